@@ -1,0 +1,35 @@
+"""What a gate is, and what it may find."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from supervisor.events import Event, Mode, Notice, Override
+from supervisor.policy.models import Policy
+from supervisor.state.session import Session
+
+
+@dataclass(frozen=True, slots=True)
+class Objects:
+    """An objection, before the policy has given it a mode."""
+
+    reason: str
+    subjects: tuple[str, ...] = ()
+    at_most: Mode = "deny"
+    cause: str = ""  # What makes two warnings the same one. By default, their reason.
+
+
+Finding = Objects | Notice | Override
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    name: str
+    default: Mode
+    rule: str  # The concern in a harness's rules that it enforces.
+    hears: tuple[type[Event], ...]
+    judge: Callable[[Policy, Session, Any], Iterable[Finding]]
+
+
+def tell_user(text: str, cause: str = "") -> Notice:
+    return Notice(text=text, cause=cause or text)

@@ -1,0 +1,62 @@
+"""The rules that hold for every gate: modes, pauses, unattended sessions, no nagging."""
+
+from collections.abc import Sequence
+
+from supervisor import events
+from supervisor.events import MODES, SILENCE, Event, Mode, Notice, Objection, Override, Verdict
+from supervisor.gates import GATES
+from supervisor.gates.base import Gate, Objects, tell_user
+from supervisor.policy.models import Policy
+from supervisor.state.session import Session
+
+# The moments at which a client shows what we say.
+GATED = (events.SessionStarted, events.Prompted, events.CallStarted, events.CallEnded, events.Stopping)
+
+
+def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] = GATES) -> Verdict:
+    """The verdict on an event that `state` has just taken in."""
+    if not isinstance(event, GATED):
+        return SILENCE
+    objections: list[Objection] = []
+    overrides: list[Override] = []
+    errors: list[str] = []
+    notices = [tell_user(problem) for problem in state.in_force.problems]
+    for gate in gates:
+        if not isinstance(event, gate.hears) or (mode := policy.gates.mode(gate.name) or gate.default) == "off":
+            continue
+        try:
+            findings = list(gate.judge(policy, state, event))
+        except Exception as error:
+            errors.append(f"{gate.name}: {error!r}")
+            continue
+        paused = mode != "watch" and not {"*", gate.name}.isdisjoint(state.in_force.paused)
+        for finding in findings:
+            if isinstance(finding, Objects):
+                objections.append(objection(gate, "watch" if paused else mode, finding, state, event))
+                overrides += [Override(gate=gate.name, how="pause")] * paused
+            elif not (paused or mode == "watch"):
+                (notices if isinstance(finding, Notice) else overrides).append(finding)  # type: ignore[arg-type]
+    if not (objections or notices or overrides or errors):
+        return SILENCE
+    told = state.loops.told
+    # Whatever is said when a subagent stops takes the place of its report.
+    quiet = isinstance(event, events.Stopping) and bool(event.agent)
+    return Verdict(
+        objections=tuple(each for each in objections if each.mode != "warn" or not (quiet or each.cause in told)),
+        notices=() if quiet else tuple({each.cause: each for each in notices if each.cause not in told}.values()),
+        overrides=tuple(overrides),
+        errors=tuple(errors),
+    )
+
+
+def objection(gate: Gate, mode: Mode, finding: Objects, state: Session, event: Event) -> Objection:
+    mode, reason = min(mode, finding.at_most, key=MODES.index), finding.reason
+    stopping = isinstance(event, events.Stopping)
+    if mode == "ask" and state.context.unattended:
+        mode, reason = "deny", f"{reason} This needs the user's consent, and nobody is here to give it."
+    elif mode == "ask" and (stopping or not state.context.can_ask):
+        mode, reason = "deny", f"{reason} This is for the user to decide: ask them."
+    if mode == "deny" and stopping and state.context.unattended:
+        reason += " Afterwards, repeat your final answer in full."
+    cause = f"{gate.name}: {finding.cause or finding.reason}" if mode == "warn" else ""
+    return Objection(gate=gate.name, mode=mode, reason=reason, rule=gate.rule, cause=cause, subjects=finding.subjects)

@@ -1,0 +1,54 @@
+"""No edit, and no command that may change something, before the agent has read what the policy requires."""
+
+from collections.abc import Iterator
+
+from supervisor.events import ABSENT, CallStarted
+from supervisor.gates.base import Finding, Gate, tell_user
+from supervisor.gates.reading import ask_for_reads
+from supervisor.policy.models import Policy
+from supervisor.state.required import required_files
+from supervisor.state.session import Session
+from supervisor.wording import listed
+
+
+def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
+    wanted = {}
+    for path in required_files(policy, state, call):
+        seen = state.files.get(path)
+        if seen is None:
+            continue
+        if seen.digest == ABSENT:
+            yield tell_user(f"The policy requires reading {state.short(path)}, which is missing or unreadable.")
+        elif lacking := what_is_lacking(state, call.agent, path):
+            wanted[path] = lacking
+    yield from ask_for_reads(GATE.name, state, call.agent, wanted, "first, then try again")
+
+
+def what_is_lacking(state: Session, agent: str, path: str) -> str:
+    seen, name = state.files[path], state.short(path)
+    known = state.reads.of(agent, path)
+    if seen.lines == 0 or has_read_a_copy(state, agent, path):
+        return ""
+    if known is None:
+        return name
+    if not known.is_of(seen.digest):
+        return f"{name} again (it has changed)"
+    unread = known.unread(seen.lines)
+    spans = (str(first) if first == last else f"{first}-{last}" for first, last in unread)
+    return f"the rest of {name} (lines {listed(spans)})" if unread else ""
+
+
+def has_read_a_copy(state: Session, agent: str, path: str) -> bool:
+    """An agent that moves to a worktree has read the same file in the tree that it came from."""
+    seen, ending = state.files[path], "/" + state.short(path)
+    known = state.reads.of(agent, path)
+    if known and known.digest == seen.digest:
+        return False
+    return any(
+        other.digest == seen.digest and other_path.endswith(ending) and not other.unread(seen.lines)
+        for other_path, other in state.reads.by_agent.get(agent, {}).items()
+        if seen.digest
+    )
+
+
+GATE = Gate("required-reads", "deny", "search-before-coding", (CallStarted,), judge)

@@ -1,0 +1,37 @@
+"""What the user has set outside any session: trust and pauses, with the last good policies and the reports written."""
+
+from dataclasses import dataclass, field
+
+from supervisor.events import Event, Paused, PolicyLoaded, ReportWritten, Resumed, Trusted
+from supervisor.paths import inside
+
+
+@dataclass(slots=True)
+class Settings:
+    trusted: dict[str, set[str]] = field(default_factory=dict)  # Digests of policies, by repository.
+    trusts: int = 0  # How often trust has changed.
+    pauses: list[Paused] = field(default_factory=list)
+    last_good: dict[str, PolicyLoaded] = field(default_factory=dict)
+    reports: dict[str, ReportWritten] = field(default_factory=dict)
+
+    def fold(self, event: Event) -> None:
+        match event:
+            case Trusted():
+                earlier = self.trusted.get(event.repository, set())
+                self.trusted[event.repository] = earlier | {event.digest} if event.digest else set()
+                self.trusts += 1
+            case Paused():
+                self.pauses = [p for p in self.pauses if (p.project, p.gate) != (event.project, event.gate)] + [event]
+            case Resumed():
+                self.pauses = []
+            case PolicyLoaded():
+                self.last_good[event.path] = event
+            case ReportWritten():
+                self.reports[event.month] = event
+
+    def active_pauses(self, now: float) -> list[Paused]:
+        return [pause for pause in self.pauses if pause.until is None or now < pause.until]
+
+    def paused(self, project: str, now: float) -> tuple[str, ...]:
+        here = (pause for pause in self.active_pauses(now) if not pause.project or inside(project, pause.project))
+        return tuple(sorted({pause.gate for pause in here})) if self.pauses else ()
