@@ -1,0 +1,20 @@
+"""Claude Code."""
+
+from supervisor.clients.claude import hooks, replies, settings
+
+
+class Claude:
+    name = "claude"
+    title = "Claude Code"
+    can_ask = True
+    question_tool = "AskUserQuestion"
+
+    parse = staticmethod(hooks.parse)
+    session_of = staticmethod(hooks.session_of)
+    probe = staticmethod(hooks.probe)
+    reply = staticmethod(replies.reply)
+    prepared_replies = staticmethod(replies.prepared_replies)
+    folder = staticmethod(settings.folder)
+    settings_files = staticmethod(settings.settings_files)
+    hook_settings = staticmethod(settings.hook_settings)
+    wire = staticmethod(settings.wire)

@@ -1,0 +1,1 @@
+"""Observers: what only the world can tell. Everything that they find becomes an event."""

@@ -1,0 +1,139 @@
+"""The world as observers see it: the disk, or for a past session, nothing."""
+
+import glob
+import itertools
+import os
+import tempfile
+import time
+
+from supervisor.events import UNKNOWN
+from supervisor.observe.files import CLOCK_SLACK, FileFacts, facts_of, text_of
+from supervisor.observe.scripts import find_script
+from supervisor.paths import inside, is_pattern, upwards
+from supervisor.places import PROJECT_POLICY
+from supervisor.shell.surroundings import Script, Surroundings
+
+MAX_MATCHES = 50
+NOT_KNOWN = FileFacts(UNKNOWN)
+PYTHON = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
+MANIFESTS = {
+    **dict.fromkeys(("pytest", "unittest", "tox", "mypy", "pyright", "ruff", "ty", "flake8", "pylint"), PYTHON),
+    **dict.fromkeys(("go", "go build", "go vet", "golangci-lint", "staticcheck"), ("go.mod",)),
+    **dict.fromkeys(("cargo", "nextest", "clippy", "cargo build"), ("Cargo.toml",)),
+    **dict.fromkeys(("jest", "vitest", "mocha", "node:test", "bun", "playwright", "tsc", "eslint"), ("package.json",)),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "turbo", "biome"), ("package.json",)),
+    "maven": ("pom.xml",),
+    "gradle": ("build.gradle", "build.gradle.kts"),
+    "rspec": ("Gemfile",),
+    "phpunit": ("composer.json",),
+    "julia": ("Project.toml",),
+    "mix": ("mix.exs",),
+}
+ANY_MANIFEST = tuple(dict.fromkeys(name for names in MANIFESTS.values() for name in names))
+PROJECT_MARKS = (PROJECT_POLICY, "Makefile", *ANY_MANIFEST)
+NO_PROJECTS = {"/", "/tmp", "/private/tmp", "/var/tmp", os.path.realpath(tempfile.gettempdir())}
+
+
+class World(Surroundings):
+    live = False  # Whether what it says now held when the event happened.
+    doubts_commands = False  # Whether an edit that only a command's text tells of is too weak to block on.
+
+    def file(self, path: str) -> FileFacts:
+        return NOT_KNOWN
+
+    def text(self, path: str, most: int = 1 << 20) -> str | None:
+        return None
+
+    def expand(self, path: str) -> list[str]:
+        """The files that a word stands for, which may be a pattern."""
+        return [] if "*" in path or "?" in path else [path]
+
+    def is_folder(self, path: str) -> bool:
+        return False
+
+
+class Disk(World):
+    """For one event. With `as_of`, for a spooled one: files that changed since then are unknown."""
+
+    doubts_commands = True
+
+    def __init__(self, home: str, project: str = "", as_of: float | None = None) -> None:
+        self.home, self.project, self.as_of = home, project, as_of
+        self.live = as_of is None
+        self._canonical: dict[str, str] = {"/": "/"}
+        self._trees: dict[str, str] = {}
+
+    def canonical(self, path: str) -> str:
+        if (known := self._canonical.get(path)) is None:
+            # Few paths hold a link, and one `access` a level finds that out sooner than `realpath`.
+            folder, _, name = path.rpartition("/")
+            if len(path) > 4096 or path.count("/") > 100 or "\0" in path or not path.startswith("/"):
+                return path
+            if name in ("", ".", "..") or os.path.islink(path):
+                known = os.path.realpath(path)
+            else:
+                known = f"{self.canonical(folder or '/').rstrip('/')}/{name}"
+            self._canonical[path] = known
+        return known
+
+    def tree_of(self, path: str) -> str:
+        if path not in self._trees:
+            self._trees[path] = self._find_tree(path)
+        return self._trees[path]
+
+    def _find_tree(self, path: str) -> str:
+        folders = []
+        for folder in upwards(path):
+            if folder in NO_PROJECTS or folder == self.home or folder.endswith("/.git"):
+                break
+            if exists(f"{folder}/.git"):
+                return folder
+            folders.append(folder)
+        if "/.git/" in path:
+            return ""
+        marked = (folder for folder in reversed(folders) if any(exists(f"{folder}/{mark}") for mark in PROJECT_MARKS))
+        return next(marked, self.project if self.project in folders else "")
+
+    def package_of(self, path: str, runner: str) -> str:
+        tree = self.tree_of(path)
+        manifests = MANIFESTS.get(runner, ANY_MANIFEST)
+        for folder in upwards(path.removesuffix("/.")):
+            if folder == tree or not inside(folder, tree):
+                break
+            if any(exists(f"{folder}/{manifest}") for manifest in manifests) and not only_tests(folder):
+                return folder
+        return tree
+
+    def script(self, folder: str, launcher: str, task: str) -> Script | None:
+        return find_script(folder, self.tree_of(folder) or folder, launcher, task)
+
+    def file(self, path: str) -> FileFacts:
+        facts = facts_of(path)
+        if self.as_of is not None and not 0 < facts.changed <= self.as_of - CLOCK_SLACK:
+            return NOT_KNOWN
+        return facts
+
+    def text(self, path: str, most: int = 1 << 20) -> str | None:
+        return text_of(path, most) if self.live or self.file(path).digest else None
+
+    def expand(self, path: str) -> list[str]:
+        if not is_pattern(path) or exists(path):
+            return [path]
+        if "**" in path or path.count("*") > 2:  # Too slow for the reply path.
+            return []
+        return [self.canonical(match) for match in sorted(itertools.islice(glob.iglob(path), MAX_MATCHES))]
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(path)
+
+    def changed_since(self, path: str, moment: float) -> bool:
+        return moment - CLOCK_SLACK <= facts_of(path).changed <= time.time() + 1
+
+
+def exists(path: str) -> bool:
+    return "\0" not in path and os.access(path, os.F_OK)
+
+
+def only_tests(folder: str) -> bool:
+    """A folder of tests with settings of its own still tests the package above it."""
+    return folder.rpartition("/")[2] in ("test", "tests", "e2e", "spec", "integration-tests")
