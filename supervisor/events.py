@@ -29,6 +29,8 @@ UNRESOLVED = "\ufffc"
 
 # The events that belong to no session: trust, pauses, reports.
 GLOBAL = ""
+# The session of the events that `install` and `doctor` send to prove the chain.
+PROBE = "supervisor-probe"
 
 
 class Value(BaseModel):
@@ -153,6 +155,7 @@ class CallStarted(Event):
     subject: str = ""  # The kind of subagent asked for.
     words: tuple[str, ...] = ()  # Trigger words in the subagent's prompt.
     matched: tuple[str, ...] = ()  # The `content` patterns of guards that the new text matches.
+    late: bool = False  # We heard of it only when it ended, so no gate had a say.
 
     @property
     def writes(self) -> list[Write]:
@@ -211,6 +214,7 @@ class Unrecognised(Event):
 class ContextSeen(Event):
     kind = "context-seen"
     client: str
+    by: str = ""  # The version of supervisor that decides from here on.
     project: str = ""
     home: str = ""
     unattended: bool = False

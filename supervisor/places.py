@@ -1,6 +1,7 @@
 """Where everything lives. The shims work out the state folder in the same way."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,6 +66,12 @@ class Places:
     @property
     def backups(self) -> Path:
         return self.state / "backups"
+
+
+def tilde(text: str | Path) -> str:
+    """For display: with each path below the home folder shortened."""
+    home = re.escape(str(Path.home()).rstrip("/"))
+    return re.sub(rf"(?<![\w/.]){home}(?=/)", "~", str(text)) if home else str(text)
 
 
 def bundled(name: str) -> Path:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pydantic_core import from_json
 
@@ -21,8 +21,7 @@ class BadPayload(Exception):
         self.session = session  # Where it can still be told.
 
 
-@dataclass(frozen=True, slots=True)
-class PreparedReply:
+class PreparedReply(NamedTuple):
     """What the shim does when the daemon is silent and the payload has these top-level members."""
 
     action: str  # `wait`, `always`, or `once:MEMBER`.
@@ -59,6 +58,9 @@ class Client(Protocol):
 
     def settings_files(self, project: str) -> list[Path]:
         """The files that may hold, or switch off, our hook lines."""
+
+    def obstacle(self, project: str) -> str:
+        """What keeps the client from running hooks that are wired, with its mend."""
 
     def hook_settings(self, hook_line: str) -> dict[str, Any]: ...
 

@@ -23,12 +23,22 @@ Finding = Objects | Notice | Override
 
 
 @dataclass(frozen=True, slots=True)
+class Needs:
+    """The slow observations that a decision should wait for."""
+
+    edits: bool = False  # The scans of the session's calls so far.
+    trees: tuple[str, ...] = ()  # What git says of the work trees that hold these folders,
+    paths: tuple[str, ...] = ()  # and above all of these paths.
+
+
+@dataclass(frozen=True, slots=True)
 class Gate:
     name: str
     default: Mode
     rule: str  # The concern in a harness's rules that it enforces.
     hears: tuple[type[Event], ...]
     judge: Callable[[Policy, Session, Any], Iterable[Finding]]
+    needs: Callable[[Policy, Session, Any], Needs | None] | None = None
 
 
 def tell_user(text: str, cause: str = "") -> Notice:

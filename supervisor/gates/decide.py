@@ -1,11 +1,12 @@
 """The rules that hold for every gate: modes, pauses, unattended sessions, no nagging."""
 
+import contextlib
 from collections.abc import Sequence
 
 from supervisor import events
 from supervisor.events import MODES, SILENCE, Event, Mode, Notice, Objection, Override, Verdict
 from supervisor.gates import GATES
-from supervisor.gates.base import Gate, Objects, tell_user
+from supervisor.gates.base import Gate, Needs, Objects, tell_user
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 
@@ -13,9 +14,22 @@ from supervisor.state.session import Session
 GATED = (events.SessionStarted, events.Prompted, events.CallStarted, events.CallEnded, events.Stopping)
 
 
+def needs_of(policy: Policy, state: Session, event: Event) -> Needs | None:
+    """What to observe before `state` takes in the event."""
+    wanted = []
+    for gate in GATES:
+        if gate.needs and isinstance(event, gate.hears) and (policy.gates.mode(gate.name) or gate.default) != "off":
+            with contextlib.suppress(Exception):  # If it fails to judge as well, that is logged.
+                wanted += filter(None, [gate.needs(policy, state, event)])
+    if not wanted:
+        return None
+    trees, paths = sum((each.trees for each in wanted), ()), sum((each.paths for each in wanted), ())
+    return Needs(any(each.edits for each in wanted), trees, paths)
+
+
 def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] = GATES) -> Verdict:
     """The verdict on an event that `state` has just taken in."""
-    if not isinstance(event, GATED):
+    if not isinstance(event, GATED) or getattr(event, "late", False):
         return SILENCE
     objections: list[Objection] = []
     overrides: list[Override] = []

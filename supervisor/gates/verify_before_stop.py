@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from supervisor.events import CallEnded, Notice, Override, Stopping
-from supervisor.gates.base import Finding, Gate, Objects, tell_user
+from supervisor.gates.base import Finding, Gate, Needs, Objects, tell_user
 from supervisor.gates.verifying import failure, files, rests_on_a_gap, too_slow, unchecked, what_is_missing, what_to_run
 from supervisor.policy.models import Policy
 from supervisor.state.debt import Debt, owed
@@ -104,4 +104,11 @@ def how_to_get_a_verdict(state: Session, event: CallEnded) -> Iterator[Notice]:
             yield Notice(text=f"{text} {mend}", cause=f"unknown: {run.event.command}", to="agent")
 
 
-GATE = Gate("verify-before-stop", "deny", "verification", (Stopping, CallEnded), judge)
+def needs(policy: Policy, state: Session, event: Stopping | CallEnded) -> Needs | None:
+    if isinstance(event, CallEnded) or event.agent or not (state.edits.changes or state.calls.unscanned):
+        return None
+    trees = (state.context.project, *(change.tree for change in state.edits.changes.values()))
+    return Needs(edits=True, trees=tuple(dict.fromkeys(trees)) if policy.gates.stop.require_clean else ())
+
+
+GATE = Gate("verify-before-stop", "deny", "verification", (Stopping, CallEnded), judge, needs)

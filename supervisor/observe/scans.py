@@ -8,7 +8,7 @@ import threading
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from supervisor.events import ABSENT, UNKNOWN
+from supervisor.events import ABSENT, UNKNOWN, Bar
 from supervisor.observe import git
 from supervisor.observe.discovery import SKIPPED_FOLDERS
 from supervisor.observe.files import facts_of
@@ -24,6 +24,7 @@ class Difference(NamedTuple):
     path: str
     before: str
     after: str
+    bar: Bar | None = None
 
 
 @dataclass(slots=True)

@@ -113,11 +113,11 @@ class Witness:
         opened = self.state.calls.open.get(result.use.call)
         call = opened.event if opened else self.describe(result.use)
         if not opened:
-            yield call
+            yield call.model_copy(update={"late": True})
         if result.finished:
             yield from self.commands.task_ended(result.finished)
         if result.facet:
-            yield result.facet
+            yield result.facet.model_copy(update={"agent": self.agent})
         if call.action == "shell":
             yield from self.commands.ended(call, opened, result)
             return

@@ -307,7 +307,22 @@ FORMATS: dict[str, Format] = {
 
 # The runners that may hide behind a task of each kind, where its script is not known.
 USUAL_RUNNERS = {
-    "test": ["pytest", "unittest", "jest", "vitest", "mocha", "node:test", "bun", "playwright", "go", "cargo", "nextest", "rspec", "phpunit", "ctest"],
+    "test": [
+        "pytest",
+        "unittest",
+        "jest",
+        "vitest",
+        "mocha",
+        "node:test",
+        "bun",
+        "playwright",
+        "go",
+        "cargo",
+        "nextest",
+        "rspec",
+        "phpunit",
+        "ctest",
+    ],
     "types": ["tsc", "mypy", "pyright"],
     "lint": ["ruff", "eslint", "biome", "golangci-lint", "clippy", "mypy", "tsc"],
     "build": ["tsc", "go build", "cargo build"],

@@ -103,7 +103,10 @@ RUNNERS = (
     Runner("clippy", "lint", "cargo clippy", CARGO_VALUED, CARGO_NARROWING, operands_are_paths=False),
     Runner("golangci-lint", "lint", "golangci-lint run", "--timeout -c --config --build-tags", "--enable-only"),
     Runner("go vet", "lint", "go vet", GO_VALUED),
-    *(Runner(name, "lint", name) for name in ["flake8", "pylint", "rubocop", "shellcheck", "staticcheck", "oxlint", "stylelint"]),
+    *(
+        Runner(name, "lint", name)
+        for name in ["flake8", "pylint", "rubocop", "shellcheck", "staticcheck", "oxlint", "stylelint"]
+    ),
     Runner("pre-commit", "lint", "pre-commit run", operands_are_paths=False),
     Runner("go build", "build", "go build", GO_VALUED),
     Runner("cargo build", "build", "cargo build,cargo check", CARGO_VALUED, CARGO_NARROWING, operands_are_paths=False),

@@ -88,7 +88,7 @@ def task_of(argv: list[str], cwd: str) -> Task | None:
         filters, operands = operands[1:2], operands[2:]
     if operands and operands[0] in launcher.verbs.split():
         operands = operands[1:]
-    elif (operands and (operands[0] in OWN_COMMANDS or operands[0] not in (launcher.bare or operands[0]).split())) or launcher.bare == "":
+    elif launcher.bare == "" or not OWN_COMMANDS.isdisjoint(operands[:1]) or (operands and launcher.bare and operands[0] not in launcher.bare.split()):
         return None
     if argv[0] == "make" and not operands:
         operands = ["build"]

@@ -139,7 +139,8 @@ def peel(result: Unwrapped) -> list[str]:
         wrapper = WRAPPERS[words]
         chdir = wrapper.chdir.split()
         valued = wrapper.valued.split() + chdir
-        rest, folders = result.argv, []
+        rest = result.argv
+        folders: list[str] = []
         for word in words:
             if rest[:1] != [word]:
                 break

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from supervisor import events
-from supervisor.events import ContextSeen, Event, FileSeen, FoundCheck, PolicyInForce, Record, TreeSeen
+from supervisor.events import ContextSeen, Event, FileSeen, FoundCheck, Origin, PolicyInForce, Record, TreeSeen
 from supervisor.paths import relative, upwards
 from supervisor.policy.models import Policy, has_word, policy_from_json
 from supervisor.state.calls import Calls, keep
@@ -22,6 +22,8 @@ NO_POLICY = PolicyInForce(policy="{}")
 @dataclass(slots=True)
 class Session:
     position: int = 0
+    time: float = 0
+    last_origin: Origin = "live"
     context: ContextSeen = NO_CONTEXT
     in_force: PolicyInForce = NO_POLICY
     policy: Policy = field(default_factory=Policy)
@@ -48,10 +50,17 @@ class Session:
 
 
 def fold(state: Session, record: Record) -> Session:
+    if state.last_origin == "import" and record.origin != "import":
+        _lose_sight(state, record)  # A transcript tells too little to block on.
     if handler := HANDLERS.get(type(record.event)):
         handler(state, record.event, record)
-    state.position = record.position
+    state.position, state.time, state.last_origin = record.position, record.time, record.origin
     return state
+
+
+def _lose_sight(state: Session, record: Record) -> None:
+    state.blind_at = record.position
+    state.reads.partial = True
 
 
 def folded(records: Iterable[Record]) -> Session:
@@ -213,8 +222,7 @@ def _tree_seen(state: Session, event: TreeSeen, record: Record) -> None:
 
 @on
 def _gap(state: Session, event: events.Gap, record: Record) -> None:
-    state.blind_at = record.position
-    state.reads.partial = True
+    _lose_sight(state, record)
 
 
 @on

@@ -16,5 +16,6 @@ class Claude:
     prepared_replies = staticmethod(replies.prepared_replies)
     folder = staticmethod(settings.folder)
     settings_files = staticmethod(settings.settings_files)
+    obstacle = staticmethod(settings.obstacle)
     hook_settings = staticmethod(settings.hook_settings)
     wire = staticmethod(settings.wire)

@@ -24,6 +24,13 @@ def settings_files(project: str) -> list[Path]:
     return [place / name for place in folders for name in ("settings.json", "settings.local.json")]
 
 
+def obstacle(project: str) -> str:
+    for path in reversed(settings_files(project)):  # The last file that sets it wins.
+        if (disabled := JsonFile.read(path).data.get("disableAllHooks")) is not None:
+            return f"{path} sets `disableAllHooks`, so no hook runs. Remove that line." if disabled else ""
+    return ""
+
+
 def hook_settings(hook_line: str) -> dict[str, Any]:
     hook = {"type": "command", "command": hook_line, "timeout": TIMEOUT_SECONDS}
     return {"hooks": {moment: [{"hooks": [dict(hook)]}] for moment in HANDLERS}}

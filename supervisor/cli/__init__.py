@@ -1,0 +1,53 @@
+"""The `supervisor` command. Each command imports what it needs when it runs, so that `status` and `--help` are quick."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from supervisor import __version__
+from supervisor.cli import history, overrides, service, setup
+from supervisor.cli.output import say
+from supervisor.errors import UserError
+
+app = typer.Typer(
+    help="Hold coding agents to evidence. Exit status: 0 fine, 1 findings or pending changes, 2 error.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for group in (setup, service, history, overrides):
+    app.add_typer(group.app)
+
+
+def show_version(wanted: bool) -> None:
+    if wanted:
+        say(f"supervisor {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, typer.Option("--version", callback=show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    """The one error boundary."""
+    try:
+        app(prog_name="supervisor")
+    except UserError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
+    except Exception as error:
+        if os.environ.get("SUPERVISOR_DEBUG"):
+            raise
+        message = f"This is a bug of ours: {error!r}. SUPERVISOR_DEBUG=1 shows where."
+    else:
+        return
+    say(f"supervisor: {message}", "bad", error=True)
+    sys.exit(2)

@@ -1,0 +1,54 @@
+"""Printing for people and for programs."""
+
+import json
+import os
+import time
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from supervisor.wording import counted, printable
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+STYLES: dict[str, dict[str, Any]] = {
+    "plain": {},
+    "quiet": {"dim": True},
+    "strong": {"bold": True},
+    "good": {"fg": "green"},
+    "doubt": {"fg": "yellow"},
+    "bad": {"fg": "red"},
+}
+
+
+def styled(text: str, tone: str) -> str:
+    text = printable(text)
+    return typer.style(text, **STYLES[tone]) if STYLES[tone] and not os.environ.get("NO_COLOR") else text
+
+
+def say(text: str = "", tone: str = "plain", error: bool = False) -> None:
+    typer.echo(styled(text, tone), err=error)
+
+
+def print_json(data: dict[str, Any]) -> None:
+    typer.echo(json.dumps(data, indent=2, default=str))
+
+
+def finish(findings: object) -> NoReturn:
+    raise typer.Exit(1 if findings else 0)
+
+
+def ago(moment: float) -> str:
+    seconds = max(time.time() - moment, 0)
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{counted(int(seconds // length), unit)} ago"
+    return "just now"
+
+
+def print_table(rows: list[list[str]], numeric: tuple[int, ...] = ()) -> None:
+    """The first row is the heading."""
+    cells = [[printable(cell).replace("\n", " ") for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for number, row in enumerate(cells):
+        padded = (cell.rjust(widths[at]) if at in numeric else cell.ljust(widths[at]) for at, cell in enumerate(row))
+        say("  ".join(padded).rstrip(), "plain" if number else "quiet")

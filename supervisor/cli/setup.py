@@ -1,0 +1,133 @@
+"""Installing, checking and showing the supervisor."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from supervisor.cli.output import AsJson, finish, print_json, say, styled
+from supervisor.errors import UserError
+from supervisor.places import Places, tilde
+from supervisor.wording import counted, listed, nearest
+
+if TYPE_CHECKING:
+    from supervisor.clients.base import Client
+    from supervisor.install.plan import Plan
+
+app = typer.Typer()
+Apply = Annotated[bool, typer.Option("--apply", help="Make the changes, not just show them.")]
+Clients = Annotated[list[str] | None, typer.Option("--client", metavar="NAME", help="Only this client.")]
+
+
+def chosen(names: list[str] | None) -> list["Client"]:
+    from supervisor.clients import CLIENTS
+
+    for name in names or ():
+        if name not in CLIENTS:
+            raise UserError(f"Unknown client `{name}`. Did you mean `{nearest(name, CLIENTS)}`?")
+    return [CLIENTS[name] for name in dict.fromkeys(names or CLIENTS)]
+
+
+def show(plan: "Plan", command: str) -> None:
+    from supervisor.install.changes import diff
+
+    for change in plan.changes:
+        for line in diff(change):
+            tones = {"+": "good", "-": "bad", "@": "quiet"}
+            say(tilde(line), "strong" if line.startswith(("+++", "---")) else tones.get(line[:1], "plain"))
+        say()
+    if plan.changes:
+        say(f"{counted(len(plan.changes), 'change')} planned, none made. `supervisor {command} --apply` makes them.")
+    else:
+        say("Nothing to change.")
+    finish(plan.changes)
+
+
+def tell_what_changed(plan: "Plan", backups: list[Path]) -> None:
+    for change in plan.changes:
+        say(f"Changed {tilde(change.path)}")
+    for backup in backups:
+        say(f"Kept a backup at {tilde(backup)}", "quiet")
+    if not plan.changes:
+        say("Nothing to change.")
+
+
+@app.command()
+def install(
+    apply: Apply = False,
+    client: Clients = None,
+    no_service: Annotated[bool, typer.Option("--no-service", help="Leave launchd and systemd alone.")] = False,
+    status_line: Annotated[bool, typer.Option("--status-line", help="Also set the client's status line.")] = False,
+    only_print: Annotated[bool, typer.Option("--print", help="Print the hook settings, to place by hand.")] = False,
+    no_hooks: Annotated[bool, typer.Option("--no-hooks", help="Leave the client's settings alone.")] = False,
+) -> None:
+    """Wire the hooks and start the service. Shows the plan first."""
+    from supervisor.install.plan import Plan
+    from supervisor.install.shim import hook_line, prove_the_chain
+
+    places, clients = Places.from_environment(), chosen(client)
+    if only_print:
+        for each in clients:
+            print_json(each.hook_settings(hook_line(each)))
+        say("With these in place, run `supervisor install --apply --no-hooks`.", "quiet", error=True)
+        return
+    plan = Plan.to_install(places, [] if no_hooks else clients, not no_service, status_line)
+    if not apply:
+        show(plan, "install")
+    tell_what_changed(plan, plan.install())
+    for each in clients:
+        if not prove_the_chain(places, each):
+            raise UserError(f"An event sent through {each.title}'s hook line did not arrive. Run `supervisor doctor`.")
+        if obstacle := each.obstacle(""):
+            say(obstacle, "doubt")
+    runner = f"under {plan.manager.title}" if plan.manager else "and a hook starts it again when needed"
+    say(f"The daemon is running, {runner}. An event went through the hook line into the log.", "good")
+    say(f"New sessions of {listed(each.title for each in clients)} are supervised. Next: `supervisor replay last`.")
+
+
+@app.command()
+def uninstall(apply: Apply = False, client: Clients = None) -> None:
+    """Remove our hooks and the service, and nothing else."""
+    from supervisor.clients import CLIENTS
+    from supervisor.install.plan import Plan
+
+    places, clients = Places.from_environment(), chosen(client)
+    plan = Plan.to_uninstall(places, clients, wholly=len(clients) == len(CLIENTS))
+    if not apply:
+        show(plan, "uninstall")
+    tell_what_changed(plan, plan.uninstall())
+    say(f"Your log stays in {tilde(places.state)}.")
+
+
+@app.command()
+def doctor(as_json: AsJson = False) -> None:
+    """Check the whole chain, and say how to mend it."""
+    from supervisor.cli.access import project_of
+    from supervisor.install.doctor import examine
+
+    findings = examine(Places.from_environment(), project_of(Path.cwd()))
+    faults = [finding for finding in findings if not finding.ok]
+    if as_json:
+        print_json({"ok": not faults, "checks": [finding._asdict() for finding in findings]})
+    else:
+        say(f"{counted(len(faults), 'thing')} to mend." if faults else "All is well.", "strong")
+        for subject, ok, text in findings:
+            mark = styled("ok  ", "good") if ok else styled("mend", "bad")
+            typer.echo(f"  {mark}  {subject:<6}  {styled(tilde(text), 'plain')}")
+    finish(faults)
+
+
+@app.command()
+def demo() -> None:
+    """Watch the gates at work in a throwaway home."""
+    from supervisor.install.demo import play
+
+    say("A scripted agent, with the real shim, daemon, git and tests. Nothing of yours is touched.\n")
+    for action, heard, as_expected in play():
+        say(f"The agent {action}")
+        for line in heard.refusal.splitlines():
+            say(f"    {line}", "bad")
+        if not as_expected:
+            raise UserError("That step did not go as it should. Please report this, with `supervisor doctor`'s output.")
+    say("\nIt stops unhindered: the log shows a pass after its last edit.", "good")
+    say("To hold your own agents to this, run `supervisor install`.")

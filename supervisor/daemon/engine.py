@@ -1,0 +1,135 @@
+"""The one way through: adapter, observers, log, folds, gates, and back."""
+
+import time
+from pathlib import Path
+
+from supervisor import __version__
+from supervisor.activity import Activity
+from supervisor.clients import CLIENTS
+from supervisor.clients.base import BadPayload, Client, Speech
+from supervisor.daemon.protocol import Invalid, Request
+from supervisor.daemon.sessions import Sessions
+from supervisor.daemon.surveyor import Surveyor
+from supervisor.events import GLOBAL, SILENCE, ContextSeen, Event, Gap, Origin, Record, Verdict
+from supervisor.observe.policies import Policies
+from supervisor.observe.witness import Witness
+from supervisor.observe.world import Disk
+from supervisor.places import PROJECT_POLICY, Places
+from supervisor.state.session import Session
+from supervisor.state.settings import Settings
+from supervisor.store.log import AlreadyLogged, Log
+from supervisor.store.rows import encode
+from supervisor.wording import nearest
+
+
+def client_of(request: Request) -> Client:
+    name = request.fields.get("client", "")
+    if name not in CLIENTS:
+        raise Invalid(f"unknown client `{name}`. Did you mean `{nearest(name, CLIENTS)}`?")
+    return CLIENTS[name]
+
+
+def is_stale(context: ContextSeen) -> bool:
+    """From before an upgrade, or from an import."""
+    return context.by != __version__ or not context.own_state
+
+
+class Engine:
+    def __init__(self, places: Places, log: Log) -> None:
+        self.places, self.log = places, log
+        self.home = str(Path.home().resolve())
+        self.settings = Settings()
+        for record in log.records(GLOBAL):
+            self.settings.fold(record.event)
+        self.policies = Policies(places.policy, self.settings, self.record)
+        self.sessions = Sessions(log)
+        self.surveyor = Surveyor(self.sessions, self.home)
+
+    def record(self, event: Event) -> None:
+        """Log an event that belongs to no session."""
+        self.log.append([encode(GLOBAL, Record(self.log.position + 1, time.time(), "live", event))])
+        self.settings.fold(event)
+
+    async def answer(self, request: Request) -> bytes:
+        client = client_of(request)
+        try:
+            activity = await self.parse(client, request, "live")
+            event, verdict = await self.judge(client, activity, request)
+        except AlreadyLogged:  # The shim gave up waiting, and its copy has come in from the spool.
+            return b""
+        return b"" if event is None or verdict is SILENCE else client.reply(activity, Speech.of(verdict, event))
+
+    async def judge(self, client: Client, activity: Activity, request: Request) -> tuple[Event | None, Verdict]:
+        session, now = activity.session, time.time()
+        state = await self.sessions.state(session)
+        found = self.observe(client, activity, request, state, now, "live")
+        if not found:
+            return None, SILENCE
+        if needs := self.surveyor.needs(state, found):
+            seen = await self.surveyor.supply(session, needs)
+            state, now = await self.sessions.state(session), time.time()
+            found = seen + self.observe(client, activity, request, state, now, "live")
+        found[-1] = self.surveyor.with_company(state, found[-1], now)
+        took_us = max(round((time.time() - (request.sent_at or now)) * 1e6), 0)
+        verdict = self.sessions.append(session, found, now, gated=True, id=request.fields.get("id"), took_us=took_us)
+        self.surveyor.follow_up(session, state, found)
+        return found[-1], verdict
+
+    async def catch_up(self, request: Request) -> None:
+        """Log a spooled request. Its moment has passed, so no gate hears of it."""
+        client, id = client_of(request), request.fields.get("id")
+        if id and self.log.logged_among([id]):
+            return
+        activity, then = await self.parse(client, request, "spool"), request.sent_at or time.time()
+        try:
+            state = await self.sessions.state(activity.session)
+            found = self.observe(client, activity, request, state, then, "spool")
+            self.sessions.append(activity.session, found, then, "spool", id=id)
+        except Exception as error:
+            await self.note_gap(activity.session, f"an event could not be logged ({type(error).__name__})", request)
+            raise Invalid(repr(error)) from error
+
+    async def parse(self, client: Client, request: Request, origin: Origin) -> Activity:
+        try:
+            return client.parse(request.body, request.fields)
+        except BadPayload as error:
+            if error.session:
+                cause = "a payload was too large to keep" if origin == "spool" else "a payload could not be read"
+                await self.note_gap(error.session, cause, request)
+            raise Invalid(str(error)) from None
+
+    async def note_gap(self, session: str, cause: str, request: Request) -> None:
+        await self.sessions.state(session)
+        self.sessions.append(session, [Gap(cause=cause)], request.sent_at or time.time(), id=request.fields.get("id"))
+
+    def observe(
+        self, client: Client, activity: Activity, request: Request, state: Session, now: float, origin: Origin
+    ) -> list[Event]:
+        """The context and the policy are logged first, since they decide what there is to look at."""
+        known = state.context
+        world = Disk(self.home, known.project, None if origin == "live" else now)
+        cwd = world.canonical(activity.cwd) if activity.cwd else ""
+        project = world.project = (cwd and world.tree_of(cwd)) or known.project or cwd
+        unattended = activity.unattended or request.fields.get("SUPERVISOR_UNATTENDED", "0") not in ("0", "false")
+        news: list[Event] = []
+        if (client.name, project, unattended) != (known.client, known.project, known.unattended) or is_stale(known):
+            news.append(self.context(client, project, unattended, world))
+        in_force = self.policies.in_force(project, now)
+        if in_force is not state.in_force and in_force != state.in_force:
+            news.append(in_force)
+        self.sessions.append(activity.session, news, now, origin)
+        return Witness(world, state, activity, now).observe()
+
+    def context(self, client: Client, project: str, unattended: bool, world: Disk) -> ContextSeen:
+        settings = [self.places.policy, Path(project or "/", PROJECT_POLICY), *client.settings_files(project)]
+        return ContextSeen(
+            client=client.name,
+            by=__version__,
+            project=project,
+            home=self.home,
+            unattended=unattended,
+            can_ask=client.can_ask,
+            question_tool=client.question_tool,
+            own_state=world.canonical(str(self.places.state)),
+            own_settings=tuple(dict.fromkeys(world.canonical(str(path)) for path in settings)),
+        )

@@ -1,0 +1,108 @@
+"""What can be asked of the log's owner: the daemon, or a command that holds the lock while it is down."""
+
+import asyncio
+import contextlib
+import json
+import logging
+import os
+import time
+from collections.abc import Awaitable, Callable
+
+from supervisor import __version__
+from supervisor.daemon.engine import Engine, client_of
+from supervisor.daemon.prepared import prepare_replies
+from supervisor.daemon.protocol import Invalid, Request
+from supervisor.daemon.spool import Spool
+from supervisor.events import Paused, Resumed, Trusted
+from supervisor.places import Places
+from supervisor.reports.status_line import status_line
+from supervisor.store.log import Log
+from supervisor.store.rows import decode
+from supervisor.store.summaries import Summaries
+
+RECORDED_ON_REQUEST = {event_type.kind for event_type in (Trusted, Paused, Resumed)}
+SETTLE_PATIENCE = 30.0
+logger = logging.getLogger(__name__)
+
+
+class Operations:
+    def __init__(self, places: Places) -> None:
+        self.places, self.log = places, Log.open(places.database)
+        self.engine = Engine(places, self.log)
+        self.spool = Spool(places, self.engine.catch_up)
+        self.summaries = Summaries(self.log)
+        self.started = time.time()
+        self.stopping = asyncio.Event()
+        self.table: dict[str, Callable[[Request], Awaitable[bytes]]] = {
+            "hook": self.hook,
+            "status-line": self.status_line,
+            "status": self.status,
+            "settle": self.settle,
+            "record": self.record,
+            "stop": self.stop,
+        }
+
+    def handle(self, request: Request) -> Awaitable[bytes]:
+        if request.operation not in self.table:
+            raise Invalid(f"unknown operation `{request.operation}`; run `supervisor start` after an upgrade")
+        return self.table[request.operation](request)
+
+    def reload_policy(self) -> None:
+        file = self.engine.policies.load(str(self.places.policy))
+        if file.problem:
+            logger.warning("%s", file.problem)
+        prepare_replies(self.places, file.policy)
+
+    async def hook(self, request: Request) -> bytes:
+        await self.spool.drained()
+        return await self.engine.answer(request)
+
+    async def status_line(self, request: Request) -> bytes:
+        session = client_of(request).session_of(request.body)
+        return status_line(await self.engine.sessions.state(session) if session else None).encode()
+
+    async def status(self, request: Request) -> bytes:
+        now = time.time()
+        pauses = [pause.model_dump(exclude={"agent"}) for pause in self.engine.settings.active_pauses(now)]
+        status = {
+            "pid": os.getpid(),
+            "version": __version__,
+            "started": self.started,
+            "events": self.log.position,
+            "pauses": pauses,
+            "problem": self.engine.policies.load(str(self.places.policy)).problem,
+        }
+        return json.dumps(status).encode()
+
+    async def settle(self, request: Request) -> bytes:
+        """With a session's id, that session's scans are done too, even if a restart cut them short."""
+        await self.spool.drained()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(SETTLE_PATIENCE):
+                await self.engine.surveyor.idle()
+                if request.body:
+                    await self.engine.surveyor.settle(request.body.decode(errors="replace"), afresh=False)
+        await self.catch_up()
+        return b""
+
+    async def catch_up(self) -> None:
+        """Afterwards the summaries count all that has happened so far."""
+        await self.spool.drained()
+        goal = self.log.position
+        while self.summaries.position < goal and self.summaries.step():
+            await asyncio.sleep(0)
+
+    async def record(self, request: Request) -> bytes:
+        kind, _, body = request.body.decode(errors="replace").partition("\n")
+        if kind not in RECORDED_ON_REQUEST:
+            raise Invalid(f"`{kind}` events cannot be recorded on request")
+        self.engine.record(decode(kind, 1, body))
+        return b""
+
+    async def stop(self, request: Request) -> bytes:
+        self.stopping.set()
+        return b""
+
+    async def close(self) -> None:
+        await self.engine.surveyor.close()
+        self.log.close()

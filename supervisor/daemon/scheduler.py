@@ -1,0 +1,52 @@
+"""The monthly report. A job for the first of the month would be lost if the machine slept, so we ask every hour."""
+
+import asyncio
+import datetime
+import logging
+import sys
+import time
+
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+
+from supervisor.daemon.operations import Operations
+from supervisor.events import ReportWritten
+from supervisor.reports.period import Period
+from supervisor.store.queries import list_sessions
+
+IDLE_SESSION = 3600.0
+logger = logging.getLogger(__name__)
+
+
+def start_scheduler(operations: Operations) -> AsyncIOScheduler:
+    scheduler = AsyncIOScheduler(timezone=datetime.UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
+    now = datetime.datetime.now(datetime.UTC)
+    scheduler.add_job(write_monthly_report, "interval", [operations], hours=1, next_run_time=now)
+    scheduler.add_job(drop_idle_sessions, "interval", [operations], hours=1)
+    scheduler.start()
+    return scheduler
+
+
+async def drop_idle_sessions(operations: Operations) -> None:
+    operations.engine.sessions.drop_idle(before=time.time() - IDLE_SESSION)
+
+
+async def write_monthly_report(operations: Operations) -> None:
+    period = Period.month_before(datetime.date.today())
+    if period.month in operations.engine.settings.reports:
+        return
+    await operations.catch_up()
+    if not list_sessions(operations.log, *period.times):
+        return
+    path = operations.places.reports / f"{period.month}.md"
+    command = (sys.executable, "-P", "-m", "supervisor", "report", "--month", period.month, "--markdown", str(path))
+    nowhere, pipe = asyncio.subprocess.DEVNULL, asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec("nice", *command, stdin=nowhere, stdout=nowhere, stderr=pipe)
+    try:
+        _, complaint = await process.communicate()
+    except asyncio.CancelledError:
+        process.kill()
+        return
+    if process.returncode in (0, 1) and path.exists():
+        operations.engine.record(ReportWritten(month=period.month, path=str(path)))
+    else:
+        logger.error("Could not write the report for %s: %s", period.month, complaint.decode(errors="replace"))

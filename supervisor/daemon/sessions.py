@@ -1,0 +1,81 @@
+"""The sessions in memory. Each is a fold of its events, so any of them may be dropped at any time."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+
+from supervisor import __version__
+from supervisor.events import SILENCE, Decided, Event, Origin, Record, Verdict
+from supervisor.gates.decide import decide
+from supervisor.state.session import Session, fold
+from supervisor.store.log import Log
+from supervisor.store.rows import encode
+
+MAX_SESSIONS = 128
+LOAD_STEP = 100
+logger = logging.getLogger(__name__)
+
+
+class Sessions:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.live: dict[str, Session] = {}  # The least recently used first.
+
+    async def state(self, session: str) -> Session:
+        """Good until the caller's next `await`."""
+        state = self.live.pop(session, None) or await self.load(session)
+        self.live[session] = state
+        if len(self.live) > MAX_SESSIONS:
+            del self.live[next(iter(self.live))]
+        return state
+
+    async def load(self, session: str) -> Session:
+        state = Session()
+        while True:
+            records = self.log.records(session, after=state.position, most=LOAD_STEP)
+            for record in records:
+                fold(state, record)
+            if len(records) < LOAD_STEP:
+                return self.live.pop(session, None) or state
+            await asyncio.sleep(0)
+
+    def append(
+        self,
+        session: str,
+        events: Sequence[Event],
+        time: float,
+        origin: Origin = "live",
+        *,
+        gated: bool = False,
+        id: str | None = None,
+        took_us: int | None = None,
+    ) -> Verdict:
+        """Fold and store events, and if `gated`, the verdict on the last one. `id` goes with that one too."""
+        if not events:
+            return SILENCE
+        state, first = self.live[session], self.log.position + 1
+        try:
+            records = [Record(position, time, origin, event) for position, event in enumerate(events, first)]
+            for record in records:
+                fold(state, record)
+            rows = [encode(session, record) for record in records[:-1]] + [encode(session, records[-1], id, took_us)]
+            verdict = decide(state.policy, state, events[-1]) if gated else SILENCE
+            if verdict is not SILENCE:
+                record = Record(state.position + 1, time, origin, decided(events[-1], state.position, verdict))
+                fold(state, record)
+                rows.append(encode(session, record))
+            self.log.append(rows)
+        except BaseException:
+            del self.live[session]  # It has taken in what the log has not.
+            raise
+        for error in verdict.errors:
+            logger.error("A gate failed and was skipped: %s", error)
+        return verdict
+
+    def drop_idle(self, before: float) -> None:
+        self.live = {session: state for session, state in self.live.items() if state.time >= before}
+
+
+def decided(event: Event, position: int, verdict: Verdict) -> Decided:
+    call = getattr(event, "call", "")
+    return Decided(agent=event.agent, saw=position, by=__version__, verdict=verdict, call=call)

@@ -1,0 +1,1 @@
+"""The harness of a user: its facets, and what they cost."""

@@ -1,0 +1,1 @@
+"""Putting the supervisor in place, and taking it away again."""

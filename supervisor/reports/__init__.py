@@ -1,0 +1,1 @@
+"""What the log tells people: timelines, audits and backtests."""

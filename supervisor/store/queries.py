@@ -1,0 +1,79 @@
+"""Questions to the summary tables."""
+
+import datetime
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, cast
+
+from sqlalchemy import select
+
+from supervisor.errors import UserError
+from supervisor.events import CheckKind, FoundCheck
+from supervisor.store.log import LogReader
+from supervisor.store.schema import calls, sessions, tallies
+from supervisor.wording import listed
+
+REMEMBERED_DAYS = 60
+MAX_REMEMBERED = 8
+PASSED = {f"passed {kind}": kind for kind in ("test", "types", "lint", "build")}
+
+
+class SessionSummary(NamedTuple):
+    id: str
+    client: str
+    project: str
+    events: int
+    imported: int
+    first: float
+    last: float
+
+
+class Count(NamedTuple):
+    """One tally of one session on one day."""
+
+    topic: str
+    name: str
+    detail: str
+    session: str
+    day: str
+    times: int
+    amount: float
+
+
+def list_sessions(log: LogReader, since: float = 0, until: float = float("inf")) -> list[SessionSummary]:
+    """Those that were active in that time, the latest first."""
+    query = select(sessions).where(sessions.c.last >= since, sessions.c.first < until).order_by(sessions.c.last.desc())
+    return [SessionSummary(*row) for row in log.connection.execute(query)]
+
+
+def find_session(log: LogReader, name: str) -> SessionSummary:
+    """By its id, the start of its id, or `last`."""
+    known = list_sessions(log)
+    found = [session for session in known if session.id == name]
+    found = found or (known[:1] if name == "last" else [session for session in known if session.id.startswith(name)])
+    if len(found) > 1:
+        raise UserError(f"`{name}` could be {listed((session.id for session in found), most=3)}. Type more of the id.")
+    if not found:
+        raise UserError(f"The log has no session `{name}`. `supervisor sessions` lists them.")
+    return found[0]
+
+
+def counts(log: LogReader, first: datetime.date, last: datetime.date) -> list[Count]:
+    query = select(tallies).where(tallies.c.day.between(first.isoformat(), last.isoformat()))
+    return [Count(*row) for row in log.connection.execute(query).all()]
+
+
+def calls_among(log: LogReader, ids: Sequence[str]) -> set[str]:
+    return set(log.connection.scalars(select(calls.c.id).where(calls.c.id.in_(ids))))
+
+
+def checks_that_passed(log: LogReader, roots: Collection[str]) -> list[FoundCheck]:
+    """Whole-package checks that lately passed in one of these folders, the latest first."""
+    since = (datetime.date.today() - datetime.timedelta(days=REMEMBERED_DAYS)).isoformat()
+    wanted = (tallies.c.topic.in_(PASSED), tallies.c.name.in_(roots), tallies.c.day >= since)
+    found: dict[tuple[str, str], FoundCheck] = {}
+    for row in log.connection.execute(select(tallies).where(*wanted).order_by(tallies.c.day.desc()).limit(100)).all():
+        count = Count(*row)
+        kind, seconds = cast(CheckKind, PASSED[count.topic]), round(count.amount / count.times, 1) or None
+        check = FoundCheck(command=count.detail, kind=kind, root=count.name, seconds=seconds)
+        found.setdefault((check.root, check.command), check)
+    return list(found.values())[:MAX_REMEMBERED]
