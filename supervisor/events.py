@@ -99,6 +99,7 @@ class Step(Value):
     effect: Effect = "looks"
     wrappers: tuple[str, ...] = ()
     variables: tuple[str, ...] = ()  # Names set for this command alone.
+    fed: str = ""  # The first line of a here-document that git takes as its message.
     opens: tuple[str, ...] = ()  # Files whose content it takes in, shown or not.
     shows: tuple[Shown, ...] = ()
     writes: tuple[Write, ...] = ()
@@ -155,6 +156,7 @@ class CallStarted(Event):
     subject: str = ""  # The kind of subagent asked for.
     words: tuple[str, ...] = ()  # Trigger words in the subagent's prompt.
     matched: tuple[str, ...] = ()  # The `content` patterns of guards that the new text matches.
+    spares_hooks: bool = False  # It changes a file of the client's settings, but not the hook lines in it.
     late: bool = False  # We heard of it only when it ended, so no gate had a say.
 
     @property
@@ -221,7 +223,8 @@ class ContextSeen(Event):
     can_ask: bool = True  # Whether the client can put a call to the user.
     question_tool: str = ""
     own_state: str = ""  # The folder of the log.
-    own_settings: tuple[str, ...] = ()  # The user's policy, and the files that hold the hook lines.
+    own_settings: tuple[str, ...] = ()  # The policies, and the way to the shim.
+    own_hooks: tuple[str, ...] = ()  # The client's files that may hold hook lines.
 
 
 class PolicyInForce(Event):

@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-PROJECT_POLICY = ".supervisor.toml"
+# Links to the folder that has the shim. It is the same on every machine, since people share their clients' settings.
+SHIM_LINK = ".local/share/supervisor/bin"
 
 
 @dataclass(frozen=True)

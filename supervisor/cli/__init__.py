@@ -1,4 +1,4 @@
-"""The `supervisor` command. Each command imports what it needs when it runs, so that `status` and `--help` are quick."""
+"""The `supervisor` command. Each command imports what it needs as it runs, so `status` and `--help` are quick."""
 
 import os
 import sys
@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from supervisor import __version__
-from supervisor.cli import history, overrides, service, setup
+from supervisor.cli import explain, history, overrides, service, setup
 from supervisor.cli.output import say
 from supervisor.errors import UserError
 
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (setup, service, history, overrides):
+for group in (setup, service, history, explain, overrides):
     app.add_typer(group.app)
 
 

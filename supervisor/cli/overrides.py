@@ -9,7 +9,7 @@ import typer
 
 from supervisor.cli.output import say
 from supervisor.errors import UserError
-from supervisor.places import PROJECT_POLICY, tilde
+from supervisor.places import tilde
 from supervisor.wording import nearest
 
 app = typer.Typer()
@@ -64,6 +64,7 @@ def trust(
     from supervisor.events import Trusted
     from supervisor.observe.git import repository_of
     from supervisor.observe.policies import read_policy
+    from supervisor.policy.models import PROJECT_POLICY
 
     project = project_of(folder)
     path = f"{project}/{PROJECT_POLICY}"

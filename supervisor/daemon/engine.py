@@ -14,7 +14,8 @@ from supervisor.events import GLOBAL, SILENCE, ContextSeen, Event, Gap, Origin, 
 from supervisor.observe.policies import Policies
 from supervisor.observe.witness import Witness
 from supervisor.observe.world import Disk
-from supervisor.places import PROJECT_POLICY, Places
+from supervisor.places import SHIM_LINK, Places
+from supervisor.policy.models import PROJECT_POLICY
 from supervisor.state.session import Session
 from supervisor.state.settings import Settings
 from supervisor.store.log import AlreadyLogged, Log
@@ -27,6 +28,12 @@ def client_of(request: Request) -> Client:
     if name not in CLIENTS:
         raise Invalid(f"unknown client `{name}`. Did you mean `{nearest(name, CLIENTS)}`?")
     return CLIENTS[name]
+
+
+def either_way(paths: list[Path], world: Disk) -> tuple[str, ...]:
+    """A link is deleted by its own name, and written through by its target's."""
+    named = (f"{world.canonical(str(path.parent))}/{path.name}" for path in paths)
+    return tuple(dict.fromkeys(path for name in named for path in (name, world.canonical(name))))
 
 
 def is_stale(context: ContextSeen) -> bool:
@@ -121,7 +128,7 @@ class Engine:
         return Witness(world, state, activity, now).observe()
 
     def context(self, client: Client, project: str, unattended: bool, world: Disk) -> ContextSeen:
-        settings = [self.places.policy, Path(project or "/", PROJECT_POLICY), *client.settings_files(project)]
+        settings = [self.places.policy, Path(project or "/", PROJECT_POLICY), Path(self.home, SHIM_LINK).parent]
         return ContextSeen(
             client=client.name,
             by=__version__,
@@ -131,5 +138,6 @@ class Engine:
             can_ask=client.can_ask,
             question_tool=client.question_tool,
             own_state=world.canonical(str(self.places.state)),
-            own_settings=tuple(dict.fromkeys(world.canonical(str(path)) for path in settings)),
+            own_settings=either_way(settings, world),
+            own_hooks=either_way(client.settings_files(project), world),
         )

@@ -8,7 +8,6 @@ import contextlib
 import logging
 import os
 import socket
-import struct
 import sys
 from collections.abc import Awaitable, Callable
 
@@ -45,10 +44,10 @@ def listen(places: Places) -> socket.socket:
 
 def peer_uid(link: socket.socket) -> int:
     if sys.platform == "darwin":
-        uid: int = struct.unpack_from("II", link.getsockopt(0, socket.LOCAL_PEERCRED, 76))[1]
+        credentials = link.getsockopt(0, socket.LOCAL_PEERCRED, 76)  # A version, then the uid.
     else:
-        uid = struct.unpack("iII", link.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[1]
-    return uid
+        credentials = link.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)  # The pid, then the uid.
+    return int.from_bytes(credentials[4:8], sys.byteorder)
 
 
 class Server:

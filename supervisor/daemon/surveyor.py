@@ -72,6 +72,8 @@ class Surveyor:
                 trees = [tree for tree in dict.fromkeys(map(disk.tree_of, needs.trees)) if git.is_repository(tree)]
                 of_interest = [*needs.paths, *state.edits.changes]
                 for tree in trees[:MAX_TREES]:
+                    if needs.edits and (about_to_change := [path for path in needs.paths if inside(path, tree)]):
+                        seen.append(await self.look_at_project(tree, about_to_change[:MAX_PATHS]))
                     seen.append(await self.worker.run(describe_tree, tree, of_interest, self.home))
         except (TimeoutError, WorkerError) as error:
             logger.warning("Deciding in session %s without a full look at its tree: %r", session, error)
@@ -141,11 +143,14 @@ class Surveyor:
         for tree, paths in by_tree.items():
             if not tree or (not paths and os.path.isdir(tree)):
                 continue
-            seen = await self.worker.run(describe_project, tree, paths, self.home)
-            folders = {folder for path in paths for folder in upwards(os.path.dirname(path)) if inside(folder, tree)}
-            remembered = checks_that_passed(self.sessions.log, list(folders)[:MAX_PATHS])
-            state = await self.sessions.state(session)
-            self.sessions.append(session, [seen.model_copy(update={"checks": (*remembered, *seen.checks)})], state.time)
+            seen = await self.look_at_project(tree, paths)
+            self.sessions.append(session, [seen], (await self.sessions.state(session)).time)
+
+    async def look_at_project(self, tree: str, paths: list[str]) -> events.ProjectSeen:
+        seen = await self.worker.run(describe_project, tree, paths, self.home)
+        folders = {folder for path in paths for folder in upwards(os.path.dirname(path)) if inside(folder, tree)}
+        remembered = checks_that_passed(self.sessions.log, list(folders)[:MAX_PATHS])
+        return seen.model_copy(update={"checks": (*remembered, *seen.checks)})
 
     async def idle(self) -> None:
         while pending := [task for (kind, _), task in self.jobs.items() if kind != "baseline" and not task.done()]:

@@ -1,12 +1,28 @@
 """The gates, one to a file. Pure: `(policy, state, event) -> verdict`."""
 
 from supervisor.events import Mode
-from supervisor.gates import read_before_edit, required_reads, verify_before_stop
+from supervisor.gates import (
+    honest_claims,
+    own_guards,
+    plain_question,
+    protected_paths,
+    read_before_edit,
+    required_reads,
+    shell_guard,
+    verify_before_commit,
+    verify_before_stop,
+)
 from supervisor.gates.base import Gate
 
 GATES: tuple[Gate, ...] = (
     required_reads.GATE,
     read_before_edit.GATE,
     verify_before_stop.GATE,
+    verify_before_commit.GATE,
+    honest_claims.GATE,
+    plain_question.GATE,
+    shell_guard.GATE,
+    protected_paths.GATE,
+    own_guards.GATE,
 )
 DEFAULT_MODES: dict[str, Mode] = {gate.name: gate.default for gate in GATES}

@@ -16,7 +16,7 @@ GATED = (events.SessionStarted, events.Prompted, events.CallStarted, events.Call
 
 def needs_of(policy: Policy, state: Session, event: Event) -> Needs | None:
     """What to observe before `state` takes in the event."""
-    wanted = []
+    wanted: list[Needs] = []
     for gate in GATES:
         if gate.needs and isinstance(event, gate.hears) and (policy.gates.mode(gate.name) or gate.default) != "off":
             with contextlib.suppress(Exception):  # If it fails to judge as well, that is logged.
@@ -66,7 +66,9 @@ def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] =
 def objection(gate: Gate, mode: Mode, finding: Objects, state: Session, event: Event) -> Objection:
     mode, reason = min(mode, finding.at_most, key=MODES.index), finding.reason
     stopping = isinstance(event, events.Stopping)
-    if mode == "ask" and state.context.unattended:
+    if mode in ("ask", "deny") and stopping and state.loops.stopped_enough(event.agent):
+        mode = "warn"
+    elif mode == "ask" and state.context.unattended:
         mode, reason = "deny", f"{reason} This needs the user's consent, and nobody is here to give it."
     elif mode == "ask" and (stopping or not state.context.can_ask):
         mode, reason = "deny", f"{reason} This is for the user to decide: ask them."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from supervisor.events import ABSENT, CallStarted
+from supervisor.events import ABSENT, UNKNOWN, CallStarted, FileSeen
 from supervisor.gates.base import Finding, Gate, tell_user
 from supervisor.gates.reading import ask_for_reads
 from supervisor.policy.models import Policy
@@ -14,20 +14,18 @@ from supervisor.wording import listed
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
     wanted = {}
     for path in required_files(policy, state, call):
-        seen = state.files.get(path)
-        if seen is None:
-            continue
+        # A backtest's policy may require a file that nobody looked at. It is taken to have been there.
+        seen = state.files.get(path) or FileSeen(path=path, digest=UNKNOWN)
         if seen.digest == ABSENT:
             yield tell_user(f"The policy requires reading {state.short(path)}, which is missing or unreadable.")
-        elif lacking := what_is_lacking(state, call.agent, path):
+        elif lacking := what_is_lacking(state, call.agent, seen):
             wanted[path] = lacking
     yield from ask_for_reads(GATE.name, state, call.agent, wanted, "first, then try again")
 
 
-def what_is_lacking(state: Session, agent: str, path: str) -> str:
-    seen, name = state.files[path], state.short(path)
-    known = state.reads.of(agent, path)
-    if seen.lines == 0 or has_read_a_copy(state, agent, path):
+def what_is_lacking(state: Session, agent: str, seen: FileSeen) -> str:
+    name, known = state.short(seen.path), state.reads.of(agent, seen.path)
+    if seen.lines == 0 or has_read_a_copy(state, agent, seen):
         return ""
     if known is None:
         return name
@@ -38,10 +36,9 @@ def what_is_lacking(state: Session, agent: str, path: str) -> str:
     return f"the rest of {name} (lines {listed(spans)})" if unread else ""
 
 
-def has_read_a_copy(state: Session, agent: str, path: str) -> bool:
+def has_read_a_copy(state: Session, agent: str, seen: FileSeen) -> bool:
     """An agent that moves to a worktree has read the same file in the tree that it came from."""
-    seen, ending = state.files[path], "/" + state.short(path)
-    known = state.reads.of(agent, path)
+    ending, known = "/" + state.short(seen.path), state.reads.of(agent, seen.path)
     if known and known.digest == seen.digest:
         return False
     return any(

@@ -10,7 +10,6 @@ from supervisor.state.debt import Debt, owed
 from supervisor.state.session import Session
 from supervisor.wording import listed, one_line
 
-MAX_REFUSALS = 2
 WAY_OUT = "If you can't, end your message with a line `UNVERIFIED: <why>`."
 
 
@@ -38,7 +37,7 @@ def judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Findi
             yield tell_user(f"Unverified: {stop.excuse} ({missing})", f"excuse at {last_trouble}")
         elif busy:
             yield tell_user(f"{missing} {busy} is still running.")
-        elif state.loops.refused(GATE.name, "") >= MAX_REFUSALS:
+        elif state.loops.stopped_enough(""):
             yield Override(gate=GATE.name, how="bound")
             yield tell_user(
                 f"The agent was sent back twice and stops unverified. {missing}", f"bound at {last_trouble}"

@@ -42,8 +42,8 @@ def diff(change: Change) -> list[str]:
     if isinstance(change, LinkChange):
         return [f"+++ {change.path} -> {change.target}" if change.target else f"--- {change.path} (a link)"]
     old, new = ((side or b"").decode("utf-8-sig", "replace").splitlines() for side in (change.before, change.after))
-    names = (os.devnull if side is None else str(change.path) for side in (change.before, change.after))
-    return [redact(line) for line in difflib.unified_diff(old, new, *names, lineterm="", n=2)]
+    was, now = (os.devnull if side is None else str(change.path) for side in (change.before, change.after))
+    return [redact(line) for line in difflib.unified_diff(old, new, was, now, lineterm="", n=2)]
 
 
 def check_writable(change: Change) -> None:

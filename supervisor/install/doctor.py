@@ -13,9 +13,9 @@ from supervisor.daemon import control
 from supervisor.errors import UserError
 from supervisor.events import GLOBAL
 from supervisor.install import managers
-from supervisor.install.shim import LINK, NAME, find_shim, hook_line, is_compiled, prove_the_chain
+from supervisor.install.shim import NAME, find_shim, hook_line, is_compiled, prove_the_chain
 from supervisor.observe.policies import Policies
-from supervisor.places import Places
+from supervisor.places import SHIM_LINK, Places
 from supervisor.state.settings import Settings
 from supervisor.store.log import LogReader
 from supervisor.wording import counted
@@ -76,7 +76,7 @@ def daemon(places: Places) -> Look:
 
 
 def shim() -> Look:
-    found, linked = find_shim(), Path.home() / LINK / NAME
+    found, linked = find_shim(), Path.home() / SHIM_LINK / NAME
     if linked.resolve() != found:
         yield False, f"{linked} does not lead to {found}. Run `supervisor install --apply`."
     else:
@@ -94,7 +94,7 @@ def hooks(project: str) -> Look:
 
 
 def chain(places: Places) -> Look:
-    if control.status(places) and (Path.home() / LINK / NAME).exists():
+    if control.status(places) and (Path.home() / SHIM_LINK / NAME).exists():
         for client in CLIENTS.values():
             if prove_the_chain(places, client):
                 yield True, f"an event went through {client.title}'s hook line into the log"

@@ -7,8 +7,8 @@ from pathlib import Path
 from supervisor.clients.base import Client, FileChange
 from supervisor.install import lifecycle, managers
 from supervisor.install.changes import Backups, Change, carry_out, check_writable, file_changes, link_changes
-from supervisor.install.shim import LINK, find_shim, hook_line
-from supervisor.places import Places
+from supervisor.install.shim import find_shim, hook_line
+from supervisor.places import SHIM_LINK, Places
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Plan:
             for client in clients
             for change in client.wire(hook_line(client), hook_line(client, "--status-line") if status_line else None)
         ]
-        plan = cls(places, link_changes(Path.home() / LINK, find_shim().parent), settings)
+        plan = cls(places, link_changes(Path.home() / SHIM_LINK, find_shim().parent), settings)
         if service and (manager := managers.available(places)):
             plan.manager = manager
             plan.units = [change for path, unit in manager.units().items() for change in file_changes(path, unit)]
@@ -37,7 +37,7 @@ class Plan:
         backups = Backups(places)
         plan = cls(places, [], [backups.undoing(change) for client in clients for change in client.wire(None)])
         if wholly:
-            plan.link = link_changes(Path.home() / LINK, None)
+            plan.link = link_changes(Path.home() / SHIM_LINK, None)
             for manager in (kind(places) for kind in managers.MANAGERS):
                 if units := [change for path in manager.units() for change in file_changes(path, None)]:
                     plan.manager, plan.units = manager, units

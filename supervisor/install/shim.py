@@ -11,12 +11,10 @@ from supervisor.clients.base import Client
 from supervisor.daemon import control
 from supervisor.errors import UserError
 from supervisor.events import PROBE
-from supervisor.places import Places
+from supervisor.places import SHIM_LINK, Places
 from supervisor.store.log import LogReader
 
 NAME = "supervisor-hook"
-# The same on every machine, since people share their clients' settings. It links to the folder that has the shim.
-LINK = ".local/share/supervisor/bin"
 
 
 def find_shim() -> Path:
@@ -35,7 +33,7 @@ def is_compiled(shim: Path) -> bool:
 def hook_line(client: Client, *arguments: str) -> str:
     """Where we are not installed it takes the payload and says nothing."""
     call = " ".join([client.name, *arguments])
-    return f'h="$HOME/{LINK}/{NAME}"; [ -x "$h" ] && exec "$h" {call}; cat >/dev/null'
+    return f'h="$HOME/{SHIM_LINK}/{NAME}"; [ -x "$h" ] && exec "$h" {call}; cat >/dev/null'
 
 
 def prove_the_chain(places: Places, client: Client) -> bool:

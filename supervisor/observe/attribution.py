@@ -82,5 +82,5 @@ def edits_among(found: list[Difference], call: Call, state: Session) -> Iterator
             # Of several steps that may have written it the first is taken, so that a check behind it counts.
             step=naming[-1] if naming else writers[0][0],
             formatted=only_formats and not targeting,
-            bar=difference.bar,
+            bar=None if change and change.written != difference.before else difference.bar,
         )

@@ -1,7 +1,6 @@
 """What a shell call read, edited and checked."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from supervisor.activity import TaskResult, ToolResult
 from supervisor.events import (
@@ -30,7 +29,7 @@ from supervisor.shell.analysis import Line, analyse
 from supervisor.shell.filters import lines_shown
 from supervisor.shell.git import git_of
 from supervisor.shell.outputs import plain
-from supervisor.shell.surroundings import Surroundings
+from supervisor.shell.patterns import steps_of
 from supervisor.shell.verdicts import judge
 from supervisor.state.calls import Call
 from supervisor.state.session import Session
@@ -41,11 +40,6 @@ MAX_OUTPUT_FILE = 100_000
 MAY_WRITE_ANYTHING = ("unknown", "formats")
 
 
-@lru_cache(maxsize=256)
-def configured_steps(command: str, tree: str) -> tuple[Step, ...]:
-    return analyse(command, tree, Surroundings()).steps
-
-
 class CommandWitness:
     def __init__(self, world: World, state: Session, agent: str, now: float) -> None:
         self.world, self.state, self.agent, self.now = world, state, agent, now
@@ -54,7 +48,7 @@ class CommandWitness:
         policy = self.state.policy
         commands = [check.command for check in policy.checks]
         commands += [guard.unless_passed for guard in policy.guards if guard.unless_passed]
-        configured = {command: configured_steps(command, self.state.context.project) for command in commands}
+        configured = {command: steps_of(command, self.state.context.project) for command in commands}
         return analyse(command, cwd or None, self.world, configured)
 
     def named_files(self, call: CallStarted) -> dict[str, tuple[int, Write]]:

@@ -39,7 +39,8 @@ def run_git(tree: str, *args: str, feed: bytes = b"", settings: tuple[str, ...] 
     if done.returncode > 1:
         raise GitError(f"git {args[0]} in {tree}: {done.stderr.decode(errors='replace').strip()}")
     # A name that is not UTF-8 can't be logged, and then matches no file.
-    return done.stdout.decode(errors="replace").split("\0")[:-1] if "-z" in args else [done.stdout.decode().strip()]
+    output = done.stdout.decode(errors="replace")
+    return output.split("\0")[:-1] if "-z" in args else [output.strip()]
 
 
 def is_repository(tree: str) -> bool:
@@ -95,6 +96,13 @@ def changed_between(tree: str, old: str, new: str) -> dict[str, str]:
     return {
         f"{tree}/{name}": short_digest(modes.split()[2]) for modes, name in zip(fields[::2], fields[1::2], strict=True)
     }
+
+
+def blob(tree: str, digest: str) -> str | None:
+    try:
+        return run_git(tree, "cat-file", "blob", digest)[0] if is_repository(tree) else None
+    except GitError:
+        return None
 
 
 def ignored_among(tree: str, paths: list[str]) -> list[str]:

@@ -11,9 +11,8 @@ from supervisor.events import Event, PolicyInForce, PolicyLoaded
 from supervisor.gates import DEFAULT_MODES
 from supervisor.observe import git
 from supervisor.paths import absolute, inside
-from supervisor.places import PROJECT_POLICY
 from supervisor.policy.layers import layered, untrusted
-from supervisor.policy.models import Policy, policy_from_json
+from supervisor.policy.models import PROJECT_POLICY, Policy, policy_from_json
 from supervisor.policy.text import MAX_BYTES, parse_policy
 from supervisor.state.settings import Settings
 
@@ -89,7 +88,8 @@ class Policies:
             policy, has_more = untrusted(policy, tracked.__contains__)
             if has_more:
                 problems.append(
-                    f"{path} is not trusted, so only its reads of tracked files apply. Read it, then run `supervisor trust`."
+                    f"{path} is not trusted, so only its reads of tracked files apply. "
+                    "Read it, then run `supervisor trust`."
                 )
         elif "on_failure" in policy.model_fields_set:
             problems.append(f"{path}: `on_failure` is one setting for all projects. Move it to {self.user_file}.")

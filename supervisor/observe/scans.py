@@ -10,11 +10,14 @@ from typing import NamedTuple
 
 from supervisor.events import ABSENT, UNKNOWN, Bar
 from supervisor.observe import git
+from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.discovery import SKIPPED_FOLDERS
-from supervisor.observe.files import facts_of
+from supervisor.observe.files import facts_of, text_of
 from supervisor.paths import upwards
+from supervisor.state.kinds import kind_of
 
 MAX_FILES = 20_000
+MAX_COMPARED = 20
 MAX_NESTED = 8
 MAX_TREES = 32
 
@@ -58,9 +61,21 @@ def differences(tree: str, start: float, end: float, commits: bool, nested: bool
             for path, file in snapshot.files.items()
             if start <= file.changed <= end and file.before != file.digest
         ]
+    found[:MAX_COMPARED] = map(with_bar, found[:MAX_COMPARED])
     for repository in inner[:MAX_NESTED] if nested else ():
         found += differences(repository, start, end, commits, nested=False)
     return found
+
+
+def with_bar(difference: Difference) -> Difference:
+    """How it changed the tests and suppressions, where git still has what the file held."""
+    tree, path, before, _, _ = difference
+    old = "" if before == ABSENT else git.blob(tree, before) if before and kind_of(path) == "code" else None
+    return (
+        difference
+        if old is None
+        else difference._replace(bar=bar_change(bar_of(path, old), bar_of(path, text_of(path))))
+    )
 
 
 def refresh(tree: str, snapshot: Snapshot, commits: bool) -> list[str]:

@@ -11,6 +11,7 @@ from supervisor.activity import Activity, InstructionsLoaded, Prompt, Stop, Task
 from supervisor.events import ABSENT, UNKNOWN, CallStarted, Event, FileRead, FileSeen
 from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.commands import CommandWitness
+from supervisor.observe.hook_files import spares_hooks
 from supervisor.observe.world import World
 from supervisor.paths import absolute
 from supervisor.redact import ending, excerpt
@@ -97,6 +98,9 @@ class Witness:
 
     def call_started(self, use: ToolUse) -> Iterator[Event]:
         call = self.describe(use)
+        hook_files = [write.path for write in call.writes if write.path in self.state.context.own_hooks]
+        if hook_files and all(spares_hooks(use, self.world.text(path)) for path in hook_files):
+            call = call.model_copy(update={"spares_hooks": True})
         for path in call.paths if call.action == "edit" else ():
             yield from self.look_at(path)
         for path in self.commands.named_files(call):

@@ -10,7 +10,7 @@ from supervisor.events import UNKNOWN
 from supervisor.observe.files import CLOCK_SLACK, FileFacts, facts_of, text_of
 from supervisor.observe.scripts import find_script
 from supervisor.paths import inside, is_pattern, upwards
-from supervisor.places import PROJECT_POLICY
+from supervisor.policy.models import PROJECT_POLICY
 from supervisor.shell.surroundings import Script, Surroundings
 
 MAX_MATCHES = 50

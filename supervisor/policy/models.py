@@ -9,6 +9,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from supervisor.events import Mode
 from supervisor.shell.validators import Expect, valid_regex
 
+PROJECT_POLICY = ".supervisor.toml"
+
 
 def usable(text: str) -> str:
     if not text.strip() or "\0" in text:

@@ -1,6 +1,7 @@
 """A command line as a list of steps, fit to be logged: no secrets, no file bodies."""
 
 import posixpath
+import re
 import shlex
 from dataclasses import dataclass
 
@@ -23,6 +24,8 @@ MAX_ARG = 300
 MAX_ARGS = 100
 MAX_SCRIPT_DEPTH = 3
 ELIDED = "…"
+COSMETIC = re.compile(r"-[qv]+|--?(?:no-)?(?:colou?r|quiet|verbose|silent|progress|json|tb)(?:=\w+)?")
+Identity = tuple[str | None, ...]
 
 
 @dataclass(slots=True)
@@ -60,7 +63,7 @@ def analyse(
     return Line(excerpt(builder.without_written_text(text), MAX_TEXT), builder.steps())
 
 
-def identity(argv: list[str] | tuple[str, ...], cwd: str | None) -> tuple[str | None, ...]:
+def identity(argv: list[str] | tuple[str, ...], cwd: str | None) -> Identity:
     """Equal for `./smoke.sh`, `bash smoke.sh` and `/project/smoke.sh`."""
     if argv[0] in ("bash", "sh", "python", "node") and argv[1:] and not argv[1].startswith("-"):
         return located(argv[1], cwd), *argv[2:]
@@ -136,14 +139,22 @@ class Builder:
         places = [index for index, command in enumerate(self.commands) if command.call.argv[0] != "cd"]
         seen = [identity(self.logged_argv(self.commands[index]), self.commands[index].cwd) for index in places]
         for end in range(len(pattern), len(seen) + 1):
-            if pattern and seen[end - len(pattern) : end] == pattern:
-                index = places[end - 1]
+            if not pattern or seen[end - len(pattern) : end - 1] != pattern[:-1]:
+                continue
+            index = places[end - 1]
+            if seen[end - 1] == pattern[-1] or self.only_adds_options(index, seen[end - 1], pattern[-1]):
                 role = self.roles[index] or Role(None, "checks")
                 tree = self.world.tree_of(wanted[0].cwd or self.cwd)
                 own = Check(runner=configured, kind="test", root=tree, tree=tree, targets=(tree,))
                 check = role.check if role.check and len(pattern) == 1 else own
                 role.check = check.model_copy(update={"configured": configured})
                 self.roles[index] = role
+
+    def only_adds_options(self, index: int, seen: Identity, wanted: Identity) -> bool:
+        """`terraform validate -no-color` is still `terraform validate`, but `pytest --lf` is not `pytest`."""
+        role, added = self.roles[index], [word or "" for word in seen[len(wanted) :]]
+        narrows = role is not None and role.check is not None and bool(role.check.filters)
+        return seen[: len(wanted)] == wanted and not narrows and all(map(COSMETIC.fullmatch, added))
 
     def writes_its_words(self, command: Command) -> bool:
         stdout = command.streams.stdout
@@ -208,7 +219,7 @@ class Builder:
 
     def step(self, number: int, has_checks: bool) -> Step:
         command, role = self.commands[number - 1], self.roles[number - 1]
-        call, stdout = command.call, command.streams.stdout
+        call, stdin, stdout = command.call, command.streams.stdin, command.streams.stdout
         does = Does(role.effect) if role else effects_of(call.argv)
         if call.container:
             does = Does(does.effect if role or does.effect == "looks" else "unknown")
@@ -232,6 +243,9 @@ class Builder:
             effect=effect,
             wrappers=tuple(call.wrappers),
             variables=tuple(call.variables),
+            fed=excerpt(stdin.text.partition("\n")[0], MAX_ARG)
+            if call.argv[0] == "git" and stdin and stdin.text
+            else "",
             opens=tuple(files + opened),
             shows=() if view is None or own_view is None else tuple(Shown(path=p, view=own_view + view) for p in files),
             writes=tuple(filter(None, named)),

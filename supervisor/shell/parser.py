@@ -30,7 +30,8 @@ from supervisor.shell.syntax import (
 )
 
 KEYWORD = re.compile(
-    r"(?:if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function|time|in|\{|\}|!|\[\[)(?![^ \t\n;&|<>()])"
+    r"(?:if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function|time|in|\{|\}|!|\[\[)"
+    r"(?![^ \t\n;&|<>()])"
 )
 REDIRECT = re.compile(r"([0-9]{1,4})?(<<<|<<-|<<|&>>|&>|>>|>&|<&|>\||<>|>(?!\()|<(?!\())")
 ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\[[^\]\n]{0,200}\]\+?|\+)?=")

@@ -9,13 +9,13 @@ from supervisor.shell.git import git_of
 
 
 @lru_cache(maxsize=512)
-def pattern_of(command: str) -> Step | None:
-    return next(iter(analyse(command, None).steps), None)
+def steps_of(command: str, folder: str | None = None) -> tuple[Step, ...]:
+    return analyse(command, folder).steps
 
 
 def runs(step: Step, command: str) -> bool:
     """The same program, under at least the same wrappers, with the operands in order and the options anywhere."""
-    pattern = pattern_of(command)
+    pattern = next(iter(steps_of(command)), None)
     if pattern is None or step.runs == "never" or not set(pattern.wrappers) <= set(step.wrappers):
         return False
     program, *words = pattern.argv

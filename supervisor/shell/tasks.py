@@ -74,6 +74,12 @@ def kind_by_name(task: str) -> CheckKind | None:
     return next((kind for kind, hints in KINDS if words & hints), None)
 
 
+def is_bare_task(launcher: Launcher, operands: list[str]) -> bool:
+    if launcher.bare is None:
+        return OWN_COMMANDS.isdisjoint(operands[:1])
+    return bool(operands) and operands[0] in launcher.bare.split()
+
+
 def task_of(argv: list[str], cwd: str) -> Task | None:
     launcher = LAUNCHERS.get(argv[0])
     if launcher is None or is_idle(argv):
@@ -88,7 +94,7 @@ def task_of(argv: list[str], cwd: str) -> Task | None:
         filters, operands = operands[1:2], operands[2:]
     if operands and operands[0] in launcher.verbs.split():
         operands = operands[1:]
-    elif launcher.bare == "" or not OWN_COMMANDS.isdisjoint(operands[:1]) or (operands and launcher.bare and operands[0] not in launcher.bare.split()):
+    elif not is_bare_task(launcher, operands):
         return None
     if argv[0] == "make" and not operands:
         operands = ["build"]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from supervisor.events import ABSENT, FoundCheck
+from supervisor.events import ABSENT, Check, FoundCheck
 from supervisor.paths import inside, matches
 from supervisor.shell.tasks import STRENGTH
 from supervisor.state.checks import Run, supersedes
@@ -70,10 +70,9 @@ def sufficient(state: Session, change: Change, checks: list[FoundCheck]) -> set[
     return vouchers | ({"test"} if any(check.kind == "test" for check in checks) else set(STRENGTH))
 
 
-def would_cover(run: Run, change: Change, vouchers: set[str]) -> bool:
-    check = run.check
+def is_covered_by(check: Check, change: Change, vouchers: set[str]) -> bool:
     by_kind = check.runner != check.configured and check.kind in vouchers and inside(change.path, check.root)
-    return run.moment > change.moment and change.is_under(run) and (by_kind or check.configured in vouchers)
+    return check.tree == change.tree and (by_kind or check.configured in vouchers)
 
 
 def owed(state: Session, concerns: Callable[[Change], bool] = lambda change: True, agent: str = "") -> Debt:
@@ -118,7 +117,9 @@ def weigh(state: Session, change: Change, debt: Debt) -> None:
         return
 
     def first_of(runs: Iterable[Run]) -> Run | None:
-        return next((run for run in runs if would_cover(run, change, vouchers)), None)
+        return next(
+            (run for run in runs if run.moment > change.moment and is_covered_by(run.check, change, vouchers)), None
+        )
 
     if kind_of(change.path) == "config" and not covering(state, change):
         if not change.vouched:

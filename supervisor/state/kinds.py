@@ -9,8 +9,8 @@ FileKind = Literal["code", "config", "prose"]
 
 CODE = names(
     "py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt kts scala groovy clj cljs cs fs vb c h cc "
-    "cpp cxx hpp hh cu m mm swift rb erb php pl pm lua r jl ex exs erl hs ml mli dart zig nim sh bash zsh fish ps1 bats "
-    "sql proto graphql css scss sass less html htm jinja j2 ipynb sol elm f90 tcl asm s"
+    "cpp cxx hpp hh cu m mm swift rb erb php pl pm lua r jl ex exs erl hs ml mli dart zig nim sh bash zsh fish ps1 "
+    "bats sql proto graphql css scss sass less html htm jinja j2 ipynb sol elm f90 tcl asm s"
 )
 # Prose, and whatever else no check is about: pictures, logs, leftovers.
 PROSE = names(

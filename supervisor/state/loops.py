@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from supervisor.events import Decided
 
 Key = tuple[str, str]  # A gate and an agent.
+MAX_REFUSED_STOPS = 2
+COMMIT = "commit"  # What a refused commit wants, in place of a path.
+STOPS = "stops"  # In place of a gate: the refused stops of all gates together.
 
 
 @dataclass(slots=True)
@@ -20,7 +23,7 @@ class Loops:
         self.told.update(notice.cause for notice in verdict.notices)
         self.told.update(objection.cause for objection in verdict.objections if objection.mode == "warn")
         held = [objection for objection in verdict.objections if objection.mode in ("ask", "deny")]
-        for gate in {objection.gate for objection in held}:
+        for gate in {objection.gate for objection in held} | ({STOPS} if held and not event.call else set()):
             self.refusals[gate, event.agent] = self.refused(gate, event.agent) + 1
         for objection in held:
             self.wanted.setdefault((objection.gate, event.agent), set()).update(objection.subjects)
@@ -32,8 +35,11 @@ class Loops:
     def refused(self, gate: str, agent: str) -> int:
         return self.refusals.get((gate, agent), 0)
 
+    def stopped_enough(self, agent: str) -> bool:
+        return self.refused(STOPS, agent) >= MAX_REFUSED_STOPS
+
     def progressed(self, agent: str, path: str) -> None:
-        """The agent has read more of a file: the gates that asked for a read of it count afresh."""
+        """The agent has read more of a file, or has committed: the gates that wanted that count afresh."""
         for key in [key for key, paths in self.wanted.items() if key[1] == agent and path in paths]:
             del self.wanted[key], self.refusals[key]
 

@@ -8,11 +8,12 @@ from supervisor import events
 from supervisor.events import ContextSeen, Event, FileSeen, FoundCheck, Origin, PolicyInForce, Record, TreeSeen
 from supervisor.paths import relative, upwards
 from supervisor.policy.models import Policy, has_word, policy_from_json
+from supervisor.shell.git import git_of
 from supervisor.state.calls import Calls, keep
 from supervisor.state.checks import Checks
 from supervisor.state.edits import WAIVED, Edits
 from supervisor.state.kinds import kind_of
-from supervisor.state.loops import Loops
+from supervisor.state.loops import COMMIT, Loops
 from supervisor.state.reads import Reads
 
 NO_CONTEXT = ContextSeen(client="")
@@ -41,6 +42,8 @@ class Session:
     working: set[str] = field(default_factory=set)  # Subagents that have not finished.
     turn: int = 0  # The position of the user's last prompt.
     asked: bool = False  # The agent has used the tool for questions in this turn.
+    ignored: set[str] = field(default_factory=set)  # Paths that git ignores, of those that it was asked about.
+    committed_at: int = 0  # The position of the last commit.
     blind_at: int = 0  # The position of the last gap.
 
     def short(self, path: str) -> str:
@@ -133,6 +136,10 @@ def _call_started(state: Session, event: events.CallStarted, record: Record) -> 
 
 @on
 def _call_ended(state: Session, event: events.CallEnded, record: Record) -> None:
+    call = state.calls.open.get(event.call)
+    if call and event.outcome == "ok" and any(git and git.verb == "commit" for git in map(git_of, call.event.steps)):
+        state.committed_at = record.position
+        state.loops.progressed(event.agent, COMMIT)
     state.calls.end(event, record.time)
     state.trees.clear()
 
@@ -204,10 +211,11 @@ def _project_seen(state: Session, event: events.ProjectSeen, record: Record) -> 
     looked_at = {folder for path in event.paths for folder in upwards(path)}
     kept = [check for check in state.found.get(event.tree, ()) if check.root not in looked_at]
     state.found[event.tree] = dict.fromkeys([*event.checks, *kept])
-    ignored = set(event.ignored)
+    state.ignored.difference_update(event.paths)
+    state.ignored.update(event.ignored)
     for path in event.paths:
         if change := state.edits.changes.get(path):
-            change.ignored = path in ignored
+            change.ignored = path in state.ignored
 
 
 @on

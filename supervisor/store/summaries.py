@@ -15,7 +15,7 @@ from supervisor.store.rows import Row, decode
 from supervisor.store.schema import calls, events, sessions, summaries, tallies
 
 STEP = 100  # Rows; a decision may have to wait for one step.
-DECODED = {event_type.kind for event_type in (ContextSeen, CallStarted, *usage.COUNTED)}
+DECODED = {ContextSeen.kind, CallStarted.kind, *(event_type.kind for event_type in usage.COUNTED)}
 
 NEXT_ROWS = select(events).where(events.c.position > bindparam("after")).order_by(events.c.position).limit(STEP)
 _session, _tally, _summary = insert(sessions), insert(tallies), insert(summaries)
