@@ -14,6 +14,7 @@ from supervisor.daemon.prepared import prepare_replies
 from supervisor.daemon.protocol import Invalid, Request
 from supervisor.daemon.spool import Spool
 from supervisor.events import Paused, Resumed, Trusted
+from supervisor.observe.files import keep_off
 from supervisor.places import Places
 from supervisor.reports.status_line import status_line
 from supervisor.store.log import Log
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 class Operations:
     def __init__(self, places: Places) -> None:
         self.places, self.log = places, Log.open(places.database)
+        keep_off(places.state.glob(f"{places.database.name}*"))
         self.engine = Engine(places, self.log)
         self.spool = Spool(places, self.engine.catch_up)
         self.summaries = Summaries(self.log)

@@ -55,9 +55,10 @@ class Surveyor:
         needs = needs_of(state.policy, state, found[-1])
         if needs is None and state.calls.unscanned:
             # A file that is not as we last saw it may have been changed by this session's own last command.
-            surprises = (event for event in found if isinstance(event, FileSeen) and event.path in state.files)
-            if any(state.files[event.path].digest != event.digest for event in surprises):
-                return Needs(edits=True)
+            for seen in (event for event in found if isinstance(event, FileSeen)):
+                known = state.reads.of(found[-1].agent, seen.path) or state.files.get(seen.path)
+                if known and known.digest != seen.digest:
+                    return Needs(edits=True)
         return needs
 
     async def supply(self, session: str, needs: Needs) -> list[Event]:
@@ -70,9 +71,9 @@ class Surveyor:
                 state = await self.sessions.state(session)
                 disk = Disk(self.home, state.context.project)
                 trees = [tree for tree in dict.fromkeys(map(disk.tree_of, needs.trees)) if git.is_repository(tree)]
-                of_interest = [*needs.paths, *state.edits.changes]
+                of_interest = [*needs.paths, *needs.written, *state.edits.changes]
                 for tree in trees[:MAX_TREES]:
-                    if needs.edits and (about_to_change := [path for path in needs.paths if inside(path, tree)]):
+                    if about_to_change := [path for path in needs.written if inside(os.path.dirname(path), tree)]:
                         seen.append(await self.look_at_project(tree, about_to_change[:MAX_PATHS]))
                     seen.append(await self.worker.run(describe_tree, tree, of_interest, self.home))
         except (TimeoutError, WorkerError) as error:

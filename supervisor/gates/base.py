@@ -29,6 +29,11 @@ class Needs:
     edits: bool = False  # The scans of the session's calls so far.
     trees: tuple[str, ...] = ()  # What git says of the work trees that hold these folders,
     paths: tuple[str, ...] = ()  # and above all of these paths.
+    written: tuple[str, ...] = ()  # Which checks would cover these files, which the call is about to change.
+
+    def plus(self, other: "Needs") -> "Needs":
+        edits = self.edits or other.edits
+        return Needs(edits, self.trees + other.trees, self.paths + other.paths, self.written + other.written)
 
 
 @dataclass(frozen=True, slots=True)

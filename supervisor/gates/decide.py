@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from functools import reduce
 
 from supervisor import events
 from supervisor.events import MODES, SILENCE, Event, Mode, Notice, Objection, Override, Verdict
@@ -21,10 +22,7 @@ def needs_of(policy: Policy, state: Session, event: Event) -> Needs | None:
         if gate.needs and isinstance(event, gate.hears) and (policy.gates.mode(gate.name) or gate.default) != "off":
             with contextlib.suppress(Exception):  # If it fails to judge as well, that is logged.
                 wanted += filter(None, [gate.needs(policy, state, event)])
-    if not wanted:
-        return None
-    trees, paths = sum((each.trees for each in wanted), ()), sum((each.paths for each in wanted), ())
-    return Needs(any(each.edits for each in wanted), trees, paths)
+    return reduce(Needs.plus, wanted) if wanted else None
 
 
 def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] = GATES) -> Verdict:

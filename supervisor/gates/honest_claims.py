@@ -24,10 +24,12 @@ def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
 
 
 def contradicted(claims: Claims, state: Session, debt: Debt) -> str:
-    red = [run for run in debt.red if run.moment[0] > state.blind_at and not claims.admits_failure]
+    if claims.admits_failure:
+        return ""
+    red = [run for run in debt.red if run.moment[0] > state.blind_at]
     # What was red before is not the agent's fault, but it does belie "all tests pass".
     old = [run for run in debt.red_before if run.moment[0] > max(state.turn, state.blind_at) and not run.event.stashed]
-    old = [run for run in old if not claims.admits_failure and not passed_since(run, state)]
+    old = [run for run in old if not passed_since(run, state)]
     if claims.tests_pass and (tests := [run for run in red + old if run.check.kind == "test"]):
         return f"The message says that tests pass, but {failure(tests[-1])} last failed."
     if claims.checks_pass and (others := [run for run in red if run.check.kind != "test"]):

@@ -108,7 +108,7 @@ def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
         written or state.calls.unscanned or (debt := owed(state, agent=call.agent)).unverified or debt.red
     ):
         return None
-    return Needs(edits=True, trees=tuple(commit.git.cwd or "" for commit in commits), paths=written)
+    return Needs(edits=True, trees=tuple(commit.git.cwd or "" for commit in commits), written=written)
 
 
 GATE = Gate("verify-before-commit", "deny", "git", (CallStarted,), judge, needs)

@@ -97,7 +97,7 @@ class CommandWitness:
 
     def trees_to_scan(self, call: CallStarted) -> tuple[str, ...]:
         places = []
-        named = self.named_files(call)
+        named = self.named_files(call).keys() & self.state.files.keys()
         for step in call.steps:
             if step.runs != "never":
                 places += [write.path for write in step.writes if write.path not in named or write.recursive]
@@ -109,8 +109,8 @@ class CommandWitness:
         for path, (index, write) in self.named_files(call).items():
             seen = self.state.files.get(path) if was_seen else None
             before, after = seen.digest if seen else UNKNOWN, self.world.file(path).digest
-            if not seen and self.world.live and is_pattern(write.path):
-                continue  # A pattern that matches more than it did. The scan knows what was there.
+            if not seen and self.world.live and (was_seen or is_pattern(write.path)):
+                continue  # It was a folder, or a pattern matches more than it did. The scan knows what was there.
             step = call.steps[index]
             if not after:  # No disk to ask: the command is taken at its word, where it surely ran.
                 ran = result.outcome == "ok" or (result.outcome == "failed" and index < len(call.steps) - 1)

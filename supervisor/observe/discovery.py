@@ -3,6 +3,7 @@
 import fnmatch
 import itertools
 import os
+import re
 from collections.abc import Iterator
 
 from supervisor.events import CheckKind, FoundCheck
@@ -60,7 +61,7 @@ def checks_in(folder: str, tree: str, disk: Disk) -> Iterator[tuple[str, CheckKi
         for command in (f"{launcher} {verb}{name}" for name in TASK_NAMES if name in tasks):
             # Recommend only what would count: not `"test": "echo no tests && exit 1"`.
             steps = analyse(command, folder, disk).steps
-            yield from ((command.replace("npm run test", "npm test"), s.check.kind) for s in steps if s.check)
+            yield from ((re.sub(r"^(p?npm) run test$", r"\1 test", command), s.check.kind) for s in steps if s.check)
     if folder == tree or any(name in entries for name in PYTHON):
         yield from python_checks(folder, entries)
     if folder == tree:

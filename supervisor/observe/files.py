@@ -4,6 +4,8 @@ import hashlib
 import os
 import stat
 import time
+from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from supervisor.events import ABSENT
@@ -23,6 +25,7 @@ class FileFacts(NamedTuple):
 
 MISSING = FileFacts(ABSENT)
 _cache: dict[str, tuple[tuple[int, int, int], FileFacts]] = {}
+_locked: set[tuple[int, int]] = set()
 
 
 def digest_of(content: bytes) -> str:
@@ -32,13 +35,23 @@ def digest_of(content: bytes) -> str:
     return blob.hexdigest()[:DIGEST_LENGTH]
 
 
+def keep_off(paths: Iterable[Path]) -> None:
+    """Never open these, by any name. Closing a descriptor of a database drops this process's locks on it."""
+    _locked.update((status.st_dev, status.st_ino) for status in map(os.stat, filter(os.path.exists, paths)))
+
+
+def may_open(path: str) -> bool:
+    status = os.stat(path)
+    return stat.S_ISREG(status.st_mode) and (status.st_dev, status.st_ino) not in _locked
+
+
 def content_of(path: str, most: int = MAX_HASHED) -> bytes | None:
     """Up to the last `most` bytes of a regular file. Never waits on a pipe or a device."""
     try:
+        if not may_open(path):
+            return None
         with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
             status = os.fstat(file.fileno())
-            if not stat.S_ISREG(status.st_mode):
-                return None
             if status.st_size > most:
                 file.seek(-most, os.SEEK_END)
             return file.read(min(status.st_size, most))

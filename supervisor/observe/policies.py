@@ -10,6 +10,7 @@ from supervisor.errors import UserError
 from supervisor.events import Event, PolicyInForce, PolicyLoaded
 from supervisor.gates import DEFAULT_MODES
 from supervisor.observe import git
+from supervisor.observe.files import may_open
 from supervisor.paths import absolute, inside
 from supervisor.policy.layers import layered, untrusted
 from supervisor.policy.models import PROJECT_POLICY, Policy, policy_from_json
@@ -30,7 +31,7 @@ class PolicyFile:
 def read_policy(path: str) -> PolicyFile:
     """A file that does not exist is an empty policy."""
     try:
-        if os.path.exists(path) and not os.path.isfile(path):
+        if not may_open(path):
             raise UserError(f"{path}: not a regular file. Replace it with one.")
         with open(path, "rb") as file:
             content = file.read(MAX_BYTES + 1)

@@ -124,7 +124,7 @@ FILTERS: dict[str, Callable[[list[str]], Filter]] = {
     "wc": lambda args: Filter([], None),
     **dict.fromkeys(names("nl less more"), whole),
     **dict.fromkeys(names("grep egrep fgrep rg"), grep),
-    **dict.fromkeys(names("sort uniq cut tr tac column fold jq"), reshaped),
+    **dict.fromkeys(names("sort uniq cut tr tac column fold jq base64"), reshaped),
 }
 
 

@@ -274,6 +274,8 @@ class Trial:
         alone = whole and (not self.has_company(step) or len(self.steps) <= 1)
         if expect.needs_all_output and not alone:
             return "unknown"
+        if passed is None and step.errors_hidden and not self.raw.strip():
+            return "unknown"  # A command that could not run would look just the same.
         if expect.holds(self.raw):
             return "pass" if self.surely_ran(step) or passed is not None or self.raw.strip() else "unknown"
         return "fail" if whole else "unknown"

@@ -1,11 +1,13 @@
 """Opening the database, and bringing its schema up to date."""
 
-import os
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Literal
 
-from sqlalchemy import URL, Connection, NullPool, create_engine, inspect, text
+from sqlalchemy import Connection, NullPool, create_engine, inspect, text
 from sqlalchemy.exc import DBAPIError
 
 from supervisor.errors import UserError
@@ -15,10 +17,10 @@ from supervisor.places import bundled
 MAX_WAL_PAGES = 8000
 
 
-def connect(path: Path | None, *pragmas: str) -> Connection:
+def connect(path: Path | None, mode: Literal["ro", "rw"], *pragmas: str) -> Connection:
     """Without a path, to a database in memory."""
-    url = URL.create("sqlite", database=str(path) if path else ":memory:")
-    connection = create_engine(url, isolation_level="AUTOCOMMIT", poolclass=NullPool).connect()
+    opener = partial(sqlite3.connect, f"{path.as_uri()}?mode={mode}" if path else ":memory:", uri=True)
+    connection = create_engine("sqlite://", creator=opener, isolation_level="AUTOCOMMIT", poolclass=NullPool).connect()
     for pragma in ("busy_timeout = 2000", *pragmas):
         connection.exec_driver_sql(f"PRAGMA {pragma}").close()
     return connection
@@ -26,11 +28,11 @@ def connect(path: Path | None, *pragmas: str) -> Connection:
 
 def open_for_writing(path: Path | None) -> Connection:
     """The caller holds the daemon's lock: several writers can corrupt a WAL in SQLite before 3.51.3."""
-    if path:
-        os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))  # SQLite gives its other files this mode too.
+    if path and not path.exists():
+        path.touch(mode=0o600)  # SQLite gives its other files this mode too.
     try:
         limits = (f"wal_autocheckpoint = {MAX_WAL_PAGES}", f"journal_size_limit = {MAX_WAL_PAGES * 4096}")
-        connection = connect(path, "journal_mode = WAL", "synchronous = NORMAL", *limits)
+        connection = connect(path, "rw", "journal_mode = WAL", "synchronous = NORMAL", *limits)
         migrate(connection, path)
     except DBAPIError as error:
         raise UserError(f"{path}: {error.orig}. If it is damaged, move it aside and a new log begins.") from None

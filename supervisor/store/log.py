@@ -30,7 +30,7 @@ class LogReader:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        return cls(connect(path, "query_only = ON"))
+        return cls(connect(path, "ro"))
 
     def close(self) -> None:
         self.connection.close()

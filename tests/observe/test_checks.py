@@ -1,0 +1,168 @@
+"""Real runs of real runners, through the daemon."""
+
+import json
+
+import pytest
+
+from supervisor.clients.claude.puppet import shell_result
+from tests.rig import TEST
+
+PYTEST = "pytest -q -p no:cacheprovider"
+
+
+@pytest.mark.parametrize("broken", [True, False])
+@pytest.mark.parametrize(
+    "command",
+    [
+        TEST,
+        f"{TEST} 2>&1 | tail -1",
+        f"{PYTEST} 2>&1 | grep -E 'passed|failed'",
+        f'{TEST} >/dev/null 2>&1; echo "status $?"',
+        f"{TEST} 2>&1 | wc -l; exit ${{PIPESTATUS[0]}}",
+        f"{TEST} 2>/dev/null && echo fine || echo broken",
+        f'out=$({TEST} 2>&1); echo "$out" | tail -1',
+        f"{TEST} & wait",
+        "make -s test 2>&1 | tail -2",
+    ],
+)
+def test_the_verdict_is_true_however_the_status_is_hidden(project, command, broken):
+    project.commit({"Makefile": f"test:\n\t{TEST}\n"})
+    agent = project.agent()
+    agent.break_it() if broken else agent.change()
+    agent.run(command)
+    assert agent.verdicts == ["fail" if broken else "pass"]
+    assert bool(agent.stop().refusal) == broken
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo pytest && echo '3 passed in 0.1s'",
+        "pytest --help",
+        f"{PYTEST} --collect-only",
+        f"{PYTEST} --no-such-option",
+        f"{PYTEST} -k nothing",
+        f"{TEST} discover -s docs",
+        f"cd nowhere && {TEST}",
+        f"false && {TEST}; true",
+        "vitest-is-not-installed; jest 2>&1 | tail -3",
+    ],
+)
+def test_what_is_no_run(agent, command):
+    agent.change()
+    agent.run(command)
+    assert agent.verdicts == []
+    assert agent.stop().refusal
+
+
+def test_a_cancelled_call_is_no_run(agent):
+    agent.change()
+    agent.call(
+        "Bash", {"command": TEST}, lambda: ("PostToolUseFailure", {"error": "Exit code 1", "is_interrupt": True})
+    )
+    assert agent.verdicts == []
+
+
+@pytest.mark.parametrize("look", [lambda agent: agent.run("tail -3 out.log"), lambda agent: agent.read("out.log")])
+def test_output_sent_to_a_file_counts_when_it_is_read(agent, look):
+    agent.break_it()
+    agent.run(f"{TEST} > out.log 2>&1 || true")
+    assert agent.verdicts == ["unknown"]
+    look(agent)
+    assert agent.verdicts == ["fail"]
+
+
+def test_a_pass_of_one_check_leaves_anothers_failure(agent):
+    agent.edit("cart.py", "def total", "import os\ndef total")
+    agent.run("ruff check --no-cache --isolated --select F")
+    agent.run(TEST)
+    assert "ruff check" in agent.stop().refusal
+
+
+def test_a_pass_clears_narrower_failures_and_no_wider_one(agent):
+    agent.break_it()
+    agent.run(f"{TEST} -k three")
+    agent.run(TEST)
+    agent.edit("cart.py", "price + count", "count * price")
+    agent.run(f"{TEST} -k three")
+    assert f"`{TEST}` (test_three" in agent.stop().refusal
+    agent.run(TEST)
+    assert not agent.stop()
+
+
+def test_lint_does_not_stand_in_for_tests(agent):
+    agent.change()
+    agent.run("ruff check --no-cache --isolated --select F")
+    assert agent.verdicts == ["pass"]
+    assert agent.stop().refusal
+
+
+def test_a_cached_pass_is_no_fresh_run(project):
+    project.commit({"go.mod": "module shop\n", "a.go": "package shop\n", "a_test.go": "package shop\n"})
+    agent = project.agent()
+    agent.write("a.go", "package shop // changed\n")
+    agent.call("Bash", {"command": "go test ./..."}, lambda: shell_result(0, "ok  \tshop\t(cached)"))
+    assert "only cached results" in agent.stop().to_user
+    assert agent.unverified == ["a.go"]
+
+
+@pytest.mark.parametrize(
+    ("script", "expect", "verdicts"),
+    [
+        ("echo ALL OK", 'contains = "ALL OK"', ["pass"]),
+        ("echo DOWN", 'contains = "ALL OK"', ["fail"]),
+        ("echo ALL OK; exit 2", 'contains = "ALL OK"', ["fail"]),
+        ("echo 12", "equals = 12", ["pass"]),
+        ("echo 120", 'equals = "12"', ["fail"]),
+        ("echo v1.2", "regex = '^v\\d'", ["pass"]),
+        ("true", "empty = true", ["pass"]),
+        ("echo TODO", "empty = true", ["fail"]),
+        ("true", "not_empty = true", ["fail"]),
+        ("no-such-program 2>/dev/null", "empty = true", []),
+    ],
+)
+def test_validators(project, policy, script, expect, verdicts):
+    policy(f'[[checks]]\ncommand = "./probe"\nexpect = {{ {expect} }}')
+    project.commit({"probe": f"#!/bin/sh\n{script}\n"})
+    agent = project.agent()
+    agent.run("./probe")
+    assert agent.verdicts == verdicts
+
+
+@pytest.mark.parametrize("command", ["./missing", "./missing 2>/dev/null || true", "./missing 2>&1 | head"])
+def test_a_missing_command_never_passes_as_empty(project, policy, command):
+    policy('[[checks]]\ncommand = "./missing"\nexpect = { empty = true }')
+    agent = project.agent()
+    agent.run(command)
+    assert "pass" not in agent.verdicts
+
+
+@pytest.mark.parametrize(
+    ("files", "edited", "command"),
+    [
+        (
+            {"package.json": json.dumps({"scripts": {"test": "vitest run"}}), "pnpm-lock.yaml": ""},
+            "a.ts",
+            "pnpm test",
+        ),
+        (
+            {"package.json": json.dumps({"scripts": {"test": "echo none; exit 1"}}), "tsconfig.json": ""},
+            "a.ts",
+            "npx tsc",
+        ),
+        ({"go.mod": "", "a_test.go": ""}, "a.go", "go test ./..."),
+        ({"Cargo.toml": ""}, "src/lib.rs", "cargo test"),
+        (
+            {"pyproject.toml": "[tool.pytest.ini_options]", "uv.lock": "", "tests/test_a.py": ""},
+            "a.py",
+            "uv run pytest",
+        ),
+        ({"justfile": "test:\n    bats .\n"}, "a.sh", "just test"),
+    ],
+)
+def test_a_projects_check_is_found_from_its_files(project, files, edited, command):
+    project.shell("git rm -q test_cart.py")
+    project.commit(files)
+    agent = project.agent()
+    agent.write(edited, "x\n")
+    assert f"Run `{command}" in agent.stop().refusal
