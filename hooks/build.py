@@ -26,6 +26,11 @@ def compile_shim(source: Path, target: Path) -> bool:
     return False
 
 
+def write_python_shim(hooks: Path, target: Path) -> None:
+    target.write_text((hooks / "launcher.sh").read_text() + (hooks / "shim.py").read_text())
+    target.chmod(0o755)
+
+
 class ShimBuild(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         hooks = Path(self.root, "hooks")
@@ -36,8 +41,7 @@ class ShimBuild(BuildHookInterface):  # type: ignore[type-arg]
             build_data.update(pure_python=False, tag=f"py3-none-{platform}")
         else:
             self.app.display_warning("No working C compiler: using the Python shim, which is slower.")
-            shim.write_text((hooks / "launcher.sh").read_text() + (hooks / "shim.py").read_text())
-            shim.chmod(0o755)
+            write_python_shim(hooks, shim)
             build_data["shared_scripts"][str(hooks / "recovery.py")] = "supervisor-hook-recovery.py"
         build_data["shared_scripts"][str(shim)] = shim.name
         if version != "editable":

@@ -7,7 +7,7 @@ from supervisor.state.kinds import kind_of
 
 MAX_TEXT = 256 << 10
 TESTS = re.compile(
-    r"""def test_?\w*\(|func Test\w*\(|#\[(?:tokio::)?test\b|@Test\b|\[(?:Fact|Theory|Test)\]|function test\w+\("""
+    r"""def test_?\w*|func Test\w*|#\[(?:tokio::)?test\b|@Test\b|\[(?:Fact|Theory|Test)\]|function test\w+"""
     r"""|\b(?:it|test)(?:\.(?:skip|only|todo))?[( ]\s?["'`]"""
 )
 SKIPS = re.compile(

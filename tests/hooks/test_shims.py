@@ -1,0 +1,133 @@
+"""Both shims, held to the same tests."""
+
+import json
+import os
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from hooks.build import write_python_shim
+from supervisor.daemon import control
+from supervisor.events import Gap, Prompted
+from tests.rig import BIN, CHECKOUT, RULES, Home, Project, eventually
+
+
+@pytest.fixture(scope="module")
+def shims(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("python-shim")
+    (folder / "supervisor-hook-recovery.py").write_bytes((CHECKOUT / "hooks/recovery.py").read_bytes())
+    write_python_shim(CHECKOUT / "hooks", folder / "supervisor-hook")
+    return {"installed": BIN / "supervisor-hook", "python": folder / "supervisor-hook"}
+
+
+@pytest.fixture(params=["installed", "python"])
+def shim(request, shims):
+    return shims[request.param]
+
+
+@pytest.fixture
+def home(shim):
+    home = Home(shim=shim)
+    yield home
+    home.close()
+
+
+def prompt(text, session="s"):
+    return json.dumps({"session_id": session, "hook_event_name": "UserPromptSubmit", "prompt": text}).encode()
+
+
+def prompts(home, session="s"):
+    return [(each.event.text, each.origin) for each in home.records(session) if isinstance(each.event, Prompted)]
+
+
+def test_the_first_call_starts_the_daemon_and_is_gated(home):
+    home.policy(RULES)
+    assert "docs/rules.md" in Project(home).agent().change().refusal
+
+
+def test_racing_shims_start_one_daemon_and_lose_nothing(home):
+    with ThreadPoolExecutor(50) as pool:
+        list(pool.map(lambda number: home.hook(prompt(str(number))), range(50)))
+    eventually(lambda: control.status(home.places))
+    assert sorted(int(text) for text, _ in prompts(home)) == list(range(50))
+    assert home.places.daemon_log.read_text().count("is listening") == 1
+
+
+def test_after_stop_calls_go_through_are_spooled_and_told_once(home):
+    home.cli("start")
+    home.cli("stop")
+    replies = [home.hook(prompt(text)).stdout for text in ("one", "two", "three")]
+    assert [b"not answering" in reply for reply in replies] == [True, False, False]
+    assert control.status(home.places) is None
+    assert home.hook(prompt(""), "claude", "--status-line").stdout == b"supervisor: down"
+    home.cli("start")
+    home.hook(prompt("four"))
+    assert prompts(home) == [("one", "spool"), ("two", "spool"), ("three", "spool"), ("four", "live")]
+    assert not home.places.spool.exists()
+
+
+def test_closed_refuses_edits_and_commands_but_nothing_else(home):
+    home.policy('on_failure = "closed"\n')
+    agent = Project(home).agent()
+    home.cli("stop")
+    assert "not answering" in agent.change().refusal
+    assert agent.propose("make").refusal
+    assert not any(heard.refusal for heard in (agent.read("cart.py"), agent.prompt("Go on."), agent.stop()))
+    # Only the payload's own members count, not those of a tool's input.
+    assert not agent.call("Read", {"hook_event_name": "PreToolUse", "tool_name": "Bash"}).refusal
+
+
+def test_a_frozen_daemon_holds_no_call_and_logs_it_once(home):
+    home.cli("start")
+    pid = home.pid()
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        assert b"not answering" in home.hook(prompt("meanwhile")).stdout
+    finally:
+        os.kill(pid, signal.SIGCONT)
+    assert [text for text, _ in prompts(home)] == ["meanwhile"]
+
+
+def test_bad_payloads_get_a_message_and_the_daemon_lives(home):
+    home.cli("start")
+    pid = home.pid()
+    cases = {
+        b"": "is empty",
+        prompt("cut short")[:-8]: "not JSON",
+        b"[" * 100_000: "not JSON",
+        b"\xff\xfe\x00": "not JSON",
+        b"[1]": "not an object",
+        prompt("x" * (33 << 20)): "over 32 MiB",
+    }
+    for payload, cause in cases.items():
+        assert cause in home.hook(payload).stderr.decode()
+    assert "Did you mean `claude`" in home.hook(prompt("hello"), "clode").stderr.decode()
+    assert not home.hook(prompt("caf?").replace(b"?", b"\xe9")).stderr
+    assert not home.hook(prompt("y" * (16 << 20))).stderr
+    assert [text[:4] for text, _ in prompts(home)] == ["caf\ufffd", "yyyy"]
+    assert sum(isinstance(record.event, Gap) for record in home.records("s")) == 2
+    assert home.pid() == pid
+
+
+def test_a_home_too_long_for_a_socket(shim):
+    home = Home("deep/" * 30 + "home", shim)
+    try:
+        home.hook(prompt("hello"))
+        assert home.json("sessions")["sessions"][0]["id"] == "s"
+        assert home.json("status")["running"]
+    finally:
+        home.close()
+
+
+def test_a_home_that_cannot_be_made_blocks_nothing(home):
+    (home.root / "file").touch()
+    done = home.hook(prompt("hello"), SUPERVISOR_HOME=str(home.root / "file/home"))
+    assert done.stdout == b""
+    assert b"supervisor-hook" in done.stderr
+
+
+def test_without_a_client_it_says_how_to_call_it(home):
+    done = subprocess.run([home.shim], env=home.environment, input=b"", capture_output=True)
+    assert (done.returncode, done.stderr[:6]) == (0, b"usage:")
