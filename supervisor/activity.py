@@ -34,6 +34,7 @@ class ToolResult:
     ranges: tuple[LineRange, ...] | None = None
     lines: int | None = None
     old_content: str | None = None
+    new_content: str | None = None  # Only transcripts give it. Live, the disk is asked.
     created: bool = False
     task: str = ""  # The background task that it started.
     finished: "TaskResult | None" = None  # A task or subagent that it saw end.
@@ -86,3 +87,20 @@ class Activity:
     agent: str = ""
     unattended: bool = False
     moment: str = ""  # The client's own name for this hook, which its reply may have to repeat.
+
+
+@dataclass(slots=True)
+class Passage:
+    """One moment of a transcript. Its id is the same in every copy, resumed and forked ones too."""
+
+    id: str
+    time: float
+    activity: Activity
+
+
+@dataclass(slots=True)
+class Headway:
+    """How far the reading of transcripts has come."""
+
+    bytes: int = 0
+    skipped_lines: int = 0

@@ -31,6 +31,9 @@ UNRESOLVED = "\ufffc"
 GLOBAL = ""
 # The session of the events that `install` and `doctor` send to prove the chain.
 PROBE = "supervisor-probe"
+# The session of the harness's snapshots, which are too large to load at each start.
+HARNESS = "supervisor-harness"
+NO_SESSIONS = (GLOBAL, PROBE, HARNESS)
 
 
 class Value(BaseModel):
@@ -205,6 +208,21 @@ class FacetUsed(Event):
     name: str
 
 
+class FacetsOffered(Event):
+    kind = "facets-offered"
+    facet: Literal["skill", "agent", "mcp"]
+    names: tuple[str, ...]
+
+
+class HookRan(Event):
+    """One of the user's own hooks."""
+
+    kind = "hook-ran"
+    command: str
+    seconds: float = 0
+    failed: bool = False
+
+
 class Unrecognised(Event):
     kind = "unrecognised"
     name: str
@@ -334,6 +352,14 @@ class TreeSeen(Event):
     hook_checks: bool = False
 
 
+class News(Event):
+    """Something to tell the user, or the agent, at the next moment that the client shows."""
+
+    kind = "news"
+    text: str
+    to: Literal["user", "agent"] = "user"
+
+
 class Gap(Event):
     kind = "gap"
     cause: str
@@ -422,6 +448,20 @@ class ReportWritten(Event):
     kind = "report-written"
     month: str
     path: str
+
+
+class ReportAnnounced(Event):
+    kind = "report-announced"
+
+
+class FacetSeen(Value):
+    key: str
+    standing_tokens: int = 0  # What every session pays for it.
+
+
+class HarnessSeen(Event):
+    kind = "harness-seen"
+    facets: tuple[FacetSeen, ...] = ()
 
 
 class Record(NamedTuple):

@@ -65,6 +65,10 @@ class Places:
         return self.state / "reports"
 
     @property
+    def archive(self) -> Path:
+        return self.state / "archive"
+
+    @property
     def backups(self) -> Path:
         return self.state / "backups"
 

@@ -1,5 +1,6 @@
-"""Small pieces of English for messages."""
+"""Text: small pieces of English for messages, and text as editors save it."""
 
+import codecs
 import difflib
 import re
 from collections.abc import Iterable
@@ -33,3 +34,14 @@ def one_line(text: str, most: int = 100) -> str:
 
 def nearest(word: str, known: Iterable[str]) -> str:
     return difflib.get_close_matches(word, list(known), n=1, cutoff=0)[0]
+
+
+def tokens_in(text: str) -> int:
+    """An estimate: four bytes a token."""
+    return -(-len(text.encode(errors="replace")) // 4)
+
+
+def decode_text(content: bytes, errors: str = "strict") -> str:
+    """Text as editors save it: UTF-8 or, by its mark, UTF-16; any line ending."""
+    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    return content.decode(encoding, errors).replace("\r\n", "\n").replace("\r", "\n")

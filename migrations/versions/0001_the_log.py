@@ -31,6 +31,7 @@ def upgrade() -> None:
     )
     op.create_index("events_by_session", "events", ["session", "position"])
     op.create_index("events_by_id", "events", ["id"], unique=True, sqlite_where=sa.text("id IS NOT NULL"))
+    op.create_index("prompts_by_time", "events", ["time"], sqlite_where=sa.text("kind = 'prompted'"))
     op.create_table(
         "tombstones",
         sa.Column("session", sa.Text, primary_key=True),

@@ -1,5 +1,6 @@
 """Looking at recorded sessions."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -44,6 +45,7 @@ def replay(
     check: Annotated[bool, typer.Option("--check", help="Decide again; exit 1 on a difference.")] = False,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing new events.")] = False,
     at: Annotated[int | None, typer.Option(metavar="N", help="Show the state at event N.")] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Save it as one HTML page.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Also the observers' raw events.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -52,8 +54,8 @@ def replay(
     from supervisor.cli.access import recorded
     from supervisor.reports.replay import Outcome, decisions_json, differences, events_json
 
-    if follow and (check or as_json or at is not None):
-        raise UserError("--follow never ends, so it does not go with --check, --at or --json.")
+    if follow and (check or as_json or html or at is not None):
+        raise UserError("--follow never ends, so it does not go with --check, --at, --html or --json.")
     session, records = recorded(name)
     if at is not None:
         if not records[0].position <= at <= records[-1].position:
@@ -62,6 +64,8 @@ def replay(
             )
         records = [record for record in records if getattr(record.event, "saw", record.position) <= at]
     found = differences(records) if check else []
+    if html:
+        timelines.save_timeline(html, session, records, everything)
     if as_json:
         data = {"session": session.id, "events": events_json(records), "decisions": decisions_json(records)}
         changed = [
@@ -73,7 +77,7 @@ def replay(
         timelines.print_differences(found, records)
     elif at is not None:
         timelines.print_state(Outcome.after(records), at)
-    else:
+    elif not html:
         timelines.print_timeline(session, records, everything, follow)
     finish(found)
 

@@ -2,7 +2,10 @@
 
 import json
 import os
+import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -10,6 +13,7 @@ import typer
 from supervisor.wording import counted, printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Apply = Annotated[bool, typer.Option("--apply", help="Make the changes, not just show them.")]
 STYLES: dict[str, dict[str, Any]] = {
     "plain": {},
     "quiet": {"dim": True},
@@ -52,3 +56,17 @@ def print_table(rows: list[list[str]], numeric: tuple[int, ...] = ()) -> None:
     for number, row in enumerate(cells):
         padded = (cell.rjust(widths[at]) if at in numeric else cell.ljust(widths[at]) for at, cell in enumerate(row))
         say("  ".join(padded).rstrip(), "plain" if number else "quiet")
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal, and nothing elsewhere. Yields a function that takes how much is done."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda done: bar.update(task, completed=done)

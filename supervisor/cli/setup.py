@@ -1,11 +1,12 @@
 """Installing, checking and showing the supervisor."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supervisor.cli.output import AsJson, finish, print_json, say, styled
+from supervisor.cli.output import Apply, AsJson, finish, print_json, say, styled
 from supervisor.errors import UserError
 from supervisor.places import Places, tilde
 from supervisor.wording import counted, listed, nearest
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from supervisor.install.plan import Plan
 
 app = typer.Typer()
-Apply = Annotated[bool, typer.Option("--apply", help="Make the changes, not just show them.")]
 Clients = Annotated[list[str] | None, typer.Option("--client", metavar="NAME", help="Only this client.")]
 
 
@@ -83,6 +83,18 @@ def install(
     runner = f"under {plan.manager.title}" if plan.manager else "and a hook starts it again when needed"
     say(f"The daemon is running, {runner}. An event went through the hook line into the log.", "good")
     say(f"New sessions of {listed(each.title for each in clients)} are supervised. Next: `supervisor replay last`.")
+    offer_import(clients)
+
+
+def offer_import(clients: list["Client"]) -> None:
+    from supervisor.cli.past import import_transcripts
+
+    if found := sum(len(client.transcripts_in([])) for client in clients):
+        offer = f"Found {counted(found, 'past session')}."
+        if sys.stdin.isatty() and sys.stdout.isatty() and typer.confirm(f"{offer} Import them now?", default=True):
+            import_transcripts()
+        else:
+            say(f"{offer} `supervisor import` reads them, so that `supervisor report` has something to say today.")
 
 
 @app.command()

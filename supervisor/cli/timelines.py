@@ -2,7 +2,8 @@
 
 import contextlib
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import typer
 
@@ -10,6 +11,7 @@ from supervisor import __version__
 from supervisor.cli.output import say, styled
 from supervisor.events import Record, Verdict
 from supervisor.places import Places, tilde
+from supervisor.reports.page import Page, Section, Story
 from supervisor.reports.replay import Difference, Outcome
 from supervisor.reports.timeline import VERDICT_TONES, Line, check_ran, describe_verdict, timeline
 from supervisor.state.session import Session
@@ -42,20 +44,28 @@ def print_timeline(session: SessionSummary, records: Sequence[Record], everythin
             time.sleep(FOLLOW_INTERVAL)
 
 
-def print_outcome(outcome: Outcome) -> None:
+def save_timeline(path: Path, session: SessionSummary, records: Sequence[Record], everything: bool) -> None:
+    from supervisor.cli.pages import save_html
+
+    summary = Section("", [text for text, _ in outcome_lines(Outcome.after(records))])
+    story = Story(f"{session.client}  {tilde(session.project)}", list(timeline(records, everything=everything)))
+    save_html(path, Page(f"Session {session.id}", [summary], [story]))
+
+
+def outcome_lines(outcome: Outcome) -> Iterator[tuple[str, str]]:
     state, debt = outcome.state, outcome.debt
     if debt.unverified:
-        say(f"Unverified: {listed(map(state.short, debt.unverified), most=20)}", "bad")
-    for run in debt.red:
-        say(f"Still failing: {run.name}", "bad")
-    for gap in outcome.gaps:
-        say(f"A gap {gap}", "bad")
+        yield f"Unverified: {listed(map(state.short, debt.unverified), most=20)}", "bad"
+    yield from ((f"Still failing: {run.name}", "bad") for run in debt.red)
+    yield from ((f"A gap {gap}", "bad") for gap in outcome.gaps)
     if not (debt.unverified or debt.red):
-        edited = sum(not change.undone for change in state.edits.changes.values())
-        say(
-            f"{counted(edited, 'file')} changed, {counted(len(outcome.checks), 'check')} run, nothing unverified.",
-            "good",
-        )
+        edited = counted(sum(not change.undone for change in state.edits.changes.values()), "file")
+        yield f"{edited} changed, {counted(len(outcome.checks), 'check')} run, nothing unverified.", "good"
+
+
+def print_outcome(outcome: Outcome) -> None:
+    for text, tone in outcome_lines(outcome):
+        say(text, tone)
 
 
 def print_state(outcome: Outcome, position: int) -> None:

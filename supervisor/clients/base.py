@@ -2,15 +2,16 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from pydantic_core import from_json
 
-from supervisor.activity import Activity
+from supervisor.activity import Activity, Headway, Passage
 from supervisor.events import Event, Stopping, Verdict
+from supervisor.facet import Facet
 
 MAX_IDENTIFIER = 200
 
@@ -55,6 +56,14 @@ class Client(Protocol):
         """A harmless payload, to prove the chain."""
 
     def folder(self) -> Path: ...
+
+    def transcripts_in(self, paths: Sequence[Path]) -> list[list[Path]]:
+        """The files in these places, by default the user's own: each session's together, the oldest first."""
+
+    def passages(self, files: Sequence[Path], headway: Headway) -> Iterator[Passage]: ...
+
+    def facets(self, projects: Sequence[str]) -> Iterator[Facet]:
+        """The harness as the client loads it: the user's, the plugins' and these projects'."""
 
     def settings_files(self, project: str) -> list[Path]:
         """The files that may hold, or switch off, our hook lines."""
@@ -124,6 +133,12 @@ class Fields:
 
     def name(self, name: str) -> str:
         return self.text(name)[:MAX_IDENTIFIER].replace("\0", "")
+
+    def names(self, name: str) -> tuple[str, ...]:
+        value = self.raw.get(name)
+        return (
+            tuple(item[:MAX_IDENTIFIER] for item in value if isinstance(item, str)) if isinstance(value, list) else ()
+        )
 
     def path(self, name: str) -> str:
         return self.text(name)[:4096].replace("\0", "")

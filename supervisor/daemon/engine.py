@@ -1,6 +1,7 @@
 """The one way through: adapter, observers, log, folds, gates, and back."""
 
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from supervisor import __version__
@@ -10,11 +11,23 @@ from supervisor.clients.base import BadPayload, Client, Speech
 from supervisor.daemon.protocol import Invalid, Request
 from supervisor.daemon.sessions import Sessions
 from supervisor.daemon.surveyor import Surveyor
-from supervisor.events import GLOBAL, SILENCE, ContextSeen, Event, Gap, Origin, Record, Verdict
+from supervisor.events import (
+    GLOBAL,
+    SILENCE,
+    ContextSeen,
+    Event,
+    Gap,
+    News,
+    Origin,
+    Record,
+    ReportAnnounced,
+    SessionStarted,
+    Verdict,
+)
 from supervisor.observe.policies import Policies
 from supervisor.observe.witness import Witness
 from supervisor.observe.world import Disk
-from supervisor.places import SHIM_LINK, Places
+from supervisor.places import SHIM_LINK, Places, tilde
 from supervisor.policy.models import PROJECT_POLICY
 from supervisor.state.session import Session
 from supervisor.state.settings import Settings
@@ -45,9 +58,7 @@ class Engine:
     def __init__(self, places: Places, log: Log) -> None:
         self.places, self.log = places, log
         self.home = str(Path.home().resolve())
-        self.settings = Settings()
-        for record in log.records(GLOBAL):
-            self.settings.fold(record.event)
+        self.settings = Settings.after(log.records(GLOBAL))
         self.policies = Policies(places.policy, self.settings, self.record)
         self.sessions = Sessions(log)
         self.surveyor = Surveyor(self.sessions, self.home)
@@ -124,8 +135,15 @@ class Engine:
         in_force = self.policies.in_force(project, now)
         if in_force is not state.in_force and in_force != state.in_force:
             news.append(in_force)
+        if origin == "live" and any(isinstance(each, SessionStarted) for each in activity.happenings):
+            news += self.greetings(unattended)
         self.sessions.append(activity.session, news, now, origin)
         return Witness(world, state, activity, now).observe()
+
+    def greetings(self, unattended: bool) -> Iterator[News]:
+        if (report := self.settings.unannounced) and not unattended:
+            self.record(ReportAnnounced())
+            yield News(text=f"The report on your harness for {report.month} is ready: {tilde(report.path)}")
 
     def context(self, client: Client, project: str, unattended: bool, world: Disk) -> ContextSeen:
         settings = [self.places.policy, Path(project or "/", PROJECT_POLICY), Path(self.home, SHIM_LINK).parent]

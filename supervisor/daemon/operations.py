@@ -8,17 +8,19 @@ import os
 import time
 from collections.abc import Awaitable, Callable
 
+from pydantic_core import from_json
+
 from supervisor import __version__
 from supervisor.daemon.engine import Engine, client_of
 from supervisor.daemon.prepared import prepare_replies
 from supervisor.daemon.protocol import Invalid, Request
 from supervisor.daemon.spool import Spool
-from supervisor.events import Paused, Resumed, Trusted
+from supervisor.events import Decided, Paused, Record, Resumed, Trusted
 from supervisor.observe.files import keep_off
 from supervisor.places import Places
 from supervisor.reports.status_line import status_line
 from supervisor.store.log import Log
-from supervisor.store.rows import decode
+from supervisor.store.rows import Row, decode, encode
 from supervisor.store.summaries import Summaries
 
 RECORDED_ON_REQUEST = {event_type.kind for event_type in (Trusted, Paused, Resumed)}
@@ -41,6 +43,7 @@ class Operations:
             "status": self.status,
             "settle": self.settle,
             "record": self.record,
+            "append": self.append,
             "stop": self.stop,
         }
 
@@ -99,6 +102,18 @@ class Operations:
         if kind not in RECORDED_ON_REQUEST:
             raise Invalid(f"`{kind}` events cannot be recorded on request")
         self.engine.record(decode(kind, 1, body))
+        return b""
+
+    async def append(self, request: Request) -> bytes:
+        """Rows that a command has made ready: an import's, or a snapshot. They get their positions here."""
+        rows = [Row(position, *row) for position, row in enumerate(from_json(request.body), self.log.position + 1)]
+        for at, row in enumerate(rows):
+            if row.kind == Decided.kind:
+                verdict = decode(row.kind, row.version, row.body).model_copy(update={"saw": row.position - 1})
+                rows[at] = encode(row.session, Record(row.position, row.time, row.origin, verdict))
+        self.log.append(rows)
+        for session in {row.session for row in rows}:
+            self.engine.sessions.add_stored(session)
         return b""
 
     async def stop(self, request: Request) -> bytes:

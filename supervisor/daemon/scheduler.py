@@ -31,14 +31,16 @@ async def drop_idle_sessions(operations: Operations) -> None:
 
 
 async def write_monthly_report(operations: Operations) -> None:
-    period = Period.month_before(datetime.date.today())
-    if period.month in operations.engine.settings.reports:
+    today, engine = datetime.date.today(), operations.engine
+    period, settings = Period.month_before(today), engine.policies.load(str(operations.places.policy)).policy.report
+    if period.month in engine.settings.reports or today.day < settings.day:
         return
     await operations.catch_up()
     if not list_sessions(operations.log, *period.times):
         return
-    path = operations.places.reports / f"{period.month}.md"
-    command = (sys.executable, "-P", "-m", "supervisor", "report", "--month", period.month, "--markdown", str(path))
+    path = operations.places.reports / f"{period.month}.html"
+    forms = ("--html", str(path), "--markdown", str(path.with_suffix(".md")))
+    command = (sys.executable, "-P", "-m", "supervisor", "report", "--month", period.month, *forms)
     nowhere, pipe = asyncio.subprocess.DEVNULL, asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec("nice", *command, stdin=nowhere, stdout=nowhere, stderr=pipe)
     try:
@@ -47,6 +49,6 @@ async def write_monthly_report(operations: Operations) -> None:
         process.kill()
         return
     if process.returncode in (0, 1) and path.exists():
-        operations.engine.record(ReportWritten(month=period.month, path=str(path)))
+        engine.record(ReportWritten(month=period.month, path=str(path)))
     else:
         logger.error("Could not write the report for %s: %s", period.month, complaint.decode(errors="replace"))

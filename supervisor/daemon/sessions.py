@@ -72,6 +72,12 @@ class Sessions:
             logger.error("A gate failed and was skipped: %s", error)
         return verdict
 
+    def add_stored(self, session: str) -> None:
+        """Take in rows that reached the log by another way."""
+        if state := self.live.get(session):
+            for record in self.log.records(session, after=state.position):
+                fold(state, record)
+
     def drop_idle(self, before: float) -> None:
         self.live = {session: state for session, state in self.live.items() if state.time >= before}
 

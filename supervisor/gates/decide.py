@@ -33,6 +33,7 @@ def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] =
     overrides: list[Override] = []
     errors: list[str] = []
     notices = [tell_user(problem) for problem in state.in_force.problems]
+    notices += [Notice(text=news.text, cause=news.text, to=news.to) for news in state.news]
     for gate in gates:
         if not isinstance(event, gate.hears) or (mode := policy.gates.mode(gate.name) or gate.default) == "off":
             continue

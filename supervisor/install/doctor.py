@@ -50,10 +50,8 @@ def examine(places: Places, project: str) -> list[Finding]:
 
 
 def policy(places: Places, project: str) -> Look:
-    settings = Settings()
     with control.owner(places), LogReader.open(places.database) as reader:
-        for record in reader.records(GLOBAL):
-            settings.fold(record.event)
+        settings = Settings.after(reader.records(GLOBAL))
     in_force = Policies(places.policy, settings, record=lambda event: None).in_force(project, now=float("inf"))
     yield from ((False, problem) for problem in in_force.problems)
     if not in_force.problems:

@@ -11,6 +11,7 @@ from supervisor.activity import Activity, InstructionsLoaded, Prompt, Stop, Task
 from supervisor.events import ABSENT, UNKNOWN, CallStarted, Event, FileRead, FileSeen
 from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.commands import CommandWitness
+from supervisor.observe.files import digest_of
 from supervisor.observe.hook_files import spares_hooks
 from supervisor.observe.world import World
 from supervisor.paths import absolute
@@ -103,6 +104,8 @@ class Witness:
             call = call.model_copy(update={"spares_hooks": True})
         for path in call.paths if call.action == "edit" else ():
             yield from self.look_at(path)
+            if use.old_text and not self.world.live and path not in self.state.files:
+                yield FileSeen(path=path, digest=UNKNOWN)  # It has text to replace, so it exists.
         for path in self.commands.named_files(call):
             yield from self.look_at(path, with_bar=True)
         if required := required_files(self.state.policy, self.state, call):
@@ -141,12 +144,16 @@ class Witness:
     def edited(self, path: str, call: CallStarted, result: ToolResult, was_seen: bool) -> events.FileEdited:
         use, seen = result.use, self.state.files.get(path)
         old_text = result.old_content if use.whole else use.old_text
+        before, after = seen.digest if seen and was_seen else UNKNOWN, self.world.file(path).digest
+        if result.new_content is not None:
+            before = digest_of(result.old_content.encode()) if result.old_content else UNKNOWN
+            after = digest_of(result.new_content.encode())
         return events.FileEdited(
             agent=self.agent,
             path=path,
             tree=self.world.tree_of(path),
-            before=ABSENT if result.created else seen.digest if seen and was_seen else UNKNOWN,
-            after=self.world.file(path).digest,
+            before=ABSENT if result.created else before,
+            after=after,
             call=call.call,
             whole=use.whole,
             bar=bar_change(bar_of(path, old_text), bar_of(path, use.new_text)),
@@ -155,7 +162,7 @@ class Witness:
     def prompted(self, prompt: Prompt) -> Iterator[Event]:
         for mention in prompt.mentions:
             path = self.path(mention.path)
-            if (facts := self.world.file(path)).lines is not None:
+            if (facts := self.world.file(path)).lines is not None or (not facts.digest and "." in mention.path):
                 yield FileRead(path=path, digest=facts.digest, ranges=mention.ranges, lines=facts.lines, via="mention")
         text = prompt.text[:MAX_SEARCHED]
         words = self.state.policy.trigger_words_in(text)

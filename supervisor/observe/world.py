@@ -3,6 +3,7 @@
 import glob
 import itertools
 import os
+import re
 import tempfile
 import time
 
@@ -31,6 +32,7 @@ MANIFESTS = {
 }
 ANY_MANIFEST = tuple(dict.fromkeys(name for names in MANIFESTS.values() for name in names))
 PROJECT_MARKS = (PROJECT_POLICY, "Makefile", *ANY_MANIFEST)
+WORKTREE = re.compile(r".*/\.?worktrees/[^/]+")
 NO_PROJECTS = {"/", "/tmp", "/private/tmp", "/var/tmp", os.path.realpath(tempfile.gettempdir())}
 
 
@@ -50,6 +52,19 @@ class World(Surroundings):
 
     def is_folder(self, path: str) -> bool:
         return False
+
+
+class Past(World):
+    """For a transcript. Only what a path's own text tells is known."""
+
+    def __init__(self, home: str, project: str) -> None:
+        self.home, self.project = home, project
+
+    def tree_of(self, path: str) -> str:
+        if worktree := WORKTREE.match(path):
+            return worktree[0]
+        is_project = self.project != self.home and self.project not in NO_PROJECTS
+        return self.project if is_project and inside(path, self.project) and "/.git/" not in path else ""
 
 
 class Disk(World):

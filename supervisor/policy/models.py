@@ -87,6 +87,15 @@ class Gates(Section):
         return settings.mode if settings else None
 
 
+class ReportSettings(Section):
+    day: int = Field(1, ge=1, le=28)
+    min_sessions: int = Field(20, ge=1)
+    min_days: int = Field(14, ge=0)
+    rare_share: float = Field(0.1, ge=0, le=1)
+    slow_hook_seconds: float = Field(0.5, gt=0)
+    keep: Texts = ()
+
+
 class Policy(Section):
     on_failure: Literal["open", "closed"] = "open"
     on_unknown: OnUnknown = "warn"
@@ -95,6 +104,7 @@ class Policy(Section):
     reads: tuple[RequiredRead, ...] = ()
     checks: tuple[ConfiguredCheck, ...] = ()
     guards: tuple[Guard, ...] = ()
+    report: ReportSettings = ReportSettings()
 
     def to_json(self) -> str:
         """Only what was said, so that it can still be layered."""

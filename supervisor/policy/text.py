@@ -1,6 +1,5 @@
 """Reading a policy file, with errors that name the line and the mend."""
 
-import codecs
 import re
 import tomllib
 from collections.abc import Collection, Sequence
@@ -11,17 +10,11 @@ from pydantic_core import ErrorDetails
 
 from supervisor.errors import UserError
 from supervisor.policy.models import GateSettings, Policy
-from supervisor.wording import nearest
+from supervisor.wording import decode_text, nearest
 
 MAX_BYTES = 1 << 20
 HEADER = re.compile(r"\s*(\[\[?)([^\]]+)\]")
 Location = Sequence[str | int]
-
-
-def decode_text(content: bytes) -> str:
-    """Text as editors save it: UTF-8 or, by its mark, UTF-16; any line ending."""
-    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    return content.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_policy(content: bytes, name: str, gates: Collection[str]) -> Policy:

@@ -45,6 +45,7 @@ class Session:
     ignored: set[str] = field(default_factory=set)  # Paths that git ignores, of those that it was asked about.
     committed_at: int = 0  # The position of the last commit.
     blind_at: int = 0  # The position of the last gap.
+    news: list[events.News] = field(default_factory=list)  # Not yet passed on.
 
     def short(self, path: str) -> str:
         near = relative(path, self.context.project)
@@ -53,11 +54,13 @@ class Session:
 
 
 def fold(state: Session, record: Record) -> Session:
-    if state.last_origin == "import" and record.origin != "import":
-        _lose_sight(state, record)  # A transcript tells too little to block on.
+    # An import may add mere counts to a live session. They have no handler, and leave it as it is.
     if handler := HANDLERS.get(type(record.event)):
+        if state.last_origin == "import" and record.origin != "import":
+            _lose_sight(state, record)  # A transcript tells too little to block on.
         handler(state, record.event, record)
-    state.position, state.time, state.last_origin = record.position, record.time, record.origin
+        state.time, state.last_origin = record.time, record.origin
+    state.position = record.position
     return state
 
 
@@ -229,6 +232,12 @@ def _tree_seen(state: Session, event: TreeSeen, record: Record) -> None:
 
 
 @on
+def _news(state: Session, event: events.News, record: Record) -> None:
+    if event.text not in state.loops.told:
+        state.news.append(event)
+
+
+@on
 def _gap(state: Session, event: events.Gap, record: Record) -> None:
     _lose_sight(state, record)
 
@@ -236,6 +245,7 @@ def _gap(state: Session, event: events.Gap, record: Record) -> None:
 @on
 def _decided(state: Session, event: events.Decided, record: Record) -> None:
     state.loops.decided(event)
+    state.news = [news for news in state.news if news.text not in state.loops.told]
     state.trees.clear()
     if event.verdict.mode == "deny":
         state.calls.open.pop(event.call, None)

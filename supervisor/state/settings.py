@@ -1,8 +1,9 @@
 """What the user has set outside any session: trust and pauses, with the last good policies and the reports written."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from supervisor.events import Event, Paused, PolicyLoaded, ReportWritten, Resumed, Trusted
+from supervisor.events import Event, Paused, PolicyLoaded, Record, ReportAnnounced, ReportWritten, Resumed, Trusted
 from supervisor.paths import inside
 
 
@@ -13,6 +14,14 @@ class Settings:
     pauses: list[Paused] = field(default_factory=list)
     last_good: dict[str, PolicyLoaded] = field(default_factory=dict)
     reports: dict[str, ReportWritten] = field(default_factory=dict)
+    unannounced: ReportWritten | None = None
+
+    @classmethod
+    def after(cls, records: Iterable[Record]) -> "Settings":
+        settings = cls()
+        for record in records:
+            settings.fold(record.event)
+        return settings
 
     def fold(self, event: Event) -> None:
         match event:
@@ -27,7 +36,9 @@ class Settings:
             case PolicyLoaded():
                 self.last_good[event.path] = event
             case ReportWritten():
-                self.reports[event.month] = event
+                self.reports[event.month] = self.unannounced = event
+            case ReportAnnounced():
+                self.unannounced = None
 
     def active_pauses(self, now: float) -> list[Paused]:
         return [pause for pause in self.pauses if pause.until is None or now < pause.until]

@@ -4,12 +4,13 @@ import datetime
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, cast
 
-from sqlalchemy import select
+from pydantic_core import from_json
+from sqlalchemy import literal_column, select
 
 from supervisor.errors import UserError
-from supervisor.events import CheckKind, FoundCheck
+from supervisor.events import CheckKind, FoundCheck, Prompted
 from supervisor.store.log import LogReader
-from supervisor.store.schema import calls, sessions, tallies
+from supervisor.store.schema import calls, events, sessions, tallies, tombstones
 from supervisor.wording import listed
 
 REMEMBERED_DAYS = 60
@@ -57,12 +58,27 @@ def find_session(log: LogReader, name: str) -> SessionSummary:
     return found[0]
 
 
-def counts(log: LogReader, first: datetime.date, last: datetime.date) -> list[Count]:
-    query = select(tallies).where(tallies.c.day.between(first.isoformat(), last.isoformat()))
-    return [Count(*row) for row in log.connection.execute(query).all()]
+def counts(
+    log: LogReader, topic: str, first: datetime.date, last: datetime.date, names: Sequence[str] = ()
+) -> list[Count]:
+    query = select(tallies).where(tallies.c.topic == topic, tallies.c.day.between(first.isoformat(), last.isoformat()))
+    query = query.where(tallies.c.name.in_(names)) if names else query
+    return list(map(Count._make, log.connection.execute(query).all()))
+
+
+def prompts(log: LogReader, since: float, until: float) -> list[tuple[str, str]]:
+    """Each with its session."""
+    is_prompt = events.c.kind == literal_column(f"'{Prompted.kind}'")  # A bound value would not use the index.
+    query = select(events.c.session, events.c.body).where(is_prompt, events.c.time.between(since, until))
+    return [(session, from_json(body).get("text", "")) for session, body in log.connection.execute(query).all()]
+
+
+def is_forgotten(log: LogReader, session: str) -> bool:
+    return log.connection.scalar(select(tombstones.c.session).where(tombstones.c.session == session)) is not None
 
 
 def calls_among(log: LogReader, ids: Sequence[str]) -> set[str]:
+    """Those that a hook reported."""
     return set(log.connection.scalars(select(calls.c.id).where(calls.c.id.in_(ids))))
 
 

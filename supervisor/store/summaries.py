@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import bindparam, case, delete, func, select
 from sqlalchemy.dialects.sqlite import insert
 
-from supervisor.events import GLOBAL, PROBE, CallStarted, ContextSeen
+from supervisor.events import NO_SESSIONS, CallStarted, ContextSeen
 from supervisor.state import usage
 from supervisor.store.database import transaction
 from supervisor.store.log import Log
@@ -15,7 +15,7 @@ from supervisor.store.rows import Row, decode
 from supervisor.store.schema import calls, events, sessions, summaries, tallies
 
 STEP = 100  # Rows; a decision may have to wait for one step.
-DECODED = {ContextSeen.kind, CallStarted.kind, *(event_type.kind for event_type in usage.COUNTED)}
+DECODED = {ContextSeen.kind, *(event_type.kind for event_type in usage.COUNTED)}
 
 NEXT_ROWS = select(events).where(events.c.position > bindparam("after")).order_by(events.c.position).limit(STEP)
 _session, _tally, _summary = insert(sessions), insert(tallies), insert(summaries)
@@ -70,7 +70,7 @@ class Summaries:
             return False
         batch = Batch()
         for row in rows:
-            if row.session not in (GLOBAL, PROBE):
+            if row.session not in NO_SESSIONS:
                 batch.add(row)
         with transaction(connection):
             for statement, values in zip((ADD_SESSION, ADD_TALLY, ADD_CALL), batch.values(), strict=True):
@@ -99,7 +99,7 @@ class Batch:
             counts += usage.tallies(event)
             if isinstance(event, ContextSeen) and not session.project:
                 session.client, session.project = event.client, event.project
-            elif isinstance(event, CallStarted):
+            elif isinstance(event, CallStarted) and row.origin != "import":
                 self.calls.append(event.call)
         for count in counts:
             key = (*count[:3], row.session, datetime.date.fromtimestamp(row.time).isoformat())

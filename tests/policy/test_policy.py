@@ -52,7 +52,9 @@ def test_the_watcher_prepares_replies_for_a_new_policy(home):
         draft = home.places.config / "draft"
         draft.write_text(f'on_failure = "{setting}"\n')
         draft.replace(home.places.policy)
-        eventually(lambda now=setting: ("deny" in (home.places.state / "replies-claude").read_text()) == (now != "open"))
+        eventually(
+            lambda now=setting: ("deny" in (home.places.state / "replies-claude").read_text()) == (now != "open")
+        )
 
 
 def test_a_cloned_policy_can_only_require_tracked_files_until_it_is_trusted(project, shared_home):

@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from supervisor.clients.claude import hooks, replies, settings
+from supervisor.clients.claude import harness, hooks, replies, settings, transcript_files, transcripts
 
 
 class Claude:
@@ -19,3 +19,6 @@ class Claude:
     obstacle = staticmethod(settings.obstacle)
     hook_settings = staticmethod(settings.hook_settings)
     wire = staticmethod(settings.wire)
+    transcripts_in = staticmethod(transcript_files.sessions_in)
+    passages = staticmethod(transcripts.passages)
+    facets = staticmethod(harness.facets)

@@ -1,0 +1,48 @@
+"""The harness on disk, with what the log says of it."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic_core import to_json
+
+from supervisor.cli.access import policies_as_of, settled_log
+from supervisor.cli.output import say
+from supervisor.daemon import control
+from supervisor.events import HARNESS, Record
+from supervisor.facet import Facet
+from supervisor.harness.inventory import inventory, main_tree, snapshot
+from supervisor.places import Places
+from supervisor.policy.models import Policy, policy_from_json
+from supervisor.reports.evidence import Evidence
+from supervisor.reports.period import Period
+from supervisor.store.rows import encode
+
+
+class Survey(NamedTuple):
+    facets: list[Facet]
+    evidence: Evidence
+    policy: Policy
+
+
+@contextmanager
+def surveyed(period: Period) -> Iterator[Survey]:
+    """Logs a snapshot of the harness, where that has changed."""
+    home, now = str(Path.home().resolve()), time.time()
+    with settled_log() as log:
+        evidence, policies = Evidence(log, period, home), policies_as_of(log)
+        for problem in policies.in_force("", now).problems:
+            say(problem, "doubt", error=True)
+
+        def policy_of(project: str) -> Policy:
+            return policy_from_json(policies.in_force(project, now).policy)
+
+        projects = sorted({*evidence.tree_of.values(), main_tree(os.getcwd(), home)} - {home})
+        facets = inventory(projects, home, policy_of)
+        if [seen := snapshot(facets)] != [last for _, last in evidence.snapshots[-1:]]:
+            with control.owner(Places.from_environment()) as ask:
+                ask("append", to_json([encode(HARNESS, Record(0, now, "live", seen))[1:]]))
+        yield Survey(facets, evidence, policy_of(""))

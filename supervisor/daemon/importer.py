@@ -1,0 +1,162 @@
+"""Past sessions, through the same observers, folds and gates as live ones.
+
+It runs in the command's process and hands the daemon finished rows, a few at a time. No gate acted then, so each
+only watches.
+"""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from pydantic_core import to_json
+
+from supervisor import __version__, events
+from supervisor.activity import Activity, Passage, ToolResult, ToolUse
+from supervisor.clients.base import Client
+from supervisor.daemon.control import Ask
+from supervisor.daemon.sessions import decided
+from supervisor.events import SILENCE, ContextSeen, Event, FoundCheck, PolicyInForce, Record
+from supervisor.gates import DEFAULT_MODES
+from supervisor.gates.decide import decide
+from supervisor.observe.witness import Witness
+from supervisor.observe.world import Past
+from supervisor.paths import inside
+from supervisor.policy.layers import layered
+from supervisor.policy.models import Policy
+from supervisor.state.session import Session, fold
+from supervisor.store.log import LogReader
+from supervisor.store.queries import calls_among, is_forgotten
+from supervisor.store.rows import Row, encode
+
+LOOKAHEAD = 200  # Passages held in memory.
+ROWS_AT_A_TIME = 40  # A decision may have to wait for one append.
+CLOCK_SLACK = 30.0  # Seconds between a hook and its record in the transcript.
+HOME = re.compile(r"/(?:Users|home)/[^/]+|/root(?=/|$)")
+UNSEEN_BY_HOOKS = (events.FacetsOffered, events.HookRan)
+
+
+@dataclass
+class Target:
+    """A session that passages go to."""
+
+    id: str
+    state: Session = field(default_factory=Session)
+    watched: tuple[float, float] | None = None  # The time in which hooks reported it.
+    forgotten: bool = False
+
+
+class Importer:
+    def __init__(self, log: LogReader, ask: Ask, policy: Policy, home: str) -> None:
+        self.log, self.ask, self.home = log, ask, home
+        modes = layered(DEFAULT_MODES, policy).gates
+        watching = {gate: {"mode": "watch"} for gate in DEFAULT_MODES if modes.mode(gate) != "off"}
+        merged = layered(DEFAULT_MODES, policy, Policy.model_validate({"gates": watching}))
+        self.in_force = PolicyInForce(policy=merged.to_json())
+        self.checks: dict[str, dict[str, FoundCheck]] = {}  # Seen to run, by tree and runner.
+        self.target = Target("")
+        self.opens_with_a_copy = ""  # The session of the last passage that was known already.
+        self.rows: list[Row] = []
+        self.new_sessions = self.new_events = 0
+
+    def take(self, client: Client, passages: Iterator[Passage]) -> None:
+        while batch := list(itertools.islice(passages, LOOKAHEAD)):
+            logged = self.log.logged_among([passage.id for passage in batch])
+            hooked = calls_among(self.log, list(filter(None, map(call_of, batch))))
+            last_known = max((at for at, passage in enumerate(batch) if call_of(passage) in hooked), default=-1)
+            for at, passage in enumerate(batch):
+                is_known = passage.id in logged or call_of(passage) in hooked
+                logged.add(passage.id)
+                session = passage.activity.session
+                # In a fork of a watched session, all that stands before a known call is a copy too.
+                if is_known or (not self.aim_at(session).state.position and at < last_known):
+                    self.opens_with_a_copy = session
+                elif not self.target.forgotten:
+                    self.add(client, passage)
+            self.flush()
+
+    def aim_at(self, session: str) -> Target:
+        if session != self.target.id:
+            self.flush()
+            self.target = Target(session, forgotten=is_forgotten(self.log, session))
+            state = self.target.state
+            while records := self.log.records(session, after=state.position, most=1000):
+                for record in records:
+                    fold(state, record)
+                    if record.origin != "import":
+                        self.target.watched = ((self.target.watched or [record.time])[0], record.time)
+        return self.target
+
+    def add(self, client: Client, passage: Passage) -> None:
+        target, activity = self.target, passage.activity
+        state = target.state
+        if target.watched and passage.time < target.watched[1] + CLOCK_SLACK:
+            # Position is the only order, so what came before the hooks can only add to the counts.
+            earlier = passage.time < target.watched[0] - CLOCK_SLACK
+            wanted = (*UNSEEN_BY_HOOKS, events.FacetUsed) if earlier else UNSEEN_BY_HOOKS
+            candidates = (each.facet if isinstance(each, ToolResult) else each for each in activity.happenings)
+            self.append([each for each in candidates if isinstance(each, wanted)], passage, passage.id)
+            return
+        self.new_sessions += not state.position
+        self.append(list(self.news(client, activity)), passage)
+        found = Witness(Past(state.context.home, state.context.project), state, activity, passage.time).observe()
+        self.append(found, passage, passage.id)
+        if found and (verdict := decide(state.policy, state, found[-1])) is not SILENCE:
+            self.append([decided(found[-1], state.position, verdict)], passage)
+        self.append(list(self.checks_known(found)), passage)
+        if len(self.rows) >= ROWS_AT_A_TIME:
+            self.flush()
+
+    def news(self, client: Client, activity: Activity) -> Iterator[Event]:
+        state, cwd = self.target.state, activity.cwd
+        known = state.context
+        has_moved = bool(cwd) and not activity.agent and not inside(cwd, known.project)
+        if has_moved or not known.client or known.own_state:
+            project = cwd if has_moved else known.project or cwd
+            elsewhere = None if inside(project, self.home) else HOME.match(project)
+            yield ContextSeen(
+                client=client.name,
+                by=__version__,
+                project=project,
+                home=elsewhere[0] if elsewhere else self.home,
+                unattended=activity.unattended,
+                can_ask=client.can_ask,
+                question_tool=client.question_tool,
+            )
+        if state.in_force is not self.in_force and state.in_force != self.in_force:
+            yield self.in_force
+        if not known.client:
+            yield events.SessionStarted(source="resume" if self.opens_with_a_copy == self.target.id else "new")
+
+    def checks_known(self, found: Iterable[Event]) -> Iterator[Event]:
+        """No disk is asked, so a project's checks are those that were seen to run in it before."""
+        for event in found:
+            if isinstance(event, events.CheckRan) and event.verdict and (check := event.check).tree:
+                is_whole = check.invocation and not check.filters and check.targets == (check.root,)
+                command = check.invocation if is_whole else f"{check.launcher} {check.task or check.runner}".strip()
+                if check.runner != "script":
+                    seen = FoundCheck(command=command, kind=check.kind, root=check.tree)
+                    self.checks.setdefault(check.tree, {}).setdefault(check.runner, seen)
+            if isinstance(event, events.FileEdited | events.CheckRan):
+                tree = event.tree if isinstance(event, events.FileEdited) else event.check.tree
+                known = self.target.state.found.get(tree, {})
+                if unknown := tuple(check for check in self.checks.get(tree, {}).values() if check not in known):
+                    yield events.ProjectSeen(tree=tree, checks=unknown)
+
+    def append(self, found: Sequence[Event], passage: Passage, id: str | None = None) -> None:
+        state = self.target.state
+        for event in found:
+            record = Record(state.position + 1, passage.time, "import", event)
+            fold(state, record)
+            self.rows.append(encode(self.target.id, record, id if event is found[-1] else None))
+
+    def flush(self) -> None:
+        if self.rows:
+            self.ask("append", to_json([row[1:] for row in self.rows]))
+            self.new_events += len(self.rows)
+            self.rows = []
+
+
+def call_of(passage: Passage) -> str:
+    first = passage.activity.happenings[0]
+    return first.call if isinstance(first, ToolUse) else first.use.call if isinstance(first, ToolResult) else ""
