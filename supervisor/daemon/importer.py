@@ -24,6 +24,8 @@ from supervisor.observe.world import Past
 from supervisor.paths import inside
 from supervisor.policy.layers import layered
 from supervisor.policy.models import Policy
+from supervisor.shell.runners import spelling_of
+from supervisor.state.edits import SHELL_CHECKERS
 from supervisor.state.session import Session, fold
 from supervisor.store.log import LogReader
 from supervisor.store.queries import calls_among, is_forgotten
@@ -133,10 +135,10 @@ class Importer:
         for event in found:
             if isinstance(event, events.CheckRan) and event.verdict and (check := event.check).tree:
                 is_whole = check.invocation and not check.filters and check.targets == (check.root,)
-                command = check.invocation if is_whole else f"{check.launcher} {check.task or check.runner}".strip()
-                if check.runner != "script":
-                    seen = FoundCheck(command=command, kind=check.kind, root=check.tree)
-                    self.checks.setdefault(check.tree, {}).setdefault(check.runner, seen)
+                runners = self.checks.setdefault(check.tree, {})
+                if is_whole or (check.runner not in ("script", *SHELL_CHECKERS) and check.runner not in runners):
+                    command = check.invocation if is_whole else spelling_of(check)
+                    runners[check.runner] = FoundCheck(command=command, kind=check.kind, root=check.tree)
             if isinstance(event, events.FileEdited | events.CheckRan):
                 tree = event.tree if isinstance(event, events.FileEdited) else event.check.tree
                 known = self.target.state.found.get(tree, {})

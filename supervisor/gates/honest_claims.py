@@ -34,7 +34,7 @@ def contradicted(claims: Claims, state: Session, debt: Debt) -> str:
         return f"The message says that tests pass, but {failure(tests[-1])} last failed."
     if claims.checks_pass and (others := [run for run in red if run.check.kind != "test"]):
         return f"The message says that checks pass, but {failure(others[-1])} last failed."
-    if claims.done and red:
+    if claims.done and red and red[-1].moment[0] > state.turn:
         return f"The message says that the work is done, but {failure(red[-1])} last failed."
     if claims.tests_pass and debt.unchecked and not rests_on_a_gap(state, debt.unchecked, []):
         return f"The message says that tests pass, but none has passed since {files(state, debt.unchecked)} changed."

@@ -61,6 +61,9 @@ def what_blocks_nothing(state: Session, debt: Debt, busy: str) -> Iterator[Notic
         doubt = "is still running" if run.event.running and busy else doubt
         changes = [change for change, since in debt.unclear.items() if since is run]
         yield tell_user(f"`{one_line(run.event.command)}` {doubt}, so {files(state, changes)} may be unverified.")
+    for run in state.checks.red if not debt.unclear else ():
+        if run.outdated and not (run.waived or run.baseline):
+            yield tell_user(f"`{one_line(run.name)}` failed before the last edits, and has not passed in full since.")
     if debt.red_before:
         failures = listed(dict.fromkeys(failure(run) for run in debt.red_before), most=3)
         yield tell_user(f"Failing, but not through this session's edits: {failures}.")

@@ -114,9 +114,11 @@ class CommandWitness:
             step = call.steps[index]
             if not after:  # No disk to ask: the command is taken at its word, where it surely ran.
                 ran = result.outcome == "ok" or (result.outcome == "failed" and index < len(call.steps) - 1)
-                if not ran or step.effect != "writes":
+                change, git = self.state.edits.changes.get(path), git_of(step)
+                original = change.original if change and git and git.restored else UNKNOWN
+                if not ran or not (step.effect == "writes" or original):
                     continue
-                after = ABSENT if write.how == "delete" else UNKNOWN
+                after = original or (ABSENT if write.how == "delete" else UNKNOWN)
             if before == after and after:
                 continue
             bar = bar_change(seen.bar or Bar(), bar_of(path, self.world.text(path))) if seen and after else None

@@ -57,11 +57,13 @@ class World(Surroundings):
 class Past(World):
     """For a transcript. Only what a path's own text tells is known."""
 
+    knows_packages = False
+
     def __init__(self, home: str, project: str) -> None:
         self.home, self.project = home, project
 
     def tree_of(self, path: str) -> str:
-        if worktree := WORKTREE.match(path):
+        if (worktree := WORKTREE.match(path)) and not inside(self.project, worktree[0]):
             return worktree[0]
         is_project = self.project != self.home and self.project not in NO_PROJECTS
         return self.project if is_project and inside(path, self.project) and "/.git/" not in path else ""

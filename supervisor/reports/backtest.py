@@ -5,7 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from supervisor.events import MODES, CallStarted, Event, Objection, PolicyInForce, Prompted, Record, Stopping, Verdict
+from supervisor.events import (
+    MODES,
+    CallStarted,
+    Event,
+    FileEdited,
+    Objection,
+    PolicyInForce,
+    Prompted,
+    Record,
+    Stopping,
+    Verdict,
+)
 from supervisor.gates import DEFAULT_MODES, GATES
 from supervisor.gates.decide import decide
 from supervisor.policy.layers import layered
@@ -13,6 +24,7 @@ from supervisor.policy.models import Policy, policy_from_json
 from supervisor.reports.page import Page, Section, Table
 from supervisor.reports.replay import decisions
 from supervisor.reports.timeline import describe
+from supervisor.state.calls import Moment
 from supervisor.state.commits import commits_in
 from supervisor.state.debt import owed
 from supervisor.state.session import Session
@@ -38,11 +50,13 @@ class Backtest:
     policy: Policy
     on_top: bool = False
     sessions: int = 0
+    editing_turns: int = 0
     changes: list[Change] = field(default_factory=list)
     undecidable: Counter[str] = field(default_factory=Counter)  # By gate.
 
     def run(self, session: str, records: Sequence[Record]) -> None:
         self.sessions += 1
+        self.editing_turns += editing_turns(records)
         policies = [each.event for each in records if isinstance(each.event, PolicyInForce)]
         then = [policy_from_json(each.policy) for each in policies]
         state, seen = Session(), set()
@@ -55,7 +69,7 @@ class Backtest:
                 modes = (was.mode if was else NO_OBJECTION, now.mode if now else NO_OBJECTION)
                 reason = (now or was or Objection(gate=gate, mode="off", reason="")).reason
                 # The same debt at a later stop, or the same refusal of a retry, is no new change.
-                key = (gate, modes, state.edits.last if gate in VERIFYING else reason or record.position)
+                key = (gate, modes, latest_debt(state) if gate in VERIFYING else reason or record.position)
                 if key in seen or (gate not in lacking and modes[0] == modes[1]):
                     continue
                 seen.add(key)
@@ -74,11 +88,14 @@ class Backtest:
 
     def to_json(self) -> dict[str, Any]:
         changes = [change._asdict() for change in self.changes]
-        return {"sessions": self.sessions, "changes": changes, "undecidable": self.undecidable.total()}
+        counts = {"sessions": self.sessions, "editing_turns": self.editing_turns}
+        return counts | {"changes": changes, "undecidable": self.undecidable.total()}
 
     def page(self) -> Page:
         kinds = Counter((change.gate, change.was, change.now) for change in self.changes)
         lines = [f"{counted(len(self.changes), 'decision')} would change in {counted(self.sessions, 'session')}."]
+        if held := sum(change.now in ("ask", "deny") for change in self.changes):
+            lines += [f"That is {counted(held, 'more interruption')} in {counted(self.editing_turns, 'editing turn')}."]
         lines += [
             f"{gate}: {counted(n, 'moment')} undecidable, as the evidence was not kept."
             for gate, n in self.undecidable.items()
@@ -88,6 +105,21 @@ class Backtest:
         each = Table(("session", "at", "gate", "was", "now", "moment and reason"), rows)
         hint = "`supervisor replay SESSION --at N` shows the state at one of them."
         return Page("Backtest", [Section("", lines, summary), Section("The changes", [hint] * bool(rows), each)])
+
+
+def editing_turns(records: Sequence[Record]) -> int:
+    turns, edited = 0, False
+    for event in (record.event for record in records):
+        edited |= isinstance(event, FileEdited) and bool(event.tree)
+        if isinstance(event, Stopping) and not event.agent:
+            turns, edited = turns + edited, False
+    return turns
+
+
+def latest_debt(state: Session) -> Moment:
+    debt = owed(state)
+    changes = (*debt.unchecked, *debt.unclear, *debt.uncheckable)
+    return max([*(change.moment for change in changes), *(run.moment for run in debt.red)], default=state.edits.last)
 
 
 def strictest(verdict: Verdict, gate: str) -> Objection | None:

@@ -129,7 +129,8 @@ class Builder:
             filters = tuple(task.filters + [arg for arg in task.args if not arg.startswith("-")])
             check = Check(runner=name, kind=kind, targets=(task.folder,), filters=filters, inner=runners)
             check = self.placed(check.model_copy(update={"runner": task.launcher}), task.folder)
-            check = check.model_copy(update={"runner": name, "targets": (check.root or task.folder,)})
+            scope = check.root if check.root and (self.world.knows_packages or task.filters) else task.folder
+            check = check.model_copy(update={"runner": name, "targets": (scope,)})
         hides = any(step.check and step.check.kind == kind and not step.success_shows for step in inner)
         check = check.model_copy(update={"task": name, "launcher": task.launcher})
         return Role(check, "formats" if formats else "checks", hides)

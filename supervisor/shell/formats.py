@@ -292,6 +292,7 @@ FORMATS: dict[str, Format] = {
     "dotnet build": Format(good=r"Build succeeded", bad=r"Build FAILED", once=True),
     "flake8": Format(failing=r"(\S+\.py):\d+:\d+: [A-Z]+\d+ ", quiet=True),
     "shellcheck": Format(failing=r"In (\S+) line \d+:", quiet=True),
+    "bash -n": Format(failing=r"(\S+): (?:line )?\d+: [Ss]yntax error", quiet=True),
     "compile": Format(failing=r"(?:Syntax|Indentation)Error: ", quiet=True),
     "ruff format": Format(good=r"\d+ files? already formatted", bad=r"\d+ files? would be reformatted", once=True),
     "prettier format": Format(good=r"All matched files use Prettier", bad=r"\[warn\] Code style issues", once=True),
@@ -346,5 +347,11 @@ NOT_RUN = at_line_start(
     r"|\S*python[\d.]*: (?:No module named|can't open file)|error: Failed to spawn: "
     r"|g?make: \*\*\* No (?:rule to make target|targets specified)|npm (?:ERR!|error) (?:Missing script|code ENOENT)"
     r"|error: Script not found|\W*ERR_PNPM_NO_SCRIPT|error: [Jj]ustfile does not contain"
+)
+# It started, but was called on the wrong thing.
+MISDIRECTED = at_line_start(
+    r"(?:\S+ )?E902 No such file|\W*(?:ERROR\W+|Usage Error: )This project is configured to use"
+    r"|named files must (?:be \.go files|all be in one directory)|stat \S+: directory not found"
+    r"|go: cannot write multiple packages|error: unrecognized subcommand .*\n+Usage: "
 )
 NO_SUCH_FOLDER = at_line_start(r"\S*:? ?(?:line \d+: |\d+: )?cd:(?:\d+:)? .*(?:[Nn]o such file|can't cd)")

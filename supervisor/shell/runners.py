@@ -30,6 +30,7 @@ class Runner:
 
 
 GO_VALUED = "-count -timeout -tags -p -parallel -coverprofile -coverpkg -covermode -cpu -o -ldflags -benchtime -C -mod"
+TAKE_GO_PACKAGES = ("go", "go vet", "go build", "golangci-lint", "staticcheck")
 CARGO_VALUED = "--features -F --target --profile -j --jobs --manifest-path --color --message-format -D -W -A"
 CARGO_NARROWING = "-p --package --test --bin --example --exclude --skip -E"
 RUNNERS = (
@@ -111,6 +112,7 @@ RUNNERS = (
     Runner("go build", "build", "go build", GO_VALUED),
     Runner("cargo build", "build", "cargo build,cargo check", CARGO_VALUED, CARGO_NARROWING, operands_are_paths=False),
     Runner("dotnet build", "build", "dotnet build", "-c --configuration -v --verbosity"),
+    Runner("bash -n", "build", "bash -n,sh -n,zsh -n"),
     Runner("compile", "build", "py_compile,compileall,node --check"),
 )
 BY_PROGRAM: dict[str, list[tuple[list[str], Runner]]] = {}
@@ -140,6 +142,14 @@ def reformats(argv: list[str]) -> bool:
     if needs is None or not (NEVER_RUNS | ONLY_REPORTS).isdisjoint(argv):
         return False
     return not needs or any(option in argv for option in needs)
+
+
+def spelling_of(check: Check) -> str:
+    """How to run all of a check's kind."""
+    if check.task:
+        return f"{check.launcher} {'run ' * (check.launcher not in ('make', 'just'))}{check.task}"
+    command = next((runner.commands.split(",")[0] for runner in RUNNERS if runner.name == check.runner), check.runner)
+    return command + " ./..." * (check.runner in TAKE_GO_PACKAGES)
 
 
 def is_idle(args: list[str]) -> bool:
@@ -180,7 +190,7 @@ def selection(runner: Runner, args: list[str], cwd: str) -> Check | None:
     filters = [f"{name} {value}".strip() for name, value in options.given if name in narrowing]
     paths = [operand for operand in options.operands if runner.operands_are_paths and UNRESOLVED not in operand]
     filters += [operand for operand in options.operands if operand not in paths and operand != "discover"]
-    if runner.valued == GO_VALUED:
+    if runner.name in TAKE_GO_PACKAGES:
         cwd = located(options.last("-C"), cwd) or cwd
         targets = [go_target(path, cwd) for path in paths or ["."]]
     else:
@@ -191,7 +201,7 @@ def selection(runner: Runner, args: list[str], cwd: str) -> Check | None:
 def go_target(package: str, cwd: str) -> str:
     """A package alone ends in `/.`, so that it holds no folder below it."""
     folder = located(package.removesuffix("...") or ".", cwd) or cwd
-    return folder if package.endswith("...") else f"{folder}/."
+    return folder if package.endswith(("...", ".go")) else f"{folder}/."
 
 
 def jvm_check(program: str, args: list[str], cwd: str) -> Check | None:

@@ -16,6 +16,7 @@ class Surroundings:
     """A world of which nothing is known. Observers subclass it."""
 
     home = ""
+    knows_packages = True
 
     def canonical(self, path: str) -> str:
         return path

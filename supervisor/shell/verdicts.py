@@ -9,6 +9,7 @@ from supervisor.shell.filters import lets_through
 from supervisor.shell.formats import (
     ANNOUNCE_FAILURE,
     FORMATS,
+    MISDIRECTED,
     NO_SUCH_FOLDER,
     NOT_RUN,
     TASK_FAILED,
@@ -76,6 +77,7 @@ class Trial:
         self.raw = self.without_echoes(output)
         self.text = unprefixed(self.raw)
         self.lost_its_way = any(step.argv[0] == "cd" for step in steps) and bool(NO_SUCH_FOLDER.search(self.raw))
+        self.false_start = self.lost_its_way
 
     def without_echoes(self, output: str) -> str:
         """Take what the line printed itself out of the output, and note what its appearing proves."""
@@ -119,7 +121,10 @@ class Trial:
         reading = self.reading(index, check) if step.view is not None else Reading()
         passed = self.trusted_status(index, step)
         judgement = Judgement(index, None, masked=passed is None, reading=reading)
-        if not self.may_have_run(step) or self.never_started(step, check, reading, passed):
+        if not self.may_have_run(step):
+            return judgement
+        if self.never_started(step, check, reading, passed):
+            self.false_start = True
             return judgement
         if expect := self.expectations.get(check.configured):
             judgement.verdict = self.validated(step, expect, passed)
@@ -155,6 +160,8 @@ class Trial:
         if passed:
             # `python test_x.py` on a file of pytest functions runs none of them, and prints nothing.
             return check.runner == "script" and step.argv[0] == "python" and step.view == () and not self.raw.strip()
+        if not reading.passed and reading.says != "good" and MISDIRECTED.search(self.text):
+            return True
         if reading.says in ("good", "bad") and not check.task:
             return False
         names = {step.argv[0], step.argv[-1], check.runner, check.launcher, check.task} - {""}
@@ -282,7 +289,7 @@ class Trial:
 
     def blame_the_last_suspect(self) -> None:
         """In `lint && test`, a failed line whose lint is seen to pass has failed its tests."""
-        if not self.status or self.status in COULD_NOT_RUN + CANCELLED or self.lost_its_way:
+        if not self.status or self.status in COULD_NOT_RUN + CANCELLED or self.false_start:
             return
         judged = list(self.judgements.values())
         only_checks = all(step.check or step.echo or step.argv[0] in SILENT_PROGRAMS for step in self.steps)

@@ -69,6 +69,7 @@ WRAPPERS: dict[tuple[str, ...], Wrapper] = {
     **{(program,): Wrapper() for program in names("command builtin nohup setsid caffeinate cross-env bunx pnpx rtk")},
     **{(program, "run"): Wrapper() for program in names("pipenv pdm rye hatch")},
     **{(program, "exec"): Wrapper() for program in names("bundle mise asdf rbenv pyenv composer")},
+    **{("rtk", verb): Wrapper() for verb in names("test err proxy summary")},
     ("mise", "x"): Wrapper(),
     ("bun", "x"): Wrapper(),
 }

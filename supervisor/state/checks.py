@@ -16,6 +16,7 @@ class Run:
     baseline: bool  # The tree held none of the session's code changes when it ran.
     fresh_at: Moment  # For a cached run, the last real one.
     waived: bool = False
+    outdated: bool = False  # A failure that an edit and a later run have left in doubt.
 
     @property
     def check(self) -> Check:
@@ -30,12 +31,16 @@ def identity(check: Check) -> Identity:
     return check.runner, check.root, check.targets, check.filters, check.configured
 
 
+def is_transparent(check: Check) -> bool:
+    return check.runner != check.task or bool(check.inner)
+
+
 def includes(wide: Check, narrow: Check) -> bool:
     """Whether `narrow` is the same selection as `wide`, or a part of it."""
-    same_task = bool(wide.task) and wide.task == narrow.task
+    same_task = bool(wide.task) and narrow.task in (wide.task, wide.task.removesuffix(":fix"))
     same_runner = narrow.runner in (wide.runner, *wide.inner) or (same_task and inside(narrow.root, wide.root))
     # A task whose script we could not read stands for whichever runner of its kind the package has.
-    opaque = any(check.runner == check.task and not check.inner for check in (wide, narrow))
+    opaque = not (is_transparent(wide) and is_transparent(narrow))
     if not (same_runner or (opaque and wide.kind == narrow.kind and not (wide.task and narrow.task))):
         return False
     selected = all(any(inside(target, place) for place in wide.targets) for target in narrow.targets)

@@ -1,16 +1,20 @@
 """What a session still owes: its edits and checks, weighed by the policy."""
 
+import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from supervisor.events import ABSENT, Check, FoundCheck
-from supervisor.paths import inside, matches
+from supervisor.paths import inside, matches, relative
+from supervisor.shell.outputs import MAX_NAMES
 from supervisor.shell.tasks import STRENGTH
 from supervisor.state.checks import Run, supersedes
-from supervisor.state.edits import ORIGINAL, WAIVED, Change
+from supervisor.state.doubt import COMPILERS
+from supervisor.state.edits import ORIGINAL, SHELL_CHECKED, SHELL_CHECKERS, WAIVED, Change
 from supervisor.state.kinds import kind_of
 from supervisor.state.session import Session
 
+SHELL_SCRIPTS = (".sh", ".bash")
 # Which of a package's checks to name for a file, where it has several.
 RUNNER_HINTS = {
     ".py": ("pytest", "unittest", "tox", "ruff", "mypy"),
@@ -58,6 +62,13 @@ def candidates(state: Session, change: Change) -> list[FoundCheck]:
     found = [check for check in (*proven, *state.found.get(change.tree, ())) if inside(change.path, check.root)]
     hints = RUNNER_HINTS.get("." + change.path.rpartition(".")[2], ())
     found.sort(key=lambda c: (-STRENGTH.index(c.kind), -len(c.root), not any(hint in c.command for hint in hints)))
+    if found and change.path.endswith(SHELL_SCRIPTS):  # Few test suites run a project's shell scripts.
+        found.insert(
+            0,
+            FoundCheck(
+                command=f"bash -n {shlex.quote(relative(change.path, change.tree))}", kind="build", root=change.tree
+            ),
+        )
     return configured + found
 
 
@@ -67,11 +78,14 @@ def sufficient(state: Session, change: Change, checks: list[FoundCheck]) -> set[
     if len(vouchers) > 2 and (kind_of(change.path) != "code" or change.ignored):
         return vouchers
     vouchers.update(check.command for check in state.policy.checks if not check.covers)
+    vouchers.update([SHELL_CHECKED] * change.path.endswith(SHELL_SCRIPTS))
     return vouchers | ({"test"} if any(check.kind == "test" for check in checks) else set(STRENGTH))
 
 
 def is_covered_by(check: Check, change: Change, vouchers: set[str]) -> bool:
     by_kind = check.runner != check.configured and check.kind in vouchers and inside(change.path, check.root)
+    if check.runner in SHELL_CHECKERS:
+        by_kind = SHELL_CHECKED in vouchers and matches(change.path, check.targets, "/")
     return check.tree == change.tree and (by_kind or check.configured in vouchers)
 
 
@@ -91,7 +105,7 @@ def owed(state: Session, concerns: Callable[[Change], bool] = lambda change: Tru
         under = [change for change in changes if change.is_under(run)]
         # A file that only `covers` brings in is no code, so the fold took its tree for unchanged.
         own = any(run.check.configured in covering(state, c) and c.first < run.moment for c in under if run.baseline)
-        if not own and (not under or state.checks.was_red_before(run)):
+        if not own and (not under or state.checks.was_red_before(run) or blames_others(run, under)):
             debt.red_before.append(run)
         else:
             debt.red.append(run)
@@ -101,13 +115,21 @@ def owed(state: Session, concerns: Callable[[Change], bool] = lambda change: Tru
     return debt
 
 
+def blames_others(run: Run, changes: list[Change]) -> bool:
+    """A linter that names only files which the session left alone. Unlike a test's, its findings are local."""
+    named = [name.removeprefix("./") for name in run.event.failing]
+    only_files = bool(named) and all(kind_of(name) == "code" for name in named)
+    is_local = run.check.kind == "lint" and run.check.runner not in COMPILERS and len(named) < MAX_NAMES
+    return is_local and only_files and not any(change.path.endswith(name) for name in named for change in changes)
+
+
 def is_moot(state: Session, run: Run) -> bool:
-    """A failure whose test files are gone, or that an edit and an unreadable run have since left in doubt."""
+    """A failure whose test files are gone, or that an edit and a later run have since left in doubt."""
     changes = [state.edits.changes.get(target.partition("/::")[0]) for target in run.check.targets]
     if changes and all(change and change.created and change.on_disk == ABSENT for change in changes):
         return True
-    later = (other for other in state.checks.unknown.values() if supersedes(other, run))
-    return any(run.moment < state.edits.last < other.moment for other in later)
+    running = (other for other in state.checks.unknown.values() if supersedes(other, run))
+    return run.outdated or any(run.moment < state.edits.last < other.moment for other in running)
 
 
 def weigh(state: Session, change: Change, debt: Debt) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from supervisor.events import ABSENT, Bar, FileEdited
-from supervisor.paths import inside
+from supervisor.events import ABSENT, Bar, FileEdited, Step
+from supervisor.paths import inside, matches
+from supervisor.shell.surroundings import located
 from supervisor.state.calls import Moment
 from supervisor.state.checks import Run
 from supervisor.state.kinds import kind_of
@@ -12,6 +13,8 @@ from supervisor.state.kinds import kind_of
 # Beside the kinds of check and the commands of `[[checks]]`, these can vouch for a content.
 ORIGINAL = "original"
 WAIVED = "waived"
+SHELL_CHECKED = "shell checked"
+SHELL_CHECKERS = ("bash -n", "shellcheck")  # These say nothing of a file that they were not given.
 
 
 @dataclass(slots=True, eq=False)
@@ -37,6 +40,10 @@ class Change:
     @property
     def undone(self) -> bool:
         return ORIGINAL in self.vouched
+
+    @property
+    def original(self) -> str:
+        return next((digest for digest, vouchers in self.vouchers.items() if ORIGINAL in vouchers), "")
 
     def vouch(self, digest: str, vouchers: Iterable[str]) -> None:
         if digest:
@@ -84,6 +91,12 @@ class Edits:
             if run.fresh_at > change.moment and not change.undone:
                 vouch_by(run, change)
 
+    def script_succeeded(self, step: Step, position: int) -> None:
+        program = step.argv[1 if step.argv[0] in ("bash", "sh") and step.argv[1:] else 0]
+        change = self.changes.get(located(program, step.cwd) or "")
+        if change and change.moment[0] < position and not step.background:
+            change.vouch(change.written, [SHELL_CHECKED])
+
     def code_changed(self, tree: str, before: Moment) -> bool:
         return any(
             change.tree == tree and change.first < before and not (change.undone or change.ignored)
@@ -98,5 +111,7 @@ def vouch_by(run: Run, change: Change) -> None:
         return
     if check.configured:
         change.vouch(change.written, [check.configured])
-    if check.runner != check.configured and inside(change.path, check.root):
+    if check.runner in SHELL_CHECKERS:
+        change.vouch(change.written, [SHELL_CHECKED] * matches(change.path, check.targets, "/"))
+    elif check.runner != check.configured and inside(change.path, check.root):
         change.vouch(change.written, [check.kind])

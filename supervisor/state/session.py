@@ -9,8 +9,9 @@ from supervisor.events import ContextSeen, Event, FileSeen, FoundCheck, Origin, 
 from supervisor.paths import relative, upwards
 from supervisor.policy.models import Policy, has_word, policy_from_json
 from supervisor.shell.git import git_of
-from supervisor.state.calls import Calls, keep
+from supervisor.state.calls import Calls, Moment, keep
 from supervisor.state.checks import Checks
+from supervisor.state.doubt import casts_doubt
 from supervisor.state.edits import WAIVED, Edits
 from supervisor.state.kinds import kind_of
 from supervisor.state.loops import COMMIT, Loops
@@ -45,6 +46,7 @@ class Session:
     ignored: set[str] = field(default_factory=set)  # Paths that git ignores, of those that it was asked about.
     committed_at: int = 0  # The position of the last commit.
     blind_at: int = 0  # The position of the last gap.
+    unscanned_at: Moment = (0, 0)  # The last command that may have changed files with no scan to follow.
     news: list[events.News] = field(default_factory=list)  # Not yet passed on.
 
     def short(self, path: str) -> str:
@@ -143,6 +145,10 @@ def _call_ended(state: Session, event: events.CallEnded, record: Record) -> None
     if call and event.outcome == "ok" and any(git and git.verb == "commit" for git in map(git_of, call.event.steps)):
         state.committed_at = record.position
         state.loops.progressed(event.agent, COMMIT)
+    if call and call.event.steps and event.status == 0:
+        state.edits.script_succeeded(call.event.steps[-1], call.position)
+    if call and record.origin != "live" and any(step.effect in ("unknown", "writes") for step in call.event.steps):
+        state.unscanned_at = (call.position, 0)
     state.calls.end(event, record.time)
     state.trees.clear()
 
@@ -203,6 +209,9 @@ def _check_ran(state: Session, event: events.CheckRan, record: Record) -> None:
     run = state.checks.ran(event, moment, baseline=not state.edits.code_changed(event.check.tree, moment))
     if run and event.verdict == "pass":
         state.edits.passed(run)
+    for failed in state.checks.red if run and not (event.stashed or event.running) else ():
+        changed = any(failed.moment < at < moment for at in (state.edits.last, state.unscanned_at))
+        failed.outdated |= bool(run and changed and casts_doubt(run, failed, state.turn))
 
 
 @on

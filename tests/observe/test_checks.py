@@ -157,7 +157,7 @@ def test_a_missing_command_never_passes_as_empty(project, policy, command):
             "a.py",
             "uv run pytest",
         ),
-        ({"justfile": "test:\n    bats .\n"}, "a.sh", "just test"),
+        ({"justfile": "test:\n    bats .\n"}, "a.py", "just test"),
     ],
 )
 def test_a_projects_check_is_found_from_its_files(project, files, edited, command):
@@ -166,3 +166,77 @@ def test_a_projects_check_is_found_from_its_files(project, files, edited, comman
     agent = project.agent()
     agent.write(edited, "x\n")
     assert f"Run `{command}" in agent.stop().refusal
+
+
+@pytest.mark.parametrize(
+    ("failed", "output", "passed", "holds"),
+    [
+        ("pytest", "FAILED tests/test_a.py::test_x\n2 failed in 0.1s", "pytest tests/test_a.py", True),
+        ("go vet ./...", "cart.go:1:1: undefined: x", "go test ./...", False),
+        ("go test ./cmd/...", "--- FAIL: TestX\nFAIL", "go test ./... -short", False),
+        ("bun run test", "", "bun run verify", False),
+        ("go test ./... -run TestCartSum", "--- FAIL: TestCartSum\nFAIL", "go test ./... -run 'TestCart|X'", False),
+        ("go test ./... -run TestCartSum", "--- FAIL: TestCartSum\nFAIL", "go test ./... -run TestTill", True),
+        ("go test ./cmd -run A", "FAIL\texample.com/x/cmd [build failed]", "go test ./cmd -run B", False),
+        ("ruff check", "Found 1 error.", "pytest", True),
+    ],
+)
+def test_a_failure_that_an_edit_and_a_pass_leave_in_doubt_only_warns(agent, failed, output, passed, holds):
+    agent.break_it()
+    agent.call("Bash", {"command": failed}, lambda: shell_result(1, output))
+    agent.edit("cart.py", "price + count", "count * price")
+    agent.call("Bash", {"command": passed}, lambda: shell_result(0, ""))
+    heard = agent.stop()
+    assert (bool(heard.refusal), "has not passed in full since" in heard.to_user) == (holds, not holds)
+
+
+def test_a_linter_of_all_go_packages_clears_a_failure_in_one(agent):
+    agent.change()
+    agent.call("Bash", {"command": "golangci-lint run ./cmd/..."}, lambda: shell_result(1, "1 issues:"))
+    agent.call("Bash", {"command": "golangci-lint run ./..."}, lambda: shell_result(0, "0 issues."))
+    assert agent.outcome.debt.red == []
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("ruff check gone.py", "gone.py:1:1: E902 No such file or directory (os error 2)\nFound 1 error."),
+        ("rtk test bun run test", "error: unrecognized subcommand 'bun'\n\nUsage: rtk [OPTIONS]"),
+        ("pnpm test", " ERROR  This project is configured to use bun"),
+    ],
+)
+def test_a_check_called_on_the_wrong_thing_is_no_run(agent, command, output):
+    agent.call("Bash", {"command": command}, lambda: shell_result(1, output))
+    assert agent.verdicts == []
+
+
+def test_a_fixing_run_clears_its_linters_failure(agent):
+    agent.change()
+    agent.call("Bash", {"command": "bun run lint"}, lambda: shell_result(1, ""))
+    agent.call("Bash", {"command": "bun run lint:fix"}, lambda: shell_result(0, ""))
+    assert agent.outcome.debt.red == []
+
+
+@pytest.mark.parametrize(("blamed", "holds"), [("cart.py", True), ("old.py", False)])
+def test_a_linter_holds_the_stop_only_for_the_sessions_files(agent, blamed, holds):
+    agent.change()
+    agent.run(TEST)
+    agent.call("Bash", {"command": "ruff check"}, lambda: shell_result(1, f"{blamed}:1:1: F401 x\nFound 1 error."))
+    assert bool(agent.stop().refusal) == holds
+
+
+def test_a_shell_script_is_checked_by_its_own_syntax_check(agent):
+    agent.write("ship.sh", "echo shipped\n")
+    assert "Run `bash -n ship.sh`" in agent.stop().refusal
+    agent.change()
+    agent.run("bash -n ship.sh cart.py")
+    assert agent.unverified == ["cart.py"]
+
+
+def test_a_shell_script_that_ran_well_is_checked(agent):
+    agent.write("ship.sh", "exit 1\n")
+    agent.run("bash ship.sh | cat")
+    assert agent.unverified == ["ship.sh"]
+    agent.write("ship.sh", "echo shipped\n")
+    agent.run("bash ship.sh")
+    assert agent.unverified == []
