@@ -8,7 +8,7 @@ from supervisor.shell.filters import FILTERS, OTHER, Filter
 from supervisor.shell.options import names, split_options
 from supervisor.shell.parser import parse
 from supervisor.shell.scope import Scope, Streams, Value
-from supervisor.shell.status import ANY_STATUS, PERHAPS, UNREACHED, Facts, Status, both, merged, with_pipefail
+from supervisor.shell.status import ANY_STATUS, PERHAPS, UNREACHED, Facts, Status, both, merged, unsure, with_pipefail
 from supervisor.shell.streams import Stream
 from supervisor.shell.surroundings import Surroundings, located
 from supervisor.shell.words import Expansion
@@ -76,6 +76,7 @@ class Flow:
             raise TooComplex
         # Code that cannot run is still listed, but changes nothing.
         scope = scope if known is not None else scope.child()
+        known = unsure(known) if any(way_out.regardless is not None for way_out in scope.exits) else known
         status = self.dispatch(node, known, scope, tested)
         stands_alone = isinstance(node, syntax.Simple | syntax.Subshell)
         if stands_alone:
@@ -151,7 +152,9 @@ class Flow:
         for index, (operator, item) in enumerate(node.rest, start=1):
             entered, skipped = status if operator == "&&" else status.negated()
             scope.last, earlier = status, dict(scope.variables)
-            result = self.walk(item, entered, scope, tested or index < len(node.rest))
+            result = self.walk(
+                item, entered if skipped is None else unsure(entered), scope, tested or index < len(node.rest)
+            )
             scope.join_variables(earlier, result.regardless, skipped)
             short_cut = Status(None, skipped) if operator == "&&" else Status(skipped, None)
             # PIPESTATUS may still be that of what came before.
@@ -164,6 +167,7 @@ class Flow:
     def conditional(self, node: syntax.If, known: Facts, scope: Scope, tested: bool) -> Status:
         condition = self.walk(node.condition, known, scope, tested=True)
         earlier = dict(scope.variables)
+        condition = condition if None in condition else Status(*map(unsure, condition))
         then = self.walk(node.then, condition.zero, scope, tested)
         after_then, scope.variables, scope.last = scope.variables, earlier, condition
         otherwise = self.walk(node.otherwise or syntax.Sequence([]), condition.nonzero, scope, tested)

@@ -20,6 +20,7 @@ class Format:
     cached: str = ""
     once: bool = False  # One summary a run, which says it all.
     quiet: bool = False  # It prints nothing when all is well.
+    last_lines: int = 1  # How much of its end it takes to see a failure.
     sign: str = ""  # A line of every failed run. A search that would keep it does not hide a failure.
 
 
@@ -84,7 +85,7 @@ FORMATS: dict[str, Format] = {
         good=r" +[1-9]\d* passing \(",
         bad=r" +[1-9]\d* failing$",
         empty=r" +0 passing \(|Error: No test files found",
-        failing=r" {4,}\d+\) (\S.*)|  \d+\) \S",
+        failing=r" {2,}\d+\) (\S.*?):?$",
         tally=r" +\d+ pending$",
         passed=r"(\d+) passing",
         failed=r"(\d+) failing",
@@ -121,6 +122,7 @@ FORMATS: dict[str, Format] = {
         empty=r"Error: No tests found",
         failing=r" {4}((?:\[[\w -]+\] › )?\S+:\d+:\d+ › .+?)[ ─]*$",  # noqa: RUF001
         tally=r" +\d+ skipped$",
+        last_lines=3,
         sign="  1 failed",
     ),
     "go": Format(
@@ -151,7 +153,7 @@ FORMATS: dict[str, Format] = {
     "maven": Format(
         good=r"\[INFO\] BUILD SUCCESS",
         bad=r"\[INFO\] BUILD FAILURE",
-        empty=r"\[INFO\] (?:No tests to run|Tests are skipped)\.(?![\s\S]*Tests run: [1-9])[\s\S]*?BUILD SUCCESS",
+        empty=r"\[INFO\] (?:No tests to run|Tests are skipped)\.\n(?:(?!.*Tests run: [1-9]).*\n){0,12}?.*BUILD SUCCESS",
         failing=r"\[ERROR\] {3}(\w+[.>]\w+)",
         alarm=r"\[ERROR\] (?:Failed to execute goal|\[Help 1\]|Tests run: |To see the full stack|Re-run Maven)",
         tally=r"\[\w+\] Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+$",
@@ -163,7 +165,7 @@ FORMATS: dict[str, Format] = {
     "gradle": Format(
         good=r"BUILD SUCCESSFUL",
         bad=r"BUILD FAILED",
-        empty=r"> Task :test NO-SOURCE[\s\S]*?BUILD SUCCESSFUL",
+        empty=r"> Task :test NO-SOURCE\n(?:.*\n){0,12}?BUILD SUCCESSFUL",
         failing=r"(\S+ > .+) FAILED$|FAILURE: Build failed|> Task \S+ FAILED",
         tally=r"\d+ tests? completed",
         total=r"(\d+) tests? completed",
@@ -214,15 +216,16 @@ FORMATS: dict[str, Format] = {
         good=r"100% tests passed(?:, 0 tests failed)? out of",
         bad=r"\d+% tests passed, [1-9]\d* tests? failed",
         empty=r"No tests were found!!!|No test configuration file found",
-        failing=r"\s+\d+ - (\S+) \((?:Failed|SEGFAULT|Timeout|Subprocess aborted)|The following tests FAILED",
+        failing=r"[ \t]+\d+ - (\S+) \((?:Failed|SEGFAULT|Timeout|Subprocess aborted)|The following tests FAILED",
         total=r"out of (\d+)",
         failed=r"(\d+) tests? failed",
         once=True,
     ),
     "julia": Format(
         good=r" *Testing \S+ tests passed",
-        bad=r"ERROR: (?:LoadError: )?(?:Some tests did not pass|Package \S+ errored during testing)",
-        failing=r"(.+): (?:Test Failed|Error During Test) at ",
+        bad=r"ERROR: (?:LoadError: )?Some tests did not pass",
+        alarm=r"ERROR: Package \S+ errored during testing",
+        failing=r"(.+): (?:Test Failed|Error During Test) at | *\[\d+\] _start\(\)$",
         failed=r"(\d+) (?:failed|errored)",
         once=True,
     ),
@@ -266,6 +269,7 @@ FORMATS: dict[str, Format] = {
         empty=r"Oops! Something went wrong",
         failing=r" +\d+:\d+ +error +| +[1-9]\d* errors? and \d+ warnings? potentially fixable",
         alarm=r"ESLint found too many warnings",
+        last_lines=3,
         quiet=True,
         once=True,
     ),
@@ -333,7 +337,7 @@ USUAL_RUNNERS = {
 TASK_FAILED = at_line_start(
     r"g?make(?:\[\d+\])?: \*\*\* \[.*\] Error \d+(?! \(ignored\))"
     r"|npm (?:ERR!|error) (?:Lifecycle script `(\S+)` failed|Test failed|code ELIFECYCLE)"
-    r"|\W*ELIFECYCLE\W+(?:Command|Test) failed|\W*ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL"
+    r"|[^\w\n]*ELIFECYCLE\W+(?:Command|Test) failed|[^\w\n]*ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL"
     r"|error Command failed with exit code"
     r"|error: script \"(\S+)\" (?:exited with code|was terminated)|Exited with code [1-9]"
     r"|error: [Rr]ecipe `\S+` failed"
@@ -346,11 +350,12 @@ NOT_RUN = at_line_start(
     r"|\S+: (?:No such file or directory|Permission denied)|failed to run command)"
     r"|\S*python[\d.]*: (?:No module named|can't open file)|error: Failed to spawn: "
     r"|g?make: \*\*\* No (?:rule to make target|targets specified)|npm (?:ERR!|error) (?:Missing script|code ENOENT)"
-    r"|error: Script not found|\W*ERR_PNPM_NO_SCRIPT|error: [Jj]ustfile does not contain"
+    r"|error: Script not found|[^\w\n]*ERR_PNPM_NO_SCRIPT|error: [Jj]ustfile does not contain"
+    r"|mise ERROR no task "
 )
 # It started, but was called on the wrong thing.
 MISDIRECTED = at_line_start(
-    r"(?:\S+ )?E902 No such file|\W*(?:ERROR\W+|Usage Error: )This project is configured to use"
+    r"(?:\S+ )?E902 No such file|[^\w\n]*(?:ERROR\W+|Usage Error: )This project is configured to use"
     r"|named files must (?:be \.go files|all be in one directory)|stat \S+: directory not found"
     r"|go: cannot write multiple packages|error: unrecognized subcommand .*\n+Usage: "
 )

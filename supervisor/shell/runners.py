@@ -132,7 +132,7 @@ FORMATTERS: dict[str, tuple[str, ...]] = {
 }
 ONLY_REPORTS = names("--check --check-only --diff --verify-no-changes -check")
 INTERPRETERS = names("python node bash sh zsh ruby php bun tsx ts-node")
-TEST_SCRIPT = re.compile(r"(?:run[_-]?)?tests?(?:[_-]all)?(?:\.\w+)?|test_\w+\.(?:py|sh)|.+[._]test\.\w+")
+TEST_SCRIPT = re.compile(r"(?:run[_-]?)?tests?(?:[_-]all)?(?:\.\w+)?|test_\w+\.(?:py|sh)|.+[._]test\.(?!exe)\w+")
 JVM_TESTS = re.compile(r"(?:.*:)?(?:\w*[tT]est|verify|check|build|package|install)")
 JVM_BUILDS = re.compile(r"(?:.*:)?(?:compile\w*|test-compile|assemble\w*|classes)")
 

@@ -23,6 +23,11 @@ def both(left: Facts, right: Facts) -> Facts:
     return None if left is None or right is None else left | right
 
 
+def unsure(facts: Facts) -> Facts:
+    """For a point that some path passes by, though the paths to it have no fact in common."""
+    return facts if facts or facts is None else frozenset([PERHAPS])
+
+
 class Status(NamedTuple):
     """The facts that hold if a status is zero, and if it is not."""
 

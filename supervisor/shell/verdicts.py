@@ -1,5 +1,6 @@
 """The verdict on each check of a command line, from its status and its output."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from supervisor.shell.formats import (
     NOT_RUN,
     TASK_FAILED,
     USUAL_RUNNERS,
+    Format,
 )
 from supervisor.shell.outputs import Reading, plain, read, summaries, unprefixed
 from supervisor.shell.validators import Expect
@@ -22,6 +24,7 @@ COULD_NOT_RUN = (126, 127)
 CANCELLED = (130, 137, 143)
 SAYS_NOTHING = (124, 141)  # Ended by `timeout`, or by a `head` that had seen enough.
 PYTEST_NO_RUN = (4, 5)
+BLANK_ENDS = 2  # Empty lines that a client may have trimmed off the output.
 SILENT_PROGRAMS = frozenset(("cd", "pushd", "popd", "export", "set", ":", "true", "mkdir", "sleep", "source", "."))
 TROUBLE = re.compile(r"\b(?:errors?|fatal|cannot|failed|panic)\b", re.IGNORECASE)
 
@@ -73,7 +76,7 @@ class Trial:
         self.status = None if status in SAYS_NOTHING else status
         self.judgements: dict[int, Judgement] = {}
         self.proven: dict[int, bool] = {}
-        self.line_count = output.rstrip("\n").count("\n") + 1
+        self.line_count = output.strip().count("\n") + bool(output.strip()) + BLANK_ENDS  # At most.
         self.raw = self.without_echoes(output)
         self.text = unprefixed(self.raw)
         self.lost_its_way = any(step.argv[0] == "cd" for step in steps) and bool(NO_SUCH_FOLDER.search(self.raw))
@@ -128,7 +131,7 @@ class Trial:
             return judgement
         if expect := self.expectations.get(check.configured):
             judgement.verdict = self.validated(step, expect, passed)
-        elif reading.says == "empty" and (passed is not None or self.sees_failures(step, check)):
+        elif reading.says == "empty" and (passed is not None or self.sees_every_summary(step, check)):
             judgement.verdict = None
         elif passed is not None:
             judgement.verdict = "pass" if passed else "fail"
@@ -242,12 +245,13 @@ class Trial:
         if step.view is None or step.background or not self.sees_end(step.view):
             return False
         runners = runners_of(check)
-        sign = FORMATS[runners[0]].sign if len(runners) == 1 else ""
-        return all(sign and lets_through(cut, sign) for cut in step.view if cut.kind == "match")
+        form = FORMATS[runners[0]] if len(runners) == 1 else Format()
+        shows_sign = all(form.sign and lets_through(cut, form.sign) for cut in step.view if cut.kind == "match")
+        return shows_sign and last_lines_kept(step) >= form.last_lines
 
     def shows_a_pass(self, step: Step, check: Check, reading: Reading) -> bool:
         if reading.says == "good":
-            return reading.conclusive or (self.sees_failures(step, check) and not self.too_little(step, check))
+            return reading.conclusive or self.sees_failures(step, check)
         if check.kind == "test" or step.errors_hidden or not self.sees_failures(step, check):
             return False
         if not self.surely_ran(step) and self.status != 0:
@@ -258,10 +262,10 @@ class Trial:
         rest = [line for line in self.text.split("\n") if line.strip() and not line.startswith(("> ", "$ "))]
         return quiet and (not rest or (self.has_company(step) and not TROUBLE.search(self.text)))
 
-    def too_little(self, step: Step, check: Check) -> bool:
-        """Playwright alone prints its failures above its count of passes, where a short `tail` loses them."""
-        kept = [-start for cut in step.view or () for start, _ in cut.slices if start and start < 0]
-        return check.runner == "playwright" and min(kept, default=99) < 3
+    def sees_every_summary(self, step: Step, check: Check) -> bool:
+        """Above a package with no tests, `tail` may have cut off one that has some."""
+        once = all(FORMATS[runner].once for runner in runners_of(check))
+        return self.sees_failures(step, check) and (once or last_lines_kept(step) > self.line_count)
 
     def has_company(self, step: Step) -> bool:
         """Whether another command's output is mixed in with this step's."""
@@ -305,3 +309,7 @@ def only_passes_on(other: Step, step: Step) -> bool:
     if other.argv[0] in SILENT_PROGRAMS:
         return True
     return other.argv[0] in ("head", "tail", "tee", "cat") and set(other.opens) <= {step.output_file}
+
+
+def last_lines_kept(step: Step) -> float:
+    return min((-start for cut in step.view or () for start, _ in cut.slices if start and start < 0), default=math.inf)
