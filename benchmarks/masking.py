@@ -33,7 +33,9 @@ class Run(NamedTuple):
 def unmasked_runs(folders: list[Path]) -> Iterator[Run]:
     seen = set()
     for client in CLIENTS.values():
-        for passage in (each for files in client.transcripts_in(folders) for each in client.passages(files, Headway())):
+        for passage in (
+            each for one in client.transcripts_in(folders) for each in client.passages(one.files, Headway())
+        ):
             result, cwd = passage.activity.happenings[0], passage.activity.cwd
             if not isinstance(result, ToolResult) or result.status is None or result.cut_short or passage.id in seen:
                 continue

@@ -4,6 +4,7 @@ These hold raw text (commands, output, file content), so they are never stored. 
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from supervisor.events import Action, Event, FacetUsed, LineRange, Outcome
 
@@ -89,6 +90,19 @@ class Activity:
     moment: str = ""  # The client's own name for this hook, which its reply may have to repeat.
 
 
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """A session's own file, then those of its subagents."""
+
+    client: str
+    project: str
+    files: list[Path]
+
+    @property
+    def size(self) -> int:
+        return sum(file.stat().st_size for file in self.files)
+
+
 @dataclass(slots=True)
 class Passage:
     """One moment of a transcript. Its id is the same in every copy, resumed and forked ones too."""
@@ -100,7 +114,4 @@ class Passage:
 
 @dataclass(slots=True)
 class Headway:
-    """How far the reading of transcripts has come."""
-
-    bytes: int = 0
     skipped_lines: int = 0

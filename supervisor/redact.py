@@ -33,18 +33,25 @@ LABELLED = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-LABEL_HINTS = ("://", "bearer", "authorization", " -u", "--user", "pass", "secret", "token", "key")
-SHORTEST_TOKEN = 15
+LABEL_HINTS = ("@", "bearer ", "authorization:", " -u", "--user", "passw", "passphrase", "secret", "token", "key")
+UNBROKEN = re.compile(r"[\w.-]{15}|-----", re.ASCII)  # Far quicker than TOKENS, and part of all that it finds.
 
 
 def redact(text: str) -> str:
-    if len(text) >= SHORTEST_TOKEN:
+    if UNBROKEN.search(text):
         text = TOKENS.sub(MASK, text)
-    lowered = text.lower()
-    for hint in LABEL_HINTS:
-        if hint in lowered:
-            return LABELLED.sub(lambda found: found[found.lastindex or 0] + MASK, text)
-    return text
+    if not has_label(text):
+        return text
+    # No label spans lines, and few lines have one.
+    return "\n".join(LABELLED.sub(keep_label, line) if has_label(line) else line for line in text.split("\n"))
+
+
+def has_label(text: str) -> bool:
+    return any(map(text.lower().__contains__, LABEL_HINTS))
+
+
+def keep_label(found: re.Match[str]) -> str:
+    return found[found.lastindex or 0] + MASK
 
 
 def excerpt(text: str, most: int) -> str:

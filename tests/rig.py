@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import pytest
+
 from supervisor.clients.claude.puppet import Puppet
 from supervisor.daemon import control
 from supervisor.events import Decided
@@ -32,6 +34,11 @@ FILES = {
 }
 TEST = "python -m unittest"
 RULES = '[[reads]]\nfiles = ["docs/rules.md"]\n'
+
+
+def need(request, found, what):
+    if not found:
+        (pytest.fail if request.config.getoption("--all") else pytest.skip)(f"needs {what}")
 
 
 def eventually(condition):

@@ -1,5 +1,6 @@
 """The `supervisor` command. Each command imports what it needs as it runs, so `status` and `--help` are quick."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -37,8 +38,13 @@ def options(
 
 def main() -> None:
     """The one error boundary."""
+    gc.set_threshold(20_000)  # Loading libraries and importing transcripts make many objects, and few cycles.
     try:
+        if sys.argv[1:] in (["status"], ["status", "--json"]):  # Scripts poll it, and parsing would double its time.
+            service.status(as_json=len(sys.argv) == 3)
         app(prog_name="supervisor")
+    except typer.Exit as end:
+        sys.exit(end.exit_code)
     except UserError as error:
         message = str(error)
     except OSError as error:

@@ -1,16 +1,12 @@
 """How commands reach the log, and which project they are run in."""
 
-import fcntl
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 from supervisor.daemon import control
 from supervisor.errors import UserError
 from supervisor.events import GLOBAL, Event, Record
-from supervisor.install import lifecycle
 from supervisor.observe.policies import Policies
 from supervisor.observe.world import Disk
 from supervisor.places import Places
@@ -26,19 +22,6 @@ def settled_log() -> Iterator[LogReader]:
         ask("settle", b"")
     with LogReader.open(places.database) as log:
         yield log
-
-
-@contextmanager
-def writing() -> Iterator[tuple[LogReader, control.Ask]]:
-    """For long work. The daemon is started first, since no hook is answered while a command stands in for it."""
-    places = Places.from_environment()
-    if not places.stopped.exists():
-        lifecycle.start(places)
-    with open(places.state / "import-lock", "w", opener=partial(os.open, mode=0o600)) as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        with control.owner(places) as ask, LogReader.open(places.database) as log:
-            ask("settle", b"")
-            yield log, ask
 
 
 def recorded(name: str) -> tuple[SessionSummary, list[Record]]:

@@ -20,32 +20,29 @@ def import_transcripts(
     as_json: AsJson = False,
 ) -> None:
     """Read past transcripts into the log. Nothing is read twice."""
-    from supervisor.activity import Headway
-    from supervisor.cli.access import writing
     from supervisor.clients import CLIENTS
-    from supervisor.daemon.importer import Importer
+    from supervisor.daemon.imports import run_import
+    from supervisor.install import lifecycle
     from supervisor.observe.policies import read_policy
 
     for path in paths or ():
         if not (path.is_dir() or path.is_file()):
             raise UserError(f"{path} is no file or folder. Name a transcript, or a folder that holds some.")
-    policy, headway = read_policy(str(Places.from_environment().policy)).policy, Headway()
-    sessions = [(client, files) for client in CLIENTS.values() for files in client.transcripts_in(paths or [])]
-    size = sum(file.stat().st_size for _, files in sessions for file in files)
-    with writing() as (log, ask), progress("Importing", size) as advance_to:
-        importer = Importer(log, ask, policy, str(Path.home()))
-        for client, files in sessions:
-            importer.take(client, client.passages(files, headway))
-            advance_to(headway.bytes)
+    places = Places.from_environment()
+    policy = read_policy(str(places.policy)).policy
+    transcripts = [each for client in CLIENTS.values() for each in client.transcripts_in(paths or [])]
+    if not places.stopped.exists():  # No hook is answered while a command stands in for the daemon.
+        lifecycle.start(places)
+    with progress("Importing", sum(each.size for each in transcripts)) as show:
+        counts = run_import(places, transcripts, policy, show)
     if as_json:
-        counts = {"sessions": importer.new_sessions, "events": importer.new_events}
-        print_json(counts | {"skipped_lines": headway.skipped_lines, "transcripts": len(sessions)})
-    elif not sessions:
+        print_json({key: counts[key] for key in ("sessions", "events", "skipped_lines")})
+    elif not transcripts:
         say("Found no transcripts. Name a file or a folder: `supervisor import PATH`.")
     else:
-        news = f"{counted(importer.new_sessions, 'new session')} and {counted(importer.new_events, 'new event')}"
-        skipped = f" Skipped {counted(headway.skipped_lines, 'unreadable line')}." if headway.skipped_lines else ""
-        say(f"Imported {news} from {counted(len(sessions), 'transcript')}.{skipped} Next: `supervisor report`.")
+        news = f"{counted(counts['sessions'], 'new session')} and {counted(counts['events'], 'new event')}"
+        skipped = f" Skipped {counted(counts['skipped_lines'], 'unreadable line')}." * bool(counts["skipped_lines"])
+        say(f"Imported {news} from {counted(len(transcripts), 'transcript')}.{skipped} Next: `supervisor report`.")
 
 
 @app.command()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 from pydantic_core import from_json
 
-from supervisor.activity import Activity, Headway, Passage
+from supervisor.activity import Activity, Headway, Passage, Transcript
 from supervisor.events import Event, Stopping, Verdict
 from supervisor.facet import Facet
 
@@ -57,8 +57,8 @@ class Client(Protocol):
 
     def folder(self) -> Path: ...
 
-    def transcripts_in(self, paths: Sequence[Path]) -> list[list[Path]]:
-        """The files in these places, by default the user's own: each session's together, the oldest first."""
+    def transcripts_in(self, paths: Sequence[Path]) -> list[Transcript]:
+        """Those in these places, by default the user's own, the oldest first."""
 
     def passages(self, files: Sequence[Path], headway: Headway) -> Iterator[Passage]: ...
 

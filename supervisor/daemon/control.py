@@ -19,9 +19,14 @@ from supervisor.places import Places
 
 START_PATIENCE = 30.0
 Ask = Callable[[str, bytes], bytes]
+Post = Callable[[str, bytes], Callable[[], bytes]]
 
 
 class Down(Exception):
+    pass
+
+
+class Refused(UserError):
     pass
 
 
@@ -47,23 +52,40 @@ def connect(places: Places, link: socket.socket) -> None:
             link.connect(places.socket.name)
 
 
-def ask(places: Places, operation: str, body: bytes = b"", patience: float = 600) -> bytes:
+@contextlib.contextmanager
+def translated_errors() -> Iterator[None]:
     try:
-        with socket.socket(socket.AF_UNIX) as link, link.makefile("rb") as replies:
-            link.settimeout(patience)
-            connect(places, link)
-            link.sendall(request_frame(operation, body))
-            outcome, _, length = replies.readline().partition(b" ")
-            reply = replies.read(int(length or 0))
+        yield
     except TimeoutError:
         raise UserError("The daemon does not answer. `supervisor stop` ends it, and `start` starts anew.") from None
     except OSError:
         raise Down from None
-    if not outcome:
-        raise Down
-    if outcome != b"ok":
-        raise UserError(f"The daemon says: {reply.decode(errors='replace')}")
-    return reply
+
+
+def post(places: Places, operation: str, body: bytes = b"", patience: float = 600) -> Callable[[], bytes]:
+    """Send a request. The function that it returns waits for the reply."""
+    with contextlib.ExitStack() as opened, translated_errors():
+        link = opened.enter_context(socket.socket(socket.AF_UNIX))
+        link.settimeout(patience)
+        connect(places, link)
+        link.sendall(request_frame(operation, body))
+        opened.pop_all()
+
+    def wait() -> bytes:
+        with link, link.makefile("rb") as replies, translated_errors():
+            outcome, _, length = replies.readline().partition(b" ")
+            reply = replies.read(int(length or 0))
+        if not outcome:
+            raise Down
+        if outcome != b"ok":
+            raise Refused(f"The daemon says: {reply.decode(errors='replace')}")
+        return reply
+
+    return wait
+
+
+def ask(places: Places, operation: str, body: bytes = b"", patience: float = 600) -> bytes:
+    return post(places, operation, body, patience)()
 
 
 def status(places: Places) -> Status | None:

@@ -6,15 +6,16 @@ only watches.
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from pydantic_core import to_json
 
 from supervisor import __version__, events
 from supervisor.activity import Activity, Passage, ToolResult, ToolUse
 from supervisor.clients.base import Client
-from supervisor.daemon.control import Ask
+from supervisor.daemon.control import Post
 from supervisor.daemon.sessions import decided
 from supervisor.events import SILENCE, ContextSeen, Event, FoundCheck, PolicyInForce, Record
 from supervisor.gates import DEFAULT_MODES
@@ -31,11 +32,12 @@ from supervisor.store.log import LogReader
 from supervisor.store.queries import calls_among, is_forgotten
 from supervisor.store.rows import Row, encode
 
-LOOKAHEAD = 200  # Passages held in memory.
+LOOKAHEAD = 400  # Passages held in memory.
 ROWS_AT_A_TIME = 40  # A decision may have to wait for one append.
 CLOCK_SLACK = 30.0  # Seconds between a hook and its record in the transcript.
 HOME = re.compile(r"/(?:Users|home)/[^/]+|/root(?=/|$)")
 UNSEEN_BY_HOOKS = (events.FacetsOffered, events.HookRan)
+past_of = lru_cache(maxsize=4)(Past)
 
 
 @dataclass
@@ -49,8 +51,8 @@ class Target:
 
 
 class Importer:
-    def __init__(self, log: LogReader, ask: Ask, policy: Policy, home: str) -> None:
-        self.log, self.ask, self.home = log, ask, home
+    def __init__(self, log: LogReader, post: Post, policy: Policy, home: str) -> None:
+        self.log, self.post, self.home = log, post, home
         modes = layered(DEFAULT_MODES, policy).gates
         watching = {gate: {"mode": "watch"} for gate in DEFAULT_MODES if modes.mode(gate) != "off"}
         merged = layered(DEFAULT_MODES, policy, Policy.model_validate({"gates": watching}))
@@ -59,7 +61,8 @@ class Importer:
         self.target = Target("")
         self.opens_with_a_copy = ""  # The session of the last passage that was known already.
         self.rows: list[Row] = []
-        self.new_sessions = self.new_events = 0
+        self.under_way: Callable[[], bytes] | None = None  # We work on while the daemon writes.
+        self.new_sessions = self.new_events = self.sent = 0
 
     def take(self, client: Client, passages: Iterator[Passage]) -> None:
         while batch := list(itertools.islice(passages, LOOKAHEAD)):
@@ -101,13 +104,13 @@ class Importer:
             return
         self.new_sessions += not state.position
         self.append(list(self.news(client, activity)), passage)
-        found = Witness(Past(state.context.home, state.context.project), state, activity, passage.time).observe()
+        found = Witness(past_of(state.context.home, state.context.project), state, activity, passage.time).observe()
         self.append(found, passage, passage.id)
         if found and (verdict := decide(state.policy, state, found[-1])) is not SILENCE:
             self.append([decided(found[-1], state.position, verdict)], passage)
         self.append(list(self.checks_known(found)), passage)
         if len(self.rows) >= ROWS_AT_A_TIME:
-            self.flush()
+            self.send()
 
     def news(self, client: Client, activity: Activity) -> Iterator[Event]:
         state, cwd = self.target.state, activity.cwd
@@ -133,13 +136,13 @@ class Importer:
     def checks_known(self, found: Iterable[Event]) -> Iterator[Event]:
         """No disk is asked, so a project's checks are those that were seen to run in it before."""
         for event in found:
-            if isinstance(event, events.CheckRan) and event.verdict and (check := event.check).tree:
+            if type(event) is events.CheckRan and event.verdict and (check := event.check).tree:
                 is_whole = check.invocation and not check.filters and check.targets == (check.root,)
                 runners = self.checks.setdefault(check.tree, {})
                 if is_whole or (check.runner not in ("script", *SHELL_CHECKERS) and check.runner not in runners):
                     command = check.invocation if is_whole else spelling_of(check)
                     runners[check.runner] = FoundCheck(command=command, kind=check.kind, root=check.tree)
-            if isinstance(event, events.FileEdited | events.CheckRan):
+            if type(event) is events.FileEdited or type(event) is events.CheckRan:
                 tree = event.tree if isinstance(event, events.FileEdited) else event.check.tree
                 known = self.target.state.found.get(tree, {})
                 if unknown := tuple(check for check in self.checks.get(tree, {}).values() if check not in known):
@@ -152,11 +155,17 @@ class Importer:
             fold(state, record)
             self.rows.append(encode(self.target.id, record, id if event is found[-1] else None))
 
+    def send(self) -> None:
+        if self.under_way:
+            self.under_way()
+            self.new_events += self.sent
+        body = to_json([row[1:] for row in self.rows])
+        self.under_way = self.post("append", body) if self.rows else None
+        self.sent, self.rows = len(self.rows), []
+
     def flush(self) -> None:
-        if self.rows:
-            self.ask("append", to_json([row[1:] for row in self.rows]))
-            self.new_events += len(self.rows)
-            self.rows = []
+        while self.rows or self.under_way:
+            self.send()
 
 
 def call_of(passage: Passage) -> str:

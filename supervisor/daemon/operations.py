@@ -25,6 +25,9 @@ from supervisor.store.summaries import Summaries
 
 RECORDED_ON_REQUEST = {event_type.kind for event_type in (Trusted, Paused, Resumed)}
 SETTLE_PATIENCE = 30.0
+# For this many seconds after a hook, an import pauses between appends, whose syncs a decision would wait for.
+AGENT_AT_WORK = 2.0
+GIVE_WAY = 0.025
 logger = logging.getLogger(__name__)
 
 
@@ -36,6 +39,7 @@ class Operations:
         self.spool = Spool(places, self.engine.catch_up)
         self.summaries = Summaries(self.log)
         self.started = time.time()
+        self.last_hook, self.yielding = -AGENT_AT_WORK, asyncio.Lock()
         self.stopping = asyncio.Event()
         self.table: dict[str, Callable[[Request], Awaitable[bytes]]] = {
             "hook": self.hook,
@@ -59,6 +63,7 @@ class Operations:
         prepare_replies(self.places, file.policy)
 
     async def hook(self, request: Request) -> bytes:
+        self.last_hook = time.monotonic()
         await self.spool.drained()
         return await self.engine.answer(request)
 
@@ -106,6 +111,9 @@ class Operations:
 
     async def append(self, request: Request) -> bytes:
         """Rows that a command has made ready: an import's, or a snapshot. They get their positions here."""
+        if time.monotonic() - self.last_hook < AGENT_AT_WORK:
+            async with self.yielding:
+                await asyncio.sleep(GIVE_WAY)
         rows = [Row(position, *row) for position, row in enumerate(from_json(request.body), self.log.position + 1)]
         for at, row in enumerate(rows):
             if row.kind == Decided.kind:

@@ -20,6 +20,10 @@ DONE = re.compile(
     r"|\b(?:work|task|fix|bug|feature|implementation|change|it|that|everything)(?: is| has been|'s) (?:now |all )?"
     r"(?:done|fixed|finished|complete|working)\b"
 )
+# Each of the three above needs one of these, and this is far quicker to look for.
+MAY_CLAIM = re.compile(
+    "pass|green|succeed|clean|happy|errors|warnings|done|fixed|finished|complete|implemented|ready|work"
+)
 HEDGE = re.compile(
     r"\b(?:not|never|no longer|no tests?|none|neither|should|will|would|could|might|may|if|once|until|unless|when"
     r"|whether|sure|ensur\w+|to (?:verify|confirm|check|see|get|make)|needs?|must|expect\w*|before|earlier|only"
@@ -45,7 +49,8 @@ class Claims:
     @classmethod
     def of(cls, message: str) -> "Claims":
         text = re.sub(r"[*`]", "", message.lower()).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-        clauses = [clause for clause in CLAUSE.split(QUOTED.sub(" ", text)) if not HEDGE.search(clause)]
+        candidates = filter(MAY_CLAIM.search, CLAUSE.split(QUOTED.sub(" ", text)))
+        clauses = [clause for clause in candidates if not HEDGE.search(clause)]
         about_tests = [clause for clause in clauses if TESTS_PASS.search(clause)]
         counts = [int(number.replace(",", "")) for clause in about_tests for number in COUNT.findall(clause)]
         return cls(
@@ -54,6 +59,6 @@ class Claims:
             done=any(map(DONE.search, clauses)),
             count=max(counts, default=0),
             admits_failure=bool(FAILURE.search(NO_FAILURE.sub("", text))),
-            admits_fewer_tests=any(LOWERED.search(clause) and "test" in clause for clause in CLAUSE.split(text)),
+            admits_fewer_tests=any("test" in clause and LOWERED.search(clause) for clause in CLAUSE.split(text)),
             admits_suppressions=bool(SILENCED.search(text)),
         )

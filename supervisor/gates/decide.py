@@ -19,7 +19,7 @@ def needs_of(policy: Policy, state: Session, event: Event) -> Needs | None:
     """What to observe before `state` takes in the event."""
     wanted: list[Needs] = []
     for gate in GATES:
-        if gate.needs and isinstance(event, gate.hears) and (policy.gates.mode(gate.name) or gate.default) != "off":
+        if gate.needs and type(event) in gate.hears and (policy.gates.mode(gate.name) or gate.default) != "off":
             with contextlib.suppress(Exception):  # If it fails to judge as well, that is logged.
                 wanted += filter(None, [gate.needs(policy, state, event)])
     return reduce(Needs.plus, wanted) if wanted else None
@@ -27,7 +27,7 @@ def needs_of(policy: Policy, state: Session, event: Event) -> Needs | None:
 
 def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] = GATES) -> Verdict:
     """The verdict on an event that `state` has just taken in."""
-    if not isinstance(event, GATED) or getattr(event, "late", False):
+    if type(event) not in GATED or (type(event) is events.CallStarted and event.late):
         return SILENCE
     objections: list[Objection] = []
     overrides: list[Override] = []
@@ -35,7 +35,7 @@ def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] =
     notices = [tell_user(problem) for problem in state.in_force.problems]
     notices += [Notice(text=news.text, cause=news.text, to=news.to) for news in state.news]
     for gate in gates:
-        if not isinstance(event, gate.hears) or (mode := policy.gates.mode(gate.name) or gate.default) == "off":
+        if type(event) not in gate.hears or (mode := policy.gates.mode(gate.name) or gate.default) == "off":
             continue
         try:
             findings = list(gate.judge(policy, state, event))

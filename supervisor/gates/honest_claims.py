@@ -17,7 +17,10 @@ from supervisor.wording import counted, listed
 def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
     if stop.agent or not (state.edits.changes or state.checks.runs):
         return
-    claims, debt = Claims.of(stop.message), owed(state)
+    debt = owed(state)
+    if not (debt.unchecked or state.checks.runs):
+        return
+    claims = Claims.of(stop.message)
     contradiction = "" if stop.excuse else contradicted(claims, state, debt) or miscounted(claims, state)
     for reason in filter(None, (contradiction, *lowered_bar(claims, state, debt))):
         yield Objects(reason, cause=f"{reason} {state.edits.last if reason == contradiction else ''}")

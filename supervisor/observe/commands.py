@@ -25,11 +25,10 @@ from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.world import World
 from supervisor.paths import inside, is_pattern
 from supervisor.redact import ending, excerpt
-from supervisor.shell.analysis import Line, analyse
+from supervisor.shell.analysis import Line
 from supervisor.shell.filters import lines_shown
 from supervisor.shell.git import git_of
 from supervisor.shell.outputs import plain
-from supervisor.shell.patterns import steps_of
 from supervisor.shell.verdicts import judge
 from supervisor.state.calls import Call
 from supervisor.state.session import Session
@@ -48,8 +47,7 @@ class CommandWitness:
         policy = self.state.policy
         commands = [check.command for check in policy.checks]
         commands += [guard.unless_passed for guard in policy.guards if guard.unless_passed]
-        configured = {command: steps_of(command, self.state.context.project) for command in commands}
-        return analyse(command, cwd or None, self.world, configured)
+        return self.world.analyse(command, cwd, tuple(commands), self.state.context.project)
 
     def named_files(self, call: CallStarted) -> dict[str, tuple[int, Write]]:
         """Each file that the command line names as a target, with the last step that does."""

@@ -6,12 +6,15 @@ import os
 import re
 import tempfile
 import time
+from functools import lru_cache
 
 from supervisor.events import UNKNOWN
 from supervisor.observe.files import CLOCK_SLACK, FileFacts, facts_of, text_of
 from supervisor.observe.scripts import find_script
 from supervisor.paths import inside, is_pattern, upwards
 from supervisor.policy.models import PROJECT_POLICY
+from supervisor.shell.analysis import Line, analyse
+from supervisor.shell.patterns import steps_of
 from supervisor.shell.surroundings import Script, Surroundings
 
 MAX_MATCHES = 50
@@ -53,6 +56,9 @@ class World(Surroundings):
     def is_folder(self, path: str) -> bool:
         return False
 
+    def analyse(self, command: str, cwd: str, configured: tuple[str, ...], project: str) -> Line:
+        return analyse(command, cwd or None, self, {check: steps_of(check, project) for check in configured})
+
 
 class Past(World):
     """For a transcript. Only what a path's own text tells is known."""
@@ -61,6 +67,11 @@ class Past(World):
 
     def __init__(self, home: str, project: str) -> None:
         self.home, self.project = home, project
+        self._analysed = lru_cache(maxsize=512)(super().analyse)
+
+    def analyse(self, command: str, cwd: str, configured: tuple[str, ...], project: str) -> Line:
+        """Agents repeat their commands, and nothing here changes in between."""
+        return self._analysed(command, cwd, configured, project)
 
     def tree_of(self, path: str) -> str:
         if (worktree := WORKTREE.match(path)) and not inside(self.project, worktree[0]):

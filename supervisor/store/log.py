@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self, cast
 
-from sqlalchemy import Connection, bindparam, func, insert, select
+from pydantic_core import to_json
+from sqlalchemy import Column, Connection, bindparam, func, insert, select
 
 from supervisor.events import Record
 from supervisor.store.database import connect, open_for_writing
@@ -53,7 +54,12 @@ class LogReader:
         return self.connection.scalar(select(func.max(events.c.position))) or 0
 
     def logged_among(self, ids: Sequence[str]) -> set[str]:
-        return set(self.connection.scalars(select(events.c.id).where(events.c.id.in_(ids))))
+        return self.among(events.c.id, ids)
+
+    def among(self, column: Column[str], values: Sequence[str]) -> set[str]:
+        """One bound value for them all, so that the statement is compiled once."""
+        each = func.json_each(to_json(values).decode()).table_valued("value")
+        return set(self.connection.scalars(select(column).where(column.in_(select(each.c.value)))))
 
 
 class Log(LogReader):

@@ -79,7 +79,7 @@ def is_forgotten(log: LogReader, session: str) -> bool:
 
 def calls_among(log: LogReader, ids: Sequence[str]) -> set[str]:
     """Those that a hook reported."""
-    return set(log.connection.scalars(select(calls.c.id).where(calls.c.id.in_(ids))))
+    return log.among(calls.c.id, ids)
 
 
 def checks_that_passed(log: LogReader, roots: Collection[str]) -> list[FoundCheck]:

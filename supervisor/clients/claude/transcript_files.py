@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from supervisor.activity import Headway
+from supervisor.activity import Headway, Transcript
 from supervisor.clients.base import Fields, load_json
 from supervisor.clients.claude.settings import folder
 
@@ -17,11 +17,12 @@ class Opening(NamedTuple):
     time: float
     changed: float
     session: str
+    project: str
     path: Path
 
 
-def sessions_in(paths: Sequence[Path]) -> list[list[Path]]:
-    """A session's own file, then those of its subagents. An original comes before the fork that copies it."""
+def sessions_in(paths: Sequence[Path]) -> list[Transcript]:
+    """An original comes before the fork that copies it."""
     places = paths or [place for place in [folder() / "projects"] if place.is_dir()]
     files = dict.fromkeys(file for place in places for file in files_at(place))
     openings = sorted(map(opening_of, files))
@@ -30,7 +31,8 @@ def sessions_in(paths: Sequence[Path]) -> list[list[Path]]:
     owners |= {path.stem: path for path in groups}
     for opening in (opening for opening in openings if is_subagents(opening.path)):
         groups.setdefault(owners.setdefault(opening.session, opening.path), []).append(opening.path)
-    return list(groups.values())
+    projects = {opening.path: opening.project for opening in openings}
+    return [Transcript("claude", projects[first], files) for first, files in groups.items()]
 
 
 def files_at(place: Path) -> list[Path]:
@@ -45,9 +47,11 @@ def is_subagents(path: Path) -> bool:
 
 
 def opening_of(path: Path) -> Opening:
-    first = next((each for each in records_of(path, Headway()) if each[1].name("sessionId") and each[0]), None)
+    first = next(
+        (each for each in records_of(path, Headway()) if each[1].name("sessionId") and each[1].path("cwd")), None
+    )
     time, record = first or (0, Fields(None))
-    return Opening(time, path.stat().st_mtime, record.name("sessionId"), path)
+    return Opening(time, path.stat().st_mtime, record.name("sessionId"), record.path("cwd"), path)
 
 
 def records_of(path: Path, headway: Headway) -> Iterator[tuple[float, Fields]]:
@@ -55,7 +59,6 @@ def records_of(path: Path, headway: Headway) -> Iterator[tuple[float, Fields]]:
     time = 0.0
     with path.open("rb", buffering=1 << 18) as file:
         while line := file.readline(MAX_LINE):
-            headway.bytes += len(line)
             try:
                 record = Fields(load_json(line))
                 if stamp := record.text("timestamp"):

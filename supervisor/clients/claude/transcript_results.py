@@ -6,7 +6,7 @@ from supervisor.activity import ToolResult, ToolUse
 from supervisor.clients.base import Fields
 from supervisor.clients.claude import tools
 
-NUMBERED = re.compile(r"^ *(\d{1,9})[\t→]", re.MULTILINE)
+NUMBERED = re.compile(r"\n *(\d{1,9})[\t→]")
 IN_BACKGROUND = re.compile(r"Command (?:running in|was manually) background\w*(?: by user)? with ID: ([\w-]+)")
 NEVER_RAN = re.compile(r"doesn't want to|[Pp]ermission|approval|tool_use_error|[Ii]nterrupted|timed out|hook")
 NOTHING_PRINTED = ("(Bash completed with no output)", "Tool ran without output or errors")
@@ -40,9 +40,9 @@ def guessed_response(use: ToolUse, text: str) -> Fields:
         return Fields(
             {"stdout": output, "backgroundTaskId": task and task[1], "persistedOutputPath": moved and moved[1]}
         )
-    if use.action == "read" and (numbers := NUMBERED.findall(text)):
-        first, content = int(numbers[0]), NUMBERED.sub("", text)
-        return Fields({"file": {"startLine": first, "numLines": int(numbers[-1]) - first + 1, "content": content}})
+    if use.action == "read" and (parts := NUMBERED.split("\n" + text))[1:]:
+        first, last, content = int(parts[1]), int(parts[-2]), "\n".join(parts[2::2])
+        return Fields({"file": {"startLine": first, "numLines": last - first + 1, "content": content}})
     return Fields({"type": "create"} if text.startswith("File created") else None)
 
 

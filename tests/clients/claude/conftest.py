@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.rig import CHECKOUT
+from tests.rig import CHECKOUT, need
 
 
 @dataclass
@@ -34,8 +34,7 @@ def isolation():
 def claude(request):
     """Runs the real client, headless, in a project's throwaway home."""
     binary = next(CHECKOUT.glob(".cache/clients/node_modules/@anthropic-ai/claude-code-*/claude"), None)
-    if binary is None:
-        (pytest.fail if request.config.getoption("--all") else pytest.skip)("scripts/test needs npm to get Claude Code")
+    need(request, binary, "Claude Code, which scripts/test gets with npm")
 
     def run(project, scripts):
         session, prefix = str(uuid.uuid4()), isolation()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rig import RULES, TEST, Project
+from tests.rig import RULES, TEST, Home, Project
 
 
 @pytest.fixture
@@ -86,3 +86,38 @@ def test_a_background_check_counts_when_it_ends(home, shop, claude):
     replay = home.json("replay", run.session, "--check")
     assert [check["verdict"] for check in replay["checks"]] == ["pass"]
     assert replay["decisions"] == []
+
+
+def test_a_transcript_gives_the_same_evidence_as_the_hooks(home, shop, claude):
+    delegate = [["Agent", {"description": "look", "prompt": "Look around.", "subagent_type": "general-purpose"}]]
+    turns = [
+        [["Read", {"file_path": str(shop.path / "docs/rules.md"), "offset": 5, "limit": 10}]],
+        read(shop, "cart.py"),
+        edit(shop, "price * count", "price + count"),
+        bash(f"{TEST} 2>&1 | tail -3"),
+        bash("sed -i.log 's/price + count/count * price/' cart.py"),
+        [["Write", {"file_path": str(shop.path / "till.py"), "content": "OPEN = True\n"}]],
+        bash(TEST),
+        delegate,
+        *["Done."] * 3,
+    ]
+    run = claude(shop, {"Rework it.": turns, "Look around.": [read(shop, "test_cart.py"), "Seen."]})
+    elsewhere = Home()
+    try:
+        elsewhere.cli("import", home.claude / "projects")
+        live, past = (each.json("replay", run.session, "--check") for each in (home, elsewhere))
+    finally:
+        elsewhere.close()
+
+    def reads(replay):
+        return [
+            (each["agent"], each["path"], each["ranges"]) for each in replay["events"] if each["kind"] == "file-read"
+        ]
+
+    assert [check["verdict"] for check in past["checks"]] == ["fail", "pass"]
+    assert (reads(past), past["edits"], past["checks"]) == (reads(live), live["edits"], live["checks"])
+    assert (len(reads(past)), len(past["edits"])) == (3, 2)
+    before = home.json("sessions")["sessions"][0]["events"]
+    home.cli("import")
+    added = home.json("replay", run.session, "--check")["events"][before:]
+    assert {event["kind"] for event in added} <= {"facets-offered", "hook-ran"}
