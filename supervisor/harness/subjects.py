@@ -37,7 +37,7 @@ def subject_of(facet: Facet) -> RequiredRead | None:
         everywhere = document.flag("alwaysApply") or {"*", "**", "**/*"}.intersection(globs)
         return None if everywhere else RequiredRead(files=(facet.path,), paths=tuple(globs))
     heading = next((line for _, line in document.prose() if line.startswith("# ")), "")
-    title = set(re.findall(r"[a-z0-9]+", f"{facet.name} {heading}".lower()))
+    title = set(re.findall(r"[a-z0-9]+", f"{facet.name} {heading}".lower())) - {"rule", "rules", "docs"}
     topics = [topic for topic in TOPICS if title.intersection(topic[0].split())]
     words, paths, commands = ([word for topic in topics for word in topic[at].split()] for at in range(3))
     # Else a word of its title counts where the text uses it as a program or a folder.

@@ -50,7 +50,7 @@ def gate_uses(evidence: Evidence, policy: Policy) -> Iterator[GateUse]:
         heard = {count.session for count in objections if count.detail != "watch"} | overridden
         advice, reason = "keep", f"Objected in {counted(len(sessions), 'session')}."
         if not sessions:
-            reason = "It never fired. A gate is insurance, and costs no tokens until it does."
+            reason = "Never fired, and so cost nothing."
         elif mode == "watch" and len(sessions) >= SESSIONS_TO_JUDGE:
             advice, reason = "promote", f"{reason} {backtested(evidence, gate.name, sessions)}"
         elif len(overridden) >= max(SESSIONS_TO_JUDGE, NEARLY_ALWAYS * len(heard)):

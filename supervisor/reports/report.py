@@ -98,7 +98,9 @@ class Report:
 
     def own_cost(self) -> str:
         cost = self.cost
-        mean = f", {cost['seconds'] / cost['answers'] * 1000:.1f} ms each" if cost["answers"] else ""
+        if not cost["answers"]:
+            return "Nothing: it watched no session in this period."
+        mean = f", {cost['seconds'] / cost['answers'] * 1000:.1f} ms each"
         waited = f"{cost['seconds']:.1f} s for {counted(int(cost['answers']), 'answer')}{mean}"
         return f"{waited}; about {cost['tokens']:,} tokens; {counted(int(cost['interruptions']), 'interruption')}."
 
