@@ -104,19 +104,20 @@ class Bench:
         agent.begin()
         for label, line in (("`sed -i`", "sed -i 's/= .*/= {}/' data/0/0.py"), ("a script's edit", "sh ../edit {}")):
             (self.home.root / "edit").write_text('echo "N = $1" >data/0/1.py\n')
-            stops, calls, statuses = [], [], []
-            for number in range(1, 8):
+            stops, calls, trues, statuses = [], [], [], []
+            for number in range(1, 16):
                 agent.prompt("Change it.")
                 control.ask(self.home.places, "settle")
                 time.sleep(1.5)  # The model thinks, and the look at the tree that a prompt starts is over.
                 agent.run(line.format(number))
                 calls += race.ours[-2:]
+                trues += race.theirs[-2:]
                 if not agent.stop().refusal:
                     raise RuntimeError("the edit went unseen")
                 stops.append(race.ours[-1])
                 statuses.append(self.home.timed(status)[0])
             yield Result(f"a stop after {label}, {files:,} files", median(stops), "`git status`", median(statuses), 2.5)
-            yield Result("that shell call's decision", median(calls), "`/bin/true`", median(race.theirs), 3)
+            yield Result("that shell call's decision", median(calls), "`/bin/true`", median(trues), 3)
         scanned = Race(self.home)
         while len(scanned.ours) < len(self.idle.ours):
             agent.run("sh ../edit 0")

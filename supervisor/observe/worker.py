@@ -82,6 +82,9 @@ def serve() -> None:
     from supervisor.observe import scans, trees  # noqa: F401  Loaded now, so that the first job is quick.
 
     os.nice(NICENESS)
+    if sys.platform == "linux":  # `git status` runs up to 20 threads, so one core is kept free for decisions.
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, cores[1:] or cores)
     jobs, results, writing = sys.stdin.buffer, sys.stdout.buffer, threading.Lock()
 
     def work(number: int, function: Callable[..., object], args: tuple[object, ...], kwargs: dict[str, object]) -> None:
