@@ -2,7 +2,6 @@
 
 import os
 import stat
-import tempfile
 from pathlib import Path
 
 
@@ -12,7 +11,8 @@ def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if target.exists():
         mode = stat.S_IMODE(target.stat().st_mode)
-    descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+    draft = target.with_name(f".{target.name}.supervisor-draft")  # The next try reuses what a kill has left.
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, 0o600)
     try:
         with open(descriptor, "wb") as file:
             file.write(content)
@@ -21,7 +21,7 @@ def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
             os.fsync(descriptor)
         os.replace(draft, target)
     except BaseException:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
         raise
     folder = os.open(target.parent, os.O_RDONLY)
     try:

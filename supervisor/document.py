@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -70,6 +70,16 @@ class Document:
     def line_of(self, key: str) -> int:
         found = re.search(rf"^{re.escape(key)}:", self.text, re.MULTILINE)
         return self.text.count("\n", 0, found.start()) + 1 if found else 1
+
+    def with_keys(self, values: Mapping[str, str | None]) -> str:
+        """The text with these keys set, or with None removed. All else stays as it is."""
+        found = FRONTMATTER.match(self.text)
+        head = found[1] if found else ""
+        for key, value in values.items():
+            line = "" if value is None else f"{key}: {value}\n"
+            old = re.search(rf"^{re.escape(key)}:.*\n(?:[ \t-].*\n)*", head, re.MULTILINE)
+            head = head[: old.start()] + line + head[old.end() :] if old else head + line
+        return f"---\n{head}---\n{self.body}" if head else self.body
 
     def prose(self) -> Iterator[tuple[int, str]]:
         """The body's lines outside code blocks, with their numbers in the file."""

@@ -159,6 +159,8 @@ class CallStarted(Event):
     subject: str = ""  # The kind of subagent asked for.
     words: tuple[str, ...] = ()  # Trigger words in the subagent's prompt.
     matched: tuple[str, ...] = ()  # The `content` patterns of guards that the new text matches.
+    topics: tuple[str, ...] = ()  # The home files of the topics that the new text is about.
+    copies: tuple[tuple[str, str], ...] = ()  # The installed copies that it changes, each with its source.
     spares_hooks: bool = False  # It changes a file of the client's settings, but not the hook lines in it.
     late: bool = False  # We heard of it only when it ended, so no gate had a say.
 
@@ -358,6 +360,7 @@ class News(Event):
     kind = "news"
     text: str
     to: Literal["user", "agent"] = "user"
+    again: bool = False  # Even if it was said before.
 
 
 class Gap(Event):
@@ -448,6 +451,34 @@ class ReportWritten(Event):
     kind = "report-written"
     month: str
     path: str
+
+
+class Installed(Event):
+    """What an install left in a client's folder. An uninstall leaves nothing."""
+
+    kind = "installed"
+    client: str
+    hook_lines: tuple[tuple[str, int], ...] = ()  # How many each file has.
+    stamp: str = ""
+    sources: tuple[str, ...] = ()  # The folders of the user's own layers.
+    copies: tuple[tuple[str, str], ...] = ()  # Each with its source.
+
+
+class Drift(Value):
+    kind: Literal["source-changed", "copy-edited", "file-missing", "stamp-missing", "hook-gone", "fact", "room"]
+    subject: str
+    message: str
+    project: str = ""
+    since: float = 0
+    heals: int = 0  # How often a fact's `heal` has run since it last held.
+
+
+class DriftSeen(Event):
+    """All that has drifted in one scope: `files`, or a project's facts, or a folder of rooms."""
+
+    kind = "drift-seen"
+    scope: str
+    drift: tuple[Drift, ...] = ()
 
 
 class ReportAnnounced(Event):

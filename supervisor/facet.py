@@ -32,6 +32,7 @@ class Facet:
     installed: float = 0
     line: int = 1
     timeout: float | None = None  # A hook's, in seconds.
+    enforces: bool = False  # A hook at a moment where it can hold the agent.
     scripts: tuple[str, ...] = ()  # The files that a hook runs.
 
     @property

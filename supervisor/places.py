@@ -37,6 +37,22 @@ class Places:
         return self.config / "policy.toml"
 
     @property
+    def profile(self) -> Path:
+        return self.config / "profile.toml"
+
+    @property
+    def models(self) -> Path:
+        return self.config / "models.toml"
+
+    @property
+    def private(self) -> Path:
+        return self.config / "private"
+
+    @property
+    def repos(self) -> Path:
+        return self.config / "repos"
+
+    @property
     def database(self) -> Path:
         return self.state / "log.db"
 

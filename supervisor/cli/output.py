@@ -10,6 +10,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
+from supervisor.places import tilde
 from supervisor.wording import counted, printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -31,6 +32,12 @@ def styled(text: str, tone: str) -> str:
 
 def say(text: str = "", tone: str = "plain", error: bool = False) -> None:
     typer.echo(styled(text, tone), err=error)
+
+
+def print_diff(lines: list[str]) -> None:
+    tones = {"+": "good", "-": "bad", "@": "quiet"}
+    for line in lines:
+        say(tilde(line), "strong" if line.startswith(("+++", "---")) else tones.get(line[:1], "plain"))
 
 
 def print_json(data: dict[str, Any]) -> None:

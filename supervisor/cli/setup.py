@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supervisor.cli.output import Apply, AsJson, finish, print_json, say, styled
+from supervisor.cli.output import Apply, AsJson, finish, print_diff, print_json, say, styled
 from supervisor.errors import UserError
 from supervisor.places import Places, tilde
 from supervisor.wording import counted, listed, nearest
@@ -31,11 +31,11 @@ def chosen(names: list[str] | None) -> list["Client"]:
 def show(plan: "Plan", command: str) -> None:
     from supervisor.install.changes import diff
 
-    for change in plan.changes:
-        for line in diff(change):
-            tones = {"+": "good", "-": "bad", "@": "quiet"}
-            say(tilde(line), "strong" if line.startswith(("+++", "---")) else tones.get(line[:1], "plain"))
-        say()
+    for change in (*plan.link, *plan.units, *plan.settings):
+        print_diff([*diff(change), ""])
+    for copy in plan.copies:
+        is_update = copy.before and copy.after and copy.path.suffix == ".md"
+        print_diff(diff(copy) if is_update else [f"{'---' if copy.after is None else '+++'} {copy.path}"])
     if plan.changes:
         say(f"{counted(len(plan.changes), 'change')} planned, none made. `supervisor {command} --apply` makes them.")
     else:
@@ -44,25 +44,42 @@ def show(plan: "Plan", command: str) -> None:
 
 
 def tell_what_changed(plan: "Plan", backups: list[Path]) -> None:
-    for change in plan.changes:
+    for change in (*plan.link, *plan.units, *plan.settings):
         say(f"Changed {tilde(change.path)}")
+    for each in plan.facets.values():
+        if each.files:
+            say(f"Changed {counted(len(each.files), 'file')} of the harness in {tilde(each.folder)}")
+        for path in each.kept:
+            say(f"Left {tilde(path)}, which you have edited.", "doubt")
+    log_install(plan)
     for backup in backups:
         say(f"Kept a backup at {tilde(backup)}", "quiet")
     if not plan.changes:
         say("Nothing to change.")
 
 
+def log_install(plan: "Plan") -> None:
+    from supervisor.cli.access import policies_as_of, record, settled_log
+
+    with settled_log() as log:
+        earlier = policies_as_of(log).settings.installed
+    for event in plan.events(earlier):
+        record(event)
+
+
 @app.command()
 def install(
     apply: Apply = False,
     client: Clients = None,
+    facets: Annotated[bool, typer.Option("--facets", help="Also install a harness: rules, agents, skills.")] = False,
+    source: Annotated[Path | None, typer.Option(metavar="DIR", help="Your own sources. It is remembered.")] = None,
     no_service: Annotated[bool, typer.Option("--no-service", help="Leave launchd and systemd alone.")] = False,
     status_line: Annotated[bool, typer.Option("--status-line", help="Also set the client's status line.")] = False,
     only_print: Annotated[bool, typer.Option("--print", help="Print the hook settings, to place by hand.")] = False,
     no_hooks: Annotated[bool, typer.Option("--no-hooks", help="Leave the client's settings alone.")] = False,
 ) -> None:
     """Wire the hooks and start the service. Shows the plan first."""
-    from supervisor.install.plan import Plan
+    from supervisor.install.plan import Plan, Wishes
     from supervisor.install.shim import hook_line, prove_the_chain
 
     places, clients = Places.from_environment(), chosen(client)
@@ -71,9 +88,10 @@ def install(
             print_json(each.hook_settings(hook_line(each)))
         say("With these in place, run `supervisor install --apply --no-hooks`.", "quiet", error=True)
         return
-    plan = Plan.to_install(places, [] if no_hooks else clients, not no_service, status_line)
+    wishes = Wishes(not no_hooks, not no_service, status_line, facets or bool(source), source and source.resolve())
+    plan = Plan.to_install(places, clients, wishes)
     if not apply:
-        show(plan, "install")
+        show(plan, " ".join(sys.argv[1:]))
     tell_what_changed(plan, plan.install())
     for each in clients:
         if not prove_the_chain(places, each):

@@ -10,8 +10,10 @@ from typing import Any, NamedTuple, Protocol
 from pydantic_core import from_json
 
 from supervisor.activity import Activity, Headway, Passage, Transcript
+from supervisor.errors import UserError
 from supervisor.events import Event, Stopping, Verdict
 from supervisor.facet import Facet
+from supervisor.sources import Rendering, SettingsTemplate, Source
 
 MAX_IDENTIFIER = 200
 
@@ -35,6 +37,35 @@ class FileChange:
     path: Path
     before: bytes | None
     after: bytes | None
+    mode: int = 0o600  # For a new file.
+
+
+class Drafts:
+    """Files as they will be once the changes so far are made."""
+
+    def __init__(self) -> None:
+        self.by_path: dict[Path, FileChange] = {}
+
+    def read(self, path: Path) -> bytes | None:
+        if path not in self.by_path:
+            try:
+                content = path.read_bytes()
+            except (FileNotFoundError, NotADirectoryError):
+                content = None
+            except OSError as error:
+                raise UserError(
+                    f"{path}: {error.strerror}. Nothing was changed. Mend that, then run this again."
+                ) from None
+            self.by_path[path] = FileChange(path, content, content)
+        return self.by_path[path].after
+
+    def write(self, path: Path, content: bytes | None) -> None:
+        self.read(path)
+        self.by_path[path] = FileChange(path, self.by_path[path].before, content)
+
+    @property
+    def changes(self) -> list[FileChange]:
+        return [change for change in self.by_path.values() if change.before != change.after]
 
 
 class Client(Protocol):
@@ -73,8 +104,13 @@ class Client(Protocol):
 
     def hook_settings(self, hook_line: str) -> dict[str, Any]: ...
 
-    def wire(self, hook_line: str | None, status_line: str | None = None) -> list[FileChange]:
-        """The changes that install our hook lines, or with None remove them. Raises UserError."""
+    def wire(self, drafts: Drafts, hook_line: str | None, status_line: str | None = None) -> None:
+        """Put our hook lines in, or with None take them out. Raises UserError."""
+
+    def render(self, sources: Sequence[Source], template: SettingsTemplate) -> Rendering: ...
+
+    def facets_at(self, folder: str) -> Iterator[Facet]:
+        """Those of any folder that may be a harness: the user's, a project, a plugin."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from supervisor.clients.base import Drafts
 from supervisor.errors import UserError
 
 MEND = "Nothing was changed. Mend the file, then run this again."
@@ -28,14 +29,10 @@ class JsonFile:
     data: dict[str, Any]
 
     @classmethod
-    def read(cls, path: Path) -> "JsonFile":
+    def read(cls, path: Path, drafts: Drafts | None = None) -> "JsonFile":
+        content = (drafts or Drafts()).read(path)
         try:
-            content = path.read_bytes()
-            data = json.loads(content.decode("utf-8-sig").rstrip() or "{}", object_pairs_hook=without_twins)
-        except FileNotFoundError:
-            return cls(path, None, {})
-        except OSError as error:
-            raise UserError(f"{path}: {error.strerror}. {MEND}") from None
+            data = json.loads((content or b"").decode("utf-8-sig").rstrip() or "{}", object_pairs_hook=without_twins)
         except UnicodeError:
             raise UserError(f"{path}: not UTF-8 text. {MEND}") from None
         except json.JSONDecodeError as error:
@@ -45,6 +42,10 @@ class JsonFile:
         if not isinstance(data, dict):
             raise UserError(f"{path}: not a JSON object. {MEND}")
         return cls(path, content, data)
+
+    def change_to(self, data: dict[str, Any], drafts: Drafts) -> None:
+        if data != self.data:
+            drafts.write(self.path, self.rendered(data))
 
     def rendered(self, data: dict[str, Any]) -> bytes:
         old = self.content if self.content and self.data else b"{\n}\n"

@@ -1,33 +1,34 @@
 """The one way through: adapter, observers, log, folds, gates, and back."""
 
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 from supervisor import __version__
 from supervisor.activity import Activity
 from supervisor.clients import CLIENTS
 from supervisor.clients.base import BadPayload, Client, Speech
+from supervisor.daemon.drifts import Drifts
+from supervisor.daemon.greeter import Greeter
 from supervisor.daemon.protocol import Invalid, Request
 from supervisor.daemon.sessions import Sessions
 from supervisor.daemon.surveyor import Surveyor
 from supervisor.events import (
     GLOBAL,
     SILENCE,
+    AgentStarted,
+    Compacted,
     ContextSeen,
     Event,
     Gap,
-    News,
     Origin,
     Record,
-    ReportAnnounced,
     SessionStarted,
     Verdict,
 )
 from supervisor.observe.policies import Policies
 from supervisor.observe.witness import Witness
 from supervisor.observe.world import Disk
-from supervisor.places import SHIM_LINK, Places, tilde
+from supervisor.places import SHIM_LINK, Places
 from supervisor.policy.models import PROJECT_POLICY
 from supervisor.state.session import Session
 from supervisor.state.settings import Settings
@@ -62,6 +63,8 @@ class Engine:
         self.policies = Policies(places.policy, self.settings, self.record)
         self.sessions = Sessions(log)
         self.surveyor = Surveyor(self.sessions, self.home)
+        self.drifts = Drifts(places, self.settings, self.record, self.surveyor)
+        self.greeter = Greeter(places, self.sessions, self.drifts)
 
     def record(self, event: Event) -> None:
         """Log an event that belongs to no session."""
@@ -87,6 +90,9 @@ class Engine:
             seen = await self.surveyor.supply(session, needs)
             state, now = await self.sessions.state(session), time.time()
             found = seen + self.observe(client, activity, request, state, now, "live")
+        if type(found[-1]) in (SessionStarted, Compacted, AgentStarted):
+            found[-1:-1] = await self.greeter.greet(session, state, found[-1])
+            state, now = await self.sessions.state(session), time.time()
         found[-1] = self.surveyor.with_company(state, found[-1], now)
         took_us = max(round((time.time() - (request.sent_at or now)) * 1e6), 0)
         verdict = self.sessions.append(session, found, now, gated=True, id=request.fields.get("id"), took_us=took_us)
@@ -126,6 +132,7 @@ class Engine:
         """The context and the policy are logged first, since they decide what there is to look at."""
         known = state.context
         world = Disk(self.home, known.project, None if origin == "live" else now)
+        world.copies, world.sources = self.settings.copies, self.settings.sources
         cwd = world.canonical(activity.cwd) if activity.cwd else ""
         project = world.project = (cwd and world.tree_of(cwd)) or known.project or cwd
         unattended = activity.unattended or request.fields.get("SUPERVISOR_UNATTENDED", "0") not in ("0", "false")
@@ -135,15 +142,8 @@ class Engine:
         in_force = self.policies.in_force(project, now)
         if in_force is not state.in_force and in_force != state.in_force:
             news.append(in_force)
-        if origin == "live" and any(isinstance(each, SessionStarted) for each in activity.happenings):
-            news += self.greetings(unattended)
         self.sessions.append(activity.session, news, now, origin)
         return Witness(world, state, activity, now).observe()
-
-    def greetings(self, unattended: bool) -> Iterator[News]:
-        if (report := self.settings.unannounced) and not unattended:
-            self.record(ReportAnnounced())
-            yield News(text=f"The report on your harness for {report.month} is ready: {tilde(report.path)}")
 
     def context(self, client: Client, project: str, unattended: bool, world: Disk) -> ContextSeen:
         settings = [self.places.policy, Path(project or "/", PROJECT_POLICY), Path(self.home, SHIM_LINK).parent]

@@ -8,22 +8,23 @@ import os
 import time
 from collections.abc import Awaitable, Callable
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from supervisor import __version__
 from supervisor.daemon.engine import Engine, client_of
 from supervisor.daemon.prepared import prepare_replies
 from supervisor.daemon.protocol import Invalid, Request
 from supervisor.daemon.spool import Spool
-from supervisor.events import Decided, Paused, Record, Resumed, Trusted
+from supervisor.events import Decided, DriftSeen, Installed, Paused, Record, Resumed, Trusted
 from supervisor.observe.files import keep_off
 from supervisor.places import Places
+from supervisor.policy.models import policy_from_json
 from supervisor.reports.status_line import status_line
 from supervisor.store.log import Log
 from supervisor.store.rows import Row, decode, encode
 from supervisor.store.summaries import Summaries
 
-RECORDED_ON_REQUEST = {event_type.kind for event_type in (Trusted, Paused, Resumed)}
+RECORDED_ON_REQUEST = {event_type.kind for event_type in (Trusted, Paused, Resumed, Installed, DriftSeen)}
 SETTLE_PATIENCE = 30.0
 # For this many seconds after a hook, an import pauses between appends, whose syncs a decision would wait for.
 AGENT_AT_WORK = 2.0
@@ -40,13 +41,14 @@ class Operations:
         self.summaries = Summaries(self.log)
         self.started = time.time()
         self.last_hook, self.yielding = -AGENT_AT_WORK, asyncio.Lock()
-        self.stopping = asyncio.Event()
+        self.stopping, self.rewatch = asyncio.Event(), asyncio.Event()
         self.table: dict[str, Callable[[Request], Awaitable[bytes]]] = {
             "hook": self.hook,
             "status-line": self.status_line,
             "status": self.status,
             "settle": self.settle,
             "record": self.record,
+            "drift": self.drift,
             "append": self.append,
             "stop": self.stop,
         }
@@ -107,7 +109,16 @@ class Operations:
         if kind not in RECORDED_ON_REQUEST:
             raise Invalid(f"`{kind}` events cannot be recorded on request")
         self.engine.record(decode(kind, 1, body))
+        if kind == Installed.kind:
+            self.rewatch.set()
         return b""
+
+    async def drift(self, request: Request) -> bytes:
+        """Look again, and heal nothing. The body is a project."""
+        project, engine = os.fsdecode(request.body), self.engine
+        facts = policy_from_json(engine.policies.in_force(project, time.time()).policy).facts
+        await asyncio.gather(engine.drifts.look_at_files(), engine.drifts.probe(project, facts, heal=False))
+        return to_json(engine.settings.drift_in(project))
 
     async def append(self, request: Request) -> bytes:
         """Rows that a command has made ready: an import's, or a snapshot. They get their positions here."""

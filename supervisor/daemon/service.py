@@ -74,6 +74,7 @@ async def serve(places: Places, inherited: socket.socket | None) -> None:
     def files_changed() -> None:
         if places.lock.exists():
             operations.reload_policy()
+            operations.engine.drifts.look_at_files_soon()
         else:  # Our home is gone, and the next shim will start a daemon in a new one.
             operations.stopping.set()
 
@@ -84,7 +85,9 @@ async def serve(places: Places, inherited: socket.socket | None) -> None:
     server = Server(inherited or listen(places), handle)
     logger.info("supervisor %s is listening, as pid %d.", __version__, os.getpid())
     await operations.engine.surveyor.worker.start()
-    watcher = asyncio.create_task(watch(lambda: [places.policy], files_changed, operations.stopping))
+    watcher = asyncio.create_task(
+        watch(lambda: [places.policy, *operations.engine.drifts.watched], files_changed, operations.rewatch)
+    )
     scheduler = start_scheduler(operations)
     upkeep.schedule()
     await operations.stopping.wait()
@@ -93,6 +96,8 @@ async def serve(places: Places, inherited: socket.socket | None) -> None:
     await server.close()
     scheduler.shutdown(wait=False)
     upkeep.close()
-    await watcher
+    operations.rewatch.set()
+    watcher.cancel()
+    await asyncio.wait([watcher])
     await operations.close()
     logger.info("Stopped.")

@@ -154,7 +154,9 @@ class Surveyor:
         return seen.model_copy(update={"checks": (*remembered, *seen.checks)})
 
     async def idle(self) -> None:
-        while pending := [task for (kind, _), task in self.jobs.items() if kind != "baseline" and not task.done()]:
+        while pending := [
+            task for (kind, _), task in self.jobs.items() if kind in ("scan", "survey") and not task.done()
+        ]:
             await asyncio.wait(pending)
 
     async def close(self) -> None:

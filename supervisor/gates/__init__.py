@@ -3,11 +3,13 @@
 from supervisor.events import Mode
 from supervisor.gates import (
     honest_claims,
+    long_session,
     own_guards,
     plain_question,
     protected_paths,
     read_before_edit,
     required_reads,
+    scatter,
     shell_guard,
     verify_before_commit,
     verify_before_stop,
@@ -24,5 +26,7 @@ GATES: tuple[Gate, ...] = (
     shell_guard.GATE,
     protected_paths.GATE,
     own_guards.GATE,
+    scatter.GATE,
+    long_session.GATE,
 )
 DEFAULT_MODES: dict[str, Mode] = {gate.name: gate.default for gate in GATES}

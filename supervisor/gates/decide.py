@@ -12,7 +12,15 @@ from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 
 # The moments at which a client shows what we say.
-GATED = (events.SessionStarted, events.Prompted, events.CallStarted, events.CallEnded, events.Stopping)
+GATED = (
+    events.SessionStarted,
+    events.Compacted,
+    events.AgentStarted,
+    events.Prompted,
+    events.CallStarted,
+    events.CallEnded,
+    events.Stopping,
+)
 
 
 def needs_of(policy: Policy, state: Session, event: Event) -> Needs | None:
@@ -33,7 +41,7 @@ def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] =
     overrides: list[Override] = []
     errors: list[str] = []
     notices = [tell_user(problem) for problem in state.in_force.problems]
-    notices += [Notice(text=news.text, cause=news.text, to=news.to) for news in state.news]
+    notices += [Notice(text=news.text, cause=news.text, to=news.to) for news in state.news if news.agent == event.agent]
     for gate in gates:
         if type(event) not in gate.hears or (mode := policy.gates.mode(gate.name) or gate.default) == "off":
             continue

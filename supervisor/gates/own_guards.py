@@ -73,4 +73,4 @@ def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
     return Needs(edits=True) if any(matching_step(guard, state, call) is not None for guard in rests_on_edits) else None
 
 
-GATE = Gate("own-guards", "deny", "the policy's guards", (CallStarted,), judge, needs)
+GATE = Gate("own-guards", "deny", "interaction", (CallStarted,), judge, needs)

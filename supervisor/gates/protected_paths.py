@@ -1,13 +1,17 @@
-"""No change to the log. The policy, the hook lines, the supervisor itself and credentials are the user's to give."""
+"""No change to the log or to installed copies.
+
+The policy, the hook lines, the supervisor itself and credentials are the user's to give.
+"""
 
 import re
 from collections.abc import Iterator
 
 from supervisor.events import CallStarted, Step, Write
 from supervisor.gates.base import Finding, Gate, Objects
-from supervisor.paths import inside, is_pattern, matches, relative
+from supervisor.paths import inside, relative
 from supervisor.policy.models import PROJECT_POLICY, Policy
 from supervisor.shell.options import names
+from supervisor.shell.patterns import touches
 from supervisor.shell.surroundings import located
 from supervisor.state.session import Session
 from supervisor.wording import listed, one_line
@@ -33,6 +37,11 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
     acting = [step for step in steps if step.effect != "looks"]
     if any(touches(write, context.own_state) for write in writes) or any(rewrites_log(state, step) for step in acting):
         yield Objects("The supervisor's log is not for editing. `supervisor replay` reads it.")
+    for copy, source in call.copies[:1]:
+        yield Objects(
+            f"{state.short(copy)} is an installed copy. Change its source, {source}, "
+            "then ask the user to run `supervisor install --facets --apply`."
+        )
     if writes and (settings := settings_among(state, call, writes)):
         yield Objects(f"This changes {listed(settings)}, which sets what the supervisor enforces.", at_most="ask")
     if loosening := next((step for step in acting if loosens(step, call)), None):
@@ -40,12 +49,6 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
     opened = [*(call.paths if call.action != "edit" else ()), *(path for step in steps for path in revealed(step))]
     if secrets := [state.short(path) for path in dict.fromkeys(opened) if is_credential(path, context.home)]:
         yield Objects(f"This reads {listed(secrets)}, which holds private keys or credentials.", at_most="ask")
-
-
-def touches(write: Write, path: str) -> bool:
-    if inside(write.path, path) or (write.how == "delete" and inside(path, write.path)):
-        return True
-    return bool(path) and is_pattern(write.path) and matches(path, [write.path], "/") and "**" not in write.path
 
 
 def rewrites_log(state: Session, step: Step) -> bool:

@@ -46,3 +46,7 @@ def bring_back(entry: Archived) -> None:
     entry.content.parent.rmdir()
     (entry.folder / "origin").unlink()
     entry.folder.rmdir()
+
+
+def is_archived(archive: Path, path: Path) -> bool:
+    return any(path.is_relative_to(entry.origin) for entry in archived(archive))

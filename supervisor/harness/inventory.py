@@ -37,6 +37,10 @@ def inventory(projects: Sequence[str], home: str, policy_of: Callable[[str], Pol
     return list(found.values())
 
 
+def facets_at(folder: str) -> list[Facet]:
+    return list({facet.key: facet for client in CLIENTS.values() for facet in client.facets_at(folder)}.values())
+
+
 def required_reads(policy: Policy, project: str, home: str) -> Iterator[Facet]:
     for read in policy.reads:
         for file in read.files:

@@ -2,7 +2,6 @@
 
 import contextlib
 import difflib
-import hashlib
 import json
 import os
 import time
@@ -12,6 +11,7 @@ from pathlib import Path
 from supervisor.atomic import write_atomically
 from supervisor.clients.base import FileChange
 from supervisor.errors import UserError
+from supervisor.harness.stamp import sha256
 from supervisor.places import Places
 from supervisor.redact import redact
 
@@ -56,7 +56,7 @@ def check_writable(change: Change) -> None:
 
 def carry_out(change: Change) -> None:
     if isinstance(change, FileChange) and change.after is not None:
-        write_atomically(change.path, change.after)
+        write_atomically(change.path, change.after, change.mode)
     elif isinstance(change, LinkChange) and change.target:
         change.path.parent.mkdir(parents=True, exist_ok=True)
         draft = change.path.with_name(f".{change.path.name}.new")
@@ -68,7 +68,7 @@ def carry_out(change: Change) -> None:
 
 
 def digest(content: bytes | None) -> str:
-    return hashlib.sha256(content or b"").hexdigest()
+    return sha256(content or b"")
 
 
 class Backups:
@@ -80,16 +80,18 @@ class Backups:
         with contextlib.suppress(OSError, ValueError):
             self.receipts = dict(json.loads(self.file.read_bytes()))
 
+    def copy(self, path: Path, content: bytes) -> Path:
+        copy = self.folder / f"{path.name}.{time.strftime('%Y%m%d-%H%M%S')}.{digest(content)[:8]}"
+        write_atomically(copy, content)
+        return copy
+
     def keep(self, change: FileChange) -> Path | None:
-        copy = None
-        if change.before is not None:
-            copy = self.folder / f"{change.path.name}.{time.strftime('%Y%m%d-%H%M%S')}.{digest(change.before)[:8]}"
-            write_atomically(copy, change.before)
+        copy = None if change.before is None else self.copy(change.path, change.before)
         earlier = self.receipts.pop(str(change.path), None)
-        if b"supervisor-hook" not in (change.before or b""):
-            self.receipts[str(change.path)] = {"original": copy.name if copy else "", "written": digest(change.after)}
-        elif earlier and earlier["written"] == digest(change.before):
+        if earlier and earlier["written"] == digest(change.before):
             self.receipts[str(change.path)] = earlier | {"written": digest(change.after)}
+        elif b"supervisor-hook" not in (change.before or b""):
+            self.receipts[str(change.path)] = {"original": copy.name if copy else "", "written": digest(change.after)}
         write_atomically(self.file, json.dumps(self.receipts, indent=2).encode())
         return copy
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from supervisor import __version__
 from supervisor.clients import CLIENTS
+from supervisor.clients.base import Drafts
 from supervisor.daemon import control
 from supervisor.errors import UserError
 from supervisor.events import GLOBAL
@@ -64,7 +65,7 @@ def policy(places: Places, project: str) -> Look:
 def daemon(places: Places) -> Look:
     status, manager = control.status(places), managers.in_charge(places)
     if status is None:
-        yield False, f"not running. Run `supervisor start`. {control.last_words(places)}"
+        yield False, "not running. Run `supervisor start`."
     elif status.version != __version__:
         yield False, f"version {status.version} is running, not {__version__}. Run `supervisor start`."
     else:
@@ -83,7 +84,8 @@ def shim() -> Look:
 
 def hooks(project: str) -> Look:
     for client in CLIENTS.values():
-        if missing := client.wire(hook_line(client)):
+        client.wire(drafts := Drafts(), hook_line(client))
+        if missing := drafts.changes:
             yield False, f"{missing[0].path} lacks some of our hook lines. Run `supervisor install --apply`."
         elif obstacle := client.obstacle(project):
             yield False, obstacle

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from wcmatch import glob
+
 from supervisor.errors import UserError
 from supervisor.events import Event, PolicyInForce, PolicyLoaded
 from supervisor.gates import DEFAULT_MODES
@@ -13,8 +15,9 @@ from supervisor.observe import git
 from supervisor.observe.files import may_open
 from supervisor.paths import absolute, inside
 from supervisor.policy.layers import layered, untrusted
-from supervisor.policy.models import PROJECT_POLICY, Policy, policy_from_json
+from supervisor.policy.models import PROJECT_POLICY, ConfiguredCheck, Policy, policy_from_json
 from supervisor.policy.text import MAX_BYTES, parse_policy
+from supervisor.shell.runners import LINT
 from supervisor.state.settings import Settings
 
 MAX_PROJECTS = 256
@@ -71,7 +74,13 @@ class Policies:
 
     def in_force(self, project: str, now: float) -> PolicyInForce:
         paused = self.settings.paused(project, now)
-        key = (signature_of(self.user_file), signature_of(f"{project}/{PROJECT_POLICY}"), self.settings.trusts, paused)
+        key = (
+            signature_of(self.user_file),
+            signature_of(f"{project}/{PROJECT_POLICY}"),
+            self.settings.trusts,
+            paused,
+            self.settings.sources,
+        )
         cached = self._layered.get(project)
         if cached is None or cached[0] != key:
             if len(self._layered) >= MAX_PROJECTS:
@@ -94,7 +103,9 @@ class Policies:
                 )
         elif "on_failure" in policy.model_fields_set:
             problems.append(f"{path}: `on_failure` is one setting for all projects. Move it to {self.user_file}.")
-        merged = layered(DEFAULT_MODES, user.policy, policy)
+        covers = tuple(f"{glob.escape(folder)}/**/*.md" for folder in self.settings.sources)
+        linted = [Policy(checks=(ConfiguredCheck(command=LINT, covers=covers),))] if covers else []
+        merged = layered(DEFAULT_MODES, user.policy, policy, *linted)
         return PolicyInForce(policy=merged.to_json(), problems=tuple(filter(None, problems)), paused=paused)
 
 

@@ -16,6 +16,7 @@ from supervisor.observe.hook_files import spares_hooks
 from supervisor.observe.world import World
 from supervisor.paths import absolute
 from supervisor.redact import ending, excerpt
+from supervisor.shell.patterns import touches
 from supervisor.state.required import required_files
 from supervisor.state.session import Session
 
@@ -23,6 +24,7 @@ MAX_PROMPT = 2000
 MAX_MESSAGE = 3000
 MAX_SEARCHED = 1 << 20
 MAX_REFRESHED = 500
+MAX_COPIES = 5
 SKIP = re.compile(r"(?<![`\"'\w])supervisor: ?skip\b(?![`\"'])", re.IGNORECASE)
 EXCUSE = re.compile(r"^[ \t>*_`-]*UNVERIFIED[*_`]*:[*_` \t]*(?!<why>)([^\s*_`].*)", re.MULTILINE)
 CODE_BLOCK = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
@@ -102,6 +104,9 @@ class Witness:
         hook_files = [write.path for write in call.writes if write.path in self.state.context.own_hooks]
         if hook_files and all(spares_hooks(use, self.world.text(path)) for path in hook_files):
             call = call.model_copy(update={"spares_hooks": True})
+        if (self.world.copies or self.state.policy.homes) and (writes := call.writes):
+            copies = [pair for pair in self.world.copies.items() if any(touches(write, pair[0]) for write in writes)]
+            call = call.model_copy(update={"copies": tuple(copies[:MAX_COPIES]), "topics": self.topics_of(use)})
         for path in call.paths if call.action == "edit" else ():
             yield from self.look_at(path)
             if use.old_text and not self.world.live and path not in self.state.files:
@@ -115,6 +120,16 @@ class Witness:
         if any(step.check or step.argv[0] == "git" for step in call.steps if step.effect != "looks"):
             yield from self.look_at_changes()
         yield call
+
+    def topics_of(self, use: ToolUse) -> tuple[str, ...]:
+        """A text that links to the home, or an edit of words that were there already, starts no second one."""
+        text, project = (use.new_text or use.command)[:MAX_SEARCHED], self.state.context.project
+        homes = (
+            home for home in self.state.policy.homes if home.is_topic_of(text) and not home.is_topic_of(use.old_text)
+        )
+        named = (home.file for home in homes if use.command or home.file not in text)
+        paths = (self.world.canonical(absolute(file, project, self.world.home)) for file in named)
+        return tuple(path for path in paths if self.world.file(path).digest != ABSENT)
 
     def call_ended(self, result: ToolResult) -> Iterator[Event]:
         opened = self.state.calls.open.get(result.use.call)

@@ -6,7 +6,9 @@ import os
 import re
 import tempfile
 import time
+from collections.abc import Mapping
 from functools import lru_cache
+from types import MappingProxyType
 
 from supervisor.events import UNKNOWN
 from supervisor.observe.files import CLOCK_SLACK, FileFacts, facts_of, text_of
@@ -42,6 +44,8 @@ NO_PROJECTS = {"/", "/tmp", "/private/tmp", "/var/tmp", os.path.realpath(tempfil
 class World(Surroundings):
     live = False  # Whether what it says now held when the event happened.
     doubts_commands = False  # Whether an edit that only a command's text tells of is too weak to block on.
+    copies: Mapping[str, str] = MappingProxyType({})  # The source of each installed copy.
+    sources: tuple[str, ...] = ()  # A harness's source folders. Each is a work tree, with or without git.
 
     def file(self, path: str) -> FileFacts:
         return NOT_KNOWN
@@ -117,6 +121,8 @@ class Disk(World):
             if exists(f"{folder}/.git"):
                 return folder
             folders.append(folder)
+        if source := next((folder for folder in folders if folder in self.sources), ""):
+            return source
         if "/.git/" in path:
             return ""
         marked = (folder for folder in reversed(folders) if any(exists(f"{folder}/{mark}") for mark in PROJECT_MARKS))

@@ -10,6 +10,7 @@ from supervisor.events import Mode
 from supervisor.shell.validators import Expect, valid_regex
 
 PROJECT_POLICY = ".supervisor.toml"
+WORDS_TO_A_TOPIC = 3
 
 
 def usable(text: str) -> str:
@@ -72,6 +73,22 @@ class Guard(Section):
         return self
 
 
+class Fact(Section):
+    name: Text
+    command: Text
+    expect: Expect
+    heal: Text | None = None
+    timeout: float = Field(10, gt=0, le=600)
+
+
+class Home(Section):
+    file: Text
+    words: Texts = Field(min_length=1)
+
+    def is_topic_of(self, text: str) -> bool:
+        return sum(has_word(text, word) for word in set(self.words)) >= min(WORDS_TO_A_TOPIC, len(set(self.words)))
+
+
 class Gates(Section):
     """The gates that have settings beyond a mode. Any other gate is an extra key."""
 
@@ -104,6 +121,9 @@ class Policy(Section):
     reads: tuple[RequiredRead, ...] = ()
     checks: tuple[ConfiguredCheck, ...] = ()
     guards: tuple[Guard, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    homes: tuple[Home, ...] = ()
+    handoff_after_calls: int = Field(400, ge=1)
     report: ReportSettings = ReportSettings()
 
     def to_json(self) -> str:

@@ -19,6 +19,7 @@ from supervisor.events import (
 )
 from supervisor.gates import DEFAULT_MODES, GATES
 from supervisor.gates.decide import decide
+from supervisor.gates.scatter import notes_in
 from supervisor.policy.layers import layered
 from supervisor.policy.models import Policy, policy_from_json
 from supervisor.reports.page import Page, Section, Table
@@ -138,6 +139,8 @@ def gates_in_the_dark(state: Session, event: Event, then: Sequence[Policy], cut_
     if isinstance(event, CallStarted) and event.writes:
         if any(guard.content and not any(guard in old.guards for old in then) for guard in policy.guards):
             yield "own-guards"
+        if any(not any(home in old.homes for old in then) for home in policy.homes) and notes_in(event):
+            yield "scatter"
         new_reads = [read for read in policy.reads if read.words and not any(read in old.reads for old in then)]
         if cut_prompts and any(state.words.get(event.agent, set()).isdisjoint(read.words) for read in new_reads):
             yield "required-reads"

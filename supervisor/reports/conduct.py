@@ -1,14 +1,18 @@
 """How the gates, the user's hooks and the agents did in a period."""
 
 import datetime
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from supervisor.events import GLOBAL
 from supervisor.gates import GATES
+from supervisor.places import tilde
 from supervisor.policy.models import Policy
 from supervisor.reports.backtest import Backtest
 from supervisor.reports.evidence import Evidence
+from supervisor.state.settings import Settings
 from supervisor.wording import counted
 
 SESSIONS_TO_JUDGE = 3
@@ -93,6 +97,17 @@ def weeks(evidence: Evidence) -> list[Week]:
     stops, failed, hidden = by_week("turn", "stop"), by_week("check", "fail"), by_week("check", "fail", "masked")
     unverified = by_week("turn", "unverified")
     return [Week(week, stops[week], unverified[week], failed[week], hidden[week]) for week in sorted(stops | failed)]
+
+
+def write_backs(evidence: Evidence) -> Iterator[str]:
+    """A fact that stays wrong in the same way is more likely an outdated policy than a broken world."""
+    for drift in (each for found in Settings.after(evidence.log.records(GLOBAL)).drift.values() for each in found):
+        sessions = sum(
+            each.project == drift.project and each.last >= drift.since for each in evidence.sessions.values()
+        )
+        if drift.kind == "fact" and sessions >= SESSIONS_TO_JUDGE:
+            lasting = f"{counted(sessions, 'session')} and {counted(int((time.time() - drift.since) // 86400), 'day')}"
+            yield f"{tilde(drift.project)}: {drift.message} That has lasted {lasting}. If right, update the policy."
 
 
 def own_cost(evidence: Evidence) -> dict[str, float]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from supervisor.facet import Facet
+from supervisor.harness.lint import lint
 from supervisor.places import tilde
 from supervisor.policy.models import Policy
 from supervisor.reports import conduct
@@ -32,6 +33,8 @@ class Report:
         self.corrections = repeated(evidence.prompts)
         self.weeks = conduct.weeks(evidence)
         self.cost = conduct.own_cost(evidence)
+        self.findings = lint(facets)
+        self.write_backs = list(conduct.write_backs(evidence))
         self.growth = growth(facets, evidence)
 
     def to_json(self) -> dict[str, Any]:
@@ -46,6 +49,8 @@ class Report:
             "hooks": [hook._asdict() for hook in self.hooks],
             "corrections": [{"text": each.text, "sessions": len(each.sessions)} for each in self.corrections],
             "weeks": [week._asdict() for week in self.weeks],
+            "lint": [finding._asdict() for finding in self.findings],
+            "write_backs": self.write_backs,
             "growth": self.growth,
             "own_cost": self.cost,
             "not_covered": list(self.not_covered()),
@@ -57,6 +62,7 @@ class Report:
         used = sorted((e for e in self.entries if e.status == "used"), key=lambda entry: -entry.uses)
         costly = [(label(e.facet), e.cost) for e in sorted(self.entries, key=lambda entry: -entry.cost)[:10] if e.cost]
         corrections = [(one_line(each.text, 200), len(each.sessions)) for each in self.corrections]
+        findings = [(f"{tilde(each.path)}:{each.line}", each.rule, each.message) for each in self.findings]
         weeks = ("week of", "stops", "unverified stops", "failed checks", "hidden failures")
         facets = ("facet", "delivery", "tokens", "cost", "uses", "sessions", "last use", "status", "advice", "path")
         sections = [
@@ -69,6 +75,8 @@ class Report:
             ),
             Section("Where the tokens went", table=Table(("facet", "tokens"), costly, charted=["tokens"]), detail=True),
             Section("Gates", table=Table(conduct.GateUse._fields, self.gates)),
+            Section("Faults in the harness", table=Table(("where", "rule", "what"), findings)),
+            Section("Facts to write back", self.write_backs),
             Section("Slow or failing hooks", table=Table(("hook", "runs", "failures", "mean seconds"), self.hooks)),
             Section("Corrections that could be rules", table=Table(("you typed", "sessions"), corrections)),
             Section("Week by week", table=Table(weeks, self.weeks[::-1], charted=(weeks[2], weeks[4]))),

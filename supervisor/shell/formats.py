@@ -296,6 +296,7 @@ FORMATS: dict[str, Format] = {
     "dotnet build": Format(good=r"Build succeeded", bad=r"Build FAILED", once=True),
     "flake8": Format(failing=r"(\S+\.py):\d+:\d+: [A-Z]+\d+ ", quiet=True),
     "shellcheck": Format(failing=r"In (\S+) line \d+:", quiet=True),
+    "supervisor lint": Format(good=r"No findings in \d", bad=r"[\d,]+ findings? in \d", once=True),
     "bash -n": Format(failing=r"(\S+): (?:line )?\d+: [Ss]yntax error", quiet=True),
     "compile": Format(failing=r"(?:Syntax|Indentation)Error: ", quiet=True),
     "ruff format": Format(good=r"\d+ files? already formatted", bad=r"\d+ files? would be reformatted", once=True),

@@ -3,7 +3,8 @@
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from supervisor.events import Step
+from supervisor.events import Step, Write
+from supervisor.paths import inside, is_pattern, matches
 from supervisor.shell.analysis import analyse
 from supervisor.shell.git import git_of
 
@@ -41,3 +42,9 @@ def has_option(args: tuple[str, ...], option: str) -> bool:
         return True
     letters = {letter for arg in args if arg[:1] == "-" and arg[1:].isalpha() and len(arg) <= 5 for letter in arg[1:]}
     return option[1:].isalpha() and len(option) <= 4 and set(option[1:]) <= letters
+
+
+def touches(write: Write, path: str) -> bool:
+    if inside(write.path, path) or (write.how == "delete" and inside(path, write.path)):
+        return True
+    return bool(path) and is_pattern(write.path) and matches(path, [write.path], "/") and "**" not in write.path

@@ -8,6 +8,7 @@ from supervisor.events import UNRESOLVED, Check, CheckKind
 from supervisor.shell.options import names, split_options
 from supervisor.shell.surroundings import located
 
+LINT = "supervisor lint"  # What edits of a harness's sources owe.
 NEVER_RUNS = names("--help -h -help --version --watch --watchAll --dry-run --init")
 FIXES = names("--fix --write --apply --apply-unsafe --unsafe-fixes --update-snapshots --updateSnapshot --autocorrect")
 
@@ -166,6 +167,9 @@ def recognise(argv: list[str], cwd: str) -> Check | None:
         args = args[1:]
     if is_idle(args):
         return None
+    if [program, *args[:1]] == LINT.split():
+        folder = next((located(arg, cwd) for arg in args[1:] if not arg.startswith("-")), None)
+        return Check(runner=LINT, kind="lint", targets=(folder or cwd,), configured=LINT)
     if program in ("mvn", "gradle"):
         return jvm_check(program, args, cwd)
     if program == "julia":

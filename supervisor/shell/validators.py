@@ -36,6 +36,10 @@ class Expect(BaseModel):
             raise ValueError("would pass everything; give contains, equals, regex, empty or not_empty")
         return self
 
+    def __str__(self) -> str:
+        given = self.model_dump(exclude_none=True).items()
+        return " and ".join(f"`{value}`" if name == "equals" else f"{name} = `{value}`" for name, value in given)
+
     @property
     def needs_all_output(self) -> bool:
         return (self.equals, self.empty, self.not_empty) != (None, None, None)

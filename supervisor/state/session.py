@@ -42,6 +42,8 @@ class Session:
     briefs: dict[str, events.CallStarted] = field(default_factory=dict)  # Of subagents yet to start.
     working: set[str] = field(default_factory=set)  # Subagents that have not finished.
     turn: int = 0  # The position of the user's last prompt.
+    length: int = 0  # The main agent's calls.
+    compactions: int = 0
     asked: bool = False  # The agent has used the tool for questions in this turn.
     ignored: set[str] = field(default_factory=set)  # Paths that git ignores, of those that it was asked about.
     committed_at: int = 0  # The position of the last commit.
@@ -101,6 +103,7 @@ def _started(state: Session, event: events.SessionStarted, record: Record) -> No
     if event.source == "clear":
         state.reads.forget("")
         state.words.clear()
+        state.length = state.compactions = 0
     elif event.source == "resume" and not state.turn:
         state.reads.partial = True
 
@@ -113,6 +116,7 @@ def _ended(state: Session, event: events.SessionEnded, record: Record) -> None:
 
 @on
 def _compacted(state: Session, event: events.Compacted, record: Record) -> None:
+    state.compactions += not event.agent
     state.reads.forget(event.agent)
     state.loops.forget(event.agent)
 
@@ -134,6 +138,7 @@ def _prompted(state: Session, event: events.Prompted, record: Record) -> None:
 @on
 def _call_started(state: Session, event: events.CallStarted, record: Record) -> None:
     state.calls.start(event, record.position, record.time)
+    state.length += not event.agent
     state.asked |= event.action == "ask"
     if event.action == "delegate":
         keep(state.briefs, event.call, event)
@@ -242,6 +247,8 @@ def _tree_seen(state: Session, event: TreeSeen, record: Record) -> None:
 
 @on
 def _news(state: Session, event: events.News, record: Record) -> None:
+    if event.again:
+        state.loops.told.discard(event.text)
     if event.text not in state.loops.told:
         state.news.append(event)
 
@@ -254,7 +261,8 @@ def _gap(state: Session, event: events.Gap, record: Record) -> None:
 @on
 def _decided(state: Session, event: events.Decided, record: Record) -> None:
     state.loops.decided(event)
-    state.news = [news for news in state.news if news.text not in state.loops.told]
+    said = {notice.cause for notice in event.verdict.notices}
+    state.news = [news for news in state.news if news.agent != event.agent or news.text not in said]
     state.trees.clear()
     if event.verdict.mode == "deny":
         state.calls.open.pop(event.call, None)

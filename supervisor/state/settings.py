@@ -3,7 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from supervisor.events import Event, Paused, PolicyLoaded, Record, ReportAnnounced, ReportWritten, Resumed, Trusted
+from supervisor.events import (
+    Drift,
+    DriftSeen,
+    Event,
+    Installed,
+    Paused,
+    PolicyLoaded,
+    Record,
+    ReportAnnounced,
+    ReportWritten,
+    Resumed,
+    Trusted,
+)
 from supervisor.paths import inside
 
 
@@ -14,6 +26,10 @@ class Settings:
     pauses: list[Paused] = field(default_factory=list)
     last_good: dict[str, PolicyLoaded] = field(default_factory=dict)
     reports: dict[str, ReportWritten] = field(default_factory=dict)
+    installed: dict[str, Installed] = field(default_factory=dict)  # By client.
+    copies: dict[str, str] = field(default_factory=dict)  # The source of each installed copy.
+    sources: tuple[str, ...] = ()
+    drift: dict[str, tuple[Drift, ...]] = field(default_factory=dict)  # By scope.
     unannounced: ReportWritten | None = None
 
     @classmethod
@@ -37,8 +53,17 @@ class Settings:
                 self.last_good[event.path] = event
             case ReportWritten():
                 self.reports[event.month] = self.unannounced = event
+            case Installed():
+                self.installed[event.client] = event
+                self.copies = dict(pair for each in self.installed.values() for pair in each.copies)
+                self.sources = tuple(dict.fromkeys(path for each in self.installed.values() for path in each.sources))
+            case DriftSeen():
+                self.drift[event.scope] = event.drift
             case ReportAnnounced():
                 self.unannounced = None
+
+    def drift_in(self, project: str) -> list[Drift]:
+        return [each for found in self.drift.values() for each in found if each.project in ("", project)]
 
     def active_pauses(self, now: float) -> list[Paused]:
         return [pause for pause in self.pauses if pause.until is None or now < pause.until]

@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from supervisor.clients.claude import harness, hooks, replies, settings, transcript_files, transcripts
+from supervisor.clients.claude import harness, hooks, rendering, replies, settings, transcript_files, transcripts
 
 
 class Claude:
@@ -22,3 +22,5 @@ class Claude:
     transcripts_in = staticmethod(transcript_files.sessions_in)
     passages = staticmethod(transcripts.passages)
     facets = staticmethod(harness.facets)
+    facets_at = staticmethod(harness.facets_at)
+    render = staticmethod(rendering.render)

@@ -8,7 +8,7 @@ from pathlib import Path
 from string import Template
 
 from supervisor.clients.base import Fields
-from supervisor.clients.claude.settings import is_ours
+from supervisor.clients.claude.settings import folder, is_ours
 from supervisor.clients.json_file import JsonFile
 from supervisor.document import Document
 from supervisor.errors import UserError
@@ -17,6 +17,7 @@ from supervisor.facet import Facet
 from supervisor.redact import excerpt
 from supervisor.shell.patterns import steps_of
 
+ENFORCING = ("PreToolUse", "PostToolUse", "Stop", "SubagentStop")
 INTERPRETERS = ("bash", "sh", "zsh", "python", "node", "ruby", "perl", "bun", "tsx")
 
 
@@ -35,31 +36,37 @@ def hooks_in(path: str, variables: dict[str, str]) -> Iterator[Facet]:
         yield Facet(path, "hook", os.path.basename(path), "run", problem=f"no hook in it runs ({cause})")
         return
     moments, text = Fields(file.data).child("hooks"), (file.content or b"").decode(errors="replace")
-    for hook in (
-        hook for moment in moments.raw for group in moments.children(moment) for hook in group.children("hooks")
-    ):
+    groups = ((moment, group) for moment in moments.raw for group in moments.children(moment))
+    for moment, hook in ((moment, hook) for moment, group in groups for hook in group.children("hooks")):
         command = hook.text("command")
         if is_ours(hook.raw) or not (name := excerpt(command or hook.text("prompt") or hook.text("url"), 300)):
             continue
-        scripts = scripts_of(command, variables)
+        scripts = {beside(path, script): is_sure for script, is_sure in scripts_of(command, variables)}
         facet = Facet(
-            path, "hook", name, "run", Document(text=command), scripts=scripts, timeout=hook.number("timeout")
+            path, "hook", name, "run", Document(text=command), scripts=tuple(scripts), timeout=hook.number("timeout")
         )
+        facet.enforces = moment in ENFORCING
         facet.line = text.count("\n", 0, max(text.find(json.dumps(command, ensure_ascii=False)), 0)) + 1
-        if missing := [script for script in scripts if not os.path.exists(script)]:
+        if missing := [script for script, is_sure in scripts.items() if is_sure and not os.path.exists(script)]:
             facet.problem = f"its script {missing[0]} is missing"
         yield facet
 
 
-def scripts_of(command: str, variables: dict[str, str]) -> tuple[str, ...]:
-    """The files that a hook is sure to run, where their paths can be known."""
+def beside(settings: str, script: str) -> str:
+    """A harness that is not in its place yet, as in a dotfiles repository, has its scripts with it."""
+    own = script.replace(str(folder()), os.path.dirname(settings), 1)
+    return own if os.path.exists(own) and not os.path.exists(script) else script
+
+
+def scripts_of(command: str, variables: dict[str, str]) -> Iterator[tuple[str, bool]]:
+    """The files that a hook may run, where their paths can be known, and whether it is sure to."""
     home = str(Path.home())
-    text = re.sub(r"(?<!\S)~(?=/)", home, Template(command).safe_substitute(variables, HOME=home))
-    steps = (step for step in steps_of(text) if step.runs == "always")
-    programs = (step.argv[1 if step.argv[0] in INTERPRETERS and step.argv[1:] else 0] for step in steps)
-    project = variables.get("CLAUDE_PROJECT_DIR", "")
-    placed = (os.path.join(project, each) if re.match(r"[\w.]*/", each) else "" for each in programs)
-    return tuple(os.path.normpath(path) for path in placed if path.startswith("/") and UNRESOLVED not in path)
+    text = re.sub(r"(?<![^\s=])~(?=/)", home, Template(command).safe_substitute(variables, HOME=home))
+    for step in steps_of(text):
+        program = step.argv[1 if step.argv[0] in INTERPRETERS and step.argv[1:] else 0]
+        path = os.path.join(variables.get("CLAUDE_PROJECT_DIR", ""), program)
+        if re.match(r"[\w.]*/", program) and path.startswith("/") and UNRESOLVED not in path:
+            yield os.path.normpath(path), step.runs == "always"
 
 
 def servers_in(path: str, holder: Fields, prefix: str = "") -> Iterator[Facet]:

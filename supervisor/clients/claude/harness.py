@@ -29,6 +29,14 @@ def facets(projects: Sequence[str]) -> Iterator[Facet]:
             yield facet
 
 
+def facets_at(root: str) -> Iterator[Facet]:
+    is_projects = root.endswith("/.claude") and root != str(folder())
+    yield from facets_in(root, os.path.dirname(root) if is_projects else "")
+    yield from facet_files.instructions(f"{root}/index.md")
+    yield from hooks_in(f"{root}/hooks/hooks.json", {"CLAUDE_PLUGIN_ROOT": root})
+    yield from in_project(root)
+
+
 def in_project(project: str) -> Iterator[Facet]:
     for name in ("CLAUDE.md", "CLAUDE.local.md"):
         yield from facet_files.instructions(f"{project}/{name}")

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from supervisor.clients.base import FileChange
+from supervisor.clients.base import Drafts
 from supervisor.clients.claude.hooks import HANDLERS
 from supervisor.clients.json_file import JsonFile
 from supervisor.errors import UserError
@@ -40,8 +40,8 @@ def is_ours(hook: object) -> bool:
     return isinstance(hook, dict) and bool(OURS.search(str(hook.get("command"))))
 
 
-def wire(hook_line: str | None, status_line: str | None = None) -> list[FileChange]:
-    file = JsonFile.read(folder() / "settings.json")
+def wire(drafts: Drafts, hook_line: str | None, status_line: str | None = None) -> None:
+    file = JsonFile.read(folder() / "settings.json", drafts)
     settings = copy.deepcopy(file.data)
     hooks = settings.get("hooks", {})
     if not isinstance(hooks, dict) or not all(isinstance(hooks.get(moment, []), list) for moment in HANDLERS):
@@ -69,7 +69,7 @@ def wire(hook_line: str | None, status_line: str | None = None) -> list[FileChan
         settings["statusLine"] = {"type": "command", "command": status_line}
     elif has_ours and not hook_line:
         del settings["statusLine"]
-    return [] if settings == file.data else [FileChange(file.path, file.content, file.rendered(settings))]
+    file.change_to(settings, drafts)
 
 
 def without_ours(groups: list[Any]) -> list[Any]:

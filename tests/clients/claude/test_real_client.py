@@ -1,5 +1,7 @@
 """The real Claude Code, with the hooks that `install --apply` wrote."""
 
+import json
+
 import pytest
 
 from tests.rig import RULES, TEST, Home, Project
@@ -121,3 +123,28 @@ def test_a_transcript_gives_the_same_evidence_as_the_hooks(home, shop, claude):
     home.cli("import")
     added = home.json("replay", run.session, "--check")["events"][before:]
     assert {event["kind"] for event in added} <= {"facets-offered", "hook-ran"}
+
+
+def test_the_installed_harness_reaches_the_model(home, shop, claude):
+    home.cli("install", "--facets", "--apply", "--no-service")
+    home.cli("init", cwd=shop.path)
+    copy = str(home.claude / "rules/git.md")
+    delegate = [["Agent", {"description": "audit", "prompt": "Audit it.", "subagent_type": "auditor"}]]
+    change = [["Edit", {"file_path": copy, "old_string": "small", "new_string": "large"}]]
+    turns = [[["Read", {"file_path": copy}]], change, delegate, *["Waiting."] * 3]
+    run = claude(shop, {"Loosen the rule.": turns, "Audit it.": ["VERDICT: PASS"]})
+
+    first = json.dumps(run.requests[0])
+    for text in (
+        "a facet only after the same correction twice",
+        "Mend the code, not the bar",
+        "harness-prune",
+        "auditor",
+    ):
+        assert text in first
+    assert "facets/rules/git.md" in run.told("Loosen the rule.")[1]
+    audit = next(request for request in run.requests if "Audit it." in json.dumps(request["messages"][0]))
+    assert "Try to make it fail" in json.dumps(audit["system"])
+    assert "opus" in audit["model"]
+    assert {"Read", "Bash"} <= {tool["name"] for tool in audit["tools"]} <= {"Read", "Bash", "Grep", "Glob"}
+    assert str(home.places.repos / "shop/glossary.md") in json.dumps(audit["messages"])
