@@ -5,6 +5,7 @@ python -m benchmarks.speed [--transcripts FOLDER] [--scale N] [ROW...]
 
 import argparse
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -22,6 +23,7 @@ from benchmarks.workload import Race, fill_log, new_project, work, write_transcr
 from hooks.build import write_python_shim
 from supervisor.daemon import control
 from supervisor.places import bundled
+from supervisor.work.rooms import scaffold
 
 TURNS = 30
 EVENTS = 1_000_000
@@ -147,6 +149,22 @@ class Bench:
             yield Result("`report` over them", ours, "fetching and decoding them", seconds_to_decode(full), 2, "s")
             yield self.under_load("a report", full, report)
 
+    def rooms(self) -> Iterator[Result]:
+        count, tasks = int(1000 * self.scale), self.project / "tasks"
+        for room in (tasks / str(number) for number in range(count)):
+            scaffold(room)
+            (room / "RESULT.md").write_text("42\n")
+            (room / "check.sh").write_text("#!/bin/sh\ngrep -q 42 RESULT.md\n")
+        self.home.timed(self.home.command("trust", str(tasks)))
+        xargs = ("/bin/sh", "-c", f"cd {tasks} && ls | xargs -P {os.cpu_count()} -I % sh -c 'cd % && exec ./check.sh'")
+        pairs = [
+            [self.home.timed(argv)[0] for argv in (self.home.command("rooms", "sweep", str(tasks)), xargs)]
+            for _ in range(5)
+        ]
+        ours, theirs = map(median, zip(*pairs, strict=True))
+        shutil.rmtree(tasks)
+        yield Result(f"a sweep of {count:,} rooms", ours, "`xargs -P`", theirs, 1.5, "s")
+
     def importing(self) -> Iterator[Result]:
         payloads = self.idle.payloads
         folder = self.transcripts or write_transcripts(self.home.root / "past", payloads, int(100 * self.scale))
@@ -180,7 +198,15 @@ def seconds_to_decode(home: Home) -> float:
 
 ROWS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     row.__name__: row
-    for row in (Bench.decision, Bench.python_shim, Bench.commands, Bench.large_tree, Bench.large_log, Bench.importing)
+    for row in (
+        Bench.decision,
+        Bench.python_shim,
+        Bench.commands,
+        Bench.large_tree,
+        Bench.large_log,
+        Bench.importing,
+        Bench.rooms,
+    )
 }
 
 

@@ -14,6 +14,7 @@ Action = Literal["read", "edit", "shell", "delegate", "ask", "other"]
 Outcome = Literal["ok", "failed", "cancelled", "background"]
 CheckKind = Literal["test", "types", "lint", "build"]
 CheckVerdict = Literal["pass", "fail", "unknown"]
+PhaseState = Literal["pending", "in_progress", "completed", "failed", "skipped"]
 LineRange = tuple[int, int]
 
 # What a command may do, mildest first: only look; act, but on no file's content; move git's history; run a
@@ -354,6 +355,57 @@ class TreeSeen(Event):
     hook_checks: bool = False
 
 
+class RoomSeen(Event):
+    """A task room that a call is about to change."""
+
+    kind = "room-seen"
+    call: str
+    path: str
+    gives_up: bool = False  # It writes a result that says it is blocked.
+    closing: str = ""  # Where it writes a result that takes a passing check: a digest of the room's content.
+    bar: tuple[str, ...] = ()  # The files of the bar that it may weaken.
+
+
+class RoomChecked(Event):
+    kind = "room-checked"
+    path: str
+    passed_on: str = ""  # The room's content, where the check passed.
+
+
+class PhaseSeen(Value):
+    id: str
+    state: PhaseState
+    layer: int
+    outputs: tuple[str, ...] = ()
+    workers: int | None = None
+    written: tuple[str, ...] = ()
+
+
+class RunSeen(Event):
+    """A pipeline's run that a call bears on."""
+
+    kind = "run-seen"
+    call: str
+    path: str
+    config: tuple[str, ...]  # The definition first.
+    phases: tuple[PhaseSeen, ...]
+    faults: tuple[str, ...] = ()  # Of the state file that the call would write.
+
+
+class PhaseChanged(Event):
+    kind = "phase-changed"
+    run: str
+    phase: str
+    state: PhaseState
+
+
+class ContractSeen(Event):
+    kind = "contract-seen"
+    name: str
+    missing: tuple[str, ...] = ()
+    has_verdict: bool = False
+
+
 class News(Event):
     """Something to tell the user, or the agent, at the next moment that the client shows."""
 
@@ -479,6 +531,12 @@ class DriftSeen(Event):
     kind = "drift-seen"
     scope: str
     drift: tuple[Drift, ...] = ()
+
+
+class Swept(Event):
+    kind = "swept"
+    folder: str
+    suspects: int = 0
 
 
 class ReportAnnounced(Event):

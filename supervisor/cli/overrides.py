@@ -59,17 +59,19 @@ def trust(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A folder in the project.")] = Path(),
     revoke: Annotated[bool, typer.Option("--revoke", help="Take the trust back.")] = False,
 ) -> None:
-    """Let a project's own policy apply in full."""
+    """Let a project's policy apply in full, and its checks run."""
     from supervisor.cli.access import project_of, record
     from supervisor.events import Trusted
     from supervisor.observe.git import repository_of
-    from supervisor.observe.policies import read_policy
+    from supervisor.observe.policies import NO_FILE, read_policy
     from supervisor.policy.models import PROJECT_POLICY
 
     project = project_of(folder)
     path = f"{project}/{PROJECT_POLICY}"
     file = None if revoke else read_policy(path)
-    if file and not file.digest:
-        raise UserError(f"{path} does not exist, so there is nothing to trust. Write it first.")
-    record(Trusted(repository=repository_of(project), digest=file.digest if file else ""))
-    say(f"{tilde(path)} is trusted as it is now. If it changes, run this again." if file else "No longer trusted.")
+    record(Trusted(repository=repository_of(project), digest=(file.digest or NO_FILE) if file else ""))
+    say(
+        f"{tilde(project)} is trusted. If its {PROJECT_POLICY} changes, run this again."
+        if file
+        else "No longer trusted."
+    )

@@ -88,6 +88,9 @@ class Client(Protocol):
 
     def folder(self) -> Path: ...
 
+    def harness_folders(self, project: str) -> list[Path]:
+        """Where its agents and their contracts are, the one that wins first."""
+
     def transcripts_in(self, paths: Sequence[Path]) -> list[Transcript]:
         """Those in these places, by default the user's own, the oldest first."""
 

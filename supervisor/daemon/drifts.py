@@ -5,18 +5,21 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from supervisor import processes
 from supervisor.daemon.surveyor import Surveyor
-from supervisor.events import Drift, DriftSeen, Event
+from supervisor.events import Drift, DriftSeen, Event, Swept
 from supervisor.harness.drift import drifted_files
-from supervisor.observe import probes
-from supervisor.places import Places
+from supervisor.paths import inside
+from supervisor.places import Places, tilde
 from supervisor.policy.models import Fact
 from supervisor.redact import excerpt
+from supervisor.shell.formats import NOT_RUN
 from supervisor.state.settings import Settings
 from supervisor.wording import one_line
 
 FILES = "files"
 MAX_HEALS = 2
+MAX_SUSPECTS = 100
 
 
 class Drifts:
@@ -39,6 +42,15 @@ class Drifts:
         if (drift := tuple(dated)) != earlier:
             self.record(DriftSeen(scope=scope, drift=drift))
 
+    def swept(self, project: str, folder: str, suspects: dict[str, str]) -> None:
+        scope = f"rooms of {project}"
+        found = [each for each in self.settings.drift.get(scope, ()) if not inside(each.subject, folder)]
+        for path, note in list(suspects.items())[:MAX_SUSPECTS]:
+            message = f"The room {tilde(path)} has a result, but {excerpt(note, 300)}."
+            found.append(Drift(kind="room", subject=path, message=message, project=project))
+        self.note(scope, found)
+        self.record(Swept(folder=folder, suspects=len(suspects)))
+
     async def look_at_files(self, _: str = "") -> None:
         async with self.looking:
             installs = [each for each in self.settings.installed.values() if each.hook_lines or each.stamp]
@@ -55,14 +67,20 @@ class Drifts:
             self.note(scope, list(filter(None, await asyncio.gather(*runs))))
 
 
+def holds(fact: Fact, ran: processes.Ran) -> bool:
+    """Status 1 with no complaint is `grep` finding nothing."""
+    worked = ran.status == 0 or (ran.status == 1 and not ran.errors.strip())
+    return worked and not NOT_RUN.search(ran.errors) and fact.expect.holds(ran.output)
+
+
 def probed(fact: Fact, project: str, heals: int, may_heal: bool) -> Drift | None:
     """`heal` gets its two passes once, until the fact has held again."""
-    while not (ran := probes.shell(fact.command, project or "/", fact.timeout)).meets(fact.expect):
+    while not holds(fact, ran := processes.shell(fact.command, project or "/", fact.timeout)):
         if not (may_heal and fact.heal and heals < MAX_HEALS):
             said = one_line(excerpt(ran.output.strip() or ran.errors, 300), 80)
             found = f"it is `{said}`" if ran.status is not None else f"its command took over {fact.timeout:g} s"
             message = f"The fact `{fact.name}` no longer holds: the policy says {fact.expect}, {found}."
             return Drift(kind="fact", subject=fact.name, message=message, project=project, heals=heals)
-        probes.shell(fact.heal, project or "/", fact.timeout)
+        processes.shell(fact.heal, project or "/", fact.timeout)
         heals += 1
     return None

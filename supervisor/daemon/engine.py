@@ -35,6 +35,7 @@ from supervisor.state.settings import Settings
 from supervisor.store.log import AlreadyLogged, Log
 from supervisor.store.rows import encode
 from supervisor.wording import nearest
+from supervisor.work.witness import work_events
 
 
 def client_of(request: Request) -> Client:
@@ -143,7 +144,11 @@ class Engine:
         if in_force is not state.in_force and in_force != state.in_force:
             news.append(in_force)
         self.sessions.append(activity.session, news, now, origin)
-        return Witness(world, state, activity, now).observe()
+        found = Witness(world, state, activity, now).observe()
+        if found and origin == "live":
+            harnesses = client.harness_folders(project) if activity.agent else []
+            found[-1:-1] = work_events(found, activity, state, world, harnesses)
+        return found
 
     def context(self, client: Client, project: str, unattended: bool, world: Disk) -> ContextSeen:
         settings = [self.places.policy, Path(project or "/", PROJECT_POLICY), Path(self.home, SHIM_LINK).parent]

@@ -11,12 +11,14 @@ from collections.abc import Awaitable, Callable
 from pydantic_core import from_json, to_json
 
 from supervisor import __version__
+from supervisor.clients.base import load_json
 from supervisor.daemon.engine import Engine, client_of
 from supervisor.daemon.prepared import prepare_replies
 from supervisor.daemon.protocol import Invalid, Request
 from supervisor.daemon.spool import Spool
-from supervisor.events import Decided, DriftSeen, Installed, Paused, Record, Resumed, Trusted
+from supervisor.events import Decided, Installed, Paused, PhaseChanged, Record, Resumed, Trusted
 from supervisor.observe.files import keep_off
+from supervisor.observe.world import Disk
 from supervisor.places import Places
 from supervisor.policy.models import policy_from_json
 from supervisor.reports.status_line import status_line
@@ -24,7 +26,7 @@ from supervisor.store.log import Log
 from supervisor.store.rows import Row, decode, encode
 from supervisor.store.summaries import Summaries
 
-RECORDED_ON_REQUEST = {event_type.kind for event_type in (Trusted, Paused, Resumed, Installed, DriftSeen)}
+RECORDED_ON_REQUEST = {event_type.kind for event_type in (Trusted, Paused, Resumed, Installed, PhaseChanged)}
 SETTLE_PATIENCE = 30.0
 # For this many seconds after a hook, an import pauses between appends, whose syncs a decision would wait for.
 AGENT_AT_WORK = 2.0
@@ -48,6 +50,8 @@ class Operations:
             "status": self.status,
             "settle": self.settle,
             "record": self.record,
+            "trusted": self.trusted,
+            "swept": self.swept,
             "drift": self.drift,
             "append": self.append,
             "stop": self.stop,
@@ -111,6 +115,16 @@ class Operations:
         self.engine.record(decode(kind, 1, body))
         if kind == Installed.kind:
             self.rewatch.set()
+        return b""
+
+    async def trusted(self, request: Request) -> bytes:
+        """The project that holds a folder, if its commands may be run."""
+        folder = os.fsdecode(request.body)
+        project = Disk(self.engine.home).tree_of(folder) or folder
+        return os.fsencode(project) if self.engine.policies.is_trusted(project) else b""
+
+    async def swept(self, request: Request) -> bytes:
+        self.engine.drifts.swept(**load_json(request.body))
         return b""
 
     async def drift(self, request: Request) -> bytes:

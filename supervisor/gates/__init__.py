@@ -4,13 +4,16 @@ from supervisor.events import Mode
 from supervisor.gates import (
     honest_claims,
     long_session,
+    output_contract,
     own_guards,
+    pipeline_phase,
     plain_question,
     protected_paths,
     read_before_edit,
     required_reads,
     scatter,
     shell_guard,
+    task_room,
     verify_before_commit,
     verify_before_stop,
 )
@@ -28,5 +31,8 @@ GATES: tuple[Gate, ...] = (
     own_guards.GATE,
     scatter.GATE,
     long_session.GATE,
+    output_contract.GATE,
+    task_room.GATE,
+    pipeline_phase.GATE,
 )
 DEFAULT_MODES: dict[str, Mode] = {gate.name: gate.default for gate in GATES}

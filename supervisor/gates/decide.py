@@ -16,6 +16,7 @@ GATED = (
     events.SessionStarted,
     events.Compacted,
     events.AgentStarted,
+    events.TaskEnded,
     events.Prompted,
     events.CallStarted,
     events.CallEnded,

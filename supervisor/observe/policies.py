@@ -21,6 +21,7 @@ from supervisor.shell.runners import LINT
 from supervisor.state.settings import Settings
 
 MAX_PROJECTS = 256
+NO_FILE = "no policy"  # In place of a digest, where a project is trusted without one.
 Signature = tuple[int, int, int] | None
 
 
@@ -88,12 +89,16 @@ class Policies:
             cached = self._layered[project] = (key, self._layer(project, paused))
         return cached[1]
 
+    def is_trusted(self, project: str) -> bool:
+        digest = self.load(f"{project}/{PROJECT_POLICY}").digest or NO_FILE
+        return digest in self.settings.trusted.get(git.repository_of(project), ())
+
     def _layer(self, project: str, paused: tuple[str, ...]) -> PolicyInForce:
         path = f"{project}/{PROJECT_POLICY}"
         user = self.load(self.user_file)
         own = self.load(path) if project else PolicyFile(Policy())
         policy, problems = own.policy, [user.problem, own.problem]
-        if own.digest and own.digest not in self.settings.trusted.get(git.repository_of(project), ()):
+        if own.digest and not self.is_trusted(project):
             tracked = tracked_files(project, [file for read in policy.reads for file in read.files])
             policy, has_more = untrusted(policy, tracked.__contains__)
             if has_more:

@@ -112,11 +112,11 @@ def deleted_at(path: str) -> float:
     return 0
 
 
-def walk(tree: str) -> list[str]:
+def walk(tree: str, most: int = MAX_FILES) -> list[str]:
     found: list[str] = []
     for folder, children, files in os.walk(tree):
         children[:] = [child for child in children if child not in SKIPPED_FOLDERS and not child.startswith(".")]
         found += [f"{folder}/{name}" for name in files if name.isprintable()]
-        if len(found) > MAX_FILES:
+        if len(found) > most:
             break
     return found

@@ -138,6 +138,9 @@ class Disk(World):
                 return folder
         return tree
 
+    def is_room(self, folder: str) -> bool:
+        return exists(f"{folder}/TASK.md") and exists(f"{folder}/CHECK.md")
+
     def script(self, folder: str, launcher: str, task: str) -> Script | None:
         return find_script(folder, self.tree_of(folder) or folder, launcher, task)
 

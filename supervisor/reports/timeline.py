@@ -65,6 +65,8 @@ def describe(event: Event, state: Session) -> Iterator[Said]:
             yield Said("subagent", event.name)
         case events.Stopping():
             yield Said("stop", one_line(event.message, 200))
+        case events.PhaseChanged():
+            yield Said("phase", f"{event.run.rpartition('/')[2]}: {event.phase} is {event.state}")
         case events.Gap():
             yield Said("gap", event.cause, "bad")
         case events.Decided():

@@ -13,7 +13,7 @@ from supervisor.shell.effects import Does, How, effects_of
 from supervisor.shell.flow import DEVICES, PRINTERS, Command, Flow
 from supervisor.shell.git import parse_git
 from supervisor.shell.parser import parse
-from supervisor.shell.runners import FIXES, recognise, reformats
+from supervisor.shell.runners import FIXES, ROOM, recognise, reformats
 from supervisor.shell.status import Facts, Status
 from supervisor.shell.surroundings import Surroundings, located
 from supervisor.shell.tasks import PACKAGE_MANAGERS, STRENGTH, Task, formats_by_name, kind_by_name, task_of
@@ -82,6 +82,11 @@ class Builder:
     def role(self, argv: list[str], cwd: str) -> Role | None:
         if check := recognise(argv, cwd):
             return Role(self.placed(check, cwd), "checks" if FIXES.isdisjoint(argv) else "formats")
+        script = identity(argv, cwd)[0] or ""
+        if script.endswith("/check.sh") and self.world.is_room(room := self.world.canonical(posixpath.dirname(script))):
+            return Role(
+                Check(runner=ROOM, kind="test", root=room, tree=self.world.tree_of(room), targets=(room,)), "checks"
+            )
         if reformats(argv):
             return Role(None, "formats")
         task = task_of(argv, cwd)

@@ -9,6 +9,7 @@ from supervisor.shell.options import names, split_options
 from supervisor.shell.surroundings import located
 
 LINT = "supervisor lint"  # What edits of a harness's sources owe.
+ROOM = "room"  # The runner of a task room's check.sh.
 NEVER_RUNS = names("--help -h -help --version --watch --watchAll --dry-run --init")
 FIXES = names("--fix --write --apply --apply-unsafe --unsafe-fixes --update-snapshots --updateSnapshot --autocorrect")
 

@@ -29,6 +29,9 @@ class Surroundings:
         """The root of the package that `runner` works on at `path`."""
         return self.tree_of(path)
 
+    def is_room(self, folder: str) -> bool:
+        return False
+
     def script(self, folder: str, launcher: str, task: str) -> Script | None:
         return None
 

@@ -16,6 +16,7 @@ from supervisor.state.edits import WAIVED, Edits
 from supervisor.state.kinds import kind_of
 from supervisor.state.loops import COMMIT, Loops
 from supervisor.state.reads import Reads
+from supervisor.state.work import Work
 
 NO_CONTEXT = ContextSeen(client="")
 NO_POLICY = PolicyInForce(policy="{}")
@@ -34,6 +35,7 @@ class Session:
     edits: Edits = field(default_factory=Edits)
     checks: Checks = field(default_factory=Checks)
     loops: Loops = field(default_factory=Loops)
+    work: Work = field(default_factory=Work)
     files: dict[str, FileSeen] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
     trees: dict[str, TreeSeen] = field(default_factory=dict)  # Good for one decision.
@@ -167,6 +169,7 @@ def _task_ended(state: Session, event: events.TaskEnded, record: Record) -> None
 @on
 def _agent_started(state: Session, event: events.AgentStarted, record: Record) -> None:
     state.working.add(event.agent)
+    state.work.names[event.agent] = event.name
     brief = next((brief for brief in state.briefs.values() if brief.subject in (event.name, "")), None)
     if brief:
         state.words[event.agent] = set(state.briefs.pop(brief.call).words)
@@ -200,6 +203,8 @@ def _file_read(state: Session, event: events.FileRead, record: Record) -> None:
 def _file_edited(state: Session, event: events.FileEdited, record: Record) -> None:
     moment = state.calls.moment(event.call, event.step, record.position)
     state.reads.wrote(event)
+    if event.agent:
+        state.work.written.setdefault(event.agent, {})[event.path] = None
     state.files[event.path] = FileSeen(path=event.path, digest=event.after)
     change = state.edits.edited(event, moment, record.position, state.checks.passes.values())
     if change and kind_of(event.path) != "prose":
@@ -246,6 +251,31 @@ def _tree_seen(state: Session, event: TreeSeen, record: Record) -> None:
 
 
 @on
+def _room_seen(state: Session, event: events.RoomSeen, record: Record) -> None:
+    state.work.see(event)
+
+
+@on
+def _room_checked(state: Session, event: events.RoomChecked, record: Record) -> None:
+    state.work.passed_on[event.path] = event.passed_on
+
+
+@on
+def _run_seen(state: Session, event: events.RunSeen, record: Record) -> None:
+    state.work.see(event)
+
+
+@on
+def _phase_changed(state: Session, event: events.PhaseChanged, record: Record) -> None:
+    state.work.phases.setdefault(event.run, {})[event.phase] = event.state
+
+
+@on
+def _contract_seen(state: Session, event: events.ContractSeen, record: Record) -> None:
+    state.work.contracts[event.agent] = event
+
+
+@on
 def _news(state: Session, event: events.News, record: Record) -> None:
     if event.again:
         state.loops.told.discard(event.text)
@@ -264,6 +294,11 @@ def _decided(state: Session, event: events.Decided, record: Record) -> None:
     said = {notice.cause for notice in event.verdict.notices}
     state.news = [news for news in state.news if news.agent != event.agent or news.text not in said]
     state.trees.clear()
+    contract = state.work.contracts.get(event.agent)
+    if contract and any((each.gate, each.how) == ("output-contract", "bound") for each in event.verdict.overrides):
+        outcome = ", so its verdict counts as FAIL" * contract.has_verdict
+        text = f"The subagent {state.work.names[event.agent]} ({event.agent[:6]}) never met its contract{outcome}."
+        state.news += [events.News(text=f"{text} Do not build on its answer.", to="agent"), events.News(text=text)]
     if event.verdict.mode == "deny":
         state.calls.open.pop(event.call, None)
         state.briefs.pop(event.call, None)

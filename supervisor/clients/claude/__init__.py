@@ -24,3 +24,4 @@ class Claude:
     facets = staticmethod(harness.facets)
     facets_at = staticmethod(harness.facets_at)
     render = staticmethod(rendering.render)
+    harness_folders = staticmethod(settings.harness_folders)

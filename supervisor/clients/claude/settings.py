@@ -19,9 +19,16 @@ def folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute()
 
 
+def harness_folders(project: str) -> list[Path]:
+    return [Path(project, ".claude"), folder()] if project else [folder()]
+
+
 def settings_files(project: str) -> list[Path]:
-    folders = [folder(), Path(project, ".claude")] if project else [folder()]
-    return [place / name for place in folders for name in ("settings.json", "settings.local.json")]
+    return [
+        place / name
+        for place in reversed(harness_folders(project))
+        for name in ("settings.json", "settings.local.json")
+    ]
 
 
 def obstacle(project: str) -> str:

@@ -148,3 +148,41 @@ def test_the_installed_harness_reaches_the_model(home, shop, claude):
     assert "opus" in audit["model"]
     assert {"Read", "Bash"} <= {tool["name"] for tool in audit["tools"]} <= {"Read", "Bash", "Grep", "Glob"}
     assert str(home.places.repos / "shop/glossary.md") in json.dumps(audit["messages"])
+
+
+def test_the_example_pipeline_with_real_subagents(home, shop, claude):
+    def put(name, content):
+        return [["Write", {"file_path": str(shop.path / "artifacts/r" / name), "content": content}]]
+
+    def spawn(prompt, kind="general-purpose"):
+        return ["Agent", {"description": "work", "prompt": prompt, "subagent_type": kind}]
+
+    home.cli("install", "--facets", "--apply", "--no-service")
+    advance, report = bash("supervisor pipeline advance"), put("report.md", "---\nsources: [synthesis.md]\n---\nSo.\n")
+    turns = [
+        put("question.md", "Why?\n"),
+        bash("supervisor pipeline start research --run r"),
+        put("plan.json", '{"topics": ["cost", "risk"]}'),
+        advance,
+        report,
+        [spawn("Study cost."), spawn("Study risk.")],
+        bash("until [ -f artifacts/r/research/cost.md -a -f artifacts/r/research/risk.md ]; do sleep 0.1; done"),
+        advance,
+        put("synthesis.md", "---\ncoverage: 1\n---\n"),
+        advance,
+        report,
+        advance,
+        [spawn("Judge it.", "devil-advocate")],
+    ]
+    workers = {f"Study {topic}.": [put(f"research/{topic}.md", "Found.\n"), "Written."] for topic in ("cost", "risk")}
+    run = claude(shop, {"Research it.": turns, **workers, "Judge it.": ["Seems fine.", "VERDICT: PASS"]})
+
+    assert set(home.json("pipeline", "status", cwd=shop.path)["phase_states"].values()) == {"completed"}
+    assert "whose turn has not come" in run.told("Research it.")[4]
+    assert "start your message with the line" in run.told("Judge it.")[0]
+    replay = home.json("replay", run.session, "--check")
+    assert [each["gate"] for each in replay["decisions"] if each["mode"] == "deny"] == [
+        "pipeline-phase",
+        "output-contract",
+    ]
+    assert sum(event["kind"] == "phase-changed" for event in replay["events"]) == 8

@@ -9,9 +9,6 @@ import threading
 from collections.abc import Sequence
 from typing import IO, NamedTuple
 
-from supervisor.shell.formats import NOT_RUN
-from supervisor.shell.validators import Expect
-
 MAX_OUTPUT = 64 << 10
 
 
@@ -19,11 +16,6 @@ class Ran(NamedTuple):
     status: int | None  # None where it ran out of time.
     output: str
     errors: str
-
-    def meets(self, expect: Expect) -> bool:
-        """Status 1 with no complaint is `grep` finding nothing."""
-        worked = self.status == 0 or (self.status == 1 and not self.errors.strip())
-        return worked and not NOT_RUN.search(self.errors) and expect.holds(self.output)
 
 
 def run(argv: Sequence[str], folder: str, timeout: float) -> Ran:

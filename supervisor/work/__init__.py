@@ -1,0 +1,1 @@
+"""Structured work: task rooms, pipelines and output contracts."""
