@@ -11,7 +11,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-BUNDLED_FOLDERS = ("migrations", "launchagents", "facets")
+BUNDLED_FOLDERS = ("migrations", "launchagents", "facets", "hooks/bridges")
 
 
 def compile_shim(source: Path, target: Path) -> bool:

@@ -21,6 +21,7 @@ class ToolUse:
     whole: bool = False  # `new_text` is the file's entire content.
     subject: str = ""
     prompt: str = ""
+    anonymous: bool = False  # The client gives no id, so `call` is the same for all calls that are alike.
 
 
 @dataclass(slots=True)
@@ -37,6 +38,7 @@ class ToolResult:
     old_content: str | None = None
     new_content: str | None = None  # Only transcripts give it. Live, the disk is asked.
     created: bool = False
+    ran_in: str = ""  # The folder of a command, where the client tells it only afterwards.
     task: str = ""  # The background task that it started.
     finished: "TaskResult | None" = None  # A task or subagent that it saw end.
     facet: FacetUsed | None = None

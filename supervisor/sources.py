@@ -17,6 +17,13 @@ TOOL_KEYS = ("tools", "allowed-tools")
 
 
 @dataclass(frozen=True)
+class Rendered:
+    origin: Path
+    content: bytes
+    executable: bool = False
+
+
+@dataclass(frozen=True)
 class Source:
     """With its templates filled in, and what it inlines."""
 
@@ -30,6 +37,15 @@ class Source:
     @property
     def folder(self) -> str:
         return self.name.partition("/")[0]
+
+    @property
+    def has_tier(self) -> bool:
+        return bool(self.document.value("model"))
+
+    def rendered(self, keys: Mapping[str, str | None]) -> Rendered:
+        """With these keys of its frontmatter set, or with None removed."""
+        content = self.document.with_keys(keys).encode() if keys and self.name.endswith(".md") else self.content
+        return Rendered(self.origin, content, self.executable)
 
     def tools(self, key: str, names: Mapping[str, str], mcp: str) -> list[str]:
         """`names` has the client's tools for each of ours, and `mcp` its way to name a server's tool."""
@@ -75,13 +91,7 @@ class SettingsTemplate(BaseModel):
 
 
 @dataclass(frozen=True)
-class Rendered:
-    origin: Path
-    content: bytes
-    executable: bool = False
-
-
-@dataclass(frozen=True)
 class Rendering:
     files: dict[str, Rendered]  # By path within the client's folder.
     settings: dict[str, dict[str, Any]]  # What to merge into each of its files of settings.
+    inputs: tuple[Path, ...] = ()  # The user's own files that went into it.

@@ -16,6 +16,7 @@ USUALLY_LISTED = 12
 def report(
     month: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="One calendar month.")] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="By default, 90 days ago.")] = None,
+    client: Annotated[str | None, typer.Option(metavar="NAME", help="Only this client's sessions and facets.")] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Save it as one HTML page.")] = None,
     markdown: Annotated[Path | None, typer.Option(metavar="FILE", help="Save it as Markdown.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every row, and every facet.")] = False,
@@ -25,12 +26,15 @@ def report(
     import datetime
 
     from supervisor.cli import pages
+    from supervisor.cli.setup import chosen
     from supervisor.cli.survey import surveyed
     from supervisor.reports import page
     from supervisor.reports.period import Period
     from supervisor.reports.report import Report
 
-    with surveyed(Period.chosen(month, since, datetime.date.today())) as survey:
+    with surveyed(
+        Period.chosen(month, since, datetime.date.today()), chosen([client])[0].name if client else ""
+    ) as survey:
         found = Report(*survey)
         if html:
             pages.save_html(html, found.page(with_stories=True))

@@ -20,12 +20,12 @@ Clients = Annotated[list[str] | None, typer.Option("--client", metavar="NAME", h
 
 
 def chosen(names: list[str] | None) -> list["Client"]:
-    from supervisor.clients import CLIENTS
+    from supervisor.clients import CLIENTS, present
 
     for name in names or ():
         if name not in CLIENTS:
             raise UserError(f"Unknown client `{name}`. Did you mean `{nearest(name, CLIENTS)}`?")
-    return [CLIENTS[name] for name in dict.fromkeys(names or CLIENTS)]
+    return [CLIENTS[name] for name in dict.fromkeys(names or ())] or present()
 
 
 def show(plan: "Plan", command: str) -> None:
@@ -84,8 +84,8 @@ def install(
 
     places, clients = Places.from_environment(), chosen(client)
     if only_print:
-        for each in clients:
-            print_json(each.hook_settings(hook_line(each)))
+        for settings in filter(None, (each.hook_settings(hook_line(each)) for each in clients)):
+            print_json(settings)
         say("With these in place, run `supervisor install --apply --no-hooks`.", "quiet", error=True)
         return
     wishes = Wishes(not no_hooks, not no_service, status_line, facets or bool(source), source and source.resolve())
@@ -121,7 +121,7 @@ def uninstall(apply: Apply = False, client: Clients = None) -> None:
     from supervisor.clients import CLIENTS
     from supervisor.install.plan import Plan
 
-    places, clients = Places.from_environment(), chosen(client)
+    places, clients = Places.from_environment(), chosen(client or list(CLIENTS))
     plan = Plan.to_uninstall(places, clients, wholly=len(clients) == len(CLIENTS))
     if not apply:
         show(plan, "uninstall")

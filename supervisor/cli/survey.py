@@ -29,11 +29,11 @@ class Survey(NamedTuple):
 
 
 @contextmanager
-def surveyed(period: Period) -> Iterator[Survey]:
+def surveyed(period: Period, client: str = "") -> Iterator[Survey]:
     """Logs a snapshot of the harness, where that has changed."""
     home, now = str(Path.home().resolve()), time.time()
     with settled_log() as log:
-        evidence, policies = Evidence(log, period, home), policies_as_of(log)
+        evidence, policies = Evidence(log, period, home, client), policies_as_of(log)
         for problem in policies.in_force("", now).problems:
             say(problem, "doubt", error=True)
 
@@ -42,7 +42,7 @@ def surveyed(period: Period) -> Iterator[Survey]:
 
         projects = sorted({*evidence.tree_of.values(), main_tree(os.getcwd(), home)} - {home})
         facets = inventory(projects, home, policy_of)
-        if [seen := snapshot(facets)] != [last for _, last in evidence.snapshots[-1:]]:
+        if not client and [seen := snapshot(facets)] != [last for _, last in evidence.snapshots[-1:]]:
             with control.owner(Places.from_environment()) as ask:
                 ask("append", to_json([encode(HARNESS, Record(0, now, "live", seen))[1:]]))
-        yield Survey(facets, evidence, policy_of(""))
+        yield Survey([each for each in facets if not client or each.client in ("", client)], evidence, policy_of(""))

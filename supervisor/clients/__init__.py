@@ -2,5 +2,15 @@
 
 from supervisor.clients.base import Client
 from supervisor.clients.claude import Claude
+from supervisor.clients.codex import Codex
+from supervisor.clients.gemini import Gemini
+from supervisor.clients.omp import OhMyPi
+from supervisor.clients.opencode import OpenCode
 
-CLIENTS: dict[str, Client] = {client.name: client for client in (Claude(),)}
+_ALL: tuple[Client, ...] = (Claude(), Codex(), Gemini(), OpenCode(), OhMyPi())
+CLIENTS = {client.name: client for client in _ALL}
+
+
+def present() -> list[Client]:
+    """With none, the first: it may be installed next."""
+    return [client for client in _ALL if client.is_present()] or [_ALL[0]]

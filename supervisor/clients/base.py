@@ -72,7 +72,11 @@ class Client(Protocol):
     name: str
     title: str
     can_ask: bool
+    takes_comments: bool  # In its JSON settings.
     question_tool: str
+    limits: tuple[str, ...]  # What it cannot tell or do.
+
+    def is_present(self) -> bool: ...
 
     def parse(self, payload: bytes, fields: Mapping[str, str]) -> Activity:
         """`fields` are those of the shim's request. Raises BadPayload."""

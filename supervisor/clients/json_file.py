@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from supervisor.clients import jsonc
 from supervisor.clients.base import Drafts
 from supervisor.errors import UserError
 
@@ -29,10 +30,13 @@ class JsonFile:
     data: dict[str, Any]
 
     @classmethod
-    def read(cls, path: Path, drafts: Drafts | None = None) -> "JsonFile":
+    def read(cls, path: Path, drafts: Drafts | None = None, comments: bool = False) -> "JsonFile":
         content = (drafts or Drafts()).read(path)
         try:
-            data = json.loads((content or b"").decode("utf-8-sig").rstrip() or "{}", object_pairs_hook=without_twins)
+            text = (content or b"").decode("utf-8-sig")
+            data = json.loads(
+                (jsonc.blanked(text) if comments else text).rstrip() or "{}", object_pairs_hook=without_twins
+            )
         except UnicodeError:
             raise UserError(f"{path}: not UTF-8 text. {MEND}") from None
         except json.JSONDecodeError as error:
@@ -48,6 +52,9 @@ class JsonFile:
             drafts.write(self.path, self.rendered(data))
 
     def rendered(self, data: dict[str, Any]) -> bytes:
+        given = (self.content or b"").decode()
+        if jsonc.blanked(given) != given:
+            return jsonc.changed(given, data).encode()
         old = self.content if self.content and self.data else b"{\n}\n"
         indent = re.search(rb'\n([ \t]+)"', old)
         text = json.dumps(

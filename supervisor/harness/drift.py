@@ -43,11 +43,9 @@ def against_stamp(places: Places, path: Path) -> Iterator[Drift]:
         elif now not in (None, written):
             message = f"The installed copy {shown} was edited. `supervisor drift` shows how, and what to do."
             yield Drift(kind="copy-edited", subject=str(copy), message=message)
-    inputs = {
-        str(each): sha256_of(each) for each in Layers(places, Path(stamp.source) if stamp.source else None).inputs
-    }
-    for source in sorted(inputs.keys() | stamp.inputs.keys()):
-        if inputs.get(source) != stamp.inputs.get(source):
-            how = "is gone" if source not in inputs else "has changed" if source in stamp.inputs else "is new"
+    layers = Layers(places, Path(stamp.source) if stamp.source else None)
+    for source in sorted({*map(str, layers.inputs), *stamp.inputs}):
+        if (now := sha256_of(Path(source)) or "") != stamp.inputs.get(source):
+            how = "is gone" if not now else "has changed" if source in stamp.inputs else "is new"
             message = f"The source {tilde(source)} {how} since the install. Run {REINSTALL}."
             yield Drift(kind="source-changed", subject=source, message=message)

@@ -27,6 +27,8 @@ def inventory(projects: Sequence[str], home: str, policy_of: Callable[[str], Pol
             facet.client = client.name
             if (first := found.setdefault(facet.key, facet)).project != facet.project:
                 first.project = ""  # Several projects load it.
+            if first.client != client.name:
+                first.client = ""
             if facet.delivery == "always":
                 first.delivery = "always"
     for project in projects:

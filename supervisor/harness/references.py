@@ -31,7 +31,11 @@ def referrers(facets: Sequence[Facet]) -> dict[Facet, list[Facet]]:
     found: dict[Facet, list[Facet]] = defaultdict(list)
     for facet in facets:
         for other in {other for word in set(words_in(facet)) for other in by_word.get(word, ())}:
-            if other is not facet and (other.project == facet.project or "" in (other.project, facet.project)):
+            if (
+                other is not facet
+                and other.client in ("", facet.client)
+                and (other.project == facet.project or "" in (other.project, facet.project))
+            ):
                 found[other].append(facet)
     return found
 

@@ -97,7 +97,7 @@ class Backups:
 
     def undoing(self, removal: FileChange) -> FileChange:
         """Where nobody has touched the file since we wrote it, it goes back to exactly what it was."""
-        receipt = self.receipts.get(str(removal.path))
+        receipt = self.receipts.get(str(removal.path)) if removal.after is not None else None
         if not receipt or receipt["written"] != digest(removal.before):
             return removal
         if not receipt["original"]:

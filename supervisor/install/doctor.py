@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from supervisor import __version__
-from supervisor.clients import CLIENTS
+from supervisor.clients import present
 from supervisor.clients.base import Drafts
 from supervisor.daemon import control
 from supervisor.errors import UserError
@@ -83,19 +83,19 @@ def shim() -> Look:
 
 
 def hooks(project: str) -> Look:
-    for client in CLIENTS.values():
+    for client in present():
         client.wire(drafts := Drafts(), hook_line(client))
         if missing := drafts.changes:
             yield False, f"{missing[0].path} lacks some of our hook lines. Run `supervisor install --apply`."
         elif obstacle := client.obstacle(project):
             yield False, obstacle
         else:
-            yield True, f"{client.title} is wired"
+            yield True, f"{client.title} is wired" + "".join(f"; {limit}" for limit in client.limits)
 
 
 def chain(places: Places) -> Look:
     if control.status(places) and (Path.home() / SHIM_LINK / NAME).exists():
-        for client in CLIENTS.values():
+        for client in present():
             if prove_the_chain(places, client):
                 yield True, f"an event went through {client.title}'s hook line into the log"
             else:

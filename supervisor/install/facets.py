@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from supervisor.clients.base import Client, Drafts, FileChange
+from supervisor.clients.env_file import EnvFile
 from supervisor.clients.json_file import JsonFile
 from supervisor.clients.merging import merged, without
 from supervisor.errors import UserError
@@ -95,15 +96,19 @@ def plan_facets(client: Client, layers: Layers | None, drafts: Drafts, give_up: 
         missing = (parent for parent in Path(name).parents[:-1] if not (folder / parent).exists())
         new.folders = sorted({*new.folders, *map(str, missing)})
     for name in old.settings | wanted.settings:
-        settings = JsonFile.read(folder / name, drafts)
+        settings = (
+            EnvFile.read(folder / name, drafts)
+            if name == ".env"
+            else JsonFile.read(folder / name, drafts, client.takes_comments)
+        )
         data, new.settings[name] = merged(
             without(settings.data, old.settings.get(name, [])), wanted.settings.get(name, {})
         )
         if new.settings[name] != old.settings.get(name) or merged(settings.data, wanted.settings.get(name, {}))[1]:
             settings.change_to(data, drafts)
-    if layers:
+    if layers and wanted.files:
         new.source = str(layers.own_source or "")
-        new.inputs = {str(path): sha256_of(path) or "" for path in layers.inputs}
+        new.inputs = {str(path): sha256_of(path) or "" for path in (*layers.inputs, *wanted.inputs)}
         plan.new = new
     return plan
 

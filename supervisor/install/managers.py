@@ -14,7 +14,15 @@ from xml.sax.saxutils import escape
 from supervisor.errors import UserError
 from supervisor.places import Places, bundled
 
-PASSED_ON = ("SUPERVISOR_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR")
+PASSED_ON = (
+    "SUPERVISOR_HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_STATE_HOME",
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
+    "PI_CODING_AGENT_DIR",
+)
 MAX_SOCKET_PATH = 107
 NAME = "session-supervisor"
 

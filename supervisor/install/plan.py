@@ -77,7 +77,15 @@ class Plan:
 
     @property
     def changes(self) -> list[Change]:
-        return [*self.link, *self.units, *self.settings, *self.copies]
+        # Settings may name a file, so it is there before them, and goes after them.
+        written = [change for each in self.facets.values() for change in each.files if change.after is not None]
+        return [
+            *self.link,
+            *self.units,
+            *written,
+            *self.settings,
+            *(each for each in self.copies if each not in written),
+        ]
 
     def write(self) -> list[Path]:
         """Returns the backups that it made."""

@@ -100,6 +100,7 @@ class Witness:
         )
 
     def call_started(self, use: ToolUse) -> Iterator[Event]:
+        use.call += f"@{self.state.position}" * use.anonymous
         call = self.describe(use)
         hook_files = [write.path for write in call.writes if write.path in self.state.context.own_hooks]
         if hook_files and all(spares_hooks(use, self.world.text(path)) for path in hook_files):
@@ -132,9 +133,14 @@ class Witness:
         return tuple(path for path in paths if self.world.file(path).digest != ABSENT)
 
     def call_ended(self, result: ToolResult) -> Iterator[Event]:
+        if result.use.anonymous:
+            alike = (call for call in reversed(self.state.calls.open) if call.startswith(f"{result.use.call}@"))
+            result.use.call = next(alike, f"{result.use.call}@{self.state.position}")
         opened = self.state.calls.open.get(result.use.call)
-        call = opened.event if opened else self.describe(result.use)
-        if not opened:
+        self.cwd = self.world.canonical(result.ran_in) if result.ran_in else self.cwd
+        misplaced = bool(result.ran_in and opened and opened.event.cwd != self.cwd)
+        call = opened.event if opened and not misplaced else self.describe(result.use)
+        if not opened or misplaced:
             yield call.model_copy(update={"late": True})
         if result.finished:
             yield from self.commands.task_ended(result.finished)

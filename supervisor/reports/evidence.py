@@ -21,9 +21,11 @@ ALWAYS = Period(datetime.date.min, datetime.date.max)
 
 
 class Evidence:
-    def __init__(self, log: LogReader, period: Period, home: str) -> None:
+    def __init__(self, log: LogReader, period: Period, home: str, client: str = "") -> None:
         self.log, self.period, self.home = log, period, home
-        self.sessions = {session.id: session for session in queries.list_sessions(log, *period.times)}
+        listed = queries.list_sessions(log, *period.times)
+        self.sessions = {session.id: session for session in listed if client in ("", session.client)}
+        self.left_out = {session.id for session in listed} - self.sessions.keys()
         folders = {session.project for session in self.sessions.values()}
         self.tree_of = {folder: main_tree(folder, home) for folder in folders if os.path.isdir(folder)}
         self._counts: dict[tuple[str, Period], list[Count]] = {}
@@ -32,7 +34,8 @@ class Evidence:
     def counts(self, topic: str, period: Period | None = None) -> list[Count]:
         period = period or self.period
         if (topic, period) not in self._counts:
-            self._counts[topic, period] = queries.counts(self.log, topic, period.first, period.last)
+            found = queries.counts(self.log, topic, period.first, period.last)
+            self._counts[topic, period] = [count for count in found if count.session not in self.left_out]
         return self._counts[topic, period]
 
     def total(self, topic: str, name: str | None = None) -> int:
@@ -40,7 +43,7 @@ class Evidence:
 
     @cached_property
     def prompts(self) -> list[tuple[str, str]]:
-        return queries.prompts(self.log, *self.period.times)
+        return [each for each in queries.prompts(self.log, *self.period.times) if each[0] not in self.left_out]
 
     @cached_property
     def working(self) -> list[SessionSummary]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from supervisor.clients import CLIENTS
 from supervisor.facet import Facet
 from supervisor.harness.lint import lint
 from supervisor.places import tilde
@@ -95,6 +96,9 @@ class Report:
         else:
             yield "Nothing to prune or mend so far."
         yield f"Judged by {sessions}: {counted(len(self.entries), 'facet')}, {standing:,} tokens always loaded."
+        if len(clients := Counter(session.client for session in self.evidence.sessions.values())) > 1:
+            shares = listed(f"{name} {count:,}" for name, count in clients.items())
+            yield f"Sessions by client: {shares}. `--client` shows one."
         if self.growth:
             yield "Since {since}: {added:,} added, {removed:,} removed, {tokens:+,} tokens a session.".format(
                 **self.growth
@@ -139,7 +143,7 @@ def story(log: LogReader, session: SessionSummary, most: int) -> Story:
 
 
 def label(facet: Facet) -> str:
-    owner = facet.plugin or facet.project.rpartition("/")[2]
+    owner = facet.plugin or facet.project.rpartition("/")[2] or facet.client * (facet.client != next(iter(CLIENTS)))
     return f"{facet.kind} {one_line(facet.name, 60)}" + (f" ({owner})" if owner else "")
 
 

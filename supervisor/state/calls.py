@@ -39,7 +39,10 @@ class Calls:
     unscanned: dict[str, Call] = field(default_factory=dict)
 
     def start(self, event: CallStarted, position: int, time: float) -> None:
-        keep(self.open, event.call, Call(event, position, time))
+        if event.late and event.call in self.open:  # A better account of the same call.
+            self.open[event.call].event = event
+        else:
+            keep(self.open, event.call, Call(event, position, time))
 
     def end(self, event: CallEnded, time: float) -> None:
         call = self.open.pop(event.call, None)

@@ -17,7 +17,10 @@ def contract_of(agent: str, folders: Sequence[Path]) -> tuple[str, Document] | N
         text = text_of(str(path)) or ""
         if path.stem != agent and not re.search(rf"^name:\W*{re.escape(agent)}\W*$", text[:2000], re.MULTILINE):
             continue
-        name = Document.read(str(path)).value("contract").removesuffix(".md").rpartition("/")[2]
+        inlined = re.findall(r"<!-- inlined from output-contracts/(\S+) -->", text)  # Some clients take no key of ours.
+        name = (
+            (Document.read(str(path)).value("contract") or "".join(inlined[:1])).removesuffix(".md").rpartition("/")[2]
+        )
         places = (folder / "output-contracts" / f"{name}.md" for folder in folders if name)
         return next(((name, Document.read(str(place))) for place in places if place.is_file()), None)
     return None

@@ -1,5 +1,6 @@
 """Claude Code."""
 
+from supervisor.clients import adapter
 from supervisor.clients.claude import harness, hooks, rendering, replies, settings, transcript_files, transcripts
 
 
@@ -7,11 +8,13 @@ class Claude:
     name = "claude"
     title = "Claude Code"
     can_ask = True
+    takes_comments = False
+    limits: tuple[str, ...] = ()
     question_tool = "AskUserQuestion"
 
     parse = staticmethod(hooks.parse)
-    session_of = staticmethod(hooks.session_of)
-    probe = staticmethod(hooks.probe)
+    session_of = staticmethod(adapter.session_of)
+    probe = staticmethod(adapter.probe)
     reply = staticmethod(replies.reply)
     prepared_replies = staticmethod(replies.prepared_replies)
     folder = staticmethod(settings.folder)
@@ -25,3 +28,4 @@ class Claude:
     facets_at = staticmethod(harness.facets_at)
     render = staticmethod(rendering.render)
     harness_folders = staticmethod(settings.harness_folders)
+    is_present = staticmethod(settings.is_present)

@@ -8,7 +8,8 @@ from pathlib import Path
 from string import Template
 
 from supervisor.clients.base import Fields
-from supervisor.clients.claude.settings import folder, is_ours
+from supervisor.clients.claude.settings import folder
+from supervisor.clients.hook_lines import is_ours
 from supervisor.clients.json_file import JsonFile
 from supervisor.document import Document
 from supervisor.errors import UserError

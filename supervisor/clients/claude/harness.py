@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from supervisor.clients import facet_files
 from supervisor.clients.base import Fields
-from supervisor.clients.claude import facet_files
 from supervisor.clients.claude.facet_entries import hooks_in, read_json, servers_in
 from supervisor.clients.claude.settings import folder
 from supervisor.facet import Facet

@@ -1,56 +1,22 @@
 """Claude Code's hook payloads, in neutral terms."""
 
-import json
-import re
 from collections.abc import Callable, Mapping
 
 from supervisor import events
 from supervisor.activity import Activity, Happening, InstructionsLoaded, Stop, ToolUse
-from supervisor.clients.base import BadPayload, Fields, load_json
+from supervisor.clients.adapter import opened, session_start, subagent_start
+from supervisor.clients.base import Fields
 from supervisor.clients.claude import tools
-
-SESSION_ID = re.compile(rb'"session_id"\s*:\s*"([\w.:-]{1,200})"')
-
-
-def session_of(payload: bytes) -> str:
-    found = SESSION_ID.search(payload, 0, 4096)
-    return found[1].decode() if found else ""
 
 
 def parse(payload: bytes, fields: Mapping[str, str]) -> Activity:
-    try:
-        hook = Fields(load_json(payload))
-    except ValueError as error:
-        cause = f"the payload is not JSON ({error})" if payload.strip() else "the payload is empty"
-        raise BadPayload(cause, session_of(payload)) from None
-    session, moment = hook.name("session_id"), hook.name("hook_event_name")
-    if not session or not moment:
-        raise BadPayload("the payload is not an object with a session_id and a hook_event_name")
-    handler = HANDLERS.get(moment)
-    cwd = hook.path("cwd")
-    return Activity(
-        session=session,
-        happenings=handler(hook) if handler else [events.Unrecognised(agent=hook.name("agent_id"), name=moment)],
-        cwd=cwd if cwd.startswith("/") else "",
-        agent=hook.name("agent_id"),
-        unattended=fields.get("CLAUDE_CODE_SESSION_ATTENDED") == "0",
-        moment=moment,
+    hook, activity = opened(payload)
+    handler = HANDLERS.get(activity.moment)
+    activity.happenings = (
+        handler(hook) if handler else [events.Unrecognised(agent=activity.agent, name=activity.moment)]
     )
-
-
-def probe(session: str) -> bytes:
-    return json.dumps({"session_id": session, "hook_event_name": "Probe"}).encode()
-
-
-def session_start(hook: Fields) -> list[Happening]:
-    source = hook.text("source")
-    if source == "compact":
-        return [events.Compacted(agent=hook.name("agent_id"))]
-    return [
-        events.SessionStarted(
-            source="clear" if source == "clear" else "resume" if source in ("resume", "fork") else "new"
-        )
-    ]
+    activity.unattended = fields.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+    return activity
 
 
 def user_prompt(hook: Fields) -> list[Happening]:
@@ -77,11 +43,6 @@ def stop(hook: Fields) -> list[Happening]:
     tasks = tuple(task.name("id") for task in running[:100]) if "background_tasks" in hook.raw else None
     commands = tuple(filter(None, (task.text("command") for task in running[:20])))
     return [Stop(hook.text("last_assistant_message"), tasks, commands)]
-
-
-def subagent_start(hook: Fields) -> list[Happening]:
-    agent, name = hook.name("agent_id"), hook.name("agent_type")
-    return [events.FacetUsed(agent=agent, facet="agent", name=name), events.AgentStarted(agent=agent, name=name)]
 
 
 def instructions_loaded(hook: Fields) -> list[Happening]:

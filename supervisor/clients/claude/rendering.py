@@ -1,6 +1,5 @@
 """Neutral sources as Claude Code takes them."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,13 +30,7 @@ def render(sources: Sequence[Source], template: SettingsTemplate) -> Rendering:
 def rendered(source: Source) -> Rendered:
     tools = {key: ", ".join(source.tools(key, TOOLS, "mcp__{server}__{tool}")) for key in TOOL_KEYS}
     values = {"model": source.model, **tools}
-    changed = {
-        key: value for key, value in values.items() if value and source.folder in ("agents", "skills", "commands")
-    }
-    if not changed:
-        return Rendered(source.origin, source.content, source.executable)
-    quoted = {key: json.dumps(value) if ": " in value or "#" in value else value for key, value in changed.items()}
-    return Rendered(source.origin, source.document.with_keys(quoted).encode())
+    return source.rendered({key: value for key, value in values.items() if value})
 
 
 def settings(template: SettingsTemplate, installed: list[str]) -> dict[str, Any]:

@@ -1,34 +1,15 @@
-"""Verdicts in Claude Code's words. None of them says "allow", which would skip the user's own permission prompt."""
-
-import json
-from typing import Any
+"""Verdicts in Claude Code's words."""
 
 from supervisor.activity import Activity
 from supervisor.clients.base import PreparedReply, Speech
 from supervisor.clients.claude.tools import ACTIONS
+from supervisor.clients.hook_replies import render
 
 SHOWN_TO_USER = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop")
 
 
 def reply(activity: Activity, speech: Speech) -> bytes:
     return render(activity.moment, speech)
-
-
-def render(moment: str, speech: Speech) -> bytes:
-    body: dict[str, Any] = {}
-    specific: dict[str, str] = {}
-    if moment == "PreToolUse" and (speech.refusal or speech.question):
-        specific["permissionDecision"] = "deny" if speech.refusal else "ask"
-        specific["permissionDecisionReason"] = speech.refusal or speech.question
-    elif speech.refusal:
-        body |= {"decision": "block", "reason": speech.refusal}
-    if speech.to_agent:
-        specific["additionalContext"] = speech.to_agent
-    if specific:
-        body["hookSpecificOutput"] = {"hookEventName": moment, **specific}
-    if speech.to_user:
-        body["systemMessage"] = speech.to_user
-    return json.dumps(body).encode() if body else b""
 
 
 def prepared_replies(notice: str, refusal: str | None) -> list[PreparedReply]:
