@@ -189,7 +189,7 @@ class Adapter(ABC):
         return iter(())
 
     def facets_at(self, folder: str) -> Iterator[Facet]:
-        return iter(())
+        return self.facets([]) if folder == str(self.folder()) else iter(())
 
     def render(self, sources: Sequence[Source], template: SettingsTemplate) -> Rendering:
         return Rendering({}, {})

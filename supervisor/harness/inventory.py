@@ -40,7 +40,10 @@ def inventory(projects: Sequence[str], home: str, policy_of: Callable[[str], Pol
 
 
 def facets_at(folder: str) -> list[Facet]:
-    return list({facet.key: facet for client in CLIENTS.values() for facet in client.facets_at(folder)}.values())
+    """A client's own folder is read as that client reads it, and any other as each would."""
+    owners = [client for client in CLIENTS.values() if str(client.folder()) == folder]
+    found = (facet for client in owners or CLIENTS.values() for facet in client.facets_at(folder))
+    return list({facet.key: facet for facet in found}.values())
 
 
 def required_reads(policy: Policy, project: str, home: str) -> Iterator[Facet]:

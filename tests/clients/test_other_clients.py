@@ -19,7 +19,9 @@ LIVED_IN = {
     ".config/opencode/AGENTS.md": "Mine.\n",
     ".codex/hooks.json": '{"hooks": {}}',
     ".omp/agent/.env": "KEY=mine",
-    ".omp/agent/config.yml": "bash:\n  patterns:\n  - {match: 'ls *', approval: allow}\n  - {match: 'dd *', approval: deny}\n",
+    ".omp/agent/config.yml": (
+        "bash:\n  patterns:\n  - {match: 'ls *', approval: allow}\n  - {match: 'dd *', approval: deny}\n"
+    ),
 }
 SETTINGS = '[shell]\ndeny = ["rm *"]\nask = ["git push*"]\n[mcp.db]\ncommand = ["db", "--serve"]\nenv = ["DB_TOKEN"]\n'
 

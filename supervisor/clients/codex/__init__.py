@@ -34,7 +34,7 @@ def from_transcript(hook: Fields, mark: bytes) -> Fields:
 class Codex(Adapter):
     name = "codex"
     title = "Codex"
-    limits = (
+    limits: tuple[str, ...] = (
         "it cannot put a call to you",
         "it may tell a command's folder only afterwards",
         "it does not report a command that ends unwatched",

@@ -24,7 +24,11 @@ class Gemini(Adapter):
     name = "gemini"
     title = "Gemini CLI"
     takes_comments = True
-    limits = ("it cannot put a call to you", "a subagent looks like its parent", "it does not say when it compacts")
+    limits: tuple[str, ...] = (
+        "it cannot put a call to you",
+        "a subagent looks like its parent",
+        "it does not say when it compacts",
+    )
     instruction_file = "GEMINI.md"
     folder_argument = "dir_path"
     actions: ClassVar[dict[str, Action]] = {

@@ -23,7 +23,7 @@ class OhMyPi(Bridged):
     title = "oh-my-pi"
     can_ask = True
     question_tool = "ask"
-    limits = ("a command that it moves to the background gives no verdict",)
+    limits: tuple[str, ...] = ("a command that it moves to the background gives no verdict",)
     plugins = "extensions"
     folder_argument = "cwd"
     actions: ClassVar[dict[str, Action]] = {

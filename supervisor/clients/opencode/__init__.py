@@ -19,7 +19,7 @@ class OpenCode(Bridged):
     title = "OpenCode"
     question_tool = "question"
     takes_comments = True
-    limits = ("it cannot put a call to you", "a refused stop is a follow-up prompt")
+    limits: tuple[str, ...] = ("it cannot put a call to you", "a refused stop is a follow-up prompt")
     plugins = "plugins"
     folder_argument = "workdir"
     actions: ClassVar[dict[str, Action]] = {
