@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from supervisor.daemon import control
 from supervisor.places import Places
@@ -16,6 +17,21 @@ from supervisor.places import Places
 BIN = Path(sys.executable).parent
 SHIM = (str(BIN / "supervisor-hook"), "claude")
 TRUE = ("/bin/true",)
+
+
+class Result(NamedTuple):
+    what: str
+    ours: float
+    against: str
+    theirs: float
+    bar: float | None = None
+    unit: str = "ms"
+
+    def __str__(self) -> str:
+        factor, ratio = 1000 if self.unit == "ms" else 1, self.ours / self.theirs
+        ours, theirs = (f"{value * factor:,.2f} {self.unit}" for value in (self.ours, self.theirs))
+        bar = f"{self.bar}x" + ", MISSED" * (ratio > self.bar) if self.bar else ""
+        return f"| {self.what} | {ours} | {self.against} | {theirs} | {ratio:.2f}x | {bar} |"
 
 
 @dataclass(frozen=True)

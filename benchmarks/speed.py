@@ -16,9 +16,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
-from benchmarks.rig import BIN, Home, megabytes, new_home, percentile
+from benchmarks.growth import growth
+from benchmarks.peers import beside_peers
+from benchmarks.rig import BIN, Home, Result, megabytes, new_home, percentile
 from benchmarks.workload import Race, fill_log, new_project, work, write_transcripts
 from hooks.build import write_python_shim
 from supervisor.daemon import control
@@ -28,21 +29,7 @@ from supervisor.work.rooms import scaffold
 TURNS = 30
 EVENTS = 1_000_000
 FILES = 100_000
-
-
-class Result(NamedTuple):
-    what: str
-    ours: float
-    against: str
-    theirs: float
-    bar: float
-    unit: str = "ms"
-
-    def __str__(self) -> str:
-        factor, ratio = 1000 if self.unit == "ms" else 1, self.ours / self.theirs
-        ours, theirs = (f"{value * factor:,.2f} {self.unit}" for value in (self.ours, self.theirs))
-        missed = ", MISSED" * (ratio > self.bar)
-        return f"| {self.what} | {ours} | {self.against} | {theirs} | {ratio:.2f}x | {self.bar}x{missed} |"
+RESTING = 20
 
 
 @dataclass
@@ -79,6 +66,23 @@ class Bench:
         bare = (str(folder / "python3"), "-IS", "-c", "pass")
         race = Race(self.home, (str(folder / "supervisor-hook"), "claude"), bare).run(self.project, 8)
         yield Result("a decision, Python shim", median(race.ours), "`python -IS -c pass`", median(race.theirs), 1.3)
+
+    def peers(self) -> Iterator[Result]:
+        yield from beside_peers(self.home, self.idle.payloads)
+
+    def tenfold(self) -> Iterator[Result]:
+        yield from growth(self.home, self.project, self.session)
+
+    def at_rest(self) -> Iterator[Result]:
+        """On Linux, which counts a thread's time on the processor in nanoseconds."""
+        assert self.idle
+        threads = list(Path(f"/proc/{self.home.start()}/task").glob("*/schedstat"))
+        readings = []
+        for pause in (5, RESTING):
+            time.sleep(pause)
+            readings.append(sum(int(file.read_text().split()[0]) for file in threads if file.exists()) / 1e9)
+        if threads:
+            yield Result("an idle daemon's CPU time", readings[1] - readings[0], "the time that passed", RESTING)
 
     def commands(self) -> Iterator[Result]:
         assert self.project
@@ -206,6 +210,9 @@ ROWS: dict[str, Callable[[Bench], Iterator[Result]]] = {
         Bench.large_log,
         Bench.importing,
         Bench.rooms,
+        Bench.peers,
+        Bench.tenfold,
+        Bench.at_rest,
     )
 }
 

@@ -28,6 +28,9 @@ UNKNOWN = ""
 # Stands in front of each part of a shell word whose value only the running shell knows.
 UNRESOLVED = "\ufffc"
 
+# In place of a prompt's text, which then reads as one that was cut.
+WITHHELD = "…"
+
 # The events that belong to no session: trust, pauses, reports.
 GLOBAL = ""
 # The session of the events that `install` and `doctor` send to prove the chain.
@@ -541,6 +544,12 @@ class Swept(Event):
 
 class ReportAnnounced(Event):
     kind = "report-announced"
+
+
+class Tidied(Event):
+    kind = "tidied"
+    how: Literal["forgot", "archived", "imported", "salvaged"]
+    hold_until: float = 0  # Retention waits, so that what was imported can be looked at.
 
 
 class FacetSeen(Value):

@@ -85,6 +85,19 @@ class Places:
         return self.state / "archive"
 
     @property
+    def old_sessions(self) -> Path:
+        return self.state / "old-sessions"
+
+    @property
+    def machine(self) -> Path:
+        return self.state / "machine"
+
+    @property
+    def damaged(self) -> Path:
+        """While it exists, the next owner of the log salvages it."""
+        return self.state / "damaged"
+
+    @property
     def backups(self) -> Path:
         return self.state / "backups"
 

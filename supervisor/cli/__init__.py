@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from supervisor import __version__
-from supervisor.cli import audit, explain, harness, history, overrides, past, pipelines, rooms, service, setup
+from supervisor.cli import audit, data, explain, harness, history, overrides, past, pipelines, rooms, service, setup
 from supervisor.cli.output import say
 from supervisor.errors import UserError
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (setup, service, history, past, audit, harness, rooms, pipelines, explain, overrides):
+for group in (setup, service, history, past, audit, harness, rooms, pipelines, explain, overrides, data):
     app.add_typer(group.app)
 
 

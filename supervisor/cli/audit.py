@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from supervisor.cli.output import Apply, AsJson, finish, print_json, say
+from supervisor.cli.output import Apply, AsJson, Store, finish, print_json, say
 from supervisor.places import Places
 
 app = typer.Typer()
@@ -20,6 +20,7 @@ def report(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Save it as one HTML page.")] = None,
     markdown: Annotated[Path | None, typer.Option(metavar="FILE", help="Save it as Markdown.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every row, and every facet.")] = False,
+    store: Store = None,
     as_json: AsJson = False,
 ) -> None:
     """Say what to prune from your harness, and why."""
@@ -32,9 +33,8 @@ def report(
     from supervisor.reports.period import Period
     from supervisor.reports.report import Report
 
-    with surveyed(
-        Period.chosen(month, since, datetime.date.today()), chosen([client])[0].name if client else ""
-    ) as survey:
+    period = Period.chosen(month, since, datetime.date.today())
+    with surveyed(period, chosen([client])[0].name if client else "", store) as survey:
         found = Report(*survey)
         if html:
             pages.save_html(html, found.page(with_stories=True))
@@ -52,6 +52,7 @@ def prune(
     names: Annotated[list[str] | None, typer.Argument(metavar="[FACET]...", help="Names or paths.")] = None,
     apply: Apply = False,
     restore: Annotated[bool, typer.Option("--restore", help="Bring archived facets back.")] = False,
+    store: Store = None,
     as_json: AsJson = False,
 ) -> None:
     """Move facets to an archive: by default, those that the report advises to."""
@@ -66,7 +67,7 @@ def prune(
     if restore:
         plan = pruning.restore(places, names or [])
     else:
-        with surveyed(Period.chosen(None, None, datetime.date.today())) as (facets, evidence, policy):
+        with surveyed(Period.chosen(None, None, datetime.date.today()), store=store) as (facets, evidence, policy):
             plan = pruning.prune(places, Audit(facets, evidence, policy.report), names or [], apply)
     if as_json:
         print_json(plan.to_json())

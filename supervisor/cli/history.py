@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from supervisor.cli.output import AsJson, ago, finish, print_json, print_table, say
+from supervisor.cli.output import AsJson, Store, ago, finish, print_json, print_table, say
 from supervisor.errors import UserError
 from supervisor.places import tilde
 from supervisor.wording import counted
@@ -18,13 +18,14 @@ USUALLY_LISTED = 20
 @app.command()
 def sessions(
     everything: Annotated[bool, typer.Option("--all", help=f"Not just the last {USUALLY_LISTED}.")] = False,
+    store: Store = None,
     as_json: AsJson = False,
 ) -> None:
     """List the recorded sessions, the latest first."""
-    from supervisor.cli.access import settled_log
+    from supervisor.cli.access import chosen_log
     from supervisor.store.queries import list_sessions
 
-    with settled_log() as log:
+    with chosen_log(store) as log:
         known = list_sessions(log)
     if as_json:
         print_json({"sessions": [session._asdict() for session in known]})
@@ -34,9 +35,12 @@ def sessions(
         shown = known if everything else known[:USUALLY_LISTED]
         length = next(n for n in range(8, 300) if len({session.id[:n] for session in known}) == len(known))
         rows = [[s.id[:length], ago(s.last), s.client, f"{s.events:,}", tilde(s.project)] for s in shown]
-        print_table([["session", "active", "client", "events", "project"], *rows], numeric=(3,))
+        table = [["session", "active", "client", "events", "project"], *rows]
+        for row, machine in zip(table, ["machine", *(s.id.rpartition("@")[2] for s in shown)], strict=True):
+            row.extend([machine] if store else [])
+        print_table(table, numeric=(3,))
         more = f"`--all` lists {len(known) - len(shown):,} more. " if len(shown) < len(known) else ""
-        say(f"{more}Next: `supervisor replay {known[0].id[:length]}`.", "quiet")
+        say(f"{more}Next: `supervisor replay {known[0].id[:length]}{' --store URL' if store else ''}`.", "quiet")
 
 
 @app.command()
@@ -47,6 +51,7 @@ def replay(
     at: Annotated[int | None, typer.Option(metavar="N", help="Show the state at event N.")] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Save it as one HTML page.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Also the observers' raw events.")] = False,
+    store: Store = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what a session did, and the reason for each decision."""
@@ -54,9 +59,9 @@ def replay(
     from supervisor.cli.access import recorded
     from supervisor.reports.replay import Outcome, decisions_json, differences, events_json
 
-    if follow and (check or as_json or html or at is not None):
-        raise UserError("--follow never ends, so it does not go with --check, --at, --html or --json.")
-    session, records = recorded(name)
+    if follow and (check or as_json or html or store or at is not None):
+        raise UserError("--follow never ends, so it does not go with --check, --at, --html, --store or --json.")
+    session, records = recorded(name, store)
     if at is not None:
         if not records[0].position <= at <= records[-1].position:
             raise UserError(

@@ -13,6 +13,7 @@ import typer
 from supervisor.places import tilde
 from supervisor.wording import counted, printable
 
+Store = Annotated[str | None, typer.Option(metavar="URL", help="A team's PostgreSQL.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Apply = Annotated[bool, typer.Option("--apply", help="Make the changes, not just show them.")]
 STYLES: dict[str, dict[str, Any]] = {

@@ -12,6 +12,7 @@ from supervisor.wording import counted
 
 app = typer.Typer()
 USUALLY_LISTED = 30
+HELD_DAYS = 7
 
 
 @app.command("import")
@@ -19,30 +20,41 @@ def import_transcripts(
     paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", help="By default, your own.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Read past transcripts into the log. Nothing is read twice."""
+    """Read past transcripts, exports or archives into the log. Nothing is read twice."""
+    import time
+
+    from supervisor.cli.access import record
     from supervisor.clients import CLIENTS
-    from supervisor.daemon.imports import run_import
+    from supervisor.daemon.imports import read_back, run_import
+    from supervisor.events import Tidied
     from supervisor.install import lifecycle
     from supervisor.observe.policies import read_policy
+    from supervisor.store.export import is_export
 
     for path in paths or ():
         if not (path.is_dir() or path.is_file()):
             raise UserError(f"{path} is no file or folder. Name a transcript, or a folder that holds some.")
     places = Places.from_environment()
     policy = read_policy(str(places.policy)).policy
-    transcripts = [each for client in CLIENTS.values() for each in client.transcripts_in(paths or [])]
+    exports = [file for path in paths or () for file in (path, *sorted(path.glob("*.jsonl.gz"))) if is_export(file)]
+    rest = [path for path in paths or () if path not in exports]
+    clients = CLIENTS.values() if rest or not paths else ()
+    transcripts = [each for client in clients for each in client.transcripts_in(rest)]
     if not places.stopped.exists():  # No hook is answered while a command stands in for the daemon.
         lifecycle.start(places)
     with progress("Importing", sum(each.size for each in transcripts)) as show:
-        counts = run_import(places, transcripts, policy, show)
+        counts = run_import(places, transcripts, policy, show) + read_back(places, exports)
+    if counts["events"]:
+        record(Tidied(how="imported", hold_until=time.time() + HELD_DAYS * 86400))
     if as_json:
         print_json({key: counts[key] for key in ("sessions", "events", "skipped_lines")})
-    elif not transcripts:
+    elif not (transcripts or exports):
         say("Found no transcripts. Name a file or a folder: `supervisor import PATH`.")
     else:
         news = f"{counted(counts['sessions'], 'new session')} and {counted(counts['events'], 'new event')}"
         skipped = f" Skipped {counted(counts['skipped_lines'], 'unreadable line')}." * bool(counts["skipped_lines"])
-        say(f"Imported {news} from {counted(len(transcripts), 'transcript')}.{skipped} Next: `supervisor report`.")
+        files = counted(len(transcripts) + len(exports), "file" if exports else "transcript")
+        say(f"Imported {news} from {files}.{skipped} Next: `supervisor report`.")
 
 
 @app.command()

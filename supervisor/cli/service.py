@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
@@ -14,11 +15,19 @@ app = typer.Typer()
 
 
 @app.command()
-def start() -> None:
+def start(
+    salvage: Annotated[
+        bool, typer.Option("--salvage", help="Set the log aside, and go on with what is readable.")
+    ] = False,
+) -> None:
     """Start the daemon in the background."""
     from supervisor.install import lifecycle
 
-    say(f"Running, as pid {lifecycle.start(Places.from_environment()).pid}.")
+    places = Places.from_environment()
+    if salvage and places.database.exists():
+        lifecycle.stop(places)
+        places.damaged.touch()
+    say(f"Running, as pid {lifecycle.start(places).pid}.")
 
 
 @app.command()

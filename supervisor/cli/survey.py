@@ -3,13 +3,13 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic_core import to_json
 
-from supervisor.cli.access import policies_as_of, settled_log
+from supervisor.cli.access import chosen_log, policies_as_of, settled_log
 from supervisor.cli.output import say
 from supervisor.daemon import control
 from supervisor.events import HARNESS, Record
@@ -19,6 +19,7 @@ from supervisor.places import Places
 from supervisor.policy.models import Policy, policy_from_json
 from supervisor.reports.evidence import Evidence
 from supervisor.reports.period import Period
+from supervisor.reports.team_evidence import TeamEvidence
 from supervisor.store.rows import encode
 
 
@@ -29,11 +30,12 @@ class Survey(NamedTuple):
 
 
 @contextmanager
-def surveyed(period: Period, client: str = "") -> Iterator[Survey]:
+def surveyed(period: Period, client: str = "", store: str | None = None) -> Iterator[Survey]:
     """Logs a snapshot of the harness, where that has changed."""
     home, now = str(Path.home().resolve()), time.time()
-    with settled_log() as log:
-        evidence, policies = Evidence(log, period, home, client), policies_as_of(log)
+    with settled_log() as own, nullcontext(own) if store is None else chosen_log(store) as log:
+        evidence = (Evidence if store is None else TeamEvidence)(log, period, home, client)
+        policies = policies_as_of(own)
         for problem in policies.in_force("", now).problems:
             say(problem, "doubt", error=True)
 
@@ -42,7 +44,7 @@ def surveyed(period: Period, client: str = "") -> Iterator[Survey]:
 
         projects = sorted({*evidence.tree_of.values(), main_tree(os.getcwd(), home)} - {home})
         facets = inventory(projects, home, policy_of)
-        if not client and [seen := snapshot(facets)] != [last for _, last in evidence.snapshots[-1:]]:
+        if not (client or store) and [seen := snapshot(facets)] != [last for _, last in evidence.snapshots[-1:]]:
             with control.owner(Places.from_environment()) as ask:
                 ask("append", to_json([encode(HARNESS, Record(0, now, "live", seen))[1:]]))
         yield Survey([each for each in facets if not client or each.client in ("", client)], evidence, policy_of(""))

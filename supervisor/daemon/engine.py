@@ -1,5 +1,7 @@
 """The one way through: adapter, observers, log, folds, gates, and back."""
 
+import os
+import sqlite3
 import time
 from pathlib import Path
 
@@ -9,9 +11,11 @@ from supervisor.clients import CLIENTS
 from supervisor.clients.base import BadPayload, Client, Speech
 from supervisor.daemon.drifts import Drifts
 from supervisor.daemon.greeter import Greeter
+from supervisor.daemon.keeper import Keeper
 from supervisor.daemon.protocol import Invalid, Request
 from supervisor.daemon.sessions import Sessions
 from supervisor.daemon.surveyor import Surveyor
+from supervisor.errors import UserError
 from supervisor.events import (
     GLOBAL,
     SILENCE,
@@ -66,6 +70,10 @@ class Engine:
         self.surveyor = Surveyor(self.sessions, self.home)
         self.drifts = Drifts(places, self.settings, self.record, self.surveyor)
         self.greeter = Greeter(places, self.sessions, self.drifts)
+        self.keeper = Keeper(places, self.sessions, self.record)
+        self.unlogged: set[str] = (
+            set()
+        )  # Sessions of which the disk took an event neither from us nor, maybe, the shim.
 
     def record(self, event: Event) -> None:
         """Log an event that belongs to no session."""
@@ -76,14 +84,27 @@ class Engine:
         client = client_of(request)
         try:
             activity = await self.parse(client, request, "live")
+            if not self.admits(activity):
+                return b""
             event, verdict = await self.judge(client, activity, request)
+        except sqlite3.OperationalError as error:
+            self.unlogged.add(client.session_of(request.body))
+            raise UserError(f"{self.places.database}: {error}. Make room on its disk.") from None
         except AlreadyLogged:  # The shim gave up waiting, and its copy has come in from the spool.
             return b""
         return b"" if event is None or verdict is SILENCE else client.reply(activity, Speech.of(verdict, event))
 
+    def admits(self, activity: Activity) -> bool:
+        settings = self.policies.own().log
+        folders = (activity.cwd, os.path.realpath(activity.cwd)) if settings.exclude and activity.cwd else ()
+        return self.keeper.admits(activity.session, any(settings.excludes(each, self.home) for each in folders))
+
     async def judge(self, client: Client, activity: Activity, request: Request) -> tuple[Event | None, Verdict]:
         session, now = activity.session, time.time()
         state = await self.sessions.state(session)
+        if session in self.unlogged:
+            self.sessions.append(session, [Gap(cause="the disk took no more")], now)
+            self.unlogged.discard(session)
         found = self.observe(client, activity, request, state, now, "live")
         if not found:
             return None, SILENCE
@@ -106,10 +127,14 @@ class Engine:
         if id and self.log.logged_among([id]):
             return
         activity, then = await self.parse(client, request, "spool"), request.sent_at or time.time()
+        if not self.admits(activity):
+            return
         try:
             state = await self.sessions.state(activity.session)
             found = self.observe(client, activity, request, state, then, "spool")
             self.sessions.append(activity.session, found, then, "spool", id=id)
+        except sqlite3.DatabaseError:  # It stays in the spool.
+            raise
         except Exception as error:
             await self.note_gap(activity.session, f"an event could not be logged ({type(error).__name__})", request)
             raise Invalid(repr(error)) from error
@@ -144,7 +169,7 @@ class Engine:
         if in_force is not state.in_force and in_force != state.in_force:
             news.append(in_force)
         self.sessions.append(activity.session, news, now, origin)
-        found = Witness(world, state, activity, now).observe()
+        found = self.policies.own().log.kept(Witness(world, state, activity, now).observe())
         if found and origin == "live":
             harnesses = client.harness_folders(project) if activity.agent else []
             found[-1:-1] = work_events(found, activity, state, world, harnesses)

@@ -29,7 +29,7 @@ from supervisor.shell.runners import spelling_of
 from supervisor.state.edits import SHELL_CHECKERS
 from supervisor.state.session import Session, fold
 from supervisor.store.log import LogReader
-from supervisor.store.queries import calls_among, is_forgotten
+from supervisor.store.queries import calls_among, tombstone_of
 from supervisor.store.rows import Row, encode
 
 LOOKAHEAD = 400  # Passages held in memory.
@@ -47,12 +47,12 @@ class Target:
     id: str
     state: Session = field(default_factory=Session)
     watched: tuple[float, float] | None = None  # The time in which hooks reported it.
-    forgotten: bool = False
+    left_out: bool = False
 
 
 class Importer:
     def __init__(self, log: LogReader, post: Post, policy: Policy, home: str) -> None:
-        self.log, self.post, self.home = log, post, home
+        self.log, self.post, self.home, self.settings = log, post, home, policy.log
         modes = layered(DEFAULT_MODES, policy).gates
         watching = {gate: {"mode": "watch"} for gate in DEFAULT_MODES if modes.mode(gate) != "off"}
         merged = layered(DEFAULT_MODES, policy, Policy.model_validate({"gates": watching}))
@@ -76,14 +76,16 @@ class Importer:
                 # In a fork of a watched session, all that stands before a known call is a copy too.
                 if is_known or (not self.aim_at(session).state.position and at < last_known):
                     self.opens_with_a_copy = session
-                elif not self.target.forgotten:
-                    self.add(client, passage)
+                else:
+                    self.target.left_out |= self.settings.excludes(passage.activity.cwd, self.home)
+                    if not self.target.left_out:
+                        self.add(client, passage)
             self.flush()
 
     def aim_at(self, session: str) -> Target:
         if session != self.target.id:
             self.flush()
-            self.target = Target(session, forgotten=is_forgotten(self.log, session))
+            self.target = Target(session, left_out=tombstone_of(self.log, session) is not None)
             state = self.target.state
             while records := self.log.records(session, after=state.position, most=1000):
                 for record in records:
@@ -105,7 +107,7 @@ class Importer:
         self.new_sessions += not state.position
         self.append(list(self.news(client, activity)), passage)
         found = Witness(past_of(state.context.home, state.context.project), state, activity, passage.time).observe()
-        self.append(found, passage, passage.id)
+        self.append(self.settings.kept(found), passage, passage.id)
         if found and (verdict := decide(state.policy, state, found[-1])) is not SILENCE:
             self.append([decided(found[-1], state.position, verdict)], passage)
         self.append(list(self.checks_known(found)), passage)

@@ -1,5 +1,6 @@
 """A whole import. Projects share nothing, so each is read by one of several processes, its sessions in order."""
 
+import json
 import multiprocessing
 import os
 from collections import Counter, defaultdict
@@ -52,6 +53,15 @@ def run_import(
         if again["cut short"]:
             raise UserError(f"The daemon did not take all rows. See {places.daemon_log}, then run this again.")
         counts += again
+    return counts
+
+
+def read_back(places: Places, exports: Sequence[Path]) -> Counter[str]:
+    counts = Counter[str]()
+    if exports:
+        with control.owner(places) as ask:
+            for file in exports:
+                counts.update(json.loads(ask("read-back", os.fsencode(file.absolute()))))
     return counts
 
 

@@ -6,27 +6,33 @@ import json
 import logging
 import os
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from pathlib import Path
 
 from pydantic_core import from_json, to_json
 
+import supervisor
 from supervisor import __version__
 from supervisor.clients.base import load_json
 from supervisor.daemon.engine import Engine, client_of
 from supervisor.daemon.prepared import prepare_replies
 from supervisor.daemon.protocol import Invalid, Request
 from supervisor.daemon.spool import Spool
-from supervisor.events import Decided, Installed, Paused, PhaseChanged, Record, Resumed, Trusted
+from supervisor.errors import UserError
+from supervisor.events import Decided, Installed, Paused, PhaseChanged, Record, Resumed, Tidied, Trusted
 from supervisor.observe.files import keep_off
+from supervisor.observe.policies import signature_of
 from supervisor.observe.world import Disk
 from supervisor.places import Places
 from supervisor.policy.models import policy_from_json
 from supervisor.reports.status_line import status_line
+from supervisor.store.database import is_damage
 from supervisor.store.log import Log
 from supervisor.store.rows import Row, decode, encode
+from supervisor.store.salvage import salvage
 from supervisor.store.summaries import Summaries
 
-RECORDED_ON_REQUEST = {event_type.kind for event_type in (Trusted, Paused, Resumed, Installed, PhaseChanged)}
+RECORDED_ON_REQUEST = {event_type.kind for event_type in (Trusted, Paused, Resumed, Installed, PhaseChanged, Tidied)}
 SETTLE_PATIENCE = 30.0
 # For this many seconds after a hook, an import pauses between appends, whose syncs a decision would wait for.
 AGENT_AT_WORK = 2.0
@@ -36,12 +42,20 @@ logger = logging.getLogger(__name__)
 
 class Operations:
     def __init__(self, places: Places) -> None:
-        self.places, self.log = places, Log.open(places.database)
+        self.places = places
+        try:
+            self.open_log()
+        except Exception as error:
+            if not is_damage(error):
+                raise
+            if hasattr(self, "log"):
+                self.log.close()
+            places.damaged.touch()
+            self.open_log()
         keep_off(places.state.glob(f"{places.database.name}*"))
-        self.engine = Engine(places, self.log)
         self.spool = Spool(places, self.engine.catch_up)
-        self.summaries = Summaries(self.log)
         self.started = time.time()
+        self.code, self.own_lock = signature_of(supervisor.__file__), os.stat(places.lock)
         self.last_hook, self.yielding = -AGENT_AT_WORK, asyncio.Lock()
         self.stopping, self.rewatch = asyncio.Event(), asyncio.Event()
         self.table: dict[str, Callable[[Request], Awaitable[bytes]]] = {
@@ -54,13 +68,50 @@ class Operations:
             "swept": self.swept,
             "drift": self.drift,
             "append": self.append,
+            "forget": self.forget,
+            "read-back": self.read_back,
             "stop": self.stop,
         }
 
-    def handle(self, request: Request) -> Awaitable[bytes]:
+    def open_log(self) -> None:
+        if self.places.damaged.exists():
+            aside = salvage(self.places.database, self.places.backups)
+            self.places.damaged.unlink()
+            logger.error("The log was damaged. It is kept in %s, and what could be read of it is in use.", aside)
+        self.log = Log.open(self.places.database)
+        self.engine = Engine(self.places, self.log)
+        self.summaries = Summaries(self.log)
+
+    @property
+    def is_at_home(self) -> bool:
+        """If not, our files were deleted, and those in their place are another daemon's."""
+        try:
+            return os.path.samestat(os.stat(self.places.lock), self.own_lock)
+        except OSError:
+            return False
+
+    def ends_if_outdated(self) -> bool:
+        """After an upgrade, or without a home. The next hook starts a new daemon."""
+        if not self.is_at_home or signature_of(supervisor.__file__) != self.code:
+            self.stopping.set()
+        return self.stopping.is_set()
+
+    @contextlib.contextmanager
+    def ending_on_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if not is_damage(error):
+                raise
+            self.places.damaged.touch()
+            self.stopping.set()
+            raise UserError(f"{self.places.database} is damaged, and will be salvaged. Try again.") from None
+
+    async def handle(self, request: Request) -> bytes:
         if request.operation not in self.table:
             raise Invalid(f"unknown operation `{request.operation}`; run `supervisor start` after an upgrade")
-        return self.table[request.operation](request)
+        with self.ending_on_damage():
+            return await self.table[request.operation](request)
 
     def reload_policy(self) -> None:
         file = self.engine.policies.load(str(self.places.policy))
@@ -139,7 +190,8 @@ class Operations:
         if time.monotonic() - self.last_hook < AGENT_AT_WORK:
             async with self.yielding:
                 await asyncio.sleep(GIVE_WAY)
-        rows = [Row(position, *row) for position, row in enumerate(from_json(request.body), self.log.position + 1)]
+        wanted = (row for row in from_json(request.body) if row[0] not in self.engine.sessions.tombstones)
+        rows = [Row(position, *row) for position, row in enumerate(wanted, self.log.position + 1)]
         for at, row in enumerate(rows):
             if row.kind == Decided.kind:
                 verdict = decode(row.kind, row.version, row.body).model_copy(update={"saw": row.position - 1})
@@ -148,6 +200,14 @@ class Operations:
         for session in {row.session for row in rows}:
             self.engine.sessions.add_stored(session)
         return b""
+
+    async def forget(self, request: Request) -> bytes:
+        await self.spool.drained()
+        return to_json(self.engine.keeper.forget(request.body.decode()))
+
+    async def read_back(self, request: Request) -> bytes:
+        await self.catch_up()
+        return to_json(await self.engine.keeper.read_back(Path(os.fsdecode(request.body))))
 
     async def stop(self, request: Request) -> bytes:
         self.stopping.set()

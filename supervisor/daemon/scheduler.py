@@ -1,4 +1,4 @@
-"""The monthly report. A job for the first of the month would be lost if the machine slept, so we ask every hour."""
+"""Recurring work. A job for a set day would be lost if the machine slept, so each often asks whether it is due."""
 
 import asyncio
 import datetime
@@ -22,6 +22,7 @@ def start_scheduler(operations: Operations) -> AsyncIOScheduler:
     now = datetime.datetime.now(datetime.UTC)
     scheduler.add_job(write_monthly_report, "interval", [operations], hours=1, next_run_time=now)
     scheduler.add_job(drop_idle_sessions, "interval", [operations], hours=1)
+    scheduler.add_job(ship_and_archive, "interval", [operations], minutes=15, next_run_time=now)
     scheduler.start()
     return scheduler
 
@@ -40,15 +41,35 @@ async def write_monthly_report(operations: Operations) -> None:
         return
     path = operations.places.reports / f"{period.month}.html"
     forms = ("--html", str(path), "--markdown", str(path.with_suffix(".md")))
-    command = (sys.executable, "-P", "-m", "supervisor", "report", "--month", period.month, *forms)
+    complaint = await run_aside("report", "--month", period.month, *forms)
+    if complaint is None and path.exists():
+        engine.record(ReportWritten(month=period.month, path=str(path)))
+    else:
+        logger.error("Could not write the report for %s: %s", period.month, complaint)
+
+
+async def ship_and_archive(operations: Operations) -> None:
+    """In this order, so that no session leaves the log before the team has it."""
+    engine = operations.engine
+    if operations.ends_if_outdated():
+        return
+    policy = engine.policies.own()
+    if policy.team.store and (complaint := await run_aside("sync")) is not None:
+        logger.warning("Could not sync: %s", complaint)
+    elif policy.log.keep_days and time.time() > engine.settings.hold_until:
+        with operations.ending_on_damage():
+            await operations.catch_up()
+            await engine.keeper.archive_older_than(policy.log.keep_days)
+
+
+async def run_aside(*arguments: str) -> str | None:
+    """Run one of our commands at a low priority. Returns its complaint, if it fails."""
+    command = ("nice", sys.executable, "-P", "-m", "supervisor", *arguments)
     nowhere, pipe = asyncio.subprocess.DEVNULL, asyncio.subprocess.PIPE
-    process = await asyncio.create_subprocess_exec("nice", *command, stdin=nowhere, stdout=nowhere, stderr=pipe)
+    process = await asyncio.create_subprocess_exec(*command, stdin=nowhere, stdout=nowhere, stderr=pipe)
     try:
         _, complaint = await process.communicate()
     except asyncio.CancelledError:
         process.kill()
-        return
-    if process.returncode in (0, 1) and path.exists():
-        engine.record(ReportWritten(month=period.month, path=str(path)))
-    else:
-        logger.error("Could not write the report for %s: %s", period.month, complaint.decode(errors="replace"))
+        return "the daemon was stopped"
+    return None if process.returncode in (0, 1) else complaint.decode(errors="replace").strip()

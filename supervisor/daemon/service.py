@@ -72,11 +72,9 @@ async def serve(places: Places, inherited: socket.socket | None) -> None:
         return operations.handle(request)
 
     def files_changed() -> None:
-        if places.lock.exists():
+        if not operations.ends_if_outdated():
             operations.reload_policy()
             operations.engine.drifts.look_at_files_soon()
-        else:  # Our home is gone, and the next shim will start a daemon in a new one.
-            operations.stopping.set()
 
     operations.reload_policy()
     for event_type in EVENT_TYPES.values():
@@ -91,7 +89,7 @@ async def serve(places: Places, inherited: socket.socket | None) -> None:
     scheduler = start_scheduler(operations)
     upkeep.schedule()
     await operations.stopping.wait()
-    if inherited is None:
+    if inherited is None and operations.is_at_home:
         places.socket.unlink(missing_ok=True)
     await server.close()
     scheduler.shutdown(wait=False)

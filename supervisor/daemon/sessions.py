@@ -9,6 +9,7 @@ from supervisor.events import SILENCE, Decided, Event, Origin, Record, Verdict
 from supervisor.gates.decide import decide
 from supervisor.state.session import Session, fold
 from supervisor.store.log import Log
+from supervisor.store.removal import tombstones_in
 from supervisor.store.rows import encode
 
 MAX_SESSIONS = 128
@@ -20,6 +21,7 @@ class Sessions:
     def __init__(self, log: Log) -> None:
         self.log = log
         self.live: dict[str, Session] = {}  # The least recently used first.
+        self.tombstones = tombstones_in(log)
 
     async def state(self, session: str) -> Session:
         """Good until the caller's next `await`."""
@@ -51,7 +53,7 @@ class Sessions:
         took_us: int | None = None,
     ) -> Verdict:
         """Fold and store events, and if `gated`, the verdict on the last one. `id` goes with that one too."""
-        if not events:
+        if not events or session in self.tombstones:
             return SILENCE
         state, first = self.live[session], self.log.position + 1
         try:

@@ -1,4 +1,4 @@
-"""Work that waits for a quiet moment. An idle daemon sets no timer."""
+"""Work that waits for a quiet moment after a request."""
 
 import asyncio
 import logging
@@ -27,10 +27,13 @@ class Upkeep:
             while position != log.position and time.monotonic() < latest:
                 position = log.position
                 await asyncio.sleep(QUIET)
-            await self.operations.spool.drained()
-            while self.operations.summaries.step():
-                await asyncio.sleep(0.001)
-            log.checkpoint()
+            if self.operations.ends_if_outdated():
+                return
+            with self.operations.ending_on_damage():
+                await self.operations.spool.drained()
+                while self.operations.summaries.step():
+                    await asyncio.sleep(0.001)
+                log.checkpoint()
         except Exception:
             logger.exception("Upkeep failed.")
         finally:

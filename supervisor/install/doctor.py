@@ -112,9 +112,11 @@ def log(places: Places) -> Look:
     with LogReader.open(places.database) as reader:
         damage = reader.damage()
         if damage:
-            yield False, f"{places.database} is damaged: {damage}. Run `supervisor stop` and move it aside."
+            yield False, f"{places.database} is damaged: {damage}. Run `supervisor start --salvage`."
         else:
             yield True, f"{counted(reader.last_position(), 'event')} in {places.database}"
+    for folder in sorted(places.backups.glob("damaged-*")):
+        yield True, f"a damaged log was salvaged, and is kept in {folder}"
 
 
 def git() -> Look:

@@ -15,7 +15,7 @@ from supervisor.observe import git
 from supervisor.observe.files import may_open
 from supervisor.paths import absolute, inside
 from supervisor.policy.layers import layered, untrusted
-from supervisor.policy.models import PROJECT_POLICY, ConfiguredCheck, Policy, policy_from_json
+from supervisor.policy.models import PERSONAL, PROJECT_POLICY, ConfiguredCheck, Policy, policy_from_json
 from supervisor.policy.text import MAX_BYTES, parse_policy
 from supervisor.shell.runners import LINT
 from supervisor.state.settings import Settings
@@ -60,6 +60,14 @@ class Policies:
     def __init__(self, user_file: Path, settings: Settings, record: Callable[[Event], None]) -> None:
         self.user_file, self.settings, self.record = str(user_file), settings, record
         self._layered: dict[str, tuple[object, PolicyInForce]] = {}
+        self._own: tuple[Signature, Policy] | None = None
+
+    def own(self) -> Policy:
+        """The user's alone."""
+        signature = signature_of(self.user_file)
+        if self._own is None or self._own[0] != signature:
+            self._own = signature, self.load(self.user_file).policy
+        return self._own[1]
 
     def load(self, path: str) -> PolicyFile:
         last = self.settings.last_good.get(path)
@@ -106,8 +114,8 @@ class Policies:
                     f"{path} is not trusted, so only its reads of tracked files apply. "
                     "Read it, then run `supervisor trust`."
                 )
-        elif "on_failure" in policy.model_fields_set:
-            problems.append(f"{path}: `on_failure` is one setting for all projects. Move it to {self.user_file}.")
+        for key in sorted(policy.model_fields_set & {"on_failure", *PERSONAL}):
+            problems.append(f"{path}: `{key}` is one setting for all projects. Move it to {self.user_file}.")
         covers = tuple(f"{glob.escape(folder)}/**/*.md" for folder in self.settings.sources)
         linted = [Policy(checks=(ConfiguredCheck(command=LINT, covers=covers),))] if covers else []
         merged = layered(DEFAULT_MODES, user.policy, policy, *linted)

@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from supervisor.events import Mode
-from supervisor.policy.models import Policy
+from supervisor.policy.models import PERSONAL, Policy
 
 
 def layered(defaults: Mapping[str, Mode], *policies: Policy) -> Policy:
     """Later values win and lists add up. Every gate gets a mode, so the log does not depend on today's defaults."""
     merged: dict[str, Any] = {"gates": {gate: {"mode": mode} for gate, mode in defaults.items()}}
     for policy in policies:
-        merged = _merge(merged, policy.model_dump(exclude_unset=True, by_alias=True, mode="json"))
+        merged = _merge(merged, policy.model_dump(exclude=PERSONAL, exclude_unset=True, by_alias=True, mode="json"))
     return Policy.model_validate(merged)
 
 

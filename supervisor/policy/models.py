@@ -6,11 +6,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from supervisor.events import Mode
+from supervisor.events import WITHHELD, Event, Mode, Prompted
+from supervisor.paths import matches
 from supervisor.shell.validators import Expect, valid_regex
 
 PROJECT_POLICY = ".supervisor.toml"
 WORDS_TO_A_TOPIC = 3
+# No gate reads these, so they stay out of the sessions, which may be shared.
+PERSONAL = {"log", "team"}
 
 
 def usable(text: str) -> str:
@@ -20,7 +23,8 @@ def usable(text: str) -> str:
 
 
 Text = Annotated[str, AfterValidator(usable)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Texts = Annotated[tuple[Text, ...], ONE_OR_MORE]
 OnUnknown = Literal["warn", "deny"]
 
 
@@ -113,6 +117,39 @@ class ReportSettings(Section):
     keep: Texts = ()
 
 
+def rooted(pattern: str) -> str:
+    if not pattern.startswith(("/", "~/")):
+        raise ValueError("must begin with / or ~/")
+    return pattern
+
+
+def without_password(url: str) -> str:
+    if not url.startswith(("postgresql://", "postgres://")):
+        raise ValueError("must read postgresql://USER@HOST/DATABASE")
+    if re.search(r"://[^/@]*:[^@]*@|password=", url):
+        raise ValueError("holds a password, which would be logged; put it into ~/.pgpass")
+    return url
+
+
+class LogSettings(Section):
+    exclude: Annotated[tuple[Annotated[Text, AfterValidator(rooted)], ...], ONE_OR_MORE] = ()
+    prompts: bool = True
+    keep_days: int = Field(365, ge=0)
+
+    def excludes(self, folder: str, home: str) -> bool:
+        return bool(self.exclude and folder) and matches(folder, self.exclude, "/", home)
+
+    def kept(self, found: list[Event]) -> list[Event]:
+        if self.prompts:
+            return found
+        return [each.model_copy(update={"text": WITHHELD}) if type(each) is Prompted else each for each in found]
+
+
+class TeamSettings(Section):
+    store: Annotated[str, AfterValidator(without_password)] | None = None
+    prompts: bool = False
+
+
 class Policy(Section):
     on_failure: Literal["open", "closed"] = "open"
     on_unknown: OnUnknown = "warn"
@@ -125,6 +162,8 @@ class Policy(Section):
     homes: tuple[Home, ...] = ()
     handoff_after_calls: int = Field(400, ge=1)
     report: ReportSettings = ReportSettings()
+    log: LogSettings = LogSettings()
+    team: TeamSettings = TeamSettings()
 
     def to_json(self) -> str:
         """Only what was said, so that it can still be layered."""

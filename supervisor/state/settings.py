@@ -14,6 +14,7 @@ from supervisor.events import (
     ReportAnnounced,
     ReportWritten,
     Resumed,
+    Tidied,
     Trusted,
 )
 from supervisor.paths import inside
@@ -31,6 +32,7 @@ class Settings:
     sources: tuple[str, ...] = ()
     drift: dict[str, tuple[Drift, ...]] = field(default_factory=dict)  # By scope.
     unannounced: ReportWritten | None = None
+    hold_until: float = 0
 
     @classmethod
     def after(cls, records: Iterable[Record]) -> "Settings":
@@ -59,6 +61,8 @@ class Settings:
                 self.sources = tuple(dict.fromkeys(path for each in self.installed.values() for path in each.sources))
             case DriftSeen():
                 self.drift[event.scope] = event.drift
+            case Tidied():
+                self.hold_until = max(self.hold_until, event.hold_until)
             case ReportAnnounced():
                 self.unannounced = None
 

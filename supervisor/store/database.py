@@ -1,11 +1,12 @@
 """Opening the database, and bringing its schema up to date."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, NullPool, create_engine, inspect, text
 from sqlalchemy.exc import DBAPIError
@@ -21,8 +22,12 @@ def connect(path: Path | None, mode: Literal["ro", "rw"], *pragmas: str) -> Conn
     """Without a path, to a database in memory."""
     opener = partial(sqlite3.connect, f"{path.as_uri()}?mode={mode}" if path else ":memory:", uri=True)
     connection = create_engine("sqlite://", creator=opener, isolation_level="AUTOCOMMIT", poolclass=NullPool).connect()
-    for pragma in ("busy_timeout = 2000", *pragmas):
-        connection.exec_driver_sql(f"PRAGMA {pragma}").close()
+    try:
+        for pragma in ("busy_timeout = 2000", *pragmas):
+            connection.exec_driver_sql(f"PRAGMA {pragma}").close()
+    except DBAPIError:
+        connection.close()
+        raise
     return connection
 
 
@@ -35,7 +40,9 @@ def open_for_writing(path: Path | None) -> Connection:
         connection = connect(path, "rw", "journal_mode = WAL", "synchronous = NORMAL", *limits)
         migrate(connection, path)
     except DBAPIError as error:
-        raise UserError(f"{path}: {error.orig}. If it is damaged, move it aside and a new log begins.") from None
+        if is_damage(error):
+            raise
+        raise UserError(f"{path}: {error.orig}. Make sure that its folder is writable and its disk has room.") from None
     return connection
 
 
@@ -50,18 +57,48 @@ def transaction(connection: Connection) -> Iterator[None]:
         raise
 
 
-def migrate(connection: Connection, path: Path | None) -> None:
-    folder = bundled("migrations")
-    known = sorted(file.name.partition("_")[0] for file in (folder / "versions").glob("[0-9]*.py"))
+def is_damage(error: BaseException) -> bool:
+    code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0)
+    return code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Schema(NamedTuple):
+    version: str | None
+    is_current: bool
+
+
+def schema_of(connection: Connection, name: object) -> Schema:
+    known = sorted(file.name.partition("_")[0] for file in (bundled("migrations") / "versions").glob("[0-9]*.py"))
     versioned = inspect(connection).has_table("alembic_version")
-    current = connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
-    if current == known[-1]:
-        return
-    if current and current not in known:
-        raise UserError(f"{path} was written by a newer supervisor (schema {current}). Upgrade, then try again.")
+    version = connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
+    if version and version not in known:
+        raise UserError(f"{name} was written by a newer supervisor (schema {version}). Upgrade, then try again.")
+    return Schema(version, version == known[-1])
+
+
+def upgrade(connection: Connection, version: str = "head") -> None:
     from alembic import command, config  # Slow to load, and seldom needed.
 
     settings = config.Config(attributes={"connection": connection})
-    settings.set_main_option("script_location", str(folder).replace("%", "%%"))
-    with transaction(connection):
-        command.upgrade(settings, "head")
+    settings.set_main_option("script_location", str(bundled("migrations")).replace("%", "%%"))
+    command.upgrade(settings, version)
+
+
+def migrate(connection: Connection, path: Path | None) -> None:
+    schema = schema_of(connection, path)
+    if not schema.is_current:
+        if path and schema.version:
+            back_up(connection, path.parent / "backups" / f"log-{schema.version}.db")
+        with transaction(connection):
+            upgrade(connection)
+
+
+def back_up(connection: Connection, target: Path) -> None:
+    draft = target.with_suffix(".draft")
+    target.parent.mkdir(mode=0o700, exist_ok=True)
+    draft.unlink(missing_ok=True)
+    draft.touch(mode=0o600)
+    connection.exec_driver_sql("VACUUM INTO ?", (str(draft),))
+    with draft.open("rb") as file:
+        os.fsync(file.fileno())
+    draft.replace(target)

@@ -46,9 +46,13 @@ class LogReader:
         found = str(self.connection.exec_driver_sql("PRAGMA quick_check(1)").scalar())
         return "" if found == "ok" else found
 
-    def records(self, session: str, after: int = 0, most: int = 1 << 62) -> list[Record]:
+    def records(self, session: str, after: int = 0, most: int = 2**31 - 1) -> list[Record]:
         rows = self.connection.execute(OF_SESSION, {"session": session, "after": after, "most": most}).all()
         return [Record(position, time, origin, decode(*event)) for position, time, origin, *event in rows]
+
+    def rows(self, session: str) -> list[Row]:
+        query = select(events).where(events.c.session == session).order_by(events.c.position)
+        return [Row(*row) for row in self.connection.execute(query).all()]
 
     def last_position(self) -> int:
         return self.connection.scalar(select(func.max(events.c.position))) or 0

@@ -73,8 +73,15 @@ def prompts(log: LogReader, since: float, until: float) -> list[tuple[str, str]]
     return [(session, from_json(body).get("text", "")) for session, body in log.connection.execute(query).all()]
 
 
-def is_forgotten(log: LogReader, session: str) -> bool:
-    return log.connection.scalar(select(tombstones.c.session).where(tombstones.c.session == session)) is not None
+def tombstone_of(log: LogReader, session: str) -> str | None:
+    """Its cause."""
+    cause: str | None = log.connection.scalar(select(tombstones.c.cause).where(tombstones.c.session == session))
+    return cause
+
+
+def markdown_counts(log: LogReader, topic: str) -> list[Count]:
+    query = select(tallies).where(tallies.c.topic == topic, tallies.c.name.like("%.md"))
+    return list(map(Count._make, log.connection.execute(query).all()))
 
 
 def calls_among(log: LogReader, ids: Sequence[str]) -> set[str]:

@@ -1,13 +1,13 @@
 """The tables as queries see them. Only the migrations create or change them."""
 
-from sqlalchemy import Column, Double, Integer, MetaData, Table, Text
+from sqlalchemy import BigInteger, Column, Double, Integer, MetaData, Table, Text
 
 metadata = MetaData()
 
 events = Table(
     "events",
     metadata,
-    Column("position", Integer, primary_key=True),
+    Column("position", BigInteger, primary_key=True),
     Column("session", Text),
     Column("time", Double),
     Column("origin", Text),
@@ -17,9 +17,15 @@ events = Table(
     Column("id", Text),
     Column("took_us", Integer),
 )
-tombstones = Table("tombstones", metadata, Column("session", Text, primary_key=True), Column("time", Double))
+tombstones = Table(
+    "tombstones", metadata, Column("session", Text, primary_key=True), Column("time", Double), Column("cause", Text)
+)
+# In a team's store: the last row that came from each machine.
+machines = Table(
+    "machines", metadata, Column("name", Text, primary_key=True), Column("position", BigInteger), Column("time", Double)
+)
 
-# The rest is disposable.
+# The rest can be rebuilt, but for the rows of archived sessions.
 summaries = Table("summaries", metadata, Column("version", Integer, primary_key=True), Column("position", Integer))
 sessions = Table(
     "sessions",

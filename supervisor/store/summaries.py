@@ -12,7 +12,7 @@ from supervisor.state import usage
 from supervisor.store.database import transaction
 from supervisor.store.log import Log
 from supervisor.store.rows import Row, decode
-from supervisor.store.schema import calls, events, sessions, summaries, tallies
+from supervisor.store.schema import calls, events, sessions, summaries, tallies, tombstones
 
 STEP = 100  # Rows; a decision may have to wait for one step.
 DECODED = {ContextSeen.kind, *(event_type.kind for event_type in usage.COUNTED)}
@@ -59,8 +59,11 @@ class Summaries:
         self.position: int = position or 0
         if position is None:
             with transaction(log.connection):
-                for table in (summaries, sessions, tallies, calls):
+                archived = select(tombstones.c.session).where(tombstones.c.cause == "archived")
+                for table in (summaries, calls):
                     log.connection.execute(delete(table))
+                for column in (sessions.c.id, tallies.c.session):
+                    log.connection.execute(delete(column.table).where(column.not_in(archived)))
 
     def step(self) -> bool:
         """Take in the next few rows. False if there were none."""

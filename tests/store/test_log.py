@@ -51,7 +51,7 @@ def test_the_database_itself_refuses_to_change_a_row(path, statement):
 
 def test_only_a_tombstone_lets_rows_go(path):
     database = sqlite3.connect(path)
-    database.execute("INSERT INTO tombstones VALUES ('s', 0)")
+    database.execute("INSERT INTO tombstones VALUES ('s', 0, 'forgotten')")
     assert database.execute("DELETE FROM events").rowcount == 251
 
 
