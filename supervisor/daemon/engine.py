@@ -15,7 +15,6 @@ from supervisor.daemon.keeper import Keeper
 from supervisor.daemon.protocol import Invalid, Request
 from supervisor.daemon.sessions import Sessions
 from supervisor.daemon.surveyor import Surveyor
-from supervisor.errors import UserError
 from supervisor.events import (
     GLOBAL,
     SILENCE,
@@ -71,9 +70,7 @@ class Engine:
         self.drifts = Drifts(places, self.settings, self.record, self.surveyor)
         self.greeter = Greeter(places, self.sessions, self.drifts)
         self.keeper = Keeper(places, self.sessions, self.record)
-        self.unlogged: set[str] = (
-            set()
-        )  # Sessions of which the disk took an event neither from us nor, maybe, the shim.
+        self.unlogged: set[str] = set()  # Sessions with an event that we could not store, nor maybe the shim.
 
     def record(self, event: Event) -> None:
         """Log an event that belongs to no session."""
@@ -87,9 +84,6 @@ class Engine:
             if not self.admits(activity):
                 return b""
             event, verdict = await self.judge(client, activity, request)
-        except sqlite3.OperationalError as error:
-            self.unlogged.add(client.session_of(request.body))
-            raise UserError(f"{self.places.database}: {error}. Make room on its disk.") from None
         except AlreadyLogged:  # The shim gave up waiting, and its copy has come in from the spool.
             return b""
         return b"" if event is None or verdict is SILENCE else client.reply(activity, Speech.of(verdict, event))

@@ -47,7 +47,9 @@ class Keeper:
         for file in self.places.old_sessions.glob(f"*{removal.stem_of(session)}-*"):  # Half-written ones too.
             file.unlink()
         left += [file for file in self.places.backups.glob("log-*.db") if not removal.scrub_backup(file, session)]
-        return [*left, *self.places.backups.glob("damaged-*"), *self.places.reports.glob("*")]
+        for pattern in ("backups/damaged-*", "backups/*.draft", "salvage*", "reports/*"):
+            left += self.places.state.glob(pattern)
+        return left
 
     async def archive_older_than(self, days: int) -> None:
         """The summaries must be up to date."""

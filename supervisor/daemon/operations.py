@@ -5,6 +5,7 @@ import contextlib
 import json
 import logging
 import os
+import sqlite3
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
@@ -101,6 +102,8 @@ class Operations:
         try:
             yield
         except Exception as error:
+            if isinstance(cause := getattr(error, "orig", error), sqlite3.OperationalError):
+                raise UserError(f"{self.places.database}: {cause}. See that its disk has room.") from error
             if not is_damage(error):
                 raise
             self.places.damaged.touch()
@@ -121,8 +124,13 @@ class Operations:
 
     async def hook(self, request: Request) -> bytes:
         self.last_hook = time.monotonic()
-        await self.spool.drained()
-        return await self.engine.answer(request)
+        try:
+            await self.spool.drained()
+            return await self.engine.answer(request)
+        except sqlite3.OperationalError:
+            if session := client_of(request).session_of(request.body):
+                self.engine.unlogged.add(session)
+            raise
 
     async def status_line(self, request: Request) -> bytes:
         session = client_of(request).session_of(request.body)

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from dataclasses import dataclass, field
 
 from supervisor.events import ABSENT
@@ -68,7 +69,9 @@ def status_of(tree: str) -> Status:
     filters = tuple(run_git(tree, "config", "-z", "--name-only", "--get-regexp", r"^filter\."))
     options = "--porcelain=v2 -z --branch --no-ahead-behind --show-stash -uall --no-renames --ignore-submodules=all"
     status = Status()
-    for entry in run_git(tree, "status", *options.split(), settings=filters):
+    # On one core, git's threads gain nothing, and a decision may have to queue behind them all.
+    is_alone = sys.platform == "linux" and len(os.sched_getaffinity(0)) == 1
+    for entry in run_git(tree, "status", *options.split(), settings=filters + ("core.preloadIndex",) * is_alone):
         if entry.startswith("# branch.oid "):
             status.head = entry[13:]
         elif entry.startswith("# stash "):

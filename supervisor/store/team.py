@@ -6,7 +6,7 @@ import secrets
 import socket
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,11 @@ def machine_name(file: Path) -> str:
     """The random part tells apart machines of one name, as those of a CI are."""
     if not file.exists():
         host = re.sub(r"[^A-Za-z0-9-]", "", socket.gethostname().partition(".")[0])[:24]
-        write_atomically(file, f"{host}-{secrets.token_hex(4)}\n".encode())
+        name = f"{host}-{secrets.token_hex(4)}"
+        write_atomically(draft := file.with_name(f"machine-{name}"), f"{name}\n".encode())
+        with suppress(FileExistsError):  # Of two first syncs at once, one names the machine.
+            file.hardlink_to(draft)
+        draft.unlink()
     return file.read_text().strip()
 
 

@@ -102,3 +102,13 @@ def test_the_demo_leaves_the_users_home_alone(home):
     before = sorted(home.path.rglob("*"))
     assert "stops unhindered" in home.cli("demo")
     assert sorted(home.path.rglob("*")) == before
+
+
+def test_the_shell_completes_commands_and_options(home):
+    def completed(words):
+        asked = {"_SUPERVISOR_COMPLETE": "complete_bash", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+        home.environment |= asked
+        return home.cli().split()
+
+    assert completed("supervisor fo") == ["forget"]
+    assert completed("supervisor report --st") == ["--store"]

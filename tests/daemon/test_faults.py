@@ -30,8 +30,9 @@ def test_kills_under_load_lose_and_double_nothing():
 def test_a_full_disk_blocks_nothing_then_or_later(home, request, spool_has_room):
     need(request, hasattr(resource, "prlimit"), "Linux")
     home.policy(RULES)
-    agent = Project(home).agent()
+    first, agent = Project(home).agent(), Project(home).agent()
     resource.prlimit(home.pid(), resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+    assert not first.prompt("It fills the spool, which then cannot be drained.").refusal
     assert not agent.read("docs/rules.md").refusal
     assert not agent.prompt("Said while it was full.").refusal
     if not spool_has_room:

@@ -80,12 +80,13 @@ def test_a_facet_is_pruned_only_when_nobody_uses_it(home, other, url):
     with ThreadPoolExecutor() as pool:  # Both find the store empty, and make its tables.
         list(pool.map(lambda each: each.cli("sync", "--store", url), (home, other)))
 
-    def pruned(*options):
+    def unused(*options):
         facets = home.json("report", *options, cwd=mine.path, expect=1)["facets"]
-        return {each["name"] for each in facets if each["advice"] == "prune"}
+        assert all((each["advice"] == "prune") == (not each["uses"]) for each in facets if each["kind"] == "skill")
+        return {each["name"] for each in facets if not each["uses"]}
 
-    assert pruned() == {"ship", "idle", "read", "deploy"}
-    assert pruned("--store", url) == {"idle"}
+    assert unused() == {"ship", "idle", "read", "deploy"}
+    assert unused("--store", url) == {"idle"}
     home.cli("report", "--store", url, "--html", home.root / "team.html", expect=1)
 
 
