@@ -49,13 +49,13 @@ def report(
 
 @app.command()
 def prune(
-    names: Annotated[list[str] | None, typer.Argument(metavar="[FACET]...", help="Names or paths.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="FACET", help="Names or paths.")] = None,
     apply: Apply = False,
     restore: Annotated[bool, typer.Option("--restore", help="Bring archived facets back.")] = False,
     store: Store = None,
     as_json: AsJson = False,
 ) -> None:
-    """Move facets to an archive: by default, those that the report advises to."""
+    """Move facets to an archive. By default, those that the report advises to."""
     import datetime
 
     from supervisor.cli.survey import surveyed

@@ -16,7 +16,7 @@ app = typer.Typer()
 
 @app.command()
 def export(
-    names: Annotated[list[str] | None, typer.Argument(metavar="[SESSION]...", help="By default, all.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="SESSION", help="By default, all.")] = None,
 ) -> None:
     """Print sessions as JSON Lines, which `import` reads back."""
     from supervisor.cli.access import settled_log

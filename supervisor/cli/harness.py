@@ -44,9 +44,7 @@ def init(
 
 @app.command()
 def lint(
-    folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="By default, your sources and clients.")
-    ] = None,
+    folder: Annotated[Path | None, typer.Argument(metavar="DIR", help="By default, your sources and clients.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Find a harness's static faults."""
@@ -138,7 +136,7 @@ def reset_copy(places: Places, named: Path, take_edit: bool) -> None:
 
 @app.command()
 def leaks(
-    paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", help="By default, this folder.")] = None,
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH", help="By default, this folder.")] = None,
     staged: Annotated[bool, typer.Option("--staged", help="What is staged, for a pre-commit hook.")] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -56,7 +56,7 @@ def resume() -> None:
 
 @app.command()
 def trust(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A folder in the project.")] = Path(),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder in the project.")] = Path(),
     revoke: Annotated[bool, typer.Option("--revoke", help="Take the trust back.")] = False,
 ) -> None:
     """Let a project's policy apply in full, and its checks run."""

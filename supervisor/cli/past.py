@@ -17,7 +17,7 @@ HELD_DAYS = 7
 
 @app.command("import")
 def import_transcripts(
-    paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", help="By default, your own.")] = None,
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH", help="By default, your own.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Read past transcripts, exports or archives into the log. Nothing is read twice."""
@@ -65,7 +65,7 @@ def backtest(
     everything: Annotated[bool, typer.Option("--all", help=f"Not just {USUALLY_LISTED} changes.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List the decisions that another policy would have made differently."""
+    """Show what another policy would have decided."""
     import datetime
 
     from supervisor.cli.access import settled_log

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from supervisor.work.runs import Run
 
 app = typer.Typer(name="pipeline", help="Take work through phases, each behind a gate.", no_args_is_help=True)
-Name = Annotated[str | None, typer.Argument(metavar="[RUN]", help="By default, the latest.")]
+Name = Annotated[str | None, typer.Argument(metavar="RUN", help="By default, the latest.")]
 TONES = {"completed": "good", "failed": "bad", "in_progress": "strong"}
 
 
@@ -74,7 +74,7 @@ def advance(
     phase: Annotated[str | None, typer.Option(metavar="ID", help="Only this one.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Complete the phases in progress whose gates hold, and start the next."""
+    """Complete the phases whose gates hold. Then start the next."""
     with changing(folder_of(name)) as run:
         current = run.state.phase_states.get(phase or "", "no phase of this run")
         if phase and current not in ("in_progress", "completed"):

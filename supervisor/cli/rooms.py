@@ -28,7 +28,7 @@ def new(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The room's f
 
 @app.command()
 def sweep(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="By default, this one.")] = Path(),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="By default, this one.")] = Path(),
     timeout: Annotated[float, typer.Option(min=0.01, metavar="SECONDS", help="For each check.")] = 60,
     as_json: AsJson = False,
 ) -> None:

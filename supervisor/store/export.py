@@ -14,7 +14,7 @@ from supervisor.errors import UserError
 from supervisor.events import NO_SESSIONS, Origin
 from supervisor.store.rows import Row, decode
 
-OPENING = b'{"supervisor":'
+OPENING_LINES = 3
 
 
 class Line(BaseModel):
@@ -48,7 +48,15 @@ def lines_in(path: Path) -> Iterator[bytes]:
 
 
 def is_export(path: Path) -> bool:
-    return path.is_file() and (path.suffix == ".gz" or next(lines_in(path), b"").startswith(OPENING))
+    opening = itertools.islice(lines_in(path), OPENING_LINES)
+    return path.is_file() and (path.suffix == ".gz" or any(map(is_ours, opening)))
+
+
+def is_ours(line: bytes) -> bool:
+    try:
+        return "supervisor" in dict(json.loads(line))
+    except (ValueError, TypeError, RecursionError):
+        return False
 
 
 def sessions_in(path: Path) -> Iterator[list[Row]]:

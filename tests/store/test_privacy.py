@@ -135,6 +135,7 @@ def test_an_export_replays_in_another_log_and_a_bad_line_is_named(home, project,
     file = home.root / "saved.jsonl"
     file.write_text(lines + "{}\n")
     assert f"saved.jsonl:{len(lines.splitlines()) + 1}:" in home.cli("import", file, expect=2)
-    file.write_text(lines, encoding="utf-8-sig", newline="\r\n")
+    resorted = "".join(json.dumps(json.loads(line), sort_keys=True) + "\n" for line in lines.splitlines())
+    file.write_text(resorted, encoding="utf-8-sig", newline="\r\n")
     assert [home.json("import", file)["sessions"] for _ in range(2)] == [1, 0]
     assert len(home.json("replay", agent.session, "--check")["decisions"]) > 0
