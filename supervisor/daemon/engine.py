@@ -37,14 +37,13 @@ from supervisor.state.session import Session
 from supervisor.state.settings import Settings
 from supervisor.store.log import AlreadyLogged, Log
 from supervisor.store.rows import encode
-from supervisor.wording import nearest
 from supervisor.work.witness import work_events
 
 
 def client_of(request: Request) -> Client:
     name = request.fields.get("client", "")
     if name not in CLIENTS:
-        raise Invalid(f"unknown client `{name}`. Did you mean `{nearest(name, CLIENTS)}`?")
+        raise Invalid(f"unknown client `{name}`. Name one of: {', '.join(CLIENTS)}.")
     return CLIENTS[name]
 
 

@@ -25,7 +25,7 @@ PRIVATE_KEYS = ("/id_rsa", "/id_dsa", "/id_ecdsa", "/id_ed25519")
 # Programs that put the content of their operands somewhere, beyond those whose reading we follow.
 REVEALING = names("base64 xxd od hexdump strings jq yq tar zip diff sort cut paste curl dd gzip")
 LOOSENING = names("stop pause trust forget")
-LOOSENING_WHEN_APPLIED = names("uninstall prune")
+LOOSENING_OPTIONS = {"uninstall": "--apply", "prune": "--apply", "start": "--salvage"}
 KILLERS = names("kill pkill killall")
 OUR_PROCESS = re.compile(r"\bsupervisor\b")
 CHANGES_ROWS = re.compile(r"\b(?:delete|update|drop|insert|replace|alter|vacuum)\b", re.IGNORECASE)
@@ -70,7 +70,7 @@ def loosens(step: Step, call: CallStarted) -> bool:
     program, *args = step.argv
     if program == "supervisor":
         verb = next((arg for arg in args if not arg.startswith("-")), "")
-        return verb in LOOSENING or (verb in LOOSENING_WHEN_APPLIED and "--apply" in args)
+        return verb in LOOSENING or LOOSENING_OPTIONS.get(verb) in args
     if program in ("systemctl", "launchctl"):
         ends = not names("stop disable mask kill bootout unload remove").isdisjoint(args)
         return ends and any("session-supervisor" in arg for arg in args)

@@ -122,6 +122,8 @@ def test_the_log_is_not_for_editing(agent, command):
         "mv .supervisor.toml old.toml",
         "echo '{\"disableAllHooks\": true}' > .claude/settings.local.json",
         "supervisor pause 1h",
+        "supervisor forget last",
+        "supervisor start --salvage",
         "cd . && python -m supervisor stop",
         "supervisor uninstall --apply",
         "pkill -f 'supervisor daemon'",

@@ -103,7 +103,7 @@ def test_bad_payloads_get_a_message_and_the_daemon_lives(home):
     }
     for payload, cause in cases.items():
         assert cause in home.hook(payload).stderr.decode()
-    assert "Did you mean `claude`" in home.hook(prompt("hello"), "clode").stderr.decode()
+    assert "one of: claude, codex" in home.hook(prompt("hello"), "clode").stderr.decode()
     assert not home.hook(prompt("caf?").replace(b"?", b"\xe9")).stderr
     assert not home.hook(prompt("y" * (16 << 20))).stderr
     assert [text[:4] for text, _ in prompts(home)] == ["caf\ufffd", "yyyy"]
