@@ -8,13 +8,13 @@ from pathlib import Path
 
 from supervisor.daemon.sessions import Sessions
 from supervisor.errors import UserError
-from supervisor.events import Decided, Event, Record, Tidied
+from supervisor.events import Event, Tidied
 from supervisor.places import Places
 from supervisor.store import removal
 from supervisor.store.database import transaction
 from supervisor.store.export import sessions_in
 from supervisor.store.queries import list_sessions
-from supervisor.store.rows import Row, decode, encode
+from supervisor.store.rows import Row
 
 DAY = 86400
 
@@ -76,21 +76,10 @@ class Keeper:
             if self.tombstones.get(session) == "archived":  # An export may be older than our own archive.
                 self.unarchive(session, removal.archived_rows(self.places.old_sessions, session) or rows)
             elif session not in self.tombstones and not self.log.records(session, most=1):
-                self.log.append(self.renumbered(rows))
-                self.sessions.add_stored(session)
+                taken = self.log.logged_among([row.id for row in rows if row.id])
+                self.sessions.append_rows(row._replace(id=None) if row.id in taken else row for row in rows)
             else:
                 continue
             counts.update(sessions=1, events=len(rows))
             await asyncio.sleep(0)
         return counts
-
-    def renumbered(self, rows: Sequence[Row]) -> list[Row]:
-        taken = self.log.logged_among([row.id for row in rows if row.id])
-        moved = []
-        for position, row in enumerate(rows, self.log.position + 1):
-            if row.kind == Decided.kind:
-                verdict = decode(row.kind, row.version, row.body).model_copy(update={"saw": position - 1})
-                moved.append(encode(row.session, Record(position, row.time, row.origin, verdict)))
-            else:
-                moved.append(row._replace(position=position, id=None if row.id in taken else row.id))
-        return moved

@@ -20,7 +20,7 @@ from supervisor.daemon.prepared import prepare_replies
 from supervisor.daemon.protocol import Invalid, Request
 from supervisor.daemon.spool import Spool
 from supervisor.errors import UserError
-from supervisor.events import Decided, Installed, Paused, PhaseChanged, Record, Resumed, Tidied, Trusted
+from supervisor.events import Installed, Paused, PhaseChanged, Resumed, Tidied, Trusted
 from supervisor.observe.files import keep_off
 from supervisor.observe.policies import signature_of
 from supervisor.observe.world import Disk
@@ -29,7 +29,7 @@ from supervisor.policy.models import policy_from_json
 from supervisor.reports.status_line import status_line
 from supervisor.store.database import is_damage
 from supervisor.store.log import Log
-from supervisor.store.rows import Row, decode, encode
+from supervisor.store.rows import Row, decode
 from supervisor.store.salvage import salvage
 from supervisor.store.summaries import Summaries
 
@@ -194,19 +194,11 @@ class Operations:
         return to_json(engine.settings.drift_in(project))
 
     async def append(self, request: Request) -> bytes:
-        """Rows that a command has made ready: an import's, or a snapshot. They get their positions here."""
+        """Rows that a command has made ready: an import's, or a snapshot."""
         if time.monotonic() - self.last_hook < AGENT_AT_WORK:
             async with self.yielding:
                 await asyncio.sleep(GIVE_WAY)
-        wanted = (row for row in from_json(request.body) if row[0] not in self.engine.sessions.tombstones)
-        rows = [Row(position, *row) for position, row in enumerate(wanted, self.log.position + 1)]
-        for at, row in enumerate(rows):
-            if row.kind == Decided.kind:
-                verdict = decode(row.kind, row.version, row.body).model_copy(update={"saw": row.position - 1})
-                rows[at] = encode(row.session, Record(row.position, row.time, row.origin, verdict))
-        self.log.append(rows)
-        for session in {row.session for row in rows}:
-            self.engine.sessions.add_stored(session)
+        self.engine.sessions.append_rows(Row(0, *row) for row in from_json(request.body))
         return b""
 
     async def forget(self, request: Request) -> bytes:

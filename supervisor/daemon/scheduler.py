@@ -33,7 +33,7 @@ async def drop_idle_sessions(operations: Operations) -> None:
 
 async def write_monthly_report(operations: Operations) -> None:
     today, engine = datetime.date.today(), operations.engine
-    period, settings = Period.month_before(today), engine.policies.load(str(operations.places.policy)).policy.report
+    period, settings = Period.month_before(today), engine.policies.own().report
     if period.month in engine.settings.reports or today.day < settings.day:
         return
     await operations.catch_up()

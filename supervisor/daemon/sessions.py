@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from supervisor import __version__
 from supervisor.events import SILENCE, Decided, Event, Origin, Record, Verdict
@@ -10,7 +10,7 @@ from supervisor.gates.decide import decide
 from supervisor.state.session import Session, fold
 from supervisor.store.log import Log
 from supervisor.store.removal import tombstones_in
-from supervisor.store.rows import encode
+from supervisor.store.rows import Row, decode, encode
 
 MAX_SESSIONS = 128
 LOAD_STEP = 100
@@ -74,14 +74,26 @@ class Sessions:
             logger.error("A gate failed and was skipped: %s", error)
         return verdict
 
-    def add_stored(self, session: str) -> None:
-        """Take in rows that reached the log by another way."""
-        if state := self.live.get(session):
-            for record in self.log.records(session, after=state.position):
-                fold(state, record)
+    def append_rows(self, rows: Iterable[Row]) -> None:
+        """Store rows that were made elsewhere. They get their positions here."""
+        wanted = (row for row in rows if row.session not in self.tombstones)
+        placed = [moved(row, position) for position, row in enumerate(wanted, self.log.position + 1)]
+        self.log.append(placed)
+        for session in {row.session for row in placed}:
+            if state := self.live.get(session):
+                for record in self.log.records(session, after=state.position):
+                    fold(state, record)
 
     def drop_idle(self, before: float) -> None:
         self.live = {session: state for session, state in self.live.items() if state.time >= before}
+
+
+def moved(row: Row, position: int) -> Row:
+    """A verdict names the position of its event, which stands right before it."""
+    if row.kind != Decided.kind:
+        return row._replace(position=position)
+    verdict = decode(row.kind, row.version, row.body).model_copy(update={"saw": position - 1})
+    return encode(row.session, Record(position, row.time, row.origin, verdict))
 
 
 def decided(event: Event, position: int, verdict: Verdict) -> Decided:

@@ -5,7 +5,6 @@ import itertools
 import os
 import re
 import tempfile
-import time
 from collections.abc import Mapping
 from functools import lru_cache
 from types import MappingProxyType
@@ -162,9 +161,6 @@ class Disk(World):
 
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(path)
-
-    def changed_since(self, path: str, moment: float) -> bool:
-        return moment - CLOCK_SLACK <= facts_of(path).changed <= time.time() + 1
 
 
 def exists(path: str) -> bool:

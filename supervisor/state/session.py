@@ -1,6 +1,6 @@
 """A session's whole state, and the fold that feeds each event to its parts."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -73,13 +73,6 @@ def fold(state: Session, record: Record) -> Session:
 def _lose_sight(state: Session, record: Record) -> None:
     state.blind_at = record.position
     state.reads.partial = True
-
-
-def folded(records: Iterable[Record]) -> Session:
-    state = Session()
-    for record in records:
-        fold(state, record)
-    return state
 
 
 HANDLERS: dict[type[Event], Callable[[Session, Any, Record], None]] = {}

@@ -19,6 +19,9 @@ OF_SESSION = (
     .order_by(events.c.position)
     .limit(bindparam("most"))
 )
+NEXT_ROWS = (
+    select(events).where(events.c.position > bindparam("after")).order_by(events.c.position).limit(bindparam("most"))
+)
 
 
 class AlreadyLogged(Exception):
@@ -53,6 +56,9 @@ class LogReader:
     def rows(self, session: str) -> list[Row]:
         query = select(events).where(events.c.session == session).order_by(events.c.position)
         return [Row(*row) for row in self.connection.execute(query).all()]
+
+    def rows_after(self, position: int, most: int) -> list[Row]:
+        return [Row(*row) for row in self.connection.execute(NEXT_ROWS, {"after": position, "most": most}).all()]
 
     def last_position(self) -> int:
         return self.connection.scalar(select(func.max(events.c.position))) or 0

@@ -4,7 +4,7 @@ import datetime
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import bindparam, case, delete, func, select
+from sqlalchemy import case, delete, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from supervisor.events import NO_SESSIONS, CallStarted, ContextSeen
@@ -12,12 +12,11 @@ from supervisor.state import usage
 from supervisor.store.database import transaction
 from supervisor.store.log import Log
 from supervisor.store.rows import Row, decode
-from supervisor.store.schema import calls, events, sessions, summaries, tallies, tombstones
+from supervisor.store.schema import calls, sessions, summaries, tallies, tombstones
 
 STEP = 100  # Rows; a decision may have to wait for one step.
 DECODED = {ContextSeen.kind, *(event_type.kind for event_type in usage.COUNTED)}
 
-NEXT_ROWS = select(events).where(events.c.position > bindparam("after")).order_by(events.c.position).limit(STEP)
 _session, _tally, _summary = insert(sessions), insert(tallies), insert(summaries)
 ADD_SESSION = _session.on_conflict_do_update(
     set_={
@@ -68,7 +67,7 @@ class Summaries:
     def step(self) -> bool:
         """Take in the next few rows. False if there were none."""
         connection = self.log.connection
-        rows = [Row(*row) for row in connection.execute(NEXT_ROWS, {"after": self.position}).all()]
+        rows = self.log.rows_after(self.position, STEP)
         if not rows:
             return False
         batch = Batch()

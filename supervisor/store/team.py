@@ -118,8 +118,7 @@ class Sync:
             local_time = self.local.connection.scalar(select(events.c.time).where(events.c.position == position))
             if local_time not in (None, then) or position > self.local.last_position():
                 position = 0  # The log was salvaged or restored, and uses old positions anew.
-            query = select(events).where(events.c.position > position).order_by(events.c.position).limit(BATCH)
-            rows = [Row(*row) for row in self.local.connection.execute(query).all()]
+            rows = self.local.rows_after(position, BATCH)
             if not rows:
                 return None
             count = self.copy_events([self.shared(row) for row in rows if row.session not in NO_SESSIONS])
