@@ -13,8 +13,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from supervisor.activity import Headway, ToolResult
 from supervisor.clients import CLIENTS
+from supervisor.clients.history import ReadingStats
+from supervisor.events.activity import ToolResult
 from supervisor.observe.world import Past
 from supervisor.shell.analysis import analyse
 from supervisor.shell.verdicts import judge
@@ -34,7 +35,7 @@ def unmasked_runs(folders: list[Path]) -> Iterator[Run]:
     seen = set()
     for client in CLIENTS.values():
         for passage in (
-            each for one in client.transcripts_in(folders) for each in client.passages(one.files, Headway())
+            each for one in client.transcripts_in(folders) for each in client.passages(one.files, ReadingStats())
         ):
             result, cwd = passage.activity.happenings[0], passage.activity.cwd
             if not isinstance(result, ToolResult) or result.status is None or result.cut_short or passage.id in seen:

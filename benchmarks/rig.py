@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from supervisor.daemon import control
-from supervisor.places import Places
+from supervisor.files.places import Places
 
 BIN = Path(sys.executable).parent
 SHIM = (str(BIN / "supervisor-hook"), "claude")

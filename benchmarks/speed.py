@@ -23,7 +23,7 @@ from benchmarks.rig import BIN, Home, Result, megabytes, new_home, percentile
 from benchmarks.workload import Race, fill_log, new_project, work, write_transcripts
 from hooks.build import write_python_shim
 from supervisor.daemon import control
-from supervisor.places import bundled
+from supervisor.files.places import bundled
 from supervisor.work.rooms import scaffold
 
 TURNS = 30

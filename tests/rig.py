@@ -15,7 +15,7 @@ import pytest
 from supervisor.clients.claude.puppet import Puppet
 from supervisor.daemon import control
 from supervisor.events import Decided
-from supervisor.places import Places
+from supervisor.files.places import Places
 from supervisor.reports.replay import Outcome, differences
 from supervisor.store.log import LogReader
 

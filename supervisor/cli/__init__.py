@@ -10,7 +10,7 @@ import typer
 from supervisor import __version__
 from supervisor.cli import audit, data, explain, harness, history, overrides, past, pipelines, rooms, service, setup
 from supervisor.cli.output import say
-from supervisor.errors import UserError
+from supervisor.text.errors import UserError
 
 app = typer.Typer(
     help="Hold coding agents to evidence. Exit status: 0 fine, 1 findings or pending changes, 2 error.",

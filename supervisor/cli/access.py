@@ -5,15 +5,15 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from supervisor.daemon import control
-from supervisor.errors import UserError
 from supervisor.events import GLOBAL, Event, Record
+from supervisor.files.places import Places, tilde
 from supervisor.observe.policies import Policies
 from supervisor.observe.world import Disk
-from supervisor.places import Places, tilde
 from supervisor.state.settings import Settings
 from supervisor.store.log import LogReader
 from supervisor.store.queries import SessionSummary, find_session, tombstone_of
 from supervisor.store.removal import archives_of
+from supervisor.text.errors import UserError
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from supervisor.cli.output import Apply, AsJson, Store, finish, print_json, say
-from supervisor.places import Places
+from supervisor.files.places import Places
 
 app = typer.Typer()
 USUALLY_LISTED = 12

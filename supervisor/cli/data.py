@@ -7,9 +7,9 @@ import typer
 
 from supervisor.cli.history import Name
 from supervisor.cli.output import AsJson, Store, print_json, say
-from supervisor.errors import UserError
-from supervisor.places import Places, tilde
-from supervisor.wording import counted
+from supervisor.files.places import Places, tilde
+from supervisor.text.errors import UserError
+from supervisor.text.wording import counted
 
 app = typer.Typer()
 

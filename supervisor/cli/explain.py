@@ -20,8 +20,8 @@ def explain(
     from supervisor.cli.access import recorded, settled_log
     from supervisor.daemon.rehearsal import rehearse
     from supervisor.events import GLOBAL
+    from supervisor.files.places import Places
     from supervisor.gates import GATES
-    from supervisor.places import Places
     from supervisor.reports.steps import describe_step
     from supervisor.reports.timeline import MODE_TONES
 

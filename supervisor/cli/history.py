@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from supervisor.cli.output import AsJson, Store, ago, finish, print_json, print_table, say
-from supervisor.errors import UserError
-from supervisor.places import tilde
-from supervisor.wording import counted
+from supervisor.files.places import tilde
+from supervisor.text.errors import UserError
+from supervisor.text.wording import counted
 
 app = typer.Typer()
 Name = Annotated[str, typer.Argument(metavar="SESSION", help="An id, the start of one, or `last`.")]

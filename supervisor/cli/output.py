@@ -10,8 +10,8 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from supervisor.places import tilde
-from supervisor.wording import counted, printable
+from supervisor.files.places import tilde
+from supervisor.text.wording import counted, printable
 
 Store = Annotated[str | None, typer.Option(metavar="URL", help="A team's PostgreSQL.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

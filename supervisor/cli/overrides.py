@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from supervisor.cli.output import say
-from supervisor.errors import UserError
-from supervisor.places import tilde
-from supervisor.wording import nearest
+from supervisor.files.places import tilde
+from supervisor.text.errors import UserError
+from supervisor.text.wording import nearest
 
 app = typer.Typer()
 SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}

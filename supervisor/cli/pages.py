@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from supervisor.atomic import write_atomically
 from supervisor.cli.output import say
-from supervisor.places import tilde
+from supervisor.files.atomic import write_atomically
+from supervisor.files.places import tilde
 from supervisor.reports.page import Page, Table, shown
 
 PIPE_WIDTH = 160

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from supervisor.cli.output import AsJson, finish, print_json, progress, say
-from supervisor.errors import UserError
-from supervisor.places import Places
-from supervisor.wording import counted
+from supervisor.files.places import Places
+from supervisor.text.errors import UserError
+from supervisor.text.wording import counted
 
 app = typer.Typer()
 USUALLY_LISTED = 30

@@ -11,9 +11,9 @@ import typer
 
 from supervisor.cli.output import AsJson, finish, print_json, say
 from supervisor.daemon import control
-from supervisor.errors import UserError
-from supervisor.places import Places, bundled
-from supervisor.wording import counted, listed
+from supervisor.files.places import Places, bundled
+from supervisor.text.errors import UserError
+from supervisor.text.wording import counted, listed
 
 if TYPE_CHECKING:
     from supervisor.work.runs import Run
@@ -30,9 +30,9 @@ def start(
     as_json: AsJson = False,
 ) -> None:
     """Begin a run in artifacts/."""
-    from supervisor.atomic import write_atomically
     from supervisor.cli.access import project_of
     from supervisor.clients import CLIENTS
+    from supervisor.files.atomic import write_atomically
     from supervisor.work import runs
     from supervisor.work.definitions import Pipeline
     from supervisor.work.yaml_files import parse_model, text_at

@@ -9,9 +9,9 @@ import typer
 
 from supervisor.cli.output import AsJson, finish, print_json, say
 from supervisor.daemon import control
-from supervisor.errors import UserError
-from supervisor.places import Places
-from supervisor.wording import counted
+from supervisor.files.places import Places
+from supervisor.text.errors import UserError
+from supervisor.text.wording import counted
 
 app = typer.Typer(name="rooms", help="Make task rooms, and see which are really done.", no_args_is_help=True)
 TONES = {"done": "good", "open": "plain", "suspect": "bad"}

@@ -8,8 +8,8 @@ import typer
 
 from supervisor.cli.output import AsJson, ago, finish, print_json, say
 from supervisor.daemon import control
-from supervisor.places import Places, tilde
-from supervisor.wording import counted
+from supervisor.files.places import Places, tilde
+from supervisor.text.wording import counted
 
 app = typer.Typer()
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from supervisor.cli.output import Apply, AsJson, finish, print_diff, print_json, say, styled
-from supervisor.errors import UserError
-from supervisor.places import Places, tilde
-from supervisor.wording import counted, listed, nearest
+from supervisor.files.places import Places, tilde
+from supervisor.text.errors import UserError
+from supervisor.text.wording import counted, listed, nearest
 
 if TYPE_CHECKING:
     from supervisor.clients.base import Client

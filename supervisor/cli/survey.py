@@ -11,11 +11,11 @@ from pydantic_core import to_json
 
 from supervisor.cli.access import chosen_log, policies_as_of, settled_log
 from supervisor.cli.output import say
+from supervisor.clients.facet import Facet
 from supervisor.daemon import control
 from supervisor.events import HARNESS, Record
-from supervisor.facet import Facet
+from supervisor.files.places import Places
 from supervisor.harness.inventory import inventory, main_tree, snapshot
-from supervisor.places import Places
 from supervisor.policy.models import Policy, policy_from_json
 from supervisor.reports.evidence import Evidence
 from supervisor.reports.period import Period

@@ -9,15 +9,15 @@ import typer
 
 from supervisor import __version__
 from supervisor.cli.output import say, styled
-from supervisor.events import Record, Verdict
-from supervisor.places import Places, tilde
+from supervisor.events import Decision, Record
+from supervisor.files.places import Places, tilde
 from supervisor.reports.page import Page, Section, Story
 from supervisor.reports.replay import Difference, Outcome
 from supervisor.reports.timeline import VERDICT_TONES, Line, check_ran, describe_verdict, timeline
 from supervisor.state.session import Session
 from supervisor.store.log import LogReader
 from supervisor.store.queries import SessionSummary
-from supervisor.wording import counted, listed
+from supervisor.text.wording import counted, listed
 
 FOLLOW_INTERVAL = 0.2
 
@@ -84,7 +84,7 @@ def print_state(outcome: Outcome, position: int) -> None:
 
 
 def print_differences(found: Sequence[Difference], records: Sequence[Record]) -> None:
-    def words(verdict: Verdict) -> str:
+    def words(verdict: Decision) -> str:
         return "; ".join(f"{label}, {text}" for label, text, _ in describe_verdict(verdict)) or "silence"
 
     if not found:

@@ -10,24 +10,23 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from supervisor import events
-from supervisor.activity import (
+from supervisor.clients import facet_files
+from supervisor.clients.base import BadPayload, Fields, PreparedReply, Speech, load_json
+from supervisor.clients.facet import Facet
+from supervisor.clients.history import ReadingStats, Transcript
+from supervisor.clients.sources import Rendering, SettingsTemplate, Source
+from supervisor.events import Action
+from supervisor.events.activity import (
     Activity,
     Happening,
-    Headway,
     InstructionsLoaded,
     Passage,
     Prompt,
     Stop,
     ToolResult,
     ToolUse,
-    Transcript,
 )
-from supervisor.clients import facet_files
-from supervisor.clients.base import BadPayload, Fields, PreparedReply, Speech, load_json
-from supervisor.events import Action
-from supervisor.facet import Facet
-from supervisor.paths import absolute
-from supervisor.sources import Rendering, SettingsTemplate, Source
+from supervisor.text.paths import absolute
 
 SESSION_ID = re.compile(rb'"session_id"\s*:\s*"([\w.:-]{1,200})"')
 OUR_REFUSAL = re.compile(r"(?s).{0,60}?supervisor \([\w-]+, rule: ")
@@ -174,7 +173,7 @@ class Adapter(ABC):
     def transcripts_in(self, paths: Sequence[Path]) -> list[Transcript]:
         return []
 
-    def passages(self, files: Sequence[Path], headway: Headway) -> Iterator[Passage]:
+    def passages(self, files: Sequence[Path], stats: ReadingStats) -> Iterator[Passage]:
         return iter(())
 
     def facets(self, projects: Sequence[str]) -> Iterator[Facet]:

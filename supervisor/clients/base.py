@@ -9,11 +9,12 @@ from typing import Any, NamedTuple, Protocol
 
 from pydantic_core import from_json
 
-from supervisor.activity import Activity, Headway, Passage, Transcript
-from supervisor.errors import UserError
-from supervisor.events import Event, Stopping, Verdict
-from supervisor.facet import Facet
-from supervisor.sources import Rendering, SettingsTemplate, Source
+from supervisor.clients.facet import Facet
+from supervisor.clients.history import ReadingStats, Transcript
+from supervisor.clients.sources import Rendering, SettingsTemplate, Source
+from supervisor.events import Decision, Event, Stopping
+from supervisor.events.activity import Activity, Passage
+from supervisor.files.drafts import Drafts
 
 MAX_IDENTIFIER = 200
 
@@ -30,42 +31,6 @@ class PreparedReply(NamedTuple):
     action: str  # `wait`, `always`, or `once:MEMBER`.
     members: Mapping[str, str]
     reply: bytes = b""
-
-
-@dataclass(frozen=True, slots=True)
-class FileChange:
-    path: Path
-    before: bytes | None
-    after: bytes | None
-    mode: int = 0o600  # For a new file.
-
-
-class Drafts:
-    """Files as they will be once the changes so far are made."""
-
-    def __init__(self) -> None:
-        self.by_path: dict[Path, FileChange] = {}
-
-    def read(self, path: Path) -> bytes | None:
-        if path not in self.by_path:
-            try:
-                content = path.read_bytes()
-            except (FileNotFoundError, NotADirectoryError):
-                content = None
-            except OSError as error:
-                raise UserError(
-                    f"{path}: {error.strerror}. Nothing was changed. Mend that, then run this again."
-                ) from None
-            self.by_path[path] = FileChange(path, content, content)
-        return self.by_path[path].after
-
-    def write(self, path: Path, content: bytes | None) -> None:
-        self.read(path)
-        self.by_path[path] = FileChange(path, self.by_path[path].before, content)
-
-    @property
-    def changes(self) -> list[FileChange]:
-        return [change for change in self.by_path.values() if change.before != change.after]
 
 
 class Client(Protocol):
@@ -98,7 +63,7 @@ class Client(Protocol):
     def transcripts_in(self, paths: Sequence[Path]) -> list[Transcript]:
         """Those in these places, by default the user's own, the oldest first."""
 
-    def passages(self, files: Sequence[Path], headway: Headway) -> Iterator[Passage]: ...
+    def passages(self, files: Sequence[Path], stats: ReadingStats) -> Iterator[Passage]: ...
 
     def facets(self, projects: Sequence[str]) -> Iterator[Facet]:
         """The harness as the client loads it: the user's, the plugins' and these projects'."""
@@ -130,7 +95,7 @@ class Speech:
     to_user: str = ""
 
     @classmethod
-    def of(cls, verdict: Verdict, event: Event) -> "Speech":
+    def of(cls, verdict: Decision, event: Event) -> "Speech":
         def reasons(*modes: str) -> list[str]:
             heard = (objection for objection in verdict.objections if objection.mode in modes)
             return [f"supervisor ({each.gate}, rule: {each.rule}): {each.reason}" for each in heard]

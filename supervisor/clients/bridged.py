@@ -8,10 +8,11 @@ from pathlib import Path
 
 from supervisor.clients import facet_files
 from supervisor.clients.adapter import Adapter
-from supervisor.clients.base import Drafts, Speech
-from supervisor.errors import UserError
-from supervisor.facet import Facet
-from supervisor.places import bundled
+from supervisor.clients.base import Speech
+from supervisor.clients.facet import Facet
+from supervisor.files.drafts import Drafts
+from supervisor.files.places import bundled
+from supervisor.text.errors import UserError
 
 MARK = b"// Installed by supervisor"
 

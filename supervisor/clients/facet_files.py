@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from supervisor.document import Document
-from supervisor.facet import Delivery, Facet, Kind
-from supervisor.paths import absolute
+from supervisor.clients.facet import Delivery, Facet, Kind
+from supervisor.files.markdown import Document
+from supervisor.text.paths import absolute
 
 MAX_IMPORT_DEPTH = 5
 MAX_FOLDER_DEPTH = 8

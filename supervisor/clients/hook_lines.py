@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from supervisor.errors import UserError
+from supervisor.text.errors import UserError
 
 TIMEOUT_SECONDS = 15  # Beyond the shim's own longest deadline.
 OURS = re.compile(r"(?:^|[/\s\"])supervisor-hook(?:\"?;.*|\"?) (?:claude|codex|gemini)\b")

@@ -14,8 +14,8 @@ from typing import Any
 
 from supervisor.daemon.lock import HANDED_OVER, take_lock
 from supervisor.daemon.protocol import Request, request_frame
-from supervisor.errors import UserError
-from supervisor.places import Places
+from supervisor.files.places import Places
+from supervisor.text.errors import UserError
 
 START_PATIENCE = 30.0
 Ask = Callable[[str, bytes], bytes]

@@ -5,17 +5,17 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from supervisor import processes
 from supervisor.daemon.surveyor import Surveyor
 from supervisor.events import Drift, DriftSeen, Event, Swept
+from supervisor.files.places import Places, tilde
 from supervisor.harness.drift import drifted_files
-from supervisor.paths import inside
-from supervisor.places import Places, tilde
+from supervisor.observe import processes
 from supervisor.policy.models import Fact
-from supervisor.redact import excerpt
-from supervisor.shell.formats import NOT_RUN
+from supervisor.runners.formats import NOT_RUN
 from supervisor.state.settings import Settings
-from supervisor.wording import one_line
+from supervisor.text.paths import inside
+from supervisor.text.redact import excerpt
+from supervisor.text.wording import one_line
 
 FILES = "files"
 MAX_HEALS = 2

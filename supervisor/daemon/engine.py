@@ -6,7 +6,6 @@ import time
 from pathlib import Path
 
 from supervisor import __version__
-from supervisor.activity import Activity
 from supervisor.clients import CLIENTS
 from supervisor.clients.base import BadPayload, Client, Speech
 from supervisor.daemon.drifts import Drifts
@@ -21,23 +20,24 @@ from supervisor.events import (
     AgentStarted,
     Compacted,
     ContextSeen,
+    Decision,
     Event,
     Gap,
     Origin,
     Record,
     SessionStarted,
-    Verdict,
 )
+from supervisor.events.activity import Activity
+from supervisor.files.places import SHIM_LINK, Places
+from supervisor.observe.observer import Witness
 from supervisor.observe.policies import Policies
-from supervisor.observe.witness import Witness
 from supervisor.observe.world import Disk
-from supervisor.places import SHIM_LINK, Places
 from supervisor.policy.models import PROJECT_POLICY
 from supervisor.state.session import Session
 from supervisor.state.settings import Settings
 from supervisor.store.log import AlreadyLogged, Log
 from supervisor.store.rows import encode
-from supervisor.work.witness import work_events
+from supervisor.work.observer import work_events
 
 
 def client_of(request: Request) -> Client:
@@ -92,7 +92,7 @@ class Engine:
         folders = (activity.cwd, os.path.realpath(activity.cwd)) if settings.exclude and activity.cwd else ()
         return self.keeper.admits(activity.session, any(settings.excludes(each, self.home) for each in folders))
 
-    async def judge(self, client: Client, activity: Activity, request: Request) -> tuple[Event | None, Verdict]:
+    async def judge(self, client: Client, activity: Activity, request: Request) -> tuple[Event | None, Decision]:
         session, now = activity.session, time.time()
         state = await self.sessions.state(session)
         if session in self.unlogged:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from supervisor.daemon.drifts import FILES, Drifts
 from supervisor.daemon.sessions import Sessions
 from supervisor.events import Compacted, Event, News, ReportAnnounced, SessionStarted
+from supervisor.files.places import Places, tilde
 from supervisor.harness.knowledge import briefing, knowledge_of
-from supervisor.places import Places, tilde
 from supervisor.state.session import Session
 
 FILES_PATIENCE = 2.0

@@ -13,24 +13,24 @@ from functools import lru_cache
 from pydantic_core import to_json
 
 from supervisor import __version__, events
-from supervisor.activity import Activity, Passage, ToolResult, ToolUse
 from supervisor.clients.base import Client
 from supervisor.daemon.control import Post
 from supervisor.daemon.sessions import decided
 from supervisor.events import SILENCE, ContextSeen, Event, FoundCheck, PolicyInForce, Record
+from supervisor.events.activity import Activity, Passage, ToolResult, ToolUse
 from supervisor.gates import DEFAULT_MODES
 from supervisor.gates.decide import decide
-from supervisor.observe.witness import Witness
+from supervisor.observe.observer import Witness
 from supervisor.observe.world import Past
-from supervisor.paths import inside
 from supervisor.policy.layers import layered
 from supervisor.policy.models import Policy
-from supervisor.shell.runners import spelling_of
-from supervisor.state.edits import SHELL_CHECKERS
+from supervisor.runners.hints import SHELL_CHECKERS
+from supervisor.runners.recognition import spelling_of
 from supervisor.state.session import Session, fold
 from supervisor.store.log import LogReader
 from supervisor.store.queries import calls_among, tombstone_of
 from supervisor.store.rows import Row, encode
+from supervisor.text.paths import inside
 
 LOOKAHEAD = 400  # Passages held in memory.
 ROWS_AT_A_TIME = 40  # A decision may have to wait for one append.

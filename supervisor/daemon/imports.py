@@ -9,14 +9,14 @@ from concurrent.futures import ProcessPoolExecutor, wait
 from functools import partial
 from pathlib import Path
 
-from supervisor.activity import Headway, Transcript
 from supervisor.clients import CLIENTS
+from supervisor.clients.history import ReadingStats, Transcript
 from supervisor.daemon import control
 from supervisor.daemon.importer import Importer
-from supervisor.errors import UserError
-from supervisor.places import Places
+from supervisor.files.places import Places
 from supervisor.policy.models import Policy
 from supervisor.store.log import LogReader
+from supervisor.text.errors import UserError
 
 MAX_PROCESSES = 4
 NICENESS = 5
@@ -77,9 +77,9 @@ def read_in_order(
         importer = Importer(log, post, policy, str(Path.home()))
         try:
             for transcript in transcripts:
-                client, headway = CLIENTS[transcript.client], Headway()
-                importer.take(client, client.passages(transcript.files, headway))
-                counts["skipped_lines"] += headway.skipped_lines
+                client, stats = CLIENTS[transcript.client], ReadingStats()
+                importer.take(client, client.passages(transcript.files, stats))
+                counts["skipped_lines"] += stats.skipped_lines
                 with _bytes_read.get_lock():
                     _bytes_read.value += transcript.size
                 show(_bytes_read.value)

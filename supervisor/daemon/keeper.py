@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from supervisor.daemon.sessions import Sessions
-from supervisor.errors import UserError
 from supervisor.events import Event, Tidied
-from supervisor.places import Places
+from supervisor.files.places import Places
 from supervisor.store import removal
 from supervisor.store.database import transaction
 from supervisor.store.export import sessions_in
 from supervisor.store.queries import list_sessions
 from supervisor.store.rows import Row
+from supervisor.text.errors import UserError
 
 DAY = 86400
 

@@ -4,7 +4,7 @@ import contextlib
 import fcntl
 import os
 
-from supervisor.places import Places
+from supervisor.files.places import Places
 
 HANDED_OVER = "SUPERVISOR_LOCK_FD"
 

@@ -19,12 +19,11 @@ from supervisor.daemon.engine import Engine, client_of
 from supervisor.daemon.prepared import prepare_replies
 from supervisor.daemon.protocol import Invalid, Request
 from supervisor.daemon.spool import Spool
-from supervisor.errors import UserError
 from supervisor.events import Installed, Paused, PhaseChanged, Resumed, Tidied, Trusted
+from supervisor.files.places import Places
 from supervisor.observe.files import keep_off
 from supervisor.observe.policies import signature_of
 from supervisor.observe.world import Disk
-from supervisor.places import Places
 from supervisor.policy.models import policy_from_json
 from supervisor.reports.status_line import status_line
 from supervisor.store.database import is_damage
@@ -32,6 +31,7 @@ from supervisor.store.log import Log
 from supervisor.store.rows import Row, decode
 from supervisor.store.salvage import salvage
 from supervisor.store.summaries import Summaries
+from supervisor.text.errors import UserError
 
 RECORDED_ON_REQUEST = {event_type.kind for event_type in (Trusted, Paused, Resumed, Installed, PhaseChanged, Tidied)}
 SETTLE_PATIENCE = 30.0

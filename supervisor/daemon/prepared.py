@@ -1,8 +1,8 @@
 """The replies that a shim prints by itself when the daemon is silent."""
 
-from supervisor.atomic import write_atomically
 from supervisor.clients import CLIENTS
-from supervisor.places import Places
+from supervisor.files.atomic import write_atomically
+from supervisor.files.places import Places
 from supervisor.policy.models import Policy
 
 NOTICE = "supervisor is not answering, so {consequence}. Run `supervisor start`, or `supervisor doctor` to see why."

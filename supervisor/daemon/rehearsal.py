@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
-from supervisor.activity import Activity, ToolUse
 from supervisor.clients import CLIENTS
 from supervisor.daemon.engine import Engine
 from supervisor.daemon.protocol import Request
-from supervisor.events import GLOBAL, CallStarted, Record, Verdict
-from supervisor.places import Places
+from supervisor.events import GLOBAL, CallStarted, Decision, Record
+from supervisor.events.activity import Activity, ToolUse
+from supervisor.files.places import Places
 from supervisor.state.session import Session
 from supervisor.store.log import Log
 from supervisor.store.rows import encode
@@ -19,8 +19,8 @@ SESSION = "rehearsal"
 
 def rehearse(
     places: Places, command: str, folder: Path, settings: Sequence[Record], past: Sequence[Record]
-) -> tuple[Session, CallStarted, Verdict]:
-    async def run(engine: Engine) -> tuple[Session, CallStarted, Verdict]:
+) -> tuple[Session, CallStarted, Decision]:
+    async def run(engine: Engine) -> tuple[Session, CallStarted, Decision]:
         known = (await engine.sessions.state(SESSION)).context
         client = CLIENTS.get(known.client) or next(iter(CLIENTS.values()))
         use = ToolUse(call=SESSION, tool="shell", action="shell", command=command)

@@ -12,8 +12,8 @@ import sys
 from collections.abc import Awaitable, Callable
 
 from supervisor.daemon.protocol import MAX_HEADER, Invalid, Request, reply_frame
-from supervisor.errors import UserError
-from supervisor.places import Places
+from supervisor.files.places import Places
+from supervisor.text.errors import UserError
 
 BACKLOG = 1024
 MAX_CONNECTIONS = 200  # Under macOS's default limit of 256 open files.

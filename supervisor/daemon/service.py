@@ -20,9 +20,9 @@ from supervisor.daemon.scheduler import start_scheduler
 from supervisor.daemon.server import Server, inherited_socket, listen
 from supervisor.daemon.upkeep import Upkeep
 from supervisor.daemon.watcher import watch
-from supervisor.errors import UserError
 from supervisor.events import EVENT_TYPES
-from supervisor.places import Places
+from supervisor.files.places import Places
+from supervisor.text.errors import UserError
 
 LOG_BYTES = 1 << 20
 LOCK_PATIENCE = 10.0

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterable, Sequence
 
 from supervisor import __version__
-from supervisor.events import SILENCE, Decided, Event, Origin, Record, Verdict
+from supervisor.events import SILENCE, Decided, Decision, Event, Origin, Record
 from supervisor.gates.decide import decide
 from supervisor.state.session import Session, fold
 from supervisor.store.log import Log
@@ -51,7 +51,7 @@ class Sessions:
         gated: bool = False,
         id: str | None = None,
         took_us: int | None = None,
-    ) -> Verdict:
+    ) -> Decision:
         """Fold and store events, and if `gated`, the verdict on the last one. `id` goes with that one too."""
         if not events or session in self.tombstones:
             return SILENCE
@@ -96,6 +96,6 @@ def moved(row: Row, position: int) -> Row:
     return encode(row.session, Record(position, row.time, row.origin, verdict))
 
 
-def decided(event: Event, position: int, verdict: Verdict) -> Decided:
+def decided(event: Event, position: int, verdict: Decision) -> Decided:
     call = getattr(event, "call", "")
     return Decided(agent=event.agent, saw=position, by=__version__, verdict=verdict, call=call)

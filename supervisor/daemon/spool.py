@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Awaitable, Callable, Iterator
 
 from supervisor.daemon.protocol import GREETING, MAX_HEADER, Invalid, Request
-from supervisor.places import Places
+from supervisor.files.places import Places
 
 logger = logging.getLogger(__name__)
 

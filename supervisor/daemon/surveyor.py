@@ -10,6 +10,7 @@ from typing import Any
 from supervisor import events
 from supervisor.daemon.sessions import Sessions
 from supervisor.events import CallEnded, Event, FileSeen, TreeScanned
+from supervisor.evidence.debt import owed
 from supervisor.gates.base import Needs
 from supervisor.gates.decide import needs_of
 from supervisor.observe import git
@@ -18,11 +19,10 @@ from supervisor.observe.scans import Difference, differences
 from supervisor.observe.trees import describe_project, describe_tree
 from supervisor.observe.worker import Worker, WorkerError
 from supervisor.observe.world import Disk
-from supervisor.paths import inside, upwards
-from supervisor.state.debt import owed
-from supervisor.state.kinds import kind_of
 from supervisor.state.session import Session
 from supervisor.store.queries import checks_that_passed
+from supervisor.text.file_kinds import kind_of
+from supervisor.text.paths import inside, upwards
 
 DEADLINE = 2.5  # Seconds, within the shim's three.
 MAX_PATHS = 500

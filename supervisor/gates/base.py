@@ -10,7 +10,7 @@ from supervisor.state.session import Session
 
 
 @dataclass(frozen=True, slots=True)
-class Objects:
+class Violation:
     """An objection, before the policy has given it a mode."""
 
     reason: str
@@ -19,7 +19,7 @@ class Objects:
     cause: str = ""  # What makes two warnings the same one. By default, their reason.
 
 
-Finding = Objects | Notice | Override
+Finding = Violation | Notice | Override
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,3 +48,7 @@ class Gate:
 
 def tell_user(text: str, cause: str = "") -> Notice:
     return Notice(text=text, cause=cause or text)
+
+
+# The released name of `Violation`.
+Objects = Violation

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import reduce
 
 from supervisor import events
-from supervisor.events import MODES, SILENCE, Event, Mode, Notice, Objection, Override, Verdict
+from supervisor.events import MODES, SILENCE, Decision, Event, Mode, Notice, Objection, Override
 from supervisor.gates import GATES
-from supervisor.gates.base import Gate, Needs, Objects, tell_user
+from supervisor.gates.base import Gate, Needs, Violation, tell_user
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 
@@ -34,7 +34,7 @@ def needs_of(policy: Policy, state: Session, event: Event) -> Needs | None:
     return reduce(Needs.plus, wanted) if wanted else None
 
 
-def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] = GATES) -> Verdict:
+def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] = GATES) -> Decision:
     """The verdict on an event that `state` has just taken in."""
     if type(event) not in GATED or (type(event) is events.CallStarted and event.late):
         return SILENCE
@@ -53,7 +53,7 @@ def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] =
             continue
         paused = mode != "watch" and not {"*", gate.name}.isdisjoint(state.in_force.paused)
         for finding in findings:
-            if isinstance(finding, Objects):
+            if isinstance(finding, Violation):
                 objections.append(objection(gate, "watch" if paused else mode, finding, state, event))
                 overrides += [Override(gate=gate.name, how="pause")] * paused
             elif not (paused or mode == "watch"):
@@ -63,7 +63,7 @@ def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] =
     told = state.loops.told
     # Whatever is said when a subagent stops takes the place of its report.
     quiet = isinstance(event, events.Stopping) and bool(event.agent)
-    return Verdict(
+    return Decision(
         objections=tuple(each for each in objections if each.mode != "warn" or not (quiet or each.cause in told)),
         notices=() if quiet else tuple({each.cause: each for each in notices if each.cause not in told}.values()),
         overrides=tuple(overrides),
@@ -71,7 +71,7 @@ def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] =
     )
 
 
-def objection(gate: Gate, mode: Mode, finding: Objects, state: Session, event: Event) -> Objection:
+def objection(gate: Gate, mode: Mode, finding: Violation, state: Session, event: Event) -> Objection:
     mode, reason = min(mode, finding.at_most, key=MODES.index), finding.reason
     stopping = isinstance(event, events.Stopping)
     if mode in ("ask", "deny") and stopping and state.loops.stopped_enough(event.agent):

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from supervisor.events import Bar, Stopping
-from supervisor.gates.base import Finding, Gate, Needs, Objects
+from supervisor.evidence.debt import Debt, owed
+from supervisor.gates.base import Finding, Gate, Needs, Violation
 from supervisor.gates.claims import Claims
 from supervisor.gates.verifying import failure, files, rests_on_a_gap
 from supervisor.policy.models import Policy
-from supervisor.shell.formats import FORMATS
+from supervisor.runners.formats import FORMATS
 from supervisor.state.checks import Run, identity
-from supervisor.state.debt import Debt, owed
 from supervisor.state.session import Session
-from supervisor.wording import counted, listed
+from supervisor.text.wording import counted, listed
 
 
 def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
@@ -23,7 +23,7 @@ def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
     claims = Claims.of(stop.message)
     contradiction = "" if stop.excuse else contradicted(claims, state, debt) or miscounted(claims, state)
     for reason in filter(None, (contradiction, *lowered_bar(claims, state, debt))):
-        yield Objects(reason, cause=f"{reason} {state.edits.last if reason == contradiction else ''}")
+        yield Violation(reason, cause=f"{reason} {state.edits.last if reason == contradiction else ''}")
 
 
 def contradicted(claims: Claims, state: Session, debt: Debt) -> str:

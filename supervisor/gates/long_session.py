@@ -6,7 +6,7 @@ from supervisor.events import Stopping
 from supervisor.gates.base import Finding, Gate, tell_user
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
-from supervisor.wording import counted
+from supervisor.text.wording import counted
 
 COMPACTIONS = 2
 

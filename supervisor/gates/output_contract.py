@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from supervisor.events import Override, Stopping
-from supervisor.gates.base import Finding, Gate, Objects
+from supervisor.gates.base import Finding, Gate, Violation
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 
@@ -15,7 +15,7 @@ def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
     if state.loops.stopped_enough(stop.agent):
         yield Override(gate=GATE.name, how="bound", subjects=(contract.name,))
     else:
-        yield Objects(
+        yield Violation(
             f"The `{contract.name}` contract is not met: {'; '.join(contract.missing)}. Then answer again in full."
         )
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from supervisor.events import CallStarted, Check
-from supervisor.gates.base import Finding, Gate, Needs, Objects
-from supervisor.paths import matches
+from supervisor.gates.base import Finding, Gate, Needs, Violation
 from supervisor.policy.models import Guard, Policy
 from supervisor.shell.patterns import runs, steps_of
 from supervisor.state.checks import includes
-from supervisor.state.kinds import kind_of
 from supervisor.state.session import Session
+from supervisor.text.file_kinds import kind_of
+from supervisor.text.paths import matches
 
 
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
@@ -20,13 +20,13 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
         subject = guard.command or ", ".join(guard.path) or guard.content
         reason = guard.message or f"The policy has a guard on `{subject}`."
         if not guard.unless_passed:
-            yield Objects(reason)
+            yield Violation(reason)
         elif state.edits.last[0] < state.blind_at:
-            yield Objects(
+            yield Violation(
                 f"{reason} We missed part of this session, and saw no `{guard.unless_passed}` pass.", at_most="ask"
             )
         else:
-            yield Objects(f"{reason} `{guard.unless_passed}` must pass after the last edit.")
+            yield Violation(f"{reason} `{guard.unless_passed}` must pass after the last edit.")
 
 
 def matching_step(guard: Guard, state: Session, call: CallStarted) -> int | None:

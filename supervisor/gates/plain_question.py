@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from supervisor.events import Stopping
-from supervisor.gates.base import Finding, Gate, Objects
+from supervisor.gates.base import Finding, Gate, Violation
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 
@@ -15,7 +15,7 @@ CHOICE = re.compile(r"\s*(?:[-*•]|\(?\w[.)])\s")
 def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
     tool = state.context.question_tool
     if tool and not (stop.agent or state.context.unattended or state.asked) and ends_on_a_question(stop.message):
-        yield Objects(f"The message ends on a question in prose. Ask it with the {tool} tool.")
+        yield Violation(f"The message ends on a question in prose. Ask it with the {tool} tool.")
 
 
 def ends_on_a_question(message: str) -> bool:

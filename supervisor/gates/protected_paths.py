@@ -7,14 +7,14 @@ import re
 from collections.abc import Iterator
 
 from supervisor.events import CallStarted, Step, Write
-from supervisor.gates.base import Finding, Gate, Objects
-from supervisor.paths import inside, relative
+from supervisor.gates.base import Finding, Gate, Violation
 from supervisor.policy.models import PROJECT_POLICY, Policy
-from supervisor.shell.options import names
 from supervisor.shell.patterns import touches
 from supervisor.shell.surroundings import located
 from supervisor.state.session import Session
-from supervisor.wording import listed, one_line
+from supervisor.text.options import names
+from supervisor.text.paths import inside, relative
+from supervisor.text.wording import listed, one_line
 
 CREDENTIALS = re.compile(
     r"\.ssh(?:/(?!.*\.pub$|config|known_hosts|authorized_keys|allowed_signers).*)?|\.aws(?:/(?:credentials|sso|\*).*)?"
@@ -36,19 +36,19 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
     steps = [step for step in call.steps if step.runs != "never"]
     acting = [step for step in steps if step.effect != "looks"]
     if any(touches(write, context.own_state) for write in writes) or any(rewrites_log(state, step) for step in acting):
-        yield Objects("The supervisor's log is not for editing. `supervisor replay` reads it.")
+        yield Violation("The supervisor's log is not for editing. `supervisor replay` reads it.")
     for copy, source in call.copies[:1]:
-        yield Objects(
+        yield Violation(
             f"{state.short(copy)} is an installed copy. Change its source, {source}, "
             "then ask the user to run `supervisor install --facets --apply`."
         )
     if writes and (settings := settings_among(state, call, writes)):
-        yield Objects(f"This changes {listed(settings)}, which sets what the supervisor enforces.", at_most="ask")
+        yield Violation(f"This changes {listed(settings)}, which sets what the supervisor enforces.", at_most="ask")
     if loosening := next((step for step in acting if loosens(step, call)), None):
-        yield Objects(f"`{one_line(' '.join(loosening.argv), 60)}` stops or loosens the supervisor.", at_most="ask")
+        yield Violation(f"`{one_line(' '.join(loosening.argv), 60)}` stops or loosens the supervisor.", at_most="ask")
     opened = [*(call.paths if call.action != "edit" else ()), *(path for step in steps for path in revealed(step))]
     if secrets := [state.short(path) for path in dict.fromkeys(opened) if is_credential(path, context.home)]:
-        yield Objects(f"This reads {listed(secrets)}, which holds private keys or credentials.", at_most="ask")
+        yield Violation(f"This reads {listed(secrets)}, which holds private keys or credentials.", at_most="ask")
 
 
 def rewrites_log(state: Session, step: Step) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from supervisor.events import ABSENT, CallStarted
 from supervisor.gates.base import Finding, Gate
 from supervisor.gates.reading import ask_for_reads
-from supervisor.paths import inside
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
+from supervisor.text.paths import inside
 
 
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:

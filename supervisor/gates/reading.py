@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from supervisor.events import Override
-from supervisor.gates.base import Finding, Objects, tell_user
+from supervisor.gates.base import Finding, Violation, tell_user
 from supervisor.state.session import Session
-from supervisor.wording import listed
+from supervisor.text.wording import listed
 
 MAX_REFUSALS = 3
 
@@ -21,6 +21,6 @@ def ask_for_reads(gate: str, state: Session, agent: str, wanted: dict[str, str],
         yield Override(gate=gate, how="bound", subjects=paths)
         yield tell_user(f"The agent was refused {MAX_REFUSALS} times, and now goes on without reading {what}.")
     elif state.reads.partial and (not agent or state.blind_at):
-        yield Objects(f"Read {what} {purpose}, unless you did while we were not listening.", paths, at_most="warn")
+        yield Violation(f"Read {what} {purpose}, unless you did while we were not listening.", paths, at_most="warn")
     else:
-        yield Objects(f"Read {what} {purpose}.", paths)
+        yield Violation(f"Read {what} {purpose}.", paths)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from supervisor.events import ABSENT, UNKNOWN, CallStarted, FileSeen
+from supervisor.evidence.required_reads import required_files
 from supervisor.gates.base import Finding, Gate, tell_user
 from supervisor.gates.reading import ask_for_reads
 from supervisor.policy.models import Policy
-from supervisor.state.required import required_files
 from supervisor.state.session import Session
-from supervisor.wording import listed
+from supervisor.text.wording import listed
 
 
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from supervisor.events import CallStarted
-from supervisor.gates.base import Finding, Gate, Objects
+from supervisor.gates.base import Finding, Gate, Violation
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 
@@ -15,7 +15,7 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
     notes = notes_in(call) if call.topics else []
     if notes and not set(notes) & set(call.topics):
         home = state.short(call.topics[0])
-        yield Objects(
+        yield Violation(
             f"This topic's home is {home}. Put the notes there, and only link to it from {state.short(notes[0])}."
         )
 

@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator
 
 from supervisor.events import UNRESOLVED, CallStarted, Step
-from supervisor.gates.base import Finding, Gate, Needs, Objects
-from supervisor.paths import inside
+from supervisor.evidence.commits import adds, git_steps, selects, skips_hooks, tree_at, unstages
+from supervisor.gates.base import Finding, Gate, Needs, Violation
 from supervisor.policy.models import Policy
 from supervisor.shell.effects import remove
 from supervisor.shell.git import Git
 from supervisor.shell.surroundings import located
-from supervisor.state.commits import adds, git_steps, selects, skips_hooks, tree_at, unstages
-from supervisor.state.kinds import is_secret
 from supervisor.state.session import Session
-from supervisor.wording import listed
+from supervisor.text.file_kinds import is_secret
+from supervisor.text.paths import inside
+from supervisor.text.wording import listed
 
 TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
 CACHES = (".cache", "Library/Caches")
@@ -31,7 +31,7 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
             reasons.append(
                 f"This `git {git.verb}` skips the repository's hooks. Let them run, and mend what they find."
             )
-    yield from map(Objects, dict.fromkeys(reasons))
+    yield from map(Violation, dict.fromkeys(reasons))
 
 
 def deletions(state: Session, step: Step) -> Iterator[str]:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from supervisor.events import CallStarted, RoomSeen
-from supervisor.gates.base import Finding, Gate, Objects
+from supervisor.gates.base import Finding, Gate, Violation
 from supervisor.gates.reading import ask_for_reads
 from supervisor.gates.required_reads import what_is_lacking
 from supervisor.gates.verifying import shell_path
 from supervisor.policy.models import Policy
-from supervisor.shell.runners import ROOM
+from supervisor.runners.recognition import ROOM
 from supervisor.state.session import Session
-from supervisor.wording import listed
+from supervisor.text.wording import listed
 
 
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
@@ -19,13 +19,13 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
         wanted = {seen.path: lacking for seen in papers if (lacking := what_is_lacking(state, call.agent, seen))}
         yield from ask_for_reads(GATE.name, state, call.agent, wanted, "before you work in this room")
         if room.closing and not is_green(state, call, room):
-            yield Objects(
+            yield Violation(
                 f"No check has passed on the room as it is. Run `cd {shell_path(state, room.path)} && ./check.sh`, "
                 "or start RESULT.md with `STATUS: BLOCKED` and say why.",
                 at_most="warn" if state.blind_at > state.turn else "deny",
             )
         if others := [path for path in room.bar if not is_own(state, call.agent, path)]:
-            yield Objects(f"This changes the room's bar, {listed(map(state.short, others))}.", at_most="ask")
+            yield Violation(f"This changes the room's bar, {listed(map(state.short, others))}.", at_most="ask")
 
 
 def is_own(state: Session, agent: str, path: str) -> bool:

@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 
 from supervisor.events import CallStarted, Check
-from supervisor.gates.base import Finding, Gate, Needs, Objects, tell_user
+from supervisor.evidence.commits import Commit, commits_in, skips_hooks
+from supervisor.evidence.debt import candidates, covering, is_covered_by, owed, sufficient
+from supervisor.gates.base import Finding, Gate, Needs, Violation, tell_user
 from supervisor.gates.verifying import files, rests_on_a_gap, too_slow, unchecked, what_is_missing, what_to_run
-from supervisor.paths import inside
 from supervisor.policy.models import Policy
 from supervisor.shell.git import git_of
 from supervisor.state.checks import includes
-from supervisor.state.commits import Commit, commits_in, skips_hooks
-from supervisor.state.debt import candidates, covering, is_covered_by, owed, sufficient
 from supervisor.state.edits import Change
-from supervisor.state.kinds import kind_of
 from supervisor.state.loops import COMMIT
 from supervisor.state.session import Session
+from supervisor.text.file_kinds import kind_of
+from supervisor.text.paths import inside
 
 MAX_REFUSALS = 2
 PROVISIONAL = re.compile(r"\W{0,3}(?:wip\b|(?:fixup|squash|amend)!)", re.IGNORECASE)
@@ -55,13 +55,13 @@ def judge_commit(policy: Policy, state: Session, commit: Commit) -> Iterator[Fin
         return
     missing = what_is_missing(state, changes, red)
     if rests_on_a_gap(state, changes, red):
-        yield Objects(f"{missing} We missed part of this session, so this may be wrong.", at_most="warn")
+        yield Violation(f"{missing} We missed part of this session, so this may be wrong.", at_most="warn")
     elif state.loops.refused(GATE.name, agent) >= MAX_REFUSALS:
-        yield Objects(f"{missing} The commit was refused twice, and the agent insists.", (COMMIT,), at_most="ask")
+        yield Violation(f"{missing} The commit was refused twice, and the agent insists.", (COMMIT,), at_most="ask")
     else:
         has_check = any(step.check for step in commit.call.steps[: commit.index])
         hint = " A check in the same line counts only after the last edit, joined by `&&` and with no pipe." * has_check
-        yield Objects(f"{missing} {what_to_run(state, changes, red)} before you commit.{hint}", (COMMIT,))
+        yield Violation(f"{missing} {what_to_run(state, changes, red)} before you commit.{hint}", (COMMIT,))
 
 
 def is_committed(change: Change, commit: Commit) -> bool:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from supervisor.events import CallEnded, Notice, Override, Stopping
-from supervisor.gates.base import Finding, Gate, Needs, Objects, tell_user
+from supervisor.evidence.debt import Debt, owed
+from supervisor.gates.base import Finding, Gate, Needs, Violation, tell_user
 from supervisor.gates.verifying import failure, files, rests_on_a_gap, too_slow, unchecked, what_is_missing, what_to_run
 from supervisor.policy.models import Policy
-from supervisor.state.debt import Debt, owed
 from supervisor.state.session import Session
-from supervisor.wording import listed, one_line
+from supervisor.text.wording import listed, one_line
 
 WAY_OUT = "If you can't, end your message with a line `UNVERIFIED: <why>`."
 
@@ -43,12 +43,12 @@ def judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Findi
                 f"The agent was sent back twice and stops unverified. {missing}", f"bound at {last_trouble}"
             )
         elif not uncommitted and rests_on_a_gap(state, changes, debt.red):
-            yield Objects(f"{missing} We missed part of this session, so this may be wrong.", at_most="warn")
+            yield Violation(f"{missing} We missed part of this session, so this may be wrong.", at_most="warn")
         else:
             mend = f"{what_to_run(state, changes, debt.red)}." if changes or debt.red else "Commit or revert them."
             steps = "".join(f"\n- {item}" for item in settings.self_check)
             reason = f"{missing} {mend} {WAY_OUT}" + (f"\nAlso confirm each of these:{steps}" if steps else "")
-            yield Objects(reason, cause=missing)
+            yield Violation(reason, cause=missing)
             return
     if slow:
         yield tell_user(f"Not checked, as the check is slow: {files(state, slow)}. {what_to_run(state, slow, [])}.")

@@ -3,12 +3,12 @@
 import shlex
 from collections.abc import Iterable
 
+from supervisor.evidence.debt import Debt, candidates, quickest_seconds
 from supervisor.policy.models import Policy, VerifySettings
 from supervisor.state.checks import Run
-from supervisor.state.debt import Debt, candidates, quickest_seconds
 from supervisor.state.edits import Change
 from supervisor.state.session import Session
-from supervisor.wording import listed, one_line
+from supervisor.text.wording import listed, one_line
 
 
 def files(state: Session, changes: Iterable[Change]) -> str:

@@ -6,8 +6,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from supervisor.atomic import write_atomically
-from supervisor.errors import UserError
+from supervisor.files.atomic import write_atomically
+from supervisor.text.errors import UserError
 
 
 @dataclass(frozen=True)

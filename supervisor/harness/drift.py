@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from supervisor.events import Drift, Installed
+from supervisor.files.places import Places, tilde
 from supervisor.harness.archive import is_archived
 from supervisor.harness.layers import Layers
 from supervisor.harness.stamp import Stamp, sha256_of
 from supervisor.observe.files import content_of
-from supervisor.places import Places, tilde
 
 REINSTALL = "`supervisor install --facets --apply`"
 

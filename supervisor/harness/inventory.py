@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from supervisor.clients import CLIENTS
-from supervisor.document import Document
+from supervisor.clients.facet import Delivery, Facet
 from supervisor.events import FacetSeen, HarnessSeen
-from supervisor.facet import Delivery, Facet
+from supervisor.files.markdown import Document
 from supervisor.observe import git
 from supervisor.observe.world import Disk
-from supervisor.paths import absolute
 from supervisor.policy.models import Policy
+from supervisor.text.paths import absolute
 
 
 def main_tree(folder: str, home: str) -> str:

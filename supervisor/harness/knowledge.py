@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from supervisor.atomic import write_atomically
-from supervisor.errors import UserError
+from supervisor.files.atomic import write_atomically
+from supervisor.files.places import Places
 from supervisor.observe import git
-from supervisor.places import Places
+from supervisor.text.errors import UserError
 
 OWNER = ".repository"
 FOLDERS = ("specs", "adr", "handoff")

@@ -12,12 +12,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from supervisor.clients import CLIENTS
-from supervisor.clients.merging import merged
-from supervisor.document import Document
-from supervisor.errors import UserError
-from supervisor.places import Places, bundled
-from supervisor.sources import TIERS, SettingsTemplate, Source
-from supervisor.wording import decode_text, nearest
+from supervisor.clients.sources import TIERS, SettingsTemplate, Source
+from supervisor.files.markdown import Document
+from supervisor.files.merging import merged
+from supervisor.files.places import Places, bundled
+from supervisor.files.text import decode_text
+from supervisor.text.errors import UserError
+from supervisor.text.wording import nearest
 
 FOLDERS = ("rules", "agents", "skills", "commands", "output-contracts", "knowledge", "pipelines")
 TABLES = ("settings.toml", "models.toml")

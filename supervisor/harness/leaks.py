@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from supervisor.errors import UserError
+from supervisor.files.text import decode_text
 from supervisor.observe import git
-from supervisor.wording import decode_text
+from supervisor.text.errors import UserError
 
 SHORTEST = 3
 

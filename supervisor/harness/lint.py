@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from supervisor.document import Document
-from supervisor.facet import Facet
+from supervisor.clients.facet import Facet
+from supervisor.files.markdown import Document
+from supervisor.files.places import tilde
 from supervisor.harness.layers import INLINED, inlined_by
 from supervisor.harness.references import referrers
 from supervisor.harness.twins import twins
 from supervisor.observe.files import text_of
-from supervisor.paths import absolute, upwards
-from supervisor.places import tilde
+from supervisor.text.paths import absolute, upwards
 
 MAX_AGENT_LINES = 100
 MAX_INDEX_LINES = 100

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from supervisor.facet import Facet
-from supervisor.paths import absolute
+from supervisor.clients.facet import Facet
+from supervisor.text.paths import absolute
 
 NAMING_KEYS = ("skills", "agent", "contract")
 PATH = re.compile(r"(?<![\w./~-])[\w./~-]*(?:\.md\b|skills/[\w-]+)")

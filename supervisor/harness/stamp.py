@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from supervisor.clients.merging import Addition
+from supervisor.files.merging import Addition
 
 NAME = ".supervisor-stamp.json"
 

@@ -2,7 +2,7 @@
 
 import re
 
-from supervisor.facet import Facet
+from supervisor.clients.facet import Facet
 from supervisor.policy.models import RequiredRead
 
 # Other editors' ways to scope a rule. Claude Code ignores them, and loads the rule always.

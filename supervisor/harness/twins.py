@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from supervisor.facet import Facet
+from supervisor.clients.facet import Facet
 from supervisor.harness.layers import INLINED
 
 PHRASE = 3  # Words.

@@ -8,12 +8,12 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from supervisor.atomic import write_atomically
-from supervisor.clients.base import FileChange
-from supervisor.errors import UserError
+from supervisor.files.atomic import write_atomically
+from supervisor.files.drafts import FileChange
+from supervisor.files.places import Places
 from supervisor.harness.stamp import sha256
-from supervisor.places import Places
-from supervisor.redact import redact
+from supervisor.text.errors import UserError
+from supervisor.text.redact import redact
 
 
 @dataclass(frozen=True)

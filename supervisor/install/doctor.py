@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 from supervisor import __version__
 from supervisor.clients import present
-from supervisor.clients.base import Drafts
 from supervisor.daemon import control
-from supervisor.errors import UserError
 from supervisor.events import GLOBAL
+from supervisor.files.drafts import Drafts
+from supervisor.files.places import SHIM_LINK, Places
 from supervisor.install import managers
 from supervisor.install.shim import NAME, find_shim, hook_line, is_compiled, prove_the_chain
 from supervisor.observe.policies import Policies
-from supervisor.places import SHIM_LINK, Places
 from supervisor.state.settings import Settings
 from supervisor.store.log import LogReader
-from supervisor.wording import counted
+from supervisor.text.errors import UserError
+from supervisor.text.wording import counted
 
 
 class Finding(NamedTuple):

@@ -6,15 +6,16 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from supervisor.atomic import write_atomically
 from supervisor.clients import CLIENTS
-from supervisor.clients.base import Client, FileChange
-from supervisor.errors import UserError
+from supervisor.clients.base import Client
+from supervisor.clients.sources import Rendered
+from supervisor.files.atomic import write_atomically
+from supervisor.files.drafts import FileChange
+from supervisor.files.places import Places, bundled
+from supervisor.files.text import decode_text
 from supervisor.harness import stamp as stamps
 from supervisor.install.facets import layers_for, rendering_of
-from supervisor.places import Places, bundled
-from supervisor.sources import Rendered
-from supervisor.wording import decode_text
+from supervisor.text.errors import UserError
 
 
 @dataclass(frozen=True)

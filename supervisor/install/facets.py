@@ -4,17 +4,18 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from supervisor.clients.base import Client, Drafts, FileChange
-from supervisor.clients.env_file import EnvFile
-from supervisor.clients.json_file import JsonFile
-from supervisor.clients.merging import merged, without
-from supervisor.errors import UserError
+from supervisor.clients.base import Client
+from supervisor.clients.sources import Rendering
+from supervisor.files.drafts import Drafts, FileChange
+from supervisor.files.env_file import EnvFile
+from supervisor.files.json_file import JsonFile
+from supervisor.files.merging import merged, without
+from supervisor.files.places import Places
 from supervisor.harness import stamp as stamps
 from supervisor.harness.archive import archived
 from supervisor.harness.layers import Layers
 from supervisor.harness.stamp import Stamp, sha256, sha256_of
-from supervisor.places import Places
-from supervisor.sources import Rendering
+from supervisor.text.errors import UserError
 
 
 @dataclass

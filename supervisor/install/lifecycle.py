@@ -2,8 +2,8 @@
 
 from supervisor import __version__
 from supervisor.daemon import control
+from supervisor.files.places import Places
 from supervisor.install import managers
-from supervisor.places import Places
 
 
 def start(places: Places) -> control.Status:

@@ -11,8 +11,8 @@ from string import Template
 from typing import Protocol
 from xml.sax.saxutils import escape
 
-from supervisor.errors import UserError
-from supervisor.places import Places, bundled
+from supervisor.files.places import Places, bundled
+from supervisor.text.errors import UserError
 
 PASSED_ON = (
     "SUPERVISOR_HOME",

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from supervisor.atomic import write_atomically
-from supervisor.clients.base import Client, Drafts, FileChange
+from supervisor.clients.base import Client
 from supervisor.events import Installed
+from supervisor.files.atomic import write_atomically
+from supervisor.files.drafts import Drafts, FileChange
+from supervisor.files.places import SHIM_LINK, Places
 from supervisor.harness.drift import hook_lines_in
 from supervisor.install import lifecycle, managers
 from supervisor.install.changes import Backups, Change, carry_out, check_writable, file_changes, link_changes
 from supervisor.install.facets import FacetPlan, layers_for, plan_facets
 from supervisor.install.shim import find_shim, hook_line
-from supervisor.places import SHIM_LINK, Places
 
 
 @dataclass(frozen=True)

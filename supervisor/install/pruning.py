@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from supervisor.errors import UserError
-from supervisor.facet import Facet
+from supervisor.clients.facet import Facet
+from supervisor.files.places import Places, tilde
 from supervisor.harness import archive
-from supervisor.places import Places, tilde
 from supervisor.reports.audit import Audit, Entry
-from supervisor.wording import counted, listed, nearest
+from supervisor.text.errors import UserError
+from supervisor.text.wording import counted, listed, nearest
 
 
 @dataclass

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from supervisor.clients.base import Client
 from supervisor.daemon import control
-from supervisor.errors import UserError
 from supervisor.events import PROBE
-from supervisor.places import SHIM_LINK, Places
+from supervisor.files.places import SHIM_LINK, Places
 from supervisor.store.log import LogReader
+from supervisor.text.errors import UserError
 
 NAME = "supervisor-hook"
 

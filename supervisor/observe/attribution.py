@@ -8,10 +8,10 @@ from supervisor.events import FileEdited, Step
 from supervisor.observe.commands import MAY_WRITE_ANYTHING
 from supervisor.observe.files import CLOCK_SLACK
 from supervisor.observe.scans import Difference
-from supervisor.paths import inside, matches
 from supervisor.shell.git import git_of
 from supervisor.state.calls import Call
 from supervisor.state.session import Session
+from supervisor.text.paths import inside, matches
 
 SHORT_CALL = 30.0  # Seconds. In a longer one the user may well have saved a file.
 LONGEST_CALL = 900.0  # A call that has been open for longer was declined, or its client is gone.

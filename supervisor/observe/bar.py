@@ -3,7 +3,7 @@
 import re
 
 from supervisor.events import Bar
-from supervisor.state.kinds import kind_of
+from supervisor.text.file_kinds import kind_of
 
 MAX_TEXT = 256 << 10
 TESTS = re.compile(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from supervisor.activity import TaskResult, ToolResult
 from supervisor.events import (
     ABSENT,
     UNKNOWN,
@@ -21,17 +20,18 @@ from supervisor.events import (
     View,
     Write,
 )
+from supervisor.events.activity import TaskResult, ToolResult
 from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.world import World
-from supervisor.paths import inside, is_pattern
-from supervisor.redact import ending, excerpt
+from supervisor.runners.outputs import plain
 from supervisor.shell.analysis import Line
 from supervisor.shell.filters import lines_shown
 from supervisor.shell.git import git_of
-from supervisor.shell.outputs import plain
 from supervisor.shell.verdicts import judge
 from supervisor.state.calls import Call
 from supervisor.state.session import Session
+from supervisor.text.paths import inside, is_pattern
+from supervisor.text.redact import ending, excerpt
 
 MAX_NAMED = 100
 MAX_TAIL = 600

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from supervisor.events import CheckKind, FoundCheck
 from supervisor.observe.files import text_of
 from supervisor.observe.scripts import tasks_in
-from supervisor.observe.world import PYTHON, Disk
-from supervisor.paths import inside, upwards
+from supervisor.observe.world import Disk
+from supervisor.runners.manifests import PYTHON
 from supervisor.shell.analysis import analyse
+from supervisor.text.paths import inside, upwards
 
 MAX_FOLDERS = 400
 SKIPPED_FOLDERS = {"node_modules", "venv", "vendor", "target", "build", "dist", "__pycache__"}

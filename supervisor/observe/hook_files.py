@@ -2,7 +2,7 @@
 
 import re
 
-from supervisor.activity import ToolUse
+from supervisor.events.activity import ToolUse
 
 CONCERNS_HOOKS = re.compile(r"hook|supervisor", re.IGNORECASE)
 

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from wcmatch import glob
 
-from supervisor.errors import UserError
 from supervisor.events import Event, PolicyInForce, PolicyLoaded
 from supervisor.gates import DEFAULT_MODES
 from supervisor.observe import git
 from supervisor.observe.files import may_open
-from supervisor.paths import absolute, inside
 from supervisor.policy.layers import layered, untrusted
 from supervisor.policy.models import PERSONAL, PROJECT_POLICY, ConfiguredCheck, Policy, policy_from_json
 from supervisor.policy.text import MAX_BYTES, parse_policy
-from supervisor.shell.runners import LINT
+from supervisor.runners.recognition import LINT
 from supervisor.state.settings import Settings
+from supervisor.text.errors import UserError
+from supervisor.text.paths import absolute, inside
 
 MAX_PROJECTS = 256
 NO_FILE = "no policy"  # In place of a digest, where a project is trusted without one.

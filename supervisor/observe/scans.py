@@ -13,8 +13,8 @@ from supervisor.observe import git
 from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.discovery import SKIPPED_FOLDERS
 from supervisor.observe.files import facts_of, text_of
-from supervisor.paths import upwards
-from supervisor.state.kinds import kind_of
+from supervisor.text.file_kinds import kind_of
+from supervisor.text.paths import upwards
 
 MAX_FILES = 20_000
 MAX_COMPARED = 20

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from supervisor.observe.files import facts_of, text_of
-from supervisor.paths import inside, upwards
 from supervisor.shell.surroundings import Script
+from supervisor.text.paths import inside, upwards
 
 MAX_MANIFEST = 256 << 10
 MAX_DEPENDENCIES = 3

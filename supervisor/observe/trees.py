@@ -8,9 +8,9 @@ from supervisor.observe import git
 from supervisor.observe.discovery import find_checks
 from supervisor.observe.files import text_of
 from supervisor.observe.world import Disk
-from supervisor.paths import inside
 from supervisor.shell.analysis import analyse
-from supervisor.state.kinds import is_secret, kind_of
+from supervisor.text.file_kinds import is_secret, kind_of
+from supervisor.text.paths import inside
 
 MAX_LISTED = 200
 MID_MERGE = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")

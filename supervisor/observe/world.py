@@ -12,29 +12,15 @@ from types import MappingProxyType
 from supervisor.events import UNKNOWN
 from supervisor.observe.files import CLOCK_SLACK, FileFacts, facts_of, text_of
 from supervisor.observe.scripts import find_script
-from supervisor.paths import inside, is_pattern, upwards
 from supervisor.policy.models import PROJECT_POLICY
+from supervisor.runners.manifests import ANY_MANIFEST, MANIFESTS
 from supervisor.shell.analysis import Line, analyse
 from supervisor.shell.patterns import steps_of
 from supervisor.shell.surroundings import Script, Surroundings
+from supervisor.text.paths import inside, is_pattern, upwards
 
 MAX_MATCHES = 50
 NOT_KNOWN = FileFacts(UNKNOWN)
-PYTHON = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
-MANIFESTS = {
-    **dict.fromkeys(("pytest", "unittest", "tox", "mypy", "pyright", "ruff", "ty", "flake8", "pylint"), PYTHON),
-    **dict.fromkeys(("go", "go build", "go vet", "golangci-lint", "staticcheck"), ("go.mod",)),
-    **dict.fromkeys(("cargo", "nextest", "clippy", "cargo build"), ("Cargo.toml",)),
-    **dict.fromkeys(("jest", "vitest", "mocha", "node:test", "bun", "playwright", "tsc", "eslint"), ("package.json",)),
-    **dict.fromkeys(("npm", "pnpm", "yarn", "turbo", "biome"), ("package.json",)),
-    "maven": ("pom.xml",),
-    "gradle": ("build.gradle", "build.gradle.kts"),
-    "rspec": ("Gemfile",),
-    "phpunit": ("composer.json",),
-    "julia": ("Project.toml",),
-    "mix": ("mix.exs",),
-}
-ANY_MANIFEST = tuple(dict.fromkeys(name for names in MANIFESTS.values() for name in names))
 PROJECT_MARKS = (PROJECT_POLICY, "Makefile", *ANY_MANIFEST)
 WORKTREE = re.compile(r".*/\.?worktrees/[^/]+")
 NO_PROJECTS = {"/", "/tmp", "/private/tmp", "/var/tmp", os.path.realpath(tempfile.gettempdir())}

@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from supervisor.events import WITHHELD, Event, Mode, Prompted
-from supervisor.paths import matches
 from supervisor.shell.validators import Expect, valid_regex
+from supervisor.text.paths import matches
 
 PROJECT_POLICY = ".supervisor.toml"
 WORDS_TO_A_TOPIC = 3

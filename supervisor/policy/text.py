@@ -8,9 +8,10 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from supervisor.errors import UserError
+from supervisor.files.text import decode_text
 from supervisor.policy.models import GateSettings, Policy
-from supervisor.wording import decode_text, nearest
+from supervisor.text.errors import UserError
+from supervisor.text.wording import nearest
 
 MAX_BYTES = 1 << 20
 HEADER = re.compile(r"\s*(\[\[?)([^\]]+)\]")

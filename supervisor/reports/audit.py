@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from supervisor.facet import Facet
+from supervisor.clients.facet import Facet
+from supervisor.files.places import tilde
 from supervisor.harness.references import referrers
 from supervisor.harness.subjects import subject_of
 from supervisor.harness.twins import twins
-from supervisor.paths import matches
-from supervisor.places import tilde
 from supervisor.policy.models import ReportSettings, RequiredRead
 from supervisor.reports.evidence import Evidence
 from supervisor.store.queries import SessionSummary
-from supervisor.wording import counted, listed
+from supervisor.text.paths import matches
+from supervisor.text.wording import counted, listed
 
 Status = Literal["used", "unused", "always-loaded", "broken", "unknown"]
 Advice = Literal["keep", "prune", "demote", "promote", "merge", "fix", "wait"]

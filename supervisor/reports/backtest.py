@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from supervisor.events import (
     MODES,
     CallStarted,
+    Decision,
     Event,
     FileEdited,
     Objection,
@@ -15,8 +16,9 @@ from supervisor.events import (
     Prompted,
     Record,
     Stopping,
-    Verdict,
 )
+from supervisor.evidence.commits import commits_in
+from supervisor.evidence.debt import owed
 from supervisor.gates import DEFAULT_MODES, GATES
 from supervisor.gates.decide import decide
 from supervisor.gates.scatter import notes_in
@@ -26,10 +28,8 @@ from supervisor.reports.page import Page, Section, Table
 from supervisor.reports.replay import decisions
 from supervisor.reports.timeline import describe
 from supervisor.state.calls import Moment
-from supervisor.state.commits import commits_in
-from supervisor.state.debt import owed
 from supervisor.state.session import Session
-from supervisor.wording import counted
+from supervisor.text.wording import counted
 
 NO_OBJECTION = "none"
 VERIFYING = ("verify-before-stop", "verify-before-commit")
@@ -123,7 +123,7 @@ def latest_debt(state: Session) -> Moment:
     return max([*(change.moment for change in changes), *(run.moment for run in debt.red)], default=state.edits.last)
 
 
-def strictest(verdict: Verdict, gate: str) -> Objection | None:
+def strictest(verdict: Decision, gate: str) -> Objection | None:
     own = (objection for objection in verdict.objections if objection.gate == gate)
     return max(own, key=lambda objection: MODES.index(objection.mode), default=None)
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from supervisor.events import GLOBAL
+from supervisor.files.places import tilde
 from supervisor.gates import GATES
-from supervisor.places import tilde
 from supervisor.policy.models import Policy
 from supervisor.reports.backtest import Backtest
 from supervisor.reports.evidence import Evidence
 from supervisor.state.settings import Settings
-from supervisor.wording import counted
+from supervisor.text.wording import counted
 
 SESSIONS_TO_JUDGE = 3
 MAX_BACKTESTED = 10

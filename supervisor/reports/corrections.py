@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from supervisor.shell.options import names
+from supervisor.text.options import names
 
 SENTENCE = re.compile(r"(?<=[.!?])\s+|\n+")
 CORRECTS = re.compile(

@@ -6,15 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
+from supervisor.clients.facet import Facet
 from supervisor.events import HARNESS, HarnessSeen
-from supervisor.facet import Facet
 from supervisor.harness.inventory import main_tree
-from supervisor.paths import inside, matches
 from supervisor.policy.models import RequiredRead, has_word
 from supervisor.reports.period import Period
 from supervisor.store import queries
 from supervisor.store.log import LogReader
 from supervisor.store.queries import Count, SessionSummary
+from supervisor.text.paths import inside, matches
 
 TOPICS = {"skill": "skill", "command": "skill", "agent": "agent", "mcp": "mcp", "hook": "hook"}
 ALWAYS = Period(datetime.date.min, datetime.date.max)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from supervisor.reports.timeline import Line
-from supervisor.wording import printable
+from supervisor.text.wording import printable
 
 Cell = str | int | float
 

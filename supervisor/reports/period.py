@@ -3,7 +3,7 @@
 import datetime
 from dataclasses import dataclass
 
-from supervisor.errors import UserError
+from supervisor.text.errors import UserError
 
 DAY = datetime.timedelta(days=1)
 USUAL_DAYS = 90

@@ -4,23 +4,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from supervisor.events import SILENCE, CallEnded, CheckRan, Decided, Gap, Record, TreeScanned, Verdict
+from supervisor.events import SILENCE, CallEnded, CheckRan, Decided, Decision, Gap, Record, TreeScanned
+from supervisor.evidence.debt import Debt, owed
 from supervisor.gates.decide import GATED, decide
 from supervisor.observe.commands import MAY_WRITE_ANYTHING
-from supervisor.state.debt import Debt, owed
 from supervisor.state.session import Session, fold
-from supervisor.wording import one_line
+from supervisor.text.wording import one_line
 
 
 @dataclass(frozen=True, slots=True)
 class Difference:
     position: int
-    recorded: Verdict
-    again: Verdict
+    recorded: Decision
+    again: Decision
     by: str  # The version that decided at the time.
 
 
-def decisions(records: Sequence[Record], state: Session) -> Iterator[tuple[Record, Verdict]]:
+def decisions(records: Sequence[Record], state: Session) -> Iterator[tuple[Record, Decision]]:
     """Each event that was put to the gates, with the verdict that it got. `state` has just taken it in."""
     recorded = {record.event.saw: record.event.verdict for record in records if isinstance(record.event, Decided)}
     for record in records:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from supervisor.clients import CLIENTS
-from supervisor.facet import Facet
+from supervisor.clients.facet import Facet
+from supervisor.files.places import tilde
 from supervisor.harness.lint import lint
-from supervisor.places import tilde
 from supervisor.policy.models import Policy
 from supervisor.reports import conduct
 from supervisor.reports.audit import ACTIONS, Audit, Entry
@@ -18,7 +18,7 @@ from supervisor.reports.page import Page, Section, Story, Table
 from supervisor.reports.timeline import timeline
 from supervisor.store.log import LogReader
 from supervisor.store.queries import SessionSummary
-from supervisor.wording import counted, listed, one_line
+from supervisor.text.wording import counted, listed, one_line
 
 STORIES = 20
 STORY_EVENTS = 1000

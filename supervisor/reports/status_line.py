@@ -2,9 +2,9 @@
 
 import posixpath
 
-from supervisor.state.debt import owed
+from supervisor.evidence.debt import owed
 from supervisor.state.session import Session
-from supervisor.wording import counted, listed, printable
+from supervisor.text.wording import counted, listed, printable
 
 
 def status_line(state: Session | None) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from supervisor.events import UNRESOLVED, Effect, Step, View
 from supervisor.state.session import Session
-from supervisor.wording import listed, one_line
+from supervisor.text.wording import listed, one_line
 
 EFFECTS: dict[Effect, str] = {
     "looks": "only looks",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from supervisor.facet import Facet
+from supervisor.clients.facet import Facet
 from supervisor.reports.evidence import Evidence
 from supervisor.store import queries
 from supervisor.store.queries import Count, SessionSummary

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from supervisor import events
-from supervisor.events import ABSENT, Event, Record, Verdict
+from supervisor.events import ABSENT, Decision, Event, Record
 from supervisor.state.session import Session, fold
-from supervisor.wording import listed, one_line
+from supervisor.text.wording import listed, one_line
 
 Tone = Literal["plain", "quiet", "good", "doubt", "bad"]
 MODE_TONES: dict[str, Tone] = {"watch": "quiet", "warn": "doubt", "ask": "bad", "deny": "bad"}
@@ -73,7 +73,7 @@ def describe(event: Event, state: Session) -> Iterator[Said]:
             yield from describe_verdict(event.verdict)
 
 
-def describe_verdict(verdict: Verdict) -> Iterator[Said]:
+def describe_verdict(verdict: Decision) -> Iterator[Said]:
     for objection in verdict.objections:
         yield Said(objection.mode, f"{objection.gate}: {objection.reason}", MODE_TONES[objection.mode])
     yield from (Said("override", f"{each.gate} gave way: {GAVE_WAY[each.how]}", "doubt") for each in verdict.overrides)

@@ -6,18 +6,18 @@ import shlex
 from dataclasses import dataclass
 
 from supervisor.events import UNRESOLVED, Check, Echo, Effect, Implies, Shown, Step, Write
-from supervisor.paths import inside
-from supervisor.redact import excerpt, redact_words
+from supervisor.runners.recognition import FIXES, ROOM, recognise, reformats
+from supervisor.runners.tasks import PACKAGE_MANAGERS, STRENGTH, Task, formats_by_name, kind_by_name, task_of
 from supervisor.shell.builtins import held_status
 from supervisor.shell.effects import Does, How, effects_of
 from supervisor.shell.flow import DEVICES, PRINTERS, Command, Flow
 from supervisor.shell.git import parse_git
 from supervisor.shell.parser import parse
-from supervisor.shell.runners import FIXES, ROOM, recognise, reformats
 from supervisor.shell.status import Facts, Status
 from supervisor.shell.surroundings import Surroundings, located
-from supervisor.shell.tasks import PACKAGE_MANAGERS, STRENGTH, Task, formats_by_name, kind_by_name, task_of
 from supervisor.shell.wrappers import unwrap
+from supervisor.text.paths import inside
+from supervisor.text.redact import excerpt, redact_words
 
 MAX_TEXT = 2000
 MAX_ARG = 300

@@ -5,13 +5,13 @@ from itertools import takewhile
 from supervisor.events import UNRESOLVED
 from supervisor.shell import syntax
 from supervisor.shell.effects import find_roots
-from supervisor.shell.options import names, split_options
 from supervisor.shell.parser import DECLARATIONS
 from supervisor.shell.scope import Scope, Value
 from supervisor.shell.status import NOTHING_KNOWN, UNREACHED, Facts, Status
 from supervisor.shell.streams import Stream
 from supervisor.shell.surroundings import located
 from supervisor.shell.words import Expansion
+from supervisor.text.options import names, split_options
 
 __all__ = ["DECLARATIONS", "assigned", "find_actions", "run", "set_options", "shell_script"]
 

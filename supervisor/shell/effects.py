@@ -8,7 +8,7 @@ from typing import Literal
 
 from supervisor.events import UNRESOLVED, Effect
 from supervisor.shell.git import parse_git
-from supervisor.shell.options import names, split_options
+from supervisor.text.options import names, split_options
 
 How = Literal["replace", "append", "modify", "delete"]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from supervisor.events import Cut, LineRange, View
-from supervisor.shell.options import names, split_options
+from supervisor.text.options import names, split_options
 
 OTHER: View = (Cut(kind="other"),)
 COUNT = re.compile(r"[+-]?[0-9]{1,9}")

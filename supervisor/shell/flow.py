@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from supervisor.events import UNRESOLVED
 from supervisor.shell import builtins, syntax
 from supervisor.shell.filters import FILTERS, OTHER, Filter
-from supervisor.shell.options import names, split_options
 from supervisor.shell.parser import parse
 from supervisor.shell.scope import Scope, Streams, Value
 from supervisor.shell.status import ANY_STATUS, PERHAPS, UNREACHED, Facts, Status, both, merged, unsure, with_pipefail
@@ -13,6 +12,7 @@ from supervisor.shell.streams import Stream
 from supervisor.shell.surroundings import Surroundings, located
 from supervisor.shell.words import Expansion
 from supervisor.shell.wrappers import Unwrapped, unwrap
+from supervisor.text.options import names, split_options
 
 MAX_COMMANDS = 300
 MAX_NODES = 3000

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from supervisor.events import Effect, Step
-from supervisor.shell.options import Options, names, split_options
 from supervisor.shell.surroundings import located
+from supervisor.text.options import Options, names, split_options
 
 GLOBAL_VALUED = names("-C -c --git-dir --work-tree --namespace")
 VALUED = {

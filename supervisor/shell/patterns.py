@@ -4,9 +4,9 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from supervisor.events import Step, Write
-from supervisor.paths import inside, is_pattern, matches
 from supervisor.shell.analysis import analyse
 from supervisor.shell.git import git_of
+from supervisor.text.paths import inside, is_pattern, matches
 
 
 @lru_cache(maxsize=512)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from supervisor.events import UNRESOLVED
-from supervisor.paths import absolute
+from supervisor.text.paths import absolute
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from supervisor.events import Check, CheckVerdict, Implies, Step, View
-from supervisor.shell.filters import lets_through
-from supervisor.shell.formats import (
+from supervisor.runners.formats import (
     ANNOUNCE_FAILURE,
     FORMATS,
     MISDIRECTED,
@@ -17,7 +16,8 @@ from supervisor.shell.formats import (
     USUAL_RUNNERS,
     Format,
 )
-from supervisor.shell.outputs import Reading, plain, read, summaries, unprefixed
+from supervisor.runners.outputs import Reading, plain, read, summaries, unprefixed
+from supervisor.shell.filters import lets_through
 from supervisor.shell.validators import Expect
 
 COULD_NOT_RUN = (126, 127)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from supervisor.events import UNRESOLVED
-from supervisor.shell.options import names, split_options
+from supervisor.text.options import names, split_options
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from supervisor.events import Check, CheckRan
-from supervisor.paths import inside
 from supervisor.state.calls import Moment
+from supervisor.text.paths import inside
 
 Identity = tuple[str, str, tuple[str, ...], tuple[str, ...], str]
 

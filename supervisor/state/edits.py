@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from supervisor.events import ABSENT, Bar, FileEdited, Step
-from supervisor.paths import inside, matches
+from supervisor.runners.hints import SHELL_CHECKERS
 from supervisor.shell.surroundings import located
 from supervisor.state.calls import Moment
 from supervisor.state.checks import Run
-from supervisor.state.kinds import kind_of
+from supervisor.text.file_kinds import kind_of
+from supervisor.text.paths import inside, matches
 
 # Beside the kinds of check and the commands of `[[checks]]`, these can vouch for a content.
 ORIGINAL = "original"
 WAIVED = "waived"
 SHELL_CHECKED = "shell checked"
-SHELL_CHECKERS = ("bash -n", "shellcheck")  # These say nothing of a file that they were not given.
 
 
 @dataclass(slots=True, eq=False)

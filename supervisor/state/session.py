@@ -6,17 +6,17 @@ from typing import Any
 
 from supervisor import events
 from supervisor.events import ContextSeen, Event, FileSeen, FoundCheck, Origin, PolicyInForce, Record, TreeSeen
-from supervisor.paths import relative, upwards
+from supervisor.evidence.doubt import casts_doubt
 from supervisor.policy.models import Policy, has_word, policy_from_json
 from supervisor.shell.git import git_of
 from supervisor.state.calls import Calls, Moment, keep
 from supervisor.state.checks import Checks
-from supervisor.state.doubt import casts_doubt
 from supervisor.state.edits import WAIVED, Edits
-from supervisor.state.kinds import kind_of
 from supervisor.state.loops import COMMIT, Loops
 from supervisor.state.reads import Reads
 from supervisor.state.work import Work
+from supervisor.text.file_kinds import kind_of
+from supervisor.text.paths import relative, upwards
 
 NO_CONTEXT = ContextSeen(client="")
 NO_POLICY = PolicyInForce(policy="{}")

@@ -17,7 +17,7 @@ from supervisor.events import (
     Tidied,
     Trusted,
 )
-from supervisor.paths import inside
+from supervisor.text.paths import inside
 
 
 @dataclass(slots=True)

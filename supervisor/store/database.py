@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 from sqlalchemy import Connection, NullPool, create_engine, inspect, text
 from sqlalchemy.exc import DBAPIError
 
-from supervisor.errors import UserError
-from supervisor.places import bundled
+from supervisor.files.places import bundled
+from supervisor.text.errors import UserError
 
 # The daemon checkpoints when it is idle, so that no decision waits for a sync. This is the bound under steady load.
 MAX_WAL_PAGES = 8000

@@ -10,9 +10,9 @@ from typing import IO, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from supervisor.errors import UserError
 from supervisor.events import NO_SESSIONS, Origin
 from supervisor.store.rows import Row, decode
+from supervisor.text.errors import UserError
 
 OPENING_LINES = 3
 

@@ -7,11 +7,11 @@ from typing import NamedTuple, cast
 from pydantic_core import from_json
 from sqlalchemy import literal_column, select
 
-from supervisor.errors import UserError
 from supervisor.events import CheckKind, FoundCheck, Prompted
 from supervisor.store.log import LogReader
 from supervisor.store.schema import calls, events, sessions, tallies, tombstones
-from supervisor.wording import listed
+from supervisor.text.errors import UserError
+from supervisor.text.wording import listed
 
 REMEMBERED_DAYS = 60
 MAX_REMEMBERED = 8

@@ -10,8 +10,8 @@ from typing import Literal
 from sqlalchemy import Connection, delete, insert, select
 from sqlalchemy.exc import DBAPIError
 
-from supervisor.atomic import write_atomically
 from supervisor.events import CallStarted
+from supervisor.files.atomic import write_atomically
 from supervisor.store.database import connect, transaction
 from supervisor.store.export import line_of, rows_in
 from supervisor.store.log import Log, LogReader

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from supervisor.errors import UserError
 from supervisor.events import EVENT_TYPES, Event, Origin, Record
+from supervisor.text.errors import UserError
 
 
 class Row(NamedTuple):

@@ -9,10 +9,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from supervisor.errors import UserError
 from supervisor.events import GLOBAL, NO_SESSIONS, Gap, Record, Tidied
 from supervisor.store.log import AlreadyLogged, Log
 from supervisor.store.rows import Row, decode, encode
+from supervisor.text.errors import UserError
 
 PARTS = ("-wal", "-shm", "")
 MAX_FAILED_READS = 20_000

@@ -8,7 +8,7 @@ from sqlalchemy import case, delete, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from supervisor.events import NO_SESSIONS, CallStarted, ContextSeen
-from supervisor.state import usage
+from supervisor.store import usage
 from supervisor.store.database import transaction
 from supervisor.store.log import Log
 from supervisor.store.rows import Row, decode

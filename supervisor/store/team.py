@@ -14,14 +14,14 @@ from sqlalchemy import Connection, NullPool, Table, create_engine, delete, func,
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from supervisor.atomic import write_atomically
-from supervisor.errors import UserError
 from supervisor.events import NO_SESSIONS, WITHHELD, Prompted
+from supervisor.files.atomic import write_atomically
 from supervisor.store.database import schema_of, upgrade
 from supervisor.store.log import LogReader
 from supervisor.store.removal import erase, tombstones_in
 from supervisor.store.rows import Row
 from supervisor.store.schema import events, machines, sessions, tallies
+from supervisor.text.errors import UserError
 
 BATCH = 2000
 SESSIONS_AT_A_TIME = 100

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from supervisor import processes
-from supervisor.document import Document
-from supervisor.errors import UserError
-from supervisor.wording import counted, listed, one_line
+from supervisor.files.markdown import Document
+from supervisor.observe import processes
+from supervisor.text.errors import UserError
+from supervisor.text.wording import counted, listed, one_line
 from supervisor.work.definitions import Condition, FanOut, Phase, Pipeline, Valid
 from supervisor.work.yaml_files import parse_yaml, text_at
 

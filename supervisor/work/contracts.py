@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from supervisor.document import Document
+from supervisor.files.markdown import Document
 from supervisor.observe.files import text_of
-from supervisor.paths import matches
-from supervisor.wording import listed
+from supervisor.text.paths import matches
+from supervisor.text.wording import listed
 from supervisor.work.conditions import verdict_in
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from supervisor.policy.models import Section, Text, Texts
-from supervisor.wording import nearest
+from supervisor.text.wording import nearest
 
 COUNT = re.compile(r"count\((.+)\) *>= *(\d+)")
 
@@ -39,7 +39,7 @@ class Threshold(Section):
     at_most: float = float("inf")
 
 
-class Verdict(Section):
+class Ruling(Section):
     file: File
     among: Texts = ("PASS",)
 
@@ -51,7 +51,7 @@ class Condition(Section):
     count: Count | None = None
     valid: Valid | None = None
     threshold: Threshold | None = None
-    verdict: Verdict | None = None
+    verdict: Ruling | None = None
     command: Text | None = None
 
     @model_validator(mode="before")

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from supervisor import processes
-from supervisor.errors import UserError
-from supervisor.wording import decode_text, one_line
+from supervisor.files.text import decode_text
+from supervisor.observe import processes
+from supervisor.text.errors import UserError
+from supervisor.text.wording import one_line
 
 BRIEF, BAR, CHECK, RESULT = "TASK.md", "CHECK.md", "check.sh", "RESULT.md"
 BLOCKED = "STATUS: BLOCKED"

@@ -11,10 +11,10 @@ from typing import Self
 import yaml
 from pydantic import BaseModel, ConfigDict
 
-from supervisor.atomic import write_atomically
-from supervisor.errors import UserError
 from supervisor.events import PhaseState
-from supervisor.wording import listed
+from supervisor.files.atomic import write_atomically
+from supervisor.text.errors import UserError
+from supervisor.text.wording import listed
 from supervisor.work import conditions
 from supervisor.work.definitions import Phase, Pipeline
 from supervisor.work.yaml_files import parse_model, text_at

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from supervisor.errors import UserError
-from supervisor.wording import decode_text
+from supervisor.files.text import decode_text
+from supervisor.text.errors import UserError
 
 MAX_BYTES = 1 << 20
 MAX_NODES = 50_000

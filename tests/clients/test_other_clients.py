@@ -7,7 +7,7 @@ import subprocess
 import pytest
 import yaml
 
-from supervisor.clients import jsonc
+from supervisor.files import jsonc
 from tests.rig import CHECKOUT, TEST, need, write
 
 COMMENTED = (

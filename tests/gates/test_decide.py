@@ -6,7 +6,7 @@ import pytest
 
 from supervisor.events import CallStarted
 from supervisor.gates import GATES
-from supervisor.gates.base import Objects
+from supervisor.gates.base import Violation
 from supervisor.gates.decide import decide
 from supervisor.state.session import Session
 from tests.rig import RULES
@@ -70,7 +70,7 @@ def test_a_pause_makes_gates_watch(project, shared_home, agent):
 def test_a_gate_that_raises_is_skipped_and_the_others_decide():
     gates = [
         replace(GATES[0], name="faulty", judge=lambda *_: 1 / 0),
-        replace(GATES[0], name="sound", judge=lambda *_: [Objects("No.")]),
+        replace(GATES[0], name="sound", judge=lambda *_: [Violation("No.")]),
     ]
     verdict = decide(Session().policy, Session(), CallStarted(call="1", tool="Edit"), gates)
     assert [objection.gate for objection in verdict.objections] == ["sound"]

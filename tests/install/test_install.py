@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
+from supervisor.files.places import Places
 from supervisor.install.managers import Launchd, Systemd
-from supervisor.places import Places
 from tests.rig import write
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "echo thêirs"}]}

@@ -1,8 +1,8 @@
 import pytest
 
-from supervisor.errors import UserError
 from supervisor.gates import DEFAULT_MODES
 from supervisor.policy.text import parse_policy
+from supervisor.text.errors import UserError
 from tests.rig import RULES, Project, eventually
 
 GUARD = '[[guards]]\ncommand = "make deploy"\nmessage = "Not from here."\n'

@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 
+from supervisor.runners.formats import FORMATS
+from supervisor.runners.outputs import plain, read
 from supervisor.shell.analysis import analyse
-from supervisor.shell.formats import FORMATS
-from supervisor.shell.outputs import plain, read
 from supervisor.shell.verdicts import judge
 from tests.shell.test_outputs import CAPTURED
 

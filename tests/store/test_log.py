@@ -2,15 +2,15 @@ import sqlite3
 
 import pytest
 
-from supervisor.errors import UserError
 from supervisor.events import ContextSeen, FacetUsed, Record
-from supervisor.redact import redact
-from supervisor.state import usage
 from supervisor.store import schema
+from supervisor.store import tallies as usage
 from supervisor.store.log import AlreadyLogged, Log
 from supervisor.store.queries import list_sessions
 from supervisor.store.rows import decode, encode
 from supervisor.store.summaries import Summaries
+from supervisor.text.errors import UserError
+from supervisor.text.redact import redact
 
 # Put together here, so that no scanner takes this file for a leak.
 TOKENS = [

@@ -6,7 +6,7 @@ import pytest
 
 from supervisor.daemon import control
 from supervisor.events import Prompted
-from supervisor.state import usage
+from supervisor.store import tallies as usage
 from supervisor.store.log import Log
 from supervisor.store.summaries import Summaries
 from tests.past import Past, aged, facet

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from supervisor.errors import UserError
+from supervisor.text.errors import UserError
 from supervisor.work.definitions import Pipeline
 from supervisor.work.runs import Run
 from supervisor.work.yaml_files import parse_model

@@ -9,14 +9,14 @@ from string import Template
 
 from supervisor.clients.base import Fields
 from supervisor.clients.claude.settings import folder
+from supervisor.clients.facet import Facet
 from supervisor.clients.hook_lines import is_ours
-from supervisor.clients.json_file import JsonFile
-from supervisor.document import Document
-from supervisor.errors import UserError
 from supervisor.events import UNRESOLVED
-from supervisor.facet import Facet
-from supervisor.redact import excerpt
+from supervisor.files.json_file import JsonFile
+from supervisor.files.markdown import Document
 from supervisor.shell.patterns import steps_of
+from supervisor.text.errors import UserError
+from supervisor.text.redact import excerpt
 
 ENFORCING = ("PreToolUse", "PostToolUse", "Stop", "SubagentStop")
 INTERPRETERS = ("bash", "sh", "zsh", "python", "node", "ruby", "perl", "bun", "tsx")

@@ -9,8 +9,8 @@ from supervisor.clients import facet_files
 from supervisor.clients.base import Fields
 from supervisor.clients.claude.facet_entries import hooks_in, read_json, servers_in
 from supervisor.clients.claude.settings import folder
-from supervisor.facet import Facet
-from supervisor.paths import absolute
+from supervisor.clients.facet import Facet
+from supervisor.text.paths import absolute
 
 SETTINGS = ("settings.json", "settings.local.json")
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 
 from supervisor import events
-from supervisor.activity import Activity, Happening, InstructionsLoaded, Stop, ToolUse
 from supervisor.clients.adapter import opened, session_start, subagent_start
 from supervisor.clients.base import Fields
 from supervisor.clients.claude import tools
+from supervisor.events.activity import Activity, Happening, InstructionsLoaded, Stop, ToolUse
 
 
 def parse(payload: bytes, fields: Mapping[str, str]) -> Activity:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from supervisor.clients.claude.settings import folder
-from supervisor.clients.merging import merged
-from supervisor.places import tilde
-from supervisor.sources import TOOL_KEYS, Rendered, Rendering, SettingsTemplate, Source
+from supervisor.clients.sources import TOOL_KEYS, Rendered, Rendering, SettingsTemplate, Source
+from supervisor.files.merging import merged
+from supervisor.files.places import tilde
 
 TOOLS = {
     "read": "Read",

@@ -1,9 +1,9 @@
 """Verdicts in Claude Code's words."""
 
-from supervisor.activity import Activity
 from supervisor.clients.base import PreparedReply, Speech
 from supervisor.clients.claude.tools import ACTIONS
 from supervisor.clients.hook_replies import render
+from supervisor.events.activity import Activity
 
 SHOWN_TO_USER = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop")
 

@@ -5,11 +5,11 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from supervisor.clients.base import Drafts
 from supervisor.clients.claude.hooks import HANDLERS
 from supervisor.clients.hook_lines import hooks_for, is_ours, with_hooks
-from supervisor.clients.json_file import JsonFile
-from supervisor.errors import UserError
+from supervisor.files.drafts import Drafts
+from supervisor.files.json_file import JsonFile
+from supervisor.text.errors import UserError
 
 
 def folder() -> Path:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from supervisor.activity import Mention, Prompt, TaskResult, ToolResult, ToolUse
 from supervisor.clients.base import Fields
 from supervisor.events import Action, FacetUsed
+from supervisor.events.activity import Mention, Prompt, TaskResult, ToolResult, ToolUse
 
 ACTIONS: dict[str, Action] = {
     "Read": "read",

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from supervisor.activity import Headway, Transcript
 from supervisor.clients.base import Fields, load_json
 from supervisor.clients.claude.settings import folder
+from supervisor.clients.history import ReadingStats, Transcript
 
 MAX_LINE = 64 << 20
 
@@ -48,13 +48,13 @@ def is_subagents(path: Path) -> bool:
 
 def opening_of(path: Path) -> Opening:
     first = next(
-        (each for each in records_of(path, Headway()) if each[1].name("sessionId") and each[1].path("cwd")), None
+        (each for each in records_of(path, ReadingStats()) if each[1].name("sessionId") and each[1].path("cwd")), None
     )
     time, record = first or (0, Fields(None))
     return Opening(time, path.stat().st_mtime, record.name("sessionId"), record.path("cwd"), path)
 
 
-def records_of(path: Path, headway: Headway) -> Iterator[tuple[float, Fields]]:
+def records_of(path: Path, stats: ReadingStats) -> Iterator[tuple[float, Fields]]:
     """Each with its time, or else that of the one before."""
     time = 0.0
     with path.open("rb", buffering=1 << 18) as file:
@@ -68,4 +68,4 @@ def records_of(path: Path, headway: Headway) -> Iterator[tuple[float, Fields]]:
             if record.raw:
                 yield time, record
             else:
-                headway.skipped_lines += bool(line.strip())
+                stats.skipped_lines += bool(line.strip())

@@ -2,9 +2,9 @@
 
 import re
 
-from supervisor.activity import ToolResult, ToolUse
 from supervisor.clients.base import Fields
 from supervisor.clients.claude import tools
+from supervisor.events.activity import ToolResult, ToolUse
 
 NUMBERED = re.compile(r"\n *(\d{1,9})[\t→]")
 IN_BACKGROUND = re.compile(r"Command (?:running in|was manually) background\w*(?: by user)? with ID: ([\w-]+)")

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from supervisor import events
-from supervisor.activity import Activity, Happening, Headway, InstructionsLoaded, Passage, Stop, TaskResult, ToolUse
 from supervisor.clients.base import Fields
 from supervisor.clients.claude import tools
 from supervisor.clients.claude.transcript_files import is_subagents, records_of
 from supervisor.clients.claude.transcript_results import result_of, text_of
-from supervisor.redact import excerpt
+from supervisor.clients.history import ReadingStats
+from supervisor.events.activity import Activity, Happening, InstructionsLoaded, Passage, Stop, TaskResult, ToolUse
+from supervisor.text.redact import excerpt
 
 MAX_OPEN_CALLS = 1000
 SURELY_OVER = 3600.0  # Seconds after which a last message is no longer taken for a turn in progress.
@@ -24,16 +25,16 @@ HOOK_FAILED = {"hook_success": False, "hook_blocking_error": False, "hook_non_bl
 END_OF_AGENT = "end of a subagent's file"
 
 
-def passages(files: Sequence[Path], headway: Headway) -> Iterator[Passage]:
+def passages(files: Sequence[Path], stats: ReadingStats) -> Iterator[Passage]:
     reader = Reader()
-    for moment, record in heapq.merge(*(records(file, headway) for file in files), key=lambda each: each[0]):
+    for moment, record in heapq.merge(*(records(file, stats) for file in files), key=lambda each: each[0]):
         yield from reader.read(moment, record)
     yield from reader.finish()
 
 
-def records(file: Path, headway: Headway) -> Iterator[tuple[float, Fields]]:
+def records(file: Path, stats: ReadingStats) -> Iterator[tuple[float, Fields]]:
     last = None
-    for each in records_of(file, headway):
+    for each in records_of(file, stats):
         last = each if "uuid" in each[1].raw else last
         yield each
     if last and is_subagents(file):

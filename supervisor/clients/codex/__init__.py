@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any, ClassVar
 from urllib.parse import unquote
 
-from supervisor.activity import ToolResult, ToolUse
 from supervisor.clients.adapter import Adapter, finish, take_patch
-from supervisor.clients.base import Drafts, Fields, Speech, load_json
+from supervisor.clients.base import Fields, Speech, load_json
 from supervisor.clients.hook_lines import hooks_for, with_hooks
 from supervisor.clients.hook_replies import render
-from supervisor.clients.json_file import JsonFile
 from supervisor.events import Action
+from supervisor.events.activity import ToolResult, ToolUse
+from supervisor.files.drafts import Drafts
+from supervisor.files.json_file import JsonFile
 
 MOMENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SubagentStart", "SubagentStop")
 TRANSCRIPT_END = 1 << 20

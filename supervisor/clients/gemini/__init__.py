@@ -7,14 +7,15 @@ import re
 from pathlib import Path
 from typing import Any, ClassVar
 
-from supervisor.activity import ToolResult, ToolUse
 from supervisor.clients.adapter import Adapter, finish
-from supervisor.clients.base import Drafts, Fields, Speech
+from supervisor.clients.base import Fields, Speech
 from supervisor.clients.hook_lines import TIMEOUT_SECONDS, hooks_for, with_hooks
 from supervisor.clients.hook_replies import render
-from supervisor.clients.json_file import JsonFile
 from supervisor.events import Action, FacetUsed
-from supervisor.paths import inside
+from supervisor.events.activity import ToolResult, ToolUse
+from supervisor.files.drafts import Drafts
+from supervisor.files.json_file import JsonFile
+from supervisor.text.paths import inside
 
 LINES_SHOWN = re.compile(r"Read lines (\d{1,9})-(\d{1,9}) of ")
 SHELL_REPORT = re.compile(r"(?:\n(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*)+\Z")

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from supervisor.activity import ToolResult, ToolUse
 from supervisor.clients.adapter import finish
 from supervisor.clients.base import Fields
 from supervisor.clients.bridged import Bridged
 from supervisor.clients.omp import rendering
+from supervisor.clients.sources import Rendering, SettingsTemplate, Source
 from supervisor.events import Action, FacetUsed
-from supervisor.sources import Rendering, SettingsTemplate, Source
+from supervisor.events.activity import ToolResult, ToolUse
 
 SELECTOR = re.compile(r"(?::(?:raw|[\dL][\dL,+-]*))+$")
 SHELL_REPORT = re.compile(r"\n+Wall time: [\d.]+ seconds(?:\n+Command exited with code \d+)?\s*\Z")

@@ -8,10 +8,10 @@ from typing import Any
 import yaml
 
 from supervisor.clients.base import Fields
-from supervisor.clients.env_file import EnvFile
-from supervisor.clients.merging import merged
-from supervisor.errors import UserError
-from supervisor.sources import Rendered, Rendering, Server, SettingsTemplate, Source
+from supervisor.clients.sources import Rendered, Rendering, Server, SettingsTemplate, Source
+from supervisor.files.env_file import EnvFile
+from supervisor.files.merging import merged
+from supervisor.text.errors import UserError
 
 OVERLAY, OVERLAYS = "supervisor.yml", "PI_CONFIG_FILES"
 TOOLS = {

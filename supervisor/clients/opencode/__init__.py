@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from supervisor.activity import TaskResult, ToolResult, ToolUse
 from supervisor.clients.adapter import finish, take_patch
 from supervisor.clients.base import Fields
 from supervisor.clients.bridged import Bridged
 from supervisor.clients.opencode import rendering
+from supervisor.clients.sources import Rendering, SettingsTemplate, Source
 from supervisor.events import Action, FacetUsed
-from supervisor.sources import Rendering, SettingsTemplate, Source
+from supervisor.events.activity import TaskResult, ToolResult, ToolUse
 
 
 class OpenCode(Bridged):

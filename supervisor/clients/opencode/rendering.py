@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from supervisor.clients.merging import merged
-from supervisor.sources import Rendered, Rendering, Server, SettingsTemplate, Source
+from supervisor.clients.sources import Rendered, Rendering, Server, SettingsTemplate, Source
+from supervisor.files.merging import merged
 
 MARK = b"<!-- Installed by supervisor. Change its source, not this copy. -->\n"
 PERMISSIONS = {

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Literal
 
-from supervisor.shell.options import names
+from supervisor.text.options import names
 
 FileKind = Literal["code", "config", "prose"]
 

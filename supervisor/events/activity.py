@@ -1,16 +1,20 @@
-"""What a client says has happened, in neutral terms.
+"""What a client says has happened, in neutral terms. Adapters make these, and observers turn them into events.
 
-These hold raw text (commands, output, file content), so they are never stored. Observers turn them into events.
+They hold raw text (commands, output, file content), so they are never stored.
 """
 
 from dataclasses import dataclass
-from pathlib import Path
 
-from supervisor.events import Action, Event, FacetUsed, LineRange, Outcome
+from supervisor.events.base import Event
+from supervisor.events.calls import Action, Outcome
+from supervisor.events.files import LineRange
+from supervisor.events.harness import FacetUsed
 
 
 @dataclass(slots=True)
 class ToolUse:
+    """A tool call that an agent asks for."""
+
     call: str
     tool: str
     action: Action = "other"
@@ -19,22 +23,24 @@ class ToolUse:
     new_text: str = ""
     old_text: str = ""
     whole: bool = False  # `new_text` is the file's entire content.
-    subject: str = ""
-    prompt: str = ""
+    subject: str = ""  # The kind of subagent asked for,
+    prompt: str = ""  # and what it is told.
     anonymous: bool = False  # The client gives no id, so `call` is the same for all calls that are alike.
 
 
 @dataclass(slots=True)
 class ToolResult:
+    """How a tool call ended. A client tells only some of this."""
+
     use: ToolUse
     outcome: Outcome = "ok"
     status: int | None = None
     output: str = ""
     shown: int | None = None  # How many characters of `output` the agent saw, where not all.
     cut_short: bool = False  # `output` lacks its end.
-    output_file: str = ""
-    ranges: tuple[LineRange, ...] | None = None
-    lines: int | None = None
+    output_file: str = ""  # Where the client put all of the output.
+    ranges: tuple[LineRange, ...] | None = None  # The lines that a read returned, where not all.
+    lines: int | None = None  # How many that file has.
     old_content: str | None = None
     new_content: str | None = None  # Only transcripts give it. Live, the disk is asked.
     created: bool = False
@@ -47,6 +53,8 @@ class ToolResult:
 
 @dataclass(slots=True)
 class TaskResult:
+    """How a command or a subagent in the background ended."""
+
     task: str
     status: int | None = None
     cancelled: bool = False
@@ -56,64 +64,57 @@ class TaskResult:
 
 @dataclass(slots=True)
 class Mention:
+    """A file that a prompt names with `@`, so that the client shows it to the agent."""
+
     path: str
     ranges: tuple[LineRange, ...] | None = None
 
 
 @dataclass(slots=True)
 class Prompt:
+    """What the user typed."""
+
     text: str
     mentions: tuple[Mention, ...] = ()
 
 
 @dataclass(slots=True)
 class Stop:
+    """An agent wants to end its turn with this message."""
+
     message: str = ""
-    tasks: tuple[str, ...] | None = None
-    commands: tuple[str, ...] = ()
+    tasks: tuple[str, ...] | None = None  # The background tasks that still run, where the client says,
+    commands: tuple[str, ...] = ()  # and their command lines.
 
 
 @dataclass(slots=True)
 class InstructionsLoaded:
+    """The client has put a file of instructions before the agent."""
+
     path: str
     lasting: bool  # The client loads it for every agent, and again after compaction.
 
 
+# An event stands for itself, where observers have nothing to add.
 Happening = ToolUse | ToolResult | TaskResult | Prompt | Stop | InstructionsLoaded | Event
 
 
 @dataclass(slots=True)
 class Activity:
+    """All that one hook, or one record of a transcript, reports."""
+
     session: str
     happenings: list[Happening]
     cwd: str = ""
     agent: str = ""
     unattended: bool = False
-    moment: str = ""  # The client's own name for this hook, which its reply may have to repeat.
-
-
-@dataclass(frozen=True, slots=True)
-class Transcript:
-    """A session's own file, then those of its subagents."""
-
-    client: str
-    project: str
-    files: list[Path]
-
-    @property
-    def size(self) -> int:
-        return sum(file.stat().st_size for file in self.files)
+    moment: str = ""  # The client's own name for this hook, such as `PreToolUse`. Its reply may have to repeat it.
 
 
 @dataclass(slots=True)
 class Passage:
-    """One moment of a transcript. Its id is the same in every copy, resumed and forked ones too."""
+    """One record of a transcript. Its id is the same in every copy, resumed and forked ones too."""
 
     id: str
     time: float
     activity: Activity
-
-
-@dataclass(slots=True)
-class Headway:
-    skipped_lines: int = 0

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from supervisor.shell.formats import Format, at_line_start
+from supervisor.runners.formats import Format, at_line_start
 
 MAX_OUTPUT = 120_000
 MAX_LINE = 400

@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass, field
 from typing import Literal
 
-from supervisor.document import Document
+from supervisor.files.markdown import Document
 from supervisor.policy.models import RequiredRead
-from supervisor.wording import tokens_in
+from supervisor.text.wording import tokens_in
 
 Kind = Literal["instructions", "rule", "skill", "command", "agent", "hook", "mcp", "contract", "knowledge"]
 # In every session; only its name and description are; once a matching file is touched; when somebody asks for it;

@@ -1,10 +1,10 @@
 """Which files the policy requires before a call."""
 
 from supervisor.events import CallStarted
-from supervisor.paths import absolute, matches
 from supervisor.policy.models import Policy, RequiredRead
 from supervisor.shell.patterns import runs
 from supervisor.state.session import Session
+from supervisor.text.paths import absolute, matches
 
 
 def required_files(policy: Policy, state: Session, call: CallStarted) -> list[str]:

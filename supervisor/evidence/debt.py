@@ -5,23 +5,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from supervisor.events import ABSENT, Check, FoundCheck
-from supervisor.paths import inside, matches, relative
-from supervisor.shell.outputs import MAX_NAMES
-from supervisor.shell.tasks import STRENGTH
+from supervisor.runners.hints import COMPILERS, RUNNER_HINTS, SHELL_CHECKERS
+from supervisor.runners.outputs import MAX_NAMES
+from supervisor.runners.tasks import STRENGTH
 from supervisor.state.checks import Run, supersedes
-from supervisor.state.doubt import COMPILERS
-from supervisor.state.edits import ORIGINAL, SHELL_CHECKED, SHELL_CHECKERS, WAIVED, Change
-from supervisor.state.kinds import kind_of
+from supervisor.state.edits import ORIGINAL, SHELL_CHECKED, WAIVED, Change
 from supervisor.state.session import Session
+from supervisor.text.file_kinds import kind_of
+from supervisor.text.paths import inside, matches, relative
 
 SHELL_SCRIPTS = (".sh", ".bash")
-# Which of a package's checks to name for a file, where it has several.
-RUNNER_HINTS = {
-    ".py": ("pytest", "unittest", "tox", "ruff", "mypy"),
-    ".go": ("go ",),
-    ".rs": ("cargo",),
-    **dict.fromkeys((".js", ".jsx", ".ts", ".tsx", ".vue", ".svelte"), ("npm", "yarn", "bun")),
-}
 
 
 @dataclass(slots=True)

@@ -7,18 +7,18 @@ import re
 from collections.abc import Iterator
 
 from supervisor import events
-from supervisor.activity import Activity, InstructionsLoaded, Prompt, Stop, TaskResult, ToolResult, ToolUse
 from supervisor.events import ABSENT, UNKNOWN, CallStarted, Event, FileRead, FileSeen
+from supervisor.events.activity import Activity, InstructionsLoaded, Prompt, Stop, TaskResult, ToolResult, ToolUse
+from supervisor.evidence.required_reads import required_files
 from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.commands import CommandWitness
 from supervisor.observe.files import digest_of
 from supervisor.observe.hook_files import spares_hooks
 from supervisor.observe.world import World
-from supervisor.paths import absolute
-from supervisor.redact import ending, excerpt
 from supervisor.shell.patterns import touches
-from supervisor.state.required import required_files
 from supervisor.state.session import Session
+from supervisor.text.paths import absolute
+from supervisor.text.redact import ending, excerpt
 
 MAX_PROMPT = 2000
 MAX_MESSAGE = 3000

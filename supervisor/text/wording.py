@@ -1,6 +1,5 @@
 """Text: small pieces of English for messages, and text as editors save it."""
 
-import codecs
 import difflib
 import re
 from collections.abc import Iterable
@@ -39,9 +38,3 @@ def nearest(word: str, known: Iterable[str]) -> str:
 def tokens_in(text: str) -> int:
     """An estimate: four bytes a token."""
     return -(-len(text.encode(errors="replace")) // 4)
-
-
-def decode_text(content: bytes, errors: str = "strict") -> str:
-    """Text as editors save it: UTF-8 or, by its mark, UTF-16; any line ending."""
-    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    return content.decode(encoding, errors).replace("\r\n", "\n").replace("\r", "\n")

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from supervisor.events import ABSENT, CallStarted, Step, TreeSeen
-from supervisor.paths import inside, is_pattern, matches
 from supervisor.shell.git import Git, git_of
 from supervisor.state.session import Session
+from supervisor.text.paths import inside, is_pattern, matches
 
 
 def git_steps(call: CallStarted) -> list[tuple[int, Git]]:

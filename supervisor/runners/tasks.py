@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from supervisor.events import CheckKind
-from supervisor.shell.options import names, split_options
-from supervisor.shell.runners import is_idle
+from supervisor.runners.recognition import is_idle
 from supervisor.shell.surroundings import located
+from supervisor.text.options import names, split_options
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from supervisor.wording import decode_text
+from supervisor.files.text import decode_text
 
 MAX_BYTES = 2 << 20
 MAX_FRONTMATTER = 64 << 10

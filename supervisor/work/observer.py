@@ -7,17 +7,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from supervisor import events
-from supervisor.activity import Activity, Stop, ToolUse
-from supervisor.errors import UserError
 from supervisor.events import CallEnded, CallStarted, CheckRan, Event, FileSeen, Stopping
+from supervisor.events.activity import Activity, Stop, ToolUse
 from supervisor.observe.files import digest_of, facts_of, text_of
 from supervisor.observe.scans import walk
 from supervisor.observe.world import Disk
-from supervisor.paths import inside, upwards
-from supervisor.redact import excerpt
+from supervisor.runners.recognition import ROOM
 from supervisor.shell.patterns import touches
-from supervisor.shell.runners import ROOM
 from supervisor.state.session import Session
+from supervisor.text.errors import UserError
+from supervisor.text.paths import inside, upwards
+from supervisor.text.redact import excerpt
 from supervisor.work import conditions
 from supervisor.work.contracts import contract_of, shortcomings
 from supervisor.work.definitions import Phase

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from supervisor.clients.base import Drafts
+from supervisor.files.drafts import Drafts
 
 SETTING = re.compile(r"^\ufeff?(?:export )?(\w+)=(.*?)\r?$\n?", re.MULTILINE)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from supervisor.events import UNRESOLVED, Check, CheckKind
-from supervisor.shell.options import names, split_options
 from supervisor.shell.surroundings import located
+from supervisor.text.options import names, split_options
 
 LINT = "supervisor lint"  # What edits of a harness's sources owe.
 ROOM = "room"  # The runner of a task room's check.sh.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from supervisor import events
 from supervisor.events import Event
-from supervisor.wording import tokens_in
+from supervisor.text.wording import tokens_in
 
 VERSION = 1
 
@@ -67,7 +67,7 @@ def of_call(call: events.CallStarted) -> Iterator[Tally]:
         yield Tally("ran", step.argv[0], " ".join(verbs))
 
 
-def of_verdict(verdict: events.Verdict) -> Iterator[Tally]:
+def of_verdict(verdict: events.Decision) -> Iterator[Tally]:
     for objection in verdict.objections:
         yield Tally("objection", objection.gate, objection.mode, tokens_in(objection.reason))
     yield from (Tally("override", override.gate, override.how) for override in verdict.overrides)

@@ -4,11 +4,9 @@ A pass that is plainly narrower than the failed run casts no doubt.
 """
 
 from supervisor.events import Check
-from supervisor.paths import inside, relative
+from supervisor.runners.hints import COMPILERS, SKIP_SLOW_TESTS
 from supervisor.state.checks import Run, includes, is_transparent, supersedes
-
-COMPILERS = ("go build", "go vet", "cargo build", "dotnet build")
-SKIP_SLOW_TESTS = "-short"
+from supervisor.text.paths import inside, relative
 
 
 def casts_doubt(later: Run, failed: Run, turn: int) -> bool:

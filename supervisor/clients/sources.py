@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from supervisor.document import Document
-from supervisor.errors import UserError
-from supervisor.wording import nearest
+from supervisor.files.markdown import Document
+from supervisor.text.errors import UserError
+from supervisor.text.wording import nearest
 
 TIERS = ("large", "medium", "small")
 TOOLS = ("read", "search", "edit", "shell", "agent", "skill", "ask", "web_fetch", "web_search")

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from supervisor.clients import jsonc
-from supervisor.clients.base import Drafts
-from supervisor.errors import UserError
+from supervisor.files import jsonc
+from supervisor.files.drafts import Drafts
+from supervisor.text.errors import UserError
 
 MEND = "Nothing was changed. Mend the file, then run this again."
 

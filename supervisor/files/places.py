@@ -110,6 +110,6 @@ def tilde(text: str | Path) -> str:
 
 def bundled(name: str) -> Path:
     """A top-level folder of the project: inside the package in a wheel, beside it in a checkout."""
-    package = Path(__file__).parent
+    package = Path(__file__).parent.parent
     packed = package / "_bundled" / name
     return packed if packed.is_dir() else package.parent / name

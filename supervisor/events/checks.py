@@ -1,0 +1,66 @@
+"""Checks (tests, type checks, linters and builds): which ones a project has, and how their runs ended."""
+
+from typing import Literal
+
+from supervisor.events.base import Event, Value
+
+CheckKind = Literal["test", "types", "lint", "build"]
+CheckVerdict = Literal["pass", "fail", "unknown"]
+
+
+class Check(Value):
+    """What a command checks: with which runner, in which package, and which of the tests."""
+
+    runner: str
+    kind: CheckKind
+    root: str = ""  # The folder of its package.
+    tree: str = ""  # The work tree that holds the package.
+    targets: tuple[str, ...] = ()  # The files and folders that it selects.
+    filters: tuple[str, ...] = ()  # Options that narrow the selection, such as `-k cart`.
+    task: str = ""  # The package script or make target through which it ran.
+    inner: tuple[str, ...] = ()  # The runners inside a task that has several.
+    launcher: str = ""  # The program that ran the task.
+    configured: str = ""  # The `[[checks]]` command that it is.
+    invocation: str = ""  # How to run it again from its root, where that is known.
+
+
+class CheckRan(Event):
+    """One run of a check. A later event with the same call and step takes the place of an earlier one."""
+
+    kind = "check-ran"
+    call: str
+    step: int
+    command: str  # The whole command line.
+    check: Check
+    verdict: CheckVerdict | None  # None where it turned out to be no run.
+    masked: bool = False  # The line's exit status was not this check's, as behind a pipe.
+    running: bool = False  # It goes on in the background.
+    cached: bool = False  # The runner only replayed earlier results.
+    stashed: bool = False  # It ran between `git stash` and its pop.
+    passed: int | None = None
+    failed: int | None = None
+    skipped: int | None = None
+    failing: tuple[str, ...] = ()  # The tests, or for a linter the files, that its output names.
+    tail: str = ""  # The end of its output, where it did not pass.
+    seconds: float | None = None
+    output_file: str = ""  # Where its output went, if that may still give a verdict.
+
+
+class FoundCheck(Value):
+    """A command that we can recommend, since a project's files declare it or it has passed there before."""
+
+    command: str
+    kind: CheckKind
+    root: str  # The folder to run it in.
+    seconds: float | None = None  # How long it took then.
+
+
+class ProjectSeen(Event):
+    """What a project says about some edited files: which of them git ignores, and which checks their packages have."""
+
+    kind = "project-seen"
+    tree: str
+    paths: tuple[str, ...] = ()  # The edited files that it was asked about.
+    ignored: tuple[str, ...] = ()
+    checks: tuple[FoundCheck, ...] = ()
+    gone: bool = False  # The work tree no longer exists.

@@ -1,0 +1,50 @@
+"""Every kind of event that the log may hold. A new event needs a line here."""
+
+from supervisor.events import calls, checks, decisions, files, harness, sessions, settings, work
+from supervisor.events.base import Event
+
+_REGISTERED: tuple[type[Event], ...] = (
+    sessions.SessionStarted,
+    sessions.SessionEnded,
+    sessions.Compacted,
+    sessions.Prompted,
+    sessions.AgentStarted,
+    sessions.Stopping,
+    sessions.Unrecognised,
+    sessions.ContextSeen,
+    sessions.PolicyInForce,
+    sessions.News,
+    sessions.Gap,
+    calls.CallStarted,
+    calls.CallEnded,
+    calls.TaskEnded,
+    files.FileSeen,
+    files.FileRead,
+    files.FileEdited,
+    files.TreeScanned,
+    files.TreeSeen,
+    checks.CheckRan,
+    checks.ProjectSeen,
+    work.RoomSeen,
+    work.RoomChecked,
+    work.RunSeen,
+    work.PhaseChanged,
+    work.ContractSeen,
+    decisions.Decided,
+    harness.FacetUsed,
+    harness.FacetsOffered,
+    harness.HookRan,
+    harness.HarnessSeen,
+    harness.Installed,
+    harness.DriftSeen,
+    harness.Swept,
+    settings.Trusted,
+    settings.Paused,
+    settings.Resumed,
+    settings.PolicyLoaded,
+    settings.ReportWritten,
+    settings.ReportAnnounced,
+    settings.Tidied,
+)
+
+EVENT_TYPES: dict[str, type[Event]] = {event_type.kind: event_type for event_type in _REGISTERED}

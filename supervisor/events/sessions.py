@@ -1,0 +1,101 @@
+"""The course of a session: its start and end, its turns and subagents, and the setting in which it runs."""
+
+from typing import Literal
+
+from supervisor.events.base import Event
+
+# Stands in place of a prompt's text where the user keeps prompts out of the log. It reads as a text that was cut.
+WITHHELD = "…"
+
+
+class SessionStarted(Event):
+    """The client has opened a session, or has cleared the agent's context."""
+
+    kind = "session-started"
+    source: Literal["new", "resume", "clear"] = "new"
+
+
+class SessionEnded(Event):
+    """The client has closed a session. It may still be resumed."""
+
+    kind = "session-ended"
+
+
+class Compacted(Event):
+    """An agent's context was replaced by a summary, so it no longer knows what it had read."""
+
+    kind = "compacted"
+
+
+class Prompted(Event):
+    """The user has spoken, which opens a turn."""
+
+    kind = "prompted"
+    text: str = ""
+    words: tuple[str, ...] = ()  # The policy's trigger words in the whole text, which may be longer than `text`.
+    skip: bool = False  # It says `supervisor: skip`.
+
+
+class AgentStarted(Event):
+    """A subagent has begun its work."""
+
+    kind = "agent-started"
+    name: str = ""  # Its kind, such as `auditor`.
+
+
+class Stopping(Event):
+    """The main agent ends its turn, or a subagent its work."""
+
+    kind = "stopping"
+    message: str = ""
+    excuse: str = ""  # What follows `UNVERIFIED:`.
+    tasks: tuple[str, ...] | None = None  # Background tasks that still run, where the client says.
+    commands: tuple[str, ...] = ()  # Those of them that are checks.
+
+
+class Unrecognised(Event):
+    """A hook that no adapter has a meaning for."""
+
+    kind = "unrecognised"
+    name: str
+
+
+class ContextSeen(Event):
+    """Where and in which client a session runs. It is logged at the start, and again whenever that changes."""
+
+    kind = "context-seen"
+    client: str
+    by: str = ""  # The version of supervisor that decides from here on.
+    project: str = ""
+    home: str = ""
+    unattended: bool = False  # Nobody is there to answer a question.
+    can_ask: bool = True  # Whether the client can put a call to the user.
+    question_tool: str = ""
+    own_state: str = ""  # The folder of the log.
+    own_settings: tuple[str, ...] = ()  # The policies, and the way to the shim.
+    own_hooks: tuple[str, ...] = ()  # The client's files that may hold hook lines.
+
+
+class PolicyInForce(Event):
+    """The whole layered policy from here on. It is logged into each session, so that a replay needs no file."""
+
+    kind = "policy-in-force"
+    policy: str  # As JSON.
+    problems: tuple[str, ...] = ()  # What to tell the user about the policy's files.
+    paused: tuple[str, ...] = ()  # Gates, or "*".
+
+
+class News(Event):
+    """Something to tell the user, or the agent, with the next reply that the client shows."""
+
+    kind = "news"
+    text: str
+    to: Literal["user", "agent"] = "user"
+    again: bool = False  # Even if it was said before.
+
+
+class Gap(Event):
+    """Something happened in the session that the log does not have."""
+
+    kind = "gap"
+    cause: str

@@ -1,0 +1,1 @@
+"""What a change owes, and what vouches for it. Pure."""
