@@ -94,6 +94,9 @@ class Adapter(ABC):
     actions: ClassVar[Mapping[str, Action]]
     moments: ClassVar[Mapping[str, str]] = {}  # Its own names, where they are not Claude Code's.
     folder_argument = ""  # Of its shell tool.
+    folder_variable = ""  # The client's own environment variable that moves its folder.
+    home_folder_name = ""  # As in `~/NAME/agents`. Lint objects to such paths in an agent's file.
+    instruction_prefixes: tuple[str, ...] = ("AGENTS.",)  # How the names of files of general instructions start.
 
     session_of = staticmethod(session_of)
     probe = staticmethod(probe)

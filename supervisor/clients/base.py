@@ -40,6 +40,9 @@ class Client(Protocol):
     takes_comments: bool  # In its JSON settings.
     question_tool: str
     limits: tuple[str, ...]  # What it cannot tell or do.
+    folder_variable: str
+    home_folder_name: str
+    instruction_prefixes: tuple[str, ...]
 
     def is_present(self) -> bool: ...
 

@@ -11,6 +11,9 @@ class Claude:
     takes_comments = False
     limits: tuple[str, ...] = ()
     question_tool = "AskUserQuestion"
+    folder_variable = "CLAUDE_CONFIG_DIR"
+    home_folder_name = ".claude"
+    instruction_prefixes: tuple[str, ...] = ("CLAUDE.",)
 
     parse = staticmethod(hooks.parse)
     session_of = staticmethod(adapter.session_of)

@@ -10,7 +10,7 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from supervisor.clients.base import Fields
 
@@ -38,6 +38,8 @@ class Heard:
 
 @dataclass
 class Puppet:
+    client_name: ClassVar[str] = "claude"  # What to tell the shim.
+
     deliver: Callable[[bytes], bytes]
     folder: Path
     environment: Mapping[str, str]

@@ -35,6 +35,7 @@ def from_transcript(hook: Fields, mark: bytes) -> Fields:
 class Codex(Adapter):
     name = "codex"
     title = "Codex"
+    folder_variable = "CODEX_HOME"
     limits: tuple[str, ...] = (
         "it cannot put a call to you",
         "it may tell a command's folder only afterwards",

@@ -24,6 +24,7 @@ SHELL_REPORT = re.compile(r"(?:\n(?:Error|Exit Code|Signal|Background PIDs|Proce
 class Gemini(Adapter):
     name = "gemini"
     title = "Gemini CLI"
+    folder_variable = "GEMINI_CLI_HOME"
     takes_comments = True
     limits: tuple[str, ...] = (
         "it cannot put a call to you",

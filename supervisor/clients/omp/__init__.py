@@ -21,6 +21,7 @@ SHELL_REPORT = re.compile(r"\n+Wall time: [\d.]+ seconds(?:\n+Command exited wit
 class OhMyPi(Bridged):
     name = "omp"
     title = "oh-my-pi"
+    folder_variable = "PI_CODING_AGENT_DIR"
     can_ask = True
     question_tool = "ask"
     limits: tuple[str, ...] = ("a command that it moves to the background gives no verdict",)
