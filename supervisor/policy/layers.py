@@ -1,28 +1,49 @@
-"""A project's policy over the user's, and what an untrusted one may say."""
+"""Putting a project's policy over the user's, and limiting what an untrusted project may say."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from supervisor.events import Mode
-from supervisor.policy.models import PERSONAL, Policy
+from supervisor.policy.models import PERSONAL_TABLES, Policy
 
 
-def layered(defaults: Mapping[str, Mode], *policies: Policy) -> Policy:
-    """Later values win and lists add up. Every gate gets a mode, so the log does not depend on today's defaults."""
-    merged: dict[str, Any] = {"gates": {gate: {"mode": mode} for gate, mode in defaults.items()}}
+def layered(default_modes: Mapping[str, Mode], *policies: Policy) -> Policy:
+    """Merge policies into one, in which later values win and lists add up.
+
+    Every gate gets a mode, so that a logged policy does not depend on the defaults of the version that reads it.
+    """
+    merged: dict[str, Any] = {"gates": {gate: {"mode": mode} for gate, mode in default_modes.items()}}
     for policy in policies:
-        merged = _merge(merged, policy.model_dump(exclude=PERSONAL, exclude_unset=True, by_alias=True, mode="json"))
+        stated = policy.model_dump(exclude=PERSONAL_TABLES, exclude_unset=True, by_alias=True, mode="json")
+        merged = _merge(merged, stated)
     return Policy.model_validate(merged)
 
 
 def _merge(lower: Any, upper: Any) -> Any:
     if isinstance(lower, dict) and isinstance(upper, dict):
         return lower | {key: _merge(lower.get(key), value) for key, value in upper.items()}
-    return lower + upper if isinstance(lower, list) and isinstance(upper, list) else upper
+    if isinstance(lower, list) and isinstance(upper, list):
+        return lower + upper
+    return upper
 
 
-def untrusted(policy: Policy, is_tracked: Callable[[str], bool]) -> tuple[Policy, bool]:
-    """The part that holds without trust, and whether anything was left out."""
-    kept = [read.model_copy(update={"files": tuple(filter(is_tracked, read.files))}) for read in policy.reads]
-    allowed = Policy(reads=tuple(read for read in kept if read.files))
-    return allowed, allowed.reads != policy.reads or bool(policy.model_fields_set - {"reads"})
+class RestrictedPolicy(NamedTuple):
+    """The part of a project's policy that holds without the user's trust."""
+
+    policy: Policy
+    is_partial: bool  # The file says more than this.
+
+
+def restrict_untrusted(policy: Policy, is_tracked: Callable[[str], bool]) -> RestrictedPolicy:
+    """Keep only what a cloned repository may ask for by itself: reads of files that it tracks."""
+    reads = []
+    for read in policy.reads:
+        tracked_files = tuple(file for file in read.files if is_tracked(file))
+        if tracked_files:
+            reads.append(read.model_copy(update={"files": tracked_files}))
+    allowed = Policy(reads=tuple(reads))
+    has_other_keys = bool(policy.model_fields_set - {"reads"})
+    return RestrictedPolicy(allowed, is_partial=has_other_keys or allowed.reads != policy.reads)
+
+
+untrusted = restrict_untrusted  # BRIDGE

@@ -1,4 +1,7 @@
-"""What a policy file may say."""
+"""All that a policy file may say, with one model for each of its TOML tables. `Policy` is the whole file.
+
+The fields' names are the file's keys. A validator's message continues a sentence that begins with the key.
+"""
 
 import re
 from functools import lru_cache
@@ -10,64 +13,125 @@ from supervisor.events import WITHHELD, Event, Mode, Prompted
 from supervisor.shell.validators import Expect, valid_regex
 from supervisor.text.paths import matches
 
-PROJECT_POLICY = ".supervisor.toml"
-WORDS_TO_A_TOPIC = 3
-# No gate reads these, so they stay out of the sessions, which may be shared.
-PERSONAL = {"log", "team"}
+PROJECT_POLICY = ".supervisor.toml"  # At a project's root.
+# No gate reads these, so they stay out of the policy that is logged into sessions, which may be shared.
+PERSONAL_TABLES = {"log", "team"}
+
+_WORDS_FOR_A_TOPIC = 3
+# `postgresql://me:secret@host/db`, or `postgresql://host/db?password=secret`.
+_PASSWORD_IN_URL = re.compile(r"://[^/@]*:[^@]*@|password=")
 
 
-def usable(text: str) -> str:
+def _require_usable_text(text: str) -> str:
     if not text.strip() or "\0" in text:
         raise ValueError("is empty or holds a NUL character")
     return text
 
 
-Text = Annotated[str, AfterValidator(usable)]
-ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-Texts = Annotated[tuple[Text, ...], ONE_OR_MORE]
+def _require_absolute(pattern: str) -> str:
+    if not pattern.startswith(("/", "~/")):
+        raise ValueError("must begin with / or ~/")
+    return pattern
+
+
+def _require_store_url(url: str) -> str:
+    if not url.startswith(("postgresql://", "postgres://")):
+        raise ValueError("must read postgresql://USER@HOST/DATABASE")
+    if _PASSWORD_IN_URL.search(url):
+        raise ValueError("holds a password, which would be logged; put it into ~/.pgpass")
+    return url
+
+
+def _wrap_single_string(value: object) -> object:
+    """Let a list of one be written as a plain string."""
+    if isinstance(value, str):
+        return [value]
+    return value
+
+
+Text = Annotated[str, AfterValidator(_require_usable_text)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_wrap_single_string)]
+_AbsolutePattern = Annotated[Text, AfterValidator(_require_absolute)]
+# What to do about edits whose check gave no readable verdict.
 OnUnknown = Literal["warn", "deny"]
 
 
-class Section(BaseModel):
+class PolicyTable(BaseModel):
+    """A table in a file that the user writes. An unknown key is an error, so that no typo goes unnoticed."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class GateSettings(Section):
-    mode: Mode | None = None
+class GateSettings(PolicyTable):
+    """`[gates.NAME]`: how strongly one gate acts."""
+
+    mode: Mode | None = None  # None for the gate's default.
 
 
 class VerifySettings(GateSettings):
+    """The table of a gate that demands checks. Where a value is None, the policy's own holds."""
+
     on_unknown: OnUnknown | None = None
-    max_check_seconds: float | None = Field(None, gt=0)
+    max_check_seconds: float | None = Field(default=None, gt=0)
 
 
 class StopSettings(VerifySettings):
-    self_check: Texts = ()
-    require_clean: bool = False
+    """`[gates.verify-before-stop]`: what else an agent owes before it ends its turn."""
+
+    self_check: Texts = ()  # Points that each refusal lists for the agent to go through.
+    require_clean: bool = False  # The session's own changes must be committed.
 
 
-class RequiredRead(Section):
+class Gates(PolicyTable):
+    """`[gates]`: the gates that have settings beyond a mode are fields. Any other gate is an extra key."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+    __pydantic_extra__: dict[str, GateSettings]
+
+    stop: StopSettings = Field(default=StopSettings(), alias="verify-before-stop")
+    commit: VerifySettings = Field(default=VerifySettings(), alias="verify-before-commit")
+
+    def mode(self, gate: str) -> Mode | None:
+        """Return the mode that the policy gives a gate, or None if it gives none."""
+        if gate == "verify-before-stop":
+            return self.stop.mode
+        if gate == "verify-before-commit":
+            return self.commit.mode
+        settings = self.__pydantic_extra__.get(gate)
+        if settings is None:
+            return None
+        return settings.mode
+
+
+class RequiredRead(PolicyTable):
+    """`[[reads]]`: files that an agent must read, before any edit or once a trigger is met."""
+
     files: Texts = Field(min_length=1)
-    words: Texts = ()
-    paths: Texts = ()
-    commands: Texts = ()
+    words: Texts = ()  # Triggered by a prompt that has one of these,
+    paths: Texts = ()  # by a call that writes to one of these,
+    commands: Texts = ()  # or by a call that runs one of these.
 
     @property
     def always(self) -> bool:
+        """Whether it has no trigger, and so is required in every session."""
         return not (self.words or self.paths or self.commands)
 
 
-class ConfiguredCheck(Section):
+class ConfiguredCheck(PolicyTable):
+    """`[[checks]]`: a command that counts as a check, beside those that are recognised by themselves."""
+
     command: Text
-    covers: Texts = ()
-    expect: Expect | None = None
+    covers: Texts = ()  # Patterns of the files that it vouches for. With none, all code.
+    expect: Expect | None = None  # What its output must be like.
 
 
-class Guard(Section):
+class Guard(PolicyTable):
+    """`[[guards]]`: a kind of call that the user wants held. All that is given must match."""
+
     command: Text | None = None
     path: Texts = ()
-    content: Annotated[Text, AfterValidator(valid_regex)] | None = None
-    unless_passed: Text | None = None
+    content: Annotated[Text, AfterValidator(valid_regex)] | None = None  # Searched for in the text to be written.
+    unless_passed: Text | None = None  # A command that lifts the guard if it has passed since the last edit.
     message: str = ""
 
     @model_validator(mode="after")
@@ -77,108 +141,113 @@ class Guard(Section):
         return self
 
 
-class Fact(Section):
+class Fact(PolicyTable):
+    """`[[facts]]`: something that should be true of a project, with a command that probes it at each session start."""
+
     name: Text
     command: Text
     expect: Expect
-    heal: Text | None = None
-    timeout: float = Field(10, gt=0, le=600)
+    heal: Text | None = None  # A command that may make it true again.
+    timeout: float = Field(default=10, gt=0, le=600)  # In seconds.
 
 
-class Home(Section):
+class Home(PolicyTable):
+    """`[[homes]]`: the one file in which notes on a topic belong."""
+
     file: Text
     words: Texts = Field(min_length=1)
 
     def is_topic_of(self, text: str) -> bool:
-        return sum(has_word(text, word) for word in set(self.words)) >= min(WORDS_TO_A_TOPIC, len(set(self.words)))
+        """Whether a text has three of the topic's words, or all of them where there are fewer."""
+        words = set(self.words)
+        present = [word for word in words if has_word(text, word)]
+        return len(present) >= min(_WORDS_FOR_A_TOPIC, len(words))
 
 
-class Gates(Section):
-    """The gates that have settings beyond a mode. Any other gate is an extra key."""
+class ReportSettings(PolicyTable):
+    """`[report]`: when the monthly report is written, and the thresholds of its advice."""
 
-    model_config = ConfigDict(frozen=True, extra="allow")
-    __pydantic_extra__: dict[str, GateSettings]
-
-    stop: StopSettings = Field(StopSettings(), alias="verify-before-stop")
-    commit: VerifySettings = Field(VerifySettings(), alias="verify-before-commit")
-
-    def mode(self, gate: str) -> Mode | None:
-        own: dict[str, GateSettings] = {"verify-before-stop": self.stop, "verify-before-commit": self.commit}
-        settings = own.get(gate) or self.__pydantic_extra__.get(gate)
-        return settings.mode if settings else None
+    day: int = Field(default=1, ge=1, le=28)  # Of the month.
+    min_sessions: int = Field(default=20, ge=1)  # A facet must go unused for this many sessions,
+    min_days: int = Field(default=14, ge=0)  # and days, before it may be pruned.
+    rare_share: float = Field(default=0.1, ge=0, le=1)  # A rule whose subject is in fewer sessions may be demoted.
+    slow_hook_seconds: float = Field(default=0.5, gt=0)
+    keep: Texts = ()  # Names or paths of facets that are never advised away.
 
 
-class ReportSettings(Section):
-    day: int = Field(1, ge=1, le=28)
-    min_sessions: int = Field(20, ge=1)
-    min_days: int = Field(14, ge=0)
-    rare_share: float = Field(0.1, ge=0, le=1)
-    slow_hook_seconds: float = Field(0.5, gt=0)
-    keep: Texts = ()
+class LogSettings(PolicyTable):
+    """`[log]`: what the log keeps, and for how long."""
 
-
-def rooted(pattern: str) -> str:
-    if not pattern.startswith(("/", "~/")):
-        raise ValueError("must begin with / or ~/")
-    return pattern
-
-
-def without_password(url: str) -> str:
-    if not url.startswith(("postgresql://", "postgres://")):
-        raise ValueError("must read postgresql://USER@HOST/DATABASE")
-    if re.search(r"://[^/@]*:[^@]*@|password=", url):
-        raise ValueError("holds a password, which would be logged; put it into ~/.pgpass")
-    return url
-
-
-class LogSettings(Section):
-    exclude: Annotated[tuple[Annotated[Text, AfterValidator(rooted)], ...], ONE_OR_MORE] = ()
+    exclude: Annotated[tuple[_AbsolutePattern, ...], BeforeValidator(_wrap_single_string)] = ()
     prompts: bool = True
-    keep_days: int = Field(365, ge=0)
+    keep_days: int = Field(default=365, ge=0)  # Then a session moves to an archive. 0 is never.
 
     def excludes(self, folder: str, home: str) -> bool:
-        return bool(self.exclude and folder) and matches(folder, self.exclude, "/", home)
+        """Whether a session that works in this folder stays out of the log."""
+        if not self.exclude or not folder:
+            return False
+        return matches(folder, self.exclude, root="/", home=home)
 
-    def kept(self, found: list[Event]) -> list[Event]:
+    def kept(self, events: list[Event]) -> list[Event]:
+        """Return the events as the log may keep them: without the text of prompts, if the user wants none kept."""
         if self.prompts:
-            return found
-        return [each.model_copy(update={"text": WITHHELD}) if type(each) is Prompted else each for each in found]
+            return events
+        return [_without_prompt_text(event) for event in events]
 
 
-class TeamSettings(Section):
-    store: Annotated[str, AfterValidator(without_password)] | None = None
-    prompts: bool = False
+def _without_prompt_text(event: Event) -> Event:
+    if type(event) is Prompted:
+        return event.model_copy(update={"text": WITHHELD})
+    return event
 
 
-class Policy(Section):
-    on_failure: Literal["open", "closed"] = "open"
+class TeamSettings(PolicyTable):
+    """`[team]`: the PostgreSQL database to which the log is shipped."""
+
+    store: Annotated[str, AfterValidator(_require_store_url)] | None = None
+    prompts: bool = False  # Whether the text of prompts is shipped too.
+
+
+class Policy(PolicyTable):
+    """One policy file, or several that were layered into one."""
+
+    on_failure: Literal["open", "closed"] = "open"  # Whether edits and commands go through while the daemon is silent.
     on_unknown: OnUnknown = "warn"
-    max_check_seconds: float = Field(120, gt=0)
+    max_check_seconds: float = Field(default=120, gt=0)  # A slower check is not demanded.
     gates: Gates = Gates()
     reads: tuple[RequiredRead, ...] = ()
     checks: tuple[ConfiguredCheck, ...] = ()
     guards: tuple[Guard, ...] = ()
     facts: tuple[Fact, ...] = ()
     homes: tuple[Home, ...] = ()
-    handoff_after_calls: int = Field(400, ge=1)
+    handoff_after_calls: int = Field(default=400, ge=1)  # Then the user is told that the session is long.
     report: ReportSettings = ReportSettings()
     log: LogSettings = LogSettings()
     team: TeamSettings = TeamSettings()
 
     def to_json(self) -> str:
-        """Only what was said, so that it can still be layered."""
+        """Serialise only the keys that were set, so that the result can still be layered over another policy."""
         return self.model_dump_json(exclude_unset=True, by_alias=True)
 
     def trigger_words_in(self, text: str) -> tuple[str, ...]:
-        words = dict.fromkeys(word for read in self.reads for word in read.words)
-        return tuple(word for word in words if has_word(text, word))
+        """Return the words in a text that trigger a required read, once each and in the policy's order."""
+        trigger_words: list[str] = []
+        for read in self.reads:
+            trigger_words.extend(read.words)
+        return tuple(word for word in dict.fromkeys(trigger_words) if has_word(text, word))
 
 
 @lru_cache(maxsize=64)
 def policy_from_json(text: str) -> Policy:
+    """Read what `Policy.to_json` wrote. Most sessions have the same few policies, hence the cache."""
     return Policy.model_validate_json(text)
 
 
 def has_word(text: str, word: str) -> bool:
-    phrase = r"\s+".join(map(re.escape, word.split()))
+    """Whether a text has this word or phrase, whole and in any case: `api` is in "The API." but not in "rapid"."""
+    phrase = r"\s+".join(re.escape(part) for part in word.split())
     return re.search(rf"(?<!\w){phrase}(?!\w)", text, re.IGNORECASE) is not None
+
+
+PERSONAL = PERSONAL_TABLES  # BRIDGE
+Section = PolicyTable  # BRIDGE

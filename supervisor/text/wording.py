@@ -1,40 +1,72 @@
-"""Text: small pieces of English for messages, and text as editors save it."""
+"""Small pieces of English for messages: counts, lists, shortened text and "did you mean".
 
-import difflib
+Every command loads this module as it starts, so it imports nothing slow.
+"""
+
 import re
 from collections.abc import Iterable
 
-UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_BYTES_PER_TOKEN = 4
+
+# Control characters other than tab and newline, the marks that change the direction of text, and lone surrogates.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """With whatever could steer a terminal spelled out."""
-    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    r"""Spell out each character that could steer a terminal, so that an escape shows as `\x1b`."""
+    return _UNPRINTABLE.sub(_spell_out, text)
+
+
+def _spell_out(character: re.Match[str]) -> str:
+    return ascii(character[0]).strip("'")
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+    """Put a number before a noun with a regular plural: `1 file`, `1,200 files`."""
+    if number == 1:
+        return f"{number:,} {noun}"
+    return f"{number:,} {noun}s"
 
 
-def listed(items: Iterable[str], most: int = 5) -> str:
+def listed(
+    items: Iterable[str],
+    limit: int = 5,
+    most: int | None = None,  # BRIDGE
+) -> str:
+    """Join items as a sentence does: `a, b and c`, or with more than `limit` of them `a, b and 7 more`."""
+    limit = limit if most is None else most  # BRIDGE
     names = list(items)
-    if len(names) > most:
-        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    if len(names) > limit:
+        return f"{', '.join(names[:limit])} and {len(names) - limit:,} more"
+    if not names:
+        return ""
+    last = names.pop()
+    others = ", ".join(names)
+    if others and last:
+        return f"{others} and {last}"
+    return others or last
 
 
-def clipped(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+def clipped(text: str, limit: int) -> str:
+    """Cut text to `limit` characters. An ellipsis marks the cut."""
+    if len(text) <= limit:
+        return text
+    return text[: limit - 1] + "…"
 
 
-def one_line(text: str, most: int = 100) -> str:
-    return clipped(" ".join(text.split()), most)
+def one_line(text: str, limit: int = 100) -> str:
+    """Turn each run of white space into one space, and cut the result to `limit` characters."""
+    return clipped(" ".join(text.split()), limit)
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
+    """Return the known word that is most like `word`, however little. There must be at least one."""
+    import difflib  # Only error messages need it.
+
     return difflib.get_close_matches(word, list(known), n=1, cutoff=0)[0]
 
 
 def tokens_in(text: str) -> int:
-    """An estimate: four bytes a token."""
-    return -(-len(text.encode(errors="replace")) // 4)
+    """Estimate how many tokens a model needs for this text, at four bytes each and rounding up."""
+    size = len(text.encode(errors="replace"))
+    return (size + _BYTES_PER_TOKEN - 1) // _BYTES_PER_TOKEN

@@ -1,0 +1,96 @@
+"""Saying what is wrong with a policy in the terms of its TOML file, and how to mend it."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from supervisor.policy.models import GateSettings, Policy
+from supervisor.policy.toml_lines import KeyPath
+from supervisor.text.wording import nearest
+
+# By pydantic's type of error, where its own message would speak of Python's types.
+_EXPECTATIONS = {
+    "tuple_type": "should be a list",
+    "model_type": "should be a table",
+    "too_short": "should not be empty",
+}
+# Each choice in a message such as `Input should be 'warn' or 'deny'`.
+_QUOTED_CHOICE = re.compile(r"'(\w+)'")
+
+
+class PolicyFault(NamedTuple):
+    """One mistake in a policy file."""
+
+    key_path: KeyPath
+    message: str
+
+
+def unknown_gate_faults(document: Mapping[str, Any], known_gates: Collection[str]) -> list[PolicyFault]:
+    """Find the tables under `[gates]` that name no gate. The models cannot, since they do not know the gates."""
+    configured_gates = document.get("gates")
+    if not isinstance(configured_gates, dict):
+        return []
+    return [
+        PolicyFault(("gates", gate), f"unknown gate `{gate}`. Did you mean `{nearest(gate, known_gates)}`?")
+        for gate in configured_gates
+        if gate not in known_gates
+    ]
+
+
+def validation_faults(error: ValidationError) -> list[PolicyFault]:
+    """Put pydantic's errors into the user's terms.
+
+    Unknown keys come first. A mistyped key also makes the right one missing, and the typo is the cause.
+    """
+    details = sorted(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
+    return [PolicyFault(detail["loc"], _explain(detail)) for detail in details]
+
+
+def _explain(detail: ErrorDetails) -> str:
+    key_path = detail["loc"]
+    key = next(part for part in reversed(key_path) if isinstance(part, str))
+    match detail["type"]:
+        case "extra_forbidden":
+            return _explain_unknown_key(key, table_path=key_path[:-1])
+        case "literal_error":
+            choices = _QUOTED_CHOICE.findall(detail["msg"])
+            guess = nearest(str(detail["input"]).lower(), choices)
+            return f"`{key}` cannot be `{detail['input']}`. Did you mean `{guess}`? It takes {', '.join(choices)}."
+        case "missing":
+            return f"this table lacks `{key}`. Add it."
+        case "tuple_type" if isinstance(detail["input"], dict):
+            return f"`{key}` is a list of tables. Write [[{key}]], with two brackets."
+        case "value_error":
+            return f"`{key}` {detail['msg'].removeprefix('Value error, ')}."
+        case error_type:
+            expectation = _EXPECTATIONS.get(error_type, detail["msg"].removeprefix("Input "))
+            return f"`{key}` {expectation}."
+
+
+def _explain_unknown_key(key: str, table_path: KeyPath) -> str:
+    guess = nearest(key, _keys_allowed_in(table_path))
+    if "expect" in table_path:
+        return f"unknown validator `{key}`. Did you mean `{guess}`?"
+    return f"unknown key `{key}`. Did you mean `{guess}`?"
+
+
+def _keys_allowed_in(table_path: KeyPath) -> list[str]:
+    model: type[BaseModel] = Policy
+    for part in table_path:
+        if isinstance(part, str):  # An index into a list of tables leads to the same model.
+            model = _model_under(model, part)
+    return list(model.model_fields)
+
+
+def _model_under(parent: type[BaseModel], key: str) -> type[BaseModel]:
+    """Return the model of the table that `parent` has under this key."""
+    annotations = {field.alias or name: field.annotation for name, field in parent.model_fields.items()}
+    annotation = annotations.get(key)
+    # The model may be wrapped, as in `tuple[Guard, ...]` and `Expect | None`.
+    for candidate in (annotation, *get_args(annotation)):
+        if isinstance(candidate, type) and issubclass(candidate, BaseModel):
+            return candidate
+    return GateSettings  # Only `[gates]` has tables that are not fields.

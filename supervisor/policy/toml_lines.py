@@ -1,0 +1,59 @@
+"""Finding the line of a TOML file that an error is about, since tomllib keeps no positions.
+
+This is a guess from the look of each line, and no parser. It only has to lead the user to the right place.
+"""
+
+import re
+from collections.abc import Sequence
+
+# The way to a value: `("guards", 1, "path")` is the key `path` in the second `[[guards]]`.
+KeyPath = Sequence[str | int]
+
+# `[gates.scatter]` or `[[guards]]`.
+_TABLE_HEADER = re.compile(r"\s*(?P<brackets>\[\[?)(?P<name>[^\]]+)\]")
+# Each key on a line, bare or quoted: `gates`, `scatter` and `mode` in `gates.scatter = { mode = "off" }`.
+_KEY = re.compile(r"""([\w-]+)["']?\s*[=.]""")
+
+
+def line_number_of(text: str, key_path: KeyPath) -> int:
+    """Return the number of the first line that gets furthest along `key_path`, or 1 if none has any of it."""
+    best_number = 1
+    best_depth = 0
+    table_path: KeyPath = []
+    list_indexes: dict[str, int] = {}
+    for number, line in enumerate(text.split("\n"), start=1):
+        if header := _TABLE_HEADER.match(line):
+            table_path = _enter_table(header, list_indexes)
+            keys = []
+        else:
+            without_comment = line.partition("#")[0]
+            keys = _KEY.findall(without_comment)
+        depth = _depth_reached(key_path, table_path, keys)
+        if depth > best_depth:
+            best_number = number
+            best_depth = depth
+    return best_number
+
+
+def _enter_table(header: re.Match[str], list_indexes: dict[str, int]) -> KeyPath:
+    """Return the path of the table that a header opens. `list_indexes` keeps count of each list of tables."""
+    first, *rest = [part.strip(" \"'") for part in header["name"].split(".")]
+    if header["brackets"] == "[[":
+        list_indexes[first] = list_indexes.get(first, -1) + 1
+    if first in list_indexes:
+        return [first, list_indexes[first], *rest]
+    return [first, *rest]
+
+
+def _depth_reached(key_path: KeyPath, table_path: KeyPath, keys: Sequence[str]) -> int:
+    """Count the leading parts of `key_path` that a line accounts for, by its table and then by its own keys."""
+    for depth, table_part in enumerate(table_path):
+        if depth == len(key_path) or key_path[depth] != table_part:
+            return depth
+    depth = len(table_path)
+    for part in key_path[depth:]:
+        may_be_inline_index = isinstance(part, int) and bool(keys)
+        if part not in keys and not may_be_inline_index:
+            break
+        depth += 1
+    return depth
