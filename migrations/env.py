@@ -1,4 +1,4 @@
-"""Run by `supervisor.store.database`, inside a transaction that it has opened."""
+"""Alembic's entry point. It migrates the connection that `store.database.upgrade` hands it, inside its transaction."""
 
 from alembic import context
 

@@ -1,4 +1,8 @@
-"""The append-only log, and the summaries that can be rebuilt from it."""
+"""Create the append-only log, and the summary tables that can be rebuilt from it.
+
+It serves both a machine's own log in SQLite and a team's store in PostgreSQL. `store/schema.py` says what each table
+is for.
+"""
 
 import sqlalchemy as sa
 from alembic import op
@@ -6,7 +10,9 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+# In SQLite only a primary key of the type INTEGER is the row's own id, which needs no index beside the table.
 POSITION = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+# For each kind of statement, the condition under which SQLite's trigger refuses it. "1" is always.
 # REPLACE deletes without firing delete triggers, so an insert over an existing row is refused too.
 REFUSALS = {
     "UPDATE": "1",
@@ -32,6 +38,7 @@ def upgrade() -> None:
         sa.Column("took_us", POSITION),
         sa.PrimaryKeyConstraint(*(["position"] if is_local else ["session", "position"])),
     )
+    # A report searches the prompts of its period. All else that it needs is in the summary tables.
     is_prompt = sa.text("kind = 'prompted'")
     op.create_index("prompts_by_time", "events", ["time"], sqlite_where=is_prompt, postgresql_where=is_prompt)
     op.create_table(
@@ -70,6 +77,7 @@ def upgrade() -> None:
 
 
 def finish_local_log() -> None:
+    """Add SQLite's indexes, and the triggers that keep the log append-only."""
     op.create_index("events_by_session", "events", ["session", "position"])
     op.create_index("events_by_id", "events", ["id"], unique=True, sqlite_where=sa.text("id IS NOT NULL"))
     for action, condition in REFUSALS.items():
@@ -80,7 +88,8 @@ def finish_local_log() -> None:
 
 
 def finish_team_store() -> None:
-    # A tally's name may be longer than PostgreSQL can index.
+    """Add PostgreSQL's indexes, and the triggers that keep the log append-only."""
+    # The tallies have these in place of a primary key, since a name may be longer than PostgreSQL can index.
     op.create_index("tallies_by_topic", "tallies", ["topic", "day"])
     op.create_index("tallies_by_session", "tallies", ["session"])
     op.execute(

@@ -1,4 +1,4 @@
-"""Why a session has a tombstone, and how far each machine's log has reached a team's store."""
+"""Record why a session has a tombstone, and how much of each machine's log has reached a team's store."""
 
 import sqlalchemy as sa
 from alembic import op

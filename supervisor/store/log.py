@@ -1,4 +1,4 @@
-"""Reading and appending to the log."""
+"""Reading the log, and appending to it."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -13,22 +13,26 @@ from supervisor.store.database import connect, open_for_writing
 from supervisor.store.rows import Row, decode
 from supervisor.store.schema import events
 
-OF_SESSION = (
+_NO_LIMIT = 2**31 - 1
+
+_SELECT_RECORDS = (
     select(events.c.position, events.c.time, events.c.origin, events.c.kind, events.c.version, events.c.body)
     .where(events.c.session == bindparam("session"), events.c.position > bindparam("after"))
     .order_by(events.c.position)
-    .limit(bindparam("most"))
+    .limit(bindparam("limit"))
 )
-NEXT_ROWS = (
-    select(events).where(events.c.position > bindparam("after")).order_by(events.c.position).limit(bindparam("most"))
+_SELECT_NEXT_ROWS = (
+    select(events).where(events.c.position > bindparam("after")).order_by(events.c.position).limit(bindparam("limit"))
 )
 
 
 class AlreadyLogged(Exception):
-    pass
+    """An append was refused, since the log already has a row with that id or at that position."""
 
 
 class LogReader:
+    """Reads a log: this machine's, or a team's store. Any number of readers may be open beside the writer."""
+
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
 
@@ -46,34 +50,52 @@ class LogReader:
         self.close()
 
     def damage(self) -> str:
-        found = str(self.connection.exec_driver_sql("PRAGMA quick_check(1)").scalar())
-        return "" if found == "ok" else found
+        """Check the whole file, and return the first damage that SQLite finds, or an empty string."""
+        result = str(self.connection.exec_driver_sql("PRAGMA quick_check(1)").scalar())
+        if result == "ok":
+            return ""
+        return result
 
-    def records(self, session: str, after: int = 0, most: int = 2**31 - 1) -> list[Record]:
-        rows = self.connection.execute(OF_SESSION, {"session": session, "after": after, "most": most}).all()
-        return [Record(position, time, origin, decode(*event)) for position, time, origin, *event in rows]
+    def records(self, session: str, after: int = 0, most: int = _NO_LIMIT) -> list[Record]:
+        """Return a session's events in order: the first `most` of those beyond the position `after`."""
+        rows = self.connection.execute(_SELECT_RECORDS, {"session": session, "after": after, "limit": most}).all()
+        return [
+            Record(position, time, origin, decode(kind, version, body))
+            for position, time, origin, kind, version, body in rows
+        ]
 
     def rows(self, session: str) -> list[Row]:
+        """Return all of a session's rows in order, as they are stored."""
         query = select(events).where(events.c.session == session).order_by(events.c.position)
         return [Row(*row) for row in self.connection.execute(query).all()]
 
     def rows_after(self, position: int, most: int) -> list[Row]:
-        return [Row(*row) for row in self.connection.execute(NEXT_ROWS, {"after": position, "most": most}).all()]
+        """Return the next `most` rows beyond a position, whichever sessions they belong to."""
+        rows = self.connection.execute(_SELECT_NEXT_ROWS, {"after": position, "limit": most}).all()
+        return [Row(*row) for row in rows]
 
     def last_position(self) -> int:
+        """Return the highest position in the log, or 0 if it is empty."""
         return self.connection.scalar(select(func.max(events.c.position))) or 0
 
     def logged_among(self, ids: Sequence[str]) -> set[str]:
+        """Return those of the ids that a row already has."""
         return self.among(events.c.id, ids)
 
     def among(self, column: Column[str], values: Sequence[str]) -> set[str]:
-        """One bound value for them all, so that the statement is compiled once."""
-        each = func.json_each(to_json(values).decode()).table_valued("value")
-        return set(self.connection.scalars(select(column).where(column.in_(select(each.c.value)))))
+        """Return those of the values that occur in a column."""
+        # They are bound as one JSON array, so that the statement is compiled once, however many there are.
+        wanted = func.json_each(to_json(values).decode()).table_valued("value")
+        query = select(column).where(column.in_(select(wanted.c.value)))
+        return set(self.connection.scalars(query))
 
 
 class Log(LogReader):
-    """The one writer. It numbers the rows itself, since a verdict is made before its event is stored."""
+    """The log's one writer.
+
+    Callers number new rows themselves, going on from `position`, since a decision refers to its event's position
+    before that event is stored.
+    """
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
@@ -84,12 +106,13 @@ class Log(LogReader):
 
     @classmethod
     def open(cls, path: Path | None) -> Self:
+        """Open a log, creating or migrating it as needed. Without a path it is a new one in memory."""
         return cls(open_for_writing(path))
 
     def append(self, rows: Sequence[Row]) -> None:
-        """All of them or none. When it returns, they survive a kill."""
+        """Store all of the rows, or none and raise AlreadyLogged. Once it returns, they survive a kill."""
         try:
-            if len(rows) == 1:
+            if len(rows) == 1:  # One statement is a transaction by itself.
                 self._driver.execute(self._insert, rows[0])
             else:
                 with self._driver:
@@ -97,7 +120,9 @@ class Log(LogReader):
                     self._driver.executemany(self._insert, rows)
         except sqlite3.IntegrityError:
             raise AlreadyLogged from None
-        self.position = rows[-1].position if rows else self.position
+        if rows:
+            self.position = rows[-1].position
 
     def checkpoint(self) -> None:
+        """Move what the write-ahead log holds into the main file, without waiting for any reader."""
         self._driver.execute("PRAGMA wal_checkpoint(PASSIVE)").close()

@@ -1,102 +1,155 @@
-"""Questions to the summary tables."""
+"""Questions about the log as a whole. Nearly all are answered from the summary tables, so no session is replayed."""
 
 import datetime
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, cast
 
 from pydantic_core import from_json
-from sqlalchemy import literal_column, select
+from sqlalchemy import Executable, literal_column, select
 
 from supervisor.events import CheckKind, FoundCheck, Prompted
 from supervisor.store.log import LogReader
+from supervisor.store.rows import decode
 from supervisor.store.schema import calls, events, sessions, tallies, tombstones
 from supervisor.text.errors import UserError
 from supervisor.text.wording import listed
 
-REMEMBERED_DAYS = 60
-MAX_REMEMBERED = 8
-PASSED = {f"passed {kind}": kind for kind in ("test", "types", "lint", "build")}
+# The bounds on the search for checks that have passed before.
+_REMEMBERED_DAYS = 60
+_MAX_PASSES_SEARCHED = 100
+_MAX_REMEMBERED_CHECKS = 8
+_CHECK_KIND_BY_TOPIC: dict[str, CheckKind] = {
+    "passed test": "test",
+    "passed types": "types",
+    "passed lint": "lint",
+    "passed build": "build",
+}
 
 
 class SessionSummary(NamedTuple):
+    """What is known of a session without reading its events."""
+
     id: str
     client: str
     project: str
     events: int
-    imported: int
-    first: float
-    last: float
+    imported: int  # How many of its events came from a transcript.
+    first: float  # The time of its earliest event,
+    last: float  # and of its latest.
 
 
 class Count(NamedTuple):
-    """One tally of one session on one day."""
+    """How often one thing happened in one session on one day."""
 
-    topic: str
-    name: str
-    detail: str
+    topic: str  # What kind of thing, such as `skill` or `objection`.
+    name: str  # Which one: the skill, or the gate that objected.
+    detail: str  # A further distinction in some topics, such as an objection's mode.
     session: str
-    day: str
+    day: str  # The local date, as YYYY-MM-DD.
     times: int
-    amount: float
+    amount: float  # The sum of seconds or tokens, in the topics that measure something.
+
+
+class LoggedPrompt(NamedTuple):
+    """What the user typed in a session."""
+
+    session: str
+    text: str
 
 
 def list_sessions(log: LogReader, since: float = 0, until: float = float("inf")) -> list[SessionSummary]:
-    """Those that were active in that time, the latest first."""
+    """Return the sessions that were active between two times, the latest first."""
     query = select(sessions).where(sessions.c.last >= since, sessions.c.first < until).order_by(sessions.c.last.desc())
     return [SessionSummary(*row) for row in log.connection.execute(query)]
 
 
 def find_session(log: LogReader, name: str) -> SessionSummary:
-    """By its id, the start of its id, or `last`."""
-    known = list_sessions(log)
-    found = [session for session in known if session.id == name]
-    found = found or (known[:1] if name == "last" else [session for session in known if session.id.startswith(name)])
-    if len(found) > 1:
-        raise UserError(f"`{name}` could be {listed((session.id for session in found), most=3)}. Type more of the id.")
-    if not found:
+    """Find the one session that the user means by its id, by the start of its id, or by `last`."""
+    candidates = _sessions_called(name, list_sessions(log))
+    if not candidates:
         raise UserError(f"The log has no session `{name}`. `supervisor sessions` lists them.")
-    return found[0]
+    if len(candidates) > 1:
+        ids = listed((session.id for session in candidates), limit=3)
+        raise UserError(f"`{name}` could be {ids}. Type more of the id.")
+    return candidates[0]
+
+
+def _sessions_called(name: str, latest_first: list[SessionSummary]) -> list[SessionSummary]:
+    if exact := [session for session in latest_first if session.id == name]:
+        return exact
+    if name == "last":
+        return latest_first[:1]
+    return [session for session in latest_first if session.id.startswith(name)]
+
+
+def tombstone_of(log: LogReader, session: str) -> str | None:
+    """Return why a session is kept out of the log, or None if it is not."""
+    cause: str | None = log.connection.scalar(select(tombstones.c.cause).where(tombstones.c.session == session))
+    return cause
+
+
+def calls_among(log: LogReader, ids: Sequence[str]) -> set[str]:
+    """Return the ids of those of these tool calls that a hook has reported."""
+    return log.among(calls.c.id, ids)
 
 
 def counts(
     log: LogReader, topic: str, first: datetime.date, last: datetime.date, names: Sequence[str] = ()
 ) -> list[Count]:
+    """Return a topic's counts from the first day to the last. If `names` are given, return only theirs."""
     query = select(tallies).where(tallies.c.topic == topic, tallies.c.day.between(first.isoformat(), last.isoformat()))
-    query = query.where(tallies.c.name.in_(names)) if names else query
-    return list(map(Count._make, log.connection.execute(query).all()))
-
-
-def prompts(log: LogReader, since: float, until: float) -> list[tuple[str, str]]:
-    """Each with its session."""
-    is_prompt = events.c.kind == literal_column(f"'{Prompted.kind}'")  # A bound value would not use the index.
-    query = select(events.c.session, events.c.body).where(is_prompt, events.c.time.between(since, until))
-    return [(session, from_json(body).get("text", "")) for session, body in log.connection.execute(query).all()]
-
-
-def tombstone_of(log: LogReader, session: str) -> str | None:
-    """Its cause."""
-    cause: str | None = log.connection.scalar(select(tombstones.c.cause).where(tombstones.c.session == session))
-    return cause
+    if names:
+        query = query.where(tallies.c.name.in_(names))
+    return _fetch_counts(log, query)
 
 
 def markdown_counts(log: LogReader, topic: str) -> list[Count]:
-    query = select(tallies).where(tallies.c.topic == topic, tallies.c.name.like("%.md"))
+    """Return the counts of all time for the Markdown files in a topic whose names are paths."""
+    return _fetch_counts(log, select(tallies).where(tallies.c.topic == topic, tallies.c.name.like("%.md")))
+
+
+def _fetch_counts(log: LogReader, query: Executable) -> list[Count]:
     return list(map(Count._make, log.connection.execute(query).all()))
 
 
-def calls_among(log: LogReader, ids: Sequence[str]) -> set[str]:
-    """Those that a hook reported."""
-    return log.among(calls.c.id, ids)
+def prompts(log: LogReader, since: float, until: float) -> list[LoggedPrompt]:
+    """Return the prompts of all sessions between two times."""
+    is_prompt = events.c.kind == literal_column(f"'{Prompted.kind}'")  # A bound value would not use the index.
+    in_period = events.c.time.between(since, until)
+    query = select(events.c.session, events.c.version, events.c.body).where(is_prompt, in_period)
+    rows = log.connection.execute(query).all()
+    return [LoggedPrompt(session, _prompt_text(version, body)) for session, version, body in rows]
+
+
+def _prompt_text(version: int, body: str) -> str:
+    if version < Prompted.version:
+        return cast(Prompted, decode(Prompted.kind, version, body)).text
+    # A report reads every prompt of its period, and to take one field is quicker than to build the event.
+    text: str = from_json(body).get("text", "")
+    return text
 
 
 def checks_that_passed(log: LogReader, roots: Collection[str]) -> list[FoundCheck]:
-    """Whole-package checks that lately passed in one of these folders, the latest first."""
-    since = (datetime.date.today() - datetime.timedelta(days=REMEMBERED_DAYS)).isoformat()
-    wanted = (tallies.c.topic.in_(PASSED), tallies.c.name.in_(roots), tallies.c.day >= since)
-    found: dict[tuple[str, str], FoundCheck] = {}
-    for row in log.connection.execute(select(tallies).where(*wanted).order_by(tallies.c.day.desc()).limit(100)).all():
-        count = Count(*row)
-        kind, seconds = cast(CheckKind, PASSED[count.topic]), round(count.amount / count.times, 1) or None
-        check = FoundCheck(command=count.detail, kind=kind, root=count.name, seconds=seconds)
-        found.setdefault((check.root, check.command), check)
-    return list(found.values())[:MAX_REMEMBERED]
+    """Return the checks of a whole package that lately passed in one of these folders, the latest first."""
+    first_day = datetime.date.today() - datetime.timedelta(days=_REMEMBERED_DAYS)
+    query = (
+        select(tallies)
+        .where(
+            tallies.c.topic.in_(_CHECK_KIND_BY_TOPIC),
+            tallies.c.name.in_(roots),
+            tallies.c.day >= first_day.isoformat(),
+        )
+        .order_by(tallies.c.day.desc())
+        .limit(_MAX_PASSES_SEARCHED)
+    )
+    latest: dict[tuple[str, str], FoundCheck] = {}
+    for passes in _fetch_counts(log, query):
+        mean_seconds = round(passes.amount / passes.times, 1)
+        check = FoundCheck(
+            command=passes.detail,
+            kind=_CHECK_KIND_BY_TOPIC[passes.topic],
+            root=passes.name,
+            seconds=mean_seconds or None,  # Runs that were not timed count as 0.
+        )
+        latest.setdefault((check.root, check.command), check)
+    return list(latest.values())[:_MAX_REMEMBERED_CHECKS]

@@ -1,4 +1,8 @@
-"""The two ways in which a session leaves the log: for an archive, or for good."""
+"""The two ways in which a session leaves the log: for an archive, or for good.
+
+The database refuses to delete a session's events until that session has a tombstone. The tombstone then stays, and
+tells hooks and imports why the session is not there.
+"""
 
 import gzip
 import hashlib
@@ -13,49 +17,62 @@ from sqlalchemy.exc import DBAPIError
 from supervisor.events import CallStarted
 from supervisor.files.atomic import write_atomically
 from supervisor.store.database import connect, transaction
-from supervisor.store.export import line_of, rows_in
+from supervisor.store.export import export_line, rows_in
 from supervisor.store.log import Log, LogReader
 from supervisor.store.rows import Row
 from supervisor.store.schema import calls, events, sessions, tallies, tombstones
 
+# Why a session has a tombstone: the user erased it, it grew old, or it worked in a folder that the policy excludes.
 Cause = Literal["forgotten", "archived", "excluded"]
 
 
 def tombstones_in(log: LogReader) -> dict[str, Cause]:
+    """Return the cause of each tombstone, by session."""
     return {row.session: row.cause for row in log.connection.execute(select(tombstones))}
 
 
 def set_tombstone(connection: Connection, session: str, cause: Cause | None) -> None:
-    """Without a cause it is a forgotten one's, in any version of the schema."""
+    """Give a session a tombstone, in place of any that it has.
+
+    Without a cause it counts as forgotten. That also works in a backup from before tombstones had a cause.
+    """
     connection.execute(delete(tombstones).where(tombstones.c.session == session))
-    values = {"session": session, "time": time.time()} | ({"cause": cause} if cause else {})
+    values = {"session": session, "time": time.time()}
+    if cause:
+        values["cause"] = cause
     connection.execute(insert(tombstones).values(values))
 
 
-def stem_of(session: str) -> str:
-    return hashlib.sha256(session.encode()).hexdigest()[:16]  # An id comes from a client, so it is no file name.
+def archive_stem(session: str) -> str:
+    """Return how the names of a session's archives begin. Its id comes from a client, so it is no safe file name."""
+    return hashlib.sha256(session.encode()).hexdigest()[:16]
 
 
 def archives_of(folder: Path, session: str) -> list[Path]:
-    return sorted(folder.glob(f"{stem_of(session)}-*.jsonl.gz"))
+    return sorted(folder.glob(f"{archive_stem(session)}-*.jsonl.gz"))
 
 
 def archived_rows(folder: Path, session: str) -> list[Row]:
-    return sorted({row for file in archives_of(folder, session) for row in rows_in(file)})
+    """Read a session's rows from all of its archives, once each and in order."""
+    rows: set[Row] = set()
+    for file in archives_of(folder, session):
+        rows.update(rows_in(file))
+    return sorted(rows)
 
 
 def archive(log: Log, folder: Path, session: str) -> None:
-    """The file is on disk before any row goes. The summaries stay."""
+    """Move a session's rows to a file in `folder`. The file is on disk before any row goes, and the summaries stay."""
     if rows := log.rows(session):
-        content = gzip.compress(b"".join(map(line_of, rows)), compresslevel=6)
-        write_atomically(folder / f"{stem_of(session)}-{rows[0].position}.jsonl.gz", content)
+        lines = b"".join(export_line(row) for row in rows)
+        file = folder / f"{archive_stem(session)}-{rows[0].position}.jsonl.gz"
+        write_atomically(file, gzip.compress(lines, compresslevel=6))
     with transaction(log.connection):
         set_tombstone(log.connection, session, "archived")
         log.connection.execute(delete(events).where(events.c.session == session))
 
 
 def unarchive(log: Log, session: str, rows: Sequence[Row]) -> None:
-    """At their old positions, so that no summary and no team's store counts them again."""
+    """Put a session's rows back at their old positions, so that no summary and no team's store counts them again."""
     with transaction(log.connection):
         if rows:
             log.connection.execute(insert(events), [row._asdict() for row in rows])
@@ -63,26 +80,40 @@ def unarchive(log: Log, session: str, rows: Sequence[Row]) -> None:
 
 
 def erase(connection: Connection, session: str) -> None:
-    """Inside the caller's transaction."""
-    started = LogReader(connection).records(session) if connection.dialect.name == "sqlite" else []
-    for event in (record.event for record in started if isinstance(record.event, CallStarted)):
-        connection.execute(delete(calls).where(calls.c.id == event.call))
-    set_tombstone(connection, session, None)
-    for column in (events.c.session, tallies.c.session, sessions.c.id):
-        connection.execute(delete(column.table).where(column == session))
+    """Delete a session's events and summaries inside the caller's transaction, and leave only a tombstone."""
+    if connection.dialect.name == "sqlite":  # The ids of calls are not shipped to a team's store.
+        _erase_call_ids(connection, session)
+    set_tombstone(connection, session, cause=None)
+    connection.execute(delete(events).where(events.c.session == session))
+    connection.execute(delete(tallies).where(tallies.c.session == session))
+    connection.execute(delete(sessions).where(sessions.c.id == session))
+
+
+def _erase_call_ids(connection: Connection, session: str) -> None:
+    for record in LogReader(connection).records(session):
+        if isinstance(record.event, CallStarted):
+            connection.execute(delete(calls).where(calls.c.id == record.event.call))
 
 
 def scrub(connection: Connection, session: str) -> bool:
-    """Erase it, and rewrite the file, whose free pages would keep its text. False if a reader holds the WAL."""
+    """Erase a session, and rewrite the database's file, whose free pages would keep its text.
+
+    Returns whether it is all gone. It is not if a reader holds the WAL, which then cannot be emptied.
+    """
     with transaction(connection):
         erase(connection, session)
     connection.exec_driver_sql("VACUUM")
-    return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+    was_blocked = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+    return not was_blocked
 
 
 def scrub_backup(path: Path, session: str) -> bool:
+    """Scrub a session from a backup of the log, and return whether it is all gone."""
     try:
         with connect(path, "rw") as connection:
             return scrub(connection, session)
     except DBAPIError:
         return False
+
+
+stem_of = archive_stem  # BRIDGE

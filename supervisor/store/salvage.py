@@ -1,89 +1,137 @@
-"""A damaged log is set aside untouched, and what can be read of it begins a new one."""
+"""Recovering from a damaged log: it is set aside untouched, and what can be read of it begins a new one."""
 
-import contextlib
 import os
 import shutil
 import sqlite3
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 
-from supervisor.events import GLOBAL, NO_SESSIONS, Gap, Record, Tidied
+from supervisor.events import GLOBAL, NO_SESSIONS, Event, Gap, Record, Tidied
 from supervisor.store.log import AlreadyLogged, Log
 from supervisor.store.rows import Row, decode, encode
 from supervisor.text.errors import UserError
 
-PARTS = ("-wal", "-shm", "")
-MAX_FAILED_READS = 20_000
-BATCH = 200
-ARCHIVED = "(SELECT session FROM tombstones WHERE cause = 'archived')"
-# What the events cannot tell again.
-KEPT = {"tombstones": "1", "sessions": f"id IN {ARCHIVED}", "tallies": f"session IN {ARCHIVED}"}
+_MAX_ROWS_PER_READ = 200
+_MAX_FAILED_READS = 20_000  # In a row. Then the rest of the file is given up.
+
+# The layout of an SQLite file's header.
+_HEADER_BYTES = 100
+_MAGIC_BYTES = 16  # It begins with a fixed text.
+_PAGE_COUNT_FIELD = slice(28, 32)
+
+_ARCHIVED_SESSIONS = "(SELECT session FROM tombstones WHERE cause = 'archived')"
+# By table, the condition for the rows that the events cannot tell again.
+_IRREPLACEABLE_ROWS = {
+    "tombstones": "1",
+    "sessions": f"id IN {_ARCHIVED_SESSIONS}",
+    "tallies": f"session IN {_ARCHIVED_SESSIONS}",
+}
 
 
 def salvage(path: Path, backups: Path) -> Path:
-    """Returns the folder that has the damaged files. Until the last renames, a kill changes nothing."""
+    """Replace the log at `path` with what can be read of it, and return the folder that has the damaged files.
+
+    Until the last renames, a kill changes nothing.
+    """
     with tempfile.TemporaryDirectory(dir=path.parent, prefix="salvage") as folder:
-        copy, fresh = Path(folder, "damaged.db"), Path(folder, "fresh.db")
-        copy.touch()
-        for part in ("", "-wal"):  # Even to read a file, SQLite may write to it.
-            with contextlib.suppress(FileNotFoundError):
-                shutil.copyfile(f"{path}{part}", f"{copy}{part}")
-        mend_header(copy)
-        with contextlib.closing(sqlite3.connect(copy)) as damaged, Log.open(fresh) as log:
-            with contextlib.suppress(sqlite3.DatabaseError):
+        working_copy = Path(folder, "damaged.db")
+        new_log = Path(folder, "fresh.db")
+        _copy_database(path, working_copy)  # Even to read a file, SQLite may write to it.
+        _mend_header(working_copy)
+        with closing(sqlite3.connect(working_copy)) as damaged, Log.open(new_log) as log:
+            with suppress(sqlite3.DatabaseError):
                 damaged.execute("PRAGMA writable_schema = ON")  # It then reads a file that was cut short.
-            copy_events(damaged, log)
-            for table, condition in KEPT.items():
-                with contextlib.suppress(sqlite3.DatabaseError):
-                    for row in damaged.execute(f"SELECT * FROM {table} WHERE {condition}"):
-                        log.connection.exec_driver_sql(f"INSERT INTO {table} VALUES ({','.join('?' * len(row))})", row)
-        backups.mkdir(mode=0o700, exist_ok=True)
-        aside = Path(tempfile.mkdtemp(dir=backups, prefix=time.strftime("damaged-%Y-%m-%d-")))
-        for part in PARTS:
-            with contextlib.suppress(FileNotFoundError):
-                os.rename(f"{path}{part}", aside / f"{path.name}{part}")
-        os.rename(fresh, path)
-    return aside
+            _copy_events(damaged, log)
+            _copy_irreplaceable_rows(damaged, log)
+        damaged_folder = _set_aside(path, backups)
+        os.rename(new_log, path)
+    return damaged_folder
 
 
-def mend_header(copy: Path) -> None:
-    """That of an empty database will do, once it leaves the size to be taken from the file."""
-    with contextlib.closing(sqlite3.connect(":memory:")) as empty, copy.open("r+b") as file:
-        empty.execute("CREATE TABLE any (thing)")
-        header = bytearray(empty.serialize()[:100])
-        header[28:32] = bytes(4)
-        if file.read(16) != header[:16]:
+def _copy_database(source: Path, target: Path) -> None:
+    target.touch()
+    for suffix in ("", "-wal"):
+        with suppress(FileNotFoundError):
+            shutil.copyfile(f"{source}{suffix}", f"{target}{suffix}")
+
+
+def _mend_header(database: Path) -> None:
+    """Give a file that has lost its header that of an empty database, so that SQLite opens it."""
+    with closing(sqlite3.connect(":memory:")) as empty, database.open("r+b") as file:
+        empty.execute("CREATE TABLE any (thing)")  # Without a table there is no header yet.
+        header = bytearray(empty.serialize()[:_HEADER_BYTES])
+        header[_PAGE_COUNT_FIELD] = bytes(4)  # With a count of 0, SQLite takes the size from the file.
+        if file.read(_MAGIC_BYTES) != header[:_MAGIC_BYTES]:
             file.seek(0)
             file.write(header)
 
 
-def copy_events(damaged: sqlite3.Connection, log: Log) -> None:
-    """Any session may have lost events, so each gets a gap, and no gate blocks on what is missing."""
+def _copy_events(damaged: sqlite3.Connection, log: Log) -> None:
+    """Copy each event that still decodes.
+
+    Any session may have lost some, so each gets a gap, and no gate blocks on what is missing.
+    """
     last_times: dict[str, float] = {}
-    for row in readable_rows(damaged):
-        with contextlib.suppress(AlreadyLogged, UserError, ValueError, TypeError):
+    for row in _readable_rows(damaged):
+        # A damaged row may hold anything in any column, or lack a field that an upcast looks for.
+        with suppress(AlreadyLogged, UserError, ValueError, TypeError, KeyError):
             decode(row.kind, row.version, row.body)
             log.append([row])
             last_times[row.session] = row.time
-    for session, then in last_times.items():
+    for session, last_time in last_times.items():
         if session not in NO_SESSIONS:
-            log.append([encode(session, Record(log.position + 1, then, "live", Gap(cause="the log was damaged")))])
-    log.append([encode(GLOBAL, Record(log.position + 1, time.time(), "live", Tidied(how="salvaged")))])
+            _append_event(log, session, last_time, Gap(cause="the log was damaged"))
+    _append_event(log, GLOBAL, time.time(), Tidied(how="salvaged"))
 
 
-def readable_rows(damaged: sqlite3.Connection) -> Iterator[Row]:
-    """Near a bad page it goes row by row, since one bad row fails its whole batch."""
+def _append_event(log: Log, session: str, event_time: float, event: Event) -> None:
+    record = Record(position=log.position + 1, time=event_time, origin="live", event=event)
+    log.append([encode(session, record)])
+
+
+def _readable_rows(damaged: sqlite3.Connection) -> Iterator[Row]:
+    """Yield the rows that SQLite can read, in order.
+
+    One bad row fails its whole read. So near a bad page this goes row by row, and afterwards it speeds up again.
+    """
     query = f"SELECT {', '.join(Row._fields)} FROM events WHERE position > ? ORDER BY position LIMIT ?"
-    after, size, failures = 0, BATCH, 0
-    while failures < MAX_FAILED_READS:
+    position = 0
+    rows_per_read = _MAX_ROWS_PER_READ
+    failures = 0
+    while failures < _MAX_FAILED_READS:
         try:
-            rows = damaged.execute(query, (after, size)).fetchall()
+            stored = damaged.execute(query, (position, rows_per_read)).fetchall()
         except (sqlite3.DatabaseError, UnicodeDecodeError):
-            after, size, failures = after + (size == 1), 1, failures + 1
+            if rows_per_read == 1:
+                position += 1  # The very next row is the bad one.
+            rows_per_read = 1
+            failures += 1
             continue
-        if not rows:
+        if not stored:
             return
-        yield from map(Row._make, rows)
-        after, size, failures = max(rows[-1][0], after + 1), min(size * 2, BATCH), 0
+        rows = [Row._make(columns) for columns in stored]
+        yield from rows
+        position = max(rows[-1].position, position + 1)  # A damaged position must not lead backwards.
+        rows_per_read = min(rows_per_read * 2, _MAX_ROWS_PER_READ)
+        failures = 0
+
+
+def _copy_irreplaceable_rows(damaged: sqlite3.Connection, log: Log) -> None:
+    for table, condition in _IRREPLACEABLE_ROWS.items():
+        with suppress(sqlite3.DatabaseError):
+            for row in damaged.execute(f"SELECT * FROM {table} WHERE {condition}"):
+                placeholders = ",".join("?" for _ in row)
+                log.connection.exec_driver_sql(f"INSERT INTO {table} VALUES ({placeholders})", row)
+
+
+def _set_aside(path: Path, backups: Path) -> Path:
+    """Move a database's files into a new folder below `backups`, and return that folder."""
+    backups.mkdir(mode=0o700, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(dir=backups, prefix=time.strftime("damaged-%Y-%m-%d-")))
+    for suffix in ("-wal", "-shm", ""):  # The main file goes last, so that no new log meets the old WAL.
+        with suppress(FileNotFoundError):
+            os.rename(f"{path}{suffix}", folder / f"{path.name}{suffix}")
+    return folder

@@ -1,47 +1,116 @@
-"""Keeping the summary tables up with the log. Each step stores its position with its results."""
+"""Keeping the summary tables up with the log, a few rows at a time.
+
+Each step stores its position in one transaction with its results. So after a kill the counting goes on where it was,
+and no row is counted twice.
+"""
 
 import datetime
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import case, delete, func, select
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import ColumnElement, Connection, case, delete, func, select
+from sqlalchemy.dialects.sqlite import Insert, insert
 
 from supervisor.events import NO_SESSIONS, CallStarted, ContextSeen
-from supervisor.store import usage
+from supervisor.store import schema, usage
 from supervisor.store.database import transaction
 from supervisor.store.log import Log
 from supervisor.store.rows import Row, decode
-from supervisor.store.schema import calls, sessions, summaries, tallies, tombstones
 
-STEP = 100  # Rows; a decision may have to wait for one step.
-DECODED = {ContextSeen.kind, *(event_type.kind for event_type in usage.COUNTED)}
+_ROWS_PER_STEP = 100  # A decision may have to wait for one step.
+_MICROSECONDS_PER_SECOND = 1e6
+# Rows of any other kind add only to their session's totals, so their bodies are left unread.
+_DECODED_KINDS = {ContextSeen.kind, *(event_type.kind for event_type in usage.COUNTED)}
 
-_session, _tally, _summary = insert(sessions), insert(tallies), insert(summaries)
-ADD_SESSION = _session.on_conflict_do_update(
-    set_={
-        **{
-            name: case((sessions.c[name] == "", _session.excluded[name]), else_=sessions.c[name])
-            for name in ("client", "project")
+
+def _upsert_session() -> Insert:
+    statement = insert(schema.sessions)
+    stored = schema.sessions.c
+    new = statement.excluded
+
+    def first_known(column: str) -> ColumnElement[str]:
+        return case((stored[column] == "", new[column]), else_=stored[column])
+
+    return statement.on_conflict_do_update(
+        index_elements=schema.sessions.primary_key,
+        set_={
+            "client": first_known("client"),
+            "project": first_known("project"),
+            "events": stored.events + new.events,
+            "imported": stored.imported + new.imported,
+            "first": func.min(stored.first, new.first),
+            "last": func.max(stored.last, new.last),
         },
-        **{name: sessions.c[name] + _session.excluded[name] for name in ("events", "imported")},
-        "first": func.min(sessions.c.first, _session.excluded.first),
-        "last": func.max(sessions.c.last, _session.excluded.last),
-    },
-    index_elements=sessions.primary_key,
-)
-ADD_TALLY = _tally.on_conflict_do_update(
-    set_={name: tallies.c[name] + _tally.excluded[name] for name in ("times", "amount")},
-    index_elements=tallies.primary_key,
-)
-ADD_CALL = insert(calls).on_conflict_do_nothing()
-SET_POSITION = _summary.on_conflict_do_update(
-    set_={"position": _summary.excluded.position}, index_elements=summaries.primary_key
-)
+    )
 
 
-@dataclass(slots=True)
-class SessionRow:
+def _upsert_tally() -> Insert:
+    statement = insert(schema.tallies)
+    stored = schema.tallies.c
+    new = statement.excluded
+    return statement.on_conflict_do_update(
+        index_elements=schema.tallies.primary_key,
+        set_={"times": stored.times + new.times, "amount": stored.amount + new.amount},
+    )
+
+
+def _upsert_position() -> Insert:
+    statement = insert(schema.summaries)
+    return statement.on_conflict_do_update(
+        index_elements=schema.summaries.primary_key,
+        set_={"position": statement.excluded.position},
+    )
+
+
+_ADD_SESSION = _upsert_session()
+_ADD_TALLY = _upsert_tally()
+_ADD_CALL = insert(schema.calls).on_conflict_do_nothing()
+_SET_POSITION = _upsert_position()
+
+
+class Summaries:
+    """Counts the log's new rows into the summary tables. Tables that another version counted are started afresh."""
+
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        query = select(schema.summaries.c.position).where(schema.summaries.c.version == usage.VERSION)
+        position = log.connection.scalar(query)
+        if position is None:
+            _clear_summaries(log.connection)
+        self.position: int = position or 0  # Of the last row that is counted.
+
+    def step(self) -> bool:
+        """Count the next few rows, and return whether there were any."""
+        rows = self.log.rows_after(self.position, _ROWS_PER_STEP)
+        if not rows:
+            return False
+        additions = _SummaryAdditions()
+        for row in rows:
+            if row.session not in NO_SESSIONS:
+                additions.add(row)
+        position = rows[-1].position
+        connection = self.log.connection
+        with transaction(connection):
+            additions.write(connection)
+            connection.execute(_SET_POSITION, {"version": usage.VERSION, "position": position})
+        self.position = position
+        return True
+
+
+def _clear_summaries(connection: Connection) -> None:
+    """Empty the summary tables, but for the rows of archived sessions, whose events are not there to count again."""
+    archived = select(schema.tombstones.c.session).where(schema.tombstones.c.cause == "archived")
+    with transaction(connection):
+        connection.execute(delete(schema.summaries))
+        connection.execute(delete(schema.calls))
+        connection.execute(delete(schema.sessions).where(schema.sessions.c.id.not_in(archived)))
+        connection.execute(delete(schema.tallies).where(schema.tallies.c.session.not_in(archived)))
+
+
+@dataclass
+class _SessionTotals:
+    """What one step adds to a session's row. The fields are the columns of the table `sessions`."""
+
     id: str
     first: float
     last: float
@@ -51,66 +120,68 @@ class SessionRow:
     imported: int = 0
 
 
-class Summaries:
-    def __init__(self, log: Log) -> None:
-        self.log = log
-        position = log.connection.scalar(select(summaries.c.position).where(summaries.c.version == usage.VERSION))
-        self.position: int = position or 0
-        if position is None:
-            with transaction(log.connection):
-                archived = select(tombstones.c.session).where(tombstones.c.cause == "archived")
-                for table in (summaries, calls):
-                    log.connection.execute(delete(table))
-                for column in (sessions.c.id, tallies.c.session):
-                    log.connection.execute(delete(column.table).where(column.not_in(archived)))
+@dataclass
+class _TallyTotals:
+    """What one step adds to a tally's row. The fields are the columns of the table `tallies`."""
 
-    def step(self) -> bool:
-        """Take in the next few rows. False if there were none."""
-        connection = self.log.connection
-        rows = self.log.rows_after(self.position, STEP)
-        if not rows:
-            return False
-        batch = Batch()
-        for row in rows:
-            if row.session not in NO_SESSIONS:
-                batch.add(row)
-        with transaction(connection):
-            for statement, values in zip((ADD_SESSION, ADD_TALLY, ADD_CALL), batch.values(), strict=True):
-                if values:
-                    connection.execute(statement, values)
-            connection.execute(SET_POSITION, {"version": usage.VERSION, "position": rows[-1].position})
-        self.position = rows[-1].position
-        return True
+    topic: str
+    name: str
+    detail: str
+    session: str
+    day: str
+    times: int = 0
+    amount: float = 0
 
 
-class Batch:
+class _SummaryAdditions:
+    """What the rows of one step add to the summary tables. It is summed in memory, so each total is written once."""
+
     def __init__(self) -> None:
-        self.sessions: dict[str, SessionRow] = {}
-        self.tallies: dict[tuple[str, ...], tuple[int, float]] = {}
-        self.calls: list[str] = []
+        self._sessions: dict[str, _SessionTotals] = {}
+        self._tallies: dict[tuple[str, ...], _TallyTotals] = {}  # By the table's primary key.
+        self._call_ids: list[str] = []
 
     def add(self, row: Row) -> None:
-        session = self.sessions.get(row.session) or SessionRow(row.session, row.time, row.time)
-        self.sessions[row.session] = session
-        session.first, session.last = min(session.first, row.time), max(session.last, row.time)
-        session.events += 1
-        session.imported += row.origin == "import"
-        counts = [] if row.took_us is None else [usage.Tally("answer", "", amount=row.took_us / 1e6)]
-        if row.kind in DECODED:
-            event = decode(row.kind, row.version, row.body)
-            counts += usage.tallies(event)
-            if isinstance(event, ContextSeen) and not session.project:
-                session.client, session.project = event.client, event.project
-            elif isinstance(event, CallStarted) and row.origin != "import":
-                self.calls.append(event.call)
-        for count in counts:
-            key = (*count[:3], row.session, datetime.date.fromtimestamp(row.time).isoformat())
-            times, amount = self.tallies.get(key, (0, 0))
-            self.tallies[key] = (times + 1, amount + count.amount)
+        session = self._add_to_session(row)
+        if row.took_us is not None:
+            self._add_tally(usage.Tally("answer", "", amount=row.took_us / _MICROSECONDS_PER_SECOND), row)
+        if row.kind not in _DECODED_KINDS:
+            return
+        event = decode(row.kind, row.version, row.body)
+        for tally in usage.tallies(event):
+            self._add_tally(tally, row)
+        if isinstance(event, ContextSeen) and not session.project:
+            session.client = event.client
+            session.project = event.project
+        elif isinstance(event, CallStarted) and row.origin != "import":
+            self._call_ids.append(event.call)
 
-    def values(self) -> tuple[list[dict[str, Any]], ...]:
-        return (
-            [{name: getattr(row, name) for name in sessions.c.keys()} for row in self.sessions.values()],  # noqa: SIM118
-            [dict(zip(tallies.c.keys(), (*key, *sums), strict=True)) for key, sums in self.tallies.items()],
-            [{"id": call} for call in self.calls],
-        )
+    def _add_to_session(self, row: Row) -> _SessionTotals:
+        if row.session not in self._sessions:
+            self._sessions[row.session] = _SessionTotals(row.session, first=row.time, last=row.time)
+        session = self._sessions[row.session]
+        session.first = min(session.first, row.time)
+        session.last = max(session.last, row.time)
+        session.events += 1
+        if row.origin == "import":
+            session.imported += 1
+        return session
+
+    def _add_tally(self, tally: usage.Tally, row: Row) -> None:
+        day = datetime.date.fromtimestamp(row.time).isoformat()
+        key = (tally.topic, tally.name, tally.detail, row.session, day)
+        totals = self._tallies.get(key)
+        if totals is None:
+            totals = self._tallies[key] = _TallyTotals(*key)
+        totals.times += 1
+        totals.amount += tally.amount
+
+    def write(self, connection: Connection) -> None:
+        _execute_for_each(connection, _ADD_SESSION, [vars(totals) for totals in self._sessions.values()])
+        _execute_for_each(connection, _ADD_TALLY, [vars(totals) for totals in self._tallies.values()])
+        _execute_for_each(connection, _ADD_CALL, [{"id": call_id} for call_id in self._call_ids])
+
+
+def _execute_for_each(connection: Connection, statement: Insert, rows: list[dict[str, Any]]) -> None:
+    if rows:  # Given no rows, SQLAlchemy would insert one of defaults.
+        connection.execute(statement, rows)
