@@ -1,122 +1,144 @@
-"""Whether the gates between phases hold in a run's folder. Each function yields what is wrong."""
+"""Tests a phase's conditions against the files in a run's folder.
 
-import glob
-import json
+The functions here give faults: phrases that say what is wrong. A condition holds when it has none.
+"""
+
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from supervisor.files.markdown import Document
 from supervisor.observe import processes
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed, one_line
-from supervisor.work.definitions import Condition, FanOut, Phase, Pipeline, Valid
-from supervisor.work.yaml_files import parse_yaml, text_at
+from supervisor.work.definitions import (
+    OUTPUT_LAYER,
+    WORKING_LAYER,
+    Condition,
+    FileCount,
+    Phase,
+    PipelineDefinition,
+    Ruling,
+    Threshold,
+    Valid,
+)
+from supervisor.work.rulings import ruling_in
+from supervisor.work.run_files import files_matching_any, matching_files, read_data, read_field
+from supervisor.work.yaml_files import read_small_file
 
-COMMAND_SECONDS = 600
-VERDICT = re.compile(r"[\s#*`]*VERDICT:[ *]*(\w+)")
+_COMMAND_TIMEOUT_SECONDS = 600
+_MAX_QUOTED_CHARACTERS = 200
+_MAX_LISTED_FILES = 3
 
-
-def matching(folder: Path, pattern: str) -> list[str]:
-    return sorted(name for name in glob.glob(pattern, root_dir=folder, recursive=True) if (folder / name).is_file())
-
-
-def missing(folder: Path, patterns: tuple[str, ...]) -> Iterator[str]:
-    yield from (f"{pattern} is missing" for pattern in patterns if not matching(folder, pattern))
-
-
-def data_of(path: Path) -> Any:
-    """JSON, YAML, or a page's frontmatter."""
-    text = text_at(path)
-    try:
-        return (
-            json.loads(text)
-            if path.suffix == ".json"
-            else Document.parse(text).keys
-            if path.suffix == ".md"
-            else parse_yaml(text, path)
-        )
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"{path.name} is not valid JSON: {error}") from None
+# Such as `3`, `-0.5` or `1e-3`. `float` alone would also take `True`, `nan` and `inf`.
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d+)?")
 
 
-def field_of(path: Path, field: str) -> Any:
-    value = data_of(path)
-    for key in field.split("."):
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+def missing_file_faults(folder: Path, patterns: Iterable[str]) -> list[str]:
+    """A fault for each pattern that matches no file."""
+    return [f"{pattern} is missing" for pattern in patterns if not matching_files(folder, pattern)]
 
 
-def verdict_in(text: str) -> str:
-    found = VERDICT.match(text)
-    return found[1] if found else ""
-
-
-def planned_workers(folder: Path, phase: Phase) -> int | None:
-    if not isinstance(fan_out := phase.fan_out, FanOut):
-        return fan_out
-    try:
-        items = field_of(folder / fan_out.file, fan_out.field)
-    except UserError:
-        items = None
-    return min(len(items), fan_out.at_most) if isinstance(items, list) else fan_out.at_most
-
-
-def faults(folder: Path, conditions: tuple[Condition, ...], why_no_commands: str) -> Iterator[str]:
+def condition_faults(folder: Path, conditions: Iterable[Condition], why_no_commands: str) -> Iterator[str]:
+    """The faults of all the conditions. If `why_no_commands` is given, a command is not run, and that is its fault."""
     for condition in conditions:
         try:
-            yield from faults_of(folder, condition, why_no_commands)
-        except UserError as error:
-            yield str(error).replace(f"{folder}/", "").rstrip(".")
+            yield from _faults_of(folder, condition, why_no_commands)
+        except UserError as unreadable:
+            yield str(unreadable).replace(f"{folder}/", "").rstrip(".")
 
 
-def faults_of(folder: Path, condition: Condition, why_no_commands: str) -> Iterator[str]:
-    yield from missing(folder, condition.exists)
-    if (count := condition.count) and (found := len(matching(folder, count.files))) < count.at_least:
-        yield f"{count.files} has {counted(found, 'file')}, not {count.at_least}"
+def _faults_of(folder: Path, condition: Condition, why_no_commands: str) -> Iterator[str]:
+    yield from missing_file_faults(folder, condition.exists)
+    if condition.count:
+        yield from _count_faults(folder, condition.count)
     if condition.valid:
-        yield from schema_faults(folder, condition.valid)
-    if limit := condition.threshold:
-        value = field_of(folder / limit.file, limit.field)
-        if (
-            not re.fullmatch(r"-?\d+(\.\d+)?(e-?\d+)?", str(value))
-            or not limit.at_least <= float(value) <= limit.at_most
-        ):
-            yield f"`{limit.field}` in {limit.file} is {value}, outside {limit.at_least:g} to {limit.at_most:g}"
-    if wanted := condition.verdict:
-        verdict = verdict_in(text_at(folder / wanted.file))
-        if (verdict or "FAIL") not in wanted.among:
-            yield f"the verdict in {wanted.file} is {verdict or 'missing, which counts as FAIL'}"
-    if condition.command and why_no_commands:
-        yield f"`{condition.command}` was not run: {why_no_commands}"
-    elif condition.command and (ran := processes.shell(condition.command, str(folder), COMMAND_SECONDS)).status != 0:
-        yield f"`{condition.command}` failed: {one_line((ran.errors or ran.output)[-200:], 200) or ran.status}"
+        yield from _schema_faults(folder, condition.valid)
+    if condition.threshold:
+        yield from _threshold_faults(folder, condition.threshold)
+    if condition.verdict:
+        yield from _ruling_faults(folder, condition.verdict)
+    if condition.command:
+        yield from _command_faults(folder, condition.command, why_no_commands)
 
 
-def schema_faults(folder: Path, valid: Valid) -> Iterator[str]:
+def _count_faults(folder: Path, wanted: FileCount) -> Iterator[str]:
+    count = len(matching_files(folder, wanted.files))
+    if count < wanted.at_least:
+        yield f"{wanted.files} has {counted(count, 'file')}, not {wanted.at_least}"
+
+
+def _schema_faults(folder: Path, valid: Valid) -> Iterator[str]:
     import jsonschema  # Slow to load.
     import referencing.exceptions
 
-    for name in matching(folder, valid.file) or [valid.file]:
-        try:  # With an empty registry, no `$ref` reaches the network.
-            jsonschema.validate(data_of(folder / name), valid.against, registry=referencing.Registry())
+    # A pattern that matches nothing is read as a name, which reports the file as missing.
+    names = matching_files(folder, valid.file) or [valid.file]
+    for name in names:
+        try:
+            # With an empty registry, no `$ref` reaches the network.
+            jsonschema.validate(read_data(folder / name), valid.against, registry=referencing.Registry())
         except jsonschema.ValidationError as error:
-            yield f"{name} breaks its schema at {error.json_path}: {one_line(error.message, 200)}"
+            yield f"{name} breaks its schema at {error.json_path}: {one_line(error.message, _MAX_QUOTED_CHARACTERS)}"
         except (jsonschema.SchemaError, referencing.exceptions.Unresolvable) as error:
             yield f"the schema for {name} is itself wrong: {one_line(str(error))}"
 
 
-def unsourced(folder: Path, pipeline: Pipeline, phase: Phase) -> Iterator[str]:
-    """An output must rest on working data."""
-    working = {
-        name for each in pipeline.phases if each.layer == 2 for glob in each.outputs for name in matching(folder, glob)
-    }
-    for name in (name for pattern in phase.outputs for name in matching(folder, pattern) if phase.layer == 3):
-        try:
-            sources = Document.read(str(folder / name)).values("sources") or field_of(folder / name, "sources")
-        except UserError:
-            sources = None
-        named = {str(folder / str(source)) for source in sources} if isinstance(sources, list | tuple) else set()
-        if named.isdisjoint(str(folder / each) for each in working):
-            yield f"the `sources` of {name} name none of the working files ({listed(sorted(working), most=3)})"
+def _threshold_faults(folder: Path, threshold: Threshold) -> Iterator[str]:
+    value = read_field(folder / threshold.file, threshold.field)
+    if _NUMBER.fullmatch(str(value)) and threshold.at_least <= float(value) <= threshold.at_most:
+        return
+    allowed = f"{threshold.at_least:g} to {threshold.at_most:g}"
+    yield f"`{threshold.field}` in {threshold.file} is {value}, outside {allowed}"
+
+
+def _ruling_faults(folder: Path, wanted: Ruling) -> Iterator[str]:
+    ruling = ruling_in(read_small_file(folder / wanted.file))
+    if ruling and ruling not in wanted.among:
+        yield f"the verdict in {wanted.file} is {ruling}"
+    elif not ruling and "FAIL" not in wanted.among:
+        yield f"the verdict in {wanted.file} is missing, which counts as FAIL"
+
+
+def _command_faults(folder: Path, command: str, why_no_commands: str) -> Iterator[str]:
+    if why_no_commands:
+        yield f"`{command}` was not run: {why_no_commands}"
+        return
+    result = processes.shell(command, str(folder), _COMMAND_TIMEOUT_SECONDS)
+    if result.status != 0:
+        printed = result.errors or result.output
+        ending = one_line(printed[-_MAX_QUOTED_CHARACTERS:], _MAX_QUOTED_CHARACTERS)
+        yield f"`{command}` failed: {ending or result.status}"
+
+
+def source_faults(folder: Path, pipeline: PipelineDefinition, phase: Phase) -> Iterator[str]:
+    """A fault for each final output of a phase that does not rest on working data, by its list of `sources`."""
+    if phase.layer != OUTPUT_LAYER:
+        return
+    working_files: set[str] = set()
+    for other in pipeline.phases:
+        if other.layer == WORKING_LAYER:
+            working_files.update(files_matching_any(folder, other.outputs))
+    working_paths = {folder / name for name in working_files}
+    for output in files_matching_any(folder, phase.outputs):
+        source_paths = {folder / source for source in _sources_listed_in(folder / output)}
+        if source_paths.isdisjoint(working_paths):
+            examples = listed(sorted(working_files), _MAX_LISTED_FILES)
+            yield f"the `sources` of {output} name none of the working files ({examples})"
+
+
+def _sources_listed_in(path: Path) -> list[str]:
+    """The `sources` in a file's frontmatter, or else at the top level of its data."""
+    try:
+        sources = Document.read(str(path)).values("sources") or read_field(path, "sources")
+    except UserError:
+        return []
+    if not isinstance(sources, list | tuple):
+        return []
+    return [str(source) for source in sources]
+
+
+from supervisor.work import run_files  # noqa: E402  # BRIDGE
+
+matching = run_files.matching_files  # BRIDGE
+planned_workers = run_files.planned_workers  # BRIDGE

@@ -1,54 +1,130 @@
-"""What an agent's output contract finds missing."""
+"""Finds a subagent's output contract, and what its answer lacks by that contract.
+
+A contract is a Markdown file in `output-contracts/`, which an agent's definition names with `contract: NAME`. Its
+frontmatter may demand a `first_line` of the last message, a `file` that the agent writes, and `sections`.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from supervisor.files.markdown import Document
 from supervisor.observe.files import text_of
 from supervisor.text.paths import matches
 from supervisor.text.wording import listed
-from supervisor.work.conditions import verdict_in
+from supervisor.work.rulings import ruling_in
+
+# How far into an agent's definition we look for its `name:`.
+_HEAD_CHARACTERS = 2000
+
+# The comment that an install puts before an inlined contract: `<!-- inlined from output-contracts/review.md -->`.
+_INLINED_CONTRACT = re.compile(r"<!-- inlined from output-contracts/(\S+) -->")
 
 
-def contract_of(agent: str, folders: Sequence[Path]) -> tuple[str, Document] | None:
-    """`folders` hold harnesses, the one that wins first."""
-    for path in (path for folder in folders for path in sorted(folder.glob("agents/**/*.md"))):
-        text = text_of(str(path)) or ""
-        if path.stem != agent and not re.search(rf"^name:\W*{re.escape(agent)}\W*$", text[:2000], re.MULTILINE):
-            continue
-        inlined = re.findall(r"<!-- inlined from output-contracts/(\S+) -->", text)  # Some clients take no key of ours.
-        name = (
-            (Document.read(str(path)).value("contract") or "".join(inlined[:1])).removesuffix(".md").rpartition("/")[2]
-        )
-        places = (folder / "output-contracts" / f"{name}.md" for folder in folders if name)
-        return next(((name, Document.read(str(place))) for place in places if place.is_file()), None)
+class Contract(NamedTuple):
+    """An output contract, with the name by which agents refer to it."""
+
+    name: str
+    document: Document
+
+
+def contract_of(agent: str, harness_folders: Sequence[Path]) -> Contract | None:
+    """The contract that an agent's definition names, if any. Among the folders, an earlier one wins."""
+    definition = _find_definition(agent, harness_folders)
+    if definition is None:
+        return None
+    name = _contract_named_in(definition)
+    if not name:
+        return None
+    for folder in harness_folders:
+        path = folder / "output-contracts" / f"{name}.md"
+        if path.is_file():
+            return Contract(name, Document.read(str(path)))
     return None
 
 
+def _find_definition(agent: str, harness_folders: Sequence[Path]) -> Path | None:
+    """The first agent file that has this name, as its file name or in its frontmatter."""
+    name_line = re.compile(rf"^name:\W*{re.escape(agent)}\W*$", re.MULTILINE)  # The name may be in quotes.
+    for folder in harness_folders:
+        for path in sorted(folder.glob("agents/**/*.md")):
+            if path.stem == agent:
+                return path
+            text = text_of(str(path)) or ""
+            if name_line.search(text[:_HEAD_CHARACTERS]):
+                return path
+    return None
+
+
+def _contract_named_in(definition: Path) -> str:
+    """The bare name of the contract in an agent's definition, such as `review`. Empty if it has none."""
+    reference = Document.read(str(definition)).value("contract")
+    if not reference:
+        # Some clients take no key of ours, so an installed copy may show its contract only as inlined text.
+        inlined = _INLINED_CONTRACT.search(text_of(str(definition)) or "")
+        if inlined:
+            reference = inlined[1]
+    return reference.removesuffix(".md").rpartition("/")[2]
+
+
 def shortcomings(contract: Document, message: str, written: Sequence[str]) -> Iterator[str]:
-    pattern, first_lines = contract.value("file"), contract.values("first_line")
-    own = [path for path in written if pattern and matches(path, [f"**/{pattern.removeprefix('**/')}", pattern], "/")]
-    if pattern and not own:
-        yield f"write a file that matches `{pattern}`"
-    opening = message.strip().partition("\n")[0].strip(" *#`\r")
-    if first_lines and not any(re.match(rf"{re.escape(line)}(?!\w)", opening) for line in first_lines):
-        yield f"start your message with the line {' or '.join(f'`{line}`' for line in first_lines)}"
-    elif first_lines:
-        for path in written:
-            filed = verdict_in(text_of(path) or "")
-            if (filed or path in own) and filed != verdict_in(opening):
-                yield f"give the same verdict in your message and on the first line of {path}"
-    text = text_of(own[-1]) or "" if own else message
-    headings = (name for name in contract.values("sections") if not has_heading(text, name))
-    if (lacking := listed(f"`{name}`" for name in headings)) and (own or not pattern):
-        yield f"add the headings {lacking} to {own[-1] if own else 'your message'}"
+    """What an agent must still do to meet a contract, given its last message and the files that it has written."""
+    file_pattern = contract.value("file")
+    reports = _files_matching(file_pattern, written)
+    if file_pattern and not reports:
+        yield f"write a file that matches `{file_pattern}`"
+
+    if first_lines := contract.values("first_line"):
+        yield from _first_line_shortcomings(first_lines, message, written, reports)
+
+    sections = contract.values("sections")
+    if reports:
+        latest_report = reports[-1]
+        yield from _section_shortcomings(sections, text_of(latest_report) or "", place=latest_report)
+    elif not file_pattern:
+        yield from _section_shortcomings(sections, message, place="your message")
 
 
-def has_heading(text: str, name: str) -> bool:
-    title = re.escape(name.lstrip("# "))
-    return bool(
-        re.search(
-            rf"^(?:#+[ \d.*]*{title}\b|[-* ]*\*\*{title}\b|{title}(?::|\s*$))", text, re.MULTILINE | re.IGNORECASE
-        )
+def _files_matching(pattern: str, paths: Sequence[str]) -> list[str]:
+    if not pattern:
+        return []
+    at_any_depth = f"**/{pattern.removeprefix('**/')}"
+    return [path for path in paths if matches(path, [at_any_depth, pattern], "/")]
+
+
+def _first_line_shortcomings(
+    accepted_lines: Sequence[str], message: str, written: Sequence[str], reports: Sequence[str]
+) -> Iterator[str]:
+    """Demand an accepted first line, and then the same ruling in the message and in the agent's files."""
+    first_line = message.strip().partition("\n")[0].strip(" *#`\r")
+    if not any(_starts_with_words(first_line, accepted) for accepted in accepted_lines):
+        choices = " or ".join(f"`{accepted}`" for accepted in accepted_lines)
+        yield f"start your message with the line {choices}"
+        return
+    for path in written:
+        ruling_in_file = ruling_in(text_of(path) or "")
+        must_agree = bool(ruling_in_file) or path in reports
+        if must_agree and ruling_in_file != ruling_in(first_line):
+            yield f"give the same verdict in your message and on the first line of {path}"
+
+
+def _starts_with_words(line: str, words: str) -> bool:
+    """Like `startswith`, but `VERDICT: PASSABLE` does not start with `VERDICT: PASS`."""
+    return re.match(rf"{re.escape(words)}(?!\w)", line) is not None
+
+
+def _section_shortcomings(sections: Sequence[str], text: str, place: str) -> Iterator[str]:
+    missing = [f"`{section}`" for section in sections if not _has_heading(text, section)]
+    if missing:
+        yield f"add the headings {listed(missing)} to {place}"
+
+
+def _has_heading(text: str, section: str) -> bool:
+    title = re.escape(section.lstrip("# "))
+    forms = (
+        rf"#+[ \d.*]*{title}\b",  # `## 2. Findings`
+        rf"[-* ]*\*\*{title}\b",  # `- **Findings**`
+        rf"{title}(?::|\s*$)",  # `Findings:`, or the title alone on its line
     )
+    return re.search(rf"^(?:{'|'.join(forms)})", text, re.MULTILINE | re.IGNORECASE) is not None

@@ -1,4 +1,7 @@
-"""What a pipeline's definition may say. Paths are relative to a run's folder."""
+"""The format of a pipeline's definition, a YAML file. Field names are its keys.
+
+Every path in a definition is relative to the folder of a run.
+"""
 
 import graphlib
 import re
@@ -9,46 +12,67 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from supervisor.policy.models import Section, Text, Texts
 from supervisor.text.wording import nearest
 
-COUNT = re.compile(r"count\((.+)\) *>= *(\d+)")
+# The files of a run are in layers: 0 is the user's configuration, and 1 the plan. Then come these two.
+WORKING_LAYER = 2
+OUTPUT_LAYER = 3
+
+# The short form of a `count` condition, such as `count(research/*.md) >= 2`.
+_COUNT_SHORTHAND = re.compile(r"count\((.+)\) *>= *(\d+)")
 
 
-def within_run(path: str) -> str:
+def _require_inside_run(path: str) -> str:
     if path.startswith("/") or ".." in path.split("/"):
         raise ValueError(f"`{path}` leaves the run's folder")
     return path
 
 
-File = Annotated[Text, AfterValidator(within_run)]
-Files = Annotated[tuple[File, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+def _as_list(value: object) -> object:
+    """Let a single file stand for a list of one."""
+    if isinstance(value, str):
+        return [value]
+    return value
 
 
-class Count(Section):
-    files: File
+_Name = Annotated[str, Field(pattern=r"^[\w-]+$")]
+_File = Annotated[Text, AfterValidator(_require_inside_run)]
+_Files = Annotated[tuple[_File, ...], BeforeValidator(_as_list)]
+
+
+class FileCount(Section):
+    """The `count` condition: enough files match a pattern."""
+
+    files: _File
     at_least: int = Field(ge=0)
 
 
 class Valid(Section):
-    file: File
+    """The `valid` condition: each file that matches a pattern meets a schema."""
+
+    file: _File
     against: dict[str, Any]  # A JSON Schema.
 
 
 class Threshold(Section):
-    file: File
-    field: Text
+    """The `threshold` condition: a number in a file is within a range."""
+
+    file: _File
+    field: Text  # It may be dotted, as in `scores.recall`.
     at_least: float = float("-inf")
     at_most: float = float("inf")
 
 
 class Ruling(Section):
-    file: File
+    """The `verdict` condition: a file begins with one of the accepted rulings."""
+
+    file: _File
     among: Texts = ("PASS",)
 
 
 class Condition(Section):
-    """One gate between phases."""
+    """One item of a phase's `entry` or `gates`. It holds when every part that it has holds."""
 
-    exists: Files = ()
-    count: Count | None = None
+    exists: _Files = ()
+    count: FileCount | None = None
     valid: Valid | None = None
     threshold: Threshold | None = None
     verdict: Ruling | None = None
@@ -56,72 +80,100 @@ class Condition(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _is_known(cls, given: Any) -> Any:
-        if isinstance(given, str) and (found := COUNT.fullmatch(given.strip())):
-            return {"count": {"files": found[1], "at_least": found[2]}}
-        for kind in given if isinstance(given, dict) and given else [str(given)]:
-            if kind not in cls.model_fields or not isinstance(given, dict) or not given[kind]:
-                raise ValueError(
-                    f"unknown or empty gate `{kind}`; the nearest is `{nearest(str(kind), cls.model_fields)}`"
-                )
+    def _check_kinds(cls, given: Any) -> Any:
+        """Expand the short form of `count`. Refuse an unknown or empty condition, which would always hold."""
+        if isinstance(given, str):
+            shorthand = _COUNT_SHORTHAND.fullmatch(given.strip())
+            if shorthand:
+                return {"count": {"files": shorthand[1], "at_least": shorthand[2]}}
+        if not isinstance(given, dict) or not given:
+            raise cls._unknown_kind(str(given))
+        for kind, settings in given.items():
+            if kind not in cls.model_fields or not settings:
+                raise cls._unknown_kind(str(kind))
         return given
+
+    @classmethod
+    def _unknown_kind(cls, kind: str) -> ValueError:
+        return ValueError(f"unknown or empty gate `{kind}`; the nearest is `{nearest(kind, cls.model_fields)}`")
 
 
 class FanOut(Section):
-    """One worker for each item of a list in the plan."""
+    """Gives a phase one worker for each item of a list in the plan."""
 
-    file: File
+    file: _File
     field: Text
     at_most: int = Field(10, ge=1)
 
 
 class Phase(Section):
-    id: Annotated[str, Field(pattern=r"^[\w-]+$")]
+    """One step of a pipeline: what it takes, what it makes, and what must hold before and after it."""
+
+    id: _Name
     brief: str = ""
-    layer: Literal[1, 2, 3] = 2
+    layer: Literal[1, 2, 3] = 2  # Of its outputs.
     needs: Texts | None = None  # By default, the phase before it.
-    inputs: Files = ()
-    outputs: Files = ()
+    inputs: _Files = ()
+    outputs: _Files = ()
     fan_out: FanOut | Annotated[int, Field(ge=1)] | None = None
-    entry: tuple[Condition, ...] = ()
-    gates: tuple[Condition, ...] = ()
+    entry: tuple[Condition, ...] = ()  # They must hold before it starts.
+    gates: tuple[Condition, ...] = ()  # They must hold before it is completed.
     on_failure: Literal["halt", "skip", "retry"] = "halt"
     retries: int = Field(2, ge=0, le=10)
     retry_from: str = ""  # An earlier phase whose work a failure reopens.
 
 
-class Pipeline(Section):
-    name: Annotated[str, Field(pattern=r"^[\w-]+$")]
-    config: Files = ()  # Layer 0.
+class PipelineDefinition(Section):
+    """A whole pipeline. Validation makes sure that its phases can run in some order."""
+
+    name: _Name
+    config: _Files = ()  # The user's own files in a run, which are layer 0.
     phases: tuple[Phase, ...] = Field(min_length=1)
 
-    def needs(self, phase: Phase) -> tuple[str, ...]:
-        before = self.phases[: self.phases.index(phase)]
-        return tuple(each.id for each in before[-1:]) if phase.needs is None else phase.needs
+    def phase_named(self, phase_id: str) -> Phase:
+        return next(phase for phase in self.phases if phase.id == phase_id)
 
-    def earlier(self, phase: Phase) -> set[str]:
-        """All that it needs, however indirectly."""
-        found, pending = set[str](), [phase]
+    def direct_needs(self, phase: Phase) -> tuple[str, ...]:
+        """The ids of the phases that `phase` waits for."""
+        if phase.needs is not None:
+            return phase.needs
+        position = self.phases.index(phase)
+        if position == 0:
+            return ()
+        return (self.phases[position - 1].id,)
+
+    def all_needs(self, phase: Phase) -> set[str]:
+        """The ids of the phases that `phase` waits for, however indirectly."""
+        needed: set[str] = set()
+        pending = [phase]
         while pending:
-            fresh = set(self.needs(pending.pop())) - found
-            found |= fresh
-            pending += [each for each in self.phases if each.id in fresh]
-        return found
+            new_ids = set(self.direct_needs(pending.pop())) - needed
+            needed |= new_ids
+            pending += [other for other in self.phases if other.id in new_ids]
+        return needed
 
     @model_validator(mode="after")
-    def _can_run(self) -> Self:
-        ids = [phase.id for phase in self.phases]
+    def _check_order(self) -> Self:
         for phase in self.phases:
-            if ids.count(phase.id) > 1:
-                raise ValueError(f"two phases are called `{phase.id}`")
-            if unknown := next((name for name in self.needs(phase) if name not in ids), None):
-                raise ValueError(
-                    f"`{phase.id}` needs `{unknown}`, which is no phase; the nearest is `{nearest(unknown, ids)}`"
-                )
-            if phase.retry_from and phase.retry_from not in self.earlier(phase):
-                raise ValueError(f"`{phase.id}` retries from `{phase.retry_from}`, which does not come before it")
+            self._check_ids_in(phase)
+        needs_by_id = {phase.id: self.direct_needs(phase) for phase in self.phases}
         try:
-            graphlib.TopologicalSorter({phase.id: self.needs(phase) for phase in self.phases}).prepare()
+            graphlib.TopologicalSorter(needs_by_id).prepare()
         except graphlib.CycleError as error:
-            raise ValueError(f"the phases form a cycle, {' -> '.join(error.args[1])}") from None
+            cycle = error.args[1]
+            raise ValueError(f"the phases form a cycle, {' -> '.join(cycle)}") from None
         return self
+
+    def _check_ids_in(self, phase: Phase) -> None:
+        ids = [other.id for other in self.phases]
+        if ids.count(phase.id) > 1:
+            raise ValueError(f"two phases are called `{phase.id}`")
+        for needed in self.direct_needs(phase):
+            if needed not in ids:
+                guess = nearest(needed, ids)
+                raise ValueError(f"`{phase.id}` needs `{needed}`, which is no phase; the nearest is `{guess}`")
+        if phase.retry_from and phase.retry_from not in self.all_needs(phase):
+            raise ValueError(f"`{phase.id}` retries from `{phase.retry_from}`, which does not come before it")
+
+
+Pipeline = PipelineDefinition  # BRIDGE

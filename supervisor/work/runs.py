@@ -1,12 +1,18 @@
-"""A run of a pipeline. Its state.yaml is the truth about it."""
+"""A run of a pipeline, and the ways in which its phases move.
+
+A run lives in `artifacts/NAME/`, with a copy of its definition. Its `state.yaml` is the truth about it. A phase goes
+from `pending` to `in_progress` once those that it needs are settled and its entry conditions hold, and on to
+`completed` once its outputs exist and its exit conditions hold. If these fail, its `on_failure` says whether it is
+`failed`, `skipped` or tried again.
+"""
 
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import yaml
 from pydantic import BaseModel, ConfigDict
@@ -15,135 +21,209 @@ from supervisor.events import PhaseState
 from supervisor.files.atomic import write_atomically
 from supervisor.text.errors import UserError
 from supervisor.text.wording import listed
-from supervisor.work import conditions
-from supervisor.work.definitions import Phase, Pipeline
-from supervisor.work.yaml_files import parse_model, text_at
+from supervisor.work.conditions import condition_faults, missing_file_faults, source_faults
+from supervisor.work.definitions import Phase, PipelineDefinition
+from supervisor.work.yaml_files import parse_model, read_small_file
 
-ARTIFACTS, STATE, DEFINITION = "artifacts", "state.yaml", "pipeline.yaml"
-SETTLED = ("completed", "skipped")
+ARTIFACTS_FOLDER = "artifacts"
+STATE_FILE = "state.yaml"
+DEFINITION_FILE = "pipeline.yaml"
+
+# A phase in one of these states no longer holds up the phases that need it.
+SETTLED_STATES = ("completed", "skipped")
 
 
 class RunState(BaseModel):
+    """The content of `state.yaml`. Keys that somebody else has added are kept."""
+
     model_config = ConfigDict(extra="allow")
 
     pipeline: str
     phase_states: dict[str, PhaseState]
-    failures: dict[str, int] = {}
-    notes: dict[str, str] = {}
+    failures: dict[str, int] = {}  # How often each phase has failed its exit conditions.
+    notes: dict[str, str] = {}  # The latest faults of each phase that has any.
+
+
+class UnearnedPhase(NamedTuple):
+    """A phase that stands as completed, though its exit conditions fail at present."""
+
+    phase: Phase
+    faults: list[str]
 
 
 @dataclass
-class Run:
+class PipelineRun:
+    """One execution of a pipeline. Its methods change the state in memory only, until `save` is called."""
+
     folder: Path
-    pipeline: Pipeline
+    pipeline: PipelineDefinition
     state: RunState
-    why_no_commands: str = ""
+    why_no_commands: str = ""  # If it is set, a `command` condition is not run, and fails with this reason.
 
     @classmethod
-    def begin(cls, folder: Path, pipeline: Pipeline) -> Self:
+    def begin(cls, folder: Path, pipeline: PipelineDefinition) -> Self:
+        """A new run, in which every phase is pending."""
         states: dict[str, PhaseState] = {phase.id: "pending" for phase in pipeline.phases}
         return cls(folder, pipeline, RunState(pipeline=pipeline.name, phase_states=states))
 
     @classmethod
     def read(cls, folder: Path, state_text: str | None = None) -> Self:
+        """The run in a folder. `state_text`, if it is given, stands in for the state file. Raises UserError."""
         pipeline = definition_of(folder)
         try:
-            state = parse_model(RunState, text_at(folder / STATE) if state_text is None else state_text, folder / STATE)
-            if odd := state.phase_states.keys() ^ {phase.id for phase in pipeline.phases}:
-                raise UserError(f"{folder / STATE}: it and {DEFINITION} differ in {listed(sorted(odd))}. Mend it.")
+            state = _read_state(folder / STATE_FILE, state_text, pipeline)
         except UserError as error:
             raise UserError(f"{error} Or let `supervisor pipeline resume {folder.name}` work it out again.") from None
         return cls(folder, pipeline, state)
 
     def save(self) -> None:
-        write_atomically(self.folder / STATE, yaml.safe_dump(self.state.model_dump(), sort_keys=False).encode(), 0o644)
+        text = yaml.safe_dump(self.state.model_dump(), sort_keys=False)
+        write_atomically(self.folder / STATE_FILE, text.encode(), mode=0o644)
 
-    def phases(self, *states: str) -> list[Phase]:
+    def phases_in(self, *states: str) -> list[Phase]:
+        """The phases that are in any of these states, in the definition's order."""
         return [phase for phase in self.pipeline.phases if self.state.phase_states[phase.id] in states]
 
     def entry_faults(self, phase: Phase) -> list[str]:
-        waiting = [name for name in self.pipeline.needs(phase) if self.state.phase_states[name] not in SETTLED]
-        if waiting:
-            return [f"it needs {listed(waiting)} first"]
-        gates = conditions.faults(self.folder, phase.entry, self.why_no_commands)
-        return [*conditions.missing(self.folder, phase.inputs), *gates]
-
-    def exit_faults(self, phase: Phase) -> list[str]:
-        return list(conditions.missing(self.folder, phase.outputs)) or [
-            *conditions.faults(self.folder, phase.gates, self.why_no_commands),
-            *conditions.unsourced(self.folder, self.pipeline, phase),
+        """What keeps a phase from starting."""
+        if unsettled := self._unsettled_needs(phase):
+            return [f"it needs {listed(unsettled)} first"]
+        return [
+            *missing_file_faults(self.folder, phase.inputs),
+            *condition_faults(self.folder, phase.entry, self.why_no_commands),
         ]
 
-    def set(self, phase: Phase, state: PhaseState, faults: list[str]) -> None:
+    def exit_faults(self, phase: Phase) -> list[str]:
+        """What keeps a phase from being completed. Its conditions are tested only once its outputs exist."""
+        if missing_outputs := missing_file_faults(self.folder, phase.outputs):
+            return missing_outputs
+        return [
+            *condition_faults(self.folder, phase.gates, self.why_no_commands),
+            *source_faults(self.folder, self.pipeline, phase),
+        ]
+
+    def unearned_phases(self) -> Iterator[UnearnedPhase]:
+        for phase in self.phases_in("completed"):
+            if faults := self.exit_faults(phase):
+                yield UnearnedPhase(phase, faults)
+
+    def start_what_is_ready(self) -> None:
+        """Start each pending phase that nothing keeps from starting. A failed phase halts the whole run."""
+        if self.phases_in("failed"):
+            return
+        for phase in self.phases_in("pending"):
+            if self._unsettled_needs(phase):
+                continue
+            if faults := self.entry_faults(phase):
+                self._set_state(phase, "pending", faults)
+            else:
+                self._set_state(phase, "in_progress")
+
+    def advance(self, phase: Phase) -> bool:
+        """Try to complete a phase, and return whether that worked."""
+        faults = self.exit_faults(phase)
+        if not faults:
+            self._set_state(phase, "completed")
+            return True
+        if missing_file_faults(self.folder, phase.outputs):
+            # It is merely unfinished. That uses up no retry, so asking twice does no harm.
+            self._set_state(phase, "in_progress", faults)
+        else:
+            self._handle_failure(phase, faults)
+        return False
+
+    def resume(self) -> None:
+        """Reopen the phases that have failed, and the completed ones whose conditions no longer hold."""
+        for phase, faults in self.unearned_phases():
+            if self.state.phase_states[phase.id] == "completed":  # Reopening an earlier one may have reset it.
+                self._reopen(phase, faults)
+        for phase in self.phases_in("failed"):
+            self.state.failures.pop(phase.id, None)
+            self.state.phase_states[phase.id] = "in_progress"
+
+    def rebuild(self) -> None:
+        """Work out a new run's state from its files alone, by completing phases as far as their conditions hold."""
+        while True:
+            self.start_what_is_ready()
+            # A phase without outputs leaves no sign that it was ever worked on.
+            finished = [
+                phase for phase in self.phases_in("in_progress") if phase.outputs and not self.exit_faults(phase)
+            ]
+            if not finished:
+                return
+            for phase in finished:
+                self._set_state(phase, "completed")
+
+    def _unsettled_needs(self, phase: Phase) -> list[str]:
+        needs = self.pipeline.direct_needs(phase)
+        return [phase_id for phase_id in needs if self.state.phase_states[phase_id] not in SETTLED_STATES]
+
+    def _handle_failure(self, phase: Phase, faults: list[str]) -> None:
+        """Count a failure, and do what the phase's `on_failure` says."""
+        failures = self.state.failures.get(phase.id, 0) + 1
+        self.state.failures[phase.id] = failures
+        if phase.on_failure == "skip":
+            self._set_state(phase, "skipped", faults)
+        elif phase.on_failure == "halt" or failures > phase.retries:
+            self._set_state(phase, "failed", faults)
+        elif phase.retry_from:
+            earlier_phase = self.pipeline.phase_named(phase.retry_from)
+            self._reopen(earlier_phase, [f"{phase.id} failed: {fault}" for fault in faults])
+        else:
+            self._set_state(phase, "in_progress", faults)
+
+    def _reopen(self, phase: Phase, faults: list[str]) -> None:
+        """Put a phase back in progress, and every phase that needs it back to pending."""
+        for other in self.pipeline.phases:
+            if phase.id in self.pipeline.all_needs(other):
+                self._set_state(other, "pending")
+        self._set_state(phase, "in_progress", faults)
+
+    def _set_state(self, phase: Phase, state: PhaseState, faults: Sequence[str] = ()) -> None:
         self.state.phase_states[phase.id] = state
         self.state.notes.pop(phase.id, None)
         if faults:
             self.state.notes[phase.id] = "; ".join(faults)
 
-    def start_what_is_ready(self) -> None:
-        for phase in self.phases("pending") if not self.phases("failed") else ():
-            if all(self.state.phase_states[name] in SETTLED for name in self.pipeline.needs(phase)):
-                faults = self.entry_faults(phase)
-                self.set(phase, "pending" if faults else "in_progress", faults)
-
-    def advance(self, phase: Phase) -> bool:
-        """Whether its gates hold. While outputs are missing it is merely unfinished, so asking twice does no harm."""
-        faults = self.exit_faults(phase)
-        if not faults or any(conditions.missing(self.folder, phase.outputs)):
-            self.set(phase, "in_progress" if faults else "completed", faults)
-            return not faults
-        failures = self.state.failures[phase.id] = self.state.failures.get(phase.id, 0) + 1
-        if phase.on_failure != "retry" or failures > phase.retries:
-            self.set(phase, "skipped" if phase.on_failure == "skip" else "failed", faults)
-        elif not phase.retry_from:
-            self.set(phase, "in_progress", faults)
-        else:
-            again = next(each for each in self.pipeline.phases if each.id == phase.retry_from)
-            self.reopen(again, [f"{phase.id} failed: {fault}" for fault in faults])
-        return False
-
-    def reopen(self, phase: Phase, faults: list[str]) -> None:
-        for later in (each for each in self.pipeline.phases if phase.id in self.pipeline.earlier(each)):
-            self.set(later, "pending", [])
-        self.set(phase, "in_progress", faults)
-
-    def unearned(self) -> Iterator[tuple[Phase, list[str]]]:
-        """Phases that stand as completed, though their gates fail now."""
-        yield from ((phase, faults) for phase in self.phases("completed") if (faults := self.exit_faults(phase)))
-
-    def resume(self) -> None:
-        for phase, faults in self.unearned():
-            if self.state.phase_states[phase.id] == "completed":
-                self.reopen(phase, faults)
-        for phase in self.phases("failed"):
-            self.state.failures.pop(phase.id, None)
-            self.state.phase_states[phase.id] = "in_progress"
-
-    def rebuild(self) -> None:
-        """From the files alone: as far as the gates hold."""
-        self.start_what_is_ready()
-        while passed := [
-            phase for phase in self.phases("in_progress") if phase.outputs and not self.exit_faults(phase)
-        ]:
-            for phase in passed:
-                self.set(phase, "completed", [])
-            self.start_what_is_ready()
+    phases = phases_in  # BRIDGE
+    unearned = unearned_phases  # BRIDGE
 
 
-def definition_of(folder: Path) -> Pipeline:
-    return parse_model(Pipeline, text_at(folder / DEFINITION), folder / DEFINITION)
+def _read_state(path: Path, text: str | None, pipeline: PipelineDefinition) -> RunState:
+    if text is None:
+        text = read_small_file(path)
+    state = parse_model(RunState, text, path)
+    defined_ids = {phase.id for phase in pipeline.phases}
+    if differing_ids := defined_ids.symmetric_difference(state.phase_states):
+        raise UserError(f"{path}: it and {DEFINITION_FILE} differ in {listed(sorted(differing_ids))}. Mend it.")
+    return state
+
+
+def definition_of(folder: Path) -> PipelineDefinition:
+    """The definition that the run in a folder was started with. Raises UserError."""
+    path = folder / DEFINITION_FILE
+    return parse_model(PipelineDefinition, read_small_file(path), path)
 
 
 def runs_in(project: str) -> list[Path]:
-    """The latest last."""
-    return [path.parent for path in sorted(Path(project, ARTIFACTS).glob(f"*/{DEFINITION}"), key=os.path.getmtime)]
+    """The folders of a project's runs, the latest last."""
+    definitions = Path(project, ARTIFACTS_FOLDER).glob(f"*/{DEFINITION_FILE}")
+    return [path.parent for path in sorted(definitions, key=os.path.getmtime)]
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
+    """Hold the lock on a run's folder, so that one process at a time changes its state."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:
         os.close(descriptor)
+
+
+Run = PipelineRun  # BRIDGE
+ARTIFACTS = ARTIFACTS_FOLDER  # BRIDGE
+STATE = STATE_FILE  # BRIDGE
+DEFINITION = DEFINITION_FILE  # BRIDGE
+SETTLED = SETTLED_STATES  # BRIDGE
