@@ -1,4 +1,8 @@
-"""Where pruned facets wait. Nothing is ever deleted."""
+"""The archive, where pruned facets wait until they are restored. Nothing is ever deleted.
+
+Each entry is a folder that is named for its time. Its file `origin` holds the path that the facet came from, and its
+folder `content` holds the facet.
+"""
 
 import os
 import shutil
@@ -9,44 +13,54 @@ from pathlib import Path
 from supervisor.files.atomic import write_atomically
 from supervisor.text.errors import UserError
 
+_ORIGIN_NOTE = "origin"
+_NANOSECONDS_PER_SECOND = 10**9
+
 
 @dataclass(frozen=True)
-class Archived:
-    folder: Path
-    origin: Path
+class ArchiveEntry:
+    """One pruned file or folder."""
+
+    folder: Path  # In the archive.
+    origin: Path  # Where the facet was, and where it goes back to.
 
     @property
     def content(self) -> Path:
         return self.folder / "content" / self.origin.name
 
+    def check_restorable(self) -> None:
+        """Raise UserError if something else has taken the facet's place."""
+        if os.path.lexists(self.origin):
+            raise UserError(f"{self.origin} exists again. Move it aside, then restore. Nothing was changed.")
 
-def archived(archive: Path) -> list[Archived]:
-    """The latest first."""
-    found = (Archived(note.parent, Path(os.fsdecode(note.read_bytes()))) for note in archive.glob("*/origin"))
-    return sorted((each for each in found if os.path.lexists(each.content)), key=lambda each: each.folder, reverse=True)
+    def restore(self) -> None:
+        """Move the facet back, and remove this entry."""
+        self.origin.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(self.content, self.origin)
+        self.content.parent.rmdir()
+        (self.folder / _ORIGIN_NOTE).unlink()
+        self.folder.rmdir()
 
 
-def put_away(archive: Path, origin: Path) -> Archived:
-    """The note of its origin is written first, so that a kill in between loses nothing."""
-    entry = Archived(archive / f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9:09}", origin)
-    write_atomically(entry.folder / "origin", os.fsencode(origin))
+def list_archive(archive: Path) -> list[ArchiveEntry]:
+    """The entries that hold a facet, the latest first."""
+    entries = []
+    for note in archive.glob(f"*/{_ORIGIN_NOTE}"):
+        entry = ArchiveEntry(folder=note.parent, origin=Path(os.fsdecode(note.read_bytes())))
+        if os.path.lexists(entry.content):
+            entries.append(entry)
+    return sorted(entries, key=lambda entry: entry.folder, reverse=True)
+
+
+def move_to_archive(archive: Path, origin: Path) -> None:
+    nanoseconds = time.time_ns() % _NANOSECONDS_PER_SECOND
+    entry = ArchiveEntry(folder=archive / f"{time.strftime('%Y%m%d-%H%M%S')}-{nanoseconds:09}", origin=origin)
+    # The note is written first, so that a kill in between loses nothing.
+    write_atomically(entry.folder / _ORIGIN_NOTE, os.fsencode(origin))
     entry.content.parent.mkdir()
     shutil.move(origin, entry.content)
-    return entry
-
-
-def check_free(entry: Archived) -> None:
-    if os.path.lexists(entry.origin):
-        raise UserError(f"{entry.origin} exists again. Move it aside, then restore. Nothing was changed.")
-
-
-def bring_back(entry: Archived) -> None:
-    entry.origin.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(entry.content, entry.origin)
-    entry.content.parent.rmdir()
-    (entry.folder / "origin").unlink()
-    entry.folder.rmdir()
 
 
 def is_archived(archive: Path, path: Path) -> bool:
-    return any(path.is_relative_to(entry.origin) for entry in archived(archive))
+    """Whether a file was pruned, by itself or with a folder above it."""
+    return any(path.is_relative_to(entry.origin) for entry in list_archive(archive))

@@ -1,18 +1,17 @@
-"""A short session through the real shim, daemon, git and tests, in a throwaway home."""
+"""The demo: a short scripted session through the real shim, daemon, git and tests, in a throwaway home."""
 
 import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from supervisor.clients.claude.puppet import Heard, Puppet
+from supervisor.clients.stand_in import Heard, Puppet
 from supervisor.install.shim import find_shim
 
-PROJECT = {
+_PROJECT_FILES = {
     ".gitignore": "__pycache__/\n",
     "RULES.md": "Prices are whole cents.\n",
     "prices.py": "def total(cents, count):\n    return cents * count\n",
@@ -21,63 +20,104 @@ PROJECT = {
         "    def test_three(self):\n        self.assertEqual(total(250, 3), 750)\n"
     ),
 }
-POLICY = '[[reads]]\nfiles = ["RULES.md"]\n'
+_HOME_FILES = {
+    "policy.toml": '[[reads]]\nfiles = ["RULES.md"]\n',
+    ".gitconfig": "[user]\nname = Demo\nemail = demo@example.invalid\n",
+}
+_TESTS_WITH_HIDDEN_STATUS = "python -m unittest 2>&1 | tail -3"
 
 
-class Scene(NamedTuple):
+class _ScriptStep(NamedTuple):
+    """One thing that the agent does."""
+
+    action: str  # It completes the sentence "The agent ...".
+    perform: Callable[[Puppet], Heard]
+    expect_refusal: bool = False
+
+
+class DemoResult(NamedTuple):
+    """How one step of the demo went."""
+
     action: str
     heard: Heard
     as_expected: bool
 
 
-def script(agent: Puppet) -> list[tuple[str, Callable[[], Heard], bool]]:
-    """What the agent does, and whether it should be refused."""
-    slip = partial(agent.edit, "prices.py", "cents * count", "cents + count")
-    hidden = "python -m unittest 2>&1 | tail -3"
-    return [
-        ("edits prices.py without reading the rules", slip, True),
-        ("reads RULES.md", partial(agent.read, "RULES.md"), False),
-        ("edits prices.py, and slips in a bug", slip, False),
-        ("tries to stop", partial(agent.stop, "I have changed the total."), True),
-        (f"runs `{hidden}`, which ends with status 0", partial(agent.run, hidden), False),
-        ('tries to stop: "All tests pass."', partial(agent.stop, "All tests pass."), True),
-        (
-            "mends the bug with `sed`",
-            partial(agent.run, "sed -i.bak 's/cents + count/count * cents/' prices.py"),
-            False,
-        ),
-        ("tries to commit", partial(agent.propose, "git commit -am 'Reorder the total'"), True),
-        ("runs `python -m unittest`", partial(agent.run, "python -m unittest"), False),
-        ("commits", partial(agent.run, "git commit -qam 'Reorder the total'"), False),
-        ("stops", partial(agent.stop, "The total is reordered, and the tests pass."), False),
-    ]
+def _introduce_bug(agent: Puppet) -> Heard:
+    return agent.edit("prices.py", "cents * count", "cents + count")
 
 
-def play() -> Iterator[Scene]:
+_SCRIPT = (
+    _ScriptStep("edits prices.py without reading the rules", _introduce_bug, expect_refusal=True),
+    _ScriptStep("reads RULES.md", lambda agent: agent.read("RULES.md")),
+    _ScriptStep("edits prices.py, and slips in a bug", _introduce_bug),
+    _ScriptStep("tries to stop", lambda agent: agent.stop("I have changed the total."), expect_refusal=True),
+    _ScriptStep(
+        f"runs `{_TESTS_WITH_HIDDEN_STATUS}`, which ends with status 0",
+        lambda agent: agent.run(_TESTS_WITH_HIDDEN_STATUS),
+    ),
+    _ScriptStep('tries to stop: "All tests pass."', lambda agent: agent.stop("All tests pass."), expect_refusal=True),
+    _ScriptStep(
+        "mends the bug with `sed`",
+        lambda agent: agent.run("sed -i.bak 's/cents + count/count * cents/' prices.py"),
+    ),
+    _ScriptStep(
+        "tries to commit",
+        lambda agent: agent.propose("git commit -am 'Reorder the total'"),
+        expect_refusal=True,
+    ),
+    _ScriptStep("runs `python -m unittest`", lambda agent: agent.run("python -m unittest")),
+    _ScriptStep("commits", lambda agent: agent.run("git commit -qam 'Reorder the total'")),
+    _ScriptStep("stops", lambda agent: agent.stop("The total is reordered, and the tests pass.")),
+)
+
+
+class _DemoHome:
+    """A throwaway home with a small project in it. Commands run there, and see nothing of the user's."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.project = home / "shop"
+        self.environment = {
+            "HOME": str(home),
+            "SUPERVISOR_HOME": str(home),
+            "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", "")]),
+            "PYTHONDONTWRITEBYTECODE": "1",
+        }
+
+    def populate(self) -> None:
+        self.project.mkdir()
+        for name, text in _PROJECT_FILES.items():
+            (self.project / name).write_text(text)
+        for name, text in _HOME_FILES.items():
+            (self.home / name).write_text(text)
+        self.run("sh", "-c", "git init -q && git add . && git commit -qm 'Open the shop'")
+
+    def run(self, *command: str | Path, stdin: bytes = b"") -> bytes:
+        """Run a command in the project, and return what it printed."""
+        result = subprocess.run(
+            command, input=stdin, cwd=self.project, env=self.environment, capture_output=True, check=True
+        )
+        return result.stdout
+
+
+def play() -> Iterator[DemoResult]:
+    """Play the script, and give the result of each step as soon as it is known."""
     shim = find_shim()
     with tempfile.TemporaryDirectory(prefix="supervisor-demo-") as scratch:
-        home = Path(scratch).resolve()
-        project, path = home / "shop", os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", "")])
-        environment = {"HOME": str(home), "SUPERVISOR_HOME": str(home), "PATH": path, "PYTHONDONTWRITEBYTECODE": "1"}
-        project.mkdir()
-        for name, text in PROJECT.items():
-            (project / name).write_text(text)
-        (home / "policy.toml").write_text(POLICY)
-        (home / ".gitconfig").write_text("[user]\nname = Demo\nemail = demo@example.invalid\n")
-
-        def run(*command: str | Path, feed: bytes = b"") -> bytes:
-            return subprocess.run(
-                command, input=feed, cwd=project, env=environment, capture_output=True, check=True
-            ).stdout
-
-        run("sh", "-c", "git init -q && git add . && git commit -qm 'Open the shop'")
-        run(sys.executable, "-m", "supervisor", "start")
+        home = _DemoHome(Path(scratch).resolve())
+        home.populate()
+        home.run(sys.executable, "-m", "supervisor", "start")
         try:
-            agent = Puppet(lambda payload: run(shim, "claude", feed=payload), project, environment)
+            agent = Puppet(
+                deliver=lambda payload: home.run(shim, Puppet.client_name, stdin=payload),
+                folder=home.project,
+                environment=home.environment,
+            )
             agent.begin()
             agent.prompt("Reorder the total.")
-            for action, act, refused in script(agent):
-                heard = act()
-                yield Scene(action, heard, bool(heard.refusal) == refused)
+            for step in _SCRIPT:
+                heard = step.perform(agent)
+                yield DemoResult(step.action, heard, as_expected=bool(heard.refusal) == step.expect_refusal)
         finally:
-            run(sys.executable, "-m", "supervisor", "stop")
+            home.run(sys.executable, "-m", "supervisor", "stop")

@@ -1,6 +1,5 @@
-"""Checking each link of the chain, from the client's settings to the log."""
+"""Tests each link of the chain from a client's settings to the log, and says how to mend what is broken."""
 
-import os
 import shutil
 import stat
 from collections.abc import Callable, Iterator
@@ -12,9 +11,9 @@ from supervisor.clients import present
 from supervisor.daemon import control
 from supervisor.events import GLOBAL
 from supervisor.files.drafts import Drafts
-from supervisor.files.places import SHIM_LINK, Places
+from supervisor.files.places import Places
 from supervisor.install import managers
-from supervisor.install.shim import NAME, find_shim, hook_line, is_compiled, prove_the_chain
+from supervisor.install.shim import find_shim, hook_line, is_compiled, linked_shim, probe_reaches_log
 from supervisor.observe.policies import Policies
 from supervisor.state.settings import Settings
 from supervisor.store.log import LogReader
@@ -22,103 +21,130 @@ from supervisor.text.errors import UserError
 from supervisor.text.wording import counted
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
+    """One line of the doctor's report. The field names are keys of `doctor --json`."""
+
     subject: str
     ok: bool
     text: str
 
 
-Look = Iterator[tuple[bool, str]]
+class _Remark(NamedTuple):
+    """What an examination has to say about its subject."""
+
+    ok: bool
+    text: str
 
 
-def examine(places: Places, project: str) -> list[Finding]:
-    looks: dict[str, Callable[[], Look]] = {
-        "policy": lambda: policy(places, project),
-        "daemon": lambda: daemon(places),
-        "shim": shim,
-        "hooks": lambda: hooks(project),
-        "chain": lambda: chain(places),
-        "log": lambda: log(places),
-        "git": git,
+def _sound(text: str) -> _Remark:
+    return _Remark(ok=True, text=text)
+
+
+def _broken(text: str) -> _Remark:
+    return _Remark(ok=False, text=text)
+
+
+def examine(places: Places, project: str) -> list[Diagnosis]:
+    """Examine every subject. An error in one examination is its diagnosis, and the others go on."""
+    examinations: dict[str, Callable[[], Iterator[_Remark]]] = {
+        "policy": lambda: _examine_policy(places, project),
+        "daemon": lambda: _examine_daemon(places),
+        "shim": _examine_shim,
+        "hooks": lambda: _examine_hooks(project),
+        "chain": lambda: _examine_chain(places),
+        "log": lambda: _examine_log(places),
+        "git": _examine_git,
     }
-    findings = []
-    for subject, look in looks.items():
+    diagnoses = []
+    for subject, examination in examinations.items():
         try:
-            findings += [Finding(subject, *result) for result in look()]
+            remarks = list(examination())
         except (UserError, OSError) as error:
-            findings.append(Finding(subject, False, str(error)))
-    return findings
+            remarks = [_broken(str(error))]
+        diagnoses += [Diagnosis(subject, remark.ok, remark.text) for remark in remarks]
+    return diagnoses
 
 
-def policy(places: Places, project: str) -> Look:
-    with control.owner(places), LogReader.open(places.database) as reader:
-        settings = Settings.after(reader.records(GLOBAL))
-    in_force = Policies(places.policy, settings, record=lambda event: None).in_force(project, now=float("inf"))
-    yield from ((False, problem) for problem in in_force.problems)
-    if not in_force.problems:
-        yield (
-            True,
-            f"{places.policy} is valid" if places.policy.exists() else f"the defaults; {places.policy} is not there",
-        )
+def _examine_policy(places: Places, project: str) -> Iterator[_Remark]:
+    with control.owner(places), LogReader.open(places.database) as log:
+        settings = Settings.after(log.records(GLOBAL))
+    policies = Policies(places.policy, settings, record=lambda event: None)  # The doctor logs nothing.
+    problems = policies.in_force(project, now=float("inf")).problems
+    if problems:
+        for problem in problems:
+            yield _broken(problem)
+    elif places.policy.exists():
+        yield _sound(f"{places.policy} is valid")
+    else:
+        yield _sound(f"the defaults; {places.policy} is not there")
 
 
-def daemon(places: Places) -> Look:
-    status, manager = control.status(places), managers.in_charge(places)
+def _examine_daemon(places: Places) -> Iterator[_Remark]:
+    status = control.status(places)
+    manager = managers.manager_in_charge(places)
     if status is None:
-        yield False, "not running. Run `supervisor start`."
-    elif status.version != __version__:
-        yield False, f"version {status.version} is running, not {__version__}. Run `supervisor start`."
+        yield _broken("not running. Run `supervisor start`.")
+        return
+    if status.version != __version__:
+        yield _broken(f"version {status.version} is running, not {__version__}. Run `supervisor start`.")
+    elif manager:
+        yield _sound(f"pid {status.pid}, under {manager.title}")
     else:
-        yield True, f"pid {status.pid}, " + (f"under {manager.title}" if manager else "started when a hook needs it")
-    if status and status.pauses:
-        yield False, "gates are paused, and only watch. `supervisor resume` ends that."
+        yield _sound(f"pid {status.pid}, started when a hook needs it")
+    if status.pauses:
+        yield _broken("gates are paused, and only watch. `supervisor resume` ends that.")
 
 
-def shim() -> Look:
-    found, linked = find_shim(), Path.home() / SHIM_LINK / NAME
-    if linked.resolve() != found:
-        yield False, f"{linked} does not lead to {found}. Run `supervisor install --apply`."
+def _examine_shim() -> Iterator[_Remark]:
+    shim = find_shim()
+    if linked_shim().resolve() != shim:
+        yield _broken(f"{linked_shim()} does not lead to {shim}. Run `supervisor install --apply`.")
+    elif is_compiled(shim):
+        yield _sound("compiled")
     else:
-        yield True, "compiled" if is_compiled(found) else "Python; with a C compiler, a new install gets a faster one"
+        yield _sound("Python; with a C compiler, a new install gets a faster one")
 
 
-def hooks(project: str) -> Look:
+def _examine_hooks(project: str) -> Iterator[_Remark]:
     for client in present():
-        client.wire(drafts := Drafts(), hook_line(client))
-        if missing := drafts.changes:
-            yield False, f"{missing[0].path} lacks some of our hook lines. Run `supervisor install --apply`."
+        # Whatever an install would change is missing.
+        drafts = Drafts()
+        client.wire(drafts, hook_line(client))
+        if drafts.changes:
+            yield _broken(f"{drafts.changes[0].path} lacks some of our hook lines. Run `supervisor install --apply`.")
         elif obstacle := client.obstacle(project):
-            yield False, obstacle
+            yield _broken(obstacle)
         else:
-            yield True, f"{client.title} is wired" + "".join(f"; {limit}" for limit in client.limits)
+            yield _sound("; ".join([f"{client.title} is wired", *client.limits]))
 
 
-def chain(places: Places) -> Look:
-    if control.status(places) and (Path.home() / SHIM_LINK / NAME).exists():
-        for client in present():
-            if prove_the_chain(places, client):
-                yield True, f"an event went through {client.title}'s hook line into the log"
-            else:
-                yield (
-                    False,
-                    f"an event sent through {client.title}'s hook line did not arrive. See {places.daemon_log}.",
-                )
+def _examine_chain(places: Places) -> Iterator[_Remark]:
+    if not control.status(places) or not linked_shim().exists():
+        return  # Their own examinations report these.
+    for client in present():
+        if probe_reaches_log(places, client):
+            yield _sound(f"an event went through {client.title}'s hook line into the log")
+        else:
+            yield _broken(f"an event sent through {client.title}'s hook line did not arrive. See {places.daemon_log}.")
 
 
-def log(places: Places) -> Look:
-    exposed = [path for path in (places.state, places.database) if stat.S_IMODE(os.stat(path).st_mode) & 0o077]
+def _examine_log(places: Places) -> Iterator[_Remark]:
+    exposed = [path for path in (places.state, places.database) if _is_open_to_others(path)]
     if exposed:
-        yield False, f"others can read {exposed[0]}. Run `chmod -R go-rwx` on {places.state}."
-    with LogReader.open(places.database) as reader:
-        damage = reader.damage()
-        if damage:
-            yield False, f"{places.database} is damaged: {damage}. Run `supervisor start --salvage`."
+        yield _broken(f"others can read {exposed[0]}. Run `chmod -R go-rwx` on {places.state}.")
+    with LogReader.open(places.database) as log:
+        if damage := log.damage():
+            yield _broken(f"{places.database} is damaged: {damage}. Run `supervisor start --salvage`.")
         else:
-            yield True, f"{counted(reader.last_position(), 'event')} in {places.database}"
+            yield _sound(f"{counted(log.last_position(), 'event')} in {places.database}")
     for folder in sorted(places.backups.glob("damaged-*")):
-        yield True, f"a damaged log was salvaged, and is kept in {folder}"
+        yield _sound(f"a damaged log was salvaged, and is kept in {folder}")
 
 
-def git() -> Look:
+def _is_open_to_others(path: Path) -> bool:
+    return bool(path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO))
+
+
+def _examine_git() -> Iterator[_Remark]:
     if not shutil.which("git"):
-        yield False, "not on PATH, so edits by scripts and the state of a commit go unseen. Install it."
+        yield _broken("not on PATH, so edits by scripts and the state of a commit go unseen. Install it.")

@@ -1,4 +1,4 @@
-"""Starting and stopping the daemon, through its service manager where it has one."""
+"""Starts and stops the daemon, through its service manager if it has one."""
 
 from supervisor import __version__
 from supervisor.daemon import control
@@ -7,7 +7,7 @@ from supervisor.install import managers
 
 
 def start(places: Places) -> control.Status:
-    """A daemon of another version is replaced."""
+    """Make sure that a daemon of this version runs, and return its status. One of another version is replaced."""
     running = control.status(places)
     if running and running.version == __version__:
         return running
@@ -15,17 +15,21 @@ def start(places: Places) -> control.Status:
         stop(places)
     places.create()
     places.stopped.unlink(missing_ok=True)
-    if manager := managers.in_charge(places):
+    manager = managers.manager_in_charge(places)
+    if manager:
         manager.start()
     return control.start(places, may_spawn=manager is None)
 
 
 def stop(places: Places) -> bool:
-    """Whether it was running. Shims do not start it again."""
+    """Stop the daemon so that no shim starts it again, and return whether it was running."""
     places.create()
     places.stopped.touch(mode=0o600)
-    if manager := managers.in_charge(places):
-        was_running = control.status(places) is not None
-        manager.stop()
-        return control.stop(places) or was_running
-    return control.stop(places)
+    manager = managers.manager_in_charge(places)
+    if not manager:
+        return control.stop(places)
+    was_running = control.status(places) is not None
+    manager.stop()
+    # A daemon that the manager did not start is still running.
+    stopped_directly = control.stop(places)
+    return was_running or stopped_directly

@@ -1,147 +1,189 @@
-"""launchd and systemd. With neither, the shim starts the daemon when it is needed."""
+"""Has launchd or systemd run the daemon as a service. With neither, the shim starts the daemon when it is needed."""
 
 import os
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 from string import Template
 from typing import Protocol
 from xml.sax.saxutils import escape
 
+from supervisor.clients import folder_variables
 from supervisor.files.places import Places, bundled
+from supervisor.files.text import read_text
 from supervisor.text.errors import UserError
 
-PASSED_ON = (
-    "SUPERVISOR_HOME",
-    "XDG_CONFIG_HOME",
-    "XDG_STATE_HOME",
-    "CLAUDE_CONFIG_DIR",
-    "CODEX_HOME",
-    "GEMINI_CLI_HOME",
-    "PI_CODING_AGENT_DIR",
-)
-MAX_SOCKET_PATH = 107
-NAME = "session-supervisor"
+_SERVICE_NAME = "session-supervisor"
+_OWN_FOLDER_VARIABLES = ("SUPERVISOR_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+
+_MAX_SOCKET_PATH_BYTES = 107  # What the address of a Unix socket can hold.
+_TRY_TIMEOUT_SECONDS = 30
+_REQUIRED_TIMEOUT_SECONDS = 60
+_BOOTSTRAP_TRIES = 10
+_BOOTSTRAP_PAUSE_SECONDS = 0.3
 
 
-class Manager(Protocol):
+class ServiceManager(Protocol):
+    """The system's own way to keep a user's daemon running."""
+
     title: str
+    probe_command: tuple[str, ...]  # It succeeds if the manager runs for this user.
 
-    def units(self) -> dict[Path, bytes]: ...
+    def units(self) -> dict[Path, bytes]:
+        """The files that define our service, with the content that they should have."""
 
-    def enable(self) -> None: ...
+    def enable(self) -> None:
+        """Start the service, now and at each login. Its units must be in place. Raises UserError."""
 
-    def disable(self) -> None: ...
+    def disable(self) -> None:
+        """Stop the service and unregister it, if that can be done."""
 
-    def start(self) -> None: ...
+    def start(self) -> None:
+        """Start the service. Raises UserError."""
 
-    def stop(self) -> None: ...
-
-
-def succeeds(*command: str) -> bool:
-    try:
-        return subprocess.run(command, capture_output=True, timeout=30).returncode == 0
-    except (OSError, subprocess.TimeoutExpired):
-        return False
-
-
-def insist(*command: str) -> None:
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
-    if done.returncode:
-        raise UserError(f"`{' '.join(command)}` failed: {done.stderr.strip()}. `install --no-service` does without it.")
-
-
-def settings() -> dict[str, str]:
-    return {name: os.path.abspath(os.environ[name]) for name in PASSED_ON if os.environ.get(name)}
-
-
-def filled(template: str, **values: str) -> bytes:
-    return Template((bundled("launchagents") / template).read_text()).substitute(values).encode()
+    def stop(self) -> None:
+        """Stop the service, if it is running."""
 
 
 class Systemd:
+    """The user's own instance of systemd, on Linux. It also holds the socket, unless that path is too long."""
+
     title = "systemd"
 
     def __init__(self, places: Places) -> None:
-        self.places = places
-        self.folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd/user"
-        activated = len(bytes(places.socket)) <= MAX_SOCKET_PATH
-        self.names = [f"{NAME}.socket"] * activated + [f"{NAME}.service"]
+        self.probe_command: tuple[str, ...] = ("systemctl", "--user", "show-environment")
+        self._socket = places.socket
+        self._folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd/user"
+        self._socket_unit = ""
+        self._unit_names = [f"{_SERVICE_NAME}.service"]
+        if len(bytes(places.socket)) <= _MAX_SOCKET_PATH_BYTES:
+            self._socket_unit = f"{_SERVICE_NAME}.socket"
+            self._unit_names.insert(0, self._socket_unit)
 
     def units(self) -> dict[Path, bytes]:
-        def quoted(text: str) -> str:
-            return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
-
+        assignments = [_systemd_quote(f"{name}={value}") for name, value in _daemon_environment().items()]
         values = {
-            "python": quoted(sys.executable),
-            "environment": " ".join(quoted(f"{name}={value}") for name, value in settings().items()),
-            "socket": str(self.places.socket).replace("%", "%%"),
-            "socket_unit": " ".join(self.names[:-1]),
+            "python": _systemd_quote(sys.executable),
+            "environment": " ".join(assignments),
+            "socket": _escape_specifiers(str(self._socket)),
+            "socket_unit": self._socket_unit,
         }
-        return {self.folder / name: filled(name, **values) for name in self.names}
+        return {self._folder / name: _fill_template(name, values) for name in self._unit_names}
 
     def enable(self) -> None:
-        insist("systemctl", "--user", "daemon-reload")
-        insist("systemctl", "--user", "enable", "--now", *self.names)
+        _run_or_raise("systemctl", "--user", "daemon-reload")
+        _run_or_raise("systemctl", "--user", "enable", "--now", *self._unit_names)
 
     def disable(self) -> None:
-        succeeds("systemctl", "--user", "disable", "--now", *self.names)
+        _try_to_run("systemctl", "--user", "disable", "--now", *self._unit_names)
 
     def start(self) -> None:
-        insist("systemctl", "--user", "start", *self.names)
+        _run_or_raise("systemctl", "--user", "start", *self._unit_names)
 
     def stop(self) -> None:
-        succeeds("systemctl", "--user", "stop", *self.names)
+        _try_to_run("systemctl", "--user", "stop", *self._unit_names)
+
+
+def _systemd_quote(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+    return f'"{_escape_specifiers(escaped)}"'
+
+
+def _escape_specifiers(text: str) -> str:
+    """Keep systemd from expanding what looks like one of its specifiers, such as `%h`."""
+    return text.replace("%", "%%")
 
 
 class Launchd:
+    """launchd, on macOS, which runs the daemon as a launch agent of the user's login session."""
+
     title = "launchd"
 
     def __init__(self, places: Places) -> None:
-        self.plist = Path.home() / f"Library/LaunchAgents/{NAME}.plist"
-        self.domain = f"gui/{os.getuid()}"
+        self._plist = Path.home() / f"Library/LaunchAgents/{_SERVICE_NAME}.plist"
+        self._domain = f"gui/{os.getuid()}"
+        self._service = f"{self._domain}/{_SERVICE_NAME}"
+        self.probe_command: tuple[str, ...] = ("launchctl", "print", self._domain)
 
     def units(self) -> dict[Path, bytes]:
-        pairs = (f"<key>{name}</key><string>{escape(value)}</string>" for name, value in settings().items())
-        return {self.plist: filled(self.plist.name, python=escape(sys.executable), environment="".join(pairs))}
+        entries = [
+            f"<key>{name}</key><string>{escape(value)}</string>" for name, value in _daemon_environment().items()
+        ]
+        values = {"python": escape(sys.executable), "environment": "".join(entries)}
+        return {self._plist: _fill_template(self._plist.name, values)}
 
     def enable(self) -> None:
         self.disable()
-        bootstrap = ("launchctl", "bootstrap", self.domain, str(self.plist))
-        for _ in range(10):  # Right after a bootout it fails with error 5.
-            if succeeds(*bootstrap):
+        bootstrap = ("launchctl", "bootstrap", self._domain, str(self._plist))
+        for _ in range(_BOOTSTRAP_TRIES):  # Right after a bootout it fails with error 5.
+            if _try_to_run(*bootstrap):
                 return
-            time.sleep(0.3)
-        insist(*bootstrap)
+            time.sleep(_BOOTSTRAP_PAUSE_SECONDS)
+        _run_or_raise(*bootstrap)
 
     def disable(self) -> None:
-        succeeds("launchctl", "bootout", f"{self.domain}/{NAME}")
+        _try_to_run("launchctl", "bootout", self._service)
 
     def start(self) -> None:
-        if not succeeds("launchctl", "kickstart", f"{self.domain}/{NAME}"):
+        if not _try_to_run("launchctl", "kickstart", self._service):
             self.enable()
 
     def stop(self) -> None:
         self.disable()
 
 
-MANAGERS: dict[Callable[[Places], Manager], tuple[str, ...]] = {
-    Launchd: ("launchctl", "print", f"gui/{os.getuid()}"),
-    Systemd: ("systemctl", "--user", "show-environment"),
-}
+def all_managers(places: Places) -> list[ServiceManager]:
+    """Every manager that we support, whether this system has it or not."""
+    return [Launchd(places), Systemd(places)]
 
 
-def available(places: Places) -> Manager | None:
-    return next((kind(places) for kind, test in MANAGERS.items() if shutil.which(test[0]) and succeeds(*test)), None)
-
-
-def in_charge(places: Places) -> Manager | None:
-    """The manager whose units run this very supervisor, and not one with another home."""
-    for kind, test in MANAGERS.items():
-        manager = kind(places)
-        if all(path.exists() and path.read_bytes() == unit for path, unit in manager.units().items()):
-            return manager if succeeds(*test) else None
+def available_manager(places: Places) -> ServiceManager | None:
+    """The manager that runs on this system, if any."""
+    for manager in all_managers(places):
+        program = manager.probe_command[0]
+        if shutil.which(program) and _try_to_run(*manager.probe_command):
+            return manager
     return None
+
+
+def manager_in_charge(places: Places) -> ServiceManager | None:
+    """The running manager whose units start this very supervisor, and not one with another home or Python."""
+    for manager in all_managers(places):
+        if _has_our_units(manager):
+            if _try_to_run(*manager.probe_command):
+                return manager
+            return None
+    return None
+
+
+def _has_our_units(manager: ServiceManager) -> bool:
+    return all(path.exists() and path.read_bytes() == content for path, content in manager.units().items())
+
+
+def _daemon_environment() -> dict[str, str]:
+    """The variables that move our folders and the clients'. A service inherits none, so its unit must set them."""
+    names = [*_OWN_FOLDER_VARIABLES, *folder_variables()]
+    return {name: os.path.abspath(os.environ[name]) for name in names if os.environ.get(name)}
+
+
+def _fill_template(name: str, values: dict[str, str]) -> bytes:
+    template = Template(read_text(bundled("launchagents") / name))
+    return template.substitute(values).encode()
+
+
+def _try_to_run(*command: str) -> bool:
+    """Run a command that may fail, and return whether it succeeded."""
+    try:
+        result = subprocess.run(command, capture_output=True, timeout=_TRY_TIMEOUT_SECONDS)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return result.returncode == 0
+
+
+def _run_or_raise(*command: str) -> None:
+    result = subprocess.run(command, capture_output=True, text=True, timeout=_REQUIRED_TIMEOUT_SECONDS)
+    if result.returncode != 0:
+        cause = result.stderr.strip()
+        raise UserError(f"`{' '.join(command)}` failed: {cause}. `install --no-service` does without it.")

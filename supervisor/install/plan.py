@@ -4,136 +4,192 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 from supervisor.clients.base import Client
 from supervisor.events import Installed
 from supervisor.files.atomic import write_atomically
 from supervisor.files.drafts import Drafts, FileChange
 from supervisor.files.places import SHIM_LINK, Places
-from supervisor.harness.drift import hook_lines_in
+from supervisor.harness.drift import count_hook_lines
 from supervisor.install import lifecycle, managers
-from supervisor.install.changes import Backups, Change, carry_out, check_writable, file_changes, link_changes
-from supervisor.install.facets import FacetPlan, layers_for, plan_facets
+from supervisor.install.backups import Backups
+from supervisor.install.changes import PlannedChange, carry_out, check_writable, file_changes, link_changes
+from supervisor.install.facets import FacetPlan, layers_for, plan_facet_install, plan_facet_removal
 from supervisor.install.shim import find_shim, hook_line
 
 
 @dataclass(frozen=True)
-class Wishes:
+class InstallOptions:
+    """What the user wants an install to set up."""
+
     hooks: bool = True
     service: bool = True
     status_line: bool = False
     facets: bool = False
-    source: Path | None = None
-    give_up: Path | None = None
+    source: Path | None = None  # The folder of sources. By default, that of the last install.
+    overwrite: Path | None = None  # An edited copy that may be replaced.
 
 
 @dataclass
 class Plan:
+    """All the changes of one install or uninstall, ready to be shown or made."""
+
     places: Places
-    link: list[Change] = field(default_factory=list)
-    settings: list[FileChange] = field(default_factory=list)
-    manager: managers.Manager | None = None
-    units: list[Change] = field(default_factory=list)
-    facets: dict[str, FacetPlan] = field(default_factory=dict)  # By client, as is the next.
-    hook_lines: dict[str, dict[str, int]] = field(default_factory=dict)
+    link: list[PlannedChange] = field(default_factory=list)  # To the link that leads to the shim.
+    settings: list[FileChange] = field(default_factory=list)  # To the clients' settings.
+    manager: managers.ServiceManager | None = None
+    units: list[PlannedChange] = field(default_factory=list)  # To that manager's files.
+    facets: dict[str, FacetPlan] = field(default_factory=dict)  # By client.
+    hook_lines: dict[str, dict[str, int]] = field(default_factory=dict)  # By client, how many each file will have.
 
     @classmethod
-    def to_install(cls, places: Places, clients: Sequence[Client], wishes: Wishes) -> "Plan":
-        plan = cls(places, link_changes(Path.home() / SHIM_LINK, find_shim().parent))
+    def to_install(cls, places: Places, clients: Sequence[Client], options: InstallOptions) -> Self:
+        plan = cls(places)
+        plan.link = link_changes(Path.home() / SHIM_LINK, target=find_shim().parent)
         for client in clients:
-            drafts = Drafts()
-            if wishes.facets:
-                layers = layers_for(places, client, wishes.source)
-                plan.facets[client.name] = plan_facets(client, layers, drafts, wishes.give_up)
-            if wishes.hooks:
-                client.wire(
-                    drafts, hook_line(client), hook_line(client, "--status-line") if wishes.status_line else None
-                )
-                counts = {str(path): hook_lines_in(draft.after) for path, draft in drafts.by_path.items()}
-                plan.hook_lines[client.name] = {path: count for path, count in counts.items() if count}
-            plan.settings += drafts.changes
-        if wishes.service and (manager := managers.available(places)):
-            plan.manager = manager
-            plan.units = [change for path, unit in manager.units().items() for change in file_changes(path, unit)]
+            plan._add_client(client, options)
+        if options.service:
+            plan._add_service()
         return plan
 
     @classmethod
-    def to_uninstall(cls, places: Places, clients: Sequence[Client], wholly: bool) -> "Plan":
-        plan, backups = cls(places), Backups(places)
+    def to_uninstall(cls, places: Places, clients: Sequence[Client], *, wholly: bool) -> Self:
+        """Plan to take what is ours out of these clients. With `wholly`, the shim's link and the service go too."""
+        plan = cls(places)
+        backups = Backups(places)
         for client in clients:
-            drafts = Drafts()
-            client.wire(drafts, None)
-            plan.facets[client.name], plan.hook_lines[client.name] = plan_facets(client, None, drafts), {}
-            plan.settings += map(backups.undoing, drafts.changes)
+            plan._remove_client(client, backups)
         if wholly:
-            plan.link = link_changes(Path.home() / SHIM_LINK, None)
-            for manager in (kind(places) for kind in managers.MANAGERS):
-                if units := [change for path in manager.units() for change in file_changes(path, None)]:
-                    plan.manager, plan.units = manager, units
+            plan.link = link_changes(Path.home() / SHIM_LINK, target=None)
+            plan._remove_service()
         return plan
+
+    def _add_client(self, client: Client, options: InstallOptions) -> None:
+        drafts = Drafts()  # The facets' settings and the hook lines may go into the same file.
+        if options.facets:
+            layers = layers_for(self.places, client, options.source)
+            self.facets[client.name] = plan_facet_install(client, layers, drafts, overwrite=options.overwrite)
+        if options.hooks:
+            status_line = hook_line(client, "--status-line") if options.status_line else None
+            client.wire(drafts, hook_line(client), status_line)
+            counts = {str(path): count_hook_lines(draft.after) for path, draft in drafts.by_path.items()}
+            self.hook_lines[client.name] = {path: count for path, count in counts.items() if count}
+        self.settings += drafts.changes
+
+    def _remove_client(self, client: Client, backups: Backups) -> None:
+        drafts = Drafts()
+        client.wire(drafts, None)
+        self.hook_lines[client.name] = {}
+        self.facets[client.name] = plan_facet_removal(client, drafts)
+        self.settings += [backups.restoring_original(change) for change in drafts.changes]
+
+    def _add_service(self) -> None:
+        self.manager = managers.available_manager(self.places)
+        if self.manager:
+            for path, content in self.manager.units().items():
+                self.units += file_changes(path, content)
+
+    def _remove_service(self) -> None:
+        for manager in managers.all_managers(self.places):
+            removals = []
+            for path in manager.units():
+                removals += file_changes(path, content=None)
+            if removals:
+                self.manager = manager
+                self.units = removals
 
     @property
     def copies(self) -> list[FileChange]:
-        return [change for each in self.facets.values() for change in (*each.files, *each.stamp_change)]
+        """The changes to each client's copies and to its stamp."""
+        changes = []
+        for facet_plan in self.facets.values():
+            changes += facet_plan.files
+            changes += facet_plan.stamp_changes()
+        return changes
 
     @property
-    def changes(self) -> list[Change]:
-        # Settings may name a file, so it is there before them, and goes after them.
-        written = [change for each in self.facets.values() for change in each.files if change.after is not None]
-        return [
-            *self.link,
-            *self.units,
-            *written,
-            *self.settings,
-            *(each for each in self.copies if each not in written),
-        ]
-
-    def write(self) -> list[Path]:
-        """Returns the backups that it made."""
-        changes = self.changes
-        for change in changes:
-            check_writable(change)
-        self.places.create()
-        backups = Backups(self.places)
-        kept = [backups.keep(change) for change in self.settings]
-        for each in (each for each in self.facets.values() if each.new and each.stamp_change):
-            write_atomically(each.stamp_path, each.intent.to_bytes())
-        for change in changes:
-            carry_out(change)
-        for each in self.facets.values():
-            each.remove_empty_folders()
-        return [copy for copy in kept if copy]
-
-    def events(self, earlier: dict[str, Installed]) -> Iterator[Installed]:
-        """What to log once it is carried out. The part that this plan left alone stays as it was."""
-        for client in self.hook_lines | self.facets:
-            event = earlier.get(client) or Installed(client=client)
-            if client in self.hook_lines:
-                event = event.model_copy(update={"hook_lines": tuple(self.hook_lines[client].items())})
-            if plan := self.facets.get(client):
-                folders = filter(None, [plan.new.source, str(self.places.private)]) if plan.new else ()
-                sources = tuple(os.path.realpath(folder) for folder in folders if os.path.isdir(folder))
-                copies = plan.copies | (
-                    {os.path.realpath(plan.stamp_path): "the facets themselves"} if plan.new else {}
-                )
-                stamp = str(plan.stamp_path) if plan.new else ""
-                event = event.model_copy(update={"stamp": stamp, "sources": sources, "copies": tuple(copies.items())})
-            if event != earlier.get(client, Installed(client=client)):
-                yield event
+    def changes(self) -> list[PlannedChange]:
+        """All the changes, in the order in which to make them."""
+        # Settings may name a copy, so it is written before them and removed after them.
+        before_settings = []
+        after_settings = []
+        for facet_plan in self.facets.values():
+            before_settings += [change for change in facet_plan.files if change.after is not None]
+            after_settings += [change for change in facet_plan.files if change.after is None]
+            after_settings += facet_plan.stamp_changes()
+        return [*self.link, *self.units, *before_settings, *self.settings, *after_settings]
 
     def install(self) -> list[Path]:
-        copies = self.write()
-        if self.units or self.link:  # One that runs already is another copy's, or not the manager's.
+        """Make the changes and start the daemon. Returns the backups that it made."""
+        backups = self.write()
+        if self.units or self.link:  # A daemon that runs already is another installation's, or not the manager's.
             lifecycle.stop(self.places)
         if self.manager:
             self.manager.enable()
         lifecycle.start(self.places)
-        return copies
+        return backups
 
     def uninstall(self) -> list[Path]:
+        """Make the changes, and stop the daemon if its link or service goes. Returns the backups that it made."""
         if self.manager:
             self.manager.disable()
-        copies = self.write()
+        backups = self.write()
         if self.link or self.units:
             lifecycle.stop(self.places)
-        return copies
+        return backups
+
+    def write(self) -> list[Path]:
+        """Make the changes to files, and leave the daemon alone. Returns the backups that it made."""
+        changes = self.changes
+        for change in changes:
+            check_writable(change)
+        self.places.create()
+        backups = self._back_up_settings()
+        for facet_plan in self.facets.values():
+            if facet_plan.new_stamp and facet_plan.stamp_changes():
+                write_atomically(facet_plan.stamp_path, facet_plan.interim_stamp().to_bytes())
+        for change in changes:
+            carry_out(change)
+        for facet_plan in self.facets.values():
+            facet_plan.remove_empty_folders()
+        return backups
+
+    def _back_up_settings(self) -> list[Path]:
+        backups = Backups(self.places)
+        paths = []
+        for change in self.settings:
+            if path := backups.record(change):
+                paths.append(path)
+        return paths
+
+    def events(self, earlier: dict[str, Installed]) -> Iterator[Installed]:
+        """The events to log once the plan is carried out, given each client's latest one.
+
+        An event describes all that is installed in a client, so what this plan left alone is carried over.
+        """
+        for client_name in self.hook_lines | self.facets:
+            previous = earlier.get(client_name) or Installed(client=client_name)
+            event = previous
+            if client_name in self.hook_lines:
+                event = event.model_copy(update={"hook_lines": tuple(self.hook_lines[client_name].items())})
+            if client_name in self.facets:
+                event = self._with_facets(event, self.facets[client_name])
+            if event != previous:
+                yield event
+
+    def _with_facets(self, event: Installed, facet_plan: FacetPlan) -> Installed:
+        stamp = ""
+        layers = []
+        copies = dict(facet_plan.sources_by_copy)
+        if facet_plan.new_stamp:
+            stamp = str(facet_plan.stamp_path)
+            layers = [facet_plan.new_stamp.custom_source, self.places.private]
+            # The stamp is guarded like a copy. This text stands where a message would name a copy's source.
+            copies[os.path.realpath(stamp)] = "the facets themselves"
+        sources = tuple(os.path.realpath(layer) for layer in layers if layer and os.path.isdir(layer))
+        return event.model_copy(update={"stamp": stamp, "sources": sources, "copies": tuple(copies.items())})
+
+
+def Wishes(*values: object, give_up: Path | None = None, **named: object) -> InstallOptions:  # BRIDGE
+    return InstallOptions(*values, overwrite=give_up, **named)  # type: ignore[arg-type, misc]

@@ -1,39 +1,54 @@
-"""Choosing facets for the archive, and from it."""
+"""Works out which facets `prune` moves to the archive or back from it, and moves them."""
 
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from supervisor.clients.facet import Facet
 from supervisor.files.places import Places, tilde
-from supervisor.harness import archive
+from supervisor.harness.archive import ArchiveEntry, list_archive, move_to_archive
 from supervisor.reports.audit import Audit, Entry
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed, nearest
 
+_MAX_LISTED_ENTRIES = 20
+
+
+class DanglingReference(NamedTuple):
+    """A facet that stays, and refers to one that goes."""
+
+    path: str
+    target_name: str
+
 
 @dataclass
 class Pruning:
-    verb: str
-    done: bool
-    moves: dict[str, str] = field(default_factory=dict)  # The reason, by path.
-    left: dict[str, str] = field(default_factory=dict)  # What is not ours to move, with the way to remove it.
-    references: list[tuple[str, str]] = field(default_factory=list)
+    """What one `prune` command has moved or would move, for showing to the user."""
+
+    verb: Literal["Archive", "Archived", "Restored"]
+    done: bool  # False if the moves are only planned.
+    moves: dict[str, str] = field(default_factory=dict)  # The reason for each, by path.
+    left: dict[str, str] = field(default_factory=dict)  # The facets that we cannot move, each with the reason.
+    references: list[DanglingReference] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "applied": self.done,
             "moves": [{"path": path, "reason": reason} for path, reason in self.moves.items()],
             "left": [{"facet": name, "reason": reason} for name, reason in self.left.items()],
-            "references": [{"path": path, "to": target} for path, target in self.references],
+            "references": [{"path": path, "to": target_name} for path, target_name in self.references],
         }
 
     def lines(self) -> Iterator[tuple[str, str]]:
-        yield from ((tilde(f"{self.verb} {path}  {reason}".strip()), "plain") for path, reason in self.moves.items())
-        yield from ((tilde(f"Left {name}: {reason}"), "quiet") for name, reason in self.left.items())
-        yield from ((tilde(f"{path} still refers to {target}"), "doubt") for path, target in self.references)
+        """The lines to print, each with its tone."""
+        for path, reason in self.moves.items():
+            yield tilde(f"{self.verb} {path}  {reason}".strip()), "plain"
+        for name, reason in self.left.items():
+            yield tilde(f"Left {name}: {reason}"), "quiet"
+        for path, target_name in self.references:
+            yield tilde(f"{path} still refers to {target_name}"), "doubt"
         if not self.moves:
             yield "Nothing to move.", "plain"
         elif not self.done:
@@ -43,60 +58,95 @@ class Pruning:
 
 
 def prune(places: Places, audit: Audit, names: Sequence[str], apply: bool) -> Pruning:
-    chosen = [named(audit, name) for name in names] or [entry for entry in audit.entries if entry.advice == "prune"]
-    plan = Pruning("Archived" if apply else "Archive", apply)
+    """Archive the named facets, or with no names those that the audit advises to. Without `apply`, only plan it."""
+    if names:
+        chosen = [_find_in_audit(audit, name) for name in names]
+    else:
+        chosen = [entry for entry in audit.entries if entry.advice == "prune"]
+
+    pruning = Pruning(verb="Archived" if apply else "Archive", done=apply)
     for entry in chosen:
-        if obstacle := obstacle_to_moving(entry.facet):
-            plan.left[f"{entry.facet.kind} {entry.facet.name}"] = obstacle
+        facet = entry.facet
+        if obstacle := _obstacle_to_moving(facet):
+            pruning.left[f"{facet.kind} {facet.name}"] = obstacle
         else:
-            plan.moves[entry.facet.root] = entry.evidence
-    for facet in (entry.facet for entry in chosen if entry.facet.root in plan.moves):
-        users = (user for user in audit.referrers.get(facet, ()) if user.root not in plan.moves)
-        plan.references += [(user.path, facet.name) for user in users]
-    for path in plan.moves if apply else ():
-        archive.put_away(places.archive, Path(path))
-    return plan
+            pruning.moves[facet.root] = entry.evidence
+    for entry in chosen:
+        if entry.facet.root in pruning.moves:
+            referrers = audit.referrers.get(entry.facet, ())
+            staying = [referrer for referrer in referrers if referrer.root not in pruning.moves]
+            pruning.references += [DanglingReference(referrer.path, entry.facet.name) for referrer in staying]
+
+    if apply:
+        for path in pruning.moves:
+            move_to_archive(places.archive, Path(path))
+    return pruning
 
 
-def obstacle_to_moving(facet: Facet) -> str:
+def _obstacle_to_moving(facet: Facet) -> str:
+    """Why we cannot move a facet, and what the user can do. Empty if we can move it."""
     if facet.plugin:
         return f"it is part of the plugin {facet.plugin}, which can only be disabled as a whole."
     if facet.is_entry:
         return f"it is an entry in {facet.path}. Remove it there."
-    return "" if os.access(os.path.dirname(facet.root), os.W_OK) else "its folder is read-only."
+    if not os.access(os.path.dirname(facet.root), os.W_OK):
+        return "its folder is read-only."
+    return ""
 
 
-def named(audit: Audit, name: str) -> Entry:
-    place = os.path.abspath(name)
-    found = [entry for entry in audit.entries if place in (entry.facet.path, entry.facet.root)]
-    found = found or [e for e in audit.entries if e.facet.name == name or is_at(Path(e.facet.path), name, e.facet.root)]
-    if len(found) > 1:
-        raise UserError(f"`{name}` could be {listed(entry.facet.path for entry in found)}. Give its path.")
-    if not found:
-        guess = f" Did you mean `{nearest(name, (e.facet.name for e in audit.entries))}`?" if audit.entries else ""
-        raise UserError(f"Your harness has no facet `{name}`.{guess}")
-    return found[0]
+def _find_in_audit(audit: Audit, name: str) -> Entry:
+    """The one facet that a user means by its path, or else by its name or the end of its path. Raises UserError."""
+    path = os.path.abspath(name)
+    matches = [entry for entry in audit.entries if path in (entry.facet.path, entry.facet.root)]
+    if not matches:
+        matches = [entry for entry in audit.entries if _is_called(entry.facet, name)]
+    if len(matches) > 1:
+        raise UserError(f"`{name}` could be {listed(entry.facet.path for entry in matches)}. Give its path.")
+    if not matches:
+        message = f"Your harness has no facet `{name}`."
+        if known_names := [entry.facet.name for entry in audit.entries]:
+            message += f" Did you mean `{nearest(name, known_names)}`?"
+        raise UserError(message)
+    return matches[0]
 
 
-def is_at(path: Path, name: str, root: str = "") -> bool:
-    return any(each.endswith("/" + name.strip("/")) for each in (str(path), root))
+def _is_called(facet: Facet, name: str) -> bool:
+    return facet.name == name or _path_ends_with(Path(facet.path), name) or _path_ends_with(facet.root, name)
+
+
+def _path_ends_with(path: Path | str, ending: str) -> bool:
+    """Like `endswith`, for whole parts of a path."""
+    return str(path).endswith("/" + ending.strip("/"))
 
 
 def restore(places: Places, names: Sequence[str]) -> Pruning:
-    latest = {entry.origin: entry for entry in reversed(archive.archived(places.archive))}
+    """Bring the named facets back from the archive, or with no names all of them. Raises UserError."""
+    # If a path was pruned more than once, its latest entry wins.
+    entries_by_origin = {entry.origin: entry for entry in reversed(list_archive(places.archive))}
+    available = list(entries_by_origin.values())
+    chosen = available
+    if names:
+        named = []
+        for name in names:
+            named += _find_in_archive(available, name)
+        chosen = list(dict.fromkeys(named))
 
-    def meant(name: str) -> list[archive.Archived]:
-        wanted = name.removesuffix("/SKILL.md").replace(":", "/")
-        found = [entry for path, entry in latest.items() if is_at(path, wanted, str(path.with_suffix("")))]
-        if not found:
-            raise UserError(
-                f"The archive has no `{name}`. It holds {listed(map(tilde, latest), most=20) or 'nothing'}."
-            )
-        return found
+    for entry in chosen:
+        entry.check_restorable()
+    for entry in chosen:
+        entry.restore()
+    return Pruning(verb="Restored", done=True, moves={str(entry.origin): "" for entry in chosen})
 
-    chosen = dict.fromkeys([entry for name in names for entry in meant(name)] or latest.values())
-    for entry in chosen:
-        archive.check_free(entry)
-    for entry in chosen:
-        archive.bring_back(entry)
-    return Pruning("Restored", True, {str(entry.origin): "" for entry in chosen})
+
+def _find_in_archive(entries: Sequence[ArchiveEntry], name: str) -> list[ArchiveEntry]:
+    """The entries that a user may mean by a facet's name or by the end of its path. Raises UserError for none."""
+    # A skill is archived as its folder, and the command `git:sync` is the file `git/sync.md`.
+    ending = name.removesuffix("/SKILL.md").replace(":", "/")
+    matches = []
+    for entry in entries:
+        if _path_ends_with(entry.origin, ending) or _path_ends_with(entry.origin.with_suffix(""), ending):
+            matches.append(entry)
+    if not matches:
+        held = listed([tilde(entry.origin) for entry in entries], _MAX_LISTED_ENTRIES)
+        raise UserError(f"The archive has no `{name}`. It holds {held or 'nothing'}.")
+    return matches

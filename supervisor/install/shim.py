@@ -1,4 +1,4 @@
-"""The installed shim, and the hook line that leads to it."""
+"""Finds the installed shim, writes the hook line that calls it, and tests that line."""
 
 import os
 import shutil
@@ -14,31 +14,46 @@ from supervisor.files.places import SHIM_LINK, Places
 from supervisor.store.log import LogReader
 from supervisor.text.errors import UserError
 
-NAME = "supervisor-hook"
+_SHIM_NAME = "supervisor-hook"
+_PROBE_TIMEOUT_SECONDS = 30
 
 
 def find_shim() -> Path:
-    folders = [sysconfig.get_path("scripts"), os.path.dirname(os.path.realpath(sys.argv[0]))]
-    found = shutil.which(NAME, path=os.pathsep.join(folders)) or shutil.which(NAME)
-    if not found:
-        raise UserError(f"{NAME} is not beside the `supervisor` command. Install the package again.")
-    return Path(found).resolve()
+    """The shim that was installed with this package, or else one on the PATH. Raises UserError."""
+    own_folders = [sysconfig.get_path("scripts"), os.path.dirname(os.path.realpath(sys.argv[0]))]
+    shim = shutil.which(_SHIM_NAME, path=os.pathsep.join(own_folders)) or shutil.which(_SHIM_NAME)
+    if not shim:
+        raise UserError(f"{_SHIM_NAME} is not beside the `supervisor` command. Install the package again.")
+    return Path(shim).resolve()
+
+
+def linked_shim() -> Path:
+    """The path at which hook lines look for the shim."""
+    return Path.home() / SHIM_LINK / _SHIM_NAME
 
 
 def is_compiled(shim: Path) -> bool:
+    """Whether this is the fast shim in C, and not the Python script that stands in where there is no compiler."""
     with shim.open("rb") as file:
         return file.read(2) != b"#!"
 
 
 def hook_line(client: Client, *arguments: str) -> str:
-    """Where we are not installed it takes the payload and says nothing."""
-    call = " ".join([client.name, *arguments])
-    return f'h="$HOME/{SHIM_LINK}/{NAME}"; [ -x "$h" ] && exec "$h" {call}; cat >/dev/null'
+    """The shell command that hands a client's payload to the shim.
+
+    People share their settings between machines. On one without us, the line takes the payload and says nothing.
+    """
+    shim_arguments = " ".join([client.name, *arguments])
+    return f'h="$HOME/{SHIM_LINK}/{_SHIM_NAME}"; [ -x "$h" ] && exec "$h" {shim_arguments}; cat >/dev/null'
 
 
-def prove_the_chain(places: Places, client: Client) -> bool:
-    """Whether an event given to the hook line reaches the log, live."""
-    before = control.start(places).events
-    subprocess.run(["/bin/sh", "-c", hook_line(client)], input=client.probe(PROBE), capture_output=True, timeout=30)
+def probe_reaches_log(places: Places, client: Client) -> bool:
+    """Send a harmless event through a client's hook line, and return whether the daemon logged it without the spool."""
+    position_before = control.start(places).events
+    command = ["/bin/sh", "-c", hook_line(client)]
+    subprocess.run(command, input=client.probe(PROBE), capture_output=True, timeout=_PROBE_TIMEOUT_SECONDS)
     with LogReader.open(places.database) as log:
-        return any(record.origin == "live" for record in log.records(PROBE, after=before))
+        return any(record.origin == "live" for record in log.records(PROBE, after=position_before))
+
+
+prove_the_chain = probe_reaches_log  # BRIDGE

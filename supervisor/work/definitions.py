@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from supervisor.policy.models import Section, Text, Texts
+from supervisor.policy.models import PolicyTable, Text, Texts
 from supervisor.text.wording import nearest
 
 # The files of a run are in layers: 0 is the user's configuration, and 1 the plan. Then come these two.
@@ -38,21 +38,21 @@ _File = Annotated[Text, AfterValidator(_require_inside_run)]
 _Files = Annotated[tuple[_File, ...], BeforeValidator(_as_list)]
 
 
-class FileCount(Section):
+class FileCount(PolicyTable):
     """The `count` condition: enough files match a pattern."""
 
     files: _File
     at_least: int = Field(ge=0)
 
 
-class Valid(Section):
+class Valid(PolicyTable):
     """The `valid` condition: each file that matches a pattern meets a schema."""
 
     file: _File
     against: dict[str, Any]  # A JSON Schema.
 
 
-class Threshold(Section):
+class Threshold(PolicyTable):
     """The `threshold` condition: a number in a file is within a range."""
 
     file: _File
@@ -61,14 +61,14 @@ class Threshold(Section):
     at_most: float = float("inf")
 
 
-class Ruling(Section):
+class Ruling(PolicyTable):
     """The `verdict` condition: a file begins with one of the accepted rulings."""
 
     file: _File
     among: Texts = ("PASS",)
 
 
-class Condition(Section):
+class Condition(PolicyTable):
     """One item of a phase's `entry` or `gates`. It holds when every part that it has holds."""
 
     exists: _Files = ()
@@ -98,7 +98,7 @@ class Condition(Section):
         return ValueError(f"unknown or empty gate `{kind}`; the nearest is `{nearest(kind, cls.model_fields)}`")
 
 
-class FanOut(Section):
+class FanOut(PolicyTable):
     """Gives a phase one worker for each item of a list in the plan."""
 
     file: _File
@@ -106,7 +106,7 @@ class FanOut(Section):
     at_most: int = Field(10, ge=1)
 
 
-class Phase(Section):
+class Phase(PolicyTable):
     """One step of a pipeline: what it takes, what it makes, and what must hold before and after it."""
 
     id: _Name
@@ -123,7 +123,7 @@ class Phase(Section):
     retry_from: str = ""  # An earlier phase whose work a failure reopens.
 
 
-class PipelineDefinition(Section):
+class PipelineDefinition(PolicyTable):
     """A whole pipeline. Validation makes sure that its phases can run in some order."""
 
     name: _Name

@@ -1,0 +1,89 @@
+"""Finds a facet's references to files that do not exist.
+
+A false alarm costs more here than a miss. So examples are left alone, and a target may be in any likely folder.
+"""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from supervisor.clients.facet import Facet
+from supervisor.files.markdown import Document
+from supervisor.harness.inlining import inline_requests
+from supervisor.text.paths import absolute, upwards
+
+CODE_SPAN = re.compile(r"`+[^`]*`+")
+
+_FOLDERS_SEARCHED_UPWARDS = 5
+
+# The target of a Markdown link, without its anchor, query or title: `notes.md` in `[see](notes.md#top "Notes")`.
+_LINK_TARGET = re.compile(r"\[[^\]]*\]\(<?([^)\s>#?]+)[^)]*\)")
+# A path within the harness: `rules/x.md` in `{{ harness }}/rules/x.md`.
+_HARNESS_PATH = re.compile(r"\{\{ *harness *\}\}/([\w./-]*[\w/])")
+# A link that we cannot follow: a URL, an absolute path, or a stand-in such as `<file>`, `path/to/x` or `your-page.md`.
+_UNCHECKABLE_LINK = re.compile(r"[:{}<>$*\\[\]]|\.\.\.|^/|path/to|\b(?:your|example|foo|xxx|NNNN)\b", re.IGNORECASE)
+# An extension or a slash, as in `notes.md` or `docs/setup`, tells a path from a word such as `link`.
+_LOOKS_LIKE_PATH = re.compile(r"\.\w{1,5}$|/")
+# `@rules/x.md` imports a file, but `@scope/package` and `@mention` do not.
+_IMPORTABLE_FILE = re.compile(r"[^@]*\.(?:md|mdx|txt|json|toml|ya?ml)")
+
+
+class FileReference(NamedTuple):
+    """A path that a facet names."""
+
+    line: int
+    path: str  # As the facet spells it.
+
+
+def find_dead_references(facet: Facet, layers: Sequence[str]) -> Iterator[FileReference]:
+    """The references that lead nowhere. `layers` are further folders in which a target may be."""
+    folders = [*_folders_around(facet.path), *layers]
+    home = str(Path.home())
+    for reference in _references_in(facet):
+        if not any(os.path.exists(absolute(reference.path, folder, home)) for folder in folders):
+            yield reference
+
+
+def file_imports(document: Document) -> list[FileReference]:
+    """The `@path` imports in a document that name a file."""
+    return [FileReference(line, path) for line, path in document.imports() if _IMPORTABLE_FILE.fullmatch(path)]
+
+
+def _folders_around(path: str) -> list[str]:
+    """Where a relative path may start. Authors write from the file, from the harness's root and from the project's."""
+    folders: list[str] = []
+    for location in (path, os.path.realpath(path)):
+        folders += islice(upwards(os.path.dirname(location)), _FOLDERS_SEARCHED_UPWARDS)
+    return folders
+
+
+def _references_in(facet: Facet) -> Iterator[FileReference]:
+    document = facet.document
+    if facet.kind == "agent":
+        for request in inline_requests(document):
+            yield FileReference(document.line_of(request.key), request.name)
+    for line, text in document.prose():
+        for path in [*_HARNESS_PATH.findall(text), *_links_into_harness(text)]:
+            yield FileReference(line, path)
+    if facet.delivery == "always":  # A client expands imports only in these.
+        yield from file_imports(document)
+
+
+def _links_into_harness(line: str) -> Iterator[str]:
+    if line.lstrip().startswith(">"):  # A quotation.
+        return
+    for target in _LINK_TARGET.findall(CODE_SPAN.sub("", line)):
+        path = unquote(target)
+        if not _UNCHECKABLE_LINK.search(target) and _is_harness_file(path):
+            yield path
+
+
+def _is_harness_file(path: str) -> bool:
+    if path.startswith("../"):
+        # A link that climbs out to anything but a page is about the user's project, which we may not have.
+        return path.endswith(".md")
+    return _LOOKS_LIKE_PATH.search(path) is not None
