@@ -31,7 +31,9 @@ class Postgres:
         return f"postgresql://team@/{database}?host={self.folder}"
 
     def start(self):
-        command = [programs() / "postgres", "-D", "data", "-k", self.folder, "-c", "listen_addresses="]
+        # Only the server crashes here, never the machine, so nothing has to reach the disk.
+        settings = ["-c", "listen_addresses=", "-c", "fsync=off"]
+        command = [programs() / "postgres", "-D", "data", "-k", self.folder, *settings]
         deadline, self.process = time.monotonic() + 60, None
         while True:
             if self.process is None or self.process.poll() is not None:  # A killed one's children hold it up.

@@ -1,4 +1,22 @@
-"""A throwaway home with a real daemon, and git projects for scripted agents to work in."""
+"""A throwaway home with a real daemon, and git projects for scripted agents to work in.
+
+A test tells a story with the fixtures of `conftest.py`:
+
+    def test_an_edit_owes_a_check(agent):
+        agent.change()
+        assert "No check has passed" in agent.stop().refusal
+        agent.run(TEST)
+        assert not agent.stop()
+
+Each step goes through the shim to a daemon, and returns what the agent heard, which is false if it heard nothing.
+What `agent.run` is given really runs, so give anything dangerous to `agent.propose`.
+
+- Take `agent`, `project` and `shared_home` where a daemon that other tests use will do.
+- Take `home` to stop or damage the daemon, to install something, or to look at the whole log.
+- Commands and daemons are forks of a process that has done the imports (see `warm`). Mark a test `end_to_end` to give
+  its `home` the installed programs, at about a second for each start. `--all` does that for every test.
+- Wait with `eventually`, never for a fixed time.
+"""
 
 import json
 import os
@@ -18,6 +36,7 @@ from supervisor.events import Decided
 from supervisor.files.places import Places
 from supervisor.reports.replay import Outcome, differences
 from supervisor.store.log import LogReader
+from tests import warm
 
 CHECKOUT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
@@ -34,15 +53,24 @@ FILES = {
 }
 TEST = "python -m unittest"
 RULES = '[[reads]]\nfiles = ["docs/rules.md"]\n'
+GIT_CONFIG = "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
+PATIENCE = 30  # Seconds.
+# File times are coarse. After this many seconds, a change can no longer be taken for the next tool call's.
+FILE_TIME_MARGIN = 0.03
 
 
-def need(request, found, what):
-    if not found:
-        (pytest.fail if request.config.getoption("--all") else pytest.skip)(f"needs {what}")
+def need(request, is_present, what):
+    """Skip the test for want of `what`. With `--all`, fail it."""
+    if is_present:
+        return
+    if request.config.getoption("--all"):
+        pytest.fail(f"needs {what}")
+    pytest.skip(f"needs {what}")
 
 
 def eventually(condition):
-    deadline = time.monotonic() + 30
+    """Call `condition` until it returns something true, and return that."""
+    deadline = time.monotonic() + PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never came true"
         time.sleep(0.02)
@@ -50,31 +78,47 @@ def eventually(condition):
 
 
 def write(folder, files):
-    """As the user would, outside any tool call."""
+    """Write files as the user would, outside any tool call. Scripts get their run bit."""
     for name, content in files.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         if path.read_bytes().startswith(b"#!"):
             path.chmod(0o755)
-    time.sleep(0.03)  # File times are coarse.
+    time.sleep(FILE_TIME_MARGIN)
 
 
 class Home:
-    def __init__(self, name="home", shim=BIN / "supervisor-hook"):
+    """A user's home in a temporary folder, with an environment that is built from nothing.
+
+    `path` is the home itself. `root`, the folder around it, has room for projects and anything else. With `installed`
+    it runs the programs that pip installed, and otherwise their stand-ins.
+    """
+
+    def __init__(self, name="home", *, installed=False):
+        if installed:
+            self.programs = BIN
+        else:
+            self.programs = warm.programs()
+        self.shim = self.programs / "supervisor-hook"
         self.root = Path(tempfile.mkdtemp(prefix="sv")).resolve()
-        self.path, self.shim = self.root / name, shim
+        self.path = self.root / name
         self.claude = self.path / ".claude"
         self.places = Places(self.path / ".config/supervisor", self.path / ".local/state/supervisor")
-        path = os.pathsep.join([str(BIN), os.environ["PATH"]])
+        path = os.pathsep.join([str(self.programs), str(BIN), os.environ["PATH"]])
         self.environment = {"HOME": str(self.path), "PATH": path, "LANG": "C.UTF-8", "SUPERVISOR_DEBUG": "1"}
-        write(
-            self.path,
-            {".gitconfig": "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"},
-        )
+        self.path.mkdir(parents=True)
+        (self.path / ".gitconfig").write_text(GIT_CONFIG)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.close()
 
     def cli(self, *args, cwd=None, expect=0):
-        command = [BIN / "supervisor", *map(str, args)]
+        """Run `supervisor`, and return all that it printed. `expect` is its exit status, or None for any."""
+        command = [self.programs / "supervisor", *map(str, args)]
         done = subprocess.run(
             command, cwd=cwd or self.root, env=self.environment, input="", capture_output=True, text=True
         )
@@ -86,6 +130,7 @@ class Home:
         return json.loads(self.cli(*args, "--json", cwd=cwd, expect=expect))
 
     def hook(self, payload, *args, **variables):
+        """Give a payload to the shim, by default as Claude Code, and return the finished process."""
         command = [self.shim, *(args or ["claude"])]
         done = subprocess.run(command, input=payload, env=self.environment | variables, capture_output=True, timeout=60)
         assert done.returncode == 0
@@ -99,10 +144,12 @@ class Home:
         return control.status(self.places).pid
 
     def kill(self):
+        """End the daemon as a crash would."""
         os.kill(self.pid(), signal.SIGKILL)
         eventually(lambda: control.status(self.places) is None)
 
     def records(self, session):
+        """Return a session's records, once the daemon has finished its scans."""
         control.ask(self.places, "settle", session.encode())
         with LogReader.open(self.places.database) as log:
             return log.records(session)
@@ -114,12 +161,16 @@ class Home:
 
 
 class Agent(Puppet):
+    """A scripted agent with short cuts for the cart of `FILES`, and with what the log says of its session."""
+
     home = None
 
     def change(self):
+        """Edit the cart so that its tests still pass."""
         return self.edit("cart.py", "price * count", "count * price")
 
     def break_it(self):
+        """Edit the cart so that a test fails."""
         return self.edit("cart.py", "price * count", "price + count")
 
     def compact(self):
@@ -148,13 +199,19 @@ class Agent(Puppet):
         return [outcome.state.short(path) for path in outcome.debt.unverified]
 
     def objections(self, gate):
-        verdicts = (record.event.verdict for record in self.records if isinstance(record.event, Decided))
-        return [objection for verdict in verdicts for objection in verdict.objections if objection.gate == gate]
+        objections = []
+        for record in self.records:
+            if isinstance(record.event, Decided):
+                objections += record.event.verdict.objections
+        return [objection for objection in objections if objection.gate == gate]
 
 
 class Project:
+    """A folder of `files` for agents to work in, by default a git repository with all of them committed."""
+
     def __init__(self, home, files=FILES, git=True):
-        self.home, self.agents = home, []
+        self.home = home
+        self.agents = []
         self.path = Path(tempfile.mkdtemp(dir=home.root)) / "shop"
         self.environment = home.environment | {"PYTHONDONTWRITEBYTECODE": "1"}
         self.write(files)
@@ -169,10 +226,13 @@ class Project:
         self.shell("git add -A && git commit -qm more")
 
     def shell(self, command):
+        """Run a command as the user would, outside any tool call."""
         subprocess.run(["bash", "-c", command], cwd=self.path, env=self.environment, check=True, capture_output=True)
-        time.sleep(0.03)
+        time.sleep(FILE_TIME_MARGIN)
 
     def agent(self, prompt="Tidy the cart.", folder=".", **variables):
+        """Begin a session and send its first prompt. The shim gets `variables` in its environment."""
+
         def deliver(payload):
             return self.home.hook(payload, **variables).stdout
 
@@ -184,6 +244,7 @@ class Project:
         return agent
 
     def assert_replays_exactly(self):
+        """Assert that each session's log gives the same decisions again, and that no gate raised."""
         for agent in self.agents:
             records = agent.records
             assert differences(records) == []

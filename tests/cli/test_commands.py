@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.rig import BIN, TEST, Project, eventually
+from tests.rig import TEST, Project, eventually
 
 
 def test_replay_tells_the_story(shared_home, agent):
@@ -31,7 +31,7 @@ def test_replay_at_an_event_shows_the_state_then(shared_home, agent):
 
 def test_replay_follows(shared_home, agent, tmp_path):
     with (tmp_path / "printed").open("w") as printed:
-        command = [BIN / "supervisor", "replay", agent.session, "--follow"]
+        command = [shared_home.programs / "supervisor", "replay", agent.session, "--follow"]
         follower = subprocess.Popen(command, env=shared_home.environment, stdout=printed)
     try:
         eventually(lambda: "Tidy the cart." in (tmp_path / "printed").read_text())
@@ -98,12 +98,14 @@ def test_the_status_line_shows_unverified_edits(shared_home, agent):
     assert line() == b"supervisor: ok"
 
 
+@pytest.mark.end_to_end
 def test_the_demo_leaves_the_users_home_alone(home):
     before = sorted(home.path.rglob("*"))
     assert "stops unhindered" in home.cli("demo")
     assert sorted(home.path.rglob("*")) == before
 
 
+@pytest.mark.end_to_end
 def test_the_shell_completes_commands_and_options(home):
     def completed(words):
         asked = {"_SUPERVISOR_COMPLETE": "complete_bash", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}

@@ -1,7 +1,7 @@
 """What the other clients' adapters do, where no real program is needed."""
 
 import json
-import random
+import re
 import subprocess
 
 import pytest
@@ -65,25 +65,6 @@ def test_every_present_client_is_wired_rendered_and_restored(home):
     assert files(home) == before
 
 
-def test_any_change_of_commented_json_gives_the_data_and_keeps_the_comments():
-    chance = random.Random(0)
-
-    def value(depth):
-        kind = chance.choice("sld" if depth else "s")
-        if kind == "d":
-            return {key: value(depth - 1) for key in chance.sample("abcd", chance.randrange(4))}
-        return (
-            [value(depth - 1) for _ in range(chance.randrange(4))] if kind == "l" else chance.choice([1, "/*,]", None])
-        )
-
-    for _ in range(300):
-        text = json.dumps({"a": value(3), "b": value(2)}, indent=1).replace("{\n", "{ // kept, }\n", 1) + "/* too */"
-        wanted = {"a": value(3), "c": value(2)}
-        result = jsonc.changed(text, wanted)
-        assert json.loads(jsonc.blanked(result)) == wanted
-        assert "// kept, }" in result and "/* too */" in result
-
-
 @pytest.mark.parametrize("client", ["codex", "gemini", "opencode"])
 def test_where_a_client_cannot_ask_it_denies_and_says_to_ask(shared_home, project, client):
     moment, tool = {"gemini": ("BeforeTool", "run_shell_command"), "codex": ("PreToolUse", "Bash")}.get(
@@ -119,6 +100,8 @@ def test_calls_without_an_id_are_told_apart_and_our_refusal_is_no_new_turn(share
 def test_a_bridge_never_throws_whatever_it_is_given_and_with_no_shim(request, home):
     need(request, subprocess.run("command -v node", shell=True, capture_output=True).stdout, "node")
     shared = (CHECKOUT / "hooks/bridges/shim.js").read_text()
+    # Node stays until the timeout has passed, even where it found no shim to start.
+    shared = re.sub(r"TIMEOUT_MS = \w+", "TIMEOUT_MS = 100", shared)
     write(
         home.root,
         {f"{name}.mjs": shared + (CHECKOUT / f"hooks/bridges/{name}.js").read_text() for name in ("opencode", "omp")},

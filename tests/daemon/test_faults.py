@@ -1,3 +1,5 @@
+"""What the installed daemon does when things break: one test for each fault in docs/architecture.md."""
+
 import json
 import os
 import resource
@@ -17,6 +19,8 @@ from supervisor.store.database import connect, upgrade
 from supervisor.store.log import Log, LogReader
 from supervisor.store.rows import encode
 from tests.rig import CHECKOUT, RULES, TEST, Project, eventually, need, write
+
+pytestmark = pytest.mark.end_to_end
 
 
 def test_kills_under_load_lose_and_double_nothing():
@@ -77,6 +81,15 @@ def test_a_deleted_home_ends_the_daemon_and_the_next_call_starts_anew(home):
     assert home.pid() != first
 
 
+@pytest.fixture(scope="session")
+def log_of_5000(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sound") / "log.db"
+    with Log.open(path) as log:
+        uses = {position: FacetUsed(facet="skill", name=f"skill-{position}") for position in range(1, 5001)}
+        log.append([encode("s", Record(position, 2e9, "live", use)) for position, use in uses.items()])
+    return path
+
+
 def overwrite(path, at, length=4096):
     with path.open("r+b") as file:
         file.seek(at)
@@ -93,12 +106,10 @@ def overwrite(path, at, length=4096):
     ],
     ids=["a page", "cut short", "the header", "everything"],
 )
-def test_a_damaged_log_is_set_aside_and_salvaged(home, damage, least):
+def test_a_damaged_log_is_set_aside_and_salvaged(home, log_of_5000, damage, least):
     home.policy(RULES)
     home.places.create()
-    with Log.open(home.places.database) as log:
-        for at in range(1, 5001):
-            log.append([encode("s", Record(at, 2e9, "live", FacetUsed(facet="skill", name=f"skill-{at}")))])
+    shutil.copy(log_of_5000, home.places.database)
     damage(home.places.database)
     damaged = home.places.database.read_bytes()
     home.cli("start")

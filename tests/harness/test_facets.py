@@ -3,11 +3,11 @@
 import itertools
 import json
 import subprocess
-import sys
 
 import pytest
 
 from supervisor.events import GLOBAL, DriftSeen
+from tests import warm
 from tests.past import facet
 from tests.rig import Project, eventually, write
 
@@ -119,6 +119,7 @@ def test_a_fault_ends_it_before_any_write(home, source, place, files, message):
     assert tree(home.path) == before
 
 
+@pytest.mark.end_to_end
 def test_a_folder_may_be_a_link_but_not_a_file(home, source):
     write(home.path, {"dotfiles/rules/other.md": "Other.\n", ".claude/keep": ""})
     (home.claude / "rules").symlink_to(home.path / "dotfiles/rules")
@@ -141,11 +142,12 @@ main()
 
 def test_a_kill_at_any_write_leaves_each_file_old_or_new_and_the_next_install_completes(installed, source):
     home = installed
+    python = warm.programs() / warm.PYTHON
     for step in itertools.count():
         old = tree(home.claude)
         write(source, {"rules/git.md": f"Version {step}.\n", f"rules/new{step}.md": "New.\n"})
         (source / f"rules/new{step - 1}.md").unlink(missing_ok=True)
-        command = [sys.executable, "-c", KILLED_AT_A_WRITE, str(step), "install", "--facets", "--no-service", "--apply"]
+        command = [python, "-c", KILLED_AT_A_WRITE, str(step), "install", "--facets", "--no-service", "--apply"]
         status = subprocess.run(command, env=home.environment, input=b"", capture_output=True).returncode
         meanwhile = tree(home.claude)
         install(home)

@@ -13,6 +13,8 @@ from supervisor.daemon import control
 from supervisor.events import Gap, Prompted
 from tests.rig import BIN, CHECKOUT, RULES, Home, Project, eventually
 
+pytestmark = pytest.mark.end_to_end
+
 
 @pytest.fixture(scope="module")
 def shims(tmp_path_factory):
@@ -28,10 +30,9 @@ def shim(request, shims):
 
 
 @pytest.fixture
-def home(shim):
-    home = Home(shim=shim)
-    yield home
-    home.close()
+def home(home, shim):
+    home.shim = shim
+    return home
 
 
 def prompt(text, session="s"):
@@ -112,13 +113,11 @@ def test_bad_payloads_get_a_message_and_the_daemon_lives(home):
 
 
 def test_a_home_too_long_for_a_socket(shim):
-    home = Home("deep/" * 30 + "home", shim)
-    try:
+    with Home("deep/" * 30 + "home", installed=True) as home:
+        home.shim = shim
         home.hook(prompt("hello"))
         assert home.json("sessions")["sessions"][0]["id"] == "s"
         assert home.json("status")["running"]
-    finally:
-        home.close()
 
 
 def test_a_home_that_cannot_be_made_blocks_nothing(home):

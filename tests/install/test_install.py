@@ -46,6 +46,7 @@ def test_install_keeps_what_was_there_and_uninstall_restores_it(home, saved):
     assert not home.json("status", expect=1)["running"]
 
 
+@pytest.mark.end_to_end
 def test_uninstall_keeps_what_the_user_added_meanwhile(home):
     install(home, "--status-line")
     settings = json.loads((home.claude / "settings.json").read_text())

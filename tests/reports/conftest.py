@@ -45,9 +45,8 @@ words = ["cart"]
 """
 
 
-def lived_in():
-    """A home with a harness, and 25 days of sessions in one project."""
-    home = Home()
+def live_in(home):
+    """Give a home a harness, and 25 days of sessions in one project."""
     shop, other = Project(home), Project(home)
     installed = {
         f"{name}@m": [{"installPath": str(home.claude / f"plugins/cache/{name}")}] for name in ("tools", "off")
@@ -73,11 +72,11 @@ def lived_in():
         past.stop("Shall I go on?").prompt("Don't use npm, use pnpm!" if day == 3 else "Thanks.").save()
     home.cli("import")
     home.shop = shop.path
-    return home
 
 
 @pytest.fixture(scope="session")
-def veteran():
-    home = lived_in()
-    yield home
-    home.close()
+def veteran(request):
+    """A home that has been in use for weeks. Its tests are in one `xdist_group`, so that it is made just once."""
+    with Home(installed=request.config.getoption("--all")) as home:
+        live_in(home)
+        yield home

@@ -10,6 +10,8 @@ import pytest
 
 from tests.rig import need
 
+pytestmark = pytest.mark.xdist_group("veteran")
+
 
 @pytest.fixture(scope="module")
 def browser(request, veteran):

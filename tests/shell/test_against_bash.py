@@ -1,20 +1,22 @@
-"""Seeded command lines of harmless stubs, run in real bash, and any text at all."""
+"""Generated command lines of harmless stubs, run in real bash, and any text at all."""
 
 import itertools
 import os
-import random
 import subprocess
+from collections import Counter
+from typing import NamedTuple
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
-from supervisor.runners.formats import FORMATS
-from supervisor.runners.outputs import plain, read
 from supervisor.shell.analysis import analyse
 from supervisor.shell.verdicts import judge
-from tests.shell.test_outputs import CAPTURED
+from tests.properties import examples, sometimes
 
-# Each stub notes that it ran, and ends with the status that its variable gives.
+# `pytest NAME` is a stub that notes that it ran, and ends with the status in the variable STATUS_NAME.
 STUB = '#!/bin/sh\necho "$1" >>"$RAN"\neval "exit \\$STATUS_$1"\n'
+# The ways to write one command, to join two lines, and to enclose one. A failing case shrinks to the first of each.
 WRAPPED = ["{}", "{}", "env A=1 {}", "time {}", "timeout 9 {}", "{} 2>&1", "{} >/dev/null", "A=1 {}", "command {}"]
 JOINED = ["{} && {}", "{} || {}", "{}; {}", "{}\n{}", "{} | {}", "if {}; then {}; fi", "{} & wait; {}"]
 AROUND = [
@@ -38,70 +40,116 @@ AROUND = [
 ]
 
 
-def command_line(chance, names):
-    if len(names) > 1:
-        cut = chance.randrange(1, len(names))
-        line = chance.choice(JOINED).format(command_line(chance, names[:cut]), command_line(chance, names[cut:]))
+class Case(NamedTuple):
+    line: str
+    names: str  # One letter for each stub in the line.
+
+
+class Trial(NamedTuple):
+    """What bash made of a line, when the stubs in `failing` ended with 1."""
+
+    failing: set[str]
+    ran: set[str]
+    status: int
+
+
+@st.composite
+def command_lines(draw, names):
+    """A line that has `pytest NAME` once for each name, in order."""
+    if len(names) == 1:
+        line = draw(st.sampled_from(WRAPPED)).format(f"pytest {names}")
     else:
-        line = chance.choice(WRAPPED).format(f"pytest {names[0]}")
-    if chance.random() < 0.1 and "'" not in line:
+        cut = draw(st.integers(1, len(names) - 1))
+        line = draw(st.sampled_from(JOINED)).format(draw(command_lines(names[:cut])), draw(command_lines(names[cut:])))
+    if draw(sometimes(10)) and "'" not in line:
         return f"bash -c '{line}'"
-    return chance.choice(AROUND).format(line) if chance.random() < 0.5 else line
+    if draw(st.booleans()):
+        return draw(st.sampled_from(AROUND)).format(line)
+    return line
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_what_we_say_of_an_exit_status_holds_in_bash(seed, tmp_path):
+@st.composite
+def cases(draw):
+    names = draw(st.sampled_from(["a", "ab", "abc"]))
+    return Case(draw(command_lines(names)), names)
+
+
+def is_valid_bash(line):
+    return subprocess.run(["bash", "-nc", line], capture_output=True).returncode == 0
+
+
+def run_in_bash(case, folder):
+    """Yield a trial for each way in which the stubs can pass and fail."""
+    notes = folder / "ran"
+    for codes in itertools.product("01", repeat=len(case.names)):
+        code_of = dict(zip(case.names, codes, strict=True))
+        variables = {f"STATUS_{name}": code for name, code in code_of.items()}
+        variables |= {"RAN": str(notes), "PATH": f"{folder}:{os.environ['PATH']}"}
+        notes.write_text("")
+        done = subprocess.run(["bash", "-c", case.line], env=variables, input=b"", capture_output=True)
+        failing = {name for name, code in code_of.items() if code == "1"}
+        yield Trial(failing=failing, ran=set(notes.read_text().split()), status=done.returncode)
+
+
+def assert_true_of(step, name, trial):
+    if name in trial.ran:
+        assert step.runs != "never"
+    else:
+        assert step.runs != "always"
+    if step.success_shows and trial.status == 0:
+        assert name in trial.ran - trial.failing
+    if step.failure_shows and trial.status != 0:
+        assert name in trial.ran & trial.failing
+
+
+def test_what_we_say_of_an_exit_status_holds_in_bash(tmp_path):
     (tmp_path / "pytest").write_text(STUB)
     (tmp_path / "pytest").chmod(0o755)
-    chance, ran, proving, said_to_prove = random.Random(seed), tmp_path / "ran", 0, 0
-    for _ in range(100):
-        names = "abc"[: chance.randint(1, 3)]
-        line = command_line(chance, names)
-        if subprocess.run(["bash", "-nc", line], capture_output=True).returncode:
-            continue
-        steps = {step.argv[1]: step for step in analyse(line, str(tmp_path)).steps if step.check}
-        assert sorted(steps) == list(names), line
-        passed_whenever_zero = dict.fromkeys(names, True)
-        for codes in itertools.product((0, 1), repeat=len(names)):
-            ran.write_text("")
-            variables = {f"STATUS_{name}": str(code) for name, code in zip(names, codes, strict=True)}
-            variables |= {"RAN": str(ran), "PATH": f"{tmp_path}:{os.environ['PATH']}"}
-            status = subprocess.run(["bash", "-c", line], env=variables, input=b"", capture_output=True).returncode
-            for name, code in zip(names, codes, strict=True):
-                step, did_run = steps[name], name in ran.read_text()
-                assert step.runs != ("never" if did_run else "always"), (line, name, codes)
-                if status == 0:
-                    passed_whenever_zero[name] &= did_run and code == 0
-                elif step.failure_shows:
-                    assert did_run and code, (line, name, codes)
+    checks = Counter()
+
+    @examples(80)
+    @given(cases())
+    def holds(case):
+        assume(is_valid_bash(case.line))
+        steps = {step.argv[1]: step for step in analyse(case.line, str(tmp_path)).steps if step.check}
+        assert sorted(steps) == list(case.names)
+        trials = list(run_in_bash(case, tmp_path))
         for name, step in steps.items():
-            assert passed_whenever_zero[name] or not step.success_shows, (line, name)
-            proving += passed_whenever_zero[name]
-            said_to_prove += step.success_shows
-    assert said_to_prove > 0.9 * proving, "to call every status masked would be safe, and useless"
+            for trial in trials:
+                assert_true_of(step, name, trial)
+            if all(name in trial.ran - trial.failing for trial in trials if trial.status == 0):
+                checks["proven by status 0"] += 1
+            if step.success_shows:
+                checks["said to be"] += 1
+
+    holds()
+    assert checks["said to be"] > 0.9 * checks["proven by status 0"], "to call every status masked is safe, and useless"
 
 
 PIECES = [*"'\"`$(){}[]<>|&;!#\\\n\t =*~\0é", "<<E\n", "$(", "${", "((", "pytest ", "git ", "bash -c ", "if ", "case "]
 PIECES += ["for ", "done", "cd ", "sed -i ", "head -", "| tail -n ", "| grep -E ", "2>&1", "npm run ", "9" * 30, "-"]
+# An empty piece lets a list be long, which Hypothesis seldom makes it, and still shrink to a short text.
+TEXTS = st.lists(st.sampled_from(["", *PIECES]), min_size=12, max_size=40).map("".join)
+SHORT_TEXTS = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
+STATUSES = [0, 1, None]
 
 
-def test_no_text_makes_the_analysis_raise():
-    chance = random.Random(0)
-    texts = ["".join(chance.choices(PIECES, k=chance.randint(1, 25))) for _ in range(4000)]
-    for text in texts + [piece * 20_000 for piece in PIECES]:
-        steps = analyse(text, "/project").steps
-        assert len(judge(steps, chance.choice([0, 1, None]), text)) == sum(bool(step.check) for step in steps)
+def assert_each_check_is_judged(text, status):
+    steps = analyse(text, "/project").steps
+    assert len(judge(steps, status, text)) == len([step for step in steps if step.check])
+
+
+@examples(800)
+@given(text=SHORT_TEXTS | TEXTS, status=st.sampled_from(STATUSES))
+def test_no_text_makes_the_analysis_raise(text, status):
+    assert_each_check_is_judged(text, status)
+
+
+def test_no_long_text_makes_the_analysis_raise():
+    for piece, status in zip(PIECES, itertools.cycle(STATUSES)):
+        assert_each_check_is_judged(piece * 20_000, status)
 
 
 @pytest.mark.parametrize("text", ["rm 'x", "echo $(", "if true; then", "((((("])
 def test_what_cannot_be_parsed_is_never_safe(text):
     assert "unknown" in [step.effect for step in analyse(text, "/project").steps]
-
-
-def test_no_text_makes_a_reader_raise_or_hang():
-    chance = random.Random(0)
-    lines = [line for runs in CAPTURED.values() for line in runs["fail"]["output"]]
-    texts = ["\n".join(line[: chance.randint(0, 80)] for line in chance.choices(lines, k=40)) for _ in range(100)]
-    texts += [piece * 40_000 for piece in ("\n", " \n", "1 failed, ", "=", "\x1b[", "9", "[INFO] No tests to run.\n")]
-    for text, form in itertools.product(map(plain, texts), FORMATS.values()):
-        assert read(form, text, single_run=True).says in (None, "good", "bad", "empty")

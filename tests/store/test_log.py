@@ -3,8 +3,7 @@ import sqlite3
 import pytest
 
 from supervisor.events import ContextSeen, FacetUsed, Record
-from supervisor.store import schema
-from supervisor.store import tallies as usage
+from supervisor.store import schema, usage
 from supervisor.store.log import AlreadyLogged, Log
 from supervisor.store.queries import list_sessions
 from supervisor.store.rows import decode, encode

@@ -6,7 +6,7 @@ import pytest
 
 from supervisor.daemon import control
 from supervisor.events import Prompted
-from supervisor.store import tallies as usage
+from supervisor.store import usage
 from supervisor.store.log import Log
 from supervisor.store.summaries import Summaries
 from tests.past import Past, aged, facet
@@ -59,6 +59,7 @@ def test_an_excluded_project_is_neither_logged_nor_gated_nor_imported(home):
     assert usual.agent().change().refusal
 
 
+@pytest.mark.end_to_end
 def test_without_prompt_text_its_words_still_trigger_a_read(home):
     home.policy('[log]\nprompts = false\n[[reads]]\nfiles = "docs/rules.md"\nwords = "invoice"\n')
     project = Project(home)
@@ -82,10 +83,9 @@ def old(home):
     """A session that retention has archived."""
     aged(home.claude, {"skills/ship/SKILL.md": facet("ship")})
     past = Past(home, home.root, days_ago=40, prompt="A zebra wish.").skill("ship").edit().stop()
-    elsewhere = Home()
-    elsewhere.cli("import", past.save())
-    (home.root / "old.jsonl").write_text(elsewhere.cli("export"))
-    elsewhere.close()
+    with Home() as elsewhere:
+        elsewhere.cli("import", past.save())
+        (home.root / "old.jsonl").write_text(elsewhere.cli("export"))
     home.cli("start")
     control.ask(home.places, "read-back", bytes(home.root / "old.jsonl"))  # `import` would hold retention off.
     past.replay = home.json("replay", past.session)

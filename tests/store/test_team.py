@@ -9,7 +9,9 @@ from supervisor.store.log import Log
 from supervisor.store.rows import encode
 from tests.past import Past, aged, facet
 from tests.postgres import Postgres, programs
-from tests.rig import BIN, RULES, Home, Project, eventually, need
+from tests.rig import RULES, Home, Project, eventually, need
+
+pytestmark = pytest.mark.xdist_group("postgres")  # One worker runs them all, so one server is started.
 
 
 @pytest.fixture(scope="module")
@@ -27,9 +29,8 @@ def url(server):
 
 @pytest.fixture
 def other():
-    home = Home("other")
-    yield home
-    home.close()
+    with Home("other") as home:
+        yield home
 
 
 def bodies(server, url):
@@ -105,7 +106,7 @@ def test_a_server_that_dies_in_mid_sync_gets_each_event_once(home, server, url):
         name = home.places.machine.read_text().strip()
         holder.execute("BEGIN")
         holder.execute("INSERT INTO events VALUES (9000, %s, 0, '', '', 1, '')", [f"s@{name}"])
-        command = [BIN / "supervisor", "sync", "--store", url]
+        command = [home.programs / "supervisor", "sync", "--store", url]
         with subprocess.Popen(command, env=home.environment, stderr=subprocess.PIPE, text=True) as sync:
             eventually(lambda: server.ask(url, "SELECT count(*) FROM events") == [(8000,)])
             server.crash()
@@ -118,6 +119,7 @@ def test_a_server_that_dies_in_mid_sync_gets_each_event_once(home, server, url):
     assert server.ask(url, "SELECT times FROM tallies") == [(19_999,)]
 
 
+@pytest.mark.end_to_end
 def test_a_log_that_uses_old_positions_anew_is_still_shipped(home, server, url):
     fill(home, 10)
     home.cli("sync", "--store", url)

@@ -25,6 +25,7 @@ def bash(command, **more):
     return [["Bash", {"command": command, **more}]]
 
 
+@pytest.mark.end_to_end
 def test_refused_then_let_through(home, shop, claude):
     home.policy(RULES)
     change = edit(shop, "price * count", "count * price")
@@ -104,12 +105,9 @@ def test_a_transcript_gives_the_same_evidence_as_the_hooks(home, shop, claude):
         *["Done."] * 3,
     ]
     run = claude(shop, {"Rework it.": turns, "Look around.": [read(shop, "test_cart.py"), "Seen."]})
-    elsewhere = Home()
-    try:
+    with Home() as elsewhere:
         elsewhere.cli("import", home.claude / "projects")
         live, past = (each.json("replay", run.session, "--check") for each in (home, elsewhere))
-    finally:
-        elsewhere.close()
 
     def reads(replay):
         return [

@@ -1,0 +1,56 @@
+"""Scraps of many runners' output, mixed, and read as each format."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from supervisor.runners.formats import FORMATS
+from supervisor.runners.outputs import plain, read
+from supervisor.shell.analysis import analyse
+from supervisor.shell.verdicts import judge
+from tests.properties import examples
+from tests.shell.test_outputs import CAPTURED
+
+LINES = sorted({line for runs in CAPTURED.values() for truth in ("pass", "fail") for line in runs[truth]["output"]})
+WHOLE_LINES = st.sampled_from(LINES)
+CUT_LINES = st.builds(lambda line, length: line[:length], WHOLE_LINES, st.integers(0, 80))
+# The second kind is for length, which Hypothesis seldom chooses by itself.
+NOISE = st.lists(WHOLE_LINES | CUT_LINES) | st.lists(WHOLE_LINES | CUT_LINES, min_size=40, max_size=40)
+
+
+def readings_of(output):
+    text = plain(output)
+    return {name: read(form, text, single_run=True) for name, form in FORMATS.items()}
+
+
+@given(NOISE)
+def test_a_reading_of_any_text_agrees_with_itself_and_with_the_text(lines):
+    output = "\n".join(lines)
+    for name, reading in readings_of(output).items():
+        if reading.conclusive or reading.cached:
+            assert reading.says == "good", name
+        if reading.failing:
+            assert reading.says == "bad", name
+        assert len(set(reading.failing)) == len(reading.failing), name
+        assert all(test and test in plain(output) for test in reading.failing), name
+        assert all(count is None or count >= 0 for count in (reading.passed, reading.failed, reading.skipped)), name
+
+
+@examples(50)
+@given(NOISE)
+def test_colours_and_crlf_change_no_reading(lines):
+    lines = [plain(line) for line in lines]
+    coloured = [f"\x1b[1;31m{line}\x1b[0m" for line in lines]
+    assert readings_of("\r\n".join(coloured)) == readings_of("\n".join(lines))
+
+
+@given(runner=st.sampled_from(sorted(CAPTURED)), lines=NOISE)
+def test_nothing_printed_before_a_failed_run_hides_it(runner, lines):
+    steps = analyse(f"{CAPTURED[runner]['command']} 2>&1 | cat", "/project").steps
+    [judgement] = judge(steps, 0, "\n".join(lines + CAPTURED[runner]["fail"]["output"]))
+    assert judgement.verdict == "fail"
+
+
+@pytest.mark.parametrize("piece", ["\n", " \n", "1 failed, ", "=", "\x1b[", "9", "[INFO] No tests to run.\n"])
+def test_a_flood_hangs_no_reader_and_is_no_pass(piece):
+    assert [name for name, reading in readings_of(piece * 40_000).items() if reading.says == "good"] == []
