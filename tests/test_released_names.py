@@ -117,7 +117,6 @@ ADAPTER_METHODS = {
     "obstacle": "project",
     "hook_settings": "hook_line",
     "transcripts_in": "paths",
-    "passages": "files headway",
     "facets": "projects",
     "facets_in": "root",
     "facets_at": "folder",
@@ -220,3 +219,4 @@ def test_an_adapter_written_for_the_release_still_has_all_that_it_had(base, abst
     assert [name for name in ADAPTER_DEFAULTS.split() if not hasattr(adapter, name)] == []
     for name, parameters in methods.items():
         assert_takes(getattr(adapter, name), parameters)
+    assert list(adapter.passages([], None)) == []  # Only the importer calls it, and by position.

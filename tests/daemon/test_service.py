@@ -155,5 +155,5 @@ def test_last_months_report_is_written_at_start_and_only_once(home):
     assert not project.agent().greeting
     home.cli("stop")
     home.cli("start")
-    time.sleep(0.5)
+    time.sleep(0.5)  # Nothing shows that a report is not being written, so give it the time.
     assert written() == [report]

@@ -82,6 +82,7 @@ def test_uninstall_takes_out_only_ours_from_settings_that_have_changed(home):
     assert json.loads((home.claude / "settings.json").read_text()) == {"model": "haiku", "permissions": permissions}
 
 
+@pytest.mark.end_to_end
 def test_only_tiers_tools_and_templates_are_rewritten(home, source):
     write(
         home.places.config,
@@ -119,7 +120,6 @@ def test_a_fault_ends_it_before_any_write(home, source, place, files, message):
     assert tree(home.path) == before
 
 
-@pytest.mark.end_to_end
 def test_a_folder_may_be_a_link_but_not_a_file(home, source):
     write(home.path, {"dotfiles/rules/other.md": "Other.\n", ".claude/keep": ""})
     (home.claude / "rules").symlink_to(home.path / "dotfiles/rules")

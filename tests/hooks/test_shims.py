@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -33,6 +34,25 @@ def shim(request, shims):
 def home(home, shim):
     home.shim = shim
     return home
+
+
+@pytest.fixture(scope="session")
+def installed_daemon():
+    with Home(installed=True) as home:
+        home.cli("start")
+        yield home
+
+
+@pytest.fixture
+def running_home(installed_daemon, shim):
+    """A home that the tests which need no new daemon share. Each has a `session` of its own in it."""
+    installed_daemon.shim = shim
+    return installed_daemon
+
+
+@pytest.fixture
+def session():
+    return str(uuid.uuid4())
 
 
 def prompt(text, session="s"):
@@ -80,35 +100,37 @@ def test_closed_refuses_edits_and_commands_but_nothing_else(home):
     assert not agent.call("Read", {"hook_event_name": "PreToolUse", "tool_name": "Bash"}).refusal
 
 
-def test_a_frozen_daemon_holds_no_call_and_logs_it_once(home):
-    home.cli("start")
+@pytest.mark.xdist_group("shims")
+def test_a_frozen_daemon_holds_no_call_and_logs_it_once(running_home, session):
+    home = running_home
     pid = home.pid()
     os.kill(pid, signal.SIGSTOP)
     try:
-        assert b"not answering" in home.hook(prompt("meanwhile")).stdout
+        assert b"not answering" in home.hook(prompt("meanwhile", session)).stdout
     finally:
         os.kill(pid, signal.SIGCONT)
-    assert [text for text, _ in prompts(home)] == ["meanwhile"]
+    assert [text for text, _ in prompts(home, session)] == ["meanwhile"]
 
 
-def test_bad_payloads_get_a_message_and_the_daemon_lives(home):
-    home.cli("start")
+@pytest.mark.xdist_group("shims")
+def test_bad_payloads_get_a_message_and_the_daemon_lives(running_home, session):
+    home = running_home
     pid = home.pid()
     cases = {
         b"": "is empty",
-        prompt("cut short")[:-8]: "not JSON",
+        prompt("cut short", session)[:-8]: "not JSON",
         b"[" * 100_000: "not JSON",
         b"\xff\xfe\x00": "not JSON",
         b"[1]": "not an object",
-        prompt("x" * (33 << 20)): "over 32 MiB",
+        prompt("x" * (33 << 20), session): "over 32 MiB",
     }
     for payload, cause in cases.items():
         assert cause in home.hook(payload).stderr.decode()
-    assert "one of: claude, codex" in home.hook(prompt("hello"), "clode").stderr.decode()
-    assert not home.hook(prompt("caf?").replace(b"?", b"\xe9")).stderr
-    assert not home.hook(prompt("y" * (16 << 20))).stderr
-    assert [text[:4] for text, _ in prompts(home)] == ["caf\ufffd", "yyyy"]
-    assert sum(isinstance(record.event, Gap) for record in home.records("s")) == 2
+    assert "one of: claude, codex" in home.hook(prompt("hello", session), "clode").stderr.decode()
+    assert not home.hook(prompt("caf?", session).replace(b"?", b"\xe9")).stderr
+    assert not home.hook(prompt("y" * (16 << 20), session)).stderr
+    assert [text[:4] for text, _ in prompts(home, session)] == ["caf\ufffd", "yyyy"]
+    assert sum(isinstance(record.event, Gap) for record in home.records(session)) == 2
     assert home.pid() == pid
 
 

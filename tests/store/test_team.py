@@ -119,7 +119,6 @@ def test_a_server_that_dies_in_mid_sync_gets_each_event_once(home, server, url):
     assert server.ask(url, "SELECT times FROM tallies") == [(19_999,)]
 
 
-@pytest.mark.end_to_end
 def test_a_log_that_uses_old_positions_anew_is_still_shipped(home, server, url):
     fill(home, 10)
     home.cli("sync", "--store", url)

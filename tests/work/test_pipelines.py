@@ -7,7 +7,7 @@ from supervisor.text.errors import UserError
 from supervisor.work.definitions import Pipeline
 from supervisor.work.runs import Run
 from supervisor.work.yaml_files import parse_model
-from tests.rig import CHECKOUT, write
+from tests.rig import CHECKOUT, Project, write
 
 BOMB = "a: &a [1, 1]\n" + "".join(f"{chr(98 + n)}: &{chr(98 + n)} [{f'*{chr(97 + n)}, ' * 9}]\n" for n in range(12))
 
@@ -137,12 +137,14 @@ def test_parallel_advances_a_torn_state_file_and_an_unsourced_report(project, ma
     assert "its gate fails now" in pipeline("status", expect=1)
 
 
-def test_a_command_gate_runs_only_in_a_trusted_project(shared_home, project):
+@pytest.mark.end_to_end
+def test_a_command_gate_runs_only_in_a_trusted_project(home):
+    project = Project(home)
     project.write(
         {"pipelines/own.yaml": "name: own\nphases: [{id: a, on_failure: retry, gates: [command: touch ran]}]"}
     )
-    shared_home.cli("pipeline", "start", "own", "--run", "r", cwd=project.path)
-    assert "supervisor trust" in shared_home.cli("pipeline", "advance", cwd=project.path, expect=1)
+    home.cli("pipeline", "start", "own", "--run", "r", cwd=project.path)
+    assert "supervisor trust" in home.cli("pipeline", "advance", cwd=project.path, expect=1)
     assert not (project.path / "artifacts/r/ran").exists()
-    shared_home.cli("trust", project.path)
-    assert shared_home.json("pipeline", "advance", cwd=project.path)["phase_states"] == {"a": "completed"}
+    home.cli("trust", project.path)
+    assert home.json("pipeline", "advance", cwd=project.path)["phase_states"] == {"a": "completed"}
