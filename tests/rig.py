@@ -57,6 +57,7 @@ GIT_CONFIG = "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefault
 PATIENCE = 30  # Seconds.
 # File times are coarse. After this many seconds, a change can no longer be taken for the next tool call's.
 FILE_TIME_MARGIN = 0.03
+WATCHER_DELAY = 0.3  # Seconds. The daemon's watcher reports changes once they have paused.
 
 
 def need(request, is_present, what):
@@ -75,6 +76,17 @@ def eventually(condition):
         assert time.monotonic() < deadline, "it never came true"
         time.sleep(0.02)
     return result
+
+
+def save_until_noticed(path, is_noticed):
+    """Touch a file until the daemon has noticed it. A daemon answers a moment before it begins to watch files."""
+
+    def save_and_look():
+        path.touch()
+        time.sleep(WATCHER_DELAY)
+        return is_noticed()
+
+    eventually(save_and_look)
 
 
 def write(folder, files):

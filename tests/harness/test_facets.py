@@ -9,7 +9,7 @@ import pytest
 from supervisor.events import GLOBAL, DriftSeen
 from tests import warm
 from tests.past import facet
-from tests.rig import Project, eventually, write
+from tests.rig import Project, save_until_noticed, write
 
 AIDE = facet(
     "aide", "Help {{ profile.user.name }}. Leave {{ other }}.\n\n\nBe brief.", model="small", tools="[read, mcp/db/ask]"
@@ -165,7 +165,10 @@ def test_drift_names_the_file_and_the_side(installed, source):
     write(source, {"index.md": "# A new index\n", "rules/more.md": "More.\n"})
     write(installed.claude, {"rules/git.md": "Large steps.\n", "settings.json": "{}"})
     (installed.claude / "agents/aide.md").unlink()
-    eventually(lambda: any(isinstance(each.event, DriftSeen) for each in installed.records(GLOBAL)))
+    save_until_noticed(
+        installed.claude / "rules/git.md",
+        lambda: any(isinstance(record.event, DriftSeen) for record in installed.records(GLOBAL)),
+    )
     wanted = {"index.md": "source-changed", "more.md": "source-changed", "git.md": "copy-edited"}
     assert {name: kind for kind, name in drift(installed)} == wanted | {
         "aide.md": "file-missing",

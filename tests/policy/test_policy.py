@@ -3,7 +3,7 @@ import pytest
 from supervisor.gates import DEFAULT_MODES
 from supervisor.policy.text import parse_policy
 from supervisor.text.errors import UserError
-from tests.rig import RULES, Project, eventually
+from tests.rig import RULES, Project, eventually, save_until_noticed
 
 GUARD = '[[guards]]\ncommand = "make deploy"\nmessage = "Not from here."\n'
 
@@ -48,14 +48,21 @@ def test_a_broken_policy_leaves_the_last_good_one_even_over_a_restart(home):
 
 @pytest.mark.end_to_end
 def test_the_watcher_prepares_replies_for_a_new_policy(home):
-    home.cli("start")
-    for setting in ("closed", "open", "closed"):
+    def save_atomically(setting):
         draft = home.places.config / "draft"
         draft.write_text(f'on_failure = "{setting}"\n')
         draft.replace(home.places.policy)
-        eventually(
-            lambda now=setting: ("deny" in (home.places.state / "replies-claude").read_text()) == (now != "open")
-        )
+
+    def would_refuse():
+        return "deny" in (home.places.state / "replies-claude").read_text()
+
+    home.cli("start")
+    save_atomically("closed")
+    save_until_noticed(home.places.policy, would_refuse)
+    save_atomically("open")
+    eventually(lambda: not would_refuse())
+    save_atomically("closed")
+    eventually(would_refuse)
 
 
 def test_a_cloned_policy_can_only_require_tracked_files_until_it_is_trusted(project, shared_home):

@@ -92,7 +92,9 @@ def old(home):
     home.cli("stop")
     home.policy("[log]\nkeep_days = 30\n")
     home.cli("start")
-    eventually(lambda: not home.records(past.session))
+    # Asking for its records would load the session, and retention spares one that is loaded.
+    eventually(lambda: list(home.places.old_sessions.glob("*.jsonl.gz")))
+    assert not home.records(past.session)
     return past
 
 
