@@ -43,6 +43,7 @@ def start_server():
             env={"HOME": str(folder), "LANG": "C.UTF-8"},
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],
+            start_new_session=True,  # Ctrl-C is for pytest, whose clean-up may still need the server.
         )
     atexit.register(_stop_server, server, folder)
     os.environ[FOLDER_VARIABLE] = str(folder)

@@ -54,6 +54,8 @@ def serve(listener):
         if os.fork() == 0:
             try:
                 listener.close()
+                # As a daemon does. Linux shares the cores out by session, so the tests cannot starve its worker.
+                os.setsid()
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 stand_in_for(link)
             finally:
