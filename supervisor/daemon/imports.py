@@ -1,88 +1,135 @@
-"""A whole import. Projects share nothing, so each is read by one of several processes, its sessions in order."""
+"""Running a whole import, in the command's own process.
+
+Projects share nothing, so each is read by one of several processes, its sessions in order.
+"""
 
 import json
 import multiprocessing
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
+
+from pydantic_core import to_json
 
 from supervisor.clients import CLIENTS
 from supervisor.clients.history import ReadingStats, Transcript
 from supervisor.daemon import control
-from supervisor.daemon.importer import Importer
+from supervisor.daemon.protocol import ImportCounts
 from supervisor.files.places import Places
+from supervisor.pipeline.importing.imported_session import SendRows
+from supervisor.pipeline.importing.importer import Importer
 from supervisor.policy.models import Policy
 from supervisor.store.log import LogReader
+from supervisor.store.rows import Row
 from supervisor.text.errors import UserError
 
 MAX_PROCESSES = 4
 NICENESS = 5
+PROGRESS_INTERVAL = 0.2  # Seconds.
 FORK = multiprocessing.get_context("fork")
-_bytes_read = FORK.Value("q", 0)
+
+ShowProgress = Callable[[int], None]  # It is told how many bytes have been read.
+
+_bytes_read = FORK.Value("q", 0)  # Shared with the processes that are forked.
 
 
-def run_import(
-    places: Places, transcripts: Sequence[Transcript], policy: Policy, show: Callable[[int], None]
-) -> Counter[str]:
-    """Counts the new `sessions` and `events`, and the `skipped_lines`. `show` is told how many bytes are read."""
+class _Attempt(NamedTuple):
+    counts: ImportCounts
+    complete: bool  # If not, the daemon refused some rows or went away.
+
+
+def run_import(places: Places, transcripts: Sequence[Transcript], policy: Policy, show: ShowProgress) -> ImportCounts:
+    """Import transcripts, at a low priority. `policy` is the user's own."""
     os.nice(NICENESS)
-    if not control.status(places):
-        with control.owner(places) as ask:
-            ask("settle", b"")
-            return read_in_order(places, transcripts, policy, partial(partial, ask), show)
-    control.ask(places, "settle")
-    by_project = defaultdict(list)
-    for transcript in transcripts:
-        by_project[transcript.project].append(transcript)
-    shares = sorted(by_project.values(), key=lambda share: -sum(each.size for each in share))
-    post = partial(control.post, places)
-    with ProcessPoolExecutor(min(MAX_PROCESSES, os.cpu_count() or 1), FORK) as pool:
-        jobs = [pool.submit(read_in_order, places, share, policy, post) for share in shares]
-        try:
-            while wait(jobs, timeout=0.2).not_done:
-                show(_bytes_read.value)
-        finally:
-            pool.shutdown(cancel_futures=True)
-    counts = sum((job.result() for job in jobs), Counter[str]())
-    # A session that was resumed in another project is in two shares, and one of them lost the race.
-    for share in (share for share, job in zip(shares, jobs, strict=True) if job.result()["cut short"]):
-        again = read_in_order(places, share, policy, post)
-        if again["cut short"]:
-            raise UserError(f"The daemon did not take all rows. See {places.daemon_log}, then run this again.")
-        counts += again
-    return counts
+    # "settle" brings the summaries up to date, from which the importer learns which calls hooks have reported.
+    if control.status(places):
+        control.ask(places, "settle")
+        return _import_side_by_side(places, transcripts, policy, show)
+    with control.owner(places) as ask:
+        ask("settle", b"")
+        return _import_in_order(places, transcripts, policy, partial(_store_here, ask), show).counts
 
 
-def read_back(places: Places, exports: Sequence[Path]) -> Counter[str]:
-    counts = Counter[str]()
+def read_back(places: Places, exports: Sequence[Path]) -> ImportCounts:
+    """Import exports and archives. They hold finished rows, so the log's writer reads them itself."""
+    counts = ImportCounts()
     if exports:
         with control.owner(places) as ask:
             for file in exports:
-                counts.update(json.loads(ask("read-back", os.fsencode(file.absolute()))))
+                counts += ImportCounts(**json.loads(ask("read-back", os.fsencode(file.absolute()))))
     return counts
 
 
-def read_in_order(
-    places: Places,
-    transcripts: Sequence[Transcript],
-    policy: Policy,
-    post: control.Post,
-    show: Callable[[int], None] = lambda read: None,
-) -> Counter[str]:
-    counts = Counter[str]()
+def _import_side_by_side(
+    places: Places, transcripts: Sequence[Transcript], policy: Policy, show: ShowProgress
+) -> ImportCounts:
+    shares = _by_project_largest_first(transcripts)
+    send = partial(_send_to_daemon, places)
+    with ProcessPoolExecutor(min(MAX_PROCESSES, os.cpu_count() or 1), FORK) as pool:
+        jobs = [pool.submit(_import_in_order, places, share, policy, send) for share in shares]
+        try:
+            while wait(jobs, timeout=PROGRESS_INTERVAL).not_done:
+                show(_bytes_read.value)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    counts = ImportCounts()
+    for share, job in zip(shares, jobs, strict=True):
+        attempt = job.result()
+        counts += attempt.counts
+        if not attempt.complete:
+            # A session that was resumed in another project is in two shares, and one of them lost the race.
+            attempt = _import_in_order(places, share, policy, send)
+            if not attempt.complete:
+                raise UserError(f"The daemon did not take all rows. See {places.daemon_log}, then run this again.")
+            counts += attempt.counts
+    return counts
+
+
+def _by_project_largest_first(transcripts: Sequence[Transcript]) -> list[list[Transcript]]:
+    by_project = defaultdict(list)
+    for transcript in transcripts:
+        by_project[transcript.project].append(transcript)
+    return sorted(by_project.values(), key=lambda share: sum(transcript.size for transcript in share), reverse=True)
+
+
+def _import_in_order(
+    places: Places, transcripts: Sequence[Transcript], policy: Policy, send: SendRows, show: ShowProgress | None = None
+) -> _Attempt:
+    skipped_lines = 0
+    complete = True
     with LogReader.open(places.database) as log:
-        importer = Importer(log, post, policy, str(Path.home()))
+        importer = Importer(log, send, policy, home=str(Path.home()))
         try:
             for transcript in transcripts:
-                client, stats = CLIENTS[transcript.client], ReadingStats()
-                importer.take(client, client.passages(transcript.files, stats))
-                counts["skipped_lines"] += stats.skipped_lines
+                client = CLIENTS[transcript.client]
+                stats = ReadingStats()
+                importer.import_passages(client, client.passages(transcript.files, stats))
+                skipped_lines += stats.skipped_lines
                 with _bytes_read.get_lock():
                     _bytes_read.value += transcript.size
-                show(_bytes_read.value)
-        except (control.Refused, control.Down):
-            counts = Counter({"cut short": 1})
-    return counts + Counter(sessions=importer.new_sessions, events=importer.new_events)
+                if show:
+                    show(_bytes_read.value)
+        except (control.RequestRefused, control.DaemonDown):
+            complete = False
+            skipped_lines = 0  # The next attempt counts them again.
+    counts = ImportCounts(sessions=importer.new_sessions, events=importer.new_events, skipped_lines=skipped_lines)
+    return _Attempt(counts, complete)
+
+
+def _send_to_daemon(places: Places, rows: list[Row]) -> Callable[[], bytes]:
+    return control.post(places, "append", _append_body(rows))
+
+
+def _store_here(ask: control.Ask, rows: list[Row]) -> Callable[[], bytes]:
+    """This process stands in for the daemon, so the rows are stored only when the importer waits for them."""
+    return partial(ask, "append", _append_body(rows))
+
+
+def _append_body(rows: list[Row]) -> bytes:
+    """Rows without their first column, the position, which the log's writer gives them."""
+    return to_json([row[1:] for row in rows])

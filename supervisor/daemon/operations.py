@@ -2,28 +2,33 @@
 
 import asyncio
 import contextlib
+import dataclasses
 import json
 import logging
 import os
 import sqlite3
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from pydantic_core import from_json, to_json
 
-import supervisor
 from supervisor import __version__
 from supervisor.clients.base import load_json
-from supervisor.daemon.engine import Engine, client_of
-from supervisor.daemon.prepared import prepare_replies
-from supervisor.daemon.protocol import Invalid, Request
+from supervisor.daemon.briefing import Briefer
+from supervisor.daemon.drift import DriftTracker
+from supervisor.daemon.hooks import HookHandler, client_of
+from supervisor.daemon.lifetime import Lifetime
+from supervisor.daemon.prepared_replies import prepare_replies
+from supervisor.daemon.protocol import DaemonStatus, InvalidRequest, Request
+from supervisor.daemon.retention import Retention
 from supervisor.daemon.spool import Spool
 from supervisor.events import Installed, Paused, PhaseChanged, Resumed, Tidied, Trusted
 from supervisor.files.places import Places
-from supervisor.observe.files import keep_off
-from supervisor.observe.policies import signature_of
+from supervisor.observe.files import never_open
+from supervisor.observe.worker import WorkerProcess
 from supervisor.observe.world import Disk
+from supervisor.pipeline.engine import Engine
 from supervisor.policy.models import policy_from_json
 from supervisor.reports.status_line import status_line
 from supervisor.store.database import is_damage
@@ -31,188 +36,185 @@ from supervisor.store.log import Log
 from supervisor.store.rows import Row, decode
 from supervisor.store.salvage import salvage
 from supervisor.store.summaries import Summaries
-from supervisor.text.errors import UserError
 
 RECORDED_ON_REQUEST = {event_type.kind for event_type in (Trusted, Paused, Resumed, Installed, PhaseChanged, Tidied)}
-SETTLE_PATIENCE = 30.0
-# For this many seconds after a hook, an import pauses between appends, whose syncs a decision would wait for.
-AGENT_AT_WORK = 2.0
-GIVE_WAY = 0.025
+
+# In seconds.
+SETTLE_TIMEOUT = 30.0
+AGENT_AT_WORK = 2.0  # For this long after a hook, another is likely.
+PAUSE_FOR_HOOKS = 0.025  # An import then pauses before each append, whose sync a decision would have to wait for.
+
 logger = logging.getLogger(__name__)
 
 
 class Operations:
+    """Opens the log, builds the parts that work on it, and has one method for each operation of the protocol."""
+
     def __init__(self, places: Places) -> None:
         self.places = places
-        try:
-            self.open_log()
-        except Exception as error:
-            if not is_damage(error):
-                raise
-            if hasattr(self, "log"):
-                self.log.close()
-            places.damaged.touch()
-            self.open_log()
-        keep_off(places.state.glob(f"{places.database.name}*"))
-        self.spool = Spool(places, self.engine.catch_up)
-        self.started = time.time()
-        self.code, self.own_lock = signature_of(supervisor.__file__), os.stat(places.lock)
-        self.last_hook, self.yielding = -AGENT_AT_WORK, asyncio.Lock()
-        self.stopping, self.rewatch = asyncio.Event(), asyncio.Event()
-        self.table: dict[str, Callable[[Request], Awaitable[bytes]]] = {
-            "hook": self.hook,
-            "status-line": self.status_line,
-            "status": self.status,
-            "settle": self.settle,
-            "record": self.record,
-            "trusted": self.trusted,
-            "swept": self.swept,
-            "drift": self.drift,
-            "append": self.append,
-            "forget": self.forget,
-            "read-back": self.read_back,
-            "stop": self.stop,
+        self.worker = WorkerProcess()
+        self.engine, self.summaries = _open_or_salvage(places, self.worker)
+        never_open(places.state.glob(f"{places.database.name}*"))
+        self.lifetime = Lifetime(places)
+        self.retention = Retention(self.engine)
+        self.drift = DriftTracker(self.engine)
+        self._hooks = HookHandler(self.engine, self.retention, Briefer(self.engine, self.drift).brief)
+        self.spool = Spool(places, self._hooks.log_spooled)
+        self.watched_files_changed = asyncio.Event()
+
+        self._last_hook = -AGENT_AT_WORK
+        self._pausing = asyncio.Lock()
+        self._by_name: dict[str, Callable[[Request], Awaitable[bytes]]] = {
+            "hook": self._hook,
+            "status-line": self._status_line,
+            "status": self._status,
+            "settle": self._settle,
+            "record": self._record,
+            "trusted": self._trusted,
+            "swept": self._swept,
+            "drift": self._drift,
+            "append": self._append,
+            "forget": self._forget,
+            "read-back": self._read_back,
+            "stop": self._stop,
         }
 
-    def open_log(self) -> None:
-        if self.places.damaged.exists():
-            aside = salvage(self.places.database, self.places.backups)
-            self.places.damaged.unlink()
-            logger.error("The log was damaged. It is kept in %s, and what could be read of it is in use.", aside)
-        self.log = Log.open(self.places.database)
-        self.engine = Engine(self.places, self.log)
-        self.summaries = Summaries(self.log)
-
-    @property
-    def is_at_home(self) -> bool:
-        """If not, our files were deleted, and those in their place are another daemon's."""
-        try:
-            return os.path.samestat(os.stat(self.places.lock), self.own_lock)
-        except OSError:
-            return False
-
-    def ends_if_outdated(self) -> bool:
-        """After an upgrade, or without a home. The next hook starts a new daemon."""
-        if not self.is_at_home or signature_of(supervisor.__file__) != self.code:
-            self.stopping.set()
-        return self.stopping.is_set()
-
-    @contextlib.contextmanager
-    def ending_on_damage(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            if isinstance(cause := getattr(error, "orig", error), sqlite3.OperationalError):
-                raise UserError(f"{self.places.database}: {cause}. See that its disk has room.") from error
-            if not is_damage(error):
-                raise
-            self.places.damaged.touch()
-            self.stopping.set()
-            raise UserError(f"{self.places.database} is damaged, and will be salvaged. Try again.") from None
-
     async def handle(self, request: Request) -> bytes:
-        if request.operation not in self.table:
-            raise Invalid(f"unknown operation `{request.operation}`; run `supervisor start` after an upgrade")
-        with self.ending_on_damage():
-            return await self.table[request.operation](request)
+        """Return the body of the reply."""
+        operation = self._by_name.get(request.operation)
+        if operation is None:
+            raise InvalidRequest(f"unknown operation `{request.operation}`; run `supervisor start` after an upgrade")
+        with self.lifetime.stopping_on_damage():
+            return await operation(request)
 
     def reload_policy(self) -> None:
+        """Read the user's policy for the shims, which need its `on_failure` just when they cannot ask us."""
         file = self.engine.policies.load(str(self.places.policy))
         if file.problem:
             logger.warning("%s", file.problem)
         prepare_replies(self.places, file.policy)
 
-    async def hook(self, request: Request) -> bytes:
-        self.last_hook = time.monotonic()
-        try:
-            await self.spool.drained()
-            return await self.engine.answer(request)
-        except sqlite3.OperationalError:
-            if session := client_of(request).session_of(request.body):
-                self.engine.unlogged.add(session)
-            raise
-
-    async def status_line(self, request: Request) -> bytes:
-        session = client_of(request).session_of(request.body)
-        return status_line(await self.engine.sessions.state(session) if session else None).encode()
-
-    async def status(self, request: Request) -> bytes:
-        now = time.time()
-        pauses = [pause.model_dump(exclude={"agent"}) for pause in self.engine.settings.active_pauses(now)]
-        status = {
-            "pid": os.getpid(),
-            "version": __version__,
-            "started": self.started,
-            "events": self.log.position,
-            "pauses": pauses,
-            "problem": self.engine.policies.load(str(self.places.policy)).problem,
-        }
-        return json.dumps(status).encode()
-
-    async def settle(self, request: Request) -> bytes:
-        """With a session's id, that session's scans are done too, even if a restart cut them short."""
+    async def update_summaries(self) -> None:
+        """Return once the summaries count all that has happened so far."""
         await self.spool.drained()
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(SETTLE_PATIENCE):
-                await self.engine.surveyor.idle()
-                if request.body:
-                    await self.engine.surveyor.settle(request.body.decode(errors="replace"), afresh=False)
-        await self.catch_up()
-        return b""
-
-    async def catch_up(self) -> None:
-        """Afterwards the summaries count all that has happened so far."""
-        await self.spool.drained()
-        goal = self.log.position
+        goal = self.engine.log.position
         while self.summaries.position < goal and self.summaries.step():
             await asyncio.sleep(0)
 
-    async def record(self, request: Request) -> bytes:
-        kind, _, body = request.body.decode(errors="replace").partition("\n")
-        if kind not in RECORDED_ON_REQUEST:
-            raise Invalid(f"`{kind}` events cannot be recorded on request")
-        self.engine.record(decode(kind, 1, body))
-        if kind == Installed.kind:
-            self.rewatch.set()
+    async def close(self) -> None:
+        await self.engine.close()
+        self.engine.log.close()
+
+    async def _hook(self, request: Request) -> bytes:
+        self._last_hook = time.monotonic()
+        try:
+            await self.spool.drained()  # What was put aside happened earlier, and is logged first.
+            return await self._hooks.answer(request)
+        except sqlite3.OperationalError:
+            self._hooks.note_unlogged(request)
+            raise
+
+    async def _status_line(self, request: Request) -> bytes:
+        session = client_of(request).session_of(request.body)
+        state = await self.engine.sessions.state(session) if session else None
+        return status_line(state).encode()
+
+    async def _status(self, request: Request) -> bytes:
+        pauses = self.engine.settings.active_pauses(time.time())
+        problem = self.engine.policies.load(str(self.places.policy)).problem
+        status = DaemonStatus(
+            pid=os.getpid(),
+            version=__version__,
+            started=self.lifetime.started,
+            events=self.engine.log.position,
+            pauses=[pause.model_dump(exclude={"agent"}) for pause in pauses],
+            problem=problem,
+        )
+        return json.dumps(dataclasses.asdict(status)).encode()
+
+    async def _settle(self, request: Request) -> bytes:
+        """Bring the log up to date. With a session's id as the body, redo its scans that a restart cut short."""
+        await self.spool.drained()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(SETTLE_TIMEOUT):
+                await self.engine.scanner.idle()
+                if request.body:
+                    await self.engine.scanner.settle(request.body.decode(errors="replace"), survey_again=False)
+        await self.update_summaries()
         return b""
 
-    async def trusted(self, request: Request) -> bytes:
-        """The project that holds a folder, if its commands may be run."""
+    async def _record(self, request: Request) -> bytes:
+        """Log an event outside any session. The body is its kind on one line, and then its JSON."""
+        kind, _, fields = request.body.decode(errors="replace").partition("\n")
+        if kind not in RECORDED_ON_REQUEST:
+            raise InvalidRequest(f"`{kind}` events cannot be recorded on request")
+        self.engine.record(decode(kind, 1, fields))
+        if kind == Installed.kind:
+            self.watched_files_changed.set()
+        return b""
+
+    async def _trusted(self, request: Request) -> bytes:
+        """The body is a folder. Reply with the project that holds it if that is trusted, and else with nothing."""
         folder = os.fsdecode(request.body)
         project = Disk(self.engine.home).tree_of(folder) or folder
-        return os.fsencode(project) if self.engine.policies.is_trusted(project) else b""
+        if not self.engine.policies.is_trusted(project):
+            return b""
+        return os.fsencode(project)
 
-    async def swept(self, request: Request) -> bytes:
-        self.engine.drifts.swept(**load_json(request.body))
+    async def _swept(self, request: Request) -> bytes:
+        self.drift.note_sweep(**load_json(request.body))
         return b""
 
-    async def drift(self, request: Request) -> bytes:
-        """Look again, and heal nothing. The body is a project."""
-        project, engine = os.fsdecode(request.body), self.engine
-        facts = policy_from_json(engine.policies.in_force(project, time.time()).policy).facts
-        await asyncio.gather(engine.drifts.look_at_files(), engine.drifts.probe(project, facts, heal=False))
-        return to_json(engine.settings.drift_in(project))
+    async def _drift(self, request: Request) -> bytes:
+        """The body is a project. Look for drift again, heal nothing, and reply with all that concerns it."""
+        project = os.fsdecode(request.body)
+        in_force = self.engine.policies.in_force(project, time.time())
+        facts = policy_from_json(in_force.policy).facts
+        await asyncio.gather(self.drift.check_files(), self.drift.check_facts(project, facts, heal=False))
+        return to_json(self.engine.settings.drift_in(project))
 
-    async def append(self, request: Request) -> bytes:
-        """Rows that a command has made ready: an import's, or a snapshot."""
-        if time.monotonic() - self.last_hook < AGENT_AT_WORK:
-            async with self.yielding:
-                await asyncio.sleep(GIVE_WAY)
-        self.engine.sessions.append_rows(Row(0, *row) for row in from_json(request.body))
+    async def _append(self, request: Request) -> bytes:
+        """Store rows that a command has made ready, an import's or a snapshot's. They come without positions."""
+        if time.monotonic() - self._last_hook < AGENT_AT_WORK:
+            async with self._pausing:  # One at a time, or the pauses of several processes would overlap.
+                await asyncio.sleep(PAUSE_FOR_HOOKS)
+        self.engine.sessions.append_rows(Row(0, *columns) for columns in from_json(request.body))
         return b""
 
-    async def forget(self, request: Request) -> bytes:
+    async def _forget(self, request: Request) -> bytes:
+        """The body is a session's id. Reply with the files that may still hold some of it."""
         await self.spool.drained()
-        return to_json(self.engine.keeper.forget(request.body.decode()))
+        return to_json(self.retention.forget(request.body.decode()))
 
-    async def read_back(self, request: Request) -> bytes:
-        await self.catch_up()
-        return to_json(await self.engine.keeper.read_back(Path(os.fsdecode(request.body))))
+    async def _read_back(self, request: Request) -> bytes:
+        """The body is the path of an export or an archive."""
+        await self.update_summaries()
+        return to_json(await self.retention.read_back(Path(os.fsdecode(request.body))))
 
-    async def stop(self, request: Request) -> bytes:
-        self.stopping.set()
+    async def _stop(self, request: Request) -> bytes:
+        self.lifetime.stopping.set()
         return b""
 
-    async def close(self) -> None:
-        await self.engine.surveyor.close()
-        self.log.close()
+
+def _open_or_salvage(places: Places, worker: WorkerProcess) -> tuple[Engine, Summaries]:
+    try:
+        return _open(places, worker)
+    except Exception as error:
+        if not is_damage(error):
+            raise
+    places.damaged.touch()
+    return _open(places, worker)
+
+
+def _open(places: Places, worker: WorkerProcess) -> tuple[Engine, Summaries]:
+    """Damage may show only at the first reads, which the engine and the summaries make."""
+    if places.damaged.exists():
+        kept_in = salvage(places.database, places.backups)
+        places.damaged.unlink()
+        logger.error("The log was damaged. It is kept in %s, and what could be read of it is in use.", kept_in)
+    log = Log.open(places.database)
+    try:
+        return Engine(places, log, worker, home=Path.home()), Summaries(log)
+    except Exception:
+        log.close()
+        raise

@@ -1,20 +1,25 @@
-"""The frames on the socket and in the spool. docs/protocol.md describes them."""
+"""The frames on the socket and in the spool, and what their bodies hold. docs/protocol.md describes them."""
 
+import json
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 GREETING = b"supervisor/1"
 MAX_HEADER = 1024
 MAX_BODY = 32 << 20
-Status = Literal["ok", "invalid", "error"]
+MAX_TIME_DIGITS = 17  # Of a time in microseconds. More would lie thousands of years ahead.
+
+ReplyStatus = Literal["ok", "invalid", "error"]
 
 
-class Invalid(Exception):
+class InvalidRequest(Exception):
     """A request that would fail again however often it was sent."""
 
 
 @dataclass(slots=True)
 class Request:
+    """One request: a header line, `supervisor/1 OPERATION LENGTH [NAME=VALUE ...]`, and a body of that length."""
+
     operation: str
     length: int
     fields: dict[str, str]
@@ -22,24 +27,76 @@ class Request:
 
     @classmethod
     def from_header(cls, header: bytes) -> "Request":
-        words = header.decode("ascii", errors="replace").split()
+        """A request that has no body yet."""
         if not header.startswith(GREETING + b" ") or len(header) > MAX_HEADER:
-            raise Invalid(f"this daemon speaks {GREETING.decode()}; run `supervisor start` after an upgrade")
+            raise InvalidRequest(f"this daemon speaks {GREETING.decode()}; run `supervisor start` after an upgrade")
+        words = header.decode("ascii", errors="replace").split()
         if len(words) < 3 or not words[2].isdigit():
-            raise Invalid("the header lacks an operation or a length")
-        if int(words[2]) > MAX_BODY:
-            raise Invalid(f"the payload is over {MAX_BODY >> 20} MiB")
-        return cls(words[1], int(words[2]), dict(word.partition("=")[::2] for word in words[3:]))
+            raise InvalidRequest("the header lacks an operation or a length")
+        _, operation, length, *assignments = words
+        if int(length) > MAX_BODY:
+            raise InvalidRequest(f"the payload is over {MAX_BODY >> 20} MiB")
+
+        fields = {}
+        for assignment in assignments:
+            name, _, value = assignment.partition("=")
+            fields[name] = value
+        return cls(operation, int(length), fields)
+
+    @property
+    def id(self) -> str | None:
+        """The shim's name for this request, which its copy in the spool has too."""
+        return self.fields.get("id")
 
     @property
     def sent_at(self) -> float | None:
+        """When the shim was started, in seconds since the epoch."""
         microseconds = self.fields.get("time", "")
-        return int(microseconds) / 1e6 if microseconds.isdigit() and len(microseconds) <= 17 else None
+        if not microseconds.isdigit() or len(microseconds) > MAX_TIME_DIGITS:
+            return None
+        return int(microseconds) / 1e6
+
+
+@dataclass(frozen=True)
+class DaemonStatus:
+    """The reply to `status`."""
+
+    pid: int
+    version: str
+    started: float
+    events: int
+    pauses: list[dict[str, Any]]
+    problem: str  # With the user's policy.
+
+    @classmethod
+    def from_reply(cls, reply: bytes) -> "DaemonStatus":
+        """A daemon of a later version may say more than this one knows of."""
+        members = json.loads(reply)
+        return cls(**{name: value for name, value in members.items() if name in cls.__annotations__})
+
+
+@dataclass
+class ImportCounts:
+    """What an import has added to the log. It is also the reply to `read-back`."""
+
+    sessions: int = 0
+    events: int = 0
+    skipped_lines: int = 0
+
+    def __add__(self, other: "ImportCounts") -> "ImportCounts":
+        return ImportCounts(
+            sessions=self.sessions + other.sessions,
+            events=self.events + other.events,
+            skipped_lines=self.skipped_lines + other.skipped_lines,
+        )
+
+    def __getitem__(self, name: str) -> int:  # BRIDGE
+        return int(getattr(self, name))
 
 
 def request_frame(operation: str, body: bytes = b"") -> bytes:
     return b"%b %b %d\n%b" % (GREETING, operation.encode(), len(body), body)
 
 
-def reply_frame(status: Status, body: bytes) -> bytes:
+def reply_frame(status: ReplyStatus, body: bytes) -> bytes:
     return b"%b %d\n%b" % (status.encode(), len(body), body)

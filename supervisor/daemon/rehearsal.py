@@ -1,37 +1,22 @@
-"""Judging a command by the same path as a real hook, against a log in memory."""
+"""Bridges."""
 
-import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
 from supervisor.clients import CLIENTS
-from supervisor.daemon.engine import Engine
-from supervisor.daemon.protocol import Request
-from supervisor.events import GLOBAL, CallStarted, Decision, Record
-from supervisor.events.activity import Activity, ToolUse
+from supervisor.events import Record
 from supervisor.files.places import Places
-from supervisor.state.session import Session
-from supervisor.store.log import Log
-from supervisor.store.rows import encode
-
-SESSION = "rehearsal"
+from supervisor.pipeline.explain import Explanation, explain_command
 
 
-def rehearse(
+def rehearse(  # BRIDGE: call pipeline.explain.explain_command as below
     places: Places, command: str, folder: Path, settings: Sequence[Record], past: Sequence[Record]
-) -> tuple[Session, CallStarted, Decision]:
-    async def run(engine: Engine) -> tuple[Session, CallStarted, Decision]:
-        known = (await engine.sessions.state(SESSION)).context
-        client = CLIENTS.get(known.client) or next(iter(CLIENTS.values()))
-        use = ToolUse(call=SESSION, tool="shell", action="shell", command=command)
-        activity = Activity(SESSION, [use], cwd=known.project or str(folder), unattended=known.unattended)
-        try:
-            call, verdict = await engine.judge(client, activity, Request("hook", 0, {}))
-        finally:
-            await engine.surveyor.close()
-        assert isinstance(call, CallStarted)
-        return await engine.sessions.state(SESSION), call, verdict
-
-    with Log.open(None) as log:
-        log.append(sorted([*(encode(GLOBAL, each) for each in settings), *(encode(SESSION, each) for each in past)]))
-        return asyncio.run(run(Engine(places, log)))
+) -> Explanation:
+    return explain_command(
+        command,
+        folder=folder,
+        places=places,
+        settings=settings,
+        past=past,
+        client_named=lambda name: CLIENTS.get(name) or next(iter(CLIENTS.values())),
+    )

@@ -1,4 +1,7 @@
-"""Recurring work. A job for a set day would be lost if the machine slept, so each often asks whether it is due."""
+"""Recurring work: the monthly report, the team's sync, archiving, and freeing memory.
+
+A job for a set day would be lost if the machine slept through it, so each runs often and asks whether it is due.
+"""
 
 import asyncio
 import datetime
@@ -13,63 +16,73 @@ from supervisor.events import ReportWritten
 from supervisor.reports.period import Period
 from supervisor.store.queries import list_sessions
 
-IDLE_SESSION = 3600.0
+IDLE_SESSION = 3600.0  # Seconds without an event, after which a session leaves memory.
+NOT_AN_ERROR = (0, 1)  # Our commands end with 1 where they have findings.
+
 logger = logging.getLogger(__name__)
 
 
 def start_scheduler(operations: Operations) -> AsyncIOScheduler:
+    """Start the jobs. A run that was missed is made up for once, however late."""
     scheduler = AsyncIOScheduler(timezone=datetime.UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
     now = datetime.datetime.now(datetime.UTC)
-    scheduler.add_job(write_monthly_report, "interval", [operations], hours=1, next_run_time=now)
-    scheduler.add_job(drop_idle_sessions, "interval", [operations], hours=1)
-    scheduler.add_job(ship_and_archive, "interval", [operations], minutes=15, next_run_time=now)
+    scheduler.add_job(_write_monthly_report, "interval", args=[operations], hours=1, next_run_time=now)
+    scheduler.add_job(_unload_idle_sessions, "interval", args=[operations], hours=1)
+    scheduler.add_job(_sync_and_archive, "interval", args=[operations], minutes=15, next_run_time=now)
     scheduler.start()
     return scheduler
 
 
-async def drop_idle_sessions(operations: Operations) -> None:
-    operations.engine.sessions.drop_idle(before=time.time() - IDLE_SESSION)
+async def _unload_idle_sessions(operations: Operations) -> None:
+    operations.engine.sessions.unload_idle(before=time.time() - IDLE_SESSION)
 
 
-async def write_monthly_report(operations: Operations) -> None:
-    today, engine = datetime.date.today(), operations.engine
-    period, settings = Period.month_before(today), engine.policies.own().report
-    if period.month in engine.settings.reports or today.day < settings.day:
-        return
-    await operations.catch_up()
-    if not list_sessions(operations.log, *period.times):
-        return
-    path = operations.places.reports / f"{period.month}.html"
-    forms = ("--html", str(path), "--markdown", str(path.with_suffix(".md")))
-    complaint = await run_aside("report", "--month", period.month, *forms)
-    if complaint is None and path.exists():
-        engine.record(ReportWritten(month=period.month, path=str(path)))
-    else:
-        logger.error("Could not write the report for %s: %s", period.month, complaint)
-
-
-async def ship_and_archive(operations: Operations) -> None:
-    """In this order, so that no session leaves the log before the team has it."""
+async def _write_monthly_report(operations: Operations) -> None:
     engine = operations.engine
-    if operations.ends_if_outdated():
+    today = datetime.date.today()
+    period = Period.month_before(today)
+    if period.month in engine.settings.reports or today.day < engine.policies.user_policy().report.day:
         return
-    policy = engine.policies.own()
-    if policy.team.store and (complaint := await run_aside("sync")) is not None:
-        logger.warning("Could not sync: %s", complaint)
-    elif policy.log.keep_days and time.time() > engine.settings.hold_until:
-        with operations.ending_on_damage():
-            await operations.catch_up()
-            await engine.keeper.archive_older_than(policy.log.keep_days)
+    await operations.update_summaries()
+    if not list_sessions(engine.log, *period.times):
+        return
+
+    page = operations.places.reports / f"{period.month}.html"
+    markdown = page.with_suffix(".md")
+    error = await _run_command("report", "--month", period.month, "--html", str(page), "--markdown", str(markdown))
+    if error is None and page.exists():
+        engine.record(ReportWritten(month=period.month, path=str(page)))
+    else:
+        logger.error("Could not write the report for %s: %s", period.month, error)
 
 
-async def run_aside(*arguments: str) -> str | None:
-    """Run one of our commands at a low priority. Returns its complaint, if it fails."""
+async def _sync_and_archive(operations: Operations) -> None:
+    """In this order, so that no session leaves the log before the team has it."""
+    if operations.lifetime.stop_if_outdated():
+        return
+    policy = operations.engine.policies.user_policy()
+    if policy.team.store:
+        error = await _run_command("sync")
+        if error is not None:
+            logger.warning("Could not sync: %s", error)
+            return
+    if policy.log.keep_days and time.time() > operations.engine.settings.hold_until:
+        with operations.lifetime.stopping_on_damage():
+            await operations.update_summaries()
+            await operations.retention.archive_older_than(policy.log.keep_days)
+
+
+async def _run_command(*arguments: str) -> str | None:
+    """Run one of our commands in a process of its own, at a low priority. Return its error message, if it fails."""
     command = ("nice", sys.executable, "-P", "-m", "supervisor", *arguments)
-    nowhere, pipe = asyncio.subprocess.DEVNULL, asyncio.subprocess.PIPE
-    process = await asyncio.create_subprocess_exec(*command, stdin=nowhere, stdout=nowhere, stderr=pipe)
+    process = await asyncio.create_subprocess_exec(
+        *command, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.DEVNULL, stderr=asyncio.subprocess.PIPE
+    )
     try:
-        _, complaint = await process.communicate()
+        _, errors = await process.communicate()
     except asyncio.CancelledError:
         process.kill()
         return "the daemon was stopped"
-    return None if process.returncode in (0, 1) else complaint.decode(errors="replace").strip()
+    if process.returncode in NOT_AN_ERROR:
+        return None
+    return errors.decode(errors="replace").strip()

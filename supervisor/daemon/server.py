@@ -11,28 +11,38 @@ import socket
 import sys
 from collections.abc import Awaitable, Callable
 
-from supervisor.daemon.protocol import MAX_HEADER, Invalid, Request, reply_frame
+from supervisor.daemon.protocol import MAX_HEADER, InvalidRequest, Request, reply_frame
 from supervisor.files.places import Places
 from supervisor.text.errors import UserError
 
 BACKLOG = 1024
 MAX_CONNECTIONS = 200  # Under macOS's default limit of 256 open files.
-PATIENCE = 10.0  # Seconds for a peer to send its request, or to take its reply.
-SYSTEMD_SOCKET = 3
+CHUNK = 65536
+PEER_TIMEOUT = 10.0  # Seconds for a peer to send more of its request, or to take its reply.
+CLOSE_TIMEOUT = 3.0  # No shim waits longer for a reply.
+SYSTEMD_DESCRIPTOR = 3  # The first that socket activation passes on.
+
+# A peer's credentials: `struct xucred` on macOS, and `struct ucred` on Linux. In both the uid follows four bytes.
+SOL_LOCAL = 0
+XUCRED_SIZE = 76
+UCRED_SIZE = 12
+UID_BYTES = slice(4, 8)
+
 logger = logging.getLogger(__name__)
 
 
 def inherited_socket() -> socket.socket | None:
     """The listening socket, where systemd started us with one."""
-    ours = os.environ.pop("LISTEN_PID", "") == str(os.getpid())
-    if os.environ.pop("LISTEN_FDS", "") != "1" or not ours:
+    meant_for = os.environ.pop("LISTEN_PID", "")
+    count = os.environ.pop("LISTEN_FDS", "")
+    if meant_for != str(os.getpid()) or count != "1":
         return None
-    os.set_inheritable(SYSTEMD_SOCKET, False)
-    return socket.socket(fileno=SYSTEMD_SOCKET)
+    os.set_inheritable(SYSTEMD_DESCRIPTOR, False)
+    return socket.socket(fileno=SYSTEMD_DESCRIPTOR)
 
 
 def listen(places: Places) -> socket.socket:
-    """We hold the lock, so a socket that is there already is a stale one."""
+    """Make the listening socket. We hold the lock, so one that is there already is stale."""
     places.socket.unlink(missing_ok=True)
     listener = socket.socket(socket.AF_UNIX)
     with contextlib.chdir(places.state):  # A socket's path is limited to about 100 bytes.
@@ -42,54 +52,61 @@ def listen(places: Places) -> socket.socket:
     return listener
 
 
-def peer_uid(link: socket.socket) -> int:
-    if sys.platform == "darwin":
-        credentials = link.getsockopt(0, socket.LOCAL_PEERCRED, 76)  # A version, then the uid.
-    else:
-        credentials = link.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)  # The pid, then the uid.
-    return int.from_bytes(credentials[4:8], sys.byteorder)
-
-
 class Server:
-    def __init__(self, listener: socket.socket, handle: Callable[[Request], Awaitable[bytes]]) -> None:
-        self.listener, self.handle = listener, handle
-        self.loop, self.uid = asyncio.get_running_loop(), os.getuid()
-        self.serving: set[asyncio.Task[None]] = set()
-        self.slow: dict[asyncio.Task[None], None] = {}  # Still waiting for their request, the oldest first.
-        listener.setblocking(False)
-        self.loop.add_reader(listener, self.accept)
+    """Accepts connections from our own user, and gives each request to `handle`. No peer can hold up another."""
 
-    def accept(self) -> None:
+    def __init__(self, listener: socket.socket, handle: Callable[[Request], Awaitable[bytes]]) -> None:
+        self._listener = listener
+        self._handle = handle
+        self._loop = asyncio.get_running_loop()
+        self._uid = os.getuid()
+        self._serving: set[asyncio.Task[None]] = set()
+        self._waiting: dict[asyncio.Task[None], None] = {}  # Those whose peer is silent, the oldest first.
+        listener.setblocking(False)
+        self._loop.add_reader(listener, self._accept)
+
+    async def close(self) -> None:
+        """Stop listening, and answer what has been asked. A shim that gets no answer spools its event."""
+        self._loop.remove_reader(self._listener)
+        self._listener.close()
+        for task in self._waiting:
+            task.cancel()
+        if self._serving:
+            await asyncio.wait(self._serving, timeout=CLOSE_TIMEOUT)
+
+    def _accept(self) -> None:
         try:
-            link, _ = self.listener.accept()
+            connection, _ = self._listener.accept()
         except OSError:
             return
-        if len(self.serving) >= MAX_CONNECTIONS and self.slow:
-            self.slow.pop(oldest := next(iter(self.slow)))
-            oldest.cancel()
-        task = self.loop.create_task(self.serve(link))
-        self.serving.add(task)
-        task.add_done_callback(self.serving.discard)
+        if len(self._serving) >= MAX_CONNECTIONS and self._waiting:
+            longest_silent = next(iter(self._waiting))
+            del self._waiting[longest_silent]
+            longest_silent.cancel()
+        task = self._loop.create_task(self._serve(connection))
+        self._serving.add(task)
+        task.add_done_callback(self._serving.discard)
 
-    async def serve(self, link: socket.socket) -> None:
-        with link, contextlib.suppress(OSError):
-            link.setblocking(False)
-            if peer_uid(link) != self.uid:
+    async def _serve(self, connection: socket.socket) -> None:
+        with connection, contextlib.suppress(OSError):
+            connection.setblocking(False)
+            if _peer_uid(connection) != self._uid:
                 logger.warning("Refused a connection from another user.")
                 return
             try:
-                request = await self.receive(link)
-            except Invalid as error:
+                request = await self._receive(connection)
+            except InvalidRequest as error:
                 reply = reply_frame("invalid", str(error).encode())
             else:
-                reply = await self.answer(request)
-            if unsent := reply[link.send(reply) :]:
-                await asyncio.wait_for(self.loop.sock_sendall(link, unsent), PATIENCE)
+                reply = await self._answer(request)
+            sent = connection.send(reply)  # Nearly every reply fits at once, with no need for the loop.
+            if sent < len(reply):
+                await asyncio.wait_for(self._loop.sock_sendall(connection, reply[sent:]), PEER_TIMEOUT)
 
-    async def answer(self, request: Request) -> bytes:
+    async def _answer(self, request: Request) -> bytes:
         try:
-            return reply_frame("ok", await self.handle(request))
-        except Invalid as error:
+            return reply_frame("ok", await self._handle(request))
+        except InvalidRequest as error:
             logger.warning("Invalid request: %s", error)
             return reply_frame("invalid", str(error).encode(errors="replace"))
         except Exception as error:
@@ -97,40 +114,45 @@ class Server:
             message = str(error) if isinstance(error, UserError) else f"{type(error).__name__}; see `supervisor doctor`"
             return reply_frame("error", message.encode(errors="replace"))
 
-    async def receive(self, link: socket.socket) -> Request:
-        received = await self.more(link)
+    async def _receive(self, connection: socket.socket) -> Request:
+        received = await self._next_chunk(connection)
         while b"\n" not in received and len(received) <= MAX_HEADER:
-            received += await self.more(link)
-        header, _, start = received.partition(b"\n")
+            received += await self._next_chunk(connection)
+        header, _, start_of_body = received.partition(b"\n")
         request = Request.from_header(header)
-        parts, size = [start], len(start)
+
+        chunks = [start_of_body]
+        size = len(start_of_body)
         while size < request.length:
-            parts.append(await self.more(link))
-            size += len(parts[-1])
-        request.body = b"".join(parts)[: request.length]
+            chunk = await self._next_chunk(connection)
+            chunks.append(chunk)
+            size += len(chunk)
+        request.body = b"".join(chunks)[: request.length]
         return request
 
-    async def more(self, link: socket.socket) -> bytes:
+    async def _next_chunk(self, connection: socket.socket) -> bytes:
         try:
-            chunk = link.recv(65536)
+            chunk = connection.recv(CHUNK)  # It is nearly always there already.
         except BlockingIOError:
-            task = asyncio.current_task()
-            assert task
-            self.slow[task] = None
-            try:
-                async with asyncio.timeout(PATIENCE):
-                    chunk = await self.loop.sock_recv(link, 65536)
-            finally:
-                self.slow.pop(task, None)
+            chunk = await self._wait_for_chunk(connection)
         if not chunk:
-            raise Invalid("the request was cut short")
+            raise InvalidRequest("the request was cut short")
         return chunk
 
-    async def close(self) -> None:
-        """Answer what has been asked. A shim that gets no answer spools its event."""
-        self.loop.remove_reader(self.listener)
-        self.listener.close()
-        for task in self.slow:
-            task.cancel()
-        if self.serving:
-            await asyncio.wait(self.serving, timeout=3)
+    async def _wait_for_chunk(self, connection: socket.socket) -> bytes:
+        task = asyncio.current_task()
+        assert task
+        self._waiting[task] = None
+        try:
+            async with asyncio.timeout(PEER_TIMEOUT):
+                return await self._loop.sock_recv(connection, CHUNK)
+        finally:
+            self._waiting.pop(task, None)
+
+
+def _peer_uid(connection: socket.socket) -> int:
+    if sys.platform == "darwin":
+        credentials = connection.getsockopt(SOL_LOCAL, socket.LOCAL_PEERCRED, XUCRED_SIZE)
+    else:
+        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, UCRED_SIZE)
+    return int.from_bytes(credentials[UID_BYTES], sys.byteorder)

@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Awaitable
 from logging.handlers import RotatingFileHandler
+from pathlib import Path
 
 from supervisor import __version__
 from supervisor.daemon import control
@@ -24,23 +25,23 @@ from supervisor.events import EVENT_TYPES
 from supervisor.files.places import Places
 from supervisor.text.errors import UserError
 
-LOG_BYTES = 1 << 20
-LOCK_PATIENCE = 10.0
+LOG_BYTES = 1 << 20  # Of `daemon.log`, before it is rotated.
+LOCK_TIMEOUT = 10.0  # Seconds.
+LOCK_POLL_INTERVAL = 0.05
+
 logger = logging.getLogger("supervisor")
 
 
 def run(places: Places) -> None:
+    """Be the daemon, until it is told to stop."""
     os.umask(0o077)
     inherited = inherited_socket()
-    lock = wait_for_lock(places, answered_by_us=inherited is not None)
+    lock = _wait_for_lock(places, socket_is_ours=inherited is not None)
     os.pwrite(lock, b"%d\n" % os.getpid(), 0)
     os.chdir(places.state)  # Else we would keep the folder that we were started in from being unmounted.
-    handlers: list[logging.Handler] = [RotatingFileHandler(places.daemon_log, maxBytes=LOG_BYTES, backupCount=2)]
-    handlers += [logging.StreamHandler()] * sys.stderr.isatty()
-    logging.basicConfig(handlers=handlers, format="%(asctime)s %(levelname)s %(message)s")
-    logger.setLevel(logging.INFO)
+    _set_up_logging(places)
     try:
-        asyncio.run(serve(places, inherited))
+        asyncio.run(_serve(places, inherited))
     except Exception as error:
         logger.error("%s", error, exc_info=not isinstance(error, UserError))
         raise
@@ -48,54 +49,77 @@ def run(places: Places) -> None:
         os.close(lock)
 
 
-def wait_for_lock(places: Places, answered_by_us: bool) -> int:
-    """A command may hold it for a moment."""
-    deadline = time.monotonic() + LOCK_PATIENCE
+def _wait_for_lock(places: Places, *, socket_is_ours: bool) -> int:
+    """A command may hold the lock for a moment. Another daemon holds it for good."""
+    deadline = time.monotonic() + LOCK_TIMEOUT
     while (lock := take_lock(places)) is None:
-        status = None if answered_by_us else control.status(places)
-        if status or time.monotonic() > deadline:
-            holder = f"The daemon is running already, as pid {status.pid}" if status else f"{places.lock} is held"
-            raise UserError(f"{holder}. `supervisor stop` ends it.")
-        time.sleep(0.05)
+        # On a socket that systemd gave us, we would be asking ourselves.
+        running = None if socket_is_ours else control.status(places)
+        if running:
+            raise UserError(f"The daemon is running already, as pid {running.pid}. `supervisor stop` ends it.")
+        if time.monotonic() > deadline:
+            raise UserError(f"{places.lock} is held. `supervisor stop` ends it.")
+        time.sleep(LOCK_POLL_INTERVAL)
     return lock
 
 
-async def serve(places: Places, inherited: socket.socket | None) -> None:
+def _set_up_logging(places: Places) -> None:
+    handlers: list[logging.Handler] = [RotatingFileHandler(places.daemon_log, maxBytes=LOG_BYTES, backupCount=2)]
+    if sys.stderr.isatty():
+        handlers.append(logging.StreamHandler())
+    logging.basicConfig(handlers=handlers, format="%(asctime)s %(levelname)s %(message)s")
+    logger.setLevel(logging.INFO)
+
+
+async def _serve(places: Places, inherited: socket.socket | None) -> None:
     places.stopped.unlink(missing_ok=True)
     operations = Operations(places)
+    lifetime = operations.lifetime
     upkeep = Upkeep(operations)
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(number, operations.stopping.set)
+    for signal_number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(signal_number, lifetime.stopping.set)
 
     def handle(request: Request) -> Awaitable[bytes]:
         upkeep.schedule()
         return operations.handle(request)
 
-    def files_changed() -> None:
-        if not operations.ends_if_outdated():
-            operations.reload_policy()
-            operations.engine.drifts.look_at_files_soon()
-
     operations.reload_policy()
-    for event_type in EVENT_TYPES.values():
-        event_type.model_rebuild()
-    gc.freeze()  # Else each full collection walks all that was imported, in the middle of some decision.
+    _warm_up()
     server = Server(inherited or listen(places), handle)
     logger.info("supervisor %s is listening, as pid %d.", __version__, os.getpid())
-    await operations.engine.surveyor.worker.start()
-    watcher = asyncio.create_task(
-        watch(lambda: [places.policy, *operations.engine.drifts.watched], files_changed, operations.rewatch)
-    )
+    await operations.worker.start()
+    watcher = asyncio.create_task(_watch_users_files(operations))
     scheduler = start_scheduler(operations)
     upkeep.schedule()
-    await operations.stopping.wait()
-    if inherited is None and operations.is_at_home:
+
+    await lifetime.stopping.wait()
+
+    if inherited is None and lifetime.owns_state_folder():
         places.socket.unlink(missing_ok=True)
     await server.close()
     scheduler.shutdown(wait=False)
     upkeep.close()
-    operations.rewatch.set()
+    operations.watched_files_changed.set()  # This ends the watcher's thread, which cancelling its task does not.
     watcher.cancel()
     await asyncio.wait([watcher])
     await operations.close()
     logger.info("Stopped.")
+
+
+def _warm_up() -> None:
+    """Do now what would otherwise be done in the middle of some decision."""
+    for event_type in EVENT_TYPES.values():
+        event_type.model_rebuild()
+    gc.freeze()  # Else each full collection walks all that was imported.
+
+
+async def _watch_users_files(operations: Operations) -> None:
+    def files() -> list[Path]:
+        return [operations.places.policy, *operations.drift.watched_files()]
+
+    def on_change() -> None:
+        if not operations.lifetime.stop_if_outdated():
+            operations.reload_policy()
+            operations.drift.check_files_soon()
+
+    await watch(files, on_change, restart=operations.watched_files_changed)

@@ -1,4 +1,4 @@
-"""Work that waits for a quiet moment after a request."""
+"""Work that waits for a quiet moment after a request: the summaries, the log's checkpoint, and noticing an upgrade."""
 
 import asyncio
 import logging
@@ -6,39 +6,50 @@ import time
 
 from supervisor.daemon.operations import Operations
 
-QUIET = 2.0  # Seconds without a new event.
-LONGEST_DELAY = 60.0
+# In seconds.
+QUIET = 2.0  # For how long no event must have been logged.
+LONGEST_DELAY = 60.0  # After that, it is done however busy the daemon is.
+PAUSE_BETWEEN_STEPS = 0.001
+
 logger = logging.getLogger(__name__)
 
 
 class Upkeep:
+    """Runs once after each burst of requests, so that an idle daemon never wakes for it."""
+
     def __init__(self, operations: Operations) -> None:
-        self.operations = operations
-        self.task: asyncio.Task[None] | None = None
+        self._operations = operations
+        self._task: asyncio.Task[None] | None = None
 
     def schedule(self) -> None:
-        if self.task is None:
-            self.task = asyncio.create_task(self.run())
+        if self._task is None:
+            self._task = asyncio.create_task(self._run())
 
-    async def run(self) -> None:
-        log, latest = self.operations.log, time.monotonic() + LONGEST_DELAY
+    def close(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+    async def _run(self) -> None:
+        operations = self._operations
         try:
-            position = -1
-            while position != log.position and time.monotonic() < latest:
-                position = log.position
-                await asyncio.sleep(QUIET)
-            if self.operations.ends_if_outdated():
+            await self._wait_for_quiet()
+            if operations.lifetime.stop_if_outdated():
                 return
-            with self.operations.ending_on_damage():
-                await self.operations.spool.drained()
-                while self.operations.summaries.step():
-                    await asyncio.sleep(0.001)
-                log.checkpoint()
+            with operations.lifetime.stopping_on_damage():
+                await operations.spool.drained()
+                while operations.summaries.step():
+                    await asyncio.sleep(PAUSE_BETWEEN_STEPS)
+                operations.engine.log.checkpoint()
         except Exception:
             logger.exception("Upkeep failed.")
         finally:
-            self.task = None
+            self._task = None
 
-    def close(self) -> None:
-        if self.task:
-            self.task.cancel()
+    async def _wait_for_quiet(self) -> None:
+        log = self._operations.engine.log
+        deadline = time.monotonic() + LONGEST_DELAY
+        while time.monotonic() < deadline:
+            position = log.position
+            await asyncio.sleep(QUIET)
+            if log.position == position:
+                return

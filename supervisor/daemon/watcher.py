@@ -8,28 +8,30 @@ from pathlib import Path
 
 from watchfiles import awatch
 
+QUIET_MILLISECONDS = 100  # Changes that follow each other this closely are reported together.
+RETRY_SECONDS = 1
+
 logger = logging.getLogger(__name__)
 
 
-async def watch(files: Callable[[], list[Path]], changed: Callable[[], None], anew: asyncio.Event) -> None:
-    """Folders are watched, since a watch on a file ends with its first atomic save; so are those of link targets.
-
-    Setting `anew` says that `files` has others now.
-    """
-
-    def folders() -> set[Path]:
-        paths = (path for file in files() for path in (file, Path(os.path.realpath(file))))
-        return {path.parent for path in paths if path.parent.is_dir()}
-
-    while watched := folders():
-        anew.clear()
+async def watch(files: Callable[[], list[Path]], on_change: Callable[[], None], restart: asyncio.Event) -> None:
+    """Call `on_change` whenever one of `files()` may have changed. Set `restart` when that list has."""
+    while folders := _folders_of(files()):
+        restart.clear()
         try:
-            async for _ in awatch(*watched, recursive=False, watch_filter=None, stop_event=anew, step=100):
-                changed()
-                if folders() != watched:
+            changes = awatch(*folders, recursive=False, watch_filter=None, stop_event=restart, step=QUIET_MILLISECONDS)
+            async for _ in changes:
+                on_change()
+                if _folders_of(files()) != folders:
                     break
-        except FileNotFoundError:
-            await asyncio.sleep(1)
+        except FileNotFoundError:  # A folder has gone since we listed it.
+            await asyncio.sleep(RETRY_SECONDS)
         except Exception:
             logger.exception("Stopped watching. Each decision still looks at the policy itself.")
             return
+
+
+def _folders_of(files: list[Path]) -> set[Path]:
+    """A watch on a file ends with its first atomic save, so its folder is watched, and that of a link's target."""
+    folders = {file.parent for file in files} | {Path(os.path.realpath(file)).parent for file in files}
+    return {folder for folder in folders if folder.is_dir()}

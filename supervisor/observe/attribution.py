@@ -1,86 +1,119 @@
-"""Which of the changes that a scan found are a call's own."""
+"""Which of the changes that a scan found are a call's own, and not the user's or another session's.
+
+A scan finds every file that changed while the call ran. One that the command line names is the call's. Any other is
+the call's only if it ran something that may write anywhere, and nobody else is likely to have been at work.
+"""
 
 import posixpath
 import re
 from collections.abc import Iterator
 
 from supervisor.events import FileEdited, Step
-from supervisor.observe.commands import MAY_WRITE_ANYTHING
 from supervisor.observe.files import CLOCK_SLACK
-from supervisor.observe.scans import Difference
+from supervisor.observe.scans import Difference, Window
+from supervisor.observe.shell_edits import MAY_WRITE_ANYTHING
 from supervisor.shell.git import git_of
 from supervisor.state.calls import Call
 from supervisor.state.session import Session
 from supervisor.text.paths import inside, matches
 
-SHORT_CALL = 30.0  # Seconds. In a longer one the user may well have saved a file.
+# In seconds.
+SHORT_CALL = 30.0  # In a longer one the user may well have saved a file.
 LONGEST_CALL = 900.0  # A call that has been open for longer was declined, or its client is gone.
-REPORTING_DELAY = 1.0
-MAX_EDITS = 1000
+REPORTING_DELAY = 1.0  # From a command's end to the hook that reports it.
+
+MAX_EDITS = 1000  # Of one call.
 
 
-def window_of(began: float, ended: float, seconds: float | None) -> tuple[float, float]:
-    """When a call ran, without the time for which the client waited for the user's consent."""
-    start = began if seconds is None else max(began, ended - seconds - REPORTING_DELAY)
-    return start - CLOCK_SLACK, ended
+def window_of(*, began: float, ended: float, seconds: float | None) -> Window:
+    """When a call ran. `seconds` is the client's figure, which leaves out its wait for the user's consent."""
+    start = began
+    if seconds is not None:
+        start = max(began, ended - seconds - REPORTING_DELAY)
+    return Window(start - CLOCK_SLACK, ended)
 
 
-def overlaps(other: Session, tree: str, start: float, end: float) -> bool:
-    """Whether another session had a call open in `tree` at some moment of that time."""
-    if other.time < end - LONGEST_CALL:
+def was_at_work(other: Session, tree: str, window: Window) -> bool:
+    """Whether another session had a call open in `tree` at some time within `window`."""
+    if other.time < window.end - LONGEST_CALL:
         return False
-    still_open = (call for call in other.calls.open.values() if call.event.action in ("edit", "shell"))
-    for call in (*still_open, *(call for call in other.calls.recent.values() if call.ended > start + CLOCK_SLACK)):
-        places = (call.event.cwd, *(step.cwd or "" for step in call.event.steps), *(w.path for w in call.event.writes))
-        if any(inside(place, tree) for place in places):
-            return True
-    return False
+    calls = [call for call in other.calls.open.values() if call.event.action in ("edit", "shell")]
+    calls += [call for call in other.calls.recent.values() if call.ended > window.start + CLOCK_SLACK]
+    return any(_reaches_into(call, tree) for call in calls)
 
 
-def has_commit(call: Call) -> bool:
-    steps = call.event.steps
-    return not moves(call) and any(git.verb == "commit" for git in map(git_of, steps) if git)
+def may_have_committed(call: Call) -> bool:
+    """Whether a new HEAD would be the call's own commit, and not the result of a pull or a switch."""
+    if _moves_history(call):
+        return False
+    git_commands = (git_of(step) for step in call.event.steps)
+    return any(git and git.verb == "commit" for git in git_commands)
 
 
-def moves(call: Call) -> bool:
-    return any(step.effect == "moves" and step.runs != "never" for step in call.event.steps)
-
-
-def targets(step: Step, path: str) -> bool:
-    patterns = (write.path for write in step.writes if "*" in write.path or "?" in write.path)
-    return any(inside(path, write.path) for write in step.writes) or matches(path, patterns, "/")
-
-
-def mentions(text: str, path: str) -> bool:
-    name = posixpath.basename(path)
-    return name in text and re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-])", text) is not None
-
-
-def edits_among(found: list[Difference], call: Call, state: Session) -> Iterator[FileEdited]:
+def edits_among(differences: list[Difference], call: Call, window: Window, state: Session) -> Iterator[FileEdited]:
+    """An event for each difference that the call made, and that the log does not have yet."""
     assert call.end
-    start, end = window_of(call.began, call.ended, call.end.seconds)
-    steps = [(index, step) for index, step in enumerate(call.event.steps) if step.runs != "never"]
-    writers = [(index, step) for index, step in steps if step.effect in MAY_WRITE_ANYTHING]
-    only_formats = all(step.effect == "formats" for _, step in writers)
-    doubtful = end - start > SHORT_CALL or moves(call)
-    for difference in found[:MAX_EDITS]:
-        path, change = difference.path, state.edits.changes.get(difference.path)
+    steps = {index: step for index, step in enumerate(call.event.steps) if step.runs != "never"}
+    writers = {index: step for index, step in steps.items() if step.effect in MAY_WRITE_ANYTHING}
+    only_formats = all(step.effect == "formats" for step in writers.values())
+    may_be_anyones = window.end - window.start > SHORT_CALL or _moves_history(call)
+
+    for difference in differences[:MAX_EDITS]:
+        path = difference.path
+        change = state.edits.changes.get(path)
         if change and change.written == difference.after:
             continue
-        targeting = [index for index, step in steps if targets(step, path)]
-        naming = targeting or [index for index, step in writers if mentions(" ".join(step.argv), path)]
-        alone = not doubtful and not any(inside(path, tree) for tree in call.end.shared)
-        if not naming and not (writers and (alone or mentions(call.event.command, path))):
+
+        targeting = [index for index, step in steps.items() if _targets(step, path)]
+        naming = targeting or [index for index, step in writers.items() if _mentions(" ".join(step.argv), path)]
+        worked_alone = not may_be_anyones and not any(inside(path, tree) for tree in call.end.shared)
+        if naming:
+            step_index = naming[-1]
+        elif writers and (worked_alone or _mentions(call.event.command, path)):
+            # Of several steps that may have written it the first is taken, so that a check behind it counts.
+            step_index = min(writers)
+        else:
             continue
+
+        before = difference.before
+        bar = difference.bar
+        if change and change.written != difference.before:
+            # The scan compared with an older content than the session's last, so its counts are of more than this call.
+            before = change.written
+            bar = None
         yield FileEdited(
             agent=call.event.agent,
             path=path,
             tree=difference.tree,
-            before=change.written if change else difference.before,
+            before=before,
             after=difference.after,
             call=call.event.call,
-            # Of several steps that may have written it the first is taken, so that a check behind it counts.
-            step=naming[-1] if naming else writers[0][0],
+            step=step_index,
             formatted=only_formats and not targeting,
-            bar=None if change and change.written != difference.before else difference.bar,
+            bar=bar,
         )
+
+
+def _reaches_into(call: Call, tree: str) -> bool:
+    places = [call.event.cwd]
+    places += [step.cwd for step in call.event.steps if step.cwd]
+    places += [write.path for write in call.event.writes]
+    return any(inside(place, tree) for place in places)
+
+
+def _moves_history(call: Call) -> bool:
+    return any(step.effect == "moves" and step.runs != "never" for step in call.event.steps)
+
+
+def _targets(step: Step, path: str) -> bool:
+    """Whether a step writes the file, a folder above it, or a pattern that matches it."""
+    if any(inside(path, write.path) for write in step.writes):
+        return True
+    patterns = [write.path for write in step.writes if "*" in write.path or "?" in write.path]
+    return matches(path, patterns, "/")
+
+
+def _mentions(text: str, path: str) -> bool:
+    """Whether a file's name stands in a text as a word of its own, as in `python -c "open('cart.py', 'w')"`."""
+    name = posixpath.basename(path)
+    return name in text and re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-])", text) is not None

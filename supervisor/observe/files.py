@@ -1,4 +1,4 @@
-"""The content of a file, as a digest."""
+"""Looking at the files that agents work on, quickly and safely: their content, and its digest."""
 
 import hashlib
 import os
@@ -11,79 +11,122 @@ from typing import NamedTuple
 from supervisor.events import ABSENT
 
 DIGEST_LENGTH = 16
-MAX_HASHED = 4 << 20
+MAX_HASHED = 4 << 20  # A larger file is known by its size and time.
 MAX_CACHED = 8192
-# File times lag the clock by up to a kernel tick.
-CLOCK_SLACK = 0.012
+CLOCK_SLACK = 0.012  # Seconds. File times lag the clock by up to a kernel tick.
 
 
 class FileFacts(NamedTuple):
+    """What the log may know of a file's content."""
+
     digest: str
-    lines: int | None = None
-    changed: float = 0
+    lines: int | None = None  # None unless we read it.
+    changed: float = 0  # Its change time, which unlike the modification time no program can set back.
+
+
+class Signature(NamedTuple):
+    """What one `stat` tells of a file. If this is the same, so is the content."""
+
+    inode: int
+    size: int
+    changed_ns: int
+
+
+class _CachedFacts(NamedTuple):
+    signature: Signature
+    facts: FileFacts
 
 
 MISSING = FileFacts(ABSENT)
-_cache: dict[str, tuple[tuple[int, int, int], FileFacts]] = {}
-_locked: set[tuple[int, int]] = set()
+
+_cache: dict[str, _CachedFacts] = {}
+_never_opened: set[tuple[int, int]] = set()  # By device and inode.
 
 
 def digest_of(content: bytes) -> str:
-    """Git's id for the content, so that the index tells what a file held before we looked."""
+    """The start of git's id for the content, so that git can tell what a file held before we looked."""
     blob = hashlib.sha1(b"blob %d\0" % len(content), usedforsecurity=False)
     blob.update(content)
     return blob.hexdigest()[:DIGEST_LENGTH]
 
 
-def keep_off(paths: Iterable[Path]) -> None:
-    """Never open these, by any name. Closing a descriptor of a database drops this process's locks on it."""
-    _locked.update((status.st_dev, status.st_ino) for status in map(os.stat, filter(os.path.exists, paths)))
-
-
-def may_open(path: str) -> bool:
-    status = os.stat(path)
-    return stat.S_ISREG(status.st_mode) and (status.st_dev, status.st_ino) not in _locked
-
-
-def content_of(path: str, most: int = MAX_HASHED) -> bytes | None:
-    """Up to the last `most` bytes of a regular file. Never waits on a pipe or a device."""
+def signature_of(path: str) -> Signature | None:
+    """None where there is no such file."""
     try:
-        if not may_open(path):
-            return None
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
-            status = os.fstat(file.fileno())
-            if status.st_size > most:
-                file.seek(-most, os.SEEK_END)
-            return file.read(min(status.st_size, most))
+        return _signature(os.stat(path))
     except (OSError, ValueError):
         return None
 
 
-def text_of(path: str, most: int = MAX_HASHED) -> str | None:
-    content = content_of(path, most)
-    return None if content is None else content.decode("utf-8-sig", errors="replace")
+def never_open(paths: Iterable[Path]) -> None:
+    """Keep observers off these files, by any name. Closing a descriptor of a database drops this process's locks."""
+    for path in paths:
+        if path.exists():
+            status = path.stat()
+            _never_opened.add((status.st_dev, status.st_ino))
+
+
+def may_open(path: str) -> bool:
+    """Whether it is a regular file, and none of those to keep off. Raises OSError."""
+    status = os.stat(path)
+    return stat.S_ISREG(status.st_mode) and (status.st_dev, status.st_ino) not in _never_opened
+
+
+def content_of(path: str, limit: int = MAX_HASHED) -> bytes | None:
+    """Up to the last `limit` bytes of a regular file, or None. It never waits on a pipe or a device."""
+    try:
+        if not may_open(path):
+            return None
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+            size = os.fstat(file.fileno()).st_size
+            if size > limit:
+                file.seek(-limit, os.SEEK_END)
+            return file.read(min(size, limit))
+    except (OSError, ValueError):
+        return None
+
+
+def text_of(path: str, limit: int = MAX_HASHED) -> str | None:
+    """The end of a file as a command would print it, so that it can be compared with a tool's output."""
+    content = content_of(path, limit)
+    if content is None:
+        return None
+    return content.decode("utf-8-sig", errors="replace")
 
 
 def facts_of(path: str) -> FileFacts:
-    """A folder or an unreadable file counts as missing."""
+    """A file's digest, length and change time. A folder or an unreadable file counts as missing."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
         return MISSING
     if not stat.S_ISREG(status.st_mode):
         return MISSING
-    signature = (status.st_ino, status.st_size, status.st_ctime_ns)
-    if (cached := _cache.get(path)) and cached[0] == signature:
-        return cached[1]
+
+    signature = _signature(status)
+    cached = _cache.get(path)
+    if cached and cached.signature == signature:
+        return cached.facts
     if status.st_size > MAX_HASHED:
-        return FileFacts(digest_of(b"%d %d" % (status.st_size, status.st_mtime_ns)), None, status.st_ctime)
+        return FileFacts(digest_of(b"%d %d" % (status.st_size, status.st_mtime_ns)), changed=status.st_ctime)
+
     content = content_of(path)
     if content is None:
         return MISSING
-    lines = content.count(b"\n") + (content[-1:] not in (b"", b"\n"))
-    facts = FileFacts(digest_of(content), lines, status.st_ctime)
+    facts = FileFacts(digest_of(content), lines=_count_lines(content), changed=status.st_ctime)
     if time.time() - status.st_ctime > 2 * CLOCK_SLACK:  # Else a second write could leave the same signature.
         if len(_cache) >= MAX_CACHED:
             _cache.clear()
-        _cache[path] = (signature, facts)
+        _cache[path] = _CachedFacts(signature, facts)
     return facts
+
+
+def _signature(status: os.stat_result) -> Signature:
+    return Signature(status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+def _count_lines(content: bytes) -> int:
+    lines = content.count(b"\n")
+    if content and not content.endswith(b"\n"):
+        lines += 1
+    return lines

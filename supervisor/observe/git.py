@@ -3,20 +3,35 @@
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from supervisor.events import ABSENT
 from supervisor.observe.files import DIGEST_LENGTH, text_of
 
-TIMEOUT = 30
+TIMEOUT = 30  # Seconds.
+MAX_POINTER = 4096  # The bytes of a file that only names a folder, such as a worktree's `.git`.
+NO_COMMIT_YET = "(initial)"  # What `git status` gives for HEAD in a new repository.
+STATUS_OPTIONS = (
+    "--porcelain=v2",
+    "-z",
+    "--branch",
+    "--no-ahead-behind",
+    "--show-stash",
+    "-uall",
+    "--no-renames",
+    "--ignore-submodules=all",
+)
 
 
 class GitError(Exception):
-    pass
+    """Git could not be run, took too long, or failed."""
 
 
 @dataclass(slots=True)
-class Status:
+class GitStatus:
+    """What `git status` says of a work tree. All paths are absolute."""
+
     head: str = ""
     committed: dict[str, str] = field(default_factory=dict)  # For each file that differs, its digest in HEAD.
     staged: list[str] = field(default_factory=list)
@@ -26,22 +41,25 @@ class Status:
     stashes: int = 0
 
 
-def run_git(tree: str, *args: str, feed: bytes = b"", settings: tuple[str, ...] = ()) -> list[str]:
-    """Its output, split at NULs. Status 1 means that it found nothing."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    emptied = ("core.fsmonitor", *settings)
-    env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_CONFIG_COUNT": str(len(emptied))}
-    for index, name in enumerate(emptied):
-        env |= {f"GIT_CONFIG_KEY_{index}": name, f"GIT_CONFIG_VALUE_{index}": ""}
+def run_git(tree: str, *args: str, feed: bytes = b"", emptied_settings: Sequence[str] = ()) -> list[str]:
+    """Run git, and return its entries where `-z` is among `args`, or else its whole output as the only one."""
     try:
-        done = subprocess.run(["git", "-C", tree, *args], input=feed, env=env, capture_output=True, timeout=TIMEOUT)
+        done = subprocess.run(
+            ["git", "-C", tree, *args],
+            input=feed,
+            env=_harmless_environment(["core.fsmonitor", *emptied_settings]),
+            capture_output=True,
+            timeout=TIMEOUT,
+        )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise GitError(f"git {args[0]} in {tree}: {error}") from None
-    if done.returncode > 1:
+    if done.returncode > 1:  # Status 1 means that it found nothing.
         raise GitError(f"git {args[0]} in {tree}: {done.stderr.decode(errors='replace').strip()}")
     # A name that is not UTF-8 can't be logged, and then matches no file.
     output = done.stdout.decode(errors="replace")
-    return output.split("\0")[:-1] if "-z" in args else [output.strip()]
+    if "-z" in args:
+        return output.split("\0")[:-1]
+    return [output.strip()]
 
 
 def is_repository(tree: str) -> bool:
@@ -49,70 +67,128 @@ def is_repository(tree: str) -> bool:
 
 
 def git_folder(tree: str) -> str:
-    link = text_of(f"{tree}/.git", 4096)
-    return os.path.join(tree, link.removeprefix("gitdir:").strip()) if link else f"{tree}/.git"
+    """Where git keeps a tree's HEAD and index. In a worktree or a submodule, `.git` is a file that names it."""
+    pointer = text_of(f"{tree}/.git", MAX_POINTER)
+    if not pointer:
+        return f"{tree}/.git"
+    return os.path.join(tree, pointer.removeprefix("gitdir:").strip())
 
 
 def repository_of(tree: str) -> str:
-    """What all the worktrees of a repository have in common."""
+    """The folder that all the worktrees of a repository have in common. Without git, the tree itself."""
     if not is_repository(tree):
         return tree
     folder = git_folder(tree)
-    return os.path.realpath(os.path.join(folder, (text_of(f"{folder}/commondir", 4096) or "").strip()))
+    common_folder = text_of(f"{folder}/commondir", MAX_POINTER) or ""
+    return os.path.realpath(os.path.join(folder, common_folder.strip()))
 
 
-def short_digest(object_id: str) -> str:
-    return object_id[:DIGEST_LENGTH] if object_id.strip("0") else ABSENT
+def status_of(tree: str) -> GitStatus:
+    """Ask which files differ from HEAD, and how."""
+    # To compare a file, git would run the programs of its filters.
+    emptied_settings = run_git(tree, "config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+    if sys.platform == "linux" and len(os.sched_getaffinity(0)) == 1:
+        # On one core, git's threads gain nothing, and a decision may have to queue behind them all.
+        emptied_settings.append("core.preloadIndex")
 
-
-def status_of(tree: str) -> Status:
-    filters = tuple(run_git(tree, "config", "-z", "--name-only", "--get-regexp", r"^filter\."))
-    options = "--porcelain=v2 -z --branch --no-ahead-behind --show-stash -uall --no-renames --ignore-submodules=all"
-    status = Status()
-    # On one core, git's threads gain nothing, and a decision may have to queue behind them all.
-    is_alone = sys.platform == "linux" and len(os.sched_getaffinity(0)) == 1
-    for entry in run_git(tree, "status", *options.split(), settings=filters + ("core.preloadIndex",) * is_alone):
-        if entry.startswith("# branch.oid "):
-            status.head = entry[13:]
-        elif entry.startswith("# stash "):
-            status.stashes = int(entry[8:])
-        elif entry.startswith("? ") and entry.endswith("/"):
-            status.nested.append(f"{tree}/{entry[2:-1]}")
-        elif entry.startswith("? "):
-            status.untracked.append(f"{tree}/{entry[2:]}")
-            status.committed.setdefault(status.untracked[-1], ABSENT)
-        elif entry.startswith(("1 ", "u ")):
-            fields = entry.split(" ", 8 if entry[0] == "1" else 10)
-            path = f"{tree}/{fields[-1]}"
-            status.committed[path] = short_digest(fields[6 if entry[0] == "1" else 8])
-            status.staged += [path] * (fields[1][0] != ".")
-            status.modified += [path] * (fields[1][1] != ".")
-    modules = (line.partition("=") for line in (text_of(f"{tree}/.gitmodules") or "").splitlines())
-    folders = (os.path.normpath(f"{tree}/{value.strip()}") for key, _, value in modules if key.strip() == "path")
-    status.nested += [folder for folder in folders if folder.startswith(f"{tree}/") and is_repository(folder)]
+    status = GitStatus()
+    for entry in run_git(tree, "status", *STATUS_OPTIONS, emptied_settings=emptied_settings):
+        _add_entry(status, entry, tree)
+    status.nested += _submodules_of(tree)
     return status
 
 
-def changed_between(tree: str, old: str, new: str) -> dict[str, str]:
+def changed_between(tree: str, old_commit: str, new_commit: str) -> dict[str, str]:
     """The files that differ between two commits, with their digests in the old one."""
-    fields = run_git(tree, "diff-tree", "-r", "-z", "--no-renames", old, new)
-    return {
-        f"{tree}/{name}": short_digest(modes.split()[2]) for modes, name in zip(fields[::2], fields[1::2], strict=True)
-    }
+    entries = run_git(tree, "diff-tree", "-r", "-z", "--no-renames", old_commit, new_commit)
+    changed = {}
+    # Each file has two entries: `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`, then its name.
+    for details, name in zip(entries[::2], entries[1::2], strict=True):
+        old_id = details.split()[2]
+        changed[f"{tree}/{name}"] = _digest(old_id)
+    return changed
 
 
 def blob(tree: str, digest: str) -> str | None:
+    """The text that has this digest, if the repository holds it."""
+    if not is_repository(tree):
+        return None
     try:
-        return run_git(tree, "cat-file", "blob", digest)[0] if is_repository(tree) else None
+        return run_git(tree, "cat-file", "blob", digest)[0]
     except GitError:
         return None
 
 
 def ignored_among(tree: str, paths: list[str]) -> list[str]:
+    if not is_repository(tree):
+        return []
     feed = "".join(f"{path}\0" for path in paths).encode()
-    return run_git(tree, "check-ignore", "-z", "--stdin", feed=feed) if is_repository(tree) else []
+    return run_git(tree, "check-ignore", "-z", "--stdin", feed=feed)
 
 
 def tracked_among(tree: str, paths: list[str]) -> set[str]:
-    literal = [f":(literal){path}" for path in paths]
-    return {f"{tree}/{name}" for name in run_git(tree, "ls-files", "-z", "--", *literal)} if paths else set()
+    if not paths:  # With no pathspec, git would list every file.
+        return set()
+    pathspecs = [f":(literal){path}" for path in paths]
+    return {f"{tree}/{name}" for name in run_git(tree, "ls-files", "-z", "--", *pathspecs)}
+
+
+def _harmless_environment(emptied_settings: Sequence[str]) -> dict[str, str]:
+    """An environment in which git takes no lock, fetches nothing, and finds these settings empty."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment["GIT_OPTIONAL_LOCKS"] = "0"
+    environment["GIT_NO_LAZY_FETCH"] = "1"
+    environment["GIT_CONFIG_COUNT"] = str(len(emptied_settings))
+    for index, name in enumerate(emptied_settings):
+        environment[f"GIT_CONFIG_KEY_{index}"] = name
+        environment[f"GIT_CONFIG_VALUE_{index}"] = ""
+    return environment
+
+
+def _add_entry(status: GitStatus, entry: str, tree: str) -> None:
+    """Take in one entry of `git status --porcelain=v2`. git-status(1) has the format."""
+    if entry.startswith("# branch.oid "):
+        status.head = entry.removeprefix("# branch.oid ")
+    elif entry.startswith("# stash "):
+        status.stashes = int(entry.removeprefix("# stash "))
+    elif entry.startswith("? "):
+        path = f"{tree}/{entry.removeprefix('? ')}"
+        if path.endswith("/"):  # With `-uall`, the only folder that git does not look into is a repository.
+            status.nested.append(path.removesuffix("/"))
+        else:
+            status.untracked.append(path)
+            status.committed.setdefault(path, ABSENT)
+    elif entry.startswith("1 "):  # 1 XY sub mH mI mW hH hI path
+        fields = entry.split(" ", 8)
+        _add_tracked_file(status, f"{tree}/{fields[8]}", states=fields[1], id_in_head=fields[6])
+    elif entry.startswith("u "):  # u XY sub m1 m2 m3 mW h1 h2 h3 path, for a conflict
+        fields = entry.split(" ", 10)
+        _add_tracked_file(status, f"{tree}/{fields[10]}", states=fields[1], id_in_head=fields[8])
+
+
+def _add_tracked_file(status: GitStatus, path: str, *, states: str, id_in_head: str) -> None:
+    """`states` has a letter for the index and one for the work tree. A dot means unchanged."""
+    status.committed[path] = _digest(id_in_head)
+    if states[0] != ".":
+        status.staged.append(path)
+    if states[1] != ".":
+        status.modified.append(path)
+
+
+def _submodules_of(tree: str) -> list[str]:
+    folders = []
+    for line in (text_of(f"{tree}/.gitmodules") or "").splitlines():
+        key, _, value = line.partition("=")
+        if key.strip() != "path":
+            continue
+        folder = os.path.normpath(f"{tree}/{value.strip()}")
+        if folder.startswith(f"{tree}/") and is_repository(folder):
+            folders.append(folder)
+    return folders
+
+
+def _digest(object_id: str) -> str:
+    """Git gives an id of zeros for a file that does not exist."""
+    if not object_id.strip("0"):
+        return ABSENT
+    return object_id[:DIGEST_LENGTH]

@@ -9,41 +9,52 @@ import threading
 from collections.abc import Sequence
 from typing import IO, NamedTuple
 
-MAX_OUTPUT = 64 << 10
+MAX_OUTPUT = 64 << 10  # How many bytes are kept from the end of each stream.
+NOT_FOUND = 127  # A shell's status for a program that it cannot start.
 
 
-class Ran(NamedTuple):
+class ProcessResult(NamedTuple):
+    """How a command ended, with the end of what it printed."""
+
     status: int | None  # None where it ran out of time.
     output: str
     errors: str
 
 
-def run(argv: Sequence[str], folder: str, timeout: float) -> Ran:
-    """Its output goes to files, so that nothing it leaves running can hold us."""
+def run(argv: Sequence[str], folder: str, timeout: float) -> ProcessResult:
+    """Run a program with no input. After `timeout` seconds, it and all its children are killed."""
+    # Its output goes to files, since a child that it leaves running would keep a pipe open and hold us.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
             process = subprocess.Popen(
                 argv, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, start_new_session=True
             )
         except OSError as error:
-            return Ran(127, "", f"{error.filename}: {error.strerror}")
-        alarm = threading.Timer(timeout, end_group, [process.pid])  # `wait(timeout)` would poll, and be late.
+            return ProcessResult(NOT_FOUND, output="", errors=f"{error.filename}: {error.strerror}")
+        alarm = threading.Timer(timeout, _kill_group, [process.pid])  # `wait(timeout)` would poll, and be late.
         alarm.daemon = True
         alarm.start()
         status = process.wait()
         alarm.cancel()
-        return Ran(None if status == -signal.SIGKILL else status, end_of(output), end_of(errors))
+        timed_out = status == -signal.SIGKILL
+        return ProcessResult(None if timed_out else status, output=_end_of(output), errors=_end_of(errors))
 
 
-def shell(command: str, folder: str, timeout: float) -> Ran:
+def shell(command: str, folder: str, timeout: float) -> ProcessResult:
+    """Run a command line in `sh`, as `run` does a program."""
     return run(["/bin/sh", "-c", command], folder, timeout)
 
 
-def end_group(leader: int) -> None:
+def _kill_group(leader: int) -> None:
     with contextlib.suppress(OSError):
         os.killpg(leader, signal.SIGKILL)
 
 
-def end_of(file: IO[bytes]) -> str:
+def _end_of(file: IO[bytes]) -> str:
     size = os.fstat(file.fileno()).st_size
-    return os.pread(file.fileno(), MAX_OUTPUT, max(size - MAX_OUTPUT, 0)).decode(errors="replace") if size else ""
+    if not size:
+        return ""
+    return os.pread(file.fileno(), MAX_OUTPUT, max(size - MAX_OUTPUT, 0)).decode(errors="replace")
+
+
+Ran = ProcessResult  # BRIDGE

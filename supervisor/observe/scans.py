@@ -1,6 +1,7 @@
 """Which files of a work tree changed within a stretch of time.
 
-Git says which files differ from HEAD; their change times say when, and their digests whether the content did.
+Git says which files differ from HEAD; their change times say when, and their digests whether the content did. Scans
+run in the worker's threads, and keep a snapshot of each tree from one to the next.
 """
 
 import os
@@ -16,13 +17,22 @@ from supervisor.observe.files import facts_of, text_of
 from supervisor.text.file_kinds import kind_of
 from supervisor.text.paths import upwards
 
-MAX_FILES = 20_000
-MAX_COMPARED = 20
-MAX_NESTED = 8
-MAX_TREES = 32
+MAX_FILES = 20_000  # Changed or untracked ones. A tree with more is not scanned.
+MAX_COMPARED = 20  # How many changed files are compared with git's copy, for their tests and suppressions.
+MAX_NESTED = 8  # Repositories inside a tree.
+MAX_SNAPSHOTS = 32
+
+
+class Window(NamedTuple):
+    """A stretch of time, in seconds since the epoch."""
+
+    start: float
+    end: float
 
 
 class Difference(NamedTuple):
+    """A file whose content has changed, with its digests before and after."""
+
     tree: str
     path: str
     before: str
@@ -31,78 +41,98 @@ class Difference(NamedTuple):
 
 
 @dataclass(slots=True)
-class Sighting:
-    digest: str
+class _LastChange:
     before: str
-    changed: float
+    after: str
+    time: float
 
 
 @dataclass(slots=True)
-class Snapshot:
+class _Snapshot:
     """The files of a tree that differ from HEAD or did at some time; without git, all of them."""
 
-    files: dict[str, Sighting] = field(default_factory=dict)
-    head: str | None = None  # None until the first look.
+    files: dict[str, _LastChange] = field(default_factory=dict)
+    head: str | None = None  # None until the first look, and empty without git.
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-_snapshots: dict[str, Snapshot] = {}
+_snapshots: dict[str, _Snapshot] = {}  # By tree, the oldest first.
 
 
-def differences(tree: str, start: float, end: float, commits: bool, nested: bool = True) -> list[Difference]:
-    """With `commits`, the call may have committed its changes, so that they no longer differ from HEAD."""
-    if tree not in _snapshots and len(_snapshots) >= MAX_TREES:
+def scan(tree: str, window: Window, *, may_have_committed: bool) -> list[Difference]:
+    """Find what changed within `window`, in a tree and in the repositories directly inside it.
+
+    With `may_have_committed`, the files of new commits count too, though they no longer differ from HEAD.
+    """
+    differences, nested = _scan_one_tree(tree, window, may_have_committed)
+    for repository in nested[:MAX_NESTED]:
+        inner_differences, _ = _scan_one_tree(repository, window, may_have_committed)
+        differences += inner_differences
+    return differences
+
+
+def take_baseline(tree: str) -> None:
+    """Bring a tree's snapshots up to date, so that what has changed so far is not put down to a later call."""
+    scan(tree, Window(0, 0), may_have_committed=False)
+
+
+def walk(tree: str, limit: int = MAX_FILES) -> list[str]:
+    """The files of a folder, without hidden folders and those of dependencies. It stops soon after `limit`."""
+    paths: list[str] = []
+    for folder, children, names in os.walk(tree):
+        children[:] = [child for child in children if child not in SKIPPED_FOLDERS and not child.startswith(".")]
+        paths += [f"{folder}/{name}" for name in names if name.isprintable()]
+        if len(paths) > limit:
+            break
+    return paths
+
+
+def _scan_one_tree(tree: str, window: Window, may_have_committed: bool) -> tuple[list[Difference], list[str]]:
+    """Return the differences, and the repositories inside the tree."""
+    if tree not in _snapshots and len(_snapshots) >= MAX_SNAPSHOTS:
         _snapshots.pop(next(iter(_snapshots)), None)
-    snapshot = _snapshots.setdefault(tree, Snapshot())
+    snapshot = _snapshots.setdefault(tree, _Snapshot())
     with snapshot.lock:
-        inner = refresh(tree, snapshot, commits)
-        found = [
-            Difference(tree, path, file.before, file.digest)
-            for path, file in snapshot.files.items()
-            if start <= file.changed <= end and file.before != file.digest
+        status = _status_of(tree, snapshot)
+        _refresh(snapshot, tree, status, may_have_committed)
+        differences = [
+            Difference(tree, path, change.before, change.after)
+            for path, change in snapshot.files.items()
+            if window.start <= change.time <= window.end and change.before != change.after
         ]
-    found[:MAX_COMPARED] = map(with_bar, found[:MAX_COMPARED])
-    for repository in inner[:MAX_NESTED] if nested else ():
-        found += differences(repository, start, end, commits, nested=False)
-    return found
+    compared = [_with_bar(difference) for difference in differences[:MAX_COMPARED]]
+    return compared + differences[MAX_COMPARED:], status.nested
 
 
-def with_bar(difference: Difference) -> Difference:
-    """How it changed the tests and suppressions, where git still has what the file held."""
-    tree, path, before, _, _ = difference
-    old = "" if before == ABSENT else git.blob(tree, before) if before and kind_of(path) == "code" else None
-    return (
-        difference
-        if old is None
-        else difference._replace(bar=bar_change(bar_of(path, old), bar_of(path, text_of(path))))
-    )
-
-
-def refresh(tree: str, snapshot: Snapshot, commits: bool) -> list[str]:
-    """Bring a snapshot up to date, and return the repositories inside its tree."""
+def _status_of(tree: str, snapshot: _Snapshot) -> git.GitStatus:
     if git.is_repository(tree):
-        status = git.status_of(tree)
-    else:
-        status = git.Status(committed=dict.fromkeys(walk(tree), UNKNOWN if snapshot.head is None else ABSENT))
-    candidates = status.committed
+        return git.status_of(tree)
+    # Without git any file may have changed. One that no earlier look found is new.
+    earlier_content = UNKNOWN if snapshot.head is None else ABSENT
+    return git.GitStatus(committed=dict.fromkeys(walk(tree), earlier_content))
+
+
+def _refresh(snapshot: _Snapshot, tree: str, status: git.GitStatus, may_have_committed: bool) -> None:
+    candidates = status.committed  # Each with the digest to compare with, where the snapshot has none.
     if snapshot.head and status.head != snapshot.head:
-        if commits and snapshot.head != "(initial)":
+        if not may_have_committed:  # A pull or a switch: what is clean now is nobody's edit.
+            snapshot.files = {path: change for path, change in snapshot.files.items() if path in candidates}
+        elif snapshot.head != git.NO_COMMIT_YET:
             candidates = candidates | git.changed_between(tree, snapshot.head, status.head)
-        elif not commits:  # A pull or a switch: what is clean now is nobody's edit.
-            snapshot.files = {path: file for path, file in snapshot.files.items() if path in candidates}
     if len(candidates) > MAX_FILES:
         raise git.GitError(f"{tree} has over {MAX_FILES:,} changed or untracked files")
+
     snapshot.head = status.head
     for path in candidates.keys() | snapshot.files.keys():
-        facts, earlier = facts_of(path), snapshot.files.get(path)
-        if earlier is None or earlier.digest != facts.digest:
-            before = earlier.digest if earlier else candidates[path]
-            if not os.path.islink(path):
-                snapshot.files[path] = Sighting(facts.digest, before, facts.changed or deleted_at(path))
-    return status.nested
+        facts = facts_of(path)
+        earlier = snapshot.files.get(path)
+        if (earlier and earlier.after == facts.digest) or os.path.islink(path):
+            continue
+        before = earlier.after if earlier else candidates[path]
+        snapshot.files[path] = _LastChange(before, facts.digest, time=facts.changed or _time_of_deletion(path))
 
 
-def deleted_at(path: str) -> float:
+def _time_of_deletion(path: str) -> float:
     """When the nearest folder that is left last changed."""
     for folder in upwards(os.path.dirname(path)):
         try:
@@ -112,11 +142,14 @@ def deleted_at(path: str) -> float:
     return 0
 
 
-def walk(tree: str, most: int = MAX_FILES) -> list[str]:
-    found: list[str] = []
-    for folder, children, files in os.walk(tree):
-        children[:] = [child for child in children if child not in SKIPPED_FOLDERS and not child.startswith(".")]
-        found += [f"{folder}/{name}" for name in files if name.isprintable()]
-        if len(found) > most:
-            break
-    return found
+def _with_bar(difference: Difference) -> Difference:
+    """Add how it changed the tests and suppressions, where git still has what the file held."""
+    path = difference.path
+    old_text = None
+    if difference.before == ABSENT:
+        old_text = ""
+    elif difference.before != UNKNOWN and kind_of(path) == "code":
+        old_text = git.blob(difference.tree, difference.before)
+    if old_text is None:
+        return difference
+    return difference._replace(bar=bar_change(bar_of(path, old_text), bar_of(path, text_of(path))))

@@ -1,29 +1,21 @@
-"""The slow questions about a work tree, answered as events."""
+"""The slow questions about a work tree, answered as events. They are asked in the worker."""
 
 import os
-import re
 
 from supervisor.events import ProjectSeen, TreeSeen
 from supervisor.observe import git
+from supervisor.observe.commit_hooks import commit_hook_runs_checks
 from supervisor.observe.discovery import find_checks
-from supervisor.observe.files import text_of
-from supervisor.observe.world import Disk
-from supervisor.shell.analysis import analyse
 from supervisor.text.file_kinds import is_secret, kind_of
 from supervisor.text.paths import inside
 
-MAX_LISTED = 200
+MAX_LISTED = 200  # How many files each list of an event has, beyond those that were asked about.
+# What git leaves in its folder while a merge or the like waits for a commit.
 MID_MERGE = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
-# Hook managers: a word in the hook that they install, and where they keep its commands.
-HOOK_MANAGERS = {
-    "pre-commit.com": (".pre-commit-config.yaml",),
-    "pre_commit": (".pre-commit-config.yaml",),
-    "lefthook": ("lefthook.yml", ".lefthook.yml", "lefthook.yaml"),
-}
-MANAGED_COMMAND = re.compile(r"^[ \t-]*(?:id|entry|run):[ \t]*(.+)", re.MULTILINE)
 
 
 def describe_project(tree: str, paths: list[str], home: str) -> ProjectSeen:
+    """Find out which of these files git ignores, and which checks their packages have."""
     if not os.path.isdir(tree):
         return ProjectSeen(tree=tree, gone=True)
     try:
@@ -35,37 +27,28 @@ def describe_project(tree: str, paths: list[str], home: str) -> ProjectSeen:
 
 
 def describe_tree(tree: str, of_interest: list[str], home: str) -> TreeSeen:
-    """Long lists are cut, keeping secrets and what lies under the paths `of_interest`."""
+    """Ask git what is staged, modified and untracked. Long lists keep secrets, and what lies under `of_interest`."""
     status = git.status_of(tree)
-    exact = set(of_interest)
+    named = set(of_interest)
     folders = [path for path in of_interest[:MAX_LISTED] if os.path.isdir(path)]
 
-    def cut(paths: list[str]) -> tuple[str, ...]:
-        if len(paths) > MAX_LISTED:
-            paths.sort(key=lambda p: (not (p in exact or is_secret(p)), not any(inside(p, f) for f in folders)))
-        return tuple(paths[: MAX_LISTED + len(exact)])
+    def least_important_last(path: str) -> tuple[bool, bool]:
+        must_be_listed = path in named or is_secret(path)
+        in_a_named_folder = any(inside(path, folder) for folder in folders)
+        return not must_be_listed, not in_a_named_folder
 
-    folder = git.git_folder(tree)
+    def shortened(paths: list[str]) -> tuple[str, ...]:
+        if len(paths) > MAX_LISTED:
+            paths = sorted(paths, key=least_important_last)
+        return tuple(paths[: MAX_LISTED + len(named)])
+
+    git_folder = git.git_folder(tree)
     return TreeSeen(
         tree=tree,
-        staged=cut(status.staged),
-        modified=cut(status.modified),
-        untracked=cut(status.untracked),
+        staged=shortened(status.staged),
+        modified=shortened(status.modified),
+        untracked=shortened(status.untracked),
         stashes=status.stashes,
-        merging=any(os.path.exists(f"{folder}/{name}") for name in MID_MERGE),
-        hook_checks=commit_hook_checks(tree, home),
+        merging=any(os.path.exists(f"{git_folder}/{name}") for name in MID_MERGE),
+        hook_checks=commit_hook_runs_checks(tree, home),
     )
-
-
-def commit_hook_checks(tree: str, home: str) -> bool:
-    hook = os.path.join(tree, git.run_git(tree, "rev-parse", "--git-path", "hooks/pre-commit")[0])
-    if not os.access(hook, os.X_OK):
-        return False
-    text = text_of(hook) or ""
-    scripts = [text, text_of(f"{tree}/.husky/pre-commit") or ""] if ".husky" in hook else [text]
-    for word, files in HOOK_MANAGERS.items():
-        for file in files if word in text else ():
-            commands = MANAGED_COMMAND.findall(text_of(f"{tree}/{file}") or "")
-            scripts += [re.sub(r"^ruff(-check)?$", "ruff check", command.strip("\"' ")) for command in commands]
-    steps = (step for script in scripts for step in analyse(script, tree, Disk(home, tree)).steps)
-    return any(step.check or step.argv[0] == "lint-staged" for step in steps)

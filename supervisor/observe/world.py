@@ -1,4 +1,4 @@
-"""The world as observers see it: the disk, or for a past session, nothing."""
+"""The world as observers see it: the disk for a session under way, and next to nothing for a past one."""
 
 import glob
 import itertools
@@ -19,14 +19,24 @@ from supervisor.shell.patterns import steps_of
 from supervisor.shell.surroundings import Script, Surroundings
 from supervisor.text.paths import inside, is_pattern, upwards
 
-MAX_MATCHES = 50
+MAX_TEXT = 1 << 20
+MAX_MATCHES = 50  # Of one pattern.
+MAX_STARS = 2  # A pattern with more is too slow to expand before a reply.
+MAX_PATH_LENGTH = 4096
+MAX_PATH_DEPTH = 100
+MAX_REMEMBERED_LINES = 512
+
 NOT_KNOWN = FileFacts(UNKNOWN)
-PROJECT_MARKS = (PROJECT_POLICY, "Makefile", *ANY_MANIFEST)
-WORKTREE = re.compile(r".*/\.?worktrees/[^/]+")
-NO_PROJECTS = {"/", "/tmp", "/private/tmp", "/var/tmp", os.path.realpath(tempfile.gettempdir())}
+PROJECT_MARKS = (PROJECT_POLICY, "Makefile", *ANY_MANIFEST)  # Files that make a folder without git a project.
+NEVER_PROJECTS = {"/", "/tmp", "/private/tmp", "/var/tmp", os.path.realpath(tempfile.gettempdir())}
+# A folder of tests with settings of its own still tests the package above it.
+TEST_FOLDERS = ("test", "tests", "e2e", "spec", "integration-tests")
+WORKTREE = re.compile(r".*/\.?worktrees/[^/]+")  # Where clients put the git worktrees that they make.
 
 
 class World(Surroundings):
+    """What an observer may ask about files. This base class knows nothing of any."""
+
     live = False  # Whether what it says now held when the event happened.
     doubts_commands = False  # Whether an edit that only a command's text tells of is too weak to block on.
     copies: Mapping[str, str] = MappingProxyType({})  # The source of each installed copy.
@@ -35,83 +45,83 @@ class World(Surroundings):
     def file(self, path: str) -> FileFacts:
         return NOT_KNOWN
 
-    def text(self, path: str, most: int = 1 << 20) -> str | None:
+    def text(self, path: str, limit: int = MAX_TEXT) -> str | None:
+        """Up to the last `limit` bytes of a file, or None where that cannot be known."""
         return None
 
     def expand(self, path: str) -> list[str]:
         """The files that a word stands for, which may be a pattern."""
-        return [] if "*" in path or "?" in path else [path]
+        if "*" in path or "?" in path:
+            return []
+        return [path]
 
     def is_folder(self, path: str) -> bool:
         return False
 
     def analyse(self, command: str, cwd: str, configured: tuple[str, ...], project: str) -> Line:
-        return analyse(command, cwd or None, self, {check: steps_of(check, project) for check in configured})
+        """Work out what a command line does here. `configured` are the commands that the policy declares as checks."""
+        configured_steps = {check: steps_of(check, project) for check in configured}
+        return analyse(command, cwd or None, self, configured_steps)
 
 
 class Past(World):
-    """For a transcript. Only what a path's own text tells is known."""
+    """The world of a transcript, whose files may be long gone. Only what a path's own text tells is known."""
 
     knows_packages = False
 
     def __init__(self, home: str, project: str) -> None:
-        self.home, self.project = home, project
-        self._analysed = lru_cache(maxsize=512)(super().analyse)
+        self.home = home
+        self.project = project
+        # Agents repeat their commands, and nothing here changes in between.
+        self._analyse_once = lru_cache(maxsize=MAX_REMEMBERED_LINES)(super().analyse)
 
     def analyse(self, command: str, cwd: str, configured: tuple[str, ...], project: str) -> Line:
-        """Agents repeat their commands, and nothing here changes in between."""
-        return self._analysed(command, cwd, configured, project)
+        return self._analyse_once(command, cwd, configured, project)
 
     def tree_of(self, path: str) -> str:
-        if (worktree := WORKTREE.match(path)) and not inside(self.project, worktree[0]):
+        worktree = WORKTREE.match(path)
+        if worktree and not inside(self.project, worktree[0]):
             return worktree[0]
-        is_project = self.project != self.home and self.project not in NO_PROJECTS
-        return self.project if is_project and inside(path, self.project) and "/.git/" not in path else ""
+        is_project = self.project != self.home and self.project not in NEVER_PROJECTS
+        if is_project and inside(path, self.project) and "/.git/" not in path:
+            return self.project
+        return ""
 
 
 class Disk(World):
-    """For one event. With `as_of`, for a spooled one: files that changed since then are unknown."""
+    """The real file system. Make one for each event, since it remembers links and work trees.
+
+    For a spooled event, `as_of` is when that happened. Files that have changed since then are unknown.
+    """
 
     doubts_commands = True
 
     def __init__(self, home: str, project: str = "", as_of: float | None = None) -> None:
-        self.home, self.project, self.as_of = home, project, as_of
+        self.home = home
+        self.project = project
+        self.as_of = as_of
         self.live = as_of is None
         self._canonical: dict[str, str] = {"/": "/"}
         self._trees: dict[str, str] = {}
 
     def canonical(self, path: str) -> str:
-        if (known := self._canonical.get(path)) is None:
-            # Few paths hold a link, and one `access` a level finds that out sooner than `realpath`.
-            folder, _, name = path.rpartition("/")
-            if len(path) > 4096 or path.count("/") > 100 or "\0" in path or not path.startswith("/"):
-                return path
-            if name in ("", ".", "..") or os.path.islink(path):
-                known = os.path.realpath(path)
-            else:
-                known = f"{self.canonical(folder or '/').rstrip('/')}/{name}"
-            self._canonical[path] = known
-        return known
+        if path in self._canonical:
+            return self._canonical[path]
+        if len(path) > MAX_PATH_LENGTH or path.count("/") > MAX_PATH_DEPTH or "\0" in path or not path.startswith("/"):
+            return path
+        # Few paths hold a link, and one look at each level finds that out sooner than `realpath` does.
+        folder, _, name = path.rpartition("/")
+        if name in ("", ".", "..") or os.path.islink(path):
+            resolved = os.path.realpath(path)
+        else:
+            resolved = f"{self.canonical(folder or '/').rstrip('/')}/{name}"
+        self._canonical[path] = resolved
+        return resolved
 
     def tree_of(self, path: str) -> str:
         if path not in self._trees:
             self._trees[path] = self._find_tree(path)
         return self._trees[path]
-
-    def _find_tree(self, path: str) -> str:
-        folders = []
-        for folder in upwards(path):
-            if folder in NO_PROJECTS or folder == self.home or folder.endswith("/.git"):
-                break
-            if exists(f"{folder}/.git"):
-                return folder
-            folders.append(folder)
-        if source := next((folder for folder in folders if folder in self.sources), ""):
-            return source
-        if "/.git/" in path:
-            return ""
-        marked = (folder for folder in reversed(folders) if any(exists(f"{folder}/{mark}") for mark in PROJECT_MARKS))
-        return next(marked, self.project if self.project in folders else "")
 
     def package_of(self, path: str, runner: str) -> str:
         tree = self.tree_of(path)
@@ -119,40 +129,63 @@ class Disk(World):
         for folder in upwards(path.removesuffix("/.")):
             if folder == tree or not inside(folder, tree):
                 break
-            if any(exists(f"{folder}/{manifest}") for manifest in manifests) and not only_tests(folder):
+            if _holds_any(folder, manifests) and os.path.basename(folder) not in TEST_FOLDERS:
                 return folder
         return tree
 
     def is_room(self, folder: str) -> bool:
-        return exists(f"{folder}/TASK.md") and exists(f"{folder}/CHECK.md")
+        return _exists(f"{folder}/TASK.md") and _exists(f"{folder}/CHECK.md")
 
     def script(self, folder: str, launcher: str, task: str) -> Script | None:
         return find_script(folder, self.tree_of(folder) or folder, launcher, task)
 
     def file(self, path: str) -> FileFacts:
         facts = facts_of(path)
-        if self.as_of is not None and not 0 < facts.changed <= self.as_of - CLOCK_SLACK:
-            return NOT_KNOWN
-        return facts
+        if self.as_of is None:
+            return facts
+        was_the_same_then = 0 < facts.changed <= self.as_of - CLOCK_SLACK
+        return facts if was_the_same_then else NOT_KNOWN
 
-    def text(self, path: str, most: int = 1 << 20) -> str | None:
-        return text_of(path, most) if self.live or self.file(path).digest else None
+    def text(self, path: str, limit: int = MAX_TEXT) -> str | None:
+        if self.live or self.file(path).digest != UNKNOWN:
+            return text_of(path, limit)
+        return None
 
     def expand(self, path: str) -> list[str]:
-        if not is_pattern(path) or exists(path):
+        if not is_pattern(path) or _exists(path):
             return [path]
-        if "**" in path or path.count("*") > 2:  # Too slow for the reply path.
+        if "**" in path or path.count("*") > MAX_STARS:
             return []
-        return [self.canonical(match) for match in sorted(itertools.islice(glob.iglob(path), MAX_MATCHES))]
+        matches = sorted(itertools.islice(glob.iglob(path), MAX_MATCHES))
+        return [self.canonical(match) for match in matches]
 
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(path)
 
+    def _find_tree(self, path: str) -> str:
+        """Prefer a git repository, then a harness's sources, then the outermost folder that looks like a project."""
+        folders = []  # The innermost first.
+        for folder in upwards(path):
+            if folder in NEVER_PROJECTS or folder == self.home or folder.endswith("/.git"):
+                break
+            if _exists(f"{folder}/.git"):
+                return folder
+            folders.append(folder)
+        for folder in folders:
+            if folder in self.sources:
+                return folder
+        if "/.git/" in path:
+            return ""
+        for folder in reversed(folders):
+            if _holds_any(folder, PROJECT_MARKS):
+                return folder
+        return self.project if self.project in folders else ""
 
-def exists(path: str) -> bool:
+
+def _exists(path: str) -> bool:
+    """Quicker than `os.path.exists`, which builds a whole `stat` result or raises an exception."""
     return "\0" not in path and os.access(path, os.F_OK)
 
 
-def only_tests(folder: str) -> bool:
-    """A folder of tests with settings of its own still tests the package above it."""
-    return folder.rpartition("/")[2] in ("test", "tests", "e2e", "spec", "integration-tests")
+def _holds_any(folder: str, names: tuple[str, ...]) -> bool:
+    return any(_exists(f"{folder}/{name}") for name in names)

@@ -1,0 +1,191 @@
+"""Which checks a shell call ran, and how each ended.
+
+Most get their verdict when the call ends. One in the background gets it when its task ends, and one that sent its
+output to a file gets it when the agent reads that file. Each of those logs the same run again.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from supervisor.events import CallStarted, CheckRan, Cut, Shown, Step, View
+from supervisor.events.activity import TaskResult, ToolResult
+from supervisor.observe.vantage import Vantage
+from supervisor.runners.outputs import plain
+from supervisor.shell.git import git_of
+from supervisor.shell.verdicts import Judgement, judge
+from supervisor.text.redact import ending, excerpt
+
+MAX_OUTPUT_FILE = 100_000  # How many bytes are read from the end of a file of output.
+MAX_TEST_NAME = 200
+MAX_TAIL = 600  # How many characters of a run's output the log keeps,
+TAIL_WITH_COLOURS = 8192  # and how many are taken for that, before their escape codes are dropped.
+TERMINATED = 143  # A shell's status for a command that SIGTERM ended.
+
+
+class Ending(NamedTuple):
+    """What we know of how a command line ended."""
+
+    status: int | None
+    output: str
+    cut_short: bool  # `output` lacks its end.
+    seconds: float | None
+
+
+STILL_RUNNING = Ending(status=None, output="", cut_short=True, seconds=None)
+
+
+def checks_of_call(
+    call: CallStarted, result: ToolResult, vantage: Vantage, seconds: float | None
+) -> Iterator[CheckRan]:
+    """The runs of a call that has just ended, and the earlier runs whose file of output it shows."""
+    if result.outcome == "background":
+        for run in _runs_in(call, STILL_RUNNING, vantage):
+            yield run.model_copy(update={"running": True})
+    elif result.outcome in ("ok", "failed"):
+        if any(step.check for step in call.steps):
+            yield from _runs_in(call, _ending_of(result, seconds, vantage), vantage)
+        for step in call.steps:
+            for shown in step.shows:
+                yield from _checks_settled_by(shown, result.output, vantage, cut_short=result.cut_short)
+
+
+def checks_of_task(task: TaskResult, vantage: Vantage) -> Iterator[CheckRan]:
+    """The runs of a command line that has ended in the background."""
+    call = vantage.state.calls.tasks.get(task.task)
+    if call is None:
+        return
+    output_file = task.output_file
+    if not output_file and call.end:
+        output_file = call.end.output_file
+    output = task.output
+    if output is None:
+        output = vantage.world.text(output_file, MAX_OUTPUT_FILE)
+
+    end = Ending(task.status, output or "", cut_short=output is None, seconds=round(vantage.now - call.began, 3))
+    if task.cancelled:
+        end = end._replace(status=TERMINATED, output="")
+    for run in _runs_in(call.event, end, vantage):
+        if run.verdict == "unknown" and not run.output_file:
+            yield run.model_copy(update={"output_file": output_file})
+        else:
+            yield run
+
+
+def checks_settled_by_read(path: str, result: ToolResult, vantage: Vantage) -> Iterator[CheckRan]:
+    """The earlier runs whose file of output a file tool has just read."""
+    view: View = ()
+    cut_short = False
+    if result.ranges:
+        first, last = result.ranges[0]
+        cut_short = last < (result.lines or 0)
+        if first > 1:
+            view = (Cut(kind="lines", slices=((first - 1, None),)),)
+    yield from _checks_settled_by(Shown(path=path, view=view), result.output, vantage, cut_short=cut_short)
+
+
+def _ending_of(result: ToolResult, seconds: float | None, vantage: Vantage) -> Ending:
+    """Where the client cut a long output short, take its end from the file in which the client put all of it."""
+    if result.cut_short and result.output_file:
+        end_of_file = vantage.world.text(result.output_file, MAX_OUTPUT_FILE)
+        if end_of_file:
+            return Ending(result.status, end_of_file, cut_short=False, seconds=seconds)
+    return Ending(result.status, result.output, cut_short=result.cut_short, seconds=seconds)
+
+
+def _runs_in(call: CallStarted, end: Ending, vantage: Vantage) -> Iterator[CheckRan]:
+    if not any(step.check for step in call.steps):
+        return
+    state = vantage.state
+    expectations = {check.command: check.expect for check in state.policy.checks if check.expect}
+    for judgement in judge(call.steps, end.status, end.output, cut_short=end.cut_short, expectations=expectations):
+        # What turns out to be no run is logged only to take back an earlier event for the same step.
+        if judgement.verdict is not None or (call.call, judgement.step) in state.checks.runs:
+            yield _run_event(call, judgement, end)
+
+
+def _run_event(call: CallStarted, judgement: Judgement, end: Ending) -> CheckRan:
+    step = call.steps[judgement.step]
+    assert step.check
+    verdict = judgement.verdict
+    reading = judgement.reading
+
+    failing: tuple[str, ...] = ()
+    if verdict == "fail":
+        failing = tuple(excerpt(name, MAX_TEST_NAME) for name in reading.failing)
+    tail = ""
+    if verdict in ("fail", "unknown") and not _shows_other_files(call, step):
+        tail = ending(plain(end.output[-TAIL_WITH_COLOURS:]).strip(), MAX_TAIL)
+
+    # Go marks each package as cached by itself, so behind a filter the fresh ones may be out of sight.
+    saw_every_package = step.view == () or step.check.runner != "go"
+    return CheckRan(
+        agent=call.agent,
+        call=call.call,
+        step=judgement.step,
+        command=call.command,
+        check=step.check,
+        verdict=verdict,
+        masked=judgement.masked,
+        cached=reading.cached and verdict == "pass" and saw_every_package,
+        stashed=_leaves_changes_stashed(call.steps[: judgement.step]),
+        passed=reading.passed,
+        failed=reading.failed,
+        skipped=reading.skipped,
+        failing=failing,
+        tail=tail,
+        seconds=end.seconds,
+        output_file=step.output_file if verdict == "unknown" else "",
+    )
+
+
+def _shows_other_files(call: CallStarted, check_step: Step) -> bool:
+    """Whether the output may hold the body of a file, which the log must not keep."""
+    return any(shown.path != check_step.output_file for step in call.steps for shown in step.shows)
+
+
+def _leaves_changes_stashed(steps: tuple[Step, ...]) -> bool:
+    """Whether the last `git stash` among these steps puts changes away, and does not bring them back."""
+    for step in reversed(steps):
+        git = git_of(step)
+        if git and git.verb == "stash":
+            operands = git.options.operands
+            return not operands or operands[0] in ("push", "save")
+    return False
+
+
+def _checks_settled_by(shown: Shown, output: str, vantage: Vantage, *, cut_short: bool) -> Iterator[CheckRan]:
+    """Give a verdict to each run that has none yet, and whose output went to the file that is now shown."""
+    state = vantage.state
+    for run in state.checks.unknown.values():
+        earlier = run.event
+        call = state.calls.find(earlier.call)
+        if call is None or call.end is None or earlier.verdict != "unknown":
+            continue
+        redirected_to = call.event.steps[earlier.step].output_file
+        output_files = [vantage.world.canonical(path) for path in (redirected_to, call.end.output_file) if path]
+        if shown.path not in output_files:
+            continue
+        change = state.edits.changes.get(shown.path)
+        if change and change.moment[0] > call.position:
+            continue  # What the file holds now is the agent's own writing.
+
+        # Judge the old command line again, as though this were the output that it had shown.
+        steps = tuple(_seen_through(step, shown.view, redirected_to) for step in call.event.steps)
+        may_still_run = earlier.running or steps[earlier.step].background
+        end = Ending(call.end.status, output, cut_short=cut_short or may_still_run, seconds=earlier.seconds)
+        for settled in _runs_in(call.event.model_copy(update={"steps": steps}), end, vantage):
+            if settled.step != earlier.step or settled.verdict == "unknown":
+                continue
+            if settled.verdict is not None or not may_still_run:
+                yield settled
+
+
+def _seen_through(step: Step, view: View, redirected_to: str) -> Step:
+    """A step as it appears to one who looks at its file of output through `view`."""
+    if redirected_to:
+        wrote_the_file = step.output_file == redirected_to
+        return step.model_copy(update={"view": view if wrote_the_file else None, "errors_hidden": False})
+    # The client's own file has whatever the whole line printed.
+    if step.view is None:
+        return step
+    return step.model_copy(update={"view": step.view + view})

@@ -1,0 +1,81 @@
+"""Keeping a session's context and policy in the log up to date, before any of its hooks is observed.
+
+They are logged first, since they decide what there is to look at.
+"""
+
+from pathlib import Path
+
+from supervisor import __version__
+from supervisor.events import ContextSeen, Event, Origin
+from supervisor.files.places import SHIM_LINK
+from supervisor.observe.world import Disk
+from supervisor.pipeline.engine import Engine
+from supervisor.pipeline.sources import Arrival
+from supervisor.policy.models import PROJECT_POLICY
+from supervisor.state.session import Session
+
+
+def enter_context(engine: Engine, arrival: Arrival, state: Session, *, now: float, origin: Origin) -> Disk:
+    """Log the context and the policy where they have changed, and return the disk as this hook should see it."""
+    disk = Disk(engine.home, state.context.project, as_of=None if origin == "live" else now)
+    disk.copies = engine.settings.copies
+    disk.sources = engine.settings.sources
+    disk.project = _project_of(arrival.activity.cwd, disk)
+
+    changes: list[Event] = []
+    if not _still_holds(state.context, arrival, disk.project):
+        changes.append(_describe_context(engine, arrival, disk))
+    in_force = engine.policies.in_force(disk.project, now)
+    if in_force is not state.in_force and in_force != state.in_force:  # The first test is far quicker.
+        changes.append(in_force)
+    engine.sessions.append(arrival.session, changes, now, origin)
+    return disk
+
+
+def _project_of(cwd: str, disk: Disk) -> str:
+    """A session's project is the work tree that it stands in. Outside any, it keeps the one that it had."""
+    if not cwd:
+        return disk.project
+    folder = disk.canonical(cwd)
+    return disk.tree_of(folder) or disk.project or folder
+
+
+def _still_holds(context: ContextSeen, arrival: Arrival, project: str) -> bool:
+    is_from_an_import = not context.own_state
+    return (
+        context.client == arrival.client.name
+        and context.project == project
+        and context.unattended == arrival.activity.unattended
+        and context.by == __version__
+        and not is_from_an_import
+    )
+
+
+def _describe_context(engine: Engine, arrival: Arrival, disk: Disk) -> ContextSeen:
+    client = arrival.client
+    own_settings = [
+        engine.places.policy,
+        Path(disk.project or "/", PROJECT_POLICY),
+        Path(engine.home, SHIM_LINK).parent,
+    ]
+    return ContextSeen(
+        client=client.name,
+        by=__version__,
+        project=disk.project,
+        home=engine.home,
+        unattended=arrival.activity.unattended,
+        can_ask=client.can_ask,
+        question_tool=client.question_tool,
+        own_state=disk.canonical(str(engine.places.state)),
+        own_settings=_links_and_targets(own_settings, disk),
+        own_hooks=_links_and_targets(client.settings_files(disk.project), disk),
+    )
+
+
+def _links_and_targets(paths: list[Path], disk: Disk) -> tuple[str, ...]:
+    """Both names of each file: a link is deleted by its own name, and written through by its target's."""
+    names = []
+    for path in paths:
+        own_name = f"{disk.canonical(str(path.parent))}/{path.name}"
+        names += [own_name, disk.canonical(own_name)]
+    return tuple(dict.fromkeys(names))

@@ -1,0 +1,127 @@
+"""The two sources of hooks: those that a client is waiting on, and those that shims spooled during an outage."""
+
+from collections.abc import Awaitable, Callable
+
+from supervisor.events import AgentStarted, CallEnded, Compacted, Event, FileSeen, News, Origin, SessionStarted
+from supervisor.gates.base import Needs
+from supervisor.gates.decide import needs_of
+from supervisor.observe.attribution import was_at_work, window_of
+from supervisor.observe.observation import Observation
+from supervisor.observe.observer import observe
+from supervisor.pipeline.context import enter_context
+from supervisor.pipeline.engine import Engine
+from supervisor.pipeline.sources import Arrival, Source, without_prompt_text
+from supervisor.state.session import Session
+from supervisor.work.observer import observe_work
+
+# What to tell an agent and its user when the agent starts afresh, given the session, its state and that event.
+Briefing = Callable[[str, Session, Event], Awaitable[list[News]]]
+
+FRESH_STARTS = (SessionStarted, Compacted, AgentStarted)
+
+
+class LiveSource(Source):
+    """Observes a hook while its client waits: quick looks always, and slow ones only where a gate needs them."""
+
+    origin: Origin = "live"
+
+    def __init__(self, engine: Engine, briefing: Briefing | None = None) -> None:
+        self._engine = engine
+        self._briefing = briefing
+
+    async def observe(self, arrival: Arrival) -> Observation | None:
+        sessions = self._engine.sessions
+        state = await sessions.state(arrival.session)
+        observation = self._look(arrival, state)
+        if observation is None:
+            return None
+
+        needs = _slow_evidence_needed(observation, state)
+        if needs:
+            slow_evidence = await self._engine.scanner.supply(arrival.session, needs)
+            # Scans have been logged meanwhile, and files may have changed, so the quick looks are taken again.
+            state = await sessions.state(arrival.session)
+            observation = self._look(arrival, state)
+            assert observation
+            observation.evidence = slow_evidence + observation.evidence
+
+        if self._briefing and isinstance(observation.subject, FRESH_STARTS):
+            observation.evidence += await self._briefing(arrival.session, state, observation.subject)
+            state = await sessions.state(arrival.session)
+
+        if isinstance(observation.subject, CallEnded) and observation.subject.scan:
+            observation.subject = self._with_shared_trees(observation.subject, state)
+        return observation
+
+    def time_of(self, arrival: Arrival) -> float:
+        return self._engine.clock()
+
+    def microseconds_waited(self, arrival: Arrival) -> int:
+        return max(round((self._engine.clock() - arrival.time) * 1e6), 0)
+
+    def follow_up(self, arrival: Arrival, observation: Observation, state: Session) -> None:
+        self._engine.scanner.follow_up(arrival.session, observation, state)
+
+    def _look(self, arrival: Arrival, state: Session) -> Observation | None:
+        """Take the looks that are quick enough for every hook."""
+        now = self._engine.clock()
+        disk = enter_context(self._engine, arrival, state, now=now, origin=self.origin)
+        observation = observe(arrival.activity, state, disk, now)
+        if observation is None:
+            return None
+        harness_folders = []
+        if arrival.activity.agent:  # Only a subagent has a contract to look up.
+            harness_folders = arrival.client.harness_folders(disk.project)
+        observation.evidence += observe_work(observation, arrival.activity, state, disk, harness_folders)
+        return _as_the_user_wants_it_logged(observation, self._engine)
+
+    def _with_shared_trees(self, end: CallEnded, state: Session) -> CallEnded:
+        """Note the trees in which another session was at work during a call, so that no replay needs its rows."""
+        call = state.calls.open.get(end.call)
+        if call is None:
+            return end
+        window = window_of(began=call.began, ended=self._engine.clock(), seconds=end.seconds)
+        others = [other for other in self._engine.sessions.loaded.values() if other is not state]
+        shared = tuple(tree for tree in end.scan if any(was_at_work(other, tree, window) for other in others))
+        return end.model_copy(update={"shared": shared})
+
+
+class SpoolSource(Source):
+    """Observes a hook that went unanswered. The call has long since run, so no gate is asked and nothing is scanned."""
+
+    origin: Origin = "spool"
+    asks_gates = False
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    async def observe(self, arrival: Arrival) -> Observation | None:
+        state = await self._engine.sessions.state(arrival.session)
+        disk = enter_context(self._engine, arrival, state, now=arrival.time, origin=self.origin)
+        observation = observe(arrival.activity, state, disk, arrival.time)
+        if observation is None:
+            return None
+        return _as_the_user_wants_it_logged(observation, self._engine)
+
+
+def _slow_evidence_needed(observation: Observation, state: Session) -> Needs | None:
+    needs = needs_of(state.policy, state, observation.subject)
+    # A file that is not as we last saw it may have been changed by this session's own last command.
+    if needs is None and state.calls.unscanned and _finds_a_file_changed(observation, state):
+        return Needs(edits=True)
+    return needs
+
+
+def _finds_a_file_changed(observation: Observation, state: Session) -> bool:
+    for event in observation.evidence:
+        if isinstance(event, FileSeen):
+            known = state.reads.of(observation.subject.agent, event.path) or state.files.get(event.path)
+            if known and known.digest != event.digest:
+                return True
+    return False
+
+
+def _as_the_user_wants_it_logged(observation: Observation, engine: Engine) -> Observation:
+    if engine.policies.user_policy().log.prompts:
+        return observation
+    return observation.rewritten(without_prompt_text)

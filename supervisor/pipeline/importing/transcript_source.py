@@ -1,0 +1,129 @@
+"""Observing the records of a transcript, with no disk to ask."""
+
+import re
+from functools import lru_cache
+
+from supervisor import __version__
+from supervisor.events import (
+    ContextSeen,
+    Event,
+    FacetsOffered,
+    FacetUsed,
+    HookRan,
+    Origin,
+    PolicyInForce,
+    SessionStarted,
+)
+from supervisor.events.activity import ToolResult
+from supervisor.gates import DEFAULT_MODES
+from supervisor.observe.observation import Observation
+from supervisor.observe.observer import observe
+from supervisor.observe.world import Past
+from supervisor.pipeline.importing.imported_session import ImportedSession, TimeSpan
+from supervisor.pipeline.importing.known_checks import KnownChecks
+from supervisor.pipeline.sources import Arrival, Source, without_prompt_text
+from supervisor.policy.layers import layered
+from supervisor.policy.models import Policy
+from supervisor.state.session import Session
+from supervisor.text.paths import inside
+
+HOOK_TO_RECORD = 30.0  # At most this many seconds lie between a hook and its record in the transcript.
+HOME_FOLDER = re.compile(r"/(?:Users|home)/[^/]+|/root(?=/|$)")  # Of a transcript from another user or machine.
+UNSEEN_BY_HOOKS = (FacetsOffered, HookRan)
+
+# A `Past` remembers the command lines that it has analysed, so it is kept from one record to the next.
+_past_of = lru_cache(maxsize=4)(Past)
+
+
+class TranscriptSource(Source):
+    """Observes past sessions. No gate acted then, so each is set to watch, and what it would have said is logged."""
+
+    origin: Origin = "import"
+
+    def __init__(self, session: ImportedSession, user_policy: Policy, home: str) -> None:
+        # A new session whose transcript opens with passages that the log has already is a resumed or forked one.
+        self.session_with_a_copied_start = ""
+        self._session = session
+        self._home = home
+        self._keeps_prompts = user_policy.log.prompts
+        self._in_force = PolicyInForce(policy=_only_watching(user_policy).to_json())
+        self._known_checks = KnownChecks()
+
+    async def observe(self, arrival: Arrival) -> Observation | None:
+        seen_by_hooks = self._session.seen_by_hooks
+        if seen_by_hooks and arrival.time < seen_by_hooks.last + HOOK_TO_RECORD:
+            return _what_hooks_missed(arrival, seen_by_hooks)
+
+        state = self._session.state
+        self._session.append(arrival.session, self._changes_of_context(arrival, state), arrival.time, self.origin)
+        world = _past_of(state.context.home, state.context.project)
+        observation = observe(arrival.activity, state, world, arrival.time)
+        if observation is None or self._keeps_prompts:
+            return observation
+        return observation.rewritten(without_prompt_text)
+
+    def follow_up(self, arrival: Arrival, observation: Observation, state: Session) -> None:
+        """In place of a survey, tell the session of the checks that were seen to run in its project."""
+        projects_seen = self._known_checks.learn_from(observation.events, state)
+        self._session.append(arrival.session, projects_seen, arrival.time, self.origin)
+
+    def _changes_of_context(self, arrival: Arrival, state: Session) -> list[Event]:
+        cwd = arrival.activity.cwd
+        context = state.context
+        is_new_session = not context.client
+        is_from_hooks = bool(context.own_state)
+        has_left_project = bool(cwd) and not arrival.activity.agent and not inside(cwd, context.project)
+
+        changes: list[Event] = []
+        if has_left_project:
+            changes.append(self._describe_context(arrival, project=cwd))
+        elif is_new_session or is_from_hooks:
+            changes.append(self._describe_context(arrival, project=context.project or cwd))
+        if state.in_force is not self._in_force and state.in_force != self._in_force:  # The first test is far quicker.
+            changes.append(self._in_force)
+        if is_new_session:
+            is_resumed = self.session_with_a_copied_start == arrival.session
+            changes.append(SessionStarted(source="resume" if is_resumed else "new"))
+        return changes
+
+    def _describe_context(self, arrival: Arrival, project: str) -> ContextSeen:
+        home = self._home
+        other_home = HOME_FOLDER.match(project)
+        if other_home and not inside(project, self._home):
+            home = other_home[0]
+        return ContextSeen(
+            client=arrival.client.name,
+            by=__version__,
+            project=project,
+            home=home,
+            unattended=arrival.activity.unattended,
+            can_ask=arrival.client.can_ask,
+            question_tool=arrival.client.question_tool,
+        )
+
+
+def _only_watching(policy: Policy) -> Policy:
+    """The same policy, with every gate that is not off set to watch."""
+    gates = layered(DEFAULT_MODES, policy).gates
+    watching = {gate: {"mode": "watch"} for gate in DEFAULT_MODES if gates.mode(gate) != "off"}
+    return layered(DEFAULT_MODES, policy, Policy.model_validate({"gates": watching}))
+
+
+def _what_hooks_missed(arrival: Arrival, seen_by_hooks: TimeSpan) -> Observation | None:
+    """What a transcript adds to a session that hooks have reported.
+
+    Position is the only order, so nothing can be put before the hooks' events. Only the report's counts can grow.
+    """
+    wanted: tuple[type[Event], ...] = UNSEEN_BY_HOOKS
+    if arrival.time < seen_by_hooks.first - HOOK_TO_RECORD:
+        wanted = (*UNSEEN_BY_HOOKS, FacetUsed)
+
+    events: list[Event] = []
+    for happening in arrival.activity.happenings:
+        event = happening.facet if isinstance(happening, ToolResult) else happening
+        if isinstance(event, wanted):
+            events.append(event)
+    if not events:
+        return None
+    *evidence, subject = events
+    return Observation(subject, evidence)
