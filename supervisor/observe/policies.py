@@ -72,7 +72,7 @@ class Policies:
 
     def __init__(self, user_file: Path, settings: Settings, record: Callable[[Event], None]) -> None:
         self._user_file = str(user_file)
-        self._settings = settings
+        self.settings = settings
         self._record = record
         self._user_policy: Policy | None = None
         self._user_signature: Signature | None = None
@@ -88,7 +88,7 @@ class Policies:
 
     def load(self, path: str) -> PolicyFile:
         """Read a policy file. Where it is broken, fall back on its last good version, and say so."""
-        last_good = self._settings.last_good.get(path)
+        last_good = self.settings.last_good.get(path)
         last_digest = last_good.digest if last_good else ""
         try:
             file = read_policy(path)
@@ -106,9 +106,9 @@ class Policies:
         inputs = _Inputs(
             user_file=signature_of(self._user_file),
             project_file=signature_of(f"{project}/{PROJECT_POLICY}"),
-            trust_changes=self._settings.trusts,
-            paused=self._settings.paused(project, now),
-            sources=self._settings.sources,
+            trust_changes=self.settings.trusts,
+            paused=self.settings.paused(project, now),
+            sources=self.settings.sources,
         )
         cached = self._by_project.get(project)
         if cached is None or cached.inputs != inputs:
@@ -121,14 +121,14 @@ class Policies:
     def is_trusted(self, project: str) -> bool:
         """Whether the user has trusted this repository with the policy that it has now."""
         digest = self.load(f"{project}/{PROJECT_POLICY}").digest or NO_FILE
-        return digest in self._settings.trusted.get(git.repository_of(project), ())
+        return digest in self.settings.trusted.get(git.repository_of(project), ())
 
     def _layer(self, project: str, paused: tuple[str, ...]) -> PolicyInForce:
         user_file = self.load(self._user_file)
         project_policy, project_problems = self._project_policy(project)
         layers = [user_file.policy, project_policy]
-        if self._settings.sources:
-            layers.append(_lint_as_check_for(self._settings.sources))
+        if self.settings.sources:
+            layers.append(_lint_as_check_for(self.settings.sources))
         problems = [problem for problem in (user_file.problem, *project_problems) if problem]
         return PolicyInForce(policy=layered(DEFAULT_MODES, *layers).to_json(), problems=tuple(problems), paused=paused)
 

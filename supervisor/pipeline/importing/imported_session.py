@@ -22,7 +22,7 @@ class TimeSpan(NamedTuple):
 
 
 class _Sent(NamedTuple):
-    count: int
+    rows: int
     wait: Callable[[], object]
 
 
@@ -87,11 +87,11 @@ class ImportedSession(SessionStore):
     def _send_unsent(self) -> None:
         self._wait_for_sent()
         if self._unsent:
-            self._sent = _Sent(count=len(self._unsent), wait=self._send(self._unsent))
+            self._sent = _Sent(rows=len(self._unsent), wait=self._send(self._unsent))
             self._unsent = []
 
     def _wait_for_sent(self) -> None:
         if self._sent:
             self._sent.wait()
-            self.rows_stored += self._sent.count
+            self.rows_stored += self._sent.rows
             self._sent = None
