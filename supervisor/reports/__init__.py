@@ -1,1 +1,6 @@
-"""What the log tells people: timelines, audits and backtests."""
+"""What the log tells people: a session's timeline, the report on a harness, and backtests of a policy.
+
+The report is made in three stages. `usage` reads what happened in a period from the log's summary tables. `report`
+gathers the results of `audit`, `gate_audit`, `corrections`, `overhead` and `trends`. `report_page` lays those out as a
+`page.Page`, which the terminal, `markdown` and `html` each show in their own way.
+"""

@@ -1,4 +1,4 @@
-"""A page as one self-contained HTML file."""
+"""Showing a page as one self-contained HTML file."""
 
 import base64
 import hashlib
@@ -9,23 +9,34 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup, escape
 
-from supervisor.reports.page import Page, shown
+from supervisor.reports.page import Page, format_cell
+
+# Text between backticks, with which our messages mark commands and keys.
+_CODE_SPAN = re.compile(r"`([^`]+)`")
 
 
-def with_code(text: str) -> Markup:
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(shown(text))))
-
-
-def clock(moment: float) -> str:
-    return time.strftime("%H:%M:%S", time.localtime(moment))
-
-
-def html(page: Page) -> str:
-    folder = files(__package__) / "templates"
-    style, script = ((folder / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
+def render_html(page: Page) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"shown": shown, "with_code": with_code, "clock": clock}
-    template = environment.from_string((folder / "page.html").read_text(encoding="utf-8"))
-    # The browser runs this one script and loads nothing, whatever text the page holds.
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return template.render(page=page, style=style, script=script, digest=digest)
+    environment.filters.update(format_cell=format_cell, with_code=_with_code, time_of_day=_time_of_day)
+    template = environment.from_string(_read_template("page.html"))
+    script = _read_template("page.js")
+    # The page's security policy names this digest. So the browser runs this one script and loads nothing, whatever
+    # text the page holds.
+    script_digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return template.render(page=page, style=_read_template("page.css"), script=script, script_digest=script_digest)
+
+
+def _read_template(name: str) -> str:
+    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
+
+
+def _with_code(text: str) -> Markup:
+    """Escape a text, and then show its spans between backticks as code."""
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", escape(format_cell(text))))
+
+
+def _time_of_day(timestamp: float) -> str:
+    return time.strftime("%H:%M:%S", time.localtime(timestamp))
+
+
+html = render_html  # BRIDGE

@@ -1,10 +1,9 @@
-"""A report before it takes a form. The terminal, Markdown and HTML all show these."""
+"""What a report shows, before it takes a form. The terminal, Markdown and HTML all show a `Page`."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from supervisor.reports.timeline import Line
+from supervisor.reports.timeline import TimelineEntry
 from supervisor.text.wording import printable
 
 Cell = str | int | float
@@ -12,61 +11,76 @@ Cell = str | int | float
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of cells under named columns. A column holds either text or numbers."""
+
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
-    charted: Sequence[str] = ()  # The columns to draw as bars.
+    charted: Sequence[str] = ()  # The columns to draw as bars, where the form can.
 
     @property
-    def peak(self) -> float:
-        """The longest bar."""
-        drawn = [at for at, name in enumerate(self.columns) if name in self.charted]
-        return max([1, *(float(row[at]) for row in self.rows for at in drawn)])
+    def chart_scale(self) -> float:
+        """The value of a full bar: the greatest in the charted columns, and at least 1."""
+        scale = 1.0
+        for index, name in enumerate(self.columns):
+            if name in self.charted:
+                for row in self.rows:
+                    scale = max(scale, float(row[index]))
+        return scale
 
     def is_numeric(self, column: int) -> bool:
+        """Whether the column at this index holds numbers, and so is aligned to the right."""
         return bool(self.rows) and not isinstance(self.rows[0][column], str)
 
 
 @dataclass(frozen=True)
 class Section:
-    title: str
+    """A heading with paragraphs, a table or both. One that is empty is not shown."""
+
+    title: str  # Empty for a page's opening lines.
     lines: Sequence[str] = ()
     table: Table | None = None
-    detail: bool = False  # The terminal shows it only on request.
+    is_detail: bool = False  # The terminal shows it only on request.
 
     @property
     def is_empty(self) -> bool:
-        return not (self.lines or (self.table and self.table.rows))
+        has_rows = self.table is not None and len(self.table.rows) > 0
+        return not self.lines and not has_rows
+
+    detail = property(lambda self: self.is_detail)  # BRIDGE
 
 
 @dataclass(frozen=True)
-class Story:
+class Timeline:
+    """What happened in one session. Only HTML shows these."""
+
     title: str
-    lines: Sequence[Line]
-    left_out: int = 0
+    entries: Sequence[TimelineEntry]
+    left_out: int = 0  # How many later events it does not show.
 
 
 @dataclass(frozen=True)
 class Page:
+    """A whole report, backtest or session, ready to be shown."""
+
     title: str
     sections: Sequence[Section]
-    stories: Sequence[Story] = field(default_factory=list)
+    timelines: Sequence[Timeline] = ()
 
 
-def shown(cell: Cell) -> str:
-    return printable(cell) if isinstance(cell, str) else f"{cell:,}" if isinstance(cell, int) else f"{cell:,.2f}"
+def format_cell(cell: Cell) -> str:
+    """Write a cell for people: numbers with separators, and text with nothing that could steer a terminal."""
+    if isinstance(cell, str):
+        return printable(cell)
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return f"{cell:,.2f}"
 
 
-def markdown(page: Page) -> str:
-    def literal(cell: Cell) -> str:
-        return re.sub(r"[\\`*_\[\]<>|&~#]", r"\\\g<0>", " ".join(shown(cell).split()))
+Story = Timeline  # BRIDGE
+shown = format_cell  # BRIDGE
 
-    def row(cells: Sequence[Cell]) -> str:
-        return f"| {' | '.join(map(literal, cells))} |"
 
-    blocks = [f"# {literal(page.title)}"]
-    for section in (section for section in page.sections if not section.is_empty):
-        blocks += [f"## {literal(section.title)}"] * bool(section.title) + list(map(literal, section.lines))
-        if (table := section.table) and table.rows:
-            rule = row(["--:" if table.is_numeric(at) else "---" for at in range(len(table.columns))])
-            blocks.append("\n".join([row(table.columns), rule, *map(row, table.rows)]))
-    return "\n\n".join(blocks) + "\n"
+def markdown(page: Page) -> str:  # BRIDGE
+    from supervisor.reports.markdown import render_markdown
+
+    return render_markdown(page)

@@ -5,48 +5,75 @@ from dataclasses import dataclass
 
 from supervisor.text.errors import UserError
 
-DAY = datetime.timedelta(days=1)
-USUAL_DAYS = 90
+SECONDS_PER_DAY = 86400
+
+_ONE_DAY = datetime.timedelta(days=1)
+_DEFAULT_DAYS = 90
+# In these years, every day has a timestamp in every time zone.
+_VALID_YEARS = range(1971, 9999)
 
 
 @dataclass(frozen=True)
 class Period:
+    """The days from `first` to `last`, both included."""
+
     first: datetime.date
     last: datetime.date
 
     @classmethod
     def chosen(cls, month: str | None, since: str | None, today: datetime.date) -> "Period":
+        """Return the period that the options `--month` and `--since` ask for. With neither, it is the last 90 days."""
         if month and since:
             raise UserError("Give --month or --since, not both.")
-        try:
-            first = datetime.datetime.strptime(month or since or "", "%Y-%m" if month else "%Y-%m-%d").date()
-        except ValueError:
-            if not (month or since):
-                return cls(today - (USUAL_DAYS - 1) * DAY, today)
-            form = f"--month {today:%Y-%m}" if month else f"--since {today}"
-            raise UserError(f"`{month or since}` is no date. Write it like this: {form}") from None
-        if not 1970 < first.year < 9999 or (since and first > today):
-            raise UserError(f"`{month or since}` is out of range. Give a date from 1971 to today.")
-        return cls.month_of(first) if month else cls(first, today)
+        if month:
+            return cls.month_of(_parse_date(month, "%Y-%m", example=f"--month {today:%Y-%m}"))
+        if since:
+            first = _parse_date(since, "%Y-%m-%d", example=f"--since {today}")
+            if first > today:
+                raise _out_of_range(since)
+            return cls(first, today)
+        return cls(today - (_DEFAULT_DAYS - 1) * _ONE_DAY, today)
 
     @classmethod
     def month_of(cls, day: datetime.date) -> "Period":
         first = day.replace(day=1)
-        return cls(first, (first + 31 * DAY).replace(day=1) - DAY)
+        first_of_next_month = (first + 31 * _ONE_DAY).replace(day=1)
+        return cls(first, first_of_next_month - _ONE_DAY)
 
     @classmethod
     def month_before(cls, day: datetime.date) -> "Period":
-        return cls.month_of(day.replace(day=1) - DAY)
+        return cls.month_of(day.replace(day=1) - _ONE_DAY)
 
     @property
     def month(self) -> str:
+        """The month in which it begins, as YYYY-MM."""
         return f"{self.first:%Y-%m}"
 
     @property
     def times(self) -> tuple[float, float]:
-        midnight = datetime.time()
-        start, end = (datetime.datetime.combine(day, midnight) for day in (self.first, self.last + DAY))
-        return start.timestamp(), end.timestamp()
+        """The timestamps of the midnights at which it begins and ends."""
+        return start_of_day(self.first), start_of_day(self.last + _ONE_DAY)
 
     def __str__(self) -> str:
-        return f"{self.first:%B %Y}" if self == self.month_of(self.first) else f"{self.first} to {self.last}"
+        if self == self.month_of(self.first):
+            return f"{self.first:%B %Y}"
+        return f"{self.first} to {self.last}"
+
+
+def start_of_day(day: datetime.date) -> float:
+    """Return the timestamp of the local midnight with which a day begins."""
+    return datetime.datetime.combine(day, datetime.time()).timestamp()
+
+
+def _parse_date(text: str, date_format: str, example: str) -> datetime.date:
+    try:
+        day = datetime.datetime.strptime(text, date_format).date()
+    except ValueError:
+        raise UserError(f"`{text}` is no date. Write it like this: {example}") from None
+    if day.year not in _VALID_YEARS:
+        raise _out_of_range(text)
+    return day
+
+
+def _out_of_range(text: str) -> UserError:
+    return UserError(f"`{text}` is out of range. Give a date from 1971 to today.")

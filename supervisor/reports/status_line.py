@@ -8,13 +8,23 @@ from supervisor.text.wording import counted, listed, printable
 
 
 def status_line(state: Session | None) -> str:
-    parts = []
+    """Return a line such as `supervisor: 1 check failing, 2 unverified (cart.py and till.py)`."""
+    concerns = []
     if state:
-        debt = owed(state)
-        if debt.red:
-            parts.append(f"{counted(len(debt.red), 'check')} failing")
-        if paths := debt.unverified:
-            parts.append(f"{len(paths)} unverified ({listed(map(posixpath.basename, paths), most=2)})")
-        if state.in_force.paused:
-            parts.append("paused")
-    return printable(f"supervisor: {', '.join(parts) or 'ok'}")
+        concerns = _concerns(state)
+    if not concerns:
+        return "supervisor: ok"
+    return printable(f"supervisor: {', '.join(concerns)}")
+
+
+def _concerns(state: Session) -> list[str]:
+    debt = owed(state)
+    concerns = []
+    if debt.red:
+        concerns.append(f"{counted(len(debt.red), 'check')} failing")
+    if paths := debt.unverified:
+        file_names = listed((posixpath.basename(path) for path in paths), limit=2)
+        concerns.append(f"{len(paths)} unverified ({file_names})")
+    if state.in_force.paused:
+        concerns.append("paused")
+    return concerns

@@ -1,4 +1,4 @@
-"""A session's events as lines for people."""
+"""Putting a session's events into words, as a timeline for people."""
 
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
@@ -8,89 +8,153 @@ from supervisor.events import ABSENT, Decision, Event, Record
 from supervisor.state.session import Session, fold
 from supervisor.text.wording import listed, one_line
 
+# How a line is coloured, on a terminal and in HTML.
 Tone = Literal["plain", "quiet", "good", "doubt", "bad"]
 MODE_TONES: dict[str, Tone] = {"watch": "quiet", "warn": "doubt", "ask": "bad", "deny": "bad"}
 VERDICT_TONES: dict[str | None, Tone] = {"pass": "good", "fail": "bad", "unknown": "doubt", None: "quiet"}
-GAVE_WAY = {"bound": "it had refused often enough", "excuse": "the agent said why", "pause": "it is paused"}
+
+_MAX_TEXT_LENGTH = 200
+_START_WORDING = {"new": "a new session", "resume": "resumed", "clear": "cleared"}
+_OVERRIDE_WORDING = {"bound": "it had refused often enough", "excuse": "the agent said why", "pause": "it is paused"}
 
 
-class Said(NamedTuple):
-    label: str
+class EventSummary(NamedTuple):
+    """One line about an event."""
+
+    label: str  # A word for the margin, such as `read` or `deny`.
     text: str
     tone: Tone = "plain"
 
 
-class Line(NamedTuple):
+class TimelineEntry(NamedTuple):
+    """A line about an event, with that event's place in its session."""
+
     position: int
     time: float
-    agent: str
-    said: Said
+    agent: str  # Empty for the main agent.
+    summary: EventSummary
+
+    @property  # BRIDGE
+    def said(self) -> EventSummary:
+        return self.summary
 
 
-def timeline(records: Iterable[Record], state: Session | None = None, everything: bool = False) -> Iterator[Line]:
+def timeline(
+    records: Iterable[Record], state: Session | None = None, everything: bool = False
+) -> Iterator[TimelineEntry]:
+    """Yield the lines about a session's events, and fold those into `state`, so that a later call can go on from it.
+
+    With `everything`, an event that has no wording is shown as JSON.
+    """
     state = state or Session()
     for record in records:
         fold(state, record)
-        said = list(describe(record.event, state))
-        if everything and not said:
-            said = [Said(record.event.kind, record.event.model_dump_json(exclude_defaults=True), "quiet")]
-        yield from (Line(record.position, record.time, record.event.agent, each) for each in said)
+        event = record.event
+        summaries = list(describe_event(event, state))
+        if everything and not summaries:
+            summaries = [EventSummary(event.kind, event.model_dump_json(exclude_defaults=True), tone="quiet")]
+        for summary in summaries:
+            yield TimelineEntry(record.position, record.time, event.agent, summary)
 
 
-def describe(event: Event, state: Session) -> Iterator[Said]:
+def describe_event(event: Event, state: Session) -> Iterator[EventSummary]:
+    """Yield the lines about one event. There are none for mere bookkeeping, and a decision may have several."""
     match event:
         case events.SessionStarted():
-            yield Said("start", {"new": "a new session", "resume": "resumed", "clear": "cleared"}[event.source])
+            yield EventSummary("start", _START_WORDING[event.source])
         case events.SessionEnded():
-            yield Said("end", "the session ended", "quiet")
+            yield EventSummary("end", "the session ended", tone="quiet")
         case events.Compacted():
-            yield Said("compact", "what was read no longer counts", "doubt")
+            yield EventSummary("compact", "what was read no longer counts", tone="doubt")
         case events.Prompted():
-            yield Said("prompt", one_line(event.text, 200))
-        case events.CallStarted() if event.action != "read":
-            subject = event.command or listed(map(state.short, event.paths)) or event.subject
-            yield Said("call", f"{event.tool} {one_line(subject, 200)}".strip())
+            yield EventSummary("prompt", one_line(event.text, _MAX_TEXT_LENGTH))
+        case events.CallStarted() if event.action != "read":  # A read shows by its `FileRead`.
+            yield EventSummary("call", _describe_call(event, state))
         case events.CallEnded() if event.outcome != "ok":
-            yield Said("ended", f"exit status {event.status}" if event.status else event.outcome, "quiet")
+            yield EventSummary("ended", _describe_outcome(event), tone="quiet")
         case events.FileRead():
-            yield Said("read", state.short(event.path) + lines_read(event))
+            yield EventSummary("read", _describe_read(event, state))
         case events.FileEdited():
-            how = "deleted" if event.after == ABSENT else "created" if event.before == ABSENT else "edited"
-            yield Said("formatted" if event.formatted else how, state.short(event.path))
+            yield EventSummary(_edit_label(event), state.short(event.path))
         case events.CheckRan():
-            yield Said("check", check_ran(event), VERDICT_TONES[event.verdict])
+            yield EventSummary("check", describe_run(event), tone=VERDICT_TONES[event.verdict])
         case events.FacetUsed() if event.facet in ("skill", "mcp"):
-            yield Said(event.facet, event.name)
+            yield EventSummary(event.facet, event.name)
         case events.AgentStarted():
-            yield Said("subagent", event.name)
+            yield EventSummary("subagent", event.name)
         case events.Stopping():
-            yield Said("stop", one_line(event.message, 200))
+            yield EventSummary("stop", one_line(event.message, _MAX_TEXT_LENGTH))
         case events.PhaseChanged():
-            yield Said("phase", f"{event.run.rpartition('/')[2]}: {event.phase} is {event.state}")
+            run_name = event.run.rpartition("/")[2]
+            yield EventSummary("phase", f"{run_name}: {event.phase} is {event.state}")
         case events.Gap():
-            yield Said("gap", event.cause, "bad")
+            yield EventSummary("gap", event.cause, tone="bad")
         case events.Decided():
-            yield from describe_verdict(event.verdict)
+            yield from describe_decision(event.decision)
 
 
-def describe_verdict(verdict: Decision) -> Iterator[Said]:
-    for objection in verdict.objections:
-        yield Said(objection.mode, f"{objection.gate}: {objection.reason}", MODE_TONES[objection.mode])
-    yield from (Said("override", f"{each.gate} gave way: {GAVE_WAY[each.how]}", "doubt") for each in verdict.overrides)
-    yield from (Said(f"to {notice.to}", notice.text, "doubt") for notice in verdict.notices)
-    yield from (Said("error", error, "bad") for error in verdict.errors)
+def describe_decision(decision: Decision) -> Iterator[EventSummary]:
+    """Yield one line for each objection, override, notice and error in a decision."""
+    for objection in decision.objections:
+        yield EventSummary(objection.mode, f"{objection.gate}: {objection.reason}", tone=MODE_TONES[objection.mode])
+    for override in decision.overrides:
+        yield EventSummary("override", f"{override.gate} gave way: {_OVERRIDE_WORDING[override.how]}", tone="doubt")
+    for notice in decision.notices:
+        yield EventSummary(f"to {notice.to}", notice.text, tone="doubt")
+    for error in decision.errors:
+        yield EventSummary("error", error, tone="bad")
 
 
-def lines_read(event: events.FileRead) -> str:
-    if not event.ranges or any(first == 1 and last >= (event.lines or last + 1) for first, last in event.ranges):
-        return ""
-    spans = ", ".join(f"{first}-{last}" for first, last in event.ranges)
-    return f", lines {spans}" + (f" of {event.lines}" if event.lines else "")
+def describe_run(run: events.CheckRan) -> str:
+    """Describe one run of a check, as in `fail: pytest (3 passed, 1 failed, status masked)`."""
+    test_counts = {"passed": run.passed, "failed": run.failed, "skipped": run.skipped}
+    notes = [f"{count} {outcome}" for outcome, count in test_counts.items() if count]
+    if run.running:
+        notes.append("in the background")
+    elif run.masked:
+        notes.append("status masked")
+    name = run.check.invocation or run.check.task or run.check.runner
+    text = f"{run.verdict or 'no run'}: {one_line(name)}"
+    if notes:
+        return f"{text} ({', '.join(notes)})"
+    return text
 
 
-def check_ran(event: events.CheckRan) -> str:
-    counts = {"passed": event.passed, "failed": event.failed, "skipped": event.skipped}
-    notes = [f"{count} {word}" for word, count in counts.items() if count]
-    notes += ["in the background"] * event.running + ["status masked"] * (event.masked and not event.running)
-    name = event.check.invocation or event.check.task or event.check.runner
-    return f"{event.verdict or 'no run'}: {one_line(name)}" + (f" ({', '.join(notes)})" if notes else "")
+def _describe_call(call: events.CallStarted, state: Session) -> str:
+    subject = call.command or listed(state.short(path) for path in call.paths) or call.subject
+    return f"{call.tool} {one_line(subject, _MAX_TEXT_LENGTH)}".strip()
+
+
+def _describe_outcome(ended: events.CallEnded) -> str:
+    if ended.status:
+        return f"exit status {ended.status}"
+    return ended.outcome
+
+
+def _describe_read(read: events.FileRead, state: Session) -> str:
+    path = state.short(read.path)
+    if not read.ranges:
+        return path
+    spans = ", ".join(f"{first}-{last}" for first, last in read.ranges)
+    if not read.lines:
+        return f"{path}, lines {spans}"
+    is_whole_file = any(first == 1 and last >= read.lines for first, last in read.ranges)
+    if is_whole_file:
+        return path
+    return f"{path}, lines {spans} of {read.lines}"
+
+
+def _edit_label(edit: events.FileEdited) -> str:
+    if edit.formatted:
+        return "formatted"
+    if edit.after == ABSENT:
+        return "deleted"
+    if edit.before == ABSENT:
+        return "created"
+    return "edited"
+
+
+Line = TimelineEntry  # BRIDGE
+describe = describe_event  # BRIDGE
+describe_verdict = describe_decision  # BRIDGE
+check_ran = describe_run  # BRIDGE

@@ -1,0 +1,76 @@
+"""The audit of the gates: how often each objected and gave way in a period, and whether its mode should change."""
+
+from typing import Any, NamedTuple
+
+from supervisor.events import Mode
+from supervisor.gates import GATES
+from supervisor.policy.models import Policy
+from supervisor.reports.audit_entry import Advice
+from supervisor.reports.backtest import Backtest
+from supervisor.reports.usage import Usage, sessions_among, total_times
+from supervisor.text.wording import counted
+
+_MIN_SESSIONS_FOR_ADVICE = 3
+_MAX_BACKTESTED_SESSIONS = 10
+_OVERRIDDEN_SHARE_TO_FIX = 0.9
+
+
+class GateEntry(NamedTuple):
+    """One gate's line in the report."""
+
+    gate: str
+    mode: Mode
+    objections: int
+    sessions: int  # In which it objected.
+    overrides: int
+    advice: Advice
+    reason: str
+
+    def to_json(self) -> dict[str, Any]:
+        fields = self._asdict()
+        fields["evidence"] = fields.pop("reason")
+        return fields
+
+
+def audit_gates(usage: Usage, policy: Policy) -> list[GateEntry]:
+    """Advise on every gate. None is advised away for its silence, which costs nothing."""
+    return [_audit_gate(gate.name, policy.gates.mode(gate.name) or gate.default, usage) for gate in GATES]
+
+
+def _audit_gate(gate: str, mode: Mode, usage: Usage) -> GateEntry:
+    objections = usage.counts_of("objection", gate)
+    overrides = usage.counts_of("override", gate)
+    objected_in = sessions_among(objections)
+    overridden_in = sessions_among(overrides)
+    # A gate that only watches says nothing, so nobody could have overridden it.
+    spoke_in = overridden_in | {count.session for count in objections if count.detail != "watch"}
+
+    advice: Advice = "keep"
+    reason = f"Objected in {counted(len(objected_in), 'session')}."
+    if not objected_in:
+        reason = "Never fired, and so cost nothing."
+    elif mode == "watch" and len(objected_in) >= _MIN_SESSIONS_FOR_ADVICE:
+        advice = "promote"
+        reason = f"{reason} {_backtest_with_deny(gate, objected_in, usage)}"
+    elif len(overridden_in) >= max(_MIN_SESSIONS_FOR_ADVICE, _OVERRIDDEN_SHARE_TO_FIX * len(spoke_in)):
+        advice = "fix"
+        reason = f"Overridden in {len(overridden_in)} of the {len(spoke_in)} sessions in which it spoke."
+    return GateEntry(
+        gate=gate,
+        mode=mode,
+        objections=total_times(objections),
+        sessions=len(objected_in),
+        overrides=total_times(overrides),
+        advice=advice,
+        reason=reason,
+    )
+
+
+def _backtest_with_deny(gate: str, sessions: set[str], usage: Usage) -> str:
+    """Say how often a gate would have refused in the latest of these sessions, had its mode been `deny`."""
+    backtest = Backtest(Policy.model_validate({"gates": {gate: {"mode": "deny"}}}), on_top=True)
+    latest_first = [session for session in usage.sessions if session in sessions]
+    for session in latest_first[:_MAX_BACKTESTED_SESSIONS]:
+        backtest.run(session, usage.log.records(session))
+    refusals = [change for change in backtest.changes if change.gate == gate and change.now == "deny"]
+    return f"Backtest with `deny`: {counted(len(refusals), 'refusal')} in the last {backtest.sessions} of them."
