@@ -1,107 +1,126 @@
-"""Which files a command line stages and commits."""
+"""The commits that a command line is about to make, and what goes into each."""
 
 from dataclasses import dataclass
 
-from supervisor.events import ABSENT, CallStarted, Step, TreeSeen
+from supervisor.events import ABSENT, CallStarted, Check, Step, TreeSeen
+from supervisor.evidence.staging import git_steps, selects, stages, tree_at, unstages
 from supervisor.shell.git import Git, git_of
+from supervisor.state.edits import Change
 from supervisor.state.session import Session
-from supervisor.text.paths import inside, is_pattern, matches
-
-
-def git_steps(call: CallStarted) -> list[tuple[int, Git]]:
-    found = ((index, git_of(step)) for index, step in enumerate(call.steps) if step.effect != "looks")
-    return [(index, git) for index, git in found if git and git.cwd]
-
-
-def tree_at(state: Session, folder: str | None) -> str:
-    """The innermost of the trees that we know, since a worktree may lie inside another."""
-    known = {state.context.project, *state.trees, *(change.tree for change in state.edits.changes.values())}
-    return max((tree for tree in known if inside(folder or "", tree)), key=len, default="")
-
-
-def selects(git: Git, operands: list[str], path: str, tree: str) -> bool:
-    """Whether a pathspec names a file. One that only the running shell knows names none."""
-    excluded = [operand for operand in operands if operand.startswith((":!", ":^", ":(exclude)"))]
-    if excluded and selects(
-        git, [operand.removeprefix(":(exclude)").lstrip(":!^") for operand in excluded], path, tree
-    ):
-        return False
-    for operand in (operand for operand in operands if operand not in excluded):
-        for place in [tree] if operand == ":/" else git.paths([operand]) or ():
-            anywhere = [operand] if "/" not in operand else []
-            if inside(path, place) or (is_pattern(operand) and matches(path, [place, *anywhere], git.cwd or tree)):
-                return True
-    return False
-
-
-def adds(git: Git, path: str, tree: str, tracked: bool) -> bool:
-    options = git.options
-    if git.verb in ("rm", "mv"):
-        return selects(git, options.operands, path, tree)
-    if git.verb not in ("add", "stage") or options.has("-n", "--dry-run", "-N", "--intent-to-add"):
-        return False
-    if options.has("-u", "--update") and not tracked:
-        return False
-    everything = not options.operands and options.has("-A", "--all", "-u", "--update")
-    return everything or selects(git, options.operands, path, tree)
-
-
-def unstages(git: Git, path: str, tree: str) -> bool:
-    operands = [operand for operand in git.options.operands if operand != "HEAD"]
-    if git.verb == "reset" and not git.options.has("--soft"):
-        return not operands or selects(git, operands, path, tree)
-    leaves_index = git.options.has("--staged", "-S") if git.verb == "restore" else git.options.has("--cached")
-    return git.verb in ("restore", "rm") and leaves_index and selects(git, operands, path, tree)
+from supervisor.text.paths import inside
 
 
 @dataclass(frozen=True)
 class Commit:
+    """One `git commit` in a call that has not run yet. Earlier steps of its line may still write, stage and check."""
+
     state: Session
     call: CallStarted
-    index: int
+    step_index: int
     git: Git
-    tree: str
+    tree: str  # Empty if it is none that we know.
 
     @property
     def step(self) -> Step:
-        return self.call.steps[self.index]
+        return self.call.steps[self.step_index]
 
     @property
-    def seen(self) -> TreeSeen | None:
+    def earlier_steps(self) -> tuple[Step, ...]:
+        return self.call.steps[: self.step_index]
+
+    @property
+    def tree_seen(self) -> TreeSeen | None:
+        """What git says of the work tree, if it was asked."""
         return self.state.trees.get(self.tree)
 
     @property
     def subject(self) -> str:
-        return (self.git.options.values("-m", "--message") or [self.step.fed])[0]
+        """The start of the commit's message."""
+        messages = self.git.options.values("-m", "--message")
+        if messages:
+            return messages[0]
+        return self.step.fed
 
-    def is_tracked(self, path: str) -> bool:
-        file, change = self.state.files.get(path), self.state.edits.changes.get(path)
-        if self.seen is None:
-            return not (change and change.created)
-        is_new = file is not None and file.digest == ABSENT and path not in self.seen.modified + self.seen.staged
-        return path not in self.seen.untracked and not is_new
+    def contains(self, change: Change) -> bool:
+        """Whether one of the session's changes is still uncommitted, and goes into this commit."""
+        seen = self.tree_seen
+        if seen is None:  # Git was not asked, so only what changed since the last commit surely differs.
+            differs = change.point.position > self.state.last_commit_at
+        else:
+            differs = change.path in seen.staged or change.path in seen.modified or change.path in seen.untracked
+        return differs and change.tree == self.tree and self.takes(change.path)
 
     def takes(self, path: str) -> bool:
-        """Whether a change that the file has in the work tree goes into this commit."""
-        if self.git.options.operands and not self.git.options.has("-i", "--include"):
-            return selects(self.git, self.git.options.operands, path, self.tree)
-        tracked, staged = self.is_tracked(path), self.seen is not None and path in self.seen.staged
+        """Whether a change that the file has in the work tree would go into this commit."""
+        options = self.git.options
+        if options.operands and not options.has("-i", "--include"):
+            return selects(self.git, options.operands, path, self.tree)
+        tracked = self._is_tracked(path)
+        return self._will_be_staged(path, tracked=tracked) or (tracked and options.has("-a", "--all"))
+
+    def written_in_line(self) -> dict[str, int | None]:
+        """The files that the line itself writes before the commit, each with the index of the last step that does.
+
+        None stands in place of the index where that step leaves no change to check, as `git restore` does.
+        """
+        written: dict[str, int | None] = {}
+        for index, step in enumerate(self.earlier_steps):
+            if step.runs == "never":
+                continue
+            git = git_of(step)
+            restores = git is not None and bool(git.restored)
+            for write in step.writes:
+                if write.recursive or restores:
+                    changes_below = [path for path in self.state.edits.changes if inside(path, write.path)]
+                    written.update(dict.fromkeys(changes_below, None))
+                if not inside(write.path, self.tree):
+                    continue
+                vanishes = write.how == "delete" and not self._is_tracked(write.path)
+                if restores or vanishes or step.argv[0] == "touch":
+                    written[write.path] = None
+                else:
+                    written[write.path] = index
+        return written
+
+    def checks_in_line(self, *, after_step: int | None = None) -> list[Check]:
+        """The checks of the same line that must have passed for the commit to run, as in `pytest && git commit`."""
+        checks = []
+        for index in self.step.given.passed:
+            if after_step is not None and index <= after_step:
+                continue
+            if check := self.call.steps[index].check:
+                checks.append(check)
+        return checks
+
+    def _is_tracked(self, path: str) -> bool:
+        seen = self.tree_seen
+        if seen is None:
+            change = self.state.edits.changes.get(path)
+            return change is None or not change.created
+        if path in seen.untracked:
+            return False
+        # Git lists a tracked file that is missing as deleted. One that it does not list is yet to be created.
+        file = self.state.files.get(path)
+        if file is not None and file.digest == ABSENT:
+            return path in seen.modified or path in seen.staged
+        return True
+
+    def _will_be_staged(self, path: str, *, tracked: bool) -> bool:
+        """Whether a file is in the index once the line's earlier git commands have run."""
+        staged = self.tree_seen is not None and path in self.tree_seen.staged
         for index, git in git_steps(self.call):
-            if index < self.index and tree_at(self.state, git.cwd) == self.tree:
-                staged = not unstages(git, path, self.tree) and (staged or adds(git, path, self.tree, tracked))
-        return staged or (tracked and self.git.options.has("-a", "--all"))
+            if index >= self.step_index or tree_at(self.state, git.cwd) != self.tree:
+                continue
+            if unstages(git, path, self.tree):
+                staged = False
+            elif not staged:
+                staged = stages(git, path, self.tree, tracked=tracked)
+        return staged
 
 
 def commits_in(state: Session, call: CallStarted) -> list[Commit]:
-    found = (
-        (index, git) for index, git in git_steps(call) if git.verb == "commit" and not git.options.has("--dry-run")
-    )
-    return [Commit(state, call, index, git, tree_at(state, git.cwd)) for index, git in found]
-
-
-def skips_hooks(git: Git, step: Step) -> bool:
-    if git.verb not in ("commit", "push", "merge", "rebase", "am"):
-        return False
-    by_option = git.options.has("--no-verify") or (git.verb == "commit" and git.options.has("-n"))
-    by_setting = any(setting.lower().startswith("core.hookspath=") for setting in git.settings)
-    return by_option or by_setting or not {"HUSKY", "LEFTHOOK"}.isdisjoint(step.variables)
+    commits = []
+    for index, git in git_steps(call):
+        if git.verb == "commit" and not git.options.has("--dry-run"):
+            commits.append(Commit(state=state, call=call, step_index=index, git=git, tree=tree_at(state, git.cwd)))
+    return commits

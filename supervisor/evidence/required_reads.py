@@ -1,26 +1,34 @@
-"""Which files the policy requires before a call."""
+"""Which files the policy requires an agent to have read before a call."""
 
 from supervisor.events import CallStarted
 from supervisor.policy.models import Policy, RequiredRead
 from supervisor.shell.patterns import runs
+from supervisor.state.calls import only_looks
 from supervisor.state.session import Session
 from supervisor.text.paths import absolute, matches
 
 
 def required_files(policy: Policy, state: Session, call: CallStarted) -> list[str]:
-    if not policy.reads or (call.action != "edit" and all(step.effect == "looks" for step in call.steps)):
+    """The real paths of the files that the `[[reads]]` require for a call. A call that only looks requires none."""
+    if not policy.reads or only_looks(call):
         return []
-    project, home = state.context.project, state.context.home
-    files = (file for read in policy.reads if is_triggered(read, state, call) for file in read.files)
-    paths = (absolute(file, project, home) for file in files)
-    return list(dict.fromkeys(state.aliases.get(path, path) for path in paths))
+    paths = []
+    for read in policy.reads:
+        if not _is_triggered(read, state, call):
+            continue
+        for file in read.files:
+            path = absolute(file, state.context.project, state.context.home)
+            paths.append(state.aliases.get(path, path))
+    return list(dict.fromkeys(paths))
 
 
-def is_triggered(read: RequiredRead, state: Session, call: CallStarted) -> bool:
-    project, home = state.context.project, state.context.home
-    return (
-        read.always
-        or not state.words.get(call.agent, set()).isdisjoint(read.words)
-        or any(runs(step, command) for command in read.commands for step in call.steps)
-        or any(matches(write.path, read.paths, project, home) for write in call.writes)
-    )
+def _is_triggered(read: RequiredRead, state: Session, call: CallStarted) -> bool:
+    """Whether an entry applies: always, or through a word in a prompt, a command in the call or a path it writes."""
+    if read.always:
+        return True
+    if not state.trigger_words.get(call.agent, set()).isdisjoint(read.words):
+        return True
+    for command in read.commands:
+        if any(runs(step, command) for step in call.steps):
+            return True
+    return any(matches(write.path, read.paths, state.context.project, state.context.home) for write in call.writes)

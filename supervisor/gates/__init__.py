@@ -1,4 +1,9 @@
-"""The gates, one to a file. Pure: `(policy, state, event) -> verdict`."""
+"""The gates, each of which judges events by one rule. Pure: `(policy, state, event) -> findings`.
+
+`base` says what a gate is, `decide` makes one decision of what they all find, and `shared/` has the code that several
+gates use. Every other module is one gate, and is named for it. To add a gate, write such a module with a `GATE`, and
+list that in `GATES`.
+"""
 
 from supervisor.events import Mode
 from supervisor.gates import (
@@ -19,6 +24,7 @@ from supervisor.gates import (
 )
 from supervisor.gates.base import Gate
 
+# Objections are given in this order.
 GATES: tuple[Gate, ...] = (
     required_reads.GATE,
     read_before_edit.GATE,

@@ -1,6 +1,6 @@
 """What a gate is, and what it may find."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,15 +11,20 @@ from supervisor.state.session import Session
 
 @dataclass(frozen=True, slots=True)
 class Violation:
-    """An objection, before the policy has given it a mode."""
+    """Something that a gate objects to. It becomes an `Objection` once the policy has given it a mode."""
 
-    reason: str
-    subjects: tuple[str, ...] = ()
-    at_most: Mode = "deny"
+    reason: str  # For the agent: what is wrong, and what mends it.
+    subjects: tuple[str, ...] = ()  # What the agent must attend to, such as the files to read.
+    at_most: Mode = "deny"  # The strictest mode that it warrants, whatever the policy says.
     cause: str = ""  # What makes two warnings the same one. By default, their reason.
 
 
 Finding = Violation | Notice | Override
+
+
+def tell_user(text: str, cause: str = "") -> Notice:
+    """A line for the user. It is shown once for each `cause`, which by default is the text itself."""
+    return Notice(text=text, cause=cause or text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,22 +37,50 @@ class Needs:
     written: tuple[str, ...] = ()  # Which checks would cover these files, which the call is about to change.
 
     def plus(self, other: "Needs") -> "Needs":
-        edits = self.edits or other.edits
-        return Needs(edits, self.trees + other.trees, self.paths + other.paths, self.written + other.written)
+        return Needs(
+            edits=self.edits or other.edits,
+            trees=self.trees + other.trees,
+            paths=self.paths + other.paths,
+            written=self.written + other.written,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """How a session was logged. Its observers looked only for what the policies of that time asked about."""
+
+    policies: Sequence[Policy]  # All that were in force in it.
+    has_cut_prompts: bool  # The log lacks a part of some prompt's text, or all of it.
 
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    name: str
-    default: Mode
+    """One rule that agents are held to.
+
+    Its functions are pure, and are called only with the events that it `hears`. A gate need not think of modes, pauses
+    or repeated warnings, since `decide` sees to those.
+    """
+
+    name: str  # As policies and messages spell it.
+    default: Mode  # Its mode where no policy gives one.
     rule: str  # The concern in a harness's rules that it enforces.
     hears: tuple[type[Event], ...]
+    # What it finds in an event that the state has just taken in.
     judge: Callable[[Policy, Session, Any], Iterable[Finding]]
+    # What to observe first. It is asked before the state takes the event in.
     needs: Callable[[Policy, Session, Any], Needs | None] | None = None
 
+    # The rest is for reports, and most gates need none of it.
 
-def tell_user(text: str, cause: str = "") -> Notice:
-    return Notice(text=text, cause=cause or text)
+    # Whether a backtest cannot tell what it would have found, as the log lacks what it would judge by. By default,
+    # that is so where it `needs` to hear from git in an imported session, and finds nothing without.
+    is_undecidable: Callable[[Policy, Session, Any, Recording], bool] | None = None
+    # What its objections are about at present. A backtest counts those about the same matter once. By default, two
+    # are about the same matter if they give the same reason.
+    matter: Callable[[Session], Hashable] | None = None
+    # Whether it says if a turn ended verified. Reports then count each of its objections and overrides as an
+    # unverified turn, and `supervisor: skip` as an override of it.
+    verifies_turns: bool = False
 
 
 # The released name of `Violation`.

@@ -1,17 +1,17 @@
-"""The rules that hold for every gate: modes, pauses, unattended sessions, no nagging."""
+"""Making one decision of what all gates find, by the rules that hold for each: modes, pauses, bounds, no nagging."""
 
 import contextlib
 from collections.abc import Sequence
-from functools import reduce
+from dataclasses import dataclass, field
 
 from supervisor import events
 from supervisor.events import MODES, SILENCE, Decision, Event, Mode, Notice, Objection, Override
 from supervisor.gates import GATES
-from supervisor.gates.base import Gate, Needs, Violation, tell_user
+from supervisor.gates.base import Finding, Gate, Needs, Violation, tell_user
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 
-# The moments at which a client shows what we say.
+# The events that are put to the gates: those of the moments at which a client shows what we say.
 GATED = (
     events.SessionStarted,
     events.Compacted,
@@ -22,65 +22,133 @@ GATED = (
     events.CallEnded,
     events.Stopping,
 )
+_ALL_GATES = "*"  # In a list of paused gates.
 
 
 def needs_of(policy: Policy, state: Session, event: Event) -> Needs | None:
-    """What to observe before `state` takes in the event."""
-    wanted: list[Needs] = []
+    """What to observe before `state` takes in the event, for all gates together."""
+    combined = None
     for gate in GATES:
-        if gate.needs and type(event) in gate.hears and (policy.gates.mode(gate.name) or gate.default) != "off":
-            with contextlib.suppress(Exception):  # If it fails to judge as well, that is logged.
-                wanted += filter(None, [gate.needs(policy, state, event)])
-    return reduce(Needs.plus, wanted) if wanted else None
+        if gate.needs is None or type(event) not in gate.hears or _mode_of(gate, policy) == "off":
+            continue
+        needs = None
+        with contextlib.suppress(Exception):  # If it fails to judge as well, that is logged.
+            needs = gate.needs(policy, state, event)
+        if needs:
+            combined = (combined or Needs()).plus(needs)
+    return combined
 
 
 def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] = GATES) -> Decision:
-    """The verdict on an event that `state` has just taken in."""
-    if type(event) not in GATED or (type(event) is events.CallStarted and event.late):
+    """Put an event that `state` has just taken in to the gates. Returns `SILENCE` itself if there is nothing to log."""
+    event_type = type(event)
+    if event_type not in GATED or (type(event) is events.CallStarted and event.late):
         return SILENCE
-    objections: list[Objection] = []
-    overrides: list[Override] = []
-    errors: list[str] = []
-    notices = [tell_user(problem) for problem in state.in_force.problems]
-    notices += [Notice(text=news.text, cause=news.text, to=news.to) for news in state.news if news.agent == event.agent]
+    draft = _DraftDecision(state, event, notices=_pending_notices(state, event.agent))
     for gate in gates:
-        if type(event) not in gate.hears or (mode := policy.gates.mode(gate.name) or gate.default) == "off":
+        if event_type not in gate.hears:
+            continue
+        mode = _mode_of(gate, policy)
+        if mode == "off":
             continue
         try:
             findings = list(gate.judge(policy, state, event))
-        except Exception as error:
-            errors.append(f"{gate.name}: {error!r}")
+        except Exception as error:  # One faulty gate must not silence the others.
+            draft.errors.append(f"{gate.name}: {error!r}")
             continue
-        paused = mode != "watch" and not {"*", gate.name}.isdisjoint(state.in_force.paused)
         for finding in findings:
-            if isinstance(finding, Violation):
-                objections.append(objection(gate, "watch" if paused else mode, finding, state, event))
-                overrides += [Override(gate=gate.name, how="pause")] * paused
-            elif not (paused or mode == "watch"):
-                (notices if isinstance(finding, Notice) else overrides).append(finding)  # type: ignore[arg-type]
-    if not (objections or notices or overrides or errors):
-        return SILENCE
-    told = state.loops.told
-    # Whatever is said when a subagent stops takes the place of its report.
-    quiet = isinstance(event, events.Stopping) and bool(event.agent)
-    return Decision(
-        objections=tuple(each for each in objections if each.mode != "warn" or not (quiet or each.cause in told)),
-        notices=() if quiet else tuple({each.cause: each for each in notices if each.cause not in told}.values()),
-        overrides=tuple(overrides),
-        errors=tuple(errors),
-    )
+            draft.add(finding, gate, mode)
+    return draft.finish()
 
 
-def objection(gate: Gate, mode: Mode, finding: Violation, state: Session, event: Event) -> Objection:
-    mode, reason = min(mode, finding.at_most, key=MODES.index), finding.reason
-    stopping = isinstance(event, events.Stopping)
-    if mode in ("ask", "deny") and stopping and state.loops.stopped_enough(event.agent):
+def _mode_of(gate: Gate, policy: Policy) -> Mode:
+    return policy.gates.mode(gate.name) or gate.default
+
+
+def _pending_notices(state: Session, agent: str) -> list[Notice]:
+    """What is waiting to be said, and comes from no gate: the policy's problems, and news."""
+    notices = [tell_user(problem) for problem in state.in_force.problems]
+    for news in state.news:
+        if news.agent == agent:
+            notices.append(Notice(text=news.text, cause=news.text, to=news.to))
+    return notices
+
+
+@dataclass(slots=True)
+class _DraftDecision:
+    """The decision on one event, while the gates' findings come in."""
+
+    state: Session
+    event: Event
+    notices: list[Notice]
+    objections: list[Objection] = field(default_factory=list)
+    overrides: list[Override] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    def add(self, finding: Finding, gate: Gate, mode: Mode) -> None:
+        """Take in one finding of a gate. Of a gate that only watches, or is paused, only violations are logged."""
+        paused_gates = self.state.in_force.paused
+        is_paused = mode != "watch" and (_ALL_GATES in paused_gates or gate.name in paused_gates)
+        if is_paused:
+            mode = "watch"
+        if isinstance(finding, Violation):
+            self.objections.append(_objection(finding, gate, mode, self.state, self.event))
+            if is_paused:
+                self.overrides.append(Override(gate=gate.name, how="pause"))
+        elif mode == "watch":
+            return
+        elif isinstance(finding, Notice):
+            self.notices.append(finding)
+        else:
+            self.overrides.append(finding)
+
+    def finish(self) -> Decision:
+        """Make the decision, without the warnings and notices that were given before."""
+        if not (self.objections or self.notices or self.overrides or self.errors):
+            return SILENCE
+        told = self.state.told
+        if isinstance(self.event, events.Stopping) and self.event.agent:
+            # Whatever is said when a subagent stops takes the place of its report.
+            objections = [objection for objection in self.objections if objection.mode != "warn"]
+            notices_by_cause = {}
+        else:
+            objections = [
+                objection for objection in self.objections if objection.mode != "warn" or objection.cause not in told
+            ]
+            notices_by_cause = {notice.cause: notice for notice in self.notices if notice.cause not in told}
+        return Decision(
+            objections=tuple(objections),
+            notices=tuple(notices_by_cause.values()),
+            overrides=tuple(self.overrides),
+            errors=tuple(self.errors),
+        )
+
+
+def _objection(violation: Violation, gate: Gate, gate_mode: Mode, state: Session, event: Event) -> Objection:
+    """Give a violation the strictest mode that the policy, the violation itself and the situation allow."""
+    mode = min(gate_mode, violation.at_most, key=MODES.index)
+    sentences = [violation.reason]
+    is_stop = isinstance(event, events.Stopping)
+    if mode in ("ask", "deny") and is_stop and state.refusals.is_at_stop_bound(event.agent):
         mode = "warn"
     elif mode == "ask" and state.context.unattended:
-        mode, reason = "deny", f"{reason} This needs the user's consent, and nobody is here to give it."
-    elif mode == "ask" and (stopping or not state.context.can_ask):
-        mode, reason = "deny", f"{reason} This is for the user to decide: ask them."
-    if mode == "deny" and stopping and state.context.unattended:
-        reason += " Afterwards, repeat your final answer in full."
-    cause = f"{gate.name}: {finding.cause or finding.reason}" if mode == "warn" else ""
-    return Objection(gate=gate.name, mode=mode, reason=reason, rule=gate.rule, cause=cause, subjects=finding.subjects)
+        mode = "deny"
+        sentences.append("This needs the user's consent, and nobody is here to give it.")
+    elif mode == "ask" and (is_stop or not state.context.can_ask):
+        mode = "deny"
+        sentences.append("This is for the user to decide: ask them.")
+    if mode == "deny" and is_stop and state.context.unattended:
+        # Whoever started an unattended session gets only its last message.
+        sentences.append("Afterwards, repeat your final answer in full.")
+
+    cause = ""
+    if mode == "warn":
+        cause = f"{gate.name}: {violation.cause or violation.reason}"
+    return Objection(
+        gate=gate.name,
+        mode=mode,
+        reason=" ".join(sentences),
+        rule=gate.rule,
+        cause=cause,
+        subjects=violation.subjects,
+    )

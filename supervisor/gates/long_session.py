@@ -8,14 +8,23 @@ from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 from supervisor.text.wording import counted
 
-COMPACTIONS = 2
+_HANDOFF_AFTER_COMPACTIONS = 2
 
 
 def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
-    is_long = state.length >= policy.handoff_after_calls or state.compactions >= COMPACTIONS
-    if is_long and not (stop.agent or state.context.unattended):
-        extent = f"{counted(state.length, 'call')} and {counted(state.compactions, 'compaction')}"
-        yield tell_user(f"This session is long: {extent}. Consider a handoff note and a new one.", GATE.name)
+    if stop.agent or state.context.unattended:
+        return
+    if state.call_count >= policy.handoff_after_calls or state.compaction_count >= _HANDOFF_AFTER_COMPACTIONS:
+        calls = counted(state.call_count, "call")
+        compactions = counted(state.compaction_count, "compaction")
+        text = f"This session is long: {calls} and {compactions}. Consider a handoff note and a new one."
+        yield tell_user(text, cause=GATE.name)  # Once a session, however the numbers grow.
 
 
-GATE = Gate("long-session", "warn", "handoff-discipline", (Stopping,), judge)
+GATE = Gate(
+    name="long-session",
+    default="warn",
+    rule="handoff-discipline",
+    hears=(Stopping,),
+    judge=judge,
+)

@@ -10,14 +10,20 @@ from supervisor.state.session import Session
 
 def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
     contract = state.work.contracts.get(stop.agent)
-    if not contract or not contract.missing:
+    if contract is None or not contract.missing:
         return
-    if state.loops.stopped_enough(stop.agent):
+    if state.refusals.is_at_stop_bound(stop.agent):
+        # An override that names the contract becomes news for the main agent and the user.
         yield Override(gate=GATE.name, how="bound", subjects=(contract.name,))
     else:
-        yield Violation(
-            f"The `{contract.name}` contract is not met: {'; '.join(contract.missing)}. Then answer again in full."
-        )
+        missing = "; ".join(contract.missing)
+        yield Violation(f"The `{contract.name}` contract is not met: {missing}. Then answer again in full.")
 
 
-GATE = Gate("output-contract", "deny", "adversarial-review", (Stopping,), judge)
+GATE = Gate(
+    name="output-contract",
+    default="deny",
+    rule="adversarial-review",
+    hears=(Stopping,),
+    judge=judge,
+)

@@ -2,29 +2,45 @@
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
 
 from supervisor.events import Stopping
 from supervisor.gates.base import Finding, Gate, Violation
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 
-CHOICE = re.compile(r"\s*(?:[-*•]|\(?\w[.)])\s")
+# The start of an item in a list of choices: "- ", "1. ", "a) " or "(b) ".
+_CHOICE = re.compile(r"\s*(?:[-*•]|\(?\w[.)])\s")
+_QUESTION_MARKS = ("?", "\N{FULLWIDTH QUESTION MARK}")
+_CLOSING_MARKUP = " *_)\r"  # What may follow the question mark, as in "**Shall I?**".
 
 
 def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
     tool = state.context.question_tool
-    if tool and not (stop.agent or state.context.unattended or state.asked) and ends_on_a_question(stop.message):
+    if not tool or stop.agent or state.context.unattended or state.used_question_tool:
+        return
+    if ends_on_a_question(stop.message):
         yield Violation(f"The message ends on a question in prose. Ask it with the {tool} tool.")
 
 
 def ends_on_a_question(message: str) -> bool:
-    def is_question(line: str) -> bool:
-        return line.rstrip(" *_)\r").endswith(("?", "？")) and not line.lstrip().startswith((">", "#"))  # noqa: RUF001
+    """Whether a message's last line is a question, not counting a list of choices below it."""
+    for line in reversed(message.split("\n")):
+        if _is_question(line):
+            return True
+        if line.strip() and not _CHOICE.match(line):
+            return False
+    return False
 
-    from_the_end = (line for line in reversed(message.split("\n")) if line.strip())
-    before_its_choices = dropwhile(lambda line: CHOICE.match(line) and not is_question(line), from_the_end)
-    return is_question(next(before_its_choices, ""))
+
+def _is_question(line: str) -> bool:
+    is_quotation_or_heading = line.lstrip().startswith((">", "#"))
+    return line.rstrip(_CLOSING_MARKUP).endswith(_QUESTION_MARKS) and not is_quotation_or_heading
 
 
-GATE = Gate("plain-question", "watch", "interaction", (Stopping,), judge)
+GATE = Gate(
+    name="plain-question",
+    default="watch",
+    rule="interaction",
+    hears=(Stopping,),
+    judge=judge,
+)

@@ -4,48 +4,41 @@ from collections.abc import Iterator
 
 from supervisor.events import ABSENT, UNKNOWN, CallStarted, FileSeen
 from supervisor.evidence.required_reads import required_files
-from supervisor.gates.base import Finding, Gate, tell_user
-from supervisor.gates.reading import ask_for_reads
+from supervisor.gates.base import Finding, Gate, Recording, tell_user
+from supervisor.gates.shared.reads import ask_for_reads, describe_unread
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
-from supervisor.text.wording import listed
 
 
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
-    wanted = {}
+    to_read = {}
     for path in required_files(policy, state, call):
         # A backtest's policy may require a file that nobody looked at. It is taken to have been there.
-        seen = state.files.get(path) or FileSeen(path=path, digest=UNKNOWN)
-        if seen.digest == ABSENT:
+        file = state.files.get(path) or FileSeen(path=path, digest=UNKNOWN)
+        if file.digest == ABSENT:
             yield tell_user(f"The policy requires reading {state.short(path)}, which is missing or unreadable.")
-        elif lacking := what_is_lacking(state, call.agent, seen):
-            wanted[path] = lacking
-    yield from ask_for_reads(GATE.name, state, call.agent, wanted, "first, then try again")
+        elif unread := describe_unread(state, call.agent, file):
+            to_read[path] = unread
+    yield from ask_for_reads(state, to_read, gate=GATE.name, agent=call.agent, when="first, then try again")
 
 
-def what_is_lacking(state: Session, agent: str, seen: FileSeen) -> str:
-    name, known = state.short(seen.path), state.reads.of(agent, seen.path)
-    if seen.lines == 0 or has_read_a_copy(state, agent, seen):
-        return ""
-    if known is None:
-        return name
-    if not known.is_of(seen.digest):
-        return f"{name} again (it has changed)"
-    unread = known.unread(seen.lines)
-    spans = (str(first) if first == last else f"{first}-{last}" for first, last in unread)
-    return f"the rest of {name} (lines {listed(spans)})" if unread else ""
-
-
-def has_read_a_copy(state: Session, agent: str, seen: FileSeen) -> bool:
-    """An agent that moves to a worktree has read the same file in the tree that it came from."""
-    ending, known = "/" + state.short(seen.path), state.reads.of(agent, seen.path)
-    if known and known.digest == seen.digest:
+def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording: Recording) -> bool:
+    """A trigger word that no policy of the time had may have stood in the part of a prompt that the log lacks."""
+    if not recording.has_cut_prompts:
         return False
-    return any(
-        other.digest == seen.digest and other_path.endswith(ending) and not other.unread(seen.lines)
-        for other_path, other in state.reads.by_agent.get(agent, {}).items()
-        if seen.digest
-    )
+    words_heard = state.trigger_words.get(call.agent, set())
+    for read in policy.reads:
+        is_new = all(read not in old.reads for old in recording.policies)
+        if is_new and read.words and words_heard.isdisjoint(read.words):
+            return bool(call.writes)
+    return False
 
 
-GATE = Gate("required-reads", "deny", "search-before-coding", (CallStarted,), judge)
+GATE = Gate(
+    name="required-reads",
+    default="deny",
+    rule="search-before-coding",
+    hears=(CallStarted,),
+    judge=judge,
+    is_undecidable=is_undecidable,
+)

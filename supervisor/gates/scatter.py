@@ -1,28 +1,50 @@
-"""No notes on a topic in one file, while its home is another."""
+"""No notes on a topic in one file, while the policy's `[[homes]]` give that topic another."""
 
+import posixpath
 from collections.abc import Iterator
 
 from supervisor.events import CallStarted
-from supervisor.gates.base import Finding, Gate, Violation
+from supervisor.gates.base import Finding, Gate, Recording, Violation
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 
-NOTES = (".md", ".mdx", ".markdown", ".txt", ".rst", ".adoc", ".org")
-HISTORIES = ("changelog", "changes", "history", "news")
+_NOTE_SUFFIXES = (".md", ".mdx", ".markdown", ".txt", ".rst", ".adoc", ".org")
+_HISTORY_NAMES = ("changelog", "changes", "history", "news")  # These files touch on every topic.
 
 
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
-    notes = notes_in(call) if call.topics else []
-    if notes and not set(notes) & set(call.topics):
-        home = state.short(call.topics[0])
-        yield Violation(
-            f"This topic's home is {home}. Put the notes there, and only link to it from {state.short(notes[0])}."
-        )
+    homes = call.topics
+    if not homes:
+        return
+    notes = _notes_written(call)
+    if notes and set(notes).isdisjoint(homes):
+        home = state.short(homes[0])
+        elsewhere = state.short(notes[0])
+        yield Violation(f"This topic's home is {home}. Put the notes there, and only link to it from {elsewhere}.")
 
 
-def notes_in(call: CallStarted) -> list[str]:
-    paths = (write.path for write in call.writes if write.how != "delete" and write.path.lower().endswith(NOTES))
-    return [path for path in paths if not path.rpartition("/")[2].lower().startswith(HISTORIES)]
+def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording: Recording) -> bool:
+    """The log keeps no written text, only which of the topics of its time that text was about."""
+    for home in policy.homes:
+        if all(home not in old.homes for old in recording.policies):
+            return bool(_notes_written(call))
+    return False
 
 
-GATE = Gate("scatter", "warn", "handoff-discipline", (CallStarted,), judge)
+def _notes_written(call: CallStarted) -> list[str]:
+    return [write.path for write in call.writes if write.how != "delete" and _holds_notes(write.path)]
+
+
+def _holds_notes(path: str) -> bool:
+    name = posixpath.basename(path).lower()
+    return name.endswith(_NOTE_SUFFIXES) and not name.startswith(_HISTORY_NAMES)
+
+
+GATE = Gate(
+    name="scatter",
+    default="warn",
+    rule="handoff-discipline",
+    hears=(CallStarted,),
+    judge=judge,
+    is_undecidable=is_undecidable,
+)

@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from supervisor.events import UNRESOLVED, CallStarted, Step
-from supervisor.evidence.commits import adds, git_steps, selects, skips_hooks, tree_at, unstages
+from supervisor.events import UNRESOLVED, CallStarted, Step, TreeSeen
+from supervisor.evidence.staging import git_steps, selects, skips_hooks, stages, tree_at, unstages
 from supervisor.gates.base import Finding, Gate, Needs, Violation
+from supervisor.gates.shared.phrases import name_paths
 from supervisor.policy.models import Policy
 from supervisor.shell.effects import remove
 from supervisor.shell.git import Git
@@ -14,106 +15,201 @@ from supervisor.shell.surroundings import located
 from supervisor.state.session import Session
 from supervisor.text.file_kinds import is_secret
 from supervisor.text.paths import inside
-from supervisor.text.wording import listed
 
-TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
-CACHES = (".cache", "Library/Caches")
-ROOT_IF_UNSET = re.compile(rf"{UNRESOLVED}\$(\w+)/\*?")
+_TEMP_FOLDERS = (
+    "/tmp",
+    "/var/tmp",
+    "/private/tmp",
+    "/private/var/tmp",
+    "/var/folders",
+    "/private/var/folders",
+    "/dev/shm",
+)
+_CACHES_IN_HOME = (".cache", "Library/Caches")
+# An operand such as `$BUILD/` or `$BUILD/*`, which is the root folder if the variable is empty.
+_ROOT_IF_UNSET = re.compile(rf"{UNRESOLVED}\$(?P<variable>\w+)/\*?")
 
 
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
-    reasons = [reason for step in call.steps if step.effect != "looks" for reason in deletions(state, step)]
+    reasons: list[str] = []
+    for step in call.steps:
+        if step.effect != "looks":
+            reasons += _deletions(state, step)
+
     steps = git_steps(call)
-    for place, (index, git) in enumerate(steps):
-        earlier, later = [git for _, git in steps[:place]], [git for _, git in steps[place + 1 :]]
-        reasons += [*losses(state, git, earlier), *staged_secrets(state, git, later)]
-        if skips_hooks(git, call.steps[index]):
-            reasons.append(
-                f"This `git {git.verb}` skips the repository's hooks. Let them run, and mend what they find."
-            )
-    yield from map(Violation, dict.fromkeys(reasons))
+    for step_index, git in steps:
+        earlier = [other.git for other in steps if other.step_index < step_index]
+        later = [other.git for other in steps if other.step_index > step_index]
+        reasons += _lost_history(git)
+        if tree_seen := state.trees.get(tree_at(state, git.cwd)):
+            reasons += _lost_work(state, git, tree_seen, earlier)
+            reasons += _staged_secrets(state, git, tree_seen, later)
+        if skips_hooks(git, call.steps[step_index]):
+            problem = f"This `git {git.verb}` skips the repository's hooks."
+            reasons.append(f"{problem} Let them run, and mend what they find.")
+
+    for reason in dict.fromkeys(reasons):
+        yield Violation(reason)
 
 
-def deletions(state: Session, step: Step) -> Iterator[str]:
+def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
+    risky_commands = [step.git for step in git_steps(call) if _depends_on_tree(step.git)]
+    if not risky_commands:
+        return None
+    paths: list[str] = []
+    for git in risky_commands:
+        paths += git.paths(git.options.operands) or ()
+    return Needs(trees=tuple(git.cwd or "" for git in risky_commands), paths=tuple(paths))
+
+
+def _depends_on_tree(git: Git) -> bool:
+    """Whether it takes the state of the work tree to tell if a git command does harm."""
+    if git.verb in ("add", "stage"):
+        return any(_may_hold_secret(operand) for operand in git.options.operands or ["."])
+    return _overwrites_all(git) or _cleans(git) or bool(git.restored)
+
+
+def _may_hold_secret(pathspec: str) -> bool:
+    """Whether a pathspec may stage a secret. Files of code, named one by one, are none."""
+    name = posixpath.basename(pathspec)
+    may_be_folder = "." not in name.strip(".")
+    return may_be_folder or "*" in name or is_secret(name)
+
+
+# Recursive deletion
+
+
+def _deletions(state: Session, step: Step) -> Iterator[str]:
+    """Say what a step deletes that is not ours to lose."""
     if step.runs == "never" or step.argv[0] in ("trash", "git"):
         return
     paths = [write.path for write in step.writes if write.how == "delete" and write.recursive]
-    does = remove(list(step.argv[1:])) if step.argv[0] == "rm" else None
-    for operand, _ in does.writes if does and does.recursive else ():
-        known, unresolved, _ = operand.partition(UNRESOLVED)
-        if variable := ROOT_IF_UNSET.fullmatch(operand):
-            yield f"If ${variable[1]} is empty, this deletes from /. Write `${{{variable[1]}:?}}` instead."
-        elif unresolved and known and (path := located(f"{known}…", step.cwd)):
-            paths.append(path)
-    if beyond := [state.short(path) for path in paths if not is_expendable(state, path)]:
-        yield f"This deletes {listed(beyond)} for good. Move it to a temp folder or the trash instead."
+    # A step's writes leave out the operands that only the running shell knows in full.
+    for operand in _recursive_rm_operands(step):
+        known_start, unresolved, _ = operand.partition(UNRESOLVED)
+        if match := _ROOT_IF_UNSET.fullmatch(operand):
+            variable = match["variable"]
+            yield f"If ${variable} is empty, this deletes from /. Write `${{{variable}:?}}` instead."
+        elif unresolved and known_start:
+            path = located(f"{known_start}…", step.cwd)
+            if path:
+                paths.append(path)
+    lost = [path for path in paths if not _is_expendable(state, path)]
+    if lost:
+        yield f"This deletes {name_paths(state, lost)} for good. Move it to a temp folder or the trash instead."
 
 
-def is_expendable(state: Session, path: str) -> bool:
-    home, project = state.context.home, state.context.project
-    whole = path.removesuffix("/*") if not path.endswith("/**/*") else path
-    if inside(project, whole) or inside(home, whole) or whole == f"{project}/.git":
+def _recursive_rm_operands(step: Step) -> list[str]:
+    if step.argv[0] != "rm":
+        return []
+    removal = remove(list(step.argv[1:]))
+    if not removal.recursive:
+        return []
+    return [operand for operand, _ in removal.writes]
+
+
+def _is_expendable(state: Session, path: str) -> bool:
+    """Whether a path is a part of the project, of a cache or of a temp folder. The whole project is not expendable."""
+    home = state.context.home
+    project = state.context.project
+    # To delete `folder/*` is as bad as to delete the folder.
+    emptied = path
+    if not path.endswith("/**/*"):
+        emptied = path.removesuffix("/*")
+    if inside(project, emptied) or inside(home, emptied) or emptied == f"{project}/.git":
         return False
     if inside(path, project) and not inside(home, project):
         return True
     if inside(path, home):
-        return any(inside(path, posixpath.join(home, cache)) for cache in CACHES)
-    return any(inside(path, folder) and whole != folder for folder in TEMPORARY)
+        return any(inside(path, posixpath.join(home, cache)) for cache in _CACHES_IN_HOME)
+    return any(inside(path, folder) and emptied != folder for folder in _TEMP_FOLDERS)
 
 
-def overwrites_all(git: Git) -> bool:
-    forced = git.verb in ("checkout", "switch") and git.options.has("-f", "--force", "--discard-changes")
-    return (forced and not git.options.after_dashes) or (git.verb == "reset" and git.options.has("--hard"))
+# Git
 
 
-def cleans(git: Git) -> bool:
+def _lost_history(git: Git) -> Iterator[str]:
+    """Say how a git command may destroy stashes or pushed commits."""
+    options = git.options
+    if git.verb == "stash" and _subcommand(git) == "clear":
+        yield "`git stash clear` drops every stash, the user's too. Drop only your own: `git stash drop <stash>`."
+    if git.verb == "push" and not options.has("-n", "--dry-run"):
+        has_forced_refspec = any(operand.startswith("+") for operand in options.operands)
+        if has_forced_refspec or options.has("-f", "--force", "--mirror"):
+            yield "A force push can wipe out commits that others have pushed. Use `--force-with-lease` instead."
+
+
+def _lost_work(state: Session, git: Git, seen: TreeSeen, earlier: list[Git]) -> Iterator[str]:
+    """Say which uncommitted work a git command throws away, unless an `earlier` one in its line has saved that."""
+    if any(other.verb == "commit" for other in earlier):
+        return
+    stashes = [other for other in earlier if other.verb == "stash" and _subcommand(other) in (None, "push", "save")]
+    if _cleans(git):
+        if any(stash.options.has("-u", "--include-untracked", "-a") for stash in stashes):
+            return
+        pathspecs = git.options.operands or ["."]
+        lost = [path for path in seen.untracked if selects(git, pathspecs, path, seen.tree)]
+        safer_command = "git stash -u"
+    else:
+        if stashes:
+            return
+        lost = _overwritten_paths(git, seen)
+        safer_command = "git stash"
+    if lost:
+        files = name_paths(state, lost)
+        yield f"This `git {git.verb}` throws away uncommitted work in {files}. `{safer_command}` would keep it."
+
+
+def _overwritten_paths(git: Git, seen: TreeSeen) -> list[str]:
+    """The tracked files whose uncommitted changes a git command overwrites."""
+    at_risk = dict.fromkeys(seen.modified)
+    if not _restores_from_index(git):
+        at_risk.update(dict.fromkeys(seen.staged))
+    if _overwrites_all(git):
+        return list(at_risk)
+    return [path for path in at_risk if selects(git, git.restored, path, seen.tree)]
+
+
+def _staged_secrets(state: Session, git: Git, seen: TreeSeen, later: list[Git]) -> Iterator[str]:
+    """Say which secret files a git command stages, unless a `later` one in its line unstages them."""
+    if git.verb not in ("add", "stage"):
+        return
+    secrets = []
+    for path in seen.untracked:
+        is_staged = is_secret(path) and stages(git, path, seen.tree, tracked=False)
+        if is_staged and not any(unstages(other, path, seen.tree) for other in later):
+            secrets.append(path)
+    if secrets:
+        files = name_paths(state, secrets)
+        yield f"This stages {files}, which may hold secrets. Name the files to add, or put it in .gitignore."
+
+
+def _subcommand(git: Git) -> str | None:
+    return next(iter(git.options.operands), None)
+
+
+def _restores_from_index(git: Git) -> bool:
+    """Whether a command, like `git restore a.py`, puts back what is staged, and so loses nothing that is."""
+    names_only_files = bool(git.restored) and git.options.operands == git.restored
+    return names_only_files and not git.options.has("-S", "--staged", "-s", "--source")
+
+
+def _overwrites_all(git: Git) -> bool:
+    if git.verb in ("checkout", "switch"):
+        return git.options.has("-f", "--force", "--discard-changes") and not git.options.after_dashes
+    return git.verb == "reset" and git.options.has("--hard")
+
+
+def _cleans(git: Git) -> bool:
+    """Whether a command deletes untracked files. With `-X` it deletes only ignored ones."""
     return git.verb == "clean" and git.options.has("-f", "--force") and not git.options.has("-X")
 
 
-def losses(state: Session, git: Git, earlier: list[Git]) -> Iterator[str]:
-    options, tree = git.options, tree_at(state, git.cwd)
-    if git.verb == "stash" and options.operands[:1] == ["clear"]:
-        yield "`git stash clear` drops every stash, the user's too. Drop only your own: `git stash drop <stash>`."
-    forced = options.has("-f", "--force", "--mirror") or any(operand.startswith("+") for operand in options.operands)
-    if git.verb == "push" and forced and not options.has("-n", "--dry-run"):
-        yield "A force push can wipe out commits that others have pushed. Use `--force-with-lease` instead."
-    if (seen := state.trees.get(tree)) is None:
-        return
-    stashes = [
-        each for each in earlier if each.verb == "stash" and each.options.operands[:1] in ([], ["push"], ["save"])
-    ]
-    commits = any(each.verb == "commit" for each in earlier)
-    lost: list[str] = []
-    if cleans(git) and not (commits or any(each.options.has("-u", "--include-untracked", "-a") for each in stashes)):
-        lost = [path for path in seen.untracked if selects(git, options.operands or ["."], path, tree)]
-    elif not (stashes or commits):
-        from_index = options.operands == git.restored and not options.has("-S", "--staged", "-s", "--source")
-        changed = dict.fromkeys(seen.modified + (() if from_index and git.restored else seen.staged))
-        lost = [path for path in changed if overwrites_all(git) or selects(git, git.restored, path, tree)]
-    if lost:
-        names, keep = listed(map(state.short, lost)), "git stash -u" if cleans(git) else "git stash"
-        yield f"This `git {git.verb}` throws away uncommitted work in {names}. `{keep}` would keep it."
-
-
-def staged_secrets(state: Session, git: Git, later: list[Git]) -> Iterator[str]:
-    tree = tree_at(state, git.cwd)
-    if git.verb in ("add", "stage") and (seen := state.trees.get(tree)):
-        secrets = [path for path in seen.untracked if is_secret(path) and adds(git, path, tree, tracked=False)]
-        if kept := [path for path in secrets if not any(unstages(each, path, tree) for each in later)]:
-            names = listed(map(state.short, kept))
-            yield f"This stages {names}, which may hold secrets. Name the files to add, or put it in .gitignore."
-
-
-def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
-    def asks_git(git: Git) -> bool:
-        if git.verb in ("add", "stage"):  # Files of code, named one by one, are no secrets.
-            names = (posixpath.basename(operand) for operand in git.options.operands or ["."])
-            return any("." not in name.strip(".") or "*" in name or is_secret(name) for name in names)
-        return overwrites_all(git) or cleans(git) or bool(git.restored)
-
-    risky = [git for _, git in git_steps(call) if asks_git(git)]
-    paths = tuple(path for git in risky for path in git.paths(git.options.operands) or ())
-    return Needs(trees=tuple(git.cwd or "" for git in risky), paths=paths) if risky else None
-
-
-GATE = Gate("shell-guard", "ask", "git", (CallStarted,), judge, needs)
+GATE = Gate(
+    name="shell-guard",
+    default="ask",
+    rule="git",
+    hears=(CallStarted,),
+    judge=judge,
+    needs=needs,
+)

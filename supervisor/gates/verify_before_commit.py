@@ -3,112 +3,154 @@
 import re
 from collections.abc import Iterator
 
-from supervisor.events import CallStarted, Check
-from supervisor.evidence.commits import Commit, commits_in, skips_hooks
-from supervisor.evidence.debt import candidates, covering, is_covered_by, owed, sufficient
-from supervisor.gates.base import Finding, Gate, Needs, Violation, tell_user
-from supervisor.gates.verifying import files, rests_on_a_gap, too_slow, unchecked, what_is_missing, what_to_run
+from supervisor.events import CallStarted
+from supervisor.evidence.commits import Commit, commits_in
+from supervisor.evidence.coverage import would_cover
+from supervisor.evidence.debt import owed
+from supervisor.evidence.requirements import commands_covering, requirement_of
+from supervisor.evidence.staging import skips_hooks
+from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
+from supervisor.gates.shared.debts import (
+    changes_to_check,
+    is_debt_undecidable,
+    latest_debt,
+    rests_on_a_gap,
+    split_by_cost,
+)
+from supervisor.gates.shared.phrases import MAY_BE_WRONG, describe_debt, describe_remedy, name_changes
 from supervisor.policy.models import Policy
-from supervisor.shell.git import git_of
-from supervisor.state.checks import includes
+from supervisor.state.checks import Run
 from supervisor.state.edits import Change
-from supervisor.state.loops import COMMIT
+from supervisor.state.point import Point
+from supervisor.state.refusals import COMMIT
+from supervisor.state.selections import includes
 from supervisor.state.session import Session
 from supervisor.text.file_kinds import kind_of
-from supervisor.text.paths import inside
 
-MAX_REFUSALS = 2
-PROVISIONAL = re.compile(r"\W{0,3}(?:wip\b|(?:fixup|squash|amend)!)", re.IGNORECASE)
+_MAX_REFUSALS = 2
+# The subject of a commit that is not meant to last: "WIP: cart", "[wip] cart" or "fixup! Add the cart".
+_PROVISIONAL = re.compile(r"\W{0,3}(?:wip\b|(?:fixup|squash|amend)!)", re.IGNORECASE)
+_HOW_TO_CHECK_IN_LINE = "A check in the same line counts only after the last edit, joined by `&&` and with no pipe."
 
 
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
     for commit in commits_in(state, call):
-        if commit.tree and not is_exempt(commit):
-            findings = list(judge_commit(policy, state, commit))
-            yield from findings
-            if findings:
-                return
-
-
-def is_exempt(commit: Commit) -> bool:
-    if PROVISIONAL.match(commit.subject) or commit.git.options.has("--fixup", "--squash"):
-        return True
-    seen = commit.seen
-    return seen is not None and (seen.merging or (seen.hook_checks and not skips_hooks(commit.git, commit.step)))
-
-
-def judge_commit(policy: Policy, state: Session, commit: Commit) -> Iterator[Finding]:
-    settings, agent, written = policy.gates.commit, commit.call.agent, written_before(commit)
-    debt = owed(state, lambda change: change.path not in written and is_committed(change, commit), agent)
-    changes = [change for change in unchecked(policy, settings, debt) if not checked_in_line(state, commit, change, -1)]
-    for path, index in written.items():
-        change = Change(path, commit.tree, agent, (state.position, index), (state.position, index))
-        change.ignored = path in state.ignored
-        if index >= 0 and commit.takes(path) and owes_a_check(state, change):
-            changes += [] if checked_in_line(state, commit, change, index) else [change]
-    red = [run for run in debt.red if not any(includes(check, run.check) for check in checks_before(commit, -1))]
-    slow = too_slow(policy, settings, state, changes)
-    changes = [change for change in changes if change not in slow]
-    if not (changes or red):
-        if doubtful := [*slow, *(each for each in debt.unclear if not checked_in_line(state, commit, each, -1))]:
-            yield tell_user(f"Committed with no passing check on record: {files(state, doubtful)}.")
-        return
-    missing = what_is_missing(state, changes, red)
-    if rests_on_a_gap(state, changes, red):
-        yield Violation(f"{missing} We missed part of this session, so this may be wrong.", at_most="warn")
-    elif state.loops.refused(GATE.name, agent) >= MAX_REFUSALS:
-        yield Violation(f"{missing} The commit was refused twice, and the agent insists.", (COMMIT,), at_most="ask")
-    else:
-        has_check = any(step.check for step in commit.call.steps[: commit.index])
-        hint = " A check in the same line counts only after the last edit, joined by `&&` and with no pipe." * has_check
-        yield Violation(f"{missing} {what_to_run(state, changes, red)} before you commit.{hint}", (COMMIT,))
-
-
-def is_committed(change: Change, commit: Commit) -> bool:
-    seen = commit.seen
-    if seen is None:  # Git was not asked, so only what changed since the last commit surely differs.
-        differs = change.moment[0] > commit.state.committed_at
-    else:
-        differs = change.path in seen.staged or change.path in seen.modified or change.path in seen.untracked
-    return differs and change.tree == commit.tree and commit.takes(change.path)
-
-
-def written_before(commit: Commit) -> dict[str, int]:
-    """The files that the line itself changes first, by the last step that does; -1 where that leaves no change."""
-    written: dict[str, int] = {}
-    for index, step in enumerate(commit.call.steps[: commit.index]):
-        restores = bool((git := git_of(step)) and git.restored)
-        for write in step.writes if step.runs != "never" else ():
-            if write.recursive or restores:
-                written |= {path: -1 for path in commit.state.edits.changes if inside(path, write.path)}
-            if inside(write.path, commit.tree):
-                vanishes = write.how == "delete" and not commit.is_tracked(write.path)
-                written[write.path] = -1 if restores or vanishes or step.argv[0] == "touch" else index
-    return written
-
-
-def owes_a_check(state: Session, change: Change) -> bool:
-    return (kind_of(change.path) == "code" or bool(covering(state, change))) and bool(candidates(state, change))
-
-
-def checks_before(commit: Commit, after: int) -> list[Check]:
-    """The checks of the same line that must have passed for the commit to run."""
-    return [check for index in commit.step.given.passed if index > after and (check := commit.call.steps[index].check)]
-
-
-def checked_in_line(state: Session, commit: Commit, change: Change, after: int) -> bool:
-    vouchers = sufficient(state, change, candidates(state, change))
-    return any(is_covered_by(check, change, vouchers) for check in checks_before(commit, after))
+        if not commit.tree or _is_exempt(commit):
+            continue
+        if finding := _judge_commit(policy, state, commit):
+            yield finding
+            return
 
 
 def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
     commits = commits_in(state, call)
-    written = tuple(write.path for commit in commits for step in call.steps[: commit.index] for write in step.writes)
-    if not commits or not (
-        written or state.calls.unscanned or (debt := owed(state, agent=call.agent)).unverified or debt.red
-    ):
+    if not commits:
         return None
-    return Needs(edits=True, trees=tuple(commit.git.cwd or "" for commit in commits), written=written)
+    written: list[str] = []
+    for commit in commits:
+        for step in commit.earlier_steps:
+            written += [write.path for write in step.writes]
+    if not written and not state.calls.unscanned:
+        debt = owed(state, agent=call.agent)
+        if not debt.unverified_changes and not debt.red:
+            return None
+    return Needs(edits=True, trees=tuple(commit.git.cwd or "" for commit in commits), written=tuple(written))
 
 
-GATE = Gate("verify-before-commit", "deny", "git", (CallStarted,), judge, needs)
+def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording: Recording) -> bool:
+    if not state.edits.changes or not commits_in(state, call):
+        return False
+    return is_debt_undecidable(policy, state, recording)
+
+
+def _is_exempt(commit: Commit) -> bool:
+    """Whether a commit is provisional, goes on with a merge, or will be checked by the repository's own hook."""
+    if _PROVISIONAL.match(commit.subject) or commit.git.options.has("--fixup", "--squash"):
+        return True
+    seen = commit.tree_seen
+    if seen is None:
+        return False
+    return seen.merging or (seen.hook_checks and not skips_hooks(commit.git, commit.step))
+
+
+def _judge_commit(policy: Policy, state: Session, commit: Commit) -> Finding | None:
+    settings = policy.gates.commit
+    # What the line writes anew is judged as the line will leave it, and not as it is now.
+    written = commit.written_in_line()
+    debt = owed(state, lambda change: change.path not in written and commit.contains(change), commit.call.agent)
+
+    changes = [change for change in changes_to_check(policy, settings, debt) if not _is_checked_in_line(commit, change)]
+    changes += _unchecked_writes(commit, written)
+    quick, slow = split_by_cost(policy, settings, state, changes)
+    failures = [run for run in debt.red if not _is_rerun_in_line(commit, run)]
+    if quick or failures:
+        return _refusal(state, commit, quick, failures)
+
+    doubtful = slow + [change for change in debt.unclear if not _is_checked_in_line(commit, change)]
+    if doubtful:
+        return tell_user(f"Committed with no passing check on record: {name_changes(state, doubtful)}.")
+    return None
+
+
+def _refusal(state: Session, commit: Commit, changes: list[Change], failures: list[Run]) -> Violation:
+    problem = describe_debt(state, changes, failures)
+    if rests_on_a_gap(state, changes, failures):
+        return Violation(f"{problem} {MAY_BE_WRONG}", at_most="warn")
+    if state.refusals.count(GATE.name, commit.call.agent) >= _MAX_REFUSALS:
+        reason = f"{problem} The commit was refused twice, and the agent insists."
+        return Violation(reason, subjects=(COMMIT,), at_most="ask")
+    reason = f"{problem} {describe_remedy(state, changes, failures)} before you commit."
+    if any(step.check for step in commit.earlier_steps):
+        reason = f"{reason} {_HOW_TO_CHECK_IN_LINE}"
+    return Violation(reason, subjects=(COMMIT,))
+
+
+def _unchecked_writes(commit: Commit, written: dict[str, int | None]) -> list[Change]:
+    """The changes that the line itself will make and commit, with no check between."""
+    state = commit.state
+    changes = []
+    for path, step_index in written.items():
+        if step_index is None or not commit.takes(path):
+            continue
+        point = Point(state.position, step_index)
+        change = Change(
+            path=path,
+            tree=commit.tree,
+            agent=commit.call.agent,
+            first_point=point,
+            point=point,
+            ignored=path in state.ignored,
+        )
+        if _owes_a_check(state, change) and not _is_checked_in_line(commit, change, after_step=step_index):
+            changes.append(change)
+    return changes
+
+
+def _owes_a_check(state: Session, change: Change) -> bool:
+    if kind_of(change.path) != "code" and not commands_covering(state, change):
+        return False
+    return bool(requirement_of(state, change).candidates)
+
+
+def _is_checked_in_line(commit: Commit, change: Change, *, after_step: int | None = None) -> bool:
+    checks = commit.checks_in_line(after_step=after_step)
+    if not checks:
+        return False
+    accepted = requirement_of(commit.state, change).accepted
+    return any(would_cover(check, change, accepted) for check in checks)
+
+
+def _is_rerun_in_line(commit: Commit, failure: Run) -> bool:
+    return any(includes(check, failure.check) for check in commit.checks_in_line())
+
+
+GATE = Gate(
+    name="verify-before-commit",
+    default="deny",
+    rule="git",
+    hears=(CallStarted,),
+    judge=judge,
+    needs=needs,
+    is_undecidable=is_undecidable,
+    matter=latest_debt,
+)

@@ -1,13 +1,13 @@
-"""What another policy would have decided. Each moment is judged against the history as it really went."""
+"""What another policy would have decided. Each event is judged against the history as it really went."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from supervisor.events import (
     MODES,
-    CallStarted,
+    WITHHELD,
     Decision,
     Event,
     FileEdited,
@@ -17,141 +17,228 @@ from supervisor.events import (
     Record,
     Stopping,
 )
-from supervisor.evidence.commits import commits_in
-from supervisor.evidence.debt import owed
 from supervisor.gates import DEFAULT_MODES, GATES
+from supervisor.gates.base import Gate, Recording
 from supervisor.gates.decide import decide
-from supervisor.gates.scatter import notes_in
 from supervisor.policy.layers import layered
 from supervisor.policy.models import Policy, policy_from_json
 from supervisor.reports.page import Page, Section, Table
-from supervisor.reports.replay import decisions
+from supervisor.reports.replay import replay
 from supervisor.reports.timeline import describe
-from supervisor.state.calls import Moment
 from supervisor.state.session import Session
 from supervisor.text.wording import counted
 
-NO_OBJECTION = "none"
-VERIFYING = ("verify-before-stop", "verify-before-commit")
+_NO_OBJECTION = "none"  # In place of a mode.
+_SESSION_ID_SHOWN = 8  # Characters.
+_GATES_BY_NAME = {gate.name: gate for gate in GATES}
 
 
-class Change(NamedTuple):
+class DecisionChange(NamedTuple):
+    """An event to which one gate would object in another mode than it did."""
+
     session: str
     position: int
     time: float
     gate: str
+    was: str  # A mode, or "none",
+    now: str  # as is this.
+    summary: str  # A line about the event.
+    reason: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "session": self.session,
+            "position": self.position,
+            "time": self.time,
+            "gate": self.gate,
+            "was": self.was,
+            "now": self.now,
+            "moment": self.summary,
+            "reason": self.reason,
+        }
+
+
+class _Comparison(NamedTuple):
+    """What one gate said of an event at the time, beside what it says under the policy on trial."""
+
+    gate: str
     was: str
     now: str
-    moment: str
-    reason: str
+    reason: str  # The new one, or else the old.
+    is_undecidable: bool
 
 
 @dataclass
 class Backtest:
+    """The trial of one policy. `run` adds a session's results to it."""
+
     policy: Policy
-    on_top: bool = False
+    on_top: bool = False  # It is layered over each session's own policy, and does not replace that.
     sessions: int = 0
     editing_turns: int = 0
-    changes: list[Change] = field(default_factory=list)
+    changes: list[DecisionChange] = field(default_factory=list)
     undecidable: Counter[str] = field(default_factory=Counter)  # By gate.
 
     def run(self, session: str, records: Sequence[Record]) -> None:
         self.sessions += 1
-        self.editing_turns += editing_turns(records)
-        policies = [each.event for each in records if isinstance(each.event, PolicyInForce)]
-        then = [policy_from_json(each.policy) for each in policies]
-        state, seen = Session(), set()
-        cut_prompts = any(isinstance(each.event, Prompted) and each.event.text.endswith("…") for each in records)
-        for record, recorded in decisions([self.swapped(record) for record in records], state):
-            event, again = record.event, decide(state.policy, state, record.event)
-            lacking = set(lacking_evidence(state, event, then, cut_prompts))
-            for gate in sorted({each.gate for each in (*recorded.objections, *again.objections)} | lacking):
-                was, now = strictest(recorded, gate), strictest(again, gate)
-                modes = (was.mode if was else NO_OBJECTION, now.mode if now else NO_OBJECTION)
-                reason = (now or was or Objection(gate=gate, mode="off", reason="")).reason
+        self.editing_turns += _count_editing_turns(records)
+        recording = _recording_of(records)
+        state = Session()
+        reported: set[Hashable] = set()
+        for record, recorded in replay([self._with_trial_policy(record) for record in records], state):
+            for comparison in _disagreements(state, record.event, recorded, recording):
                 # The same debt at a later stop, or the same refusal of a retry, is no new change.
-                key = (gate, modes, latest_debt(state) if gate in VERIFYING else reason or record.position)
-                if key in seen or (gate not in lacking and modes[0] == modes[1]):
+                key = (comparison.gate, comparison.was, comparison.now, _matter(comparison, state, record.position))
+                if key in reported:
                     continue
-                seen.add(key)
-                if gate in lacking:
-                    self.undecidable[gate] += 1
+                reported.add(key)
+                if comparison.is_undecidable:
+                    self.undecidable[comparison.gate] += 1
                 else:
-                    moment = next((f"{said.label} {said.text}" for said in describe(event, state)), event.kind)
-                    self.changes.append(Change(session, record.position, record.time, gate, *modes, moment, reason))
-
-    def swapped(self, record: Record) -> Record:
-        if not isinstance(record.event, PolicyInForce):
-            return record
-        below = [policy_from_json(record.event.policy)] * self.on_top
-        text = layered(DEFAULT_MODES, *below, self.policy).to_json()
-        return record._replace(event=record.event.model_copy(update={"policy": text}))
+                    self.changes.append(_decision_change(comparison, session, record, state))
 
     def to_json(self) -> dict[str, Any]:
-        changes = [change._asdict() for change in self.changes]
-        counts = {"sessions": self.sessions, "editing_turns": self.editing_turns}
-        return counts | {"changes": changes, "undecidable": self.undecidable.total()}
+        return {
+            "sessions": self.sessions,
+            "editing_turns": self.editing_turns,
+            "changes": [change.to_json() for change in self.changes],
+            "undecidable": self.undecidable.total(),
+        }
 
     def page(self) -> Page:
-        kinds = Counter((change.gate, change.was, change.now) for change in self.changes)
+        return Page("Backtest", [self._summary_section(), self._changes_section()])
+
+    def _with_trial_policy(self, record: Record) -> Record:
+        """Return a record as it is, unless it puts a policy in force: then with the policy on trial."""
+        if not isinstance(record.event, PolicyInForce):
+            return record
+        if self.on_top:
+            policy = layered(DEFAULT_MODES, policy_from_json(record.event.policy), self.policy)
+        else:
+            policy = layered(DEFAULT_MODES, self.policy)
+        return record._replace(event=record.event.model_copy(update={"policy": policy.to_json()}))
+
+    def _summary_section(self) -> Section:
         lines = [f"{counted(len(self.changes), 'decision')} would change in {counted(self.sessions, 'session')}."]
-        if held := sum(change.now in ("ask", "deny") for change in self.changes):
-            lines += [f"That is {counted(held, 'more interruption')} in {counted(self.editing_turns, 'editing turn')}."]
-        lines += [
-            f"{gate}: {counted(n, 'moment')} undecidable, as the evidence was not kept."
-            for gate, n in self.undecidable.items()
-        ]
-        summary = Table(("gate", "was", "now", "decisions"), [(*kind, number) for kind, number in kinds.most_common()])
-        rows = [(c.session[:8], str(c.position), c.gate, c.was, c.now, f"{c.moment}\n{c.reason}") for c in self.changes]
-        each = Table(("session", "at", "gate", "was", "now", "moment and reason"), rows)
-        hint = "`supervisor replay SESSION --at N` shows the state at one of them."
-        return Page("Backtest", [Section("", lines, summary), Section("The changes", [hint] * bool(rows), each)])
+        interruptions = [change for change in self.changes if change.now in ("ask", "deny")]
+        if interruptions:
+            turns = counted(self.editing_turns, "editing turn")
+            lines.append(f"That is {counted(len(interruptions), 'more interruption')} in {turns}.")
+        for gate, count in self.undecidable.items():
+            lines.append(f"{gate}: {counted(count, 'moment')} undecidable, as the evidence was not kept.")
+
+        transitions = Counter((change.gate, change.was, change.now) for change in self.changes)
+        rows = [(*transition, count) for transition, count in transitions.most_common()]
+        return Section("", lines, Table(("gate", "was", "now", "decisions"), rows))
+
+    def _changes_section(self) -> Section:
+        rows = []
+        for change in self.changes:
+            session = change.session[:_SESSION_ID_SHOWN]
+            details = f"{change.summary}\n{change.reason}"
+            rows.append((session, str(change.position), change.gate, change.was, change.now, details))
+        lines = []
+        if rows:
+            lines.append("`supervisor replay SESSION --at N` shows the state at one of them.")
+        return Section("The changes", lines, Table(("session", "at", "gate", "was", "now", "moment and reason"), rows))
 
 
-def editing_turns(records: Sequence[Record]) -> int:
-    turns, edited = 0, False
-    for event in (record.event for record in records):
-        edited |= isinstance(event, FileEdited) and bool(event.tree)
-        if isinstance(event, Stopping) and not event.agent:
-            turns, edited = turns + edited, False
+def _count_editing_turns(records: Sequence[Record]) -> int:
+    """How many turns ended after an edit inside a project."""
+    turns = 0
+    has_edited = False
+    for record in records:
+        event = record.event
+        if isinstance(event, FileEdited) and event.tree:
+            has_edited = True
+        elif has_edited and isinstance(event, Stopping) and not event.agent:
+            turns += 1
+            has_edited = False
     return turns
 
 
-def latest_debt(state: Session) -> Moment:
-    debt = owed(state)
-    changes = (*debt.unchecked, *debt.unclear, *debt.uncheckable)
-    return max([*(change.moment for change in changes), *(run.moment for run in debt.red)], default=state.edits.last)
+def _recording_of(records: Sequence[Record]) -> Recording:
+    events = [record.event for record in records]
+    return Recording(
+        policies=[policy_from_json(event.policy) for event in events if isinstance(event, PolicyInForce)],
+        has_cut_prompts=any(isinstance(event, Prompted) and event.text.endswith(WITHHELD) for event in events),
+    )
 
 
-def strictest(verdict: Decision, gate: str) -> Objection | None:
-    own = (objection for objection in verdict.objections if objection.gate == gate)
-    return max(own, key=lambda objection: MODES.index(objection.mode), default=None)
+def _disagreements(state: Session, event: Event, recorded: Decision, recording: Recording) -> Iterator[_Comparison]:
+    """Decide on an event again, and compare for each gate that now answers otherwise, or cannot tell."""
+    again = decide(state.policy, state, event)
+    undecidable = {gate.name for gate in GATES if _is_undecidable(gate, state, event, recording)}
+    objecting = {objection.gate for objection in (*recorded.objections, *again.objections)}
+    for gate in sorted(objecting | undecidable):
+        old = _strictest_objection(recorded, gate)
+        new = _strictest_objection(again, gate)
+        comparison = _Comparison(
+            gate=gate,
+            was=_mode_of(old),
+            now=_mode_of(new),
+            reason=_reason_of(new or old),
+            is_undecidable=gate in undecidable,
+        )
+        if comparison.is_undecidable or comparison.was != comparison.now:
+            yield comparison
 
 
-def lacking_evidence(state: Session, event: Event, then: Sequence[Policy], cut_prompts: bool) -> Iterator[str]:
-    """The gates whose verdict would rest on something that nobody looked at, or that the log does not keep."""
-    gates = gates_in_the_dark(state, event, then, cut_prompts)
-    yield from (gate for gate in gates if state.policy.gates.mode(gate) != "off")
+def _is_undecidable(gate: Gate, state: Session, event: Event, recording: Recording) -> bool:
+    """Whether a gate's findings would rest on something that nobody looked at, or that the log does not keep."""
+    if type(event) not in gate.hears:
+        return False
+    if gate.is_undecidable:
+        lacks_evidence = gate.is_undecidable(state.policy, state, event, recording)
+    else:
+        lacks_evidence = _misses_git(gate, state, event)
+    return lacks_evidence and state.policy.gates.mode(gate.name) != "off"
 
 
-def gates_in_the_dark(state: Session, event: Event, then: Sequence[Policy], cut_prompts: bool) -> Iterator[str]:
-    policy, is_call = state.policy, isinstance(event, CallStarted)
-    if isinstance(event, CallStarted) and event.writes:
-        if any(guard.content and not any(guard in old.guards for old in then) for guard in policy.guards):
-            yield "own-guards"
-        if any(not any(home in old.homes for old in then) for home in policy.homes) and notes_in(event):
-            yield "scatter"
-        new_reads = [read for read in policy.reads if read.words and not any(read in old.reads for old in then)]
-        if cut_prompts and any(state.words.get(event.agent, set()).isdisjoint(read.words) for read in new_reads):
-            yield "required-reads"
-    commits = isinstance(event, CallStarted) and commits_in(state, event)
-    if (commits or (isinstance(event, Stopping) and not event.agent)) and state.edits.changes:
-        debt, new_checks = owed(state), any(not any(check in old.checks for old in then) for check in policy.checks)
-        never_looked = state.last_origin == "import" and debt.uncheckable and not (debt.unchecked or debt.red)
-        unseen_tree = not is_call and policy.gates.stop.require_clean and not state.trees
-        if never_looked or unseen_tree or (new_checks and debt.unverified):
-            yield VERIFYING[is_call]
-    for gate in (gate for gate in GATES if gate.needs and gate.name not in VERIFYING and isinstance(event, gate.hears)):
-        needs = gate.needs(policy, state, event) if gate.needs and state.last_origin == "import" else None
-        if needs and needs.trees and not any(gate.judge(policy, state, event)):
-            yield gate.name
+def _misses_git(gate: Gate, state: Session, event: Event) -> bool:
+    """Whether a gate wanted to hear from git, which an import cannot ask, and finds nothing without."""
+    if gate.needs is None or state.last_origin != "import":
+        return False
+    needs = gate.needs(state.policy, state, event)
+    if needs is None or not needs.trees:
+        return False
+    return not any(gate.judge(state.policy, state, event))
+
+
+def _matter(comparison: _Comparison, state: Session, position: int) -> Hashable:
+    """What a disagreement is about, so that one about the same matter is reported once."""
+    gate = _GATES_BY_NAME.get(comparison.gate)  # The log may name a gate that this version lacks.
+    if gate and gate.matter:
+        return gate.matter(state)
+    return comparison.reason or position
+
+
+def _decision_change(comparison: _Comparison, session: str, record: Record, state: Session) -> DecisionChange:
+    summaries = (f"{line.label} {line.text}" for line in describe(record.event, state))
+    return DecisionChange(
+        session=session,
+        position=record.position,
+        time=record.time,
+        gate=comparison.gate,
+        was=comparison.was,
+        now=comparison.now,
+        summary=next(summaries, record.event.kind),
+        reason=comparison.reason,
+    )
+
+
+def _strictest_objection(decision: Decision, gate: str) -> Objection | None:
+    objections = [objection for objection in decision.objections if objection.gate == gate]
+    return max(objections, key=lambda objection: MODES.index(objection.mode), default=None)
+
+
+def _mode_of(objection: Objection | None) -> str:
+    if objection is None:
+        return _NO_OBJECTION
+    return objection.mode
+
+
+def _reason_of(objection: Objection | None) -> str:
+    if objection is None:
+        return ""
+    return objection.reason

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from supervisor.events import SILENCE, CallEnded, CheckRan, Decided, Decision, Gap, Record, TreeScanned
 from supervisor.evidence.debt import Debt, owed
@@ -11,86 +11,105 @@ from supervisor.observe.commands import MAY_WRITE_ANYTHING
 from supervisor.state.session import Session, fold
 from supervisor.text.wording import one_line
 
+_MAX_COMMAND_SHOWN = 60
+
+
+class GatedRecord(NamedTuple):
+    """An event that was put to the gates, and the decision that it got at the time."""
+
+    record: Record
+    decision: Decision
+
 
 @dataclass(frozen=True, slots=True)
-class Difference:
+class Mismatch:
+    """An event on which this version decides otherwise than the log says."""
+
     position: int
     recorded: Decision
     again: Decision
     by: str  # The version that decided at the time.
 
 
-def decisions(records: Sequence[Record], state: Session) -> Iterator[tuple[Record, Decision]]:
-    """Each event that was put to the gates, with the verdict that it got. `state` has just taken it in."""
-    recorded = {record.event.saw: record.event.verdict for record in records if isinstance(record.event, Decided)}
+def replay(records: Sequence[Record], state: Session) -> Iterator[GatedRecord]:
+    """Fold records into `state`, and pause after each one that was put to the gates."""
+    decisions = {record.event.saw: record.event.decision for record in records if isinstance(record.event, Decided)}
     for record in records:
         fold(state, record)
+        # What came through the spool had happened already, so no gate had a say.
         if isinstance(record.event, GATED) and record.origin != "spool":
-            yield record, recorded.get(record.position, SILENCE)
+            yield GatedRecord(record, decisions.get(record.position, SILENCE))
 
 
-def differences(records: Sequence[Record]) -> list[Difference]:
+def find_mismatches(records: Sequence[Record]) -> list[Mismatch]:
+    """Decide on each event of a session again, and return those on which the log differs."""
     state = Session()
-    return [
-        Difference(record.position, verdict, again, state.context.by)
-        for record, verdict in decisions(records, state)
-        if (again := decide(state.policy, state, record.event)) != verdict
-    ]
+    mismatches = []
+    for record, recorded in replay(records, state):
+        again = decide(state.policy, state, record.event)
+        if again != recorded:
+            mismatches.append(Mismatch(record.position, recorded=recorded, again=again, by=state.context.by))
+    return mismatches
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SessionOutcome:
     """Where a session stands after some of its events."""
 
     state: Session
     debt: Debt
-    gaps: list[str]
+    gaps: list[str]  # What the log lacks, in words.
 
     @classmethod
-    def after(cls, records: Sequence[Record]) -> "Outcome":
-        state, gaps = Session(), []
+    def after(cls, records: Sequence[Record]) -> "SessionOutcome":
+        state = Session()
+        gaps = []
         for record in records:
-            if cause := gap_at(record, state):
+            if cause := _cause_of_gap(record, state):
                 gaps.append(f"at {record.position}: {cause}")
             fold(state, record)
-        state.working.clear()  # What a subagent still at work has changed is unverified all the same.
+        state.busy_subagents.clear()  # What a subagent still at work has changed is unverified all the same.
         return cls(state, owed(state), gaps)
 
     @property
     def checks(self) -> list[CheckRan]:
+        """The last account of each run."""
         return [run.event for run in self.state.checks.runs.values()]
 
     def to_json(self) -> dict[str, Any]:
+        reads = []
+        for agent, files in self.state.reads.by_agent.items():
+            reads += [{"agent": agent, "path": path, "lines": knowledge.ranges} for path, knowledge in files.items()]
         return {
             "checks": [
                 {"command": run.command, "verdict": run.verdict, "masked": run.masked, **run.check.model_dump()}
                 for run in self.checks
             ],
             "edits": [path for path, change in self.state.edits.changes.items() if not change.undone],
-            "reads": [
-                {"agent": agent, "path": path, "lines": known.ranges}
-                for agent, files in self.state.reads.by_agent.items()
-                for path, known in files.items()
-            ],
+            "reads": reads,
             "unverified": self.debt.unverified,
             "failing": [run.name for run in self.debt.red],
             "gaps": self.gaps,
         }
 
 
-def gap_at(record: Record, state: Session) -> str:
+def _cause_of_gap(record: Record, state: Session) -> str:
+    """Say what a record shows the log to lack, or return "". `state` has not taken the record in yet."""
     event = record.event
     if isinstance(event, Gap):
         return event.cause
     if isinstance(event, TreeScanned) and not event.complete:
         return "a work tree could not be scanned for changes"
-    call = state.calls.open.get(event.call) if isinstance(event, CallEnded) and record.origin == "spool" else None
-    if call and any(step.effect in MAY_WRITE_ANYTHING for step in call.event.steps):
-        return f"the daemon was down, and did not see what `{one_line(call.event.command, 60)}` changed"
+    if isinstance(event, CallEnded) and record.origin == "spool":
+        call = state.calls.open.get(event.call)
+        if call and any(step.effect in MAY_WRITE_ANYTHING for step in call.event.steps):
+            command = one_line(call.event.command, _MAX_COMMAND_SHOWN)
+            return f"the daemon was down, and did not see what `{command}` changed"
     return ""
 
 
 def events_json(records: Sequence[Record]) -> list[dict[str, Any]]:
+    """The `events` of `replay --json`."""
     return [
         {"position": position, "time": time, "origin": origin, "kind": event.kind, **event.model_dump(mode="json")}
         for position, time, origin, event in records
@@ -98,9 +117,18 @@ def events_json(records: Sequence[Record]) -> list[dict[str, Any]]:
 
 
 def decisions_json(records: Sequence[Record]) -> list[dict[str, Any]]:
-    return [
-        {"position": event.saw, "agent": event.agent, "by": event.by, **objection.model_dump(exclude={"cause"})}
-        for _, _, _, event in records
-        if isinstance(event, Decided)
-        for objection in event.verdict.objections
-    ]
+    """The `decisions` of `replay --json`: one entry for each objection."""
+    entries = []
+    for record in records:
+        event = record.event
+        if not isinstance(event, Decided):
+            continue
+        for objection in event.decision.objections:
+            fields = objection.model_dump(exclude={"cause"})
+            entries.append({"position": event.saw, "agent": event.agent, "by": event.by, **fields})
+    return entries
+
+
+Difference = Mismatch  # BRIDGE
+differences = find_mismatches  # BRIDGE
+Outcome = SessionOutcome  # BRIDGE

@@ -4,65 +4,80 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from supervisor.events import CallEnded, CallStarted
+from supervisor.state.point import Point
 
-MAX_KEPT = 256
-T = TypeVar("T")
+MAX_CALLS_KEPT = 256
+Entry = TypeVar("Entry")
 
-# Orders edits and checks: the position of the call, then the step within its command line.
-Moment = tuple[int, int]
+
+def put_bounded(table: dict[str, Entry], key: str, entry: Entry) -> None:
+    """Add an entry to a table of calls, and drop the oldest one if the table is full."""
+    table[key] = entry
+    if len(table) > MAX_CALLS_KEPT:
+        oldest_key = next(iter(table))
+        del table[oldest_key]
+
+
+def only_looks(call: CallStarted) -> bool:
+    """Whether a call neither edits a file nor runs a command that may change anything."""
+    return call.action != "edit" and all(step.effect == "looks" for step in call.steps)
 
 
 @dataclass(slots=True)
 class Call:
+    """One tool call, with its end once that is known."""
+
     event: CallStarted
     position: int
-    began: float
+    began: float  # By the clock, for comparison with the times of files.
     ended: float = 0
     end: CallEnded | None = None
-
-    @property
-    def only_looks(self) -> bool:
-        return self.event.action != "edit" and all(step.effect == "looks" for step in self.event.steps)
-
-
-def keep(table: dict[str, T], key: str, value: T) -> None:
-    table[key] = value
-    if len(table) > MAX_KEPT:
-        del table[next(iter(table))]
 
 
 @dataclass(slots=True)
 class Calls:
+    """The calls that later events may still refer to. Each table is bounded, and is keyed by call unless it says so."""
+
     open: dict[str, Call] = field(default_factory=dict)
     recent: dict[str, Call] = field(default_factory=dict)  # Ended, but late evidence may refer to them.
     tasks: dict[str, Call] = field(default_factory=dict)  # Going on in the background, by task.
-    unscanned: dict[str, Call] = field(default_factory=dict)
+    unscanned: dict[str, Call] = field(default_factory=dict)  # Ended, but the scan for their edits has not.
 
     def start(self, event: CallStarted, position: int, time: float) -> None:
         if event.late and event.call in self.open:  # A better account of the same call.
             self.open[event.call].event = event
         else:
-            keep(self.open, event.call, Call(event, position, time))
+            put_bounded(self.open, event.call, Call(event, position, began=time))
 
     def end(self, event: CallEnded, time: float) -> None:
         call = self.open.pop(event.call, None)
-        if call is None or call.only_looks:
+        if call is None or only_looks(call.event):
             return
-        call.ended, call.end = time, event
-        keep(self.recent, event.call, call)
+        call.ended = time
+        call.end = event
+        put_bounded(self.recent, event.call, call)
         if event.task:
-            keep(self.tasks, event.task, call)
+            put_bounded(self.tasks, event.task, call)
         if event.scan:
-            keep(self.unscanned, event.call, call)
+            put_bounded(self.unscanned, event.call, call)
 
     def abandon(self, agent: str) -> None:
-        """A call that the user declined never ends, so the end of its agent's turn closes it."""
-        self.open = {key: call for key, call in self.open.items() if call.event.agent != agent}
+        """Close an agent's open calls at the end of its turn. A call that the user declined never ends by itself."""
+        self.open = {call_id: call for call_id, call in self.open.items() if call.event.agent != agent}
 
-    def find(self, call: str) -> Call | None:
-        found = self.open.get(call) or self.recent.get(call)
-        return found or next((task for task in self.tasks.values() if task.event.call == call), None)
+    def find(self, call_id: str) -> Call | None:
+        if call := self.open.get(call_id) or self.recent.get(call_id):
+            return call
+        for call in self.tasks.values():
+            if call.event.call == call_id:
+                return call
+        return None
 
-    def moment(self, call: str, step: int | None, position: int) -> Moment:
-        started = self.find(call) if step is not None else None
-        return (started.position if started else position, step or 0)
+    def point_of(self, call_id: str, step: int | None, *, logged_at: int) -> Point:
+        """When an edit or a check happened. A step of a command line dates from its call, however late it is logged."""
+        if step is None:
+            return Point(logged_at)
+        call = self.find(call_id)
+        if call is None:
+            return Point(logged_at, step)
+        return Point(call.position, step)

@@ -1,22 +1,32 @@
-"""Which checks ran, and which failures still stand."""
+"""Which checks ran, and which failures no later run has replaced."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from supervisor.events import Check, CheckRan
-from supervisor.state.calls import Moment
-from supervisor.text.paths import inside
+from supervisor.state.point import SESSION_START, Point
+from supervisor.state.selections import CheckScope, Selection, includes
 
-Identity = tuple[str, str, tuple[str, ...], tuple[str, ...], str]
+
+class LaterRun(NamedTuple):
+    """A run that followed a failure, on code that had changed since, and did not fail itself."""
+
+    check: Check
+    passed: bool  # If not, its verdict is unknown.
+    in_later_turn: bool  # The user has spoken since the failure.
 
 
 @dataclass(slots=True, eq=False)
 class Run:
+    """One run of a check."""
+
     event: CheckRan
-    moment: Moment
+    point: Point
     baseline: bool  # The tree held none of the session's code changes when it ran.
-    fresh_at: Moment  # For a cached run, the last real one.
-    waived: bool = False
-    outdated: bool = False  # A failure that an edit and a later run have left in doubt.
+    fresh_at: Point  # When its results were made. For a cached run, that is the last real one.
+    waived: bool = False  # It was red when the user said `supervisor: skip`.
+    later_runs: dict[LaterRun, None] = field(default_factory=dict)  # While it was red: each one once, in order.
 
     @property
     def check(self) -> Check:
@@ -24,96 +34,128 @@ class Run:
 
     @property
     def name(self) -> str:
+        """The command by which messages refer to it."""
         return self.check.invocation or self.event.command
 
-
-def identity(check: Check) -> Identity:
-    return check.runner, check.root, check.targets, check.filters, check.configured
-
-
-def is_transparent(check: Check) -> bool:
-    return check.runner != check.task or bool(check.inner)
+    def supersedes(self, earlier: "Run") -> bool:
+        """Whether this run came after another, and selected all that the other did."""
+        return self.point > earlier.point and includes(self.check, earlier.check)
 
 
-def includes(wide: Check, narrow: Check) -> bool:
-    """Whether `narrow` is the same selection as `wide`, or a part of it."""
-    same_task = bool(wide.task) and narrow.task in (wide.task, wide.task.removesuffix(":fix"))
-    same_runner = narrow.runner in (wide.runner, *wide.inner) or (same_task and inside(narrow.root, wide.root))
-    # A task whose script we could not read stands for whichever runner of its kind the package has.
-    opaque = not (is_transparent(wide) and is_transparent(narrow))
-    if not (same_runner or (opaque and wide.kind == narrow.kind and not (wide.task and narrow.task))):
-        return False
-    selected = all(any(inside(target, place) for place in wide.targets) for target in narrow.targets)
-    return wide.tree == narrow.tree and selected and set(wide.filters) <= set(narrow.filters)
+class Timing(NamedTuple):
+    """How long a check took when it last ran to its end."""
+
+    scope: CheckScope
+    seconds: float
 
 
 @dataclass(slots=True)
 class Checks:
-    runs: dict[tuple[str, int], Run] = field(default_factory=dict)
-    passes: dict[Identity, Run] = field(default_factory=dict)  # The latest of each selection.
-    unknown: dict[Identity, Run] = field(default_factory=dict)
-    red: list[Run] = field(default_factory=list)
-    last_fresh: dict[tuple[str, str], Moment] = field(default_factory=dict)
-    seconds: dict[Identity, tuple[Check, float]] = field(default_factory=dict)
+    """All the runs of a session, and the latest word on each selection of tests.
 
-    def ran(self, event: CheckRan, moment: Moment, baseline: bool) -> Run | None:
-        key, selection = (event.call, event.step), identity(event.check)
-        if (earlier := self.runs.get(key)) is not None:
-            moment, baseline = earlier.moment, earlier.baseline
-            if self.unknown.get(selection) is earlier:
-                del self.unknown[selection]
-            self.red = [run for run in self.red if run is not earlier]
+    Verdicts may arrive out of order, as when a run in the background ends, so runs are compared by their points.
+    """
+
+    runs: dict[tuple[str, int], Run] = field(default_factory=dict)  # By call and step.
+    passes: dict[Selection, Run] = field(default_factory=dict)  # The latest of each selection.
+    unknown: dict[Selection, Run] = field(default_factory=dict)  # With no verdict, or only a cached one.
+    red: list[Run] = field(default_factory=list)  # The failures that no later run supersedes.
+    last_fresh: dict[tuple[str, str], Point] = field(default_factory=dict)  # The last real run, by runner and root.
+    timings: dict[Selection, Timing] = field(default_factory=dict)
+
+    def add(self, event: CheckRan, point: Point, *, baseline: bool) -> Run | None:
+        """Record a run, in place of any earlier account of it. Returns None if it turned out to be no run."""
+        call_and_step = (event.call, event.step)
+        selection = Selection.of(event.check)
+        if earlier_account := self.runs.get(call_and_step):
+            point = earlier_account.point
+            baseline = earlier_account.baseline
+            self._retract(earlier_account, selection)
         if event.verdict is None:
-            self.runs.pop(key, None)
+            self.runs.pop(call_and_step, None)
             return None
-        runner = (event.check.runner, event.check.root)
-        if not (event.cached or event.stashed):
-            self.last_fresh[runner] = max(moment, self.last_fresh.get(runner, moment))
-        run = Run(
-            event, moment, baseline or event.stashed, self.last_fresh.get(runner, (0, 0)) if event.cached else moment
-        )
-        self.runs[key] = run
+
+        run = Run(event, point, baseline=baseline or event.stashed, fresh_at=self._date_results(event, point))
+        self.runs[call_and_step] = run
         if event.seconds is not None and not event.running:
-            self.seconds[selection] = (event.check, event.seconds)
-        if event.verdict == "fail":
-            self.failed(run)
-        elif event.stashed:
-            return None
-        elif event.verdict == "pass":
-            self.passed(run)
-        if event.verdict == "unknown" or event.cached:
-            self.unknown[selection] = run
+            self.timings[selection] = Timing(CheckScope.of(event.check), event.seconds)
+        self._file_by_verdict(run, selection)
         return run
 
-    def passed(self, run: Run) -> None:
-        selection = identity(run.check)
-        if selection not in self.passes or self.passes[selection].moment <= run.moment:
+    def note_later_run(
+        self, run: Run, *, ran_at: Point, code_changed_at: Iterable[Point], turn_started_at: int
+    ) -> None:
+        """Add a run that did not fail to the `later_runs` of each failure since which the code had changed."""
+        last_change = max((point for point in code_changed_at if point < ran_at), default=SESSION_START)
+        passed = run.event.verdict == "pass"
+        in_same_turn = LaterRun(run.check, passed, in_later_turn=False)
+        in_later_turn = LaterRun(run.check, passed, in_later_turn=True)
+        for failure in self.red:
+            if failure.point >= last_change:
+                continue
+            if not passed and run.point <= failure.point:
+                continue  # A late account of a run that began before the failure.
+            if failure.point.position < turn_started_at:
+                failure.later_runs[in_later_turn] = None
+            else:
+                failure.later_runs[in_same_turn] = None
+
+    def revoke_baselines(self, tree: str, *, edited_at: Point) -> None:
+        """Correct the failures that followed an edit of code which we only now hear of.
+
+        The edits that a scan finds arrive after the checks of the same call.
+        """
+        for run in self.red:
+            if run.point > edited_at and run.check.tree == tree and not run.event.stashed:
+                run.baseline = False
+
+    def waive_failures(self) -> None:
+        for run in self.red:
+            run.waived = True
+
+    def forget_failures_in(self, tree: str) -> None:
+        self.red = [run for run in self.red if run.check.tree != tree]
+
+    def _retract(self, run: Run, selection: Selection) -> None:
+        if self.unknown.get(selection) is run:
+            del self.unknown[selection]
+        self.red = [failure for failure in self.red if failure is not run]
+
+    def _date_results(self, event: CheckRan, point: Point) -> Point:
+        """Return when a run's results were made, and keep that for any cached run that replays them."""
+        runner_and_root = (event.check.runner, event.check.root)
+        last_fresh = self.last_fresh.get(runner_and_root, SESSION_START)
+        if event.cached:
+            return last_fresh
+        if not event.stashed:
+            self.last_fresh[runner_and_root] = max(point, last_fresh)
+        return point
+
+    def _file_by_verdict(self, run: Run, selection: Selection) -> None:
+        event = run.event
+        if event.verdict == "fail":
+            self._add_failure(run)
+        elif event.stashed:
+            return  # Without the session's changes, only a failure tells us anything.
+        elif event.verdict == "pass":
+            self._add_pass(run, selection)
+        if event.verdict == "unknown" or event.cached:
+            self.unknown[selection] = run
+
+    def _add_pass(self, run: Run, selection: Selection) -> None:
+        latest = self.passes.get(selection)
+        if latest is None or latest.point <= run.point:
             self.passes[selection] = run
-        self.red = [red for red in self.red if not supersedes(run, red)]
-        self.unknown = {key: other for key, other in self.unknown.items() if not supersedes(run, other)}
+        self.red = [failure for failure in self.red if not run.supersedes(failure)]
+        self._drop_unknown_superseded_by(run)
 
-    def failed(self, run: Run) -> None:
-        if any(supersedes(later, run) for later in self.passes.values()):
+    def _add_failure(self, run: Run) -> None:
+        if any(passing.supersedes(run) for passing in self.passes.values()):
             return
-        self.red = [red for red in self.red if red.baseline != run.baseline or not supersedes(run, red)] + [run]
-        self.unknown = {key: other for key, other in self.unknown.items() if not supersedes(run, other)}
+        # A failure with the session's changes does not replace one without them, as the two are to be compared.
+        self.red = [failure for failure in self.red if failure.baseline != run.baseline or not run.supersedes(failure)]
+        self.red.append(run)
+        self._drop_unknown_superseded_by(run)
 
-    def was_red_before(self, run: Run) -> bool:
-        """Whether all that failed in this run had failed without the session's changes too."""
-        if run.baseline:
-            return True
-        before = [
-            old
-            for old in self.red
-            if old.baseline and (includes(old.check, run.check) or includes(run.check, old.check))
-        ]
-        known = {name for old in before for name in old.event.failing}
-        counts = [old.event.failed for old in before]
-        if not before or (run.event.failed and None not in counts and run.event.failed > sum(filter(None, counts))):
-            return False
-        all_named = all(old.event.failing and len(old.event.failing) >= (old.event.failed or 0) for old in before)
-        return not all_named or known.issuperset(run.event.failing)
-
-
-def supersedes(later: Run, earlier: Run) -> bool:
-    return later.moment > earlier.moment and includes(later.check, earlier.check)
+    def _drop_unknown_superseded_by(self, run: Run) -> None:
+        self.unknown = {selection: other for selection, other in self.unknown.items() if not run.supersedes(other)}

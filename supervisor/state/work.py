@@ -1,4 +1,4 @@
-"""Rooms, runs and contracts, as far as a session has met them."""
+"""Task rooms, the runs of pipelines and subagents' contracts, as far as a session has met them."""
 
 from dataclasses import dataclass, field
 
@@ -7,18 +7,25 @@ from supervisor.events import ContractSeen, PhaseState, RoomSeen, RunSeen
 
 @dataclass(slots=True)
 class Work:
+    """What the observers have told a session of its structured work."""
+
     seen: list[RoomSeen | RunSeen] = field(default_factory=list)  # For the latest call that had any.
-    passed_on: dict[str, str] = field(default_factory=dict)  # A room's content when its check last passed.
-    phases: dict[str, dict[str, PhaseState]] = field(default_factory=dict)  # By run.
-    names: dict[str, str] = field(default_factory=dict)  # Each subagent's kind.
-    written: dict[str, dict[str, None]] = field(default_factory=dict)  # Each subagent's files.
+    passed_on: dict[str, str] = field(default_factory=dict)  # By room: its content's digest when its check passed.
+    phases: dict[str, dict[str, PhaseState]] = field(default_factory=dict)  # By a pipeline's run, then by phase.
+    subagent_kinds: dict[str, str] = field(default_factory=dict)  # Such as `auditor`, by subagent.
+    subagent_files: dict[str, dict[str, None]] = field(default_factory=dict)  # The paths that each edited, in order.
     contracts: dict[str, ContractSeen] = field(default_factory=dict)  # By subagent.
 
-    def see(self, event: RoomSeen | RunSeen) -> None:
-        self.seen = [each for each in self.seen if each.call == event.call] + [event]
+    def add_seen(self, event: RoomSeen | RunSeen) -> None:
+        """Keep a room or a pipeline's run for the decision on its call, and drop those of earlier calls."""
+        self.seen = [seen for seen in self.seen if seen.call == event.call]
+        self.seen.append(event)
 
-    def rooms(self, call: str) -> list[RoomSeen]:
-        return [each for each in self.seen if each.call == call and isinstance(each, RoomSeen)]
+    def rooms_of(self, call_id: str) -> list[RoomSeen]:
+        return [seen for seen in self.seen if seen.call == call_id and isinstance(seen, RoomSeen)]
 
-    def runs(self, call: str) -> list[RunSeen]:
-        return [each for each in self.seen if each.call == call and isinstance(each, RunSeen)]
+    def pipeline_runs_of(self, call_id: str) -> list[RunSeen]:
+        return [seen for seen in self.seen if seen.call == call_id and isinstance(seen, RunSeen)]
+
+    names = property(lambda self: self.subagent_kinds)  # BRIDGE
+    written = property(lambda self: self.subagent_files)  # BRIDGE

@@ -1,76 +1,128 @@
-"""What each event adds to the counts behind reports. It needs no state, so any stretch of the log can be counted."""
+"""What each event adds to the counts behind reports. It needs no state, so any stretch of the log can be counted.
 
-from collections.abc import Iterator
-from typing import NamedTuple
+The counts are stored, and outlive the sessions that retention archives. So a tally's words are a stored format.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from supervisor import events
 from supervisor.events import Event
+from supervisor.gates import GATES
 from supervisor.text.wording import tokens_in
 
-VERSION = 1
+VERSION = 1  # Raise it when an event is to be counted differently, and the log is counted again.
+
+_TURN_VERIFIERS = tuple(gate.name for gate in GATES if gate.verifies_turns)
+# Of a command, only short plain words right after the program are kept, such as `pr create` of `gh pr create`.
+_MAX_SUBCOMMAND_WORDS = 2
+_MAX_SUBCOMMAND_LENGTH = 19
 
 
 class Tally(NamedTuple):
+    """One occurrence of something that reports count, such as `Tally("objection", "scatter", "warn", 31)`."""
+
     topic: str
     name: str
     detail: str = ""
-    amount: float = 0
-
-
-COUNTED: tuple[type[Event], ...] = (
-    events.CallStarted,
-    events.FacetUsed,
-    events.FacetsOffered,
-    events.HookRan,
-    events.Decided,
-    events.CheckRan,
-    events.Prompted,
-    events.Stopping,
-    events.Gap,
-)
+    amount: float = 0  # Seconds or tokens, which are summed beside the count.
 
 
 def tallies(event: Event) -> Iterator[Tally]:
-    match event:
-        case events.CallStarted():
-            yield from of_call(event)
-        case events.FacetUsed():
-            yield Tally(event.facet, event.name)
-        case events.FacetsOffered():
-            yield Tally("offered", event.facet, "\n".join(event.names))
-        case events.HookRan():
-            yield Tally("hook", event.command, "failed" if event.failed else "ok", event.seconds)
-        case events.Decided():
-            yield from of_verdict(event.verdict)
-            gates = {each.gate for each in event.verdict.objections} | {each.gate for each in event.verdict.overrides}
-            yield from [Tally("turn", "unverified")] * ("verify-before-stop" in gates)
-        case events.Prompted():
-            yield Tally("turn", "prompt")
-            yield from [Tally("override", "verify-before-stop", "skip")] * event.skip
-        case events.Stopping(agent=""):
-            yield Tally("turn", "stop")
-        case events.Gap():
-            yield Tally("gap", "")
-        case events.CheckRan(running=False, check=check):
-            yield Tally("check", event.verdict or "", "masked" * event.masked)
-            is_whole = not (check.filters or check.configured) and check.targets == (check.root,)
-            if event.verdict == "pass" and check.invocation and is_whole:
-                yield Tally(f"passed {check.kind}", check.root, check.invocation, event.seconds or 0)
+    counter = _COUNTERS.get(type(event))
+    if counter is None:
+        return iter(())
+    return counter(event)
 
 
-def of_call(call: events.CallStarted) -> Iterator[Tally]:
-    read = call.paths if call.action == "read" else [shown.path for step in call.steps for shown in step.shows]
-    yield from (Tally("read", path) for path in read)
-    yield from (Tally("wrote", write.path) for write in call.writes)
-    for step in (step for step in call.steps if step.effect != "looks"):
-        verbs = [word for word in step.argv[1:3] if word.isalpha() and len(word) < 20]
-        yield Tally("ran", step.argv[0], " ".join(verbs))
+def _count_call(call: events.CallStarted) -> Iterator[Tally]:
+    if call.action == "read":
+        for path in call.paths:
+            yield Tally("read", path)
+    else:
+        for step in call.steps:
+            for shown in step.shows:
+                yield Tally("read", shown.path)
+    for write in call.writes:
+        yield Tally("wrote", write.path)
+    for step in call.steps:
+        if step.effect != "looks":
+            program, *args = step.argv
+            yield Tally("ran", program, detail=_subcommand(args))
 
 
-def of_verdict(verdict: events.Decision) -> Iterator[Tally]:
-    for objection in verdict.objections:
-        yield Tally("objection", objection.gate, objection.mode, tokens_in(objection.reason))
-    yield from (Tally("override", override.gate, override.how) for override in verdict.overrides)
-    yield from (Tally("notice", notice.to, amount=tokens_in(notice.text)) for notice in verdict.notices)
-    if verdict.mode in ("ask", "deny"):
+def _subcommand(args: list[str]) -> str:
+    first_words = args[:_MAX_SUBCOMMAND_WORDS]
+    return " ".join(word for word in first_words if word.isalpha() and len(word) <= _MAX_SUBCOMMAND_LENGTH)
+
+
+def _count_facet_use(event: events.FacetUsed) -> Iterator[Tally]:
+    yield Tally(event.facet, event.name)
+
+
+def _count_offer(event: events.FacetsOffered) -> Iterator[Tally]:
+    yield Tally("offered", event.facet, detail="\n".join(event.names))
+
+
+def _count_hook(event: events.HookRan) -> Iterator[Tally]:
+    outcome = "failed" if event.failed else "ok"
+    yield Tally("hook", event.command, detail=outcome, amount=event.seconds)
+
+
+def _count_decision(event: events.Decided) -> Iterator[Tally]:
+    decision = event.decision
+    gates_involved = set()
+    for objection in decision.objections:
+        gates_involved.add(objection.gate)
+        yield Tally("objection", objection.gate, detail=objection.mode, amount=tokens_in(objection.reason))
+    for override in decision.overrides:
+        gates_involved.add(override.gate)
+        yield Tally("override", override.gate, detail=override.how)
+    for notice in decision.notices:
+        yield Tally("notice", notice.to, amount=tokens_in(notice.text))
+    if decision.mode in ("ask", "deny"):
         yield Tally("turn", "interruption")
+    if gates_involved.intersection(_TURN_VERIFIERS):
+        yield Tally("turn", "unverified")
+
+
+def _count_run(event: events.CheckRan) -> Iterator[Tally]:
+    if event.running:
+        return  # It is counted when it ends.
+    masking = "masked" if event.masked else ""
+    yield Tally("check", event.verdict or "", detail=masking)
+    # A command that has passed on a whole package can be recommended to later sessions.
+    check = event.check
+    is_whole_package = check.targets == (check.root,) and not (check.filters or check.configured)
+    if event.verdict == "pass" and check.invocation and is_whole_package:
+        yield Tally(f"passed {check.kind}", check.root, detail=check.invocation, amount=event.seconds or 0)
+
+
+def _count_prompt(event: events.Prompted) -> Iterator[Tally]:
+    yield Tally("turn", "prompt")
+    if event.skip:
+        for gate in _TURN_VERIFIERS:
+            yield Tally("override", gate, detail="skip")
+
+
+def _count_stop(event: events.Stopping) -> Iterator[Tally]:
+    if not event.agent:
+        yield Tally("turn", "stop")
+
+
+def _count_gap(event: events.Gap) -> Iterator[Tally]:
+    yield Tally("gap", "")
+
+
+_COUNTERS: Mapping[type[Event], Callable[[Any], Iterator[Tally]]] = {
+    events.CallStarted: _count_call,
+    events.FacetUsed: _count_facet_use,
+    events.FacetsOffered: _count_offer,
+    events.HookRan: _count_hook,
+    events.Decided: _count_decision,
+    events.CheckRan: _count_run,
+    events.Prompted: _count_prompt,
+    events.Stopping: _count_stop,
+    events.Gap: _count_gap,
+}
+COUNTED = tuple(_COUNTERS)  # No other kind of event has to be decoded for its tallies.

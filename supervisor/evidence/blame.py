@@ -1,0 +1,64 @@
+"""Whether a failure is the session's doing. One that is not is told to the user, and does not hold the agent."""
+
+from supervisor.evidence.coverage import can_see
+from supervisor.evidence.requirements import commands_covering
+from supervisor.runners.hints import COMPILERS
+from supervisor.runners.outputs import MAX_NAMES
+from supervisor.state.checks import Run
+from supervisor.state.edits import Change
+from supervisor.state.selections import includes
+from supervisor.state.session import Session
+from supervisor.text.file_kinds import kind_of
+
+
+def is_caused_by(state: Session, failure: Run, changes: list[Change]) -> bool:
+    """Whether some of these changes may be why a run failed."""
+    check = failure.check
+    visible = [change for change in changes if can_see(check, change.path, change.tree)]
+    if not visible:
+        return False
+    if failure.baseline:
+        # A file that only `covers` brings in is no code, so the fold took its tree for unchanged.
+        earlier = (change for change in visible if change.first_point < failure.point)
+        return any(check.configured in commands_covering(state, change) for change in earlier)
+    return not _was_red_before(state, failure) and not _names_only_other_files(failure, visible)
+
+
+def _was_red_before(state: Session, failure: Run) -> bool:
+    """Whether all that failed in a run had failed without the session's changes too, as far as the output tells."""
+    baselines = [run for run in state.checks.red if run.baseline and _overlap(run, failure)]
+    if not baselines:
+        return False
+
+    counts = [run.event.failed for run in baselines if run.event.failed is not None]
+    all_counted = len(counts) == len(baselines)
+    if all_counted and (failure.event.failed or 0) > sum(counts):
+        return False
+
+    if not all(_names_all_failures(run) for run in baselines):
+        return True
+    failing_before: set[str] = set()
+    for run in baselines:
+        failing_before.update(run.event.failing)
+    return failing_before.issuperset(failure.event.failing)
+
+
+def _overlap(first: Run, second: Run) -> bool:
+    return includes(first.check, second.check) or includes(second.check, first.check)
+
+
+def _names_all_failures(run: Run) -> bool:
+    names = run.event.failing
+    return bool(names) and len(names) >= (run.event.failed or 0)
+
+
+def _names_only_other_files(failure: Run, changes: list[Change]) -> bool:
+    """Whether a linter names only files that the session left alone. Unlike a test's, its findings are local."""
+    if failure.check.kind != "lint" or failure.check.runner in COMPILERS:
+        return False
+    names = [name.removeprefix("./") for name in failure.event.failing]
+    if not names or len(names) >= MAX_NAMES:  # A list of that length may have been cut.
+        return False
+    if any(kind_of(name) != "code" for name in names):
+        return False
+    return not any(change.path.endswith(tuple(names)) for change in changes)

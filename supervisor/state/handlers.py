@@ -1,0 +1,314 @@
+"""What each kind of event does to a session. `HANDLERS`, at the end, is the table that `fold` looks in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from supervisor import events
+from supervisor.events import Event, Record
+from supervisor.policy.models import has_word, policy_from_json
+from supervisor.shell.git import git_of
+from supervisor.state.calls import Call, put_bounded
+from supervisor.state.point import Point
+from supervisor.state.refusals import COMMIT
+from supervisor.text.file_kinds import kind_of
+from supervisor.text.paths import upwards
+
+if TYPE_CHECKING:
+    from supervisor.state.session import Session
+
+_AGENT_ID_SHOWN = 6  # Characters.
+
+
+# The course of a session
+
+
+def _on_context_seen(state: Session, event: events.ContextSeen, record: Record) -> None:
+    state.context = event
+
+
+def _on_policy_in_force(state: Session, event: events.PolicyInForce, record: Record) -> None:
+    state.policy = policy_from_json(event.policy)
+    state.in_force = event
+
+
+def _on_session_started(state: Session, event: events.SessionStarted, record: Record) -> None:
+    state.busy_subagents.clear()
+    if event.source == "clear":
+        state.reads.forget(agent="")
+        state.trigger_words.clear()
+        state.call_count = 0
+        state.compaction_count = 0
+    elif event.source == "resume" and not state.turn_started_at:
+        state.reads.partial = True  # It has a past that we never saw.
+
+
+def _on_session_ended(state: Session, event: events.SessionEnded, record: Record) -> None:
+    state.busy_subagents.clear()
+    state.calls.open.clear()
+
+
+def _on_compacted(state: Session, event: events.Compacted, record: Record) -> None:
+    if not event.agent:
+        state.compaction_count += 1
+    state.reads.forget(event.agent)
+    state.refusals.forget_given_up(event.agent)
+
+
+def _on_prompted(state: Session, event: events.Prompted, record: Record) -> None:
+    state.turn_started_at = record.position
+    state.used_question_tool = False
+    state.refusals.start_turn()
+
+    words = state.trigger_words.setdefault(event.agent, set())
+    words.update(event.words)
+    # The text is searched again for the sake of backtests, whose policy has other words.
+    for read in state.policy.reads:
+        words.update(word for word in read.words if has_word(event.text, word))
+
+    if event.skip:
+        state.edits.waive_all()
+        state.checks.waive_failures()
+
+
+def _on_agent_started(state: Session, event: events.AgentStarted, record: Record) -> None:
+    state.busy_subagents.add(event.agent)
+    state.work.subagent_kinds[event.agent] = event.name
+    # The event does not say which call asked for this subagent, so the oldest that fits is taken.
+    for delegation in state.delegations.values():
+        if delegation.subject in (event.name, ""):
+            state.trigger_words[event.agent] = set(delegation.words)
+            del state.delegations[delegation.call]
+            return
+
+
+def _on_stopping(state: Session, event: events.Stopping, record: Record) -> None:
+    state.busy_subagents.discard(event.agent)
+    state.calls.abandon(event.agent)
+    if not event.agent:
+        state.delegations.clear()
+
+
+def _on_gap(state: Session, event: events.Gap, record: Record) -> None:
+    state.note_gap(record.position)
+
+
+# Calls
+
+
+def _on_call_started(state: Session, event: events.CallStarted, record: Record) -> None:
+    state.calls.start(event, record.position, record.time)
+    if not event.agent:
+        state.call_count += 1
+    if event.action == "ask":
+        state.used_question_tool = True
+    elif event.action == "delegate":
+        put_bounded(state.delegations, event.call, event)
+
+
+def _on_call_ended(state: Session, event: events.CallEnded, record: Record) -> None:
+    call = state.calls.open.get(event.call)
+    if call and call.event.steps:
+        _note_command_line(state, call, event, record)
+    state.calls.end(event, record.time)
+    state.trees.clear()
+
+
+def _note_command_line(state: Session, call: Call, end: events.CallEnded, record: Record) -> None:
+    """Record what a command line that has ended did, beyond the edits and checks that have events of their own."""
+    steps = call.event.steps
+    if end.outcome == "ok" and any(_is_commit(step) for step in steps):
+        state.last_commit_at = record.position
+        state.refusals.note_progress(end.agent, COMMIT)
+    if end.status == 0:
+        state.edits.note_successful_step(steps[-1], call_position=call.position)
+    if record.origin != "live" and any(step.effect in ("unknown", "writes") for step in steps):
+        state.last_unscanned = Point(call.position)
+
+
+def _is_commit(step: events.Step) -> bool:
+    git = git_of(step)
+    return git is not None and git.verb == "commit"
+
+
+def _on_task_ended(state: Session, event: events.TaskEnded, record: Record) -> None:
+    state.calls.tasks.pop(event.task, None)
+    state.busy_subagents.discard(event.task)
+
+
+# Files and checks
+
+
+def _on_file_seen(state: Session, event: events.FileSeen, record: Record) -> None:
+    state.files[event.path] = event
+    state.aliases.pop(event.path, None)
+    if event.named:
+        state.aliases[event.named] = event.path
+    change = state.edits.changes.get(event.path)
+    if change and event.digest != events.UNKNOWN:
+        change.on_disk = event.digest
+
+
+def _on_file_read(state: Session, event: events.FileRead, record: Record) -> None:
+    learned_something = state.reads.add_read(event)
+    if learned_something:
+        state.refusals.note_progress(event.agent, event.path)
+
+
+def _on_file_edited(state: Session, event: events.FileEdited, record: Record) -> None:
+    state.reads.add_edit(event)
+    state.files[event.path] = events.FileSeen(path=event.path, digest=event.after)
+    if event.agent:
+        state.work.subagent_files.setdefault(event.agent, {})[event.path] = None
+    if not event.tree:
+        return  # A file outside any project is no change.
+    point = state.calls.point_of(event.call, event.step, logged_at=record.position)
+    state.edits.add(event, point, logged_at=record.position, passes=state.checks.passes.values())
+    if kind_of(event.path) != "prose":
+        state.checks.revoke_baselines(event.tree, edited_at=point)
+
+
+def _on_tree_scanned(state: Session, event: events.TreeScanned, record: Record) -> None:
+    state.calls.unscanned.pop(event.call, None)
+
+
+def _on_tree_seen(state: Session, event: events.TreeSeen, record: Record) -> None:
+    state.trees[event.tree] = event
+
+
+def _on_check_ran(state: Session, event: events.CheckRan, record: Record) -> None:
+    point = state.calls.point_of(event.call, event.step, logged_at=record.position)
+    baseline = not state.edits.has_changed_code(event.check.tree, before=point)
+    run = state.checks.add(event, point, baseline=baseline)
+    if run is None or event.stashed or event.verdict == "fail":
+        return
+    if event.verdict == "pass":
+        state.edits.note_pass(run)
+    if not event.running:
+        state.checks.note_later_run(
+            run,
+            ran_at=point,
+            code_changed_at=(state.edits.last, state.last_unscanned),
+            turn_started_at=state.turn_started_at,
+        )
+
+
+def _on_project_seen(state: Session, event: events.ProjectSeen, record: Record) -> None:
+    if event.gone:
+        state.edits.forget_tree(event.tree)
+        state.checks.forget_failures_in(event.tree)
+        return
+
+    # The event has all the checks of the folders above its paths. Those of other folders stay as they were.
+    searched_folders: set[str] = set()
+    for path in event.paths:
+        searched_folders.update(upwards(path))
+    elsewhere = [check for check in state.found_checks.get(event.tree, ()) if check.root not in searched_folders]
+    state.found_checks[event.tree] = dict.fromkeys([*event.checks, *elsewhere])
+
+    state.ignored.difference_update(event.paths)
+    state.ignored.update(event.ignored)
+    for path in event.paths:
+        if change := state.edits.changes.get(path):
+            change.ignored = path in state.ignored
+
+
+# Structured work
+
+
+def _on_room_or_run_seen(state: Session, event: events.RoomSeen | events.RunSeen, record: Record) -> None:
+    state.work.add_seen(event)
+
+
+def _on_room_checked(state: Session, event: events.RoomChecked, record: Record) -> None:
+    state.work.passed_on[event.path] = event.passed_on
+
+
+def _on_phase_changed(state: Session, event: events.PhaseChanged, record: Record) -> None:
+    state.work.phases.setdefault(event.run, {})[event.phase] = event.state
+
+
+def _on_contract_seen(state: Session, event: events.ContractSeen, record: Record) -> None:
+    state.work.contracts[event.agent] = event
+
+
+# What we say
+
+
+def _on_news(state: Session, event: events.News, record: Record) -> None:
+    if event.again:
+        state.told.discard(event.text)
+    if event.text not in state.told:
+        state.news.append(event)
+
+
+def _on_decided(state: Session, event: events.Decided, record: Record) -> None:
+    decision = event.decision
+    state.refusals.add(event)
+    state.trees.clear()
+
+    said = {notice.cause for notice in decision.notices}
+    state.told.update(said)
+    state.told.update(objection.cause for objection in decision.objections if objection.mode == "warn")
+    state.news = [news for news in state.news if news.agent != event.agent or news.text not in said]
+
+    contract = state.work.contracts.get(event.agent)
+    if contract and _gave_way_on(contract, decision):
+        state.news += _news_of_unmet_contract(contract, subagent_kind=state.work.subagent_kinds[event.agent])
+
+    if decision.mode == "deny":
+        # A refused call never runs, and a subagent whose stop is refused goes back to work.
+        state.calls.open.pop(event.call, None)
+        state.delegations.pop(event.call, None)
+        if event.agent and not event.call:
+            state.busy_subagents.add(event.agent)
+
+
+def _gave_way_on(contract: events.ContractSeen, decision: events.Decision) -> bool:
+    """Whether a gate has reached its bound on refusals over this contract, and lets the subagent go."""
+    return any(override.how == "bound" and contract.name in override.subjects for override in decision.overrides)
+
+
+def _news_of_unmet_contract(contract: events.ContractSeen, subagent_kind: str) -> list[events.News]:
+    """What the main agent and the user are to hear, since nothing can be said at the subagent's own stop."""
+    subagent = f"{subagent_kind} ({contract.agent[:_AGENT_ID_SHOWN]})"
+    if contract.has_verdict:
+        text = f"The subagent {subagent} never met its contract, so its verdict counts as FAIL."
+    else:
+        text = f"The subagent {subagent} never met its contract."
+    return [
+        events.News(text=f"{text} Do not build on its answer.", to="agent"),
+        events.News(text=text, to="user"),
+    ]
+
+
+# An event that is not here, such as one that reports only count, leaves a session as it is.
+HANDLERS: Mapping[type[Event], Callable[[Session, Any, Record], None]] = {
+    events.ContextSeen: _on_context_seen,
+    events.PolicyInForce: _on_policy_in_force,
+    events.SessionStarted: _on_session_started,
+    events.SessionEnded: _on_session_ended,
+    events.Compacted: _on_compacted,
+    events.Prompted: _on_prompted,
+    events.AgentStarted: _on_agent_started,
+    events.Stopping: _on_stopping,
+    events.Gap: _on_gap,
+    events.CallStarted: _on_call_started,
+    events.CallEnded: _on_call_ended,
+    events.TaskEnded: _on_task_ended,
+    events.FileSeen: _on_file_seen,
+    events.FileRead: _on_file_read,
+    events.FileEdited: _on_file_edited,
+    events.TreeScanned: _on_tree_scanned,
+    events.TreeSeen: _on_tree_seen,
+    events.CheckRan: _on_check_ran,
+    events.ProjectSeen: _on_project_seen,
+    events.RoomSeen: _on_room_or_run_seen,
+    events.RunSeen: _on_room_or_run_seen,
+    events.RoomChecked: _on_room_checked,
+    events.PhaseChanged: _on_phase_changed,
+    events.ContractSeen: _on_contract_seen,
+    events.News: _on_news,
+    events.Decided: _on_decided,
+}

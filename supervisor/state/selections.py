@@ -1,0 +1,70 @@
+"""What a check selects, and whether one check selects all that another does."""
+
+from typing import NamedTuple
+
+from supervisor.events import Check, CheckKind
+from supervisor.runners.hints import SHELL_CHECKERS
+from supervisor.text.paths import inside
+
+
+class Selection(NamedTuple):
+    """The tests that a check selects. Two runs with the same selection are runs of the same check."""
+
+    runner: str
+    root: str
+    targets: tuple[str, ...]
+    filters: tuple[str, ...]
+    configured: str
+
+    @classmethod
+    def of(cls, check: Check) -> "Selection":
+        return cls(check.runner, check.root, check.targets, check.filters, check.configured)
+
+
+class CheckScope(NamedTuple):
+    """What kind of check ran where, without its choice of tests.
+
+    This is what each changed file remembers of a pass. A long session has hundreds of selections, but few scopes.
+    """
+
+    runner: str
+    kind: CheckKind
+    tree: str
+    root: str
+    configured: str  # The `[[checks]]` command that it is.
+    scripts: tuple[str, ...] | None  # For a checker of shell scripts, those that it was given.
+
+    @classmethod
+    def of(cls, check: Check) -> "CheckScope":
+        scripts = None
+        if check.runner in SHELL_CHECKERS:
+            scripts = check.targets
+        return cls(check.runner, check.kind, check.tree, check.root, check.configured, scripts)
+
+
+def is_opaque(check: Check) -> bool:
+    """Whether a check is a task, such as `make test`, whose script we could not read."""
+    return check.runner == check.task and not check.inner
+
+
+def includes(wide: Check, narrow: Check) -> bool:
+    """Whether `narrow` is the same selection as `wide`, or a part of it."""
+    if wide.tree != narrow.tree or not _has_runner_of(wide, narrow):
+        return False
+    for target in narrow.targets:
+        if not any(inside(target, place) for place in wide.targets):
+            return False
+    return set(wide.filters) <= set(narrow.filters)
+
+
+def _has_runner_of(wide: Check, narrow: Check) -> bool:
+    if narrow.runner == wide.runner or narrow.runner in wide.inner:
+        return True
+    # `lint:fix` checks all that `lint` does.
+    is_same_task = bool(wide.task) and narrow.task in (wide.task, wide.task.removesuffix(":fix"))
+    if is_same_task and inside(narrow.root, wide.root):
+        return True
+    if wide.task and narrow.task:
+        return False
+    # A task whose script we could not read stands for whichever runner of its kind the package has.
+    return wide.kind == narrow.kind and (is_opaque(wide) or is_opaque(narrow))
