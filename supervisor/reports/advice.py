@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from supervisor.clients.facet import Facet
 from supervisor.files.places import tilde
-from supervisor.harness.subjects import subject_of
-from supervisor.harness.twins import twins
+from supervisor.harness.duplicates import find_near_duplicates
+from supervisor.harness.triggers import suggest_trigger
 from supervisor.policy.models import ReportSettings, RequiredRead
 from supervisor.reports.audit_entry import Advice, AuditEntry
 from supervisor.reports.triggers import FileTopic, TriggerSearch
@@ -97,7 +97,7 @@ class Advisor:
         agents = [referrer.name for referrer in self._referrers.get(facet, ()) if referrer.kind == "agent"]
         if agents:
             return Recommendation("keep", f"{cost}; agents depend on it ({listed(agents, limit=2)}).")
-        subject = subject_of(facet)
+        subject = suggest_trigger(facet)
         if not subject or self._missing_exposure(entry):
             return Recommendation("keep", f"{cost}.")
         frequency = self._frequency(entry, subject, file_topics=("read", "wrote"))
@@ -191,13 +191,13 @@ class Advisor:
     def _find_originals(self) -> dict[Facet, _Original]:
         """Map each facet that nearly repeats a better one to that one."""
         original_of: dict[Facet, _Original] = {}
-        for first, second, likeness in twins(list(self._entries)):
+        for first, second, likeness in find_near_duplicates(list(self._entries)):
             better, spare = sorted((first, second), key=self._claim_to_stay, reverse=True)
             original_of.setdefault(spare, _Original(better, likeness))
         return original_of
 
     def _claim_to_stay(self, facet: Facet) -> tuple[bool, int, bool]:
-        """Rank a facet against its twin: a live one wins, then the more used, then a plugin's, which is not ours."""
+        """Rank a facet against its near duplicate: a live one wins, then the more used, then one from a plugin."""
         return self._is_live(facet), self._entries[facet].uses, bool(facet.plugin)
 
 

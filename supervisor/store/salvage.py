@@ -15,7 +15,7 @@ from supervisor.store.rows import Row, decode, encode
 from supervisor.text.errors import UserError
 
 _MAX_ROWS_PER_READ = 200
-_MAX_FAILED_READS = 20_000  # In a row. Then the rest of the file is given up.
+_MAX_FAILED_READS = 20_000  # After this many with no success between them, the rest of the file is given up.
 
 # The layout of an SQLite file's header.
 _HEADER_BYTES = 100
