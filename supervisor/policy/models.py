@@ -250,4 +250,3 @@ def has_word(text: str, word: str) -> bool:
 
 
 PERSONAL = PERSONAL_TABLES  # BRIDGE
-Section = PolicyTable  # BRIDGE
