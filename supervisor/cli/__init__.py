@@ -1,59 +1,63 @@
-"""The `supervisor` command. Each command imports what it needs as it runs, so `status` and `--help` are quick."""
+"""The `supervisor` command: its entry point, and the one place where an error becomes a message.
+
+`commands/` has one module a command, and `application.py` finds the one that is asked for. The other modules here are
+what commands share: options, output, access to the log, and the printing of pages, plans and timelines.
+
+Loading pydantic and SQLAlchemy takes longer than all the rest. So a command imports what it needs inside its function,
+and `status`, every `--help` and shell completion never pay for them.
+"""
 
 import gc
 import os
 import sys
-from typing import Annotated
+from typing import NoReturn
 
 import typer
 
-from supervisor import __version__
-from supervisor.cli import audit, data, explain, harness, history, overrides, past, pipelines, rooms, service, setup
-from supervisor.cli.output import say
+from supervisor.cli.output import EXIT_ERROR, say
 from supervisor.text.errors import UserError
 
-app = typer.Typer(
-    help="Hold coding agents to evidence. Exit status: 0 fine, 1 findings or pending changes, 2 error.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for group in (setup, service, history, past, audit, harness, rooms, pipelines, explain, overrides, data):
-    app.add_typer(group.app)
-
-
-def show_version(wanted: bool) -> None:
-    if wanted:
-        say(f"supervisor {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def options(
-    version: Annotated[bool, typer.Option("--version", callback=show_version, help="Show the version.")] = False,
-) -> None:
-    pass
+# How many new objects start a garbage collection. It is far above Python's default, since loading libraries and
+# importing transcripts make many objects and few cycles.
+_GC_THRESHOLD = 20_000
 
 
 def main() -> None:
-    """The one error boundary."""
-    gc.set_threshold(20_000)  # Loading libraries and importing transcripts make many objects, and few cycles.
+    """Run the command that `sys.argv` names, and exit with its status."""
+    gc.set_threshold(_GC_THRESHOLD)
     try:
-        if sys.argv[1:] in (["status"], ["status", "--json"]):  # Scripts poll it, and parsing would double its time.
-            service.status(as_json=len(sys.argv) == 3)
-        app(prog_name="supervisor")
+        _run_command()
     except typer.Exit as end:
         sys.exit(end.exit_code)
     except UserError as error:
-        message = str(error)
+        _exit_with_error(str(error))
     except OSError as error:
-        message = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
+        _exit_with_error(_describe_os_error(error))
     except Exception as error:
         if os.environ.get("SUPERVISOR_DEBUG"):
             raise
-        message = f"This is a bug of ours: {error!r}. SUPERVISOR_DEBUG=1 shows where."
+        _exit_with_error(f"This is a bug of ours: {error!r}. SUPERVISOR_DEBUG=1 shows where.")
+
+
+def _run_command() -> None:
+    arguments = sys.argv[1:]
+    if arguments in (["status"], ["status", "--json"]):
+        # Scripts poll this command, so it skips the cost of building a parser.
+        from supervisor.cli.commands.status import status
+
+        status(as_json="--json" in arguments)
     else:
-        return
-    say(f"supervisor: {message}", "bad", error=True)
-    sys.exit(2)
+        from supervisor.cli.application import app
+
+        app(prog_name="supervisor")
+
+
+def _describe_os_error(error: OSError) -> str:
+    if error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return f"{error}."
+
+
+def _exit_with_error(message: str) -> NoReturn:
+    say(f"supervisor: {message}", "bad", to_stderr=True)
+    sys.exit(EXIT_ERROR)

@@ -1,22 +1,26 @@
-"""Printing for people and for programs."""
+"""What a command gives back: lines and tables for people, JSON for programs, and an exit status."""
 
 import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any, NoReturn
+from typing import Any, NoReturn
 
 import typer
 
 from supervisor.files.places import tilde
 from supervisor.text.wording import counted, printable
 
-Store = Annotated[str | None, typer.Option(metavar="URL", help="A team's PostgreSQL.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Apply = Annotated[bool, typer.Option("--apply", help="Make the changes, not just show them.")]
-STYLES: dict[str, dict[str, Any]] = {
+EXIT_FINE = 0
+EXIT_FINDINGS = 1
+EXIT_ERROR = 2
+
+SECONDS_IN = {"day": 86400, "hour": 3600, "minute": 60}  # The longest unit first.
+
+# A tone says what a line means to its reader. This is how each looks on a terminal.
+_TONE_STYLES: dict[str, dict[str, Any]] = {
     "plain": {},
     "quiet": {"dim": True},
     "strong": {"bold": True},
@@ -24,57 +28,86 @@ STYLES: dict[str, dict[str, Any]] = {
     "doubt": {"fg": "yellow"},
     "bad": {"fg": "red"},
 }
+_DIFF_TONES = {"+": "good", "-": "bad", "@": "quiet"}  # By a line's first character.
 
 
 def styled(text: str, tone: str) -> str:
+    """Make text safe for a terminal, and give it the colour of a tone. `typer.echo` drops the colour in a pipe."""
     text = printable(text)
-    return typer.style(text, **STYLES[tone]) if STYLES[tone] and not os.environ.get("NO_COLOR") else text
+    style = _TONE_STYLES[tone]
+    if not style or os.environ.get("NO_COLOR"):
+        return text
+    return typer.style(text, **style)
 
 
-def say(text: str = "", tone: str = "plain", error: bool = False) -> None:
-    typer.echo(styled(text, tone), err=error)
-
-
-def print_diff(lines: list[str]) -> None:
-    tones = {"+": "good", "-": "bad", "@": "quiet"}
-    for line in lines:
-        say(tilde(line), "strong" if line.startswith(("+++", "---")) else tones.get(line[:1], "plain"))
+def say(text: str = "", tone: str = "plain", *, to_stderr: bool = False) -> None:
+    """Print a line for a person."""
+    typer.echo(styled(text, tone), err=to_stderr)
 
 
 def print_json(data: dict[str, Any]) -> None:
     typer.echo(json.dumps(data, indent=2, default=str))
 
 
-def finish(findings: object) -> NoReturn:
-    raise typer.Exit(1 if findings else 0)
+def print_diff(lines: list[str]) -> None:
+    for line in lines:
+        if line.startswith(("+++", "---")):
+            say(tilde(line), "strong")
+        else:
+            say(tilde(line), _DIFF_TONES.get(line[:1], "plain"))
 
 
-def ago(moment: float) -> str:
-    seconds = max(time.time() - moment, 0)
-    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
-        if seconds >= length:
-            return f"{counted(int(seconds // length), unit)} ago"
+def print_table(headings: list[str], rows: list[list[str]], *, right_aligned: Collection[str] = ()) -> None:
+    """Print rows in aligned columns. `right_aligned` has the headings of the columns that hold numbers."""
+    one_line_rows = [[printable(cell).replace("\n", " ") for cell in row] for row in rows]
+    columns = zip(headings, *one_line_rows, strict=True)
+    widths = [max(len(cell) for cell in column) for column in columns]
+
+    def aligned(row: list[str]) -> str:
+        cells = []
+        for heading, width, cell in zip(headings, widths, row, strict=True):
+            if heading in right_aligned:
+                cells.append(cell.rjust(width))
+            else:
+                cells.append(cell.ljust(width))
+        return "  ".join(cells).rstrip()
+
+    say(aligned(headings), "quiet")
+    for row in one_line_rows:
+        say(aligned(row))
+
+
+def ago(timestamp: float) -> str:
+    """Say how long ago something was, such as "3 hours ago"."""
+    seconds = time.time() - timestamp
+    for unit, unit_seconds in SECONDS_IN.items():
+        if seconds >= unit_seconds:
+            return f"{counted(int(seconds // unit_seconds), unit)} ago"
     return "just now"
 
 
-def print_table(rows: list[list[str]], numeric: tuple[int, ...] = ()) -> None:
-    """The first row is the heading."""
-    cells = [[printable(cell).replace("\n", " ") for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for number, row in enumerate(cells):
-        padded = (cell.rjust(widths[at]) if at in numeric else cell.ljust(widths[at]) for at, cell in enumerate(row))
-        say("  ".join(padded).rstrip(), "plain" if number else "quiet")
+def weekday_and_time(timestamp: float) -> str:
+    """Name a time within the coming week, such as "Fri 14:30"."""
+    return time.strftime("%a %H:%M", time.localtime(timestamp))
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal, and nothing elsewhere. Yields a function that takes how much is done."""
+def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Show a bar on a terminal, and nothing elsewhere. Yields a function that takes how much of `total` is done."""
     if not sys.stderr.isatty():
         yield lambda done: None
         return
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:  # No thread: we may fork.
+    # Refreshing by itself would take a thread, and the work may fork.
+    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
         task = bar.add_task(label, total=total)
         yield lambda done: bar.update(task, completed=done, refresh=True)
+
+
+def finish(*, has_findings: bool) -> NoReturn:
+    """End the command. Findings, which include changes that wait for `--apply`, make its exit status 1."""
+    if has_findings:
+        raise typer.Exit(EXIT_FINDINGS)
+    raise typer.Exit(EXIT_FINE)

@@ -1,15 +1,15 @@
-"""The harness on disk, with what the log says of it."""
+"""Gathering what `report` and `prune` work from: the harness on disk, and what the log says of its use."""
 
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic_core import to_json
 
-from supervisor.cli.access import chosen_log, policies_as_of, settled_log
+from supervisor.cli.log_access import local_or_team_log, read_only_policies, settled_log
 from supervisor.cli.output import say
 from supervisor.clients.facet import Facet
 from supervisor.daemon import control
@@ -22,29 +22,59 @@ from supervisor.reports.period import Period
 from supervisor.reports.team_evidence import TeamEvidence
 from supervisor.store.rows import encode
 
+_NO_PROJECT = ""  # Its policy is the user's own, with no project's on top.
+
 
 class Survey(NamedTuple):
+    """The facets that exist, the evidence of their use, and the user's policy, which has the audit's thresholds."""
+
     facets: list[Facet]
     evidence: Evidence
     policy: Policy
 
 
 @contextmanager
-def surveyed(period: Period, client: str = "", store: str | None = None) -> Iterator[Survey]:
-    """Logs a snapshot of the harness, where that has changed."""
-    home, now = str(Path.home().resolve()), time.time()
-    with settled_log() as own, nullcontext(own) if store is None else chosen_log(store) as log:
-        evidence = (Evidence if store is None else TeamEvidence)(log, period, home, client)
-        policies = policies_as_of(own)
-        for problem in policies.in_force("", now).problems:
-            say(problem, "doubt", error=True)
+def survey_harness(period: Period, *, client: str = "", store: str | None = None) -> Iterator[Survey]:
+    """Survey the harness for a period. The evidence reads the log on demand, so use it inside the `with` block.
+
+    `client` narrows it to one client, and `store` takes the evidence from a team's log. With neither, it also logs a
+    snapshot of the harness if that has changed.
+    """
+    home = str(Path.home().resolve())
+    now = time.time()
+    with ExitStack() as open_logs:
+        local_log = open_logs.enter_context(settled_log())
+        if store is None:
+            evidence = Evidence(local_log, period, home, client)
+        else:
+            team_log = open_logs.enter_context(local_or_team_log(store))
+            evidence = TeamEvidence(team_log, period, home, client)
+
+        policies = read_only_policies(local_log)
+        for problem in policies.in_force(_NO_PROJECT, now).problems:
+            say(problem, "doubt", to_stderr=True)
 
         def policy_of(project: str) -> Policy:
             return policy_from_json(policies.in_force(project, now).policy)
 
-        projects = sorted({*evidence.tree_of.values(), main_tree(os.getcwd(), home)} - {home})
-        facets = inventory(projects, home, policy_of)
-        if not (client or store) and [seen := snapshot(facets)] != [last for _, last in evidence.snapshots[-1:]]:
-            with control.owner(Places.from_environment()) as ask:
-                ask("append", to_json([encode(HARNESS, Record(0, now, "live", seen))[1:]]))
-        yield Survey([each for each in facets if not client or each.client in ("", client)], evidence, policy_of(""))
+        projects = {*evidence.tree_of.values(), main_tree(os.getcwd(), home)}
+        projects.discard(home)
+        facets = inventory(sorted(projects), home, policy_of)
+        if client:
+            facets = [facet for facet in facets if facet.client in ("", client)]
+        elif not store:
+            _log_snapshot_if_changed(facets, evidence, now)
+        yield Survey(facets, evidence, policy_of(_NO_PROJECT))
+
+
+def _log_snapshot_if_changed(facets: list[Facet], evidence: Evidence, now: float) -> None:
+    """Log which facets exist, so that later reports know how long each has had to be used."""
+    current = snapshot(facets)
+    if evidence.snapshots:
+        _, latest = evidence.snapshots[-1]
+        if current == latest:
+            return
+    row = encode(HARNESS, Record(position=0, time=now, origin="live", event=current))
+    _position, *other_columns = row  # The log's writer gives the row its position.
+    with control.owner(Places.from_environment()) as ask:
+        ask("append", to_json([other_columns]))

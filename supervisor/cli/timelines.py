@@ -1,13 +1,15 @@
-"""Printing a session."""
+"""Printing a recorded session: its timeline, its state at one event, and how it ended."""
 
 import contextlib
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import typer
 
 from supervisor import __version__
+from supervisor.cli.log_access import RecordedSession
 from supervisor.cli.output import say, styled
 from supervisor.events import Decision, Record
 from supervisor.files.places import Places, tilde
@@ -16,82 +18,128 @@ from supervisor.reports.replay import Difference, Outcome
 from supervisor.reports.timeline import VERDICT_TONES, Line, check_ran, describe_verdict, timeline
 from supervisor.state.session import Session
 from supervisor.store.log import LogReader
-from supervisor.store.queries import SessionSummary
 from supervisor.text.wording import counted, listed
 
-FOLLOW_INTERVAL = 0.2
+_FOLLOW_INTERVAL_SECONDS = 0.2
+_LABEL_WIDTH = 9
+_AGENT_ID_LENGTH = 6
+_LISTED_FILES_LIMIT = 20
 
 
-def print_lines(lines: Iterable[Line], width: int) -> None:
-    for position, moment, agent, (label, text, tone) in lines:
-        margin = f"{position:>{width}}  {time.strftime('%H:%M:%S', time.localtime(moment))}  "
-        text = (f"[{agent[:6]}] " if agent else "") + text.replace("\n", "\n" + " " * (len(margin) + 10))
-        typer.echo(styled(margin, "quiet") + styled(f"{label:<9} {text}", tone))
+class _OutcomeLine(NamedTuple):
+    text: str
+    tone: str
 
 
-def print_timeline(session: SessionSummary, records: Sequence[Record], everything: bool, follow: bool) -> None:
-    began = time.strftime("%Y-%m-%d", time.localtime(session.first))
-    say(f"{session.id}  {session.client}  {tilde(session.project)}  {began}", "strong")
-    state, width = Session(), len(str(records[-1].position))
-    print_lines(timeline(records, state, everything), width)
+def print_timeline(session: RecordedSession, *, everything: bool, follow: bool) -> None:
+    """Print a session's events and then its outcome. With `follow`, print new events until the user interrupts."""
+    summary, records = session
+    first_day = time.strftime("%Y-%m-%d", time.localtime(summary.first))
+    say(f"{summary.id}  {summary.client}  {tilde(summary.project)}  {first_day}", "strong")
+
+    state = Session()  # `timeline` folds each event into it, so its position is that of the last one printed.
+    position_width = len(str(records[-1].position))
+    _print_entries(timeline(records, state, everything), position_width)
     if not follow:
         say()
         print_outcome(Outcome.after(records))
         return
+
     with LogReader.open(Places.from_environment().database) as log, contextlib.suppress(KeyboardInterrupt):
         while True:
-            print_lines(timeline(log.records(session.id, after=state.position), state, everything), width)
-            time.sleep(FOLLOW_INTERVAL)
+            new_records = log.records(summary.id, after=state.position)
+            _print_entries(timeline(new_records, state, everything), position_width)
+            time.sleep(_FOLLOW_INTERVAL_SECONDS)
 
 
-def save_timeline(path: Path, session: SessionSummary, records: Sequence[Record], everything: bool) -> None:
+def _print_entries(entries: Iterable[Line], position_width: int) -> None:
+    for entry in entries:
+        label, text, tone = entry.said
+        clock = time.strftime("%H:%M:%S", time.localtime(entry.time))
+        margin = f"{entry.position:>{position_width}}  {clock}  "
+        label_column = f"{label:<{_LABEL_WIDTH}} "
+        indent = " " * (len(margin) + _LABEL_WIDTH + 1)
+        indented_text = text.replace("\n", "\n" + indent)
+        typer.echo(styled(margin, "quiet") + styled(label_column + _agent_tag(entry.agent) + indented_text, tone))
+
+
+def _agent_tag(agent: str) -> str:
+    """Return what marks a subagent's line. The main agent's lines have no mark."""
+    if not agent:
+        return ""
+    return f"[{agent[:_AGENT_ID_LENGTH]}] "
+
+
+def save_timeline(path: Path, session: RecordedSession, *, everything: bool) -> None:
+    """Save a session's outcome and events as one HTML page."""
     from supervisor.cli.pages import save_html
 
-    summary = Section("", [text for text, _ in outcome_lines(Outcome.after(records))])
-    story = Story(f"{session.client}  {tilde(session.project)}", list(timeline(records, everything=everything)))
-    save_html(path, Page(f"Session {session.id}", [summary], [story]))
-
-
-def outcome_lines(outcome: Outcome) -> Iterator[tuple[str, str]]:
-    state, debt = outcome.state, outcome.debt
-    if debt.unverified:
-        yield f"Unverified: {listed(map(state.short, debt.unverified), most=20)}", "bad"
-    yield from ((f"Still failing: {run.name}", "bad") for run in debt.red)
-    yield from ((f"A gap {gap}", "bad") for gap in outcome.gaps)
-    if not (debt.unverified or debt.red):
-        edited = counted(sum(not change.undone for change in state.edits.changes.values()), "file")
-        yield f"{edited} changed, {counted(len(outcome.checks), 'check')} run, nothing unverified.", "good"
+    summary, records = session
+    outcome = Section("", [line.text for line in _outcome_lines(Outcome.after(records))])
+    story = Story(f"{summary.client}  {tilde(summary.project)}", list(timeline(records, everything=everything)))
+    save_html(path, Page(f"Session {summary.id}", [outcome], [story]))
 
 
 def print_outcome(outcome: Outcome) -> None:
-    for text, tone in outcome_lines(outcome):
-        say(text, tone)
+    """Print what is unverified, failing or missing from the log, or that all is well."""
+    for line in _outcome_lines(outcome):
+        say(line.text, line.tone)
+
+
+def _outcome_lines(outcome: Outcome) -> Iterator[_OutcomeLine]:
+    state = outcome.state
+    debt = outcome.debt
+    if debt.unverified:
+        paths = [state.short(path) for path in debt.unverified]
+        yield _OutcomeLine(f"Unverified: {listed(paths, most=_LISTED_FILES_LIMIT)}", "bad")
+    for run in debt.red:
+        yield _OutcomeLine(f"Still failing: {run.name}", "bad")
+    for gap in outcome.gaps:
+        yield _OutcomeLine(f"A gap {gap}", "bad")
+    if not debt.unverified and not debt.red:
+        lasting_changes = [change for change in state.edits.changes.values() if not change.undone]
+        files = counted(len(lasting_changes), "file")
+        checks = counted(len(outcome.checks), "check")
+        yield _OutcomeLine(f"{files} changed, {checks} run, nothing unverified.", "good")
 
 
 def print_state(outcome: Outcome, position: int) -> None:
+    """Print what a session had read, changed and checked by the event at `position`."""
     state = outcome.state
     say(f"At event {position}", "strong")
-    for agent, files in state.reads.by_agent.items():
-        for path, known in files.items():
-            spans = ", ".join(f"{first}-{last}" for first, last in known.ranges or ())
-            extent = f", lines {spans or 'none'}" if known.unread(None) else ""
-            say(f"  knows    {f'[{agent[:6]}] ' if agent else ''}{state.short(path)}{extent}")
+    _print_reads(state)
     for path, change in state.edits.changes.items():
-        say(f"  changed  {state.short(path)}{', and put back' if change.undone else ''}")
+        line = f"  changed  {state.short(path)}"
+        if change.undone:
+            line += ", and put back"
+        say(line)
     for run in outcome.checks:
         say(f"  check    {check_ran(run)}", VERDICT_TONES[run.verdict])
     print_outcome(outcome)
 
 
-def print_differences(found: Sequence[Difference], records: Sequence[Record]) -> None:
-    def words(verdict: Decision) -> str:
-        return "; ".join(f"{label}, {text}" for label, text, _ in describe_verdict(verdict)) or "silence"
+def _print_reads(state: Session) -> None:
+    for agent, files in state.reads.by_agent.items():
+        for path, knowledge in files.items():
+            line = f"  knows    {_agent_tag(agent)}{state.short(path)}"
+            if knowledge.unread(None):
+                ranges = ", ".join(f"{first}-{last}" for first, last in knowledge.ranges or ())
+                line += f", lines {ranges or 'none'}"
+            say(line)
 
-    if not found:
+
+def print_mismatches(mismatches: Sequence[Difference], records: Sequence[Record]) -> None:
+    """Print each decision that this version would make differently from the one that was recorded."""
+    if not mismatches:
         say(f"Decided again over {counted(len(records), 'event')}: every verdict is the same.", "good")
         return
-    say(f"{counted(len(found), 'verdict')} would now be different.", "bad")
-    for each in found:
-        say(
-            f"At {each.position}\n  was ({each.by}): {words(each.recorded)}\n  now ({__version__}): {words(each.again)}"
-        )
+    say(f"{counted(len(mismatches), 'verdict')} would now be different.", "bad")
+    for mismatch in mismatches:
+        say(f"At {mismatch.position}")
+        say(f"  was ({mismatch.by}): {_describe_decision(mismatch.recorded)}")
+        say(f"  now ({__version__}): {_describe_decision(mismatch.again)}")
+
+
+def _describe_decision(decision: Decision) -> str:
+    parts = [f"{said.label}, {said.text}" for said in describe_verdict(decision)]
+    return "; ".join(parts) or "silence"

@@ -1,0 +1,40 @@
+"""`supervisor export`: sessions as JSON Lines."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from supervisor.files.places import Places
+
+app = typer.Typer()
+
+
+@app.command()
+def export(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="SESSION", help="A session's id, the start of one, or `last`. By default, all sessions."
+        ),
+    ] = None,
+) -> None:
+    """Print sessions as JSON Lines, which `import` reads back.
+
+    Each line is one event. The output holds your prompts and commands, so read it before you share it.
+    """
+    from supervisor.cli.log_access import settled_log
+    from supervisor.store.export import line_of
+    from supervisor.store.queries import find_session, list_sessions
+    from supervisor.store.removal import archived_rows
+
+    archive_folder = Places.from_environment().old_sessions
+    with settled_log() as log:
+        if names:
+            sessions = [find_session(log, name) for name in names]
+        else:
+            sessions = list_sessions(log)
+            sessions.reverse()  # The oldest first.
+        for session in sessions:
+            rows = log.rows(session.id) or archived_rows(archive_folder, session.id)
+            sys.stdout.buffer.writelines(line_of(row) for row in rows)

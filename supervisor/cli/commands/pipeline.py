@@ -1,0 +1,107 @@
+"""`supervisor pipeline`: taking work through the phases of a YAML definition."""
+
+from typing import Annotated
+
+import typer
+
+from supervisor.cli.options import AsJson
+from supervisor.cli.output import finish
+from supervisor.text.errors import UserError
+
+app = typer.Typer(
+    name="pipeline",
+    help="""Take work through phases, each with conditions to meet.
+
+    A pipeline is a YAML file that lists the phases, the files that each must write, and the conditions on them. One
+    pass through it is a run, which keeps its files in artifacts/RUN/ in your project.
+    """,
+    no_args_is_help=True,
+)
+
+_RunName = Annotated[str | None, typer.Argument(metavar="RUN", help="The run's name. By default, the latest run.")]
+_COMMAND_SKIPPED = "only `advance` runs commands"
+
+
+@app.command()
+def start(
+    definition: Annotated[
+        str, typer.Argument(metavar="PIPELINE", help="A YAML file, or the name of a pipeline such as `research`.")
+    ],
+    name: Annotated[
+        str | None,
+        typer.Option("--run", metavar="NAME", help="Name the run. By default, for the pipeline and the time."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Begin a run of a pipeline.
+
+    It makes the run's folder in artifacts/, and says what the first phase must do.
+    """
+    from supervisor.cli import pipeline_runs
+
+    folder = pipeline_runs.create_run(definition, name)
+    with pipeline_runs.updating_run(folder) as run:
+        pass  # Any update starts the phases that are ready.
+    pipeline_runs.print_run(run, as_json=as_json)
+
+
+@app.command()
+def status(name: _RunName = None, as_json: AsJson = False) -> None:
+    """Show a run's phases, and what to do next.
+
+    It changes nothing. Exits 1 if a phase has failed, or if a completed one no longer meets its conditions.
+    """
+    from supervisor.cli import pipeline_runs
+    from supervisor.work.runs import Run
+
+    run = Run.read(pipeline_runs.find_run_folder(name))
+    run.why_no_commands = _COMMAND_SKIPPED
+    has_lapsed_phase = False
+    for phase, faults in run.unearned():
+        real_faults = [fault for fault in faults if _COMMAND_SKIPPED not in fault]
+        if real_faults:
+            has_lapsed_phase = True
+            run.state.notes[phase.id] = f"its gate fails now: {'; '.join(real_faults)}"  # Shown, and never saved.
+    pipeline_runs.print_run(run, as_json=as_json)
+    finish(has_findings=has_lapsed_phase or bool(run.phases("failed")))
+
+
+@app.command()
+def advance(
+    name: _RunName = None,
+    phase_id: Annotated[str | None, typer.Option("--phase", metavar="ID", help="Complete only this phase.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Complete the current phases, and start the next.
+
+    A phase is completed only if its files exist and its conditions hold. Exits 1 if one is not.
+    """
+    from supervisor.cli import pipeline_runs
+
+    with pipeline_runs.updating_run(pipeline_runs.find_run_folder(name)) as run:
+        if phase_id:
+            state = run.state.phase_states.get(phase_id, "no phase of this run")
+            if state not in ("in_progress", "completed"):
+                raise UserError(
+                    f"`{phase_id}` is {state}, so it cannot be completed. See `supervisor pipeline status`."
+                )
+        phases = run.phases("in_progress")
+        if phase_id is not None:
+            phases = [phase for phase in phases if phase.id == phase_id]
+        completed = [run.advance(phase) for phase in phases]
+    pipeline_runs.print_run(run, as_json=as_json)
+    finish(has_findings=not all(completed) or bool(run.phases("failed")))
+
+
+@app.command()
+def resume(name: _RunName = None, as_json: AsJson = False) -> None:
+    """Go on with a run that has halted.
+
+    It reopens the phases that failed, and the completed ones that no longer meet their conditions. If the run's
+    state.yaml is unreadable, it is worked out again from the files.
+    """
+    from supervisor.cli import pipeline_runs
+
+    with pipeline_runs.updating_run(pipeline_runs.find_run_folder(name), may_rebuild=True) as run:
+        run.resume()
+    pipeline_runs.print_run(run, as_json=as_json)

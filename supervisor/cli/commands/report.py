@@ -1,0 +1,59 @@
+"""`supervisor report`: which parts of a harness earn their place."""
+
+import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from supervisor.cli.options import AsJson, Since, TeamStore, clients_named
+from supervisor.cli.output import finish, print_json
+
+app = typer.Typer()
+
+_USUAL_ROW_LIMIT = 12
+
+
+@app.command()
+def report(
+    month: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="Use the sessions of this month.")] = None,
+    since: Since = None,
+    client: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this coding client's sessions and files.")
+    ] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the report as one HTML page.")] = None,
+    markdown: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the report as Markdown.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Show every row and section.")] = False,
+    store: TeamStore = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show which of your rules, skills and agents earn their place.
+
+    The report calls each of them a facet, as it does a command, a hook or an MCP server, and all together your harness.
+    It sets what each facet costs in tokens against how often your sessions used it, and gives advice such as keep, fix
+    or prune. Exits 1 if it advises a change.
+
+    For sessions from before you installed supervisor, run `supervisor import` first.
+    """
+    from supervisor.cli import pages
+    from supervisor.cli.survey import survey_harness
+    from supervisor.reports.period import Period
+    from supervisor.reports.report import Report
+
+    period = Period.chosen(month=month, since=since, today=datetime.date.today())
+    client_name = ""
+    if client:
+        [chosen_client] = clients_named([client])
+        client_name = chosen_client.name
+
+    with survey_harness(period, client=client_name, store=store) as survey:
+        harness_report = Report(survey.facets, survey.evidence, survey.policy)
+        if html:
+            pages.save_html(html, harness_report.page(with_stories=True))
+        if markdown:
+            pages.save_markdown(markdown, harness_report.page())
+        if as_json:
+            print_json(harness_report.to_json())
+        elif not html and not markdown:
+            pages.print_page(harness_report.page(), row_limit=None if everything else _USUAL_ROW_LIMIT)
+    finish(has_findings=bool(harness_report.actions))

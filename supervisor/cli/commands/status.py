@@ -1,0 +1,64 @@
+"""`supervisor status`: whether the daemon is running. Scripts poll it, so it imports nothing slow."""
+
+from dataclasses import asdict
+from typing import Any
+
+import typer
+
+from supervisor.cli.options import AsJson
+from supervisor.cli.output import ago, finish, print_json, say, weekday_and_time
+from supervisor.daemon import control
+from supervisor.files.places import Places, tilde
+from supervisor.text.wording import counted
+
+app = typer.Typer()
+
+
+@app.command()
+def status(as_json: AsJson = False) -> None:
+    """Say whether the daemon is running.
+
+    It also shows how many events are logged, any pause, and any problem that the daemon has. Exits 1 if it is not
+    running.
+    """
+    places = Places.from_environment()
+    daemon = control.status(places)
+    if daemon is None:
+        if as_json:
+            print_json({"running": False, "pid": None, "events": _count_stored_events(places)})
+        else:
+            say("Not running. Run `supervisor start`.", "bad")
+    elif as_json:
+        print_json({"running": True, **asdict(daemon)})
+    else:
+        _print_running(daemon)
+    finish(has_findings=daemon is None)
+
+
+def _print_running(daemon: control.Status) -> None:
+    say(f"Running, as pid {daemon.pid}, started {ago(daemon.started)}. {counted(daemon.events, 'event')} logged.")
+    for pause in daemon.pauses:
+        say(_describe_pause(pause), "doubt")
+    if daemon.problem:
+        say(daemon.problem, "bad")
+
+
+def _describe_pause(pause: dict[str, Any]) -> str:
+    end = "`supervisor resume`"
+    if pause["until"]:
+        end = weekday_and_time(pause["until"])
+    scope = pause["gate"]
+    if scope == "*":
+        scope = "All gates"
+    if pause["project"]:
+        scope += f" in {tilde(pause['project'])}"
+    return f"Paused until {end}: {scope}."
+
+
+def _count_stored_events(places: Places) -> int:
+    from supervisor.store.log import LogReader
+
+    if not places.database.exists() or places.database.stat().st_size == 0:
+        return 0
+    with LogReader.open(places.database) as log:
+        return log.last_position()

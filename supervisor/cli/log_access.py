@@ -1,0 +1,85 @@
+"""How commands read the log and add to it.
+
+The log has one writer: the daemon or, while that is down, the command itself. `control.owner` reaches whichever it is.
+Before a command reads, it has the writer settle, that is, take in the spool and finish its scans and summaries.
+"""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import NamedTuple
+
+from supervisor.daemon import control
+from supervisor.events import GLOBAL, Event, Record
+from supervisor.files.places import Places, tilde
+from supervisor.observe.policies import Policies
+from supervisor.state.settings import Settings
+from supervisor.store.log import LogReader
+from supervisor.store.queries import SessionSummary, find_session, tombstone_of
+from supervisor.store.removal import archives_of
+from supervisor.text.errors import UserError
+
+
+class RecordedSession(NamedTuple):
+    """A session with all of its events."""
+
+    summary: SessionSummary
+    records: list[Record]
+
+
+@contextmanager
+def settled_log() -> Iterator[LogReader]:
+    """Open this machine's log for reading, once it is up to date."""
+    places = Places.from_environment()
+    with control.owner(places) as ask:
+        ask("settle", b"")
+    with LogReader.open(places.database) as log:
+        yield log
+
+
+def local_or_team_log(store: str | None) -> AbstractContextManager[LogReader]:
+    """Open the team's log at the URL `store`, or without one this machine's."""
+    if store is None:
+        return settled_log()
+    from supervisor.store.team import team_log
+
+    return team_log(store)
+
+
+def read_session(name: str, store: str | None = None) -> RecordedSession:
+    """Read the session that the user named: by its id, the start of that, or `last`."""
+    if store is None:
+        return _read_local_session(name)
+    return _read_team_session(name, store)
+
+
+def _read_local_session(name: str) -> RecordedSession:
+    places = Places.from_environment()
+    with control.owner(places) as ask, LogReader.open(places.database) as log:
+        ask("settle", b"")
+        session = find_session(log, name)
+        if tombstone_of(log, session.id) == "archived":
+            archive = next(iter(archives_of(places.old_sessions, session.id)), "ITS-ARCHIVE")
+            raise UserError(f"`{session.id}` is archived. `supervisor import {tilde(archive)}` brings it back.")
+        ask("settle", session.id.encode())
+        return RecordedSession(session, log.records(session.id))
+
+
+def _read_team_session(name: str, store: str) -> RecordedSession:
+    with local_or_team_log(store) as log:
+        session = find_session(log, name)
+        records = log.records(session.id)
+        if not records:
+            raise UserError(f"`{session.id}` was archived before its machine first synced. Only its counts came.")
+        return RecordedSession(session, records)
+
+
+def read_only_policies(log: LogReader) -> Policies:
+    """Return the policies under the log's present trust and pauses. Unlike the daemon's, they log nothing."""
+    settings = Settings.after(log.records(GLOBAL))
+    return Policies(Places.from_environment().policy, settings, record=lambda event: None)
+
+
+def record_event(event: Event) -> None:
+    """Have the log's writer add an event that a command caused, such as a pause."""
+    with control.owner(Places.from_environment()) as ask:
+        ask("record", f"{event.kind}\n{event.model_dump_json()}".encode())

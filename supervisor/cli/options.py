@@ -1,0 +1,42 @@
+"""The options and arguments that several commands take."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from supervisor.text.errors import UserError
+from supervisor.text.wording import nearest
+
+if TYPE_CHECKING:
+    from supervisor.clients.base import Client
+
+Apply = Annotated[bool, typer.Option("--apply", help="Make the changes. Without this, they are only shown.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, for scripts.")]
+ClientNames = Annotated[
+    list[str] | None,
+    typer.Option("--client", metavar="NAME", help="Only this coding client. Repeat the option for several."),
+]
+SessionName = Annotated[str, typer.Argument(metavar="SESSION", help="A session's id, the start of one, or `last`.")]
+Since = Annotated[
+    str | None,
+    typer.Option(
+        "--since", metavar="DATE", help="Use the sessions from this day (YYYY-MM-DD) on. By default, 90 days."
+    ),
+]
+TeamStore = Annotated[
+    str | None,
+    typer.Option("--store", metavar="URL", help="Read your team's PostgreSQL database, not this machine's log."),
+]
+
+
+def clients_named(names: list[str] | None) -> list["Client"]:
+    """Look up the clients that `--client` names. With no name, return those that are on this machine."""
+    from supervisor.clients import CLIENTS, present
+
+    if not names:
+        return present()
+    for name in names:
+        if name not in CLIENTS:
+            raise UserError(f"Unknown client `{name}`. Did you mean `{nearest(name, CLIENTS)}`?")
+    distinct_names = dict.fromkeys(names)
+    return [CLIENTS[name] for name in distinct_names]

@@ -1,0 +1,147 @@
+"""What the subcommands of `supervisor pipeline` share: creating, finding, updating and printing a run."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from supervisor.cli.log_access import record_event
+from supervisor.cli.output import print_json, say
+from supervisor.cli.project import current_project
+from supervisor.daemon import control
+from supervisor.events import PhaseChanged
+from supervisor.files.atomic import write_atomically
+from supervisor.files.places import Places, bundled
+from supervisor.text.errors import UserError
+from supervisor.text.wording import counted, listed
+from supervisor.work.conditions import planned_workers
+from supervisor.work.definitions import Phase, Pipeline
+from supervisor.work.runs import ARTIFACTS, DEFINITION, STATE, Run, definition_of, locked, runs_in
+from supervisor.work.yaml_files import parse_model, text_at
+
+_PHASE_TONES = {"completed": "good", "failed": "bad", "in_progress": "strong"}
+_LISTED_PIPELINES_LIMIT = 20
+
+
+def create_run(file_or_name: str, run_name: str | None) -> Path:
+    """Make the folder of a new run in the current project, with all phases pending, and return it."""
+    project = Path(current_project())
+    path = _find_definition(file_or_name, project)
+    definition = parse_model(Pipeline, text_at(path), path)
+    if not run_name:
+        run_name = f"{definition.name}-{time.strftime('%Y%m%d-%H%M%S')}"
+
+    folder = project / ARTIFACTS / run_name
+    has_plain_name = folder.parent.name == ARTIFACTS and not folder.name.startswith(".")
+    if not has_plain_name or (folder / DEFINITION).exists():
+        raise UserError(f"{folder} is a run already, or no plain name. Resume it, or choose another `--run`.")
+    folder.mkdir(parents=True, exist_ok=True)
+    write_atomically(folder / DEFINITION, path.read_bytes(), mode=0o644)
+    Run.begin(folder, definition).save()
+    return folder
+
+
+def _find_definition(file_or_name: str, project: Path) -> Path:
+    """Return a pipeline's file. For a name, the project's wins over a client's, and that over the shipped one."""
+    from supervisor.clients import CLIENTS
+
+    if os.path.isfile(file_or_name):
+        return Path(file_or_name)
+    client_folders = [client.folder() for client in CLIENTS.values()]
+    paths_by_name: dict[str, Path] = {}
+    for folder in (project, *client_folders, bundled("facets")):
+        for path in folder.glob("pipelines/*.yaml"):
+            paths_by_name.setdefault(path.stem, path)
+    if file_or_name not in paths_by_name:
+        names = listed(sorted(paths_by_name), most=_LISTED_PIPELINES_LIMIT)
+        raise UserError(f"There is no file or pipeline `{file_or_name}`. There are {names}.")
+    return paths_by_name[file_or_name]
+
+
+def find_run_folder(name: str | None) -> Path:
+    """Return the folder of the named run in the current project, or of its latest run."""
+    folders = runs_in(current_project())
+    wanted = "run"
+    if name:
+        folders = [folder for folder in folders if folder.name == Path(name).name]
+        wanted = f"run `{name}`"
+    if not folders:
+        raise UserError(f"This project has no {wanted}. `supervisor pipeline start` begins one.")
+    return folders[-1]
+
+
+@contextmanager
+def updating_run(folder: Path, *, may_rebuild: bool = False) -> Iterator[Run]:
+    """Yield a run to change under its lock. Then start the phases that are ready, save it, and log each transition.
+
+    With `may_rebuild`, a state file that cannot be read is worked out again from the run's other files.
+    """
+    places = Places.from_environment()
+    with control.owner(places) as ask:
+        is_trusted = bool(ask("trusted", os.fsencode(folder)))
+    why_no_commands = "" if is_trusted else "run `supervisor trust` first"
+
+    with locked(folder):
+        try:
+            run = Run.read(folder)
+            run.why_no_commands = why_no_commands
+        except UserError:
+            if not may_rebuild:
+                raise
+            run = _rebuild_run(places, folder, why_no_commands)
+        states_before = dict(run.state.phase_states)
+        yield run
+        run.start_what_is_ready()
+        run.save()
+        for phase_id, state in run.state.phase_states.items():
+            if state != states_before[phase_id]:
+                record_event(PhaseChanged(run=str(folder), phase=phase_id, state=state))
+
+
+def _rebuild_run(places: Places, folder: Path, why_no_commands: str) -> Run:
+    from supervisor.install.changes import Backups
+
+    run = Run.begin(folder, definition_of(folder))
+    run.why_no_commands = why_no_commands
+    run.rebuild()
+    state_file = folder / STATE
+    if state_file.is_file():
+        backup = Backups(places).copy(state_file, state_file.read_bytes())
+        say(f"The broken one is kept as {backup}", to_stderr=True)
+    return run
+
+
+def print_run(run: Run, *, as_json: bool) -> None:
+    """Print the state of each phase, the briefs of those in progress, and the next command to type."""
+    if as_json:
+        print_json({"run": run.folder.name, "path": str(run.folder), **run.state.model_dump()})
+        return
+    say(str(run.folder), "strong")
+    for phase in run.pipeline.phases:
+        state = run.state.phase_states[phase.id]
+        line = f"{state:<12} {phase.id}"
+        note = run.state.notes.get(phase.id)
+        if note:
+            line += f": {note}"
+        say(line, _PHASE_TONES.get(state, "quiet"))
+    for phase in run.phases("in_progress"):
+        say(f"\n{_describe_work(run, phase)}")
+    if run.phases("failed"):
+        say("\nHalted. When the cause is mended, `supervisor pipeline resume` goes on.")
+    elif run.phases("in_progress", "pending"):
+        say("Then: `supervisor pipeline advance`.")
+
+
+def _describe_work(run: Run, phase: Phase) -> str:
+    """Say what a phase in progress asks for: its workers, its brief and its files."""
+    text = f"Now `{phase.id}`"
+    workers = planned_workers(run.folder, phase)
+    if workers:
+        text += f", with {counted(workers, 'worker')}"
+    text += f". {phase.brief.strip()}"
+    if phase.inputs:
+        text += f" Reads {listed(phase.inputs)}."
+    if phase.outputs:
+        text += f" Writes {listed(phase.outputs)}."
+    return text
