@@ -1,6 +1,7 @@
 """The Python shim's slow path: wait, start the daemon, spool, and print a prepared reply.
 
-It mirrors shim.c, and runs on any Python from 3.8 with nothing but the standard library.
+shim.py calls `finish` where the daemon did not answer at once. This mirrors shim.c, and runs on any Python from 3.8
+with nothing but the standard library. docs/protocol.md has the formats.
 """
 
 from __future__ import annotations
@@ -16,81 +17,164 @@ import time
 import zlib
 from typing import NamedTuple
 
-MAX_PAYLOAD = 32 << 20
-MAX_SPOOL = 64 << 20
-SPOOL_RESERVE = 4 << 20
-STUB_BYTES = 1024
-BRIEF_WAIT, USUAL_WAIT, LONG_WAIT = 0.3, 3.0, 8.0
-JSON_TOKEN = re.compile(rb'"([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?|[{}\[\]]')
+MIB = 1024 * 1024
+MAX_PAYLOAD = 32 * MIB
+MAX_SPOOL = 64 * MIB
+SPOOL_RESERVE = 4 * MIB  # Room for stubs beyond MAX_SPOOL.
+STUB_BYTES = 1024  # A payload that cannot be kept is cut to this stub, which still names its session.
+CHUNK_BYTES = 65536
+
+# In seconds: how long to wait for the daemon in all, and between two tries.
+BRIEF_WAIT = 0.3
+USUAL_WAIT = 3.0
+LONG_WAIT = 8.0
+LEAST_TIMEOUT = 0.001  # A socket takes no negative timeout.
+CONNECT_RETRY = 0.01
+LOCK_RETRY = 0.005
+
+LOCK_ATTEMPTS = 100
+SPOOL_ATTEMPTS = 3
+
+STDOUT = 1
+STDERR = 2
+
+# The files in the state folder, which `finish` makes the current one.
+SOCKET_FILE = "socket"
+LOCK_FILE = "lock"
+SPOOL_FILE = "spool"
+STOPPED_FILE = "stopped"  # The user ran `supervisor stop`.
+TOLD_FOLDER = "told"  # Has a marker for each `once` reply that was given during this outage.
+
+# A JSON string, with the colon after it if it is a key, or else a bracket. In `{"a": "b\"c", "n": 1}` it finds `{`,
+# `"a":`, `"b\"c"`, `"n":` and `}`.
+JSON_TOKEN = re.compile(rb'"(?P<text>[^"\\]*(?:\\.[^"\\]*)*)"(?P<colon>\s*:)?|[{}\[\]]')
+
+
+class Reply(NamedTuple):
+    """The daemon's answer."""
+
+    status: bytes  # `ok`, `error`, or `invalid` for a request that would fail again.
+    body: bytes
 
 
 class Rule(NamedTuple):
-    action: bytes
+    """A line of the file `replies-CLIENT`, which says what to do without the daemon."""
+
+    action: bytes  # `wait`, `always` or `once:MEMBER`
     reply: bytes
 
 
-class Call:
-    def __init__(self, folder: str, operation: bytes, fields: bytes, payload: bytes) -> None:
-        self.folder, self.operation, self.fields, self.payload = folder, operation, fields, payload
+class HookCall:
+    """One request on its way to the daemon or, failing that, to the spool."""
+
+    def __init__(self, shim_folder: str, operation: bytes, fields: bytes, payload: bytes) -> None:
+        self.shim_folder = shim_folder
+        self.operation = operation
+        self.fields = fields
+        self.payload = payload
+        self.is_hook = operation == b"hook"  # Otherwise the client asks for its status line.
         self.began = time.monotonic()
-        self.values = top_level_strings(payload)
-        self.rules = self.matching_rules()
-        self.starting = self.spawned = False
+        self.members = _top_level_strings(payload)
+        self.rules = _matching_rules(self.members)
+        self.daemon_is_starting = False
+        self.spawned_daemon = False
 
-    def frame(self, payload: bytes) -> bytes:
-        return b"supervisor/1 %b %d %b\n%b" % (self.operation, len(payload), self.fields, payload)
-
-    def matching_rules(self) -> list[Rule]:
-        try:
-            with open(f"replies-{sys.argv[1]}", "rb") as file:
-                rows = [line.split(b"\t") for line in file.read().splitlines()]
-        except OSError:
-            return []
-        return [Rule(row[0], row[2]) for row in rows if len(row) == 3 and self.matches(row[1])]
-
-    def matches(self, conditions: bytes) -> bool:
-        pairs = (condition.partition(b"=") for condition in conditions.split())
-        return all(self.values.get(key) == value for key, _, value in pairs)
-
-    def time_left(self) -> float:
-        if self.operation != b"hook":
-            allowed = BRIEF_WAIT
-        elif any(rule.action == b"wait" for rule in self.rules):
-            allowed = LONG_WAIT
-        elif os.path.exists("spool"):  # The last call got no answer either: don't stall each one.
-            allowed = BRIEF_WAIT
-        else:
-            allowed = LONG_WAIT if self.starting else USUAL_WAIT
-        return self.began + allowed - time.monotonic()
-
-    def connect(self) -> socket.socket:
+    def ask_daemon(self, connection: socket.socket | None, received: bytes) -> Reply:
+        """Return the daemon's reply, or raise `OSError`. If there is a `connection`, the request is sent already."""
+        if connection is None:
+            connection = self._connect()
+            connection.settimeout(max(self._time_left(), BRIEF_WAIT))
+            connection.sendall(self._frame(self.payload))
         while True:
-            link = socket.socket(socket.AF_UNIX)
-            link.settimeout(BRIEF_WAIT)
-            try:
-                link.connect("socket")
-                return link
-            except OSError:
-                link.close()
-                if self.operation != b"hook" or os.path.exists("stopped"):
-                    raise
-            self.starting = True
-            if not self.spawned:
-                self.start_daemon()
-            if self.time_left() <= 0:
-                raise TimeoutError
-            time.sleep(0.01)
+            header, newline, body = received.partition(b"\n")
+            status, _, length = header.partition(b" ")
+            if newline and length == b"%d" % len(body):
+                return Reply(status, body)
+            connection.settimeout(max(self._time_left(), LEAST_TIMEOUT))
+            chunk = connection.recv(CHUNK_BYTES)
+            if not chunk:
+                raise ConnectionError
+            received += chunk
 
-    def start_daemon(self) -> None:
-        with open("lock", "a") as lock:
+    def spool(self) -> None:
+        """Keep the request for the daemon to log later."""
+        for _ in range(SPOOL_ATTEMPTS):
+            with open(SPOOL_FILE, "ab", buffering=0) as file:
+                _lock_with_retries(file.fileno())
+                opened = os.fstat(file.fileno())
+                if not os.path.exists(SPOOL_FILE) or os.stat(SPOOL_FILE).st_ino != opened.st_ino:
+                    continue  # The daemon took this file while we waited.
+                if opened.st_size > MAX_SPOOL + SPOOL_RESERVE:
+                    return
+                body = self.payload
+                if opened.st_size + len(body) > MAX_SPOOL:
+                    body = body[:STUB_BYTES]
+                frame = self._frame(body)
+                if file.write(frame) != len(frame):
+                    file.truncate(opened.st_size)  # Half a request would spoil those that follow it.
+                return
+
+    def prepared_reply(self) -> bytes:
+        """Return the reply of the first rule that has one to give."""
+        for rule in self.rules:
+            if rule.action == b"always":
+                return rule.reply
+            if rule.action.startswith(b"once:"):
+                _, _, member_name = rule.action.partition(b":")
+                if _claim_first_time(self.members.get(member_name, b"")):
+                    return rule.reply
+        return b""
+
+    def _frame(self, body: bytes) -> bytes:
+        return b"supervisor/1 %b %d %b\n%b" % (self.operation, len(body), self.fields, body)
+
+    def _allowed_wait(self) -> float:
+        if not self.is_hook:
+            return BRIEF_WAIT
+        if any(rule.action == b"wait" for rule in self.rules):
+            return LONG_WAIT
+        if os.path.exists(SPOOL_FILE):  # The last call got no answer either: don't stall each one.
+            return BRIEF_WAIT
+        if self.daemon_is_starting:
+            return LONG_WAIT
+        return USUAL_WAIT
+
+    def _time_left(self) -> float:
+        return self.began + self._allowed_wait() - time.monotonic()
+
+    def _connect(self) -> socket.socket:
+        """Connect to the daemon. A hook starts it and waits for it, unless the user has stopped it."""
+        while True:
+            connection = socket.socket(socket.AF_UNIX)
+            connection.settimeout(BRIEF_WAIT)
+            try:
+                connection.connect(SOCKET_FILE)
+                return connection
+            except OSError:
+                connection.close()
+                if not self.is_hook or os.path.exists(STOPPED_FILE):
+                    raise
+            self.daemon_is_starting = True
+            if not self.spawned_daemon:
+                self._start_daemon()
+            if self._time_left() <= 0:
+                raise TimeoutError
+            time.sleep(CONNECT_RETRY)
+
+    def _start_daemon(self) -> None:
+        """Start a daemon if the lock is free. Whoever wins the lock hands it on, so racing shims start just one."""
+        with open(LOCK_FILE, "a") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except OSError:
                 return
-            self.spawned = True
-            beside = os.path.join(self.folder, "supervisor")
+            self.spawned_daemon = True
+            command = os.path.join(self.shim_folder, "supervisor")
+            if not os.path.exists(command):
+                command = "supervisor"  # The one on PATH.
+            # It gets none of our pipes, since the client waits until they are all closed.
             subprocess.Popen(
-                [beside if os.path.exists(beside) else "supervisor", "daemon"],
+                [command, "daemon"],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -99,99 +183,112 @@ class Call:
                 start_new_session=True,
             )
 
-    def ask(self, link: socket.socket | None, received: bytes) -> tuple[bytes, bytes]:
-        if link is None:
-            link = self.connect()
-            link.settimeout(max(self.time_left(), BRIEF_WAIT))
-            link.sendall(self.frame(self.payload))
-        while True:
-            header, newline, body = received.partition(b"\n")
-            status, _, length = header.partition(b" ")
-            if newline and length == b"%d" % len(body):
-                return status, body
-            link.settimeout(max(self.time_left(), 0.001))
-            chunk = link.recv(65536)
-            if not chunk:
-                raise ConnectionError
-            received += chunk
 
-    def spool(self) -> None:
-        for _ in range(3):
-            with open("spool", "ab", buffering=0) as file:
-                lock_briefly(file.fileno())
-                status = os.fstat(file.fileno())
-                if not os.path.exists("spool") or os.stat("spool").st_ino != status.st_ino:
-                    continue  # The daemon took this file while we waited.
-                fits = status.st_size + len(self.payload) <= MAX_SPOOL
-                frame = self.frame(self.payload if fits else self.payload[:STUB_BYTES])
-                if status.st_size <= MAX_SPOOL + SPOOL_RESERVE and file.write(frame) != len(frame):
-                    file.truncate(status.st_size)
-                return
-
-    def prepared_reply(self) -> bytes:
-        for action, reply in self.rules:
-            if action == b"always":
-                return reply
-            if action.startswith(b"once:"):
-                with contextlib.suppress(OSError):
-                    os.makedirs("told", exist_ok=True)
-                    with open(f"told/{zlib.crc32(self.values.get(action[5:], b'')):08x}", "x"):
-                        return reply
-        return b""
+def _top_level_strings(payload: bytes) -> dict[bytes, bytes]:
+    """Return the string members of a JSON object, also of one that is cut short."""
+    members: dict[bytes, bytes] = {}
+    depth = 0
+    key = b""
+    for token in JSON_TOKEN.finditer(payload):
+        if token[0] in (b"{", b"["):
+            depth += 1
+        elif token[0] in (b"}", b"]"):
+            depth -= 1
+        elif depth == 1 and token["colon"]:
+            key = token["text"]
+        elif depth == 1:
+            members.setdefault(key, token["text"])
+    return members
 
 
-def lock_briefly(descriptor: int) -> None:
-    for _ in range(100):
-        with contextlib.suppress(BlockingIOError):
-            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        time.sleep(0.005)
+def _matching_rules(members: dict[bytes, bytes]) -> list[Rule]:
+    """Return the client's prepared rules that apply to a payload with these members."""
+    client = sys.argv[1]
+    try:
+        with open(f"replies-{client}", "rb") as file:
+            lines = file.read().splitlines()
+    except OSError:
+        return []
+    rules = []
+    for line in lines:
+        try:
+            action, conditions, reply = line.split(b"\t")
+        except ValueError:
+            continue
+        if _conditions_hold(conditions, members):
+            rules.append(Rule(action, reply))
+    return rules
+
+
+def _conditions_hold(conditions: bytes, members: dict[bytes, bytes]) -> bool:
+    for condition in conditions.split():
+        name, _, value = condition.partition(b"=")
+        if members.get(name) != value:
+            return False
+    return True
+
+
+def _claim_first_time(subject: bytes) -> bool:
+    """Leave a marker for a subject, such as a session's id, and return whether it is the first."""
+    try:
+        os.makedirs(TOLD_FOLDER, exist_ok=True)
+        with open(f"{TOLD_FOLDER}/{zlib.crc32(subject):08x}", "x"):
+            return True
+    except OSError:
+        return False
+
+
+def _lock_with_retries(descriptor: int) -> None:
+    for _ in range(LOCK_ATTEMPTS):
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return
+        except BlockingIOError:
+            time.sleep(LOCK_RETRY)
     raise TimeoutError
 
 
-def top_level_strings(payload: bytes) -> dict[bytes, bytes]:
-    """The string members of a JSON object, also of one that is cut short."""
-    values: dict[bytes, bytes] = {}
-    depth, key = 0, b""
-    for token in JSON_TOKEN.finditer(payload):
-        if token[1] is None:
-            depth += 1 if token[0] in b"{[" else -1
-        elif depth == 1 and token[2]:
-            key = token[1]
-        elif depth == 1:
-            values.setdefault(key, token[1])
-    return values
+def _enter_state_folder(state_folder: str) -> None:
+    os.umask(0o077)  # What we create is for the user alone.
+    os.makedirs(state_folder, exist_ok=True)
+    # A daemon that we start runs in the state folder, where a relative SUPERVISOR_HOME would mean another place.
+    if os.environ.get("SUPERVISOR_HOME"):
+        os.environ["SUPERVISOR_HOME"] = os.path.abspath(os.environ["SUPERVISOR_HOME"])
+    os.chdir(state_folder)  # A socket's path is limited to about 100 bytes; a relative one always fits.
 
 
 def finish(
-    folder: str,
-    state: str,
+    shim_folder: str,
+    state_folder: str,
     operation: bytes,
     fields: bytes,
     payload: bytes,
-    link: socket.socket | None,
+    connection: socket.socket | None,
     received: bytes,
 ) -> None:
-    os.umask(0o077)
-    os.makedirs(state, exist_ok=True)
-    if os.environ.get("SUPERVISOR_HOME"):
-        os.environ["SUPERVISOR_HOME"] = os.path.abspath(os.environ["SUPERVISOR_HOME"])
-    os.chdir(state)  # A socket's path is limited to about 100 bytes; a relative one always fits.
-    oversized = len(payload) > MAX_PAYLOAD
-    call = Call(folder, operation, fields, payload[:STUB_BYTES] if oversized else payload)
-    status, body = b"error", b""
-    if oversized:
-        body = b"the payload is over 32 MiB, so this event was not checked"
+    """Take a call over from shim.py, and print the reply for the client.
+
+    If shim.py has sent the request, `connection` is its socket and `received` is as much of the reply as has come.
+    """
+    _enter_state_folder(state_folder)
+    if len(payload) > MAX_PAYLOAD:
+        call = HookCall(shim_folder, operation, fields, payload[:STUB_BYTES])
+        reply = Reply(b"error", b"the payload is over 32 MiB, so this event was not checked")
     else:
-        with contextlib.suppress(OSError):
-            status, body = call.ask(link, received)
-    if status == b"ok":
-        os.write(1, body)
+        call = HookCall(shim_folder, operation, fields, payload)
+        try:
+            reply = call.ask_daemon(connection, received)
+        except OSError:
+            reply = Reply(b"error", b"")
+
+    if reply.status == b"ok":
+        os.write(STDOUT, reply.body)
         return
-    if body:
-        os.write(2, b"supervisor-hook: %b\n" % body)
-    if operation != b"hook":
-        os.write(1, b"supervisor: down")
-    elif status != b"invalid":
+    if reply.body:
+        os.write(STDERR, b"supervisor-hook: %b\n" % reply.body)
+    if not call.is_hook:
+        os.write(STDOUT, b"supervisor: down")
+    elif reply.status != b"invalid":
         with contextlib.suppress(OSError):
             call.spool()
-        os.write(1, call.prepared_reply())
+        os.write(STDOUT, call.prepared_reply())

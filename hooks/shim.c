@@ -1,6 +1,10 @@
-/* supervisor-hook: forward stdin to the daemon and print its reply. Always exits 0.
- * It knows no client and no gate: what to say when the daemon is silent comes from a file that the
- * daemon wrote earlier. shim.py and recovery.py are its twin; docs/protocol.md has the formats. */
+/* supervisor-hook: the program that a client runs at each hook. It forwards stdin to the daemon and prints the reply.
+ *
+ * If no daemon listens, it starts one. If no answer comes in time, it appends the request to the spool, which the
+ * daemon reads later, and prints a reply that the daemon prepared earlier. So it knows no client and no gate. It always
+ * exits 0, since a client may take any other status for a refusal.
+ *
+ * shim.py and recovery.py do the same where there is no C compiler. docs/protocol.md has the formats. */
 #define _DEFAULT_SOURCE
 #define _DARWIN_C_SOURCE
 #include <ctype.h>
@@ -25,330 +29,594 @@
 #include <mach-o/dyld.h>
 #endif
 
-enum { MAX_PAYLOAD = 32 << 20, MAX_SPOOL = 64 << 20, SPOOL_RESERVE = 4 << 20, STUB_BYTES = 1024 };
-enum { BRIEF_WAIT_MS = 300, USUAL_WAIT_MS = 3000, LONG_WAIT_MS = 8000 };
-enum { MAX_REPLY = 1 << 20, MAX_FIELDS = 500, MAX_HEADER = 600 };
+enum { KIB = 1024, MIB = 1024 * KIB };
 
+/* Sizes, in bytes. */
+enum {
+    MAX_PAYLOAD = 32 * MIB,
+    MAX_SPOOL = 64 * MIB,
+    SPOOL_RESERVE = 4 * MIB, /* Room for stubs beyond MAX_SPOOL. */
+    STUB_BYTES = 1 * KIB,    /* A payload that cannot be kept is cut to this stub, which still names its session. */
+    MAX_REPLY = 1 * MIB,
+    MAX_RULES = 64 * KIB,
+    MAX_WORD = 63,
+    MAX_FIELDS = 500,
+    MAX_HEADER = 600,
+};
+
+/* How long to wait for the daemon in all, and between two tries. */
+enum {
+    BRIEF_WAIT_MS = 300,
+    USUAL_WAIT_MS = 3000,
+    LONG_WAIT_MS = 8000,
+    CONNECT_RETRY_MS = 10,
+    SPOOL_RETRY_MS = 5,
+};
+
+enum { SPOOL_ATTEMPTS = 100 };
+enum { DESCRIPTORS_TO_CLOSE = 1024 };
+enum { PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600 };
+
+/* The files in the state folder, which main() makes the current one. */
+#define SOCKET_FILE "socket"
+#define LOCK_FILE "lock"
+#define SPOOL_FILE "spool"
+#define STOPPED_FILE "stopped" /* The user ran `supervisor stop`. */
+#define TOLD_FOLDER "told"     /* Has a marker for each `once` reply that was given during this outage. */
+
+/* A piece of a buffer. It does not end in a NUL. */
 typedef struct {
     const char *start;
     size_t length;
 } Span;
 
-extern char **environ;
-static char payload[MAX_PAYLOAD + 1], reply[MAX_REPLY + 1], fields[MAX_FIELDS];
-static size_t payload_length;
-static const char *client;
-static bool is_hook, starting, spawned;
-static int64_t began_ms;
+/* The daemon's answer. Its status is `ok`, `error`, or `invalid` for a request that would fail again. */
+typedef struct {
+    Span status;
+    Span body;
+} Reply;
 
-static int64_t microseconds(clockid_t clock) {
+/* A line of the file `replies-CLIENT`, which says what to do without the daemon. */
+typedef struct {
+    Span action; /* `wait`, `always` or `once:MEMBER` */
+    Span reply;
+} Rule;
+
+extern char **environ;
+
+/* The buffers are static, so that only the pages in use cost anything. */
+static char payload[MAX_PAYLOAD + 1]; /* The extra byte shows that a payload is too large. */
+static size_t payload_length;
+static char reply_buffer[MAX_REPLY + 1];
+static char header_fields[MAX_FIELDS];
+
+static const char *client;
+static bool is_hook; /* Otherwise the client asks for its status line. */
+static int64_t began_ms;
+static bool daemon_is_starting;
+static bool spawned_daemon;
+
+/* ---- Spans ---- */
+
+static Span span_of(const char *text) {
+    return (Span){text, strlen(text)};
+}
+
+static bool spans_equal(Span left, Span right) {
+    return left.length == right.length && memcmp(left.start, right.start, left.length) == 0;
+}
+
+static bool span_is(Span span, const char *text) {
+    return spans_equal(span, span_of(text));
+}
+
+/* Return the text before the next separator, or all of it if there is none. `rest` moves on past the separator. */
+static Span take_until(Span *rest, char separator) {
+    Span head = *rest;
+    size_t consumed = rest->length;
+    const char *separator_at = memchr(rest->start, separator, rest->length);
+    if (separator_at) {
+        head.length = (size_t)(separator_at - rest->start);
+        consumed = head.length + 1;
+    }
+    rest->start += consumed;
+    rest->length -= consumed;
+    return head;
+}
+
+/* ---- The system ---- */
+
+static int64_t now_us(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
     return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-static bool exists(const char *path) { return access(path, F_OK) == 0; }
-
-static bool is_word(const char *text) {
-    const char *end = text;
-    while (isalnum((unsigned char)*end)) end++;
-    return end > text && !*end && end - text < 64;
+static int64_t monotonic_ms(void) {
+    return now_us(CLOCK_MONOTONIC) / 1000;
 }
 
-static void print(const char *text, size_t length) {
-    for (ssize_t done; length && (done = write(1, text, length)) > 0; text += done) length -= (size_t)done;
+static void sleep_ms(int milliseconds) {
+    poll(NULL, 0, milliseconds);
 }
 
-/* The request */
+static bool exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
 
-static bool read_payload(void) {
-    for (;;) {
-        char *into = payload_length > MAX_PAYLOAD ? reply : payload + payload_length;
-        ssize_t got = read(0, into, into == reply ? MAX_REPLY : sizeof payload - payload_length);
-        if (got < 0 && (errno == EINTR || errno == EAGAIN)) {
-            poll(&(struct pollfd){0, POLLIN, 0}, 1, -1);
-        } else if (got <= 0) {
-            return payload_length <= MAX_PAYLOAD;
-        } else if (into != reply) {
-            payload_length += (size_t)got;
-        }
+static void print(Span text) {
+    while (text.length > 0) {
+        ssize_t written = write(STDOUT_FILENO, text.start, text.length);
+        if (written <= 0) return;
+        text.start += written;
+        text.length -= (size_t)written;
     }
 }
 
-static void describe_request(void) {
-    long long now = microseconds(CLOCK_REALTIME);
-    size_t used = (size_t)sprintf(fields, "client=%s id=%llx-%x time=%lld", client, now, (unsigned)getpid(), now);
-    for (char **entry = environ; *entry; entry++) {
-        const char *equals = strchr(*entry, '=');
-        bool wanted = equals && equals - *entry >= 8 && !memcmp(equals - 8, "ATTENDED", 8) && is_word(equals + 1);
-        if (wanted && used + strlen(*entry) + 2 <= sizeof fields) used += (size_t)sprintf(fields + used, " %s", *entry);
+/* ---- The state folder ---- */
+
+/* Return an environment variable's value, or NULL if it is unset or empty. */
+static const char *nonempty_variable(const char *name) {
+    const char *value = getenv(name);
+    if (value == NULL || value[0] == '\0') return NULL;
+    return value;
+}
+
+/* A daemon that we start runs in the state folder, where a relative SUPERVISOR_HOME would mean another place. */
+static void make_supervisor_home_absolute(void) {
+    static char absolute[PATH_MAX];
+    const char *supervisor_home = nonempty_variable("SUPERVISOR_HOME");
+    if (supervisor_home == NULL || supervisor_home[0] == '/') return;
+    mkdir(supervisor_home, PRIVATE_FOLDER);
+    if (realpath(supervisor_home, absolute)) setenv("SUPERVISOR_HOME", absolute, true);
+}
+
+/* Write the state folder's path as snprintf() does, and return its length. files/places.py has the same rule. */
+static int format_state_folder(char *path, size_t size) {
+    const char *supervisor_home = nonempty_variable("SUPERVISOR_HOME");
+    if (supervisor_home) return snprintf(path, size, "%s/state", supervisor_home);
+    const char *xdg_state_home = nonempty_variable("XDG_STATE_HOME");
+    if (xdg_state_home) return snprintf(path, size, "%s/supervisor", xdg_state_home);
+    const char *home = getenv("HOME");
+    return snprintf(path, size, "%s/.local/state/supervisor", home ? home : "");
+}
+
+/* Make a folder and its parents, as `mkdir -p` does. */
+static void make_folders(char *path) {
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, PRIVATE_FOLDER);
+        *slash = '/';
     }
+    mkdir(path, PRIVATE_FOLDER);
 }
 
-static size_t write_header(char *header, size_t length) {
-    return (size_t)sprintf(header, "supervisor/1 %s %zu %s\n", is_hook ? "hook" : "status-line", length, fields);
-}
-
-/* A socket's path is limited to about 100 bytes; from inside the folder it always fits. */
+/* Make the state folder the current one. A socket's path is limited to about 100 bytes; from there it always fits. */
 static bool enter_state_folder(void) {
-    static char path[PATH_MAX], absolute[PATH_MAX];
-    const char *own = getenv("SUPERVISOR_HOME"), *xdg = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    if (own && *own && *own != '/') {
-        mkdir(own, 0700);
-        if (realpath(own, absolute)) setenv("SUPERVISOR_HOME", own = absolute, 1);
+    static char path[PATH_MAX];
+    make_supervisor_home_absolute();
+    if (format_state_folder(path, sizeof path) >= (int)sizeof path) {
+        errno = ENAMETOOLONG;
+        return false;
     }
-    int length = own && *own   ? snprintf(path, sizeof path, "%s/state", own)
-                 : xdg && *xdg ? snprintf(path, sizeof path, "%s/supervisor", xdg)
-                               : snprintf(path, sizeof path, "%s/.local/state/supervisor", home ? home : "");
-    if (length >= (int)sizeof path) return errno = ENAMETOOLONG, false;
     if (chdir(path) == 0) return true;
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = 0;
-        mkdir(path, 0700);
-    }
-    mkdir(path, 0700);
+    make_folders(path);
     return chdir(path) == 0;
 }
 
-/* Prepared replies */
+/* ---- The request ---- */
 
-static bool equal(Span left, Span right) {
-    return left.length == right.length && !memcmp(left.start, right.start, left.length);
-}
-
-static Span span(const char *text) { return (Span){text, strlen(text)}; }
-
-/* Take the text before the next separator off the front of `rest`. */
-static Span take(Span *rest, char separator) {
-    const char *found = memchr(rest->start, separator, rest->length);
-    Span head = {rest->start, found ? (size_t)(found - rest->start) : rest->length};
-    size_t used = head.length + (found != NULL);
-    *rest = (Span){rest->start + used, rest->length - used};
-    return head;
-}
-
-/* A string member of the payload's outermost object, also where the payload is cut short. */
-static Span member(Span name) {
-    const char *end = payload + payload_length;
-    bool wanted = false;
-    int depth = 0;
-    for (const char *at = payload; at < end; at++) {
-        depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
-        if (*at != '"') continue;
-        const char *start = ++at;
-        while (at < end && *at != '"') at += *at == '\\' && at + 1 < end ? 2 : 1;
-        if (at >= end || depth != 1) continue;
-        Span text = {start, (size_t)(at - start)};
-        const char *next = at + 1;
-        while (next < end && isspace((unsigned char)*next)) next++;
-        if (next < end && *next == ':') wanted = equal(text, name);
-        else if (wanted) return text;
+/* Read stdin to its end, and return whether all of it fits in `payload`. */
+static bool read_payload(void) {
+    for (;;) {
+        bool fits = payload_length <= MAX_PAYLOAD;
+        ssize_t received;
+        if (fits) {
+            received = read(STDIN_FILENO, payload + payload_length, sizeof payload - payload_length);
+        } else {
+            /* The rest is read and dropped, so that the client's write does not fail. */
+            received = read(STDIN_FILENO, reply_buffer, MAX_REPLY);
+        }
+        if (received < 0 && (errno == EINTR || errno == EAGAIN)) {
+            struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+            poll(&input, 1, -1);
+            continue;
+        }
+        if (received <= 0) return fits;
+        if (fits) payload_length += (size_t)received;
     }
-    return span("");
 }
 
-static Span prepared_rules(void) {
-    static char rules[1 << 16], path[80];
+/* Whether a text is a short run of letters and digits, and so is safe in a header and in a file's name. */
+static bool is_word(const char *text) {
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length])) length++;
+    return text[length] == '\0' && length > 0 && length <= MAX_WORD;
+}
+
+/* Whether an environment entry, NAME=VALUE, tells if a person is there to be asked. Such a name ends in ATTENDED. */
+static bool tells_of_attendance(const char *entry) {
+    static const char suffix[] = "ATTENDED";
+    const size_t suffix_length = sizeof suffix - 1;
+    const char *equals = strchr(entry, '=');
+    if (equals == NULL || (size_t)(equals - entry) < suffix_length) return false;
+    return memcmp(equals - suffix_length, suffix, suffix_length) == 0 && is_word(equals + 1);
+}
+
+/* Fill in `header_fields`. By the id, the daemon knows a request that it gets both live and from the spool. */
+static void format_header_fields(void) {
+    long long now = now_us(CLOCK_REALTIME);
+    unsigned pid = (unsigned)getpid();
+    size_t used = (size_t)sprintf(header_fields, "client=%s id=%llx-%x time=%lld", client, now, pid, now);
+    for (char **entry = environ; *entry; entry++) {
+        if (!tells_of_attendance(*entry)) continue;
+        size_t needed = strlen(" ") + strlen(*entry) + 1; /* With the final NUL. */
+        if (used + needed <= sizeof header_fields) used += (size_t)sprintf(header_fields + used, " %s", *entry);
+    }
+}
+
+/* Write the line that goes before `body_length` bytes of the payload, and return the line's length. */
+static size_t format_header(char header[MAX_HEADER], size_t body_length) {
+    const char *operation = is_hook ? "hook" : "status-line";
+    return (size_t)sprintf(header, "supervisor/1 %s %zu %s\n", operation, body_length, header_fields);
+}
+
+/* ---- Looking into the payload ---- */
+
+/* Return where the JSON string whose text begins at `cursor` has its closing quote, or `end` if it has none. */
+static const char *find_closing_quote(const char *cursor, const char *end) {
+    while (cursor < end && *cursor != '"') {
+        if (*cursor == '\\' && cursor + 1 < end) cursor++; /* What follows a backslash closes nothing. */
+        cursor++;
+    }
+    return cursor;
+}
+
+static bool colon_is_next(const char *cursor, const char *end) {
+    while (cursor < end && isspace((unsigned char)*cursor)) cursor++;
+    return cursor < end && *cursor == ':';
+}
+
+/* Return a string member of the payload's outermost object, or an empty span. The payload may be cut short. */
+static Span payload_member(Span name) {
+    const char *end = payload + payload_length;
+    bool key_matches = false;
+    int depth = 0;
+    for (const char *cursor = payload; cursor < end; cursor++) {
+        if (*cursor == '{' || *cursor == '[') depth++;
+        if (*cursor == '}' || *cursor == ']') depth--;
+        if (*cursor != '"') continue;
+
+        const char *start = cursor + 1;
+        cursor = find_closing_quote(start, end);
+        if (cursor == end) break;
+        if (depth != 1) continue;
+
+        Span text = {start, (size_t)(cursor - start)};
+        bool is_key = colon_is_next(cursor + 1, end);
+        if (is_key) {
+            key_matches = spans_equal(text, name);
+        } else if (key_matches) {
+            return text;
+        }
+    }
+    return span_of("");
+}
+
+/* ---- Prepared replies ---- */
+
+/* Return the text of `replies-CLIENT`. It is read anew each time, since a starting daemon may only just write it. */
+static Span read_rules(void) {
+    static char rules[MAX_RULES];
+    static char path[sizeof "replies-" + MAX_WORD];
+    Span text = {rules, 0};
     sprintf(path, "replies-%s", client);
     int file = open(path, O_RDONLY);
-    ssize_t length = file < 0 ? 0 : read(file, rules, sizeof rules);
-    if (file >= 0) close(file);
-    return (Span){rules, length > 0 ? (size_t)length : 0};
+    if (file < 0) return text;
+    ssize_t length = read(file, rules, sizeof rules);
+    close(file);
+    if (length > 0) text.length = (size_t)length;
+    return text;
 }
 
-static bool next_matching_rule(Span *rules, Span *action, Span *answer) {
-    while (rules->length) {
-        *answer = take(rules, '\n');
-        *action = take(answer, '\t');
-        bool matches = true;
-        for (Span conditions = take(answer, '\t'); matches && conditions.length;) {
-            Span value = take(&conditions, ' '), key = take(&value, '=');
-            matches = equal(member(key), value);
+/* Whether the payload meets all of a rule's conditions, which are NAME=VALUE pairs between spaces. */
+static bool payload_matches(Span conditions) {
+    while (conditions.length > 0) {
+        Span condition = take_until(&conditions, ' ');
+        Span name = take_until(&condition, '=');
+        Span value = condition;
+        if (!spans_equal(payload_member(name), value)) return false;
+    }
+    return true;
+}
+
+/* Take lines off `rules` up to the next that applies to the payload, and put that in `rule`. */
+static bool take_matching_rule(Span *rules, Rule *rule) {
+    while (rules->length > 0) {
+        Span line = take_until(rules, '\n');
+        Span action = take_until(&line, '\t');
+        Span conditions = take_until(&line, '\t');
+        if (payload_matches(conditions)) {
+            *rule = (Rule){.action = action, .reply = line};
+            return true;
         }
-        if (matches) return true;
     }
     return false;
 }
 
-static bool deserves_long_wait(void) {
-    Span rules = prepared_rules(), action, answer;
-    while (next_matching_rule(&rules, &action, &answer))
-        if (equal(action, span("wait"))) return true;
+static bool rules_ask_for_long_wait(void) {
+    Span rules = read_rules();
+    Rule rule;
+    while (take_matching_rule(&rules, &rule)) {
+        if (span_is(rule.action, "wait")) return true;
+    }
     return false;
 }
 
-static bool first_time_for(Span subject) {
-    uint32_t hash = 2166136261u;
-    for (size_t at = 0; at < subject.length; at++) hash = (hash ^ (unsigned char)subject.start[at]) * 16777619u;
-    char marker[16];
-    sprintf(marker, "told/%08x", (unsigned)hash);
-    mkdir("told", 0700);
-    return open(marker, O_CREAT | O_EXCL | O_WRONLY, 0600) >= 0;
+static uint32_t fnv1a_hash(Span text) {
+    const uint32_t offset_basis = 2166136261u;
+    const uint32_t prime = 16777619u;
+    uint32_t hash = offset_basis;
+    for (size_t index = 0; index < text.length; index++) {
+        hash = (hash ^ (unsigned char)text.start[index]) * prime;
+    }
+    return hash;
 }
 
+/* Leave a marker for a subject, such as a session's id, and return whether it is the first. */
+static bool claim_first_time(Span subject) {
+    char marker[sizeof TOLD_FOLDER "/01234567"];
+    sprintf(marker, TOLD_FOLDER "/%08x", (unsigned)fnv1a_hash(subject));
+    mkdir(TOLD_FOLDER, PRIVATE_FOLDER);
+    return open(marker, O_CREAT | O_EXCL | O_WRONLY, PRIVATE_FILE) >= 0;
+}
+
+/* Print the reply of the first rule that has one to give. */
 static void print_prepared_reply(void) {
-    Span rules = prepared_rules(), action, answer;
-    while (next_matching_rule(&rules, &action, &answer)) {
-        Span verb = take(&action, ':');
-        if (equal(verb, span("always")) || (equal(verb, span("once")) && first_time_for(member(action)))) {
-            print(answer.start, answer.length);
+    Span rules = read_rules();
+    Rule rule;
+    while (take_matching_rule(&rules, &rule)) {
+        Span member_name = rule.action;
+        Span verb = take_until(&member_name, ':');
+        if (span_is(verb, "always") || (span_is(verb, "once") && claim_first_time(payload_member(member_name)))) {
+            print(rule.reply);
             return;
         }
     }
 }
 
-/* The daemon */
+/* ---- Waiting ---- */
+
+/* Return how long this call may take in all. */
+static int allowed_wait_ms(int64_t spent_ms) {
+    /* Every call gets the brief wait. Most are answered within it, and so read no file to learn of a longer one. */
+    if (spent_ms < BRIEF_WAIT_MS || !is_hook) return BRIEF_WAIT_MS;
+    if (rules_ask_for_long_wait()) return LONG_WAIT_MS;
+    /* A spool means that the last call got no answer either: don't stall each one. */
+    if (exists(SPOOL_FILE)) return BRIEF_WAIT_MS;
+    if (daemon_is_starting) return LONG_WAIT_MS;
+    return USUAL_WAIT_MS;
+}
 
 static int time_left_ms(void) {
-    int64_t spent = microseconds(CLOCK_MONOTONIC) / 1000 - began_ms;
-    /* A spool means that the last call got no answer either: don't stall each one. */
-    int allowed = spent < BRIEF_WAIT_MS || !is_hook ? BRIEF_WAIT_MS
-                  : deserves_long_wait()            ? LONG_WAIT_MS
-                  : exists("spool")                 ? BRIEF_WAIT_MS
-                  : starting                        ? LONG_WAIT_MS
-                                                    : USUAL_WAIT_MS;
-    return spent < allowed ? (int)(allowed - spent) : 0;
+    int64_t spent_ms = monotonic_ms() - began_ms;
+    int allowed_ms = allowed_wait_ms(spent_ms);
+    if (spent_ms >= allowed_ms) return 0;
+    return (int)(allowed_ms - spent_ms);
 }
 
-static bool wait_for(int link, short readiness) {
-    for (int left; (left = time_left_ms());)
-        if (poll(&(struct pollfd){link, readiness, 0}, 1, left) > 0) return true;
-    return false;
+/* Wait until the connection is ready for POLLIN or POLLOUT. Return false if the time runs out. */
+static bool wait_until_ready(int connection, short events) {
+    for (;;) {
+        int timeout_ms = time_left_ms();
+        if (timeout_ms == 0) return false;
+        struct pollfd watched = {.fd = connection, .events = events};
+        if (poll(&watched, 1, timeout_ms) > 0) return true;
+    }
 }
 
-static void become_daemon(int lock) {
-    char own[PATH_MAX] = "", command[PATH_MAX + 16], number[16];
-#ifdef __APPLE__
-    _NSGetExecutablePath(own, &(uint32_t){sizeof own});
-#else
-    strcpy(own, "/proc/self/exe");
-#endif
-    int null = open("/dev/null", O_RDWR);
-    for (int descriptor = 0; descriptor < 3; descriptor++) dup2(null, descriptor);
-    /* The client waits until every pipe that it gave us is closed. */
-    for (int descriptor = 3; descriptor < 1024; descriptor++)
+/* ---- Starting the daemon ---- */
+
+/* Let go of every descriptor but the lock. The client waits until every pipe that it gave us is closed. */
+static void detach_from_client(int lock) {
+    int dev_null = open("/dev/null", O_RDWR);
+    dup2(dev_null, STDIN_FILENO);
+    dup2(dev_null, STDOUT_FILENO);
+    dup2(dev_null, STDERR_FILENO);
+    for (int descriptor = STDERR_FILENO + 1; descriptor < DESCRIPTORS_TO_CLOSE; descriptor++) {
         if (descriptor != lock) close(descriptor);
-    sprintf(number, "%d", lock);
-    setenv("SUPERVISOR_LOCK_FD", number, 1);
+    }
     setsid();
-    if (realpath(own, command)) {
-        strcpy(strrchr(command, '/'), "/supervisor");
+}
+
+/* Turn this child process into the daemon: the `supervisor` beside this program, or else the one on PATH. */
+static void exec_daemon(int lock) {
+    char this_program[PATH_MAX] = "";
+#ifdef __APPLE__
+    uint32_t size = sizeof this_program;
+    _NSGetExecutablePath(this_program, &size);
+#else
+    strcpy(this_program, "/proc/self/exe");
+#endif
+    detach_from_client(lock);
+
+    char lock_number[16];
+    sprintf(lock_number, "%d", lock);
+    setenv("SUPERVISOR_LOCK_FD", lock_number, true);
+
+    char command[PATH_MAX + sizeof "/supervisor"];
+    if (realpath(this_program, command)) {
+        char *last_slash = strrchr(command, '/');
+        strcpy(last_slash, "/supervisor");
         execl(command, command, "daemon", (char *)NULL);
     }
     execlp("supervisor", "supervisor", "daemon", (char *)NULL);
     _exit(1);
 }
 
-/* Whoever wins the lock hands it on to the daemon, so racing shims start just one. */
+/* Start a daemon if the lock is free. Whoever wins the lock hands it on, so racing shims start just one. */
 static void start_daemon(void) {
-    int lock = open("lock", O_CREAT | O_RDWR, 0600);
+    int lock = open(LOCK_FILE, O_CREAT | O_RDWR, PRIVATE_FILE);
     if (lock < 0) return;
-    spawned = flock(lock, LOCK_EX | LOCK_NB) == 0;
-    if (spawned && fork() == 0) become_daemon(lock);
+    if (flock(lock, LOCK_EX | LOCK_NB) == 0) {
+        spawned_daemon = true;
+        if (fork() == 0) exec_daemon(lock);
+    }
     close(lock);
 }
 
+/* ---- Asking the daemon ---- */
+
+/* Return a connection, or -1. A hook starts the daemon and waits for it, unless the user has stopped it. */
 static int connect_to_daemon(void) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = "socket"};
+    struct sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = SOCKET_FILE};
     do {
-        int link = socket(AF_UNIX, SOCK_STREAM, 0);
-        fcntl(link, F_SETFL, O_NONBLOCK);
-        if (connect(link, (struct sockaddr *)&address, sizeof address) == 0) return link;
-        close(link);
-        if (!is_hook || exists("stopped")) break;
-        if (!spawned) start_daemon();
-        starting = true;
-        poll(NULL, 0, 10);
-    } while (time_left_ms());
+        int connection = socket(AF_UNIX, SOCK_STREAM, 0);
+        fcntl(connection, F_SETFL, O_NONBLOCK);
+        if (connect(connection, (struct sockaddr *)&address, sizeof address) == 0) return connection;
+        close(connection);
+        if (!is_hook || exists(STOPPED_FILE)) break;
+        if (!spawned_daemon) start_daemon();
+        daemon_is_starting = true;
+        sleep_ms(CONNECT_RETRY_MS);
+    } while (time_left_ms() > 0);
     return -1;
 }
 
-static bool send_request(int link) {
+/* Drop up to `count` bytes from the front of a part, and return how many of `count` remain. */
+static size_t drop_from_front(struct iovec *part, size_t count) {
+    size_t dropped = count < part->iov_len ? count : part->iov_len;
+    part->iov_base = (char *)part->iov_base + dropped;
+    part->iov_len -= dropped;
+    return count - dropped;
+}
+
+static bool send_request(int connection) {
     char header[MAX_HEADER];
-    struct iovec parts[] = {{header, write_header(header, payload_length)}, {payload, payload_length}};
-    while (parts[0].iov_len + parts[1].iov_len) {
-        ssize_t sent = writev(link, parts, 2);
-        if (sent < 0 && (errno != EAGAIN || !wait_for(link, POLLOUT))) return false;
-        for (int part = 0; part < 2 && sent > 0; part++) {
-            size_t used = (size_t)sent < parts[part].iov_len ? (size_t)sent : parts[part].iov_len;
-            parts[part] = (struct iovec){(char *)parts[part].iov_base + used, parts[part].iov_len - used};
-            sent -= (ssize_t)used;
+    size_t header_length = format_header(header, payload_length);
+    struct iovec unsent[] = {{header, header_length}, {payload, payload_length}};
+    while (unsent[0].iov_len > 0 || unsent[1].iov_len > 0) {
+        ssize_t sent = writev(connection, unsent, 2);
+        if (sent >= 0) {
+            size_t sent_of_payload = drop_from_front(&unsent[0], (size_t)sent);
+            drop_from_front(&unsent[1], sent_of_payload);
+        } else if (errno != EAGAIN || !wait_until_ready(connection, POLLOUT)) {
+            return false;
         }
     }
     return true;
 }
 
-static bool ask_daemon(Span *status, Span *body) {
-    int link = connect_to_daemon();
-    if (link < 0 || !send_request(link)) return false;
-    for (size_t received = 0; received < MAX_REPLY && wait_for(link, POLLIN);) {
-        ssize_t got = read(link, reply + received, MAX_REPLY - received);
-        if (got <= 0) return false;
-        received += (size_t)got;
-        if (!memchr(reply, '\n', received)) continue;
-        *body = (Span){reply, received};
-        Span header = take(body, '\n');
-        *status = take(&header, ' ');
-        if (strtoul(header.start, NULL, 10) == body->length) return true;
-    }
-    return false;
+/* Split `STATUS LENGTH\nBODY` into `reply`, and return whether the whole of it has arrived. */
+static bool parse_reply(Span received, Reply *reply) {
+    if (memchr(received.start, '\n', received.length) == NULL) return false;
+    Span header = take_until(&received, '\n');
+    reply->status = take_until(&header, ' ');
+    reply->body = received;
+    return strtoul(header.start, NULL, 10) == reply->body.length;
 }
 
-static void spool(void) {
-    for (int attempt = 0; attempt < 100; attempt++) {
-        int file = open("spool", O_CREAT | O_WRONLY | O_APPEND, 0600);
-        struct stat held, named;
+static Reply error_reply(const char *message) {
+    return (Reply){.status = span_of("error"), .body = span_of(message)};
+}
+
+/* Return the daemon's reply. If none comes in time, that is an error with no message. */
+static Reply ask_daemon(void) {
+    int connection = connect_to_daemon();
+    if (connection < 0 || !send_request(connection)) return error_reply("");
+    size_t length = 0;
+    while (length < MAX_REPLY && wait_until_ready(connection, POLLIN)) {
+        ssize_t received = read(connection, reply_buffer + length, MAX_REPLY - length);
+        if (received <= 0) break;
+        length += (size_t)received;
+        Reply reply;
+        if (parse_reply((Span){reply_buffer, length}, &reply)) return reply;
+    }
+    return error_reply("");
+}
+
+/* ---- The spool ---- */
+
+/* Lock an open spool and tell its size. This also fails if the daemon took the file between our open and our lock. */
+static bool lock_spool(int file, off_t *size) {
+    struct stat opened, at_path;
+    if (flock(file, LOCK_EX | LOCK_NB) != 0) return false;
+    if (fstat(file, &opened) != 0 || stat(SPOOL_FILE, &at_path) != 0) return false;
+    *size = opened.st_size;
+    return opened.st_ino == at_path.st_ino;
+}
+
+static void append_request(int file, off_t spool_size) {
+    if (spool_size > MAX_SPOOL + SPOOL_RESERVE) return;
+    /* When it is full, the payload's start still tells the daemon which session has a gap. */
+    size_t body_length = payload_length;
+    bool is_full = (size_t)spool_size + payload_length > MAX_SPOOL;
+    if (is_full && body_length > STUB_BYTES) body_length = STUB_BYTES;
+
+    char header[MAX_HEADER];
+    size_t header_length = format_header(header, body_length);
+    struct iovec parts[] = {{header, header_length}, {payload, body_length}};
+    if (writev(file, parts, 2) == (ssize_t)(header_length + body_length)) return;
+    /* Half a request, as on a full disk, would spoil those that follow it. */
+    if (ftruncate(file, spool_size) != 0) perror("supervisor-hook: spool");
+}
+
+/* Keep the request for the daemon to log later. */
+static void spool_request(void) {
+    for (int attempt = 0; attempt < SPOOL_ATTEMPTS; attempt++) {
+        int file = open(SPOOL_FILE, O_CREAT | O_WRONLY | O_APPEND, PRIVATE_FILE);
         if (file < 0) return;
-        /* The daemon may take the file between our open and our lock. */
-        if (flock(file, LOCK_EX | LOCK_NB) || fstat(file, &held) || stat("spool", &named) || held.st_ino != named.st_ino) {
+        off_t size;
+        if (lock_spool(file, &size)) {
+            append_request(file, size);
             close(file);
-            poll(NULL, 0, 5);
-            continue;
+            return;
         }
-        /* When it is full, the payload's start still tells the daemon which session has a gap. */
-        bool fits = (size_t)held.st_size + payload_length <= MAX_SPOOL || payload_length < STUB_BYTES;
-        size_t length = fits ? payload_length : STUB_BYTES;
-        char header[MAX_HEADER];
-        struct iovec parts[] = {{header, write_header(header, length)}, {payload, length}};
-        if (held.st_size <= MAX_SPOOL + SPOOL_RESERVE && writev(file, parts, 2) != (ssize_t)(parts[0].iov_len + length))
-            if (ftruncate(file, held.st_size)) perror("supervisor-hook: spool");
         close(file);
-        return;
+        sleep_ms(SPOOL_RETRY_MS);
     }
 }
 
-int main(int count, char **arguments) {
-    if (count < 2 || !is_word(arguments[1])) {
+/* ---- The program ---- */
+
+static void handle_failure(Reply reply) {
+    if (reply.body.length > 0) fprintf(stderr, "supervisor-hook: %.*s\n", (int)reply.body.length, reply.body.start);
+    if (!is_hook) {
+        fputs("supervisor: down", stdout);
+    } else if (!span_is(reply.status, "invalid")) {
+        spool_request();
+        print_prepared_reply();
+    }
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2 || !is_word(argv[1])) {
         fputs("usage: supervisor-hook CLIENT [--status-line] < payload\n", stderr);
         return 0;
     }
-    client = arguments[1];
-    is_hook = count < 3 || strcmp(arguments[2], "--status-line");
-    signal(SIGPIPE, SIG_IGN);
-    bool whole = read_payload();
-    began_ms = microseconds(CLOCK_MONOTONIC) / 1000;
-    describe_request();
+    client = argv[1];
+    is_hook = argc < 3 || strcmp(argv[2], "--status-line") != 0;
+    signal(SIGPIPE, SIG_IGN); /* A daemon that dies while we write must not end us too. */
+
+    bool payload_fits = read_payload();
+    began_ms = monotonic_ms();
+    format_header_fields();
     if (!enter_state_folder()) {
         perror("supervisor-hook: cannot enter the state folder");
         return 0;
     }
-    Span status, body;
-    if (!whole) {
+
+    Reply reply;
+    if (payload_fits) {
+        reply = ask_daemon();
+    } else {
         payload_length = STUB_BYTES;
-        status = span("error"), body = span("the payload is over 32 MiB, so this event was not checked");
-    } else if (!ask_daemon(&status, &body)) {
-        status = span("error"), body = span("");
+        reply = error_reply("the payload is over 32 MiB, so this event was not checked");
     }
-    if (equal(status, span("ok"))) {
-        print(body.start, body.length);
-        return 0;
-    }
-    if (body.length) fprintf(stderr, "supervisor-hook: %.*s\n", (int)body.length, body.start);
-    if (!is_hook) {
-        fputs("supervisor: down", stdout);
-    } else if (!equal(status, span("invalid"))) {
-        spool();
-        print_prepared_reply();
+    if (span_is(reply.status, "ok")) {
+        print(reply.body);
+    } else {
+        handle_failure(reply);
     }
     return 0;
 }
