@@ -3,8 +3,8 @@
 `commands/` has one module a command, and `application.py` finds the one that is asked for. The other modules here are
 what commands share: options, output, access to the log, and the printing of pages, plans and timelines.
 
-Loading pydantic and SQLAlchemy takes longer than all the rest. So a command imports what it needs inside its function,
-and `status`, every `--help` and shell completion never pay for them.
+Loading the rest of the package takes far longer than showing help. So a command imports what it needs inside its
+functions, and `status`, every `--help` and shell completion stay quick.
 """
 
 import gc
@@ -42,7 +42,7 @@ def main() -> None:
 def _run_command() -> None:
     arguments = sys.argv[1:]
     if arguments in (["status"], ["status", "--json"]):
-        # Scripts poll this command, so it skips the cost of building a parser.
+        # Scripts poll this command, and building a parser would double its time.
         from supervisor.cli.commands.status import status
 
         status(as_json="--json" in arguments)

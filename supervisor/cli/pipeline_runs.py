@@ -15,10 +15,18 @@ from supervisor.files.atomic import write_atomically
 from supervisor.files.places import Places, bundled
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed
-from supervisor.work.conditions import planned_workers
-from supervisor.work.definitions import Phase, Pipeline
-from supervisor.work.runs import ARTIFACTS, DEFINITION, STATE, Run, definition_of, locked, runs_in
-from supervisor.work.yaml_files import parse_model, text_at
+from supervisor.work.definitions import Phase, PipelineDefinition
+from supervisor.work.run_files import planned_workers
+from supervisor.work.runs import (
+    ARTIFACTS_FOLDER,
+    DEFINITION_FILE,
+    STATE_FILE,
+    PipelineRun,
+    definition_of,
+    locked,
+    runs_in,
+)
+from supervisor.work.yaml_files import parse_model, read_small_file
 
 _PHASE_TONES = {"completed": "good", "failed": "bad", "in_progress": "strong"}
 _LISTED_PIPELINES_LIMIT = 20
@@ -28,17 +36,17 @@ def create_run(file_or_name: str, run_name: str | None) -> Path:
     """Make the folder of a new run in the current project, with all phases pending, and return it."""
     project = Path(current_project())
     path = _find_definition(file_or_name, project)
-    definition = parse_model(Pipeline, text_at(path), path)
+    definition = parse_model(PipelineDefinition, read_small_file(path), path)
     if not run_name:
         run_name = f"{definition.name}-{time.strftime('%Y%m%d-%H%M%S')}"
 
-    folder = project / ARTIFACTS / run_name
-    has_plain_name = folder.parent.name == ARTIFACTS and not folder.name.startswith(".")
-    if not has_plain_name or (folder / DEFINITION).exists():
+    folder = project / ARTIFACTS_FOLDER / run_name
+    has_plain_name = folder.parent.name == ARTIFACTS_FOLDER and not folder.name.startswith(".")
+    if not has_plain_name or (folder / DEFINITION_FILE).exists():
         raise UserError(f"{folder} is a run already, or no plain name. Resume it, or choose another `--run`.")
     folder.mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / DEFINITION, path.read_bytes(), mode=0o644)
-    Run.begin(folder, definition).save()
+    write_atomically(folder / DEFINITION_FILE, path.read_bytes(), mode=0o644)
+    PipelineRun.begin(folder, definition).save()
     return folder
 
 
@@ -54,7 +62,7 @@ def _find_definition(file_or_name: str, project: Path) -> Path:
         for path in folder.glob("pipelines/*.yaml"):
             paths_by_name.setdefault(path.stem, path)
     if file_or_name not in paths_by_name:
-        names = listed(sorted(paths_by_name), most=_LISTED_PIPELINES_LIMIT)
+        names = listed(sorted(paths_by_name), limit=_LISTED_PIPELINES_LIMIT)
         raise UserError(f"There is no file or pipeline `{file_or_name}`. There are {names}.")
     return paths_by_name[file_or_name]
 
@@ -72,7 +80,7 @@ def find_run_folder(name: str | None) -> Path:
 
 
 @contextmanager
-def updating_run(folder: Path, *, may_rebuild: bool = False) -> Iterator[Run]:
+def updating_run(folder: Path, *, may_rebuild: bool = False) -> Iterator[PipelineRun]:
     """Yield a run to change under its lock. Then start the phases that are ready, save it, and log each transition.
 
     With `may_rebuild`, a state file that cannot be read is worked out again from the run's other files.
@@ -84,7 +92,7 @@ def updating_run(folder: Path, *, may_rebuild: bool = False) -> Iterator[Run]:
 
     with locked(folder):
         try:
-            run = Run.read(folder)
+            run = PipelineRun.read(folder)
             run.why_no_commands = why_no_commands
         except UserError:
             if not may_rebuild:
@@ -99,20 +107,20 @@ def updating_run(folder: Path, *, may_rebuild: bool = False) -> Iterator[Run]:
                 record_event(PhaseChanged(run=str(folder), phase=phase_id, state=state))
 
 
-def _rebuild_run(places: Places, folder: Path, why_no_commands: str) -> Run:
-    from supervisor.install.changes import Backups
+def _rebuild_run(places: Places, folder: Path, why_no_commands: str) -> PipelineRun:
+    from supervisor.install.backups import Backups
 
-    run = Run.begin(folder, definition_of(folder))
+    run = PipelineRun.begin(folder, definition_of(folder))
     run.why_no_commands = why_no_commands
     run.rebuild()
-    state_file = folder / STATE
+    state_file = folder / STATE_FILE
     if state_file.is_file():
         backup = Backups(places).copy(state_file, state_file.read_bytes())
         say(f"The broken one is kept as {backup}", to_stderr=True)
     return run
 
 
-def print_run(run: Run, *, as_json: bool) -> None:
+def print_run(run: PipelineRun, *, as_json: bool) -> None:
     """Print the state of each phase, the briefs of those in progress, and the next command to type."""
     if as_json:
         print_json({"run": run.folder.name, "path": str(run.folder), **run.state.model_dump()})
@@ -125,15 +133,15 @@ def print_run(run: Run, *, as_json: bool) -> None:
         if note:
             line += f": {note}"
         say(line, _PHASE_TONES.get(state, "quiet"))
-    for phase in run.phases("in_progress"):
+    for phase in run.phases_in("in_progress"):
         say(f"\n{_describe_work(run, phase)}")
-    if run.phases("failed"):
+    if run.phases_in("failed"):
         say("\nHalted. When the cause is mended, `supervisor pipeline resume` goes on.")
-    elif run.phases("in_progress", "pending"):
+    elif run.phases_in("in_progress", "pending"):
         say("Then: `supervisor pipeline advance`.")
 
 
-def _describe_work(run: Run, phase: Phase) -> str:
+def _describe_work(run: PipelineRun, phase: Phase) -> str:
     """Say what a phase in progress asks for: its workers, its brief and its files."""
     text = f"Now `{phase.id}`"
     workers = planned_workers(run.folder, phase)

@@ -1,4 +1,4 @@
-"""Finding the project that a command is run in."""
+"""Diagnosis the project that a command is run in."""
 
 from pathlib import Path
 

@@ -91,7 +91,7 @@ def _outcome_lines(outcome: Outcome) -> Iterator[_OutcomeLine]:
     debt = outcome.debt
     if debt.unverified:
         paths = [state.short(path) for path in debt.unverified]
-        yield _OutcomeLine(f"Unverified: {listed(paths, most=_LISTED_FILES_LIMIT)}", "bad")
+        yield _OutcomeLine(f"Unverified: {listed(paths, limit=_LISTED_FILES_LIMIT)}", "bad")
     for run in debt.red:
         yield _OutcomeLine(f"Still failing: {run.name}", "bad")
     for gap in outcome.gaps:

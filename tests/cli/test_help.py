@@ -62,10 +62,11 @@ def test_a_mistyped_command_gets_a_suggestion(run_python):
     assert "Did you mean 'replay'" in result.stderr
 
 
-def test_help_and_completion_load_no_slow_library(run_python):
+def test_no_command_loads_the_log_or_the_events_until_it_runs(run_python):
     script = (
         "import sys, typer\n"
         "from supervisor.cli.application import app\n"
-        "print(len(dict(typer.main.get_command(app).commands)), 'pydantic' in sys.modules, 'sqlalchemy' in sys.modules)"
+        "loaded = dict(typer.main.get_command(app).commands)\n"
+        "print(len(loaded), 'supervisor.events' in sys.modules, 'sqlalchemy' in sys.modules)"
     )
     assert run_python("-c", script).stdout.split() == [str(len(SUMMARIES)), "False", "False"]

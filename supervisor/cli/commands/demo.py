@@ -18,11 +18,11 @@ def demo() -> None:
     from supervisor.install.demo import play
 
     say("A scripted agent, with the real shim, daemon, git and tests. Nothing of yours is touched.\n")
-    for scene in play():
-        say(f"The agent {scene.action}")
-        for line in scene.heard.refusal.splitlines():
+    for step in play():
+        say(f"The agent {step.action}")
+        for line in step.heard.refusal.splitlines():
             say(f"    {line}", "bad")
-        if not scene.as_expected:
+        if not step.as_expected:
             raise UserError("That step did not go as it should. Please report this, with `supervisor doctor`'s output.")
     say("\nIt stops unhindered: the log shows a pass after its last edit.", "good")
     say("To hold your own agents to this, run `supervisor install`.")

@@ -11,7 +11,7 @@ from supervisor.files.places import Places, tilde
 from supervisor.text.wording import counted
 
 if TYPE_CHECKING:
-    from supervisor.install.doctor import Finding
+    from supervisor.install.doctor import Diagnosis
 
 app = typer.Typer()
 
@@ -39,7 +39,7 @@ def doctor(as_json: AsJson = False) -> None:
     finish(has_findings=bool(faults))
 
 
-def _print_diagnosis(diagnosis: "Finding") -> None:
+def _print_diagnosis(diagnosis: "Diagnosis") -> None:
     mark = styled("ok  ", "good") if diagnosis.ok else styled("mend", "bad")
     text = styled(tilde(diagnosis.text), "plain")
     typer.echo(f"  {mark}  {diagnosis.subject:<6}  {text}")

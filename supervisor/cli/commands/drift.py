@@ -53,15 +53,15 @@ def drift(
 def _reset_copy(places: Places, path: Path, *, keep_edit: bool) -> None:
     """Install an edited copy afresh from its source. With `keep_edit`, the source takes the edit first."""
     from supervisor.cli.plans import log_applied_plan
-    from supervisor.install.changes import Backups
-    from supervisor.install.edited_copies import Copy
-    from supervisor.install.plan import Plan, Wishes
+    from supervisor.install.backups import Backups
+    from supervisor.install.edited_copies import InstalledCopy
+    from supervisor.install.plan import InstallOptions, Plan
 
-    copy = Copy.at(places, path)
+    copy = InstalledCopy.at(places, path)
     backup = Backups(places).copy(copy.path, copy.path.read_bytes())
     if keep_edit:
         copy.take_back()
-    options = Wishes(hooks=False, service=False, facets=True, give_up=copy.path)
+    options = InstallOptions(hooks=False, service=False, facets=True, overwrite=copy.path)
     plan = Plan.to_install(places, [copy.client], options)
     plan.write()
     log_applied_plan(plan)
@@ -83,11 +83,11 @@ def _find_drifts(places: Places) -> list[dict[str, Any]]:
 
 def _diff_of_edit(places: Places, path: Path) -> list[str]:
     from supervisor.install.changes import diff
-    from supervisor.install.edited_copies import Copy
+    from supervisor.install.edited_copies import InstalledCopy
 
     header_lines = 2  # `---` and `+++`, which only name the file again.
     try:
-        return diff(Copy.at(places, path).edit)[header_lines:]
+        return diff(InstalledCopy.at(places, path).edit)[header_lines:]
     except UserError as error:
         return [f"(no diff: {error})"]
 

@@ -10,6 +10,7 @@ from supervisor.cli.output import finish, print_json, say
 from supervisor.files.places import Places
 
 if TYPE_CHECKING:
+    from supervisor.clients.base import Client
     from supervisor.events import CallStarted, Decision
     from supervisor.state.session import Session
 
@@ -33,17 +34,24 @@ def explain(
     would be refused, or if you would be asked first. Try `supervisor explain "pytest | tail -3"`.
     """
     from supervisor.cli.log_access import read_session, settled_log
-    from supervisor.daemon.rehearsal import rehearse
     from supervisor.events import GLOBAL
+    from supervisor.pipeline.explain import explain_command
 
     with settled_log() as log:
         settings = log.records(GLOBAL)
-    history = []
+    past = []
     if session:
-        history = read_session(session).records
+        past = read_session(session).records
     # An argument's invalid bytes arrive as lone surrogates, which no event may hold.
     valid_command = command.encode(errors="replace").decode()
-    state, call, decision = rehearse(Places.from_environment(), valid_command, Path.cwd(), settings, history)
+    state, call, decision = explain_command(
+        valid_command,
+        folder=Path.cwd(),
+        places=Places.from_environment(),
+        settings=settings,
+        past=past,
+        client_named=_client_or_first,
+    )
 
     if as_json:
         steps = [step.model_dump(mode="json") for step in call.steps]
@@ -57,6 +65,15 @@ def explain(
         for notice in decision.notices:
             say(notice.text, "doubt")
     finish(has_findings=decision.mode in ("ask", "deny"))
+
+
+def _client_or_first(name: str) -> "Client":
+    """Return the client of this name. A new session has none, and takes the first that is registered."""
+    from supervisor.clients import CLIENTS
+
+    if name in CLIENTS:
+        return CLIENTS[name]
+    return next(iter(CLIENTS.values()))
 
 
 def _print_steps(call: "CallStarted", state: "Session") -> None:

@@ -24,7 +24,7 @@ def export(
     Each line is one event. The output holds your prompts and commands, so read it before you share it.
     """
     from supervisor.cli.log_access import settled_log
-    from supervisor.store.export import line_of
+    from supervisor.store.export import export_line
     from supervisor.store.queries import find_session, list_sessions
     from supervisor.store.removal import archived_rows
 
@@ -37,4 +37,4 @@ def export(
             sessions.reverse()  # The oldest first.
         for session in sessions:
             rows = log.rows(session.id) or archived_rows(archive_folder, session.id)
-            sys.stdout.buffer.writelines(line_of(row) for row in rows)
+            sys.stdout.buffer.writelines(export_line(row) for row in rows)

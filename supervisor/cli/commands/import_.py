@@ -1,7 +1,6 @@
 """`supervisor import`: reading clients' transcripts, and our own exports and archives, into the log."""
 
 import time
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
@@ -9,6 +8,7 @@ import typer
 
 from supervisor.cli.options import AsJson
 from supervisor.cli.output import SECONDS_IN, print_json, progress_bar, say
+from supervisor.daemon.protocol import ImportCounts
 from supervisor.files.places import Places
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted
@@ -60,11 +60,11 @@ def import_sessions(
     total_bytes = sum(transcript.size for transcript in files.transcripts)
     with progress_bar("Importing", total_bytes) as show_progress:
         counts = run_import(places, files.transcripts, policy, show_progress) + read_back(places, files.exports)
-    if counts["events"]:
+    if counts.events:
         record_event(Tidied(how="imported", hold_until=time.time() + _RETENTION_HOLD_SECONDS))
 
     if as_json:
-        print_json({key: counts[key] for key in ("sessions", "events", "skipped_lines")})
+        print_json({"sessions": counts.sessions, "events": counts.events, "skipped_lines": counts.skipped_lines})
     else:
         _print_counts(counts, files)
 
@@ -88,15 +88,15 @@ def _find_files(paths: list[Path]) -> _FilesToImport:
     return _FilesToImport(transcripts, exports)
 
 
-def _print_counts(counts: Counter[str], files: _FilesToImport) -> None:
+def _print_counts(counts: ImportCounts, files: _FilesToImport) -> None:
     file_count = len(files.transcripts) + len(files.exports)
     if not file_count:
         say("Found no transcripts. Name a file or a folder: `supervisor import PATH`.")
         return
-    sessions = counted(counts["sessions"], "new session")
-    events = counted(counts["events"], "new event")
+    sessions = counted(counts.sessions, "new session")
+    events = counted(counts.events, "new event")
     sources = counted(file_count, "file" if files.exports else "transcript")
     message = f"Imported {sessions} and {events} from {sources}."
-    if counts["skipped_lines"]:
-        message += f" Skipped {counted(counts['skipped_lines'], 'unreadable line')}."
+    if counts.skipped_lines:
+        message += f" Skipped {counted(counts.skipped_lines, 'unreadable line')}."
     say(f"{message} Next: `supervisor report`.")

@@ -49,7 +49,7 @@ def _copy_starter_harness(folder: Path) -> None:
 
 def _set_up_project(name: str | None) -> None:
     from supervisor.harness.inventory import main_tree
-    from supervisor.harness.knowledge import OWNER, scaffold
+    from supervisor.harness.knowledge import OWNER_FILE, scaffold
     from supervisor.policy.models import PROJECT_POLICY
 
     project = current_project()
@@ -61,6 +61,6 @@ def _set_up_project(name: str | None) -> None:
         say("All is there already.")
         return
     for path in new_files:
-        if path.name != OWNER:  # That one is our bookkeeping, and not for the user to edit.
+        if path.name != OWNER_FILE:  # That one is our bookkeeping, and not for the user to edit.
             say(f"Made {tilde(path)}")
     say("Each session and subagent here is now told where that knowledge is.")

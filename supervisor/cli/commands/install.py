@@ -50,7 +50,7 @@ def install(
     Without --apply it only shows the changes, and exits 1 if there are any.
     """
     from supervisor.cli.plans import print_plan, report_applied_plan
-    from supervisor.install.plan import Plan, Wishes
+    from supervisor.install.plan import InstallOptions, Plan
 
     places = Places.from_environment()
     clients = clients_named(client_names)
@@ -60,7 +60,7 @@ def install(
 
     if source:
         source = source.resolve()
-    options = Wishes(
+    options = InstallOptions(
         hooks=not no_hooks,
         service=not no_service,
         status_line=status_line,
@@ -95,10 +95,10 @@ def _print_hook_settings(clients: list["Client"]) -> None:
 
 def _test_hooks(places: Places, clients: list["Client"]) -> None:
     """Send an event through each client's hook line, and warn of anything that would keep the client from doing so."""
-    from supervisor.install.shim import prove_the_chain
+    from supervisor.install.shim import probe_reaches_log
 
     for client in clients:
-        if not prove_the_chain(places, client):
+        if not probe_reaches_log(places, client):
             raise UserError(
                 f"An event sent through {client.title}'s hook line did not arrive. Run `supervisor doctor`."
             )

@@ -52,18 +52,18 @@ def status(name: _RunName = None, as_json: AsJson = False) -> None:
     It changes nothing. Exits 1 if a phase has failed, or if a completed one no longer meets its conditions.
     """
     from supervisor.cli import pipeline_runs
-    from supervisor.work.runs import Run
+    from supervisor.work.runs import PipelineRun
 
-    run = Run.read(pipeline_runs.find_run_folder(name))
+    run = PipelineRun.read(pipeline_runs.find_run_folder(name))
     run.why_no_commands = _COMMAND_SKIPPED
-    has_lapsed_phase = False
-    for phase, faults in run.unearned():
+    has_unearned_phase = False
+    for phase, faults in run.unearned_phases():
         real_faults = [fault for fault in faults if _COMMAND_SKIPPED not in fault]
         if real_faults:
-            has_lapsed_phase = True
+            has_unearned_phase = True
             run.state.notes[phase.id] = f"its gate fails now: {'; '.join(real_faults)}"  # Shown, and never saved.
     pipeline_runs.print_run(run, as_json=as_json)
-    finish(has_findings=has_lapsed_phase or bool(run.phases("failed")))
+    finish(has_findings=has_unearned_phase or bool(run.phases_in("failed")))
 
 
 @app.command()
@@ -85,12 +85,12 @@ def advance(
                 raise UserError(
                     f"`{phase_id}` is {state}, so it cannot be completed. See `supervisor pipeline status`."
                 )
-        phases = run.phases("in_progress")
+        phases = run.phases_in("in_progress")
         if phase_id is not None:
             phases = [phase for phase in phases if phase.id == phase_id]
         completed = [run.advance(phase) for phase in phases]
     pipeline_runs.print_run(run, as_json=as_json)
-    finish(has_findings=not all(completed) or bool(run.phases("failed")))
+    finish(has_findings=not all(completed) or bool(run.phases_in("failed")))
 
 
 @app.command()

@@ -83,9 +83,9 @@ def sweep(
 
 def _log_sweep(places: Places, rooms: list["Room"], *, project: str, root: str) -> None:
     """Tell the daemon which rooms are suspect. They show as drift until a later sweep clears them."""
-    from supervisor.work.rooms import UNTRUSTED
+    from supervisor.work.rooms import UNTRUSTED_NOTE
 
-    suspects = {room.path: room.note for room in rooms if room.status == "suspect" and room.note != UNTRUSTED}
+    suspects = {room.path: room.note for room in rooms if room.status == "suspect" and room.note != UNTRUSTED_NOTE}
     with control.owner(places) as ask:
         ask("swept", json.dumps({"project": project, "folder": root, "suspects": suspects}).encode())
 

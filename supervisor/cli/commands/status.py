@@ -8,6 +8,7 @@ import typer
 from supervisor.cli.options import AsJson
 from supervisor.cli.output import ago, finish, print_json, say, weekday_and_time
 from supervisor.daemon import control
+from supervisor.daemon.protocol import DaemonStatus
 from supervisor.files.places import Places, tilde
 from supervisor.text.wording import counted
 
@@ -35,7 +36,7 @@ def status(as_json: AsJson = False) -> None:
     finish(has_findings=daemon is None)
 
 
-def _print_running(daemon: control.Status) -> None:
+def _print_running(daemon: DaemonStatus) -> None:
     say(f"Running, as pid {daemon.pid}, started {ago(daemon.started)}. {counted(daemon.events, 'event')} logged.")
     for pause in daemon.pauses:
         say(_describe_pause(pause), "doubt")

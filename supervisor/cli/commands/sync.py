@@ -27,7 +27,8 @@ def sync(
     """
     from supervisor.cli.log_access import settled_log
     from supervisor.observe.policies import read_policy
-    from supervisor.store.team import Sync, machine_name, team_log
+    from supervisor.store.sync import Sync
+    from supervisor.store.team import machine_name, team_log
 
     places = Places.from_environment()
     team_settings = read_policy(str(places.policy)).policy.team
@@ -36,19 +37,14 @@ def sync(
         raise UserError(f"No store is named. Give --store URL, or set `store` under [team] in {tilde(places.policy)}.")
     with settled_log() as log, team_log(url, may_migrate=True) as team:
         machine = machine_name(places.machine)
-        counts = Sync(log, team, machine, with_prompts=team_settings.prompts).run()
+        result = Sync(log, team, machine, with_prompts=team_settings.prompts).run()
 
     if as_json:
         print_json(
-            {
-                "machine": machine,
-                "events": counts["events"],
-                "sessions": counts["sessions"],
-                "forgotten": counts["forgotten"],
-            }
+            {"machine": machine, "events": result.events, "sessions": result.sessions, "forgotten": result.forgotten}
         )
         return
-    message = f"Shipped {counted(counts['events'], 'new event')} as {machine}."
-    if counts["forgotten"]:
-        message += f" Erased {counted(counts['forgotten'], 'forgotten session')}."
+    message = f"Shipped {counted(result.events, 'new event')} as {machine}."
+    if result.forgotten:
+        message += f" Erased {counted(result.forgotten, 'forgotten session')}."
     say(message)
