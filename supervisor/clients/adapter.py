@@ -1,8 +1,9 @@
-"""What the adapters share whose hooks look like Claude Code's: one JSON object, with a name for the moment."""
+"""`Adapter`, the interface between supervisor and one coding client.
 
-import json
+This module is public: a subclass imports from here all the types that it needs, whichever module defines them.
+"""
+
 import os
-import re
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,187 +12,276 @@ from typing import Any, ClassVar
 
 from supervisor import events
 from supervisor.clients import facet_files
-from supervisor.clients.base import BadPayload, Fields, PreparedReply, Speech, load_json
 from supervisor.clients.facet import Facet
+from supervisor.clients.fields import Fields, load_json
 from supervisor.clients.history import ReadingStats, Transcript
-from supervisor.clients.sources import Rendering, SettingsTemplate, Source
+from supervisor.clients.payloads import (
+    BadPayload,
+    is_our_refusal,
+    open_payload,
+    probe,
+    session_of,
+    session_start,
+    subagent_start,
+)
+from supervisor.clients.replies import PreparedReply, Speech
+from supervisor.clients.sources import Rendered, Rendering, SettingsTemplate, Source
+from supervisor.clients.tool_calls import finish, take_patch
 from supervisor.events import Action
 from supervisor.events.activity import (
     Activity,
     Happening,
     InstructionsLoaded,
+    Mention,
     Passage,
     Prompt,
     Stop,
+    TaskResult,
     ToolResult,
     ToolUse,
 )
+from supervisor.files.drafts import Drafts
+from supervisor.text.errors import UserError
 from supervisor.text.paths import absolute
 
-SESSION_ID = re.compile(rb'"session_id"\s*:\s*"([\w.:-]{1,200})"')
-OUR_REFUSAL = re.compile(r"(?s).{0,60}?supervisor \([\w-]+, rule: ")
-PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
+__all__ = [
+    "Action",
+    "Activity",
+    "Adapter",
+    "BadPayload",
+    "Drafts",
+    "Facet",
+    "Fields",
+    "Happening",
+    "InstructionsLoaded",
+    "Mention",
+    "Passage",
+    "PreparedReply",
+    "Prompt",
+    "ReadingStats",
+    "Rendered",
+    "Rendering",
+    "SettingsTemplate",
+    "Source",
+    "Speech",
+    "Stop",
+    "TaskResult",
+    "ToolResult",
+    "ToolUse",
+    "Transcript",
+    "finish",
+    "load_json",
+    "take_patch",
+]
 
+# Names that adapters written against 0.1.0 import from here.
+Headway = ReadingStats
+opened = open_payload
 
-def session_of(payload: bytes) -> str:
-    found = SESSION_ID.search(payload, 0, 4096)
-    return found[1].decode() if found else ""
-
-
-def probe(session: str) -> bytes:
-    return json.dumps({"session_id": session, "hook_event_name": "Probe"}).encode()
-
-
-def opened(payload: bytes) -> tuple[Fields, Activity]:
-    """The payload, and its activity with no happenings yet."""
-    try:
-        hook = Fields(load_json(payload))
-    except ValueError as error:
-        cause = f"the payload is not JSON ({error})" if payload.strip() else "the payload is empty"
-        raise BadPayload(cause, session_of(payload)) from None
-    session, moment, cwd = hook.name("session_id"), hook.name("hook_event_name"), hook.path("cwd")
-    if not session or not moment:
-        raise BadPayload("the payload is not an object with a session_id and a hook_event_name")
-    return hook, Activity(session, [], cwd if cwd.startswith("/") else "", hook.name("agent_id"), moment=moment)
-
-
-def session_start(hook: Fields) -> list[Happening]:
-    source = hook.text("source")
-    if source == "compact":
-        return [events.Compacted(agent=hook.name("agent_id"))]
-    return [
-        events.SessionStarted(
-            source="clear" if source == "clear" else "resume" if source in ("resume", "fork") else "new"
-        )
-    ]
-
-
-def subagent_start(hook: Fields) -> list[Happening]:
-    agent, name = hook.name("agent_id"), hook.name("agent_type")
-    return [events.FacetUsed(agent=agent, facet="agent", name=name), events.AgentStarted(agent=agent, name=name)]
-
-
-def take_patch(use: ToolUse, patch: str) -> None:
-    """The format of `apply_patch`, which may touch several files."""
-    lines = patch.split("\n")
-    use.paths = tuple(dict.fromkeys(path.replace("\0", "") for path in PATCHED.findall(patch)))[:200]
-    use.old_text, use.new_text = ("\n".join(line[1:] for line in lines if line[:1] == sign) for sign in "-+")
-
-
-def finish(result: ToolResult, status: int | None) -> ToolResult:
-    result.status, result.outcome = status, "failed" if status else "ok"
-    return result
+_MOMENTS_SHOWN_TO_USER = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop")
 
 
 class Adapter(ABC):
-    name: str
-    title: str
-    can_ask = False
-    takes_comments = False
-    question_tool = ""
-    limits: tuple[str, ...] = ()
-    instruction_file = "AGENTS.md"
-    actions: ClassVar[Mapping[str, Action]]
-    moments: ClassVar[Mapping[str, str]] = {}  # Its own names, where they are not Claude Code's.
-    folder_argument = ""  # Of its shell tool.
-    folder_variable = ""  # The client's own environment variable that moves its folder.
-    home_folder_name = ""  # As in `~/NAME/agents`. Lint objects to such paths in an agent's file.
-    instruction_prefixes: tuple[str, ...] = ("AGENTS.",)  # How the names of files of general instructions start.
+    """Translates between one client and supervisor's neutral terms.
 
-    session_of = staticmethod(session_of)
-    probe = staticmethod(probe)
+    A subclass sets `name`, `title` and `actions`, and writes `folder`, `fill`, `result` and `render_reply`. That is
+    enough to supervise a client whose hooks have the usual payload (see `payloads`). To have it installed, it also
+    writes `wire` and `settings_files`. Transcripts and facets are optional.
+
+    One instance serves all sessions, so it keeps no state.
+    """
+
+    name: str  # As in `--client NAME` and `supervisor-hook NAME`. It is also taken for the name of the program.
+    title: str  # Its name in messages.
+    can_ask = False  # Whether a hook can have it put a call to the user. If not, `ask` becomes a refusal.
+    takes_comments = False  # Whether its JSON settings may have comments.
+    question_tool = ""  # The tool with which its agents ask the user, if it has one.
+    limits: tuple[str, ...] = ()  # What it cannot tell or do, as `doctor` words it.
+
+    instruction_file = "AGENTS.md"  # The file that it loads from a project, and from its own folder.
+    instruction_prefixes: tuple[str, ...] = ("AGENTS.",)  # Files whose names start so are about no one subject.
+    folder_variable = ""  # Its own environment variable that moves its folder.
+    home_folder_name = ""  # The NAME in `~/NAME/...`, where lint should object to such a path in an agent's file.
+
+    actions: ClassVar[Mapping[str, Action]]  # What each of its tools does. A tool that is not listed is "other".
+    moments: ClassVar[Mapping[str, str]] = {}  # The usual name of each moment for which it has a name of its own.
+    folder_argument = ""  # The argument of its shell tool that names the folder to run in.
+
+    # What every subclass writes.
 
     @abstractmethod
-    def folder(self) -> Path: ...
+    def folder(self) -> Path:
+        """Return the folder that holds the user's settings for this client."""
 
     @abstractmethod
-    def fill(self, use: ToolUse, arguments: Fields) -> None: ...
+    def fill(self, use: ToolUse, arguments: Fields) -> None:
+        """Copy a call's paths, command and texts from its arguments into `use`, which has its tool and action."""
 
     @abstractmethod
-    def result(self, use: ToolUse, hook: Fields) -> ToolResult: ...
+    def result(self, use: ToolUse, hook: Fields) -> ToolResult:
+        """Read how a call ended from the payload that follows it."""
 
     @abstractmethod
-    def render_reply(self, moment: str, speech: Speech) -> bytes: ...
+    def render_reply(self, moment: str, speech: Speech) -> bytes:
+        """Return what the hook is to print. `moment` is the client's own name for it.
 
-    def is_present(self) -> bool:
-        return self.folder().is_dir() or shutil.which(self.name) is not None
+        Never tell the client to allow a call: that would skip the user's own permission prompt.
+        """
+
+    # From a hook to supervisor.
 
     def parse(self, payload: bytes, fields: Mapping[str, str]) -> Activity:
-        hook, activity = opened(payload)
+        """Translate one hook's payload. `fields` are those of the shim's request. Raises BadPayload."""
+        hook, activity = open_payload(payload)
         activity.unattended = hook.flag("headless")
         activity.happenings = self.happenings(hook, activity)
         return activity
 
     def happenings(self, hook: Fields, activity: Activity) -> list[Happening]:
+        """Return what a payload reports. For a command, this also sets `activity.cwd` to the folder it runs in."""
         match self.moments.get(activity.moment, activity.moment):
             case "SessionStart":
-                own = f"{activity.cwd}/{self.instruction_file}"  # It loads this, and does not say so.
-                return [*[InstructionsLoaded(own, lasting=True)] * os.path.isfile(own), *session_start(hook)]
+                instructions = f"{activity.cwd}/{self.instruction_file}"
+                if os.path.isfile(instructions):  # The client loads this, and does not say so.
+                    return [InstructionsLoaded(instructions, lasting=True), *session_start(hook)]
+                return session_start(hook)
             case "SessionEnd":
                 return [events.SessionEnded()]
-            case "UserPromptSubmit":  # Our refusal comes back as a prompt, and must not reset the bound on refusals.
-                return [] if activity.agent or OUR_REFUSAL.match(hook.text("prompt")) else [Prompt(hook.text("prompt"))]
-            case "PreToolUse" | "PostToolUse" as moment:
-                tool, arguments = hook.name("tool_name"), hook.child("tool_input")
-                use = ToolUse(hook.name("tool_use_id"), tool, self.actions.get(tool, "other"))
-                self.fill(use, arguments)
-                if use.action == "shell" and activity.cwd:
-                    activity.cwd = absolute(self.shell_folder(hook) or ".", activity.cwd)
-                return [use if moment == "PreToolUse" else self.result(use, hook)]
+            case "UserPromptSubmit":
+                # Only the user starts a new turn. Our refusal must not reset the bound on refusals.
+                if activity.agent or is_our_refusal(hook.text("prompt")):
+                    return []
+                return [Prompt(hook.text("prompt"))]
+            case "PreToolUse":
+                return [_read_tool_use(self, hook, activity)]
+            case "PostToolUse":
+                return [self.result(_read_tool_use(self, hook, activity), hook)]
             case "Stop" | "SubagentStop":
                 return [Stop(hook.text("last_assistant_message") or hook.text("prompt_response"))]
             case "SubagentStart":
                 return subagent_start(hook)
             case "PostCompact":
                 return [events.Compacted(agent=activity.agent)]
-        return [events.Unrecognised(agent=activity.agent, name=activity.moment)]
+            case _:
+                return [events.Unrecognised(agent=activity.agent, name=activity.moment)]
 
     def shell_folder(self, hook: Fields) -> str:
+        """Return the folder that a command is to run in, which may be relative, or "" for the session's."""
         return hook.child("tool_input").path(self.folder_argument)
 
+    @staticmethod
+    def session_of(payload: bytes) -> str:
+        """Find the session's id in a payload that may be broken, so that the gap can be logged. Return "" for none."""
+        return session_of(payload)
+
+    # From supervisor to a hook.
+
     def reply(self, activity: Activity, speech: Speech) -> bytes:
+        """Return the answer to the hook that reported `activity`."""
         return self.render_reply(activity.moment, speech)
 
     def prepared_replies(self, notice: str, refusal: str | None) -> list[PreparedReply]:
-        own = {usual: name for name, usual in self.moments.items()}
-        shown = [own.get(moment, moment) for moment in ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop")]
-        prepared = [PreparedReply("wait", {"hook_event_name": shown[0]})]
-        for tool in (tool for tool, action in self.actions.items() if refusal and action in ("edit", "shell")):
-            reply = self.render_reply(shown[2], Speech(refusal=refusal or ""))
-            prepared.append(PreparedReply("always", {"hook_event_name": shown[2], "tool_name": tool}, reply))
-        told = ((moment, self.render_reply(moment, Speech(to_user=notice))) for moment in shown)
-        return prepared + [
-            PreparedReply("once:session_id", {"hook_event_name": moment}, reply) for moment, reply in told
-        ]
+        """Return what the shim is to do while the daemon is silent.
 
-    def harness_folders(self, project: str) -> list[Path]:
-        return [Path(project, f".{self.name}"), self.folder()] if project else [self.folder()]
+        It waits longer at a session's start, and gives the user the `notice` once a session. With a `refusal`, it
+        also refuses every edit and command.
+        """
+        renamed = {usual: clients_name for clients_name, usual in self.moments.items()}
 
-    def obstacle(self, project: str) -> str:
-        return ""
+        def name_of(moment: str) -> str:
+            return renamed.get(moment, moment)
+
+        prepared = [PreparedReply("wait", {"hook_event_name": name_of("SessionStart")})]
+        for tool, action in self.actions.items():
+            if refusal and action in ("edit", "shell"):
+                moment = name_of("PreToolUse")
+                reply = self.render_reply(moment, Speech(refusal=refusal))
+                prepared.append(PreparedReply("always", {"hook_event_name": moment, "tool_name": tool}, reply))
+        for moment in map(name_of, _MOMENTS_SHOWN_TO_USER):
+            reply = self.render_reply(moment, Speech(to_user=notice))
+            prepared.append(PreparedReply("once:session_id", {"hook_event_name": moment}, reply))
+        return prepared
+
+    # Installing.
+
+    def is_present(self) -> bool:
+        """Whether the client seems to be on this machine."""
+        return self.folder().is_dir() or shutil.which(self.name) is not None
+
+    def wire(self, drafts: Drafts, hook_line: str | None, status_line: str | None = None) -> None:
+        """Plan the changes that make the client run the command `hook_line`, or with None that undo them.
+
+        `status_line` is a command for the client's status line, if it has one. Raises UserError.
+        """
+        if hook_line:
+            raise UserError(f"supervisor cannot install its hooks in {self.title}. Have them run: {hook_line}")
 
     def hook_settings(self, hook_line: str) -> dict[str, Any]:
+        """Return the JSON that `wire` adds to the client's settings, for users who would sooner paste it in."""
         return {}
 
+    def settings_files(self, project: str) -> list[Path]:
+        """Return the files that may hold our hook lines or switch them off, which agents must leave alone."""
+        return []
+
+    def obstacle(self, project: str) -> str:
+        """Say what keeps the client from running hooks that are wired, and how to mend it. Return "" for nothing."""
+        return ""
+
+    @staticmethod
+    def probe(session: str) -> bytes:
+        """Make a harmless payload, which proves that events get from the hook line into the log."""
+        return probe(session)
+
+    # Past sessions.
+
     def transcripts_in(self, paths: Sequence[Path]) -> list[Transcript]:
+        """Find the transcripts at these paths, or with none the user's own. The oldest comes first."""
         return []
 
     def passages(self, files: Sequence[Path], stats: ReadingStats) -> Iterator[Passage]:
+        """Read one transcript's files, as what the client's hooks would have reported. Count bad lines in `stats`."""
         return iter(())
 
+    # The harness. A `project` is the path of a project's folder, or "" for none.
+
+    def harness_folders(self, project: str) -> list[Path]:
+        """Return the folders in which the client looks for agents and their contracts. The first one wins."""
+        if project:
+            return [Path(project, f".{self.name}"), self.folder()]
+        return [self.folder()]
+
     def facets(self, projects: Sequence[str]) -> Iterator[Facet]:
-        for project in ("", *projects) if self.folder().is_dir() else ():
-            own = self.facets_in(str(self.harness_folders(project)[0]))
-            for facet in (*facet_files.instructions(f"{project or self.folder()}/{self.instruction_file}"), *own):
+        """Yield the harness as the client loads it: the user's facets, those of plugins, and these projects'."""
+        if not self.folder().is_dir():
+            return
+        for project in ("", *projects):
+            instructions = f"{project or self.folder()}/{self.instruction_file}"
+            root = str(self.harness_folders(project)[0])
+            for facet in (*facet_files.instructions(instructions), *self.facets_in(root)):
                 facet.project = project
                 yield facet
 
     def facets_in(self, root: str) -> Iterator[Facet]:
-        """Only those whose use we would see."""
+        """Yield the facets in one of the `harness_folders`. Leave out those whose use the hooks would not show."""
         return iter(())
 
     def facets_at(self, folder: str) -> Iterator[Facet]:
-        return self.facets([]) if folder == str(self.folder()) else iter(())
+        """Yield the facets of any folder that may be a harness, such as the user's, a project or a plugin."""
+        if folder == str(self.folder()):
+            return self.facets([])
+        return iter(())
 
     def render(self, sources: Sequence[Source], template: SettingsTemplate) -> Rendering:
-        return Rendering({}, {})
+        """Turn a harness's neutral sources into the files and settings that this client takes."""
+        return Rendering(files={}, settings={})
+
+
+def _read_tool_use(adapter: Adapter, hook: Fields, activity: Activity) -> ToolUse:
+    """Read the call that a payload is about, and move `activity` to the folder in which a command runs."""
+    tool = hook.name("tool_name")
+    use = ToolUse(hook.name("tool_use_id"), tool, adapter.actions.get(tool, "other"))
+    adapter.fill(use, hook.child("tool_input"))
+    if use.action == "shell" and activity.cwd:
+        activity.cwd = absolute(adapter.shell_folder(hook) or ".", activity.cwd)
+    return use

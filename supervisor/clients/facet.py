@@ -1,4 +1,7 @@
-"""One part of a harness, and how it reaches an agent."""
+"""`Facet`, the neutral description of one part of a harness.
+
+A harness is all that a user gives a client to steer its agents. Each rule, skill, agent or hook in it is a facet.
+"""
 
 import os
 from dataclasses import dataclass, field
@@ -9,13 +12,25 @@ from supervisor.policy.models import RequiredRead
 from supervisor.text.wording import tokens_in
 
 Kind = Literal["instructions", "rule", "skill", "command", "agent", "hook", "mcp", "contract", "knowledge"]
-# In every session; only its name and description are; once a matching file is touched; when somebody asks for it;
-# read first by our policy, always or on a trigger; run by the client.
-Delivery = Literal["always", "listed", "scoped", "on-demand", "required", "triggered", "run"]
+
+# How a facet reaches an agent.
+Delivery = Literal[
+    "always",  # It is in every session.
+    "listed",  # Its name and description are in every session, and the rest comes when it is used.
+    "scoped",  # It comes once a matching file is touched.
+    "on-demand",  # It comes when somebody asks for it.
+    "required",  # Our policy has every agent read it first.
+    "triggered",  # Our policy has an agent read it on a trigger.
+    "run",  # The client runs it.
+]
+
+_LISTED_LINE_LENGTH = 100  # How much of its first line stands in for a missing description.
 
 
 @dataclass(eq=False)
 class Facet:
+    """One part of a harness: where it is, what it says, and how it reaches an agent."""
+
     path: str
     kind: Kind
     name: str
@@ -23,46 +38,56 @@ class Facet:
     document: Document = field(default_factory=Document)
     client: str = ""
     project: str = ""  # Empty for what every project gets.
-    plugin: str = ""
-    aliases: tuple[str, ...] = ()
-    scope: tuple[str, ...] = ()
-    trigger: RequiredRead | None = None
-    problem: str = ""
+    plugin: str = ""  # The plugin that brings it, if any.
+    aliases: tuple[str, ...] = ()  # Other names under which its use may be recorded.
+    scope: tuple[str, ...] = ()  # The patterns of the files that bring in a scoped facet.
+    trigger: RequiredRead | None = None  # The entry of the policy that has it read.
+    problem: str = ""  # What is wrong with it, in words for the user.
     unreachable: str = ""  # Why the client should not find it. A recorded use proves this wrong.
-    installed: float = 0
-    line: int = 1
-    timeout: float | None = None  # A hook's, in seconds.
-    enforces: bool = False  # A hook at a moment where it can hold the agent.
+    installed: float = 0  # When its plugin was installed.
+    line: int = 1  # Where it is in a file of settings.
+    timeout: float | None = None  # A hook's limit, in seconds.
+    enforces: bool = False  # It is a hook at a moment where it can hold the agent.
     scripts: tuple[str, ...] = ()  # The files that a hook runs.
 
     @property
     def is_entry(self) -> bool:
-        """One of several in a file of settings."""
+        """Whether it is one of several in a file of settings, and so has no file of its own."""
         return self.kind in ("hook", "mcp")
 
     @property
     def key(self) -> str:
-        return f"{self.path}#{self.project}#{self.name}" if self.is_entry else self.path
+        """What identifies it in the log, from one inventory to the next."""
+        if self.is_entry:
+            return f"{self.path}#{self.project}#{self.name}"
+        return self.path
 
     @property
     def root(self) -> str:
-        """The file or folder that is all of it."""
-        return os.path.dirname(self.path) if self.path.endswith("/SKILL.md") else self.path
+        """The file or folder that is all of it. A skill is a whole folder."""
+        if self.path.endswith("/SKILL.md"):
+            return os.path.dirname(self.path)
+        return self.path
 
     @property
     def tokens(self) -> int:
+        """What its whole text costs when it is loaded."""
         return tokens_in(self.document.body)
 
     @property
     def standing_tokens(self) -> int:
         """What every session pays for it, used or not."""
+        if self.delivery in ("always", "required"):
+            return self.tokens
         if self.delivery == "listed" and not self.unreachable and self.kind != "mcp":
-            first_line = self.document.body.strip().partition("\n")[0][:100]
-            return tokens_in(f"- {self.name}: {self.document.value('description') or first_line}")
-        return self.tokens if self.delivery in ("always", "required") else 0
+            first_line = self.document.body.strip().partition("\n")[0]
+            description = self.document.value("description") or first_line[:_LISTED_LINE_LENGTH]
+            return tokens_in(f"- {self.name}: {description}")
+        return 0
 
     @property
     def date(self) -> float:
+        """Since when it has been there as it is. If its file is gone, that is later than any session."""
         try:
             return max(os.stat(self.path).st_mtime, self.installed)
         except OSError:

@@ -1,53 +1,93 @@
-"""Our hook lines in a JSON file that maps each moment to groups of hooks."""
+"""Putting our hook lines into a client's JSON settings and taking them out, with the user's own hooks left alone.
+
+The settings map each moment to a list of groups, and each group has a list of hooks:
+
+    {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "supervisor-hook claude"}]}]}}
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from supervisor.files.json_file import JsonFile
 from supervisor.text.errors import UserError
 
 TIMEOUT_SECONDS = 15  # Beyond the shim's own longest deadline.
-OURS = re.compile(r"(?:^|[/\s\"])supervisor-hook(?:\"?;.*|\"?) (?:claude|codex|gemini)\b")
+# The shim and then a client's name. Either follows the other, as in `"/path/supervisor-hook" codex`, or the path is put
+# into a variable first, as in `h="/path/supervisor-hook"; … exec "$h" claude`.
+_OUR_COMMAND = re.compile(r"(?:^|[/\s\"])supervisor-hook(?:\"?;.*|\"?) (?:claude|codex|gemini)\b")
 
 
 def hooks_for(moments: Iterable[str], hook_line: str, timeout: int = TIMEOUT_SECONDS) -> dict[str, Any]:
-    hook = {"type": "command", "command": hook_line, "timeout": timeout}
-    return {"hooks": {moment: [{"hooks": [dict(hook)]}] for moment in moments}}
+    """Return the settings that run `hook_line` at each of these moments. `timeout` is in the client's own unit."""
+    hooks = {}
+    for moment in moments:
+        hook = {"type": "command", "command": hook_line, "timeout": timeout}
+        hooks[moment] = [{"hooks": [hook]}]
+    return {"hooks": hooks}
 
 
 def is_ours(hook: object) -> bool:
-    return isinstance(hook, dict) and bool(OURS.search(str(hook.get("command"))))
+    """Whether an entry of the settings, which may be of any shape, is a hook that runs our shim."""
+    return isinstance(hook, dict) and bool(_OUR_COMMAND.search(str(hook.get("command"))))
+
+
+def wired_settings(
+    file: JsonFile, hook_line: str | None, hook_settings: Callable[[str], dict[str, Any]]
+) -> dict[str, Any]:
+    """Return a file's settings with an adapter's `hook_settings` for `hook_line`, or with None without our hooks."""
+    if not hook_line:
+        return with_hooks(file.data, {}, file.path)
+    return with_hooks(file.data, hook_settings(hook_line), file.path)
 
 
 def with_hooks(settings: dict[str, Any], ours: dict[str, Any], path: Path) -> dict[str, Any]:
-    """With no hooks in `ours`, without ours."""
-    wanted, hooks = ours.get("hooks", {}), settings.get("hooks", {})
-    if not isinstance(hooks, dict) or not all(isinstance(hooks.get(moment, []), list) for moment in wanted):
+    """Return a copy of `settings` that has the hooks in `ours`, and no other hook of ours. `path` is for errors."""
+    wanted = ours.get("hooks", {})
+    existing = settings.get("hooks", {})
+    if not isinstance(existing, dict) or not all(isinstance(existing.get(moment, []), list) for moment in wanted):
         raise UserError(f"{path}: `hooks` must map each event to a list. Mend it, then run this again.")
-    hooks = dict(hooks)
-    for moment in dict.fromkeys([*hooks, *wanted]):
-        groups = hooks.get(moment, [])
-        if not isinstance(groups, list):
-            continue
-        kept = without_ours(groups)
-        if moment in wanted and (wanted[moment][0] not in groups or len(kept) != len(groups) - 1):
-            hooks[moment] = kept + wanted[moment]
-        elif moment not in wanted and kept != groups:
-            hooks[moment] = kept
-            if not kept:
-                del hooks[moment]
+
+    hooks = {}
+    for moment, groups in existing.items():
+        if moment in wanted:
+            hooks[moment] = _with_ours(groups, wanted[moment])
+        elif not isinstance(groups, list) or not groups:
+            hooks[moment] = groups  # Nothing of ours can be in it.
+        elif theirs := _without_ours(groups):
+            hooks[moment] = theirs
+    for moment, our_groups in wanted.items():
+        hooks.setdefault(moment, list(our_groups))
+
+    result = dict(settings)
     if hooks:
-        return settings | {"hooks": hooks}
-    return {key: value for key, value in settings.items() if key != "hooks" or not value}
+        result["hooks"] = hooks
+    elif existing:  # Only ours were there. A table that was empty already is the user's, and stays.
+        del result["hooks"]
+    return result
 
 
-def without_ours(groups: list[Any]) -> list[Any]:
+def _with_ours(groups: list[Any], our_groups: list[Any]) -> list[Any]:
+    """Put our group last, unless it is there already, just once and up to date."""
+    theirs = _without_ours(groups)
+    if our_groups[0] in groups and len(theirs) == len(groups) - 1:
+        return groups
+    return theirs + our_groups
+
+
+def _without_ours(groups: list[Any]) -> list[Any]:
+    """Drop our hooks, and each group that had nothing else."""
     kept = []
     for group in groups:
-        hooks = group.get("hooks") if isinstance(group, dict) else None
-        if not isinstance(hooks, list) or not any(map(is_ours, hooks)):
+        if not _has_hook_of_ours(group):
             kept.append(group)
-        elif theirs := [hook for hook in hooks if not is_ours(hook)]:
+        elif theirs := [hook for hook in group["hooks"] if not is_ours(hook)]:
             kept.append(group | {"hooks": theirs})
     return kept
+
+
+def _has_hook_of_ours(group: object) -> bool:
+    if not isinstance(group, dict) or not isinstance(group.get("hooks"), list):
+        return False
+    return any(is_ours(hook) for hook in group["hooks"])

@@ -1,23 +1,31 @@
-"""A verdict as a hook's JSON reply. None says "allow", which would skip the user's own permission prompt."""
+"""The JSON that a hook prints, in Claude Code's format, which other clients have copied.
+
+No reply says "allow", which would skip the user's own permission prompt.
+"""
 
 import json
 from typing import Any
 
-from supervisor.clients.base import Speech
+from supervisor.clients.replies import Speech
 
 
 def render(moment: str, speech: Speech) -> bytes:
-    body: dict[str, Any] = {}
-    specific: dict[str, str] = {}
-    if moment == "PreToolUse" and (speech.refusal or speech.question):
-        specific["permissionDecision"] = "deny" if speech.refusal else "ask"
-        specific["permissionDecisionReason"] = speech.refusal or speech.question
+    """Return the reply at a moment. It is empty if there is nothing to say."""
+    reply: dict[str, Any] = {}
+    for_moment: dict[str, str] = {}
+    if moment == "PreToolUse" and speech.refusal:
+        for_moment = {"permissionDecision": "deny", "permissionDecisionReason": speech.refusal}
+    elif moment == "PreToolUse" and speech.question:
+        for_moment = {"permissionDecision": "ask", "permissionDecisionReason": speech.question}
     elif speech.refusal:
-        body |= {"decision": "block", "reason": speech.refusal}
+        reply = {"decision": "block", "reason": speech.refusal}
     if speech.to_agent:
-        specific["additionalContext"] = speech.to_agent
-    if specific:
-        body["hookSpecificOutput"] = {"hookEventName": moment, **specific}
+        for_moment["additionalContext"] = speech.to_agent
+
+    if for_moment:
+        reply["hookSpecificOutput"] = {"hookEventName": moment, **for_moment}
     if speech.to_user:
-        body["systemMessage"] = speech.to_user
-    return json.dumps(body).encode() if body else b""
+        reply["systemMessage"] = speech.to_user
+    if not reply:
+        return b""
+    return json.dumps(reply).encode()

@@ -1,4 +1,8 @@
-"""A harness's sources in neutral terms, as a client gets them to render."""
+"""What `Adapter.render` takes and returns.
+
+A harness is written once, in neutral terms: it names tiers in place of models, and our own words for tools. An adapter
+gets those files as `Source`s and the neutral `settings.toml` as a `SettingsTemplate`, and returns a `Rendering`.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,66 +17,82 @@ from supervisor.text.wording import nearest
 
 TIERS = ("large", "medium", "small")
 TOOLS = ("read", "search", "edit", "shell", "agent", "skill", "ask", "web_fetch", "web_search")
-TOOL_KEYS = ("tools", "allowed-tools")
+TOOL_KEYS = ("tools", "allowed-tools")  # The keys of frontmatter that list tools.
 
 
 @dataclass(frozen=True)
 class Rendered:
-    origin: Path
+    """One file, as it is to be installed."""
+
+    origin: Path  # The file that it was made from, where a change belongs.
     content: bytes
     executable: bool = False
 
 
 @dataclass(frozen=True)
 class Source:
-    """With its templates filled in, and what it inlines."""
+    """One file of a harness, with its templates filled in and what it inlines added."""
 
-    name: str  # Its path within its layer.
+    name: str  # Its path within its layer, such as `agents/auditor.md`.
     origin: Path
     content: bytes
     executable: bool = False
-    document: Document = field(default_factory=Document)
-    model: str = ""  # The client's, for its tier.
+    document: Document = field(default_factory=Document)  # Empty unless it is Markdown.
+    model: str = ""  # The client's model for the tier that it names. Empty where the client is to choose.
 
     @property
     def folder(self) -> str:
+        """The top folder that it is in, such as `agents`."""
         return self.name.partition("/")[0]
 
     @property
     def has_tier(self) -> bool:
         return bool(self.document.value("model"))
 
+    def model_key(self) -> dict[str, str | None]:
+        """Return the key for `rendered` that replaces its tier by the model, or removes a tier that has no model."""
+        if not self.has_tier:
+            return {}
+        return {"model": self.model or None}
+
     def rendered(self, keys: Mapping[str, str | None]) -> Rendered:
-        """With these keys of its frontmatter set, or with None removed."""
-        content = self.document.with_keys(keys).encode() if keys and self.name.endswith(".md") else self.content
+        """Return the file with these keys of its frontmatter set, or with None removed."""
+        content = self.content
+        if keys and self.name.endswith(".md"):
+            content = self.document.with_keys(keys).encode()
         return Rendered(self.origin, content, self.executable)
 
     def tools(self, key: str, names: Mapping[str, str], mcp: str) -> list[str]:
-        """`names` has the client's tools for each of ours, and `mcp` its way to name a server's tool."""
-        found = []
+        """Translate the tools that the frontmatter lists under `key`. Raises UserError for an unknown one.
+
+        `names` has the client's tools for each of ours, with spaces between them. `mcp` is its pattern for a tool of an
+        MCP server, such as `mcp__{server}__{tool}`.
+        """
+        translated = []
         for tool in self.document.values(key):
             if tool.startswith("mcp/") and mcp:
-                _, server, name = [*tool.split("/", 2), "*"][:3]
-                found.append(mcp.format(server=server, tool=name))
+                translated.append(_translate_mcp_tool(tool, pattern=mcp))
             elif tool in names:
-                found += names[tool].split()
+                translated += names[tool].split()
             else:
-                mend = "This client lacks it." if tool in TOOLS else f"Did you mean `{nearest(tool.lower(), TOOLS)}`?"
-                raise UserError(f"{self.origin}, line {self.document.line_of(key)}: no tool `{tool}`. {mend}")
-        return list(dict.fromkeys(found))
+                place = f"{self.origin}, line {self.document.line_of(key)}"
+                raise UserError(f"{place}: no tool `{tool}`. {_advice_on_unknown(tool)}")
+        return list(dict.fromkeys(translated))
 
 
-class Server(BaseModel):
-    """An MCP server. `env` names variables that it gets from the client's environment, so no secret is written."""
+class McpServer(BaseModel):
+    """An MCP server, which the client starts with `command` or reaches at `url`."""
 
     model_config = ConfigDict(extra="forbid")
 
     command: list[str] = []
     url: str = ""
-    env: list[str] = []
+    env: list[str] = []  # Names of variables that it gets from the client's environment, so that no secret is written.
 
 
 class Commands(BaseModel):
+    """Patterns of shell commands, by what the client itself is to do about them."""
+
     model_config = ConfigDict(extra="forbid")
 
     deny: list[str] = []
@@ -81,17 +101,35 @@ class Commands(BaseModel):
 
 
 class SettingsTemplate(BaseModel):
+    """A harness's `settings.toml`, as it applies to one client."""
+
     model_config = ConfigDict(extra="forbid")
 
     model: str = ""
-    unreadable: list[str] = []
+    unreadable: list[str] = []  # Patterns of the files that agents may not read.
     shell: Commands = Commands()
-    mcp: dict[str, Server] = {}
-    own: dict[str, Any] = {}  # The client's own table.
+    mcp: dict[str, McpServer] = {}
+    own: dict[str, Any] = {}  # The table named for the client, in its own terms. It wins over the neutral keys.
 
 
 @dataclass(frozen=True)
 class Rendering:
-    files: dict[str, Rendered]  # By path within the client's folder.
+    """All that is to be installed for one client. Paths are relative to the client's folder."""
+
+    files: dict[str, Rendered]
     settings: dict[str, dict[str, Any]]  # What to merge into each of its files of settings.
-    inputs: tuple[Path, ...] = ()  # The user's own files that went into it.
+    inputs: tuple[Path, ...] = ()  # The user's own files that went into it. A change in one of them is drift.
+
+
+def _translate_mcp_tool(tool: str, pattern: str) -> str:
+    """Translate `mcp/SERVER/TOOL`, or `mcp/SERVER` for all of a server's tools."""
+    server, slash, name = tool.removeprefix("mcp/").partition("/")
+    if not slash:
+        name = "*"
+    return pattern.format(server=server, tool=name)
+
+
+def _advice_on_unknown(tool: str) -> str:
+    if tool in TOOLS:
+        return "This client lacks it."
+    return f"Did you mean `{nearest(tool.lower(), TOOLS)}`?"

@@ -1,16 +1,47 @@
-"""JSON with comments and trailing commas: reading it, and changing just the values that differ."""
+"""Reading JSON with comments and trailing commas, and changing just the values that differ.
+
+Comments and trailing commas are overwritten with spaces, not cut out. That gives plain JSON in which everything is at
+the same offset as in the user's text, so the standard decoder finds the places at which that text is then edited.
+"""
 
 import json
 import re
 from typing import Any, NamedTuple
 
-STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|//[^\n]*|/\*.*?\*/', re.DOTALL)
-STRING_OR_LAST_COMMA = re.compile(r'"(?:[^"\\]|\\.)*"|,(?=\s*[]}])')
-GAP = re.compile(r"[\s,:\ufeff]*")
-DECODER = json.JSONDecoder()
+from supervisor.files.text import VerbatimText
+
+# Strings are matched along with what is looked for, so that the `//` in "a//b" or the comma in ",]" is passed over.
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_STRING_OR_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_STRING_OR_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[]}])")
+_SEPARATORS = re.compile(r"[\s,:]*")
+_NEXT_COMMA = re.compile(r"\s*,")
+_DECODER = json.JSONDecoder()
+_INDENT = "  "
 
 
-class Member(NamedTuple):
+def as_plain_json(text: str) -> str:
+    """Return the text with spaces in place of its comments and trailing commas."""
+    return _STRING_OR_TRAILING_COMMA.sub(_blank_unless_string, _blank_comments(text))
+
+
+def rewrite(text: str, data: dict[str, Any]) -> str:
+    """Edit the text until it holds `data`, keeping the comments and the layout of all that does not change."""
+    wanted = json.loads(json.dumps(data))  # As it would be read back, with lists for tuples.
+    if not as_plain_json(text).strip(" \t\r\n"):
+        text += "\n{}\n"
+    # An edit moves every offset behind it, so the text is parsed again after each.
+    while True:
+        opening = _skip_separators(as_plain_json(text), 0)
+        edited = _Container(text, opening, depth=1).edit_once(wanted)
+        if edited == text:
+            return text
+        text = edited
+
+
+class _Member(NamedTuple):
+    """An object's member or a list's item, with its offsets in the text."""
+
     key: str | None  # None in a list.
     value: Any
     start: int
@@ -18,64 +49,109 @@ class Member(NamedTuple):
     end: int
 
 
-def spaced(found: re.Match[str]) -> str:
-    return found[0] if found[0][0] == '"' else re.sub(r"[^\r\n]", " ", found[0])
+class _Container:
+    """The object or list whose bracket is at the offset `opening`. Each edit returns the whole new text."""
+
+    def __init__(self, text: str, opening: int, depth: int) -> None:
+        self.text = text
+        self.opening = opening
+        self.depth = depth
+        self.members = _parse_members(as_plain_json(text), opening)
+        self.line_break = VerbatimText(text).newline + _INDENT * depth
+
+    def edit_once(self, wanted: Any) -> str:
+        """Make the first edit that brings this container nearer to `wanted`, if one is needed."""
+        if isinstance(wanted, list):
+            return self._edit_list(wanted)
+        return self._edit_object(wanted)
+
+    def _edit_list(self, wanted: list[Any]) -> str:
+        for index, member in enumerate(self.members):
+            if index >= len(wanted) or not _is_same(member.value, wanted[index]):
+                return self._remove(index)
+        if len(self.members) < len(wanted):
+            return self._append(self._format(wanted[len(self.members)]))
+        return self.text
+
+    def _edit_object(self, wanted: dict[str | None, Any]) -> str:
+        for index, member in enumerate(self.members):
+            if member.key not in wanted:
+                return self._remove(index)
+            if wanted[member.key] != member.value:
+                return self._change(member, wanted[member.key])
+        present = {member.key for member in self.members}
+        for key, value in wanted.items():
+            if key not in present:
+                return self._append(f"{json.dumps(key)}: {self._format(value)}")
+        return self.text
+
+    def _change(self, member: _Member, value: Any) -> str:
+        if isinstance(value, dict | list) and type(value) is type(member.value):
+            return _Container(self.text, member.value_start, self.depth + 1).edit_once(value)
+        return self.text[: member.value_start] + self._format(value) + self.text[member.end :]
+
+    def _remove(self, index: int) -> str:
+        """Cut out a member, its indent and one comma."""
+        member = self.members[index]
+        before = self.text[: member.start]
+        after = self.text[member.end :]
+        uncommented = _blank_comments(self.text)
+        if _NEXT_COMMA.match(uncommented, member.end):
+            comma = uncommented.index(",", member.end)
+            after = self.text[member.end : comma] + self.text[comma + 1 :]
+        elif index > 0:  # The member before it becomes the last, and loses its comma.
+            comma = uncommented.index(",", self.members[index - 1].end)
+            return before[:comma] + before[comma + 1 :].rstrip(" ") + after
+        return before.rstrip(" ") + after
+
+    def _append(self, new_member: str) -> str:
+        if self.members:
+            offset = self.members[-1].end
+            insertion = "," + self.line_break + new_member
+        else:
+            offset = self.opening + 1
+            insertion = self.line_break + new_member
+        return self.text[:offset] + insertion + self.text[offset:]
+
+    def _format(self, value: Any) -> str:
+        return json.dumps(value, indent=_INDENT, ensure_ascii=False).replace("\n", self.line_break)
 
 
-def blanked(text: str) -> str:
-    """Plain JSON, with everything at the same place."""
-    return STRING_OR_LAST_COMMA.sub(spaced, STRING_OR_COMMENT.sub(spaced, text))
+def _parse_members(plain: str, opening: int) -> list[_Member]:
+    is_object = plain[opening] == "{"
+    members = []
+    start = _skip_separators(plain, opening + 1)
+    while plain[start] not in "]}":
+        key = None
+        value_start = start
+        if is_object:
+            key, key_end = _DECODER.raw_decode(plain, start)
+            value_start = _skip_separators(plain, key_end)
+        value, end = _DECODER.raw_decode(plain, value_start)
+        members.append(_Member(key, value, start=start, value_start=value_start, end=end))
+        start = _skip_separators(plain, end)
+    return members
 
 
-def skip(plain: str, at: int) -> int:
-    found = GAP.match(plain, at)
-    return found.end() if found else at
+def _skip_separators(plain: str, offset: int) -> int:
+    separators = _SEPARATORS.match(plain, offset)
+    assert separators, "the pattern also matches the empty string"
+    return separators.end()
 
 
-def members(plain: str, opening: int) -> list[Member]:
-    found, at = [], skip(plain, opening + 1)
-    while plain[at] not in "]}":
-        key, after_key = DECODER.raw_decode(plain, at) if plain[opening] == "{" else (None, at)
-        value, end = DECODER.raw_decode(plain, skip(plain, after_key))
-        found.append(Member(key, value, at, skip(plain, after_key), end))
-        at = skip(plain, end)
-    return found
+def _is_same(left: Any, right: Any) -> bool:
+    return left is right or bool(left == right)  # NaN is not equal to itself.
 
 
-def changed(text: str, data: dict[str, Any]) -> str:
-    wanted = json.loads(json.dumps(data))
-    text += "" if blanked(text).strip("\ufeff \t\r\n") else "\n{}\n"
-    while (step := one_change(text, skip(blanked(text), 0), wanted, depth=1)) != text:
-        text = step
-    return text
+def _blank_comments(text: str) -> str:
+    return _STRING_OR_COMMENT.sub(_blank_unless_string, text)
 
 
-def one_change(text: str, opening: int, wanted: Any, depth: int) -> str:
-    """The text one step nearer to `wanted`, for the object or list at `opening`."""
-    own, newline = members(blanked(text), opening), "\r\n" if "\r\n" in text else "\n"
-    margin = newline + "  " * depth
+def _blank_unless_string(match: re.Match[str]) -> str:
+    if match[0].startswith('"'):
+        return match[0]
+    return re.sub(r"[^\r\n]", " ", match[0])  # Line breaks stay, so that errors name the right line.
 
-    def written(value: Any) -> str:
-        return json.dumps(value, indent=2, ensure_ascii=False).replace("\n", margin)
 
-    for index, member in enumerate(own):
-        if member.key is None and wanted[index : index + 1] == [member.value]:
-            continue
-        if member.key is None or member.key not in wanted:
-            comma = re.compile(r"\s*,").match(STRING_OR_COMMENT.sub(spaced, text), member.end)
-            between = text[member.end : comma.end() - 1] + text[comma.end() :] if comma else text[member.end :]
-            if not comma and index:  # The one before it is now the last.
-                before = STRING_OR_COMMENT.sub(spaced, text).index(",", own[index - 1].end)
-                return text[:before] + text[before + 1 : member.start].rstrip(" ") + between
-            return text[: member.start].rstrip(" ") + between
-        if (value := wanted[member.key]) != member.value:
-            if isinstance(value, dict | list) and type(value) is type(member.value):
-                return one_change(text, member.value_start, value, depth + 1)
-            return text[: member.value_start] + written(value) + text[member.end :]
-    keys = [member.key for member in own]
-    if isinstance(wanted, list):
-        additions = [written(item) for item in wanted[len(own) :]]
-    else:
-        additions = [f"{json.dumps(key)}: {written(value)}" for key, value in wanted.items() if key not in keys]
-    at = own[-1].end if own else opening + 1
-    return text[:at] + "," * bool(own) + margin + additions[0] + text[at:] if additions else text
+blanked = as_plain_json  # BRIDGE
+changed = rewrite  # BRIDGE

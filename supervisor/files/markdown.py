@@ -1,4 +1,4 @@
-"""A Markdown file with frontmatter, read as leniently as clients read it."""
+"""Reading a Markdown file with YAML frontmatter, as leniently as clients read it."""
 
 import os
 import re
@@ -10,91 +10,146 @@ import yaml
 
 from supervisor.files.text import decode_text
 
-MAX_BYTES = 2 << 20
-MAX_FRONTMATTER = 64 << 10
-FRONTMATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
-UNQUOTED = re.compile(r"^([\w-]+):[ \t]+(?![\"'|>])(.*[][{}*&#!%@`:].*)$", re.MULTILINE)
-FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})(.*)")
-Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # Every value stays text.
+MAX_BYTES = 2 * 1024 * 1024
+MAX_FRONTMATTER_LENGTH = 64 * 1024
+
+# The lines between a `---` at the very start and the next `---` on a line of its own.
+_FRONTMATTER = re.compile(r"---[ \t]*\n(?P<yaml>.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+# A `---` and then a key, which tells frontmatter from a horizontal rule.
+_FRONTMATTER_START = re.compile(r"---[ \t]*\n[\w-]+:")
+# A line whose value is not quoted but has YAML's special characters: `description: Use when: …`, `paths: *.py`.
+_NEEDS_QUOTES = re.compile(r"^(?P<key>[\w-]+):[ \t]+(?![\"'|>])(?P<value>.*[][{}*&#!%@`:].*)$", re.MULTILINE)
+# One item of a list with commas. Braces and parentheses keep theirs: `*.{js,ts}, Bash(a, b)` has two items.
+_LIST_ITEM = re.compile(r"(?:\{[^}]*\}|\([^)]*\)|[^,])+")
+# A line that may open or close a code block, also indented or quoted: "```python", "> ~~~".
+_FENCE = re.compile(r"[ \t>]*(?P<fence>`{3,}|~{3,})(?P<rest>.*)")
+_CODE_SPAN = re.compile(r"`[^`]*`")
+# A word such as `@docs/style.md` or `@~/my\ notes.md`, up to any `#`. An email address is none.
+_IMPORT = re.compile(r"(?<!\S)@([~.\w/](?:[^\s\\#]|\\ )*)")
+
+# With a base loader every value stays text. The one in C is faster, but not in every build of PyYAML.
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 @dataclass(frozen=True)
 class Document:
-    text: str = ""
-    body: str = ""
-    keys: dict[str, Any] = field(default_factory=dict)
-    problem: str = ""
+    """A Markdown file, split into its frontmatter and its body. A faulty file gives a `problem`, never an error."""
+
+    text: str = ""  # All of the file.
+    body: str = ""  # What follows the frontmatter.
+    keys: dict[str, Any] = field(default_factory=dict)  # The frontmatter.
+    problem: str = ""  # What is wrong with the file, in words for the user.
 
     @classmethod
     def read(cls, path: str) -> "Document":
+        """Read the first `MAX_BYTES` of a file. Bytes that are no text become replacement characters."""
         if not os.path.isfile(path):
-            cause = f"it links to {os.readlink(path)}, which is not there" if os.path.islink(path) else "it is missing"
-            return cls(problem=cause)
+            if os.path.islink(path):
+                return cls(problem=f"it links to {os.readlink(path)}, which is not there")
+            return cls(problem="it is missing")
         try:
             with open(path, "rb") as file:
-                return cls.parse(decode_text(file.read(MAX_BYTES), errors="replace"))
+                content = file.read(MAX_BYTES)
         except OSError as error:
             return cls(problem=f"it cannot be read ({error.strerror})")
+        return cls.parse(decode_text(content, errors="replace"))
 
     @classmethod
     def parse(cls, text: str) -> "Document":
-        found = FRONTMATTER.match(text)
-        if not found or len(found[1]) > MAX_FRONTMATTER:
-            is_torn = re.match(r"---[ \t]*\n[\w-]+:", text)
-            return cls(text, text, problem="its frontmatter has no closing `---`" if is_torn else "")
-        # Clients forgive a value that wanted quotes: `description: Use when: …`, `paths: *.py`.
-        quoted = UNQUOTED.sub(lambda line: f"""{line[1]}: '{line[2].replace("'", "''")}'""", found[1])
-        for attempt in (found[1], quoted):
-            try:
-                keys = yaml.load(attempt, Loader)
-            except (yaml.YAMLError, RecursionError):
-                continue
-            return cls(text, text[found.end() :], keys if isinstance(keys, dict) else {})
-        return cls(text, text[found.end() :], problem="its frontmatter is not valid YAML, so the client ignores it")
+        frontmatter = _FRONTMATTER.match(text)
+        if not frontmatter or len(frontmatter["yaml"]) > MAX_FRONTMATTER_LENGTH:
+            if _FRONTMATTER_START.match(text):
+                return cls(text, body=text, problem="its frontmatter has no closing `---`")
+            return cls(text, body=text)
+        body = text[frontmatter.end() :]
+        keys = _load_frontmatter(frontmatter["yaml"])
+        if keys is None:
+            return cls(text, body, problem="its frontmatter is not valid YAML, so the client ignores it")
+        return cls(text, body, keys)
 
     def value(self, key: str) -> str:
+        """Return a key's value, or "" if it is missing or is not text."""
         value = self.keys.get(key)
-        return value.strip() if isinstance(value, str) else ""
+        if isinstance(value, str):
+            return value.strip()
+        return ""
 
     def flag(self, key: str) -> bool:
         return self.value(key).lower() in ("true", "yes")
 
     def values(self, key: str) -> tuple[str, ...]:
-        """A list, or a text with commas. Those inside braces or brackets part nothing."""
+        """Return a key's items, whether they are written as a YAML list or as one text with commas."""
         value = self.keys.get(key)
         if isinstance(value, list):
-            return tuple(item.strip() for item in value if isinstance(item, str) and item.strip())
-        parts = re.findall(r"(?:\{[^}]*\}|\([^)]*\)|[^,])+", self.value(key).removeprefix("[").removesuffix("]"))
-        return tuple(filter(None, (part.strip(" \"'") for part in parts)))
+            items = [item.strip() for item in value if isinstance(item, str)]
+        else:
+            with_commas = self.value(key).removeprefix("[").removesuffix("]")
+            items = [item.strip(" \"'") for item in _LIST_ITEM.findall(with_commas)]
+        return tuple(item for item in items if item)
 
     def line_of(self, key: str) -> int:
-        found = re.search(rf"^{re.escape(key)}:", self.text, re.MULTILINE)
-        return self.text.count("\n", 0, found.start()) + 1 if found else 1
+        """Return the number of the line that sets a key, or 1 if none does."""
+        line = re.search(rf"^{re.escape(key)}:", self.text, re.MULTILINE)
+        if not line:
+            return 1
+        return self.text.count("\n", 0, line.start()) + 1
 
     def with_keys(self, values: Mapping[str, str | None]) -> str:
-        """The text with these keys set, or with None removed. All else stays as it is."""
-        found = FRONTMATTER.match(self.text)
-        head = found[1] if found else ""
+        """Return the text with these keys of the frontmatter set, or with None removed. All else stays as it is."""
+        yaml_text = ""
+        if frontmatter := _FRONTMATTER.match(self.text):
+            yaml_text = frontmatter["yaml"]
         for key, value in values.items():
-            line = "" if value is None else f"{key}: {value}\n"
-            old = re.search(rf"^{re.escape(key)}:.*\n(?:[ \t-].*\n)*", head, re.MULTILINE)
-            head = head[: old.start()] + line + head[old.end() :] if old else head + line
-        return f"---\n{head}---\n{self.body}" if head else self.body
+            yaml_text = _set_key(yaml_text, key, value)
+        if not yaml_text:
+            return self.body
+        return f"---\n{yaml_text}---\n{self.body}"
 
     def prose(self) -> Iterator[tuple[int, str]]:
-        """The body's lines outside code blocks, with their numbers in the file."""
-        fence, first = "", self.text.count("\n") - self.body.count("\n") + 1
-        for number, line in enumerate(self.body.split("\n"), first):
-            mark = FENCE.match(line)
-            if mark and not fence and "`" not in mark[2]:
-                fence = mark[1]
-            elif mark and mark[1].startswith(fence) and fence and not mark[2].strip():
-                fence = ""
-            elif not fence:
+        """Yield the body's lines outside code blocks, each after its number in the file."""
+        first_number = self.text.count("\n") - self.body.count("\n") + 1
+        open_fence = ""
+        for number, line in enumerate(self.body.split("\n"), start=first_number):
+            match = _FENCE.match(line)
+            if open_fence:
+                if match and match["fence"].startswith(open_fence) and not match["rest"].strip():
+                    open_fence = ""
+            elif match and "`" not in match["rest"]:  # With more backticks, it is a code span.
+                open_fence = match["fence"]
+            else:
                 yield number, line
 
     def imports(self) -> Iterator[tuple[int, str]]:
+        """Yield the paths that the prose imports with `@path`, each after the number of its line."""
         for number, line in self.prose():
-            if "@" in line:
-                found = re.findall(r"(?<!\S)@([~.\w/](?:[^\s\\#]|\\ )*)", re.sub(r"`[^`]*`", "", line))
-                yield from ((number, path.replace("\\ ", " ").rstrip(".,;:)")) for path in found)
+            if "@" not in line:
+                continue
+            for path in _IMPORT.findall(_CODE_SPAN.sub("", line)):
+                yield number, path.replace("\\ ", " ").rstrip(".,;:)")
+
+
+def _load_frontmatter(yaml_text: str) -> dict[str, Any] | None:
+    """Return the keys, or None if the YAML is invalid. Like the clients, forgive values that lack their quotes."""
+    for attempt in (yaml_text, _NEEDS_QUOTES.sub(_quote_value, yaml_text)):
+        try:
+            keys = yaml.load(attempt, _Loader)
+        except (yaml.YAMLError, RecursionError):
+            continue
+        if isinstance(keys, dict):
+            return keys
+        return {}
+    return None
+
+
+def _quote_value(line: re.Match[str]) -> str:
+    escaped = line["value"].replace("'", "''")
+    return f"{line['key']}: '{escaped}'"
+
+
+def _set_key(yaml_text: str, key: str, value: str | None) -> str:
+    new_entry = "" if value is None else f"{key}: {value}\n"
+    # The key's line, and the indented lines or list items that continue it.
+    old_entry = re.search(rf"^{re.escape(key)}:.*\n(?:[ \t-].*\n)*", yaml_text, re.MULTILINE)
+    if not old_entry:
+        return yaml_text + new_entry
+    return yaml_text[: old_entry.start()] + new_entry + yaml_text[old_entry.end() :]

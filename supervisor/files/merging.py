@@ -1,4 +1,4 @@
-"""Adding to a user's settings without changing what they have set, and taking just that out again."""
+"""Adding to a user's settings without changing what they have set, and later taking out just what was added."""
 
 import copy
 from collections.abc import Sequence
@@ -6,41 +6,72 @@ from typing import Any, NamedTuple
 
 
 class Addition(NamedTuple):
-    keys: Sequence[str]
+    """One thing that a merge put in. These are stored with an install, so that it can be undone."""
+
+    keys: Sequence[str]  # The path to it, from the top of the settings.
     value: Any
-    is_item: bool = False  # Of the list at `keys`.
+    is_item: bool = False  # `value` was appended to the list at `keys`.
 
 
-def merged(
-    theirs: dict[str, Any], ours: dict[str, Any], at: Sequence[str] = ()
-) -> tuple[dict[str, Any], list[Addition]]:
-    result, added = dict(theirs), []
+class MergedSettings(NamedTuple):
+    """The result of a merge, and what it added."""
+
+    settings: dict[str, Any]
+    additions: list[Addition]
+
+
+def merge_settings(theirs: dict[str, Any], ours: dict[str, Any], at: Sequence[str] = ()) -> MergedSettings:
+    """Add to `theirs` the keys and list items that only `ours` has. Where both set a value, theirs wins.
+
+    Neither argument is changed. `at` is the path to these two tables, where they are nested in larger ones.
+    """
+    settings = dict(theirs)
+    additions = []
     for key, value in ours.items():
         keys = [*at, key]
-        if key not in result:
-            result[key] = type(value)() if isinstance(value, dict | list) else value
-            added.append(Addition(keys, result[key]))
-        if isinstance(value, dict) and isinstance(result[key], dict):
-            result[key], inner = merged(result[key], value, keys)
-            added += inner
-        elif isinstance(value, list) and isinstance(result[key], list):
-            new = [item for item in value if item not in result[key]]
-            result[key] = result[key] + new
-            added += [Addition(keys, item, is_item=True) for item in new]
-    return result, added
+        if key not in settings:
+            # A table or a list starts empty and is filled below, so that each of its entries can be taken out alone.
+            settings[key] = type(value)() if isinstance(value, dict | list) else value
+            additions.append(Addition(keys, settings[key]))
+
+        current = settings[key]
+        if isinstance(value, dict) and isinstance(current, dict):
+            nested = merge_settings(current, value, at=keys)
+            settings[key] = nested.settings
+            additions += nested.additions
+        elif isinstance(value, list) and isinstance(current, list):
+            new_items = [item for item in value if item not in current]
+            settings[key] = current + new_items
+            additions += [Addition(keys, item, is_item=True) for item in new_items]
+    return MergedSettings(settings, additions)
 
 
-def without(settings: dict[str, Any], added: Sequence[Addition]) -> dict[str, Any]:
-    """What the user has changed since is theirs, and stays."""
+def remove_additions(settings: dict[str, Any], additions: Sequence[Addition]) -> dict[str, Any]:
+    """Return the settings with a merge undone. What the user has changed since is theirs, and stays."""
     result = copy.deepcopy(settings)
-    for keys, value, is_item in reversed(added):
-        holder: Any = result
-        for key in keys[:-1]:
-            holder = holder.get(key) if isinstance(holder, dict) else None
-        if not isinstance(holder, dict) or keys[-1] not in holder:
+    for addition in reversed(additions):  # Entries go first, so that their table is empty when its turn comes.
+        *parent_keys, key = addition.keys
+        table = _table_at(result, parent_keys)
+        if key not in table:
             continue
-        if not is_item and holder[keys[-1]] == value:
-            del holder[keys[-1]]
-        elif is_item and isinstance(holder[keys[-1]], list) and value in holder[keys[-1]]:
-            holder[keys[-1]].remove(value)
+        if addition.is_item:
+            if isinstance(table[key], list) and addition.value in table[key]:
+                table[key].remove(addition.value)
+        elif table[key] == addition.value:
+            del table[key]
     return result
+
+
+def _table_at(settings: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
+    """Follow the keys to a nested table. If there is none, return an empty one."""
+    table = settings
+    for key in keys:
+        nested = table.get(key)
+        if not isinstance(nested, dict):
+            return {}
+        table = nested
+    return table
+
+
+merged = merge_settings  # BRIDGE
+without = remove_additions  # BRIDGE

@@ -1,115 +1,145 @@
-"""Where everything lives. The shims work out the state folder in the same way."""
+"""Where supervisor keeps its configuration and its state. The shims work out the state folder in the same way.
+
+`supervisor status` loads this module, so it imports nothing slow.
+"""
 
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-# Links to the folder that has the shim. It is the same on every machine, since people share their clients' settings.
+# A link, under the user's home, to the folder that has the shim. Hook lines go through it, so that they are the same on
+# every machine: people share their clients' settings.
 SHIM_LINK = ".local/share/supervisor/bin"
 
 
 @dataclass(frozen=True)
 class Places:
-    config: Path
-    state: Path
+    """The paths of one installation's files."""
+
+    config: Path  # The folder of what the user writes.
+    state: Path  # The folder of what supervisor writes.
 
     @classmethod
     def from_environment(cls) -> "Places":
-        if own := os.environ.get("SUPERVISOR_HOME"):
-            return cls.under(Path(own).absolute())
+        """Return the places under `SUPERVISOR_HOME` if that is set, and else those in the XDG folders."""
+        if home := os.environ.get("SUPERVISOR_HOME"):
+            return cls.under(Path(home).absolute())
         config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
         state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-        return cls(config / "supervisor", state / "supervisor")
+        return cls(config=config / "supervisor", state=state / "supervisor")
 
     @classmethod
     def under(cls, home: Path) -> "Places":
+        """Return the places of an installation that keeps everything in one folder."""
         # State has a folder of its own, so that the watch on the policy never sees the log's writes.
-        return cls(home, home / "state")
+        return cls(config=home, state=home / "state")
 
     def create(self) -> None:
+        """Make both folders. The state is for the user's eyes only, even if its folder was there already."""
         for folder in (self.config, self.state):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.state.chmod(0o700)
 
     @property
     def policy(self) -> Path:
+        """The user's policy for all projects."""
         return self.config / "policy.toml"
 
     @property
     def profile(self) -> Path:
+        """The values that fill the templates in facets."""
         return self.config / "profile.toml"
 
     @property
     def models(self) -> Path:
+        """The user's choice of a model for each tier."""
         return self.config / "models.toml"
 
     @property
     def private(self) -> Path:
+        """The folder of the user's private facets, which are laid over the shared ones."""
         return self.config / "private"
 
     @property
     def repos(self) -> Path:
+        """The folder that has a folder of knowledge for each project."""
         return self.config / "repos"
 
     @property
     def database(self) -> Path:
+        """The log of events."""
         return self.state / "log.db"
 
     @property
     def socket(self) -> Path:
+        """The socket on which the daemon listens."""
         return self.state / "socket"
 
     @property
     def lock(self) -> Path:
+        """The file that the one process that may write the log keeps locked."""
         return self.state / "lock"
 
     @property
     def stopped(self) -> Path:
+        """A marker that the user has stopped the daemon on purpose."""
         return self.state / "stopped"
 
     @property
     def spool(self) -> Path:
+        """The requests that shims saved while the daemon did not answer."""
         return self.state / "spool"
 
     @property
     def daemon_log(self) -> Path:
+        """The daemon's own diagnostics."""
         return self.state / "daemon.log"
 
     @property
     def reports(self) -> Path:
+        """The folder of monthly reports."""
         return self.state / "reports"
 
     @property
     def archive(self) -> Path:
+        """The folder of pruned facets, from which they can be restored."""
         return self.state / "archive"
 
     @property
     def old_sessions(self) -> Path:
+        """The folder of sessions that have been moved out of the log."""
         return self.state / "old-sessions"
 
     @property
     def machine(self) -> Path:
+        """The file with this machine's name in a team's store."""
         return self.state / "machine"
 
     @property
     def damaged(self) -> Path:
-        """While it exists, the next owner of the log salvages it."""
+        """A marker that the log is damaged. While it exists, the next owner of the log salvages it."""
         return self.state / "damaged"
 
     @property
     def backups(self) -> Path:
+        """The folder of copies of the log, and of users' files from before we changed them."""
         return self.state / "backups"
 
 
 def tilde(text: str | Path) -> str:
-    """For display: with each path below the home folder shortened."""
-    home = re.escape(str(Path.home()).rstrip("/"))
-    return re.sub(rf"(?<![\w/.]){home}(?=/)", "~", str(text)) if home else str(text)
+    """Shorten each path in `text` that is below the home folder to `~/...`, for display."""
+    home = str(Path.home()).rstrip("/")
+    if not home:
+        return str(text)
+    # Only at the start of a path, and only a whole name: `/home/al/x`, but not `/mnt/home/al/x` or `/home/alice/x`.
+    return re.sub(rf"(?<![\w/.]){re.escape(home)}(?=/)", "~", str(text))
 
 
 def bundled(name: str) -> Path:
-    """A top-level folder of the project: inside the package in a wheel, beside it in a checkout."""
+    """Find a folder that ships with supervisor: inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).parent.parent
-    packed = package / "_bundled" / name
-    return packed if packed.is_dir() else package.parent / name
+    in_wheel = package / "_bundled" / name
+    if in_wheel.is_dir():
+        return in_wheel
+    return package.parent / name

@@ -1,10 +1,17 @@
-"""The one way in which a user's file becomes text."""
+"""The one place where a user's file becomes text.
 
+To read a file, use `read_text`, `text_from` or `decode_text`, which hide how it was saved. To change a file and write
+it back, use `VerbatimText`, which remembers how.
+"""
+
+from dataclasses import dataclass
 from pathlib import Path
 
 import webencodings
 
 from supervisor.text.errors import UserError
+
+BYTE_ORDER_MARK = "\ufeff"
 
 
 def decode_text(content: bytes, errors: str = "strict") -> str:
@@ -24,3 +31,28 @@ def text_from(content: bytes, name: str | Path) -> str:
 def read_text(path: Path) -> str:
     """Raises UserError where the file is no text, and OSError where it cannot be read."""
     return text_from(path.read_bytes(), path)
+
+
+@dataclass(frozen=True, slots=True)
+class VerbatimText:
+    """The text of a client's settings or JSON, with what it takes to write it back as it was saved.
+
+    Clients read and write these as UTF-8 only, so no other encoding is taken.
+    """
+
+    text: str = ""  # With its own line endings, and without the byte order mark.
+    has_bom: bool = False
+
+    @classmethod
+    def decode(cls, content: bytes, errors: str = "strict") -> "VerbatimText":
+        """Raises UnicodeError where `content` is not UTF-8, unless `errors` says otherwise."""
+        return cls(content.decode("utf-8-sig", errors), has_bom=content.startswith(BYTE_ORDER_MARK.encode()))
+
+    @property
+    def newline(self) -> str:
+        """The line ending for lines that are added."""
+        return "\r\n" if "\r\n" in self.text else "\n"
+
+    def encode(self, errors: str = "strict") -> bytes:
+        """Return the file's content. To change it, first make a copy with another `text`."""
+        return self.text.encode("utf-8-sig" if self.has_bom else "utf-8", errors)

@@ -1,4 +1,4 @@
-"""The facets that are entries in JSON files: hooks and MCP servers."""
+"""Finding the facets that are entries in Claude Code's JSON files: hooks and MCP servers."""
 
 import json
 import os
@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from string import Template
+from typing import NamedTuple
 
-from supervisor.clients.base import Fields
-from supervisor.clients.claude.settings import folder
+from supervisor.clients.claude.settings import user_folder
+from supervisor.clients.claude.transcript_context import HOOK_COMMAND_LENGTH
 from supervisor.clients.facet import Facet
+from supervisor.clients.fields import Fields
 from supervisor.clients.hook_lines import is_ours
 from supervisor.events import UNRESOLVED
 from supervisor.files.json_file import JsonFile
@@ -18,58 +20,111 @@ from supervisor.shell.patterns import steps_of
 from supervisor.text.errors import UserError
 from supervisor.text.redact import excerpt
 
-ENFORCING = ("PreToolUse", "PostToolUse", "Stop", "SubagentStop")
-INTERPRETERS = ("bash", "sh", "zsh", "python", "node", "ruby", "perl", "bun", "tsx")
+_ENFORCING_MOMENTS = ("PreToolUse", "PostToolUse", "Stop", "SubagentStop")
+_INTERPRETERS = ("bash", "sh", "zsh", "python", "node", "ruby", "perl", "bun", "tsx")
+_HOME_TILDE = re.compile(r"(?<![^\s=])~(?=/)")  # The `~` of a `~/` that starts a word or follows a `=`.
+_PATH_START = re.compile(r"[\w.]*/")  # `/bin/x`, `./x` or `.claude/x`, but no bare name, option or variable.
+_NOT_IN_TOOL_NAME = re.compile(r"[^\w-]")
+
+
+class _Script(NamedTuple):
+    """A file that a hook's command may run."""
+
+    path: str
+    always_runs: bool
 
 
 def read_json(path: str) -> Fields:
+    """Read a JSON file. One that is missing or broken reads as empty."""
     try:
         return Fields(JsonFile.read(Path(path)).data)
     except UserError:
         return Fields(None)
 
 
+def servers_in(path: str, holder: Fields, prefix: str = "") -> Iterator[Facet]:
+    """Yield the MCP servers that `holder`, an object in the file at `path`, lists.
+
+    A server's alias is its name as it appears in the names of its tools, where a plugin's servers have a `prefix`.
+    """
+    for name in holder.child("mcpServers").raw:
+        alias = prefix + _NOT_IN_TOOL_NAME.sub("_", name)
+        yield Facet(path, "mcp", name, "listed", aliases=(alias,))
+
+
 def hooks_in(path: str, variables: dict[str, str]) -> Iterator[Facet]:
+    """Yield the user's hooks in a file, or one facet with a problem if the file is broken.
+
+    `variables` are those that the client sets for the hooks' commands.
+    """
     try:
         file = JsonFile.read(Path(path))
     except UserError as error:
-        cause = str(error).removeprefix(path).lstrip(",: ").partition(". ")[0]
-        yield Facet(path, "hook", os.path.basename(path), "run", problem=f"no hook in it runs ({cause})")
+        problem = f"no hook in it runs ({_cause_of(error, path)})"
+        yield Facet(path, "hook", os.path.basename(path), "run", problem=problem)
         return
-    moments, text = Fields(file.data).child("hooks"), (file.content or b"").decode(errors="replace")
-    groups = ((moment, group) for moment in moments.raw for group in moments.children(moment))
-    for moment, hook in ((moment, hook) for moment, group in groups for hook in group.children("hooks")):
+
+    for moment, hook in _hooks_with_moments(Fields(file.data)):
         command = hook.text("command")
-        if is_ours(hook.raw) or not (name := excerpt(command or hook.text("prompt") or hook.text("url"), 300)):
+        name = excerpt(command or hook.text("prompt") or hook.text("url"), HOOK_COMMAND_LENGTH)
+        if not name or is_ours(hook.raw):
             continue
-        scripts = {beside(path, script): is_sure for script, is_sure in scripts_of(command, variables)}
+        always_runs = {_locate(script.path, path): script.always_runs for script in _scripts_of(command, variables)}
         facet = Facet(
-            path, "hook", name, "run", Document(text=command), scripts=tuple(scripts), timeout=hook.number("timeout")
+            path=path,
+            kind="hook",
+            name=name,
+            delivery="run",
+            document=Document(text=command),
+            line=_line_of(command, file.saved.text),
+            timeout=hook.number("timeout"),
+            enforces=moment in _ENFORCING_MOMENTS,
+            scripts=tuple(always_runs),
         )
-        facet.enforces = moment in ENFORCING
-        facet.line = text.count("\n", 0, max(text.find(json.dumps(command, ensure_ascii=False)), 0)) + 1
-        if missing := [script for script, is_sure in scripts.items() if is_sure and not os.path.exists(script)]:
+        missing = [script for script in facet.scripts if always_runs[script] and not os.path.exists(script)]
+        if missing:
             facet.problem = f"its script {missing[0]} is missing"
         yield facet
 
 
-def beside(settings: str, script: str) -> str:
-    """A harness that is not in its place yet, as in a dotfiles repository, has its scripts with it."""
-    own = script.replace(str(folder()), os.path.dirname(settings), 1)
-    return own if os.path.exists(own) and not os.path.exists(script) else script
+def _cause_of(error: UserError, path: str) -> str:
+    """Return the first sentence of an error about a file, without the file's name."""
+    message = str(error).removeprefix(path).lstrip(",: ")
+    return message.partition(". ")[0]
 
 
-def scripts_of(command: str, variables: dict[str, str]) -> Iterator[tuple[str, bool]]:
-    """The files that a hook may run, where their paths can be known, and whether it is sure to."""
+def _hooks_with_moments(settings: Fields) -> Iterator[tuple[str, Fields]]:
+    groups_by_moment = settings.child("hooks")
+    for moment in groups_by_moment.raw:
+        for group in groups_by_moment.children(moment):
+            for hook in group.children("hooks"):
+                yield moment, hook
+
+
+def _line_of(command: str, json_text: str) -> int:
+    """Return the number of the first line that has the command as a JSON string, or 1 if none has."""
+    offset = json_text.find(json.dumps(command, ensure_ascii=False))
+    if offset < 0:
+        return 1
+    return json_text.count("\n", 0, offset) + 1
+
+
+def _scripts_of(command: str, variables: dict[str, str]) -> Iterator[_Script]:
+    """Yield the files that a hook's command may run, where their paths can be known."""
     home = str(Path.home())
-    text = re.sub(r"(?<![^\s=])~(?=/)", home, Template(command).safe_substitute(variables, HOME=home))
-    for step in steps_of(text):
-        program = step.argv[1 if step.argv[0] in INTERPRETERS and step.argv[1:] else 0]
+    expanded = _HOME_TILDE.sub(home, Template(command).safe_substitute(variables, HOME=home))
+    for step in steps_of(expanded):
+        program, *arguments = step.argv
+        if program in _INTERPRETERS and arguments:
+            program = arguments[0]
         path = os.path.join(variables.get("CLAUDE_PROJECT_DIR", ""), program)
-        if re.match(r"[\w.]*/", program) and path.startswith("/") and UNRESOLVED not in path:
-            yield os.path.normpath(path), step.runs == "always"
+        if _PATH_START.match(program) and path.startswith("/") and UNRESOLVED not in path:
+            yield _Script(os.path.normpath(path), always_runs=step.runs == "always")
 
 
-def servers_in(path: str, holder: Fields, prefix: str = "") -> Iterator[Facet]:
-    for name in holder.child("mcpServers").raw:
-        yield Facet(path, "mcp", name, "listed", aliases=(prefix + re.sub(r"[^\w-]", "_", name),))
+def _locate(script: str, settings_path: str) -> str:
+    """Find a script, which is beside the settings if the harness is not in place yet, as in a dotfiles repository."""
+    beside_settings = script.replace(str(user_folder()), os.path.dirname(settings_path), 1)
+    if os.path.exists(beside_settings) and not os.path.exists(script):
+        return beside_settings
+    return script

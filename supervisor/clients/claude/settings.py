@@ -1,56 +1,42 @@
-"""Our hook lines in Claude Code's settings.json."""
+"""Where Claude Code keeps its settings, and the keys in them, apart from hooks, that concern us."""
 
 import os
-import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from supervisor.clients.claude.hooks import HANDLERS
-from supervisor.clients.hook_lines import hooks_for, is_ours, with_hooks
-from supervisor.files.drafts import Drafts
+from supervisor.clients.hook_lines import is_ours
 from supervisor.files.json_file import JsonFile
 from supervisor.text.errors import UserError
 
-
-def folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute()
-
-
-def harness_folders(project: str) -> list[Path]:
-    return [Path(project, ".claude"), folder()] if project else [folder()]
+CLIENT_NAME = "claude"
+FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
+FILE_NAMES = ("settings.json", "settings.local.json")  # In each folder. The second wins over the first.
 
 
-def settings_files(project: str) -> list[Path]:
-    return [
-        place / name
-        for place in reversed(harness_folders(project))
-        for name in ("settings.json", "settings.local.json")
-    ]
+def user_folder() -> Path:
+    """Return the folder of the user's own settings, harness and transcripts."""
+    return Path(os.environ.get(FOLDER_VARIABLE) or Path.home() / ".claude").absolute()
 
 
-def obstacle(project: str) -> str:
-    for path in reversed(settings_files(project)):  # The last file that sets it wins.
-        if (disabled := JsonFile.read(path).data.get("disableAllHooks")) is not None:
-            return f"{path} sets `disableAllHooks`, so no hook runs. Remove that line." if disabled else ""
-    return ""
+def file_that_disables_hooks(files: Sequence[Path]) -> Path | None:
+    """Return the file that switches all hooks off, if one does. The last file that has the key wins."""
+    for path in reversed(files):
+        disabled = JsonFile.read(path).data.get("disableAllHooks")
+        if disabled:
+            return path
+        if disabled is not None:
+            return None
+    return None
 
 
-def hook_settings(hook_line: str) -> dict[str, Any]:
-    return hooks_for(HANDLERS, hook_line)
+def set_status_line(settings: dict[str, Any], command: str, path: Path) -> None:
+    """Put our status line into the settings of the file at `path`. Raises UserError if the user has their own."""
+    if "statusLine" in settings and not is_ours(settings["statusLine"]):
+        raise UserError(f"{path} has a status line of yours. Call `supervisor-hook claude --status-line` from it.")
+    settings["statusLine"] = {"type": "command", "command": command}
 
 
-def is_present() -> bool:
-    return folder().is_dir() or shutil.which("claude") is not None
-
-
-def wire(drafts: Drafts, hook_line: str | None, status_line: str | None = None) -> None:
-    file = JsonFile.read(folder() / "settings.json", drafts)
-    settings = with_hooks(file.data, hook_settings(hook_line) if hook_line else {}, file.path)
-    has_ours = is_ours(settings.get("statusLine"))
-    if status_line and "statusLine" in settings and not has_ours:
-        raise UserError(f"{file.path} has a status line of yours. Call `supervisor-hook claude --status-line` from it.")
-    if status_line:
-        settings["statusLine"] = {"type": "command", "command": status_line}
-    elif has_ours and not hook_line:
+def remove_our_status_line(settings: dict[str, Any]) -> None:
+    if is_ours(settings.get("statusLine")):
         del settings["statusLine"]
-    file.change_to(settings, drafts)

@@ -1,4 +1,8 @@
-"""Finding Claude Code's transcripts, and reading their records."""
+"""Finding Claude Code's transcripts on the disk, and reading the records in them.
+
+A session is a file `SESSION.jsonl`, with one JSON record a line. Each subagent has a file `agent-ID.jsonl`, which lies
+beside it or under `SESSION/subagents/`.
+"""
 
 import datetime
 import os
@@ -6,66 +10,108 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from supervisor.clients.base import Fields, load_json
-from supervisor.clients.claude.settings import folder
+from supervisor.clients.claude.settings import CLIENT_NAME, user_folder
+from supervisor.clients.fields import Fields, load_json
 from supervisor.clients.history import ReadingStats, Transcript
 
-MAX_LINE = 64 << 20
+_MAX_LINE_BYTES = 64 * 1024 * 1024
+_BUFFER_BYTES = 256 * 1024
 
 
-class Opening(NamedTuple):
+class TimedRecord(NamedTuple):
+    """One record of a transcript. If it has no time of its own, it has that of the record before it."""
+
     time: float
-    changed: float
+    record: Fields
+
+
+class _SessionFile(NamedTuple):
+    """A file, and what its first records say. The order of the fields is the order in which files are sorted."""
+
+    began: float
+    modified: float  # A fork begins with a copy of its original, so only this tells which came first.
     session: str
     project: str
     path: Path
 
 
-def sessions_in(paths: Sequence[Path]) -> list[Transcript]:
-    """An original comes before the fork that copies it."""
-    places = paths or [place for place in [folder() / "projects"] if place.is_dir()]
-    files = dict.fromkeys(file for place in places for file in files_at(place))
-    openings = sorted(map(opening_of, files))
-    groups = {opening.path: [opening.path] for opening in openings if not is_subagents(opening.path)}
-    owners = {opening.session: opening.path for opening in reversed(openings) if opening.path in groups}
-    owners |= {path.stem: path for path in groups}
-    for opening in (opening for opening in openings if is_subagents(opening.path)):
-        groups.setdefault(owners.setdefault(opening.session, opening.path), []).append(opening.path)
-    projects = {opening.path: opening.project for opening in openings}
-    return [Transcript("claude", projects[first], files) for first, files in groups.items()]
+def find_transcripts(paths: Sequence[Path]) -> list[Transcript]:
+    """Find the sessions at these paths, or with none the user's own. An original comes before a fork that copies it."""
+    files = sorted(_describe(path) for path in _find_files(paths))
+    main_files = [file for file in files if not is_subagent_file(file.path)]
+    transcripts = {file.path: Transcript(CLIENT_NAME, file.project, [file.path]) for file in main_files}
+
+    # A session's own file is the one that is named for it, or else the oldest that begins with its id.
+    path_by_session = {file.session: file.path for file in reversed(main_files)}
+    path_by_session.update({file.path.stem: file.path for file in main_files})
+
+    for file in files:
+        if not is_subagent_file(file.path):
+            continue
+        if file.session not in path_by_session:  # Its session's file is lost, so it opens the transcript itself.
+            path_by_session[file.session] = file.path
+            transcripts[file.path] = Transcript(CLIENT_NAME, file.project, files=[])
+        transcripts[path_by_session[file.session]].files.append(file.path)
+    return list(transcripts.values())
 
 
-def files_at(place: Path) -> list[Path]:
-    if not place.is_dir():
-        return [place, *place.with_suffix("").glob("subagents/**/agent-*.jsonl")]
-    found = (Path(root, name) for root, _, names in os.walk(place) for name in names if name.endswith(".jsonl"))
-    return [file for file in found if file.is_file()]
-
-
-def is_subagents(path: Path) -> bool:
+def is_subagent_file(path: Path) -> bool:
     return path.name.startswith("agent-")
 
 
-def opening_of(path: Path) -> Opening:
-    first = next(
-        (each for each in records_of(path, ReadingStats()) if each[1].name("sessionId") and each[1].path("cwd")), None
-    )
-    time, record = first or (0, Fields(None))
-    return Opening(time, path.stat().st_mtime, record.name("sessionId"), record.path("cwd"), path)
-
-
-def records_of(path: Path, stats: ReadingStats) -> Iterator[tuple[float, Fields]]:
-    """Each with its time, or else that of the one before."""
+def read_records(path: Path, stats: ReadingStats) -> Iterator[TimedRecord]:
+    """Yield a file's records. A line that is no valid record is counted in `stats`, and passed over."""
     time = 0.0
-    with path.open("rb", buffering=1 << 18) as file:
-        while line := file.readline(MAX_LINE):
+    with path.open("rb", buffering=_BUFFER_BYTES) as file:
+        while line := file.readline(_MAX_LINE_BYTES):
             try:
                 record = Fields(load_json(line))
-                if stamp := record.text("timestamp"):
-                    time = max(datetime.datetime.fromisoformat(stamp).timestamp(), 0)
+                if timestamp := record.text("timestamp"):
+                    time = max(datetime.datetime.fromisoformat(timestamp).timestamp(), 0)
             except (ValueError, OverflowError, OSError):
                 record = Fields(None)
             if record.raw:
-                yield time, record
-            else:
-                stats.skipped_lines += bool(line.strip())
+                yield TimedRecord(time, record)
+            elif line.strip():
+                stats.skipped_lines += 1
+
+
+def _find_files(paths: Sequence[Path]) -> list[Path]:
+    """Return the files at or under these paths, each once. A session's file brings those of its subagents."""
+    if not paths:
+        projects = user_folder() / "projects"
+        if projects.is_dir():
+            paths = [projects]
+    files: list[Path] = []
+    for path in paths:
+        if path.is_dir():
+            files.extend(_files_under(path))
+        else:
+            files.append(path)
+            files.extend(path.with_suffix("").glob("subagents/**/agent-*.jsonl"))
+    return list(dict.fromkeys(files))
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            if name.endswith(".jsonl") and Path(parent, name).is_file():
+                yield Path(parent, name)
+
+
+def _describe(path: Path) -> _SessionFile:
+    began, record = _first_record_with_session(path)
+    return _SessionFile(
+        began=began,
+        modified=path.stat().st_mtime,
+        session=record.name("sessionId"),
+        project=record.path("cwd"),
+        path=path,
+    )
+
+
+def _first_record_with_session(path: Path) -> TimedRecord:
+    for time, record in read_records(path, ReadingStats()):
+        if record.name("sessionId") and record.path("cwd"):
+            return TimedRecord(time, record)
+    return TimedRecord(0, Fields(None))

@@ -1,186 +1,228 @@
-"""The records of Claude Code's transcripts, as what its hooks would have said."""
+"""Turning the records of a Claude Code session into what its hooks would have reported.
+
+The files of the session and of its subagents are merged by time, and read in one pass. Two things take more than one
+record. A result names its call only by id, so open calls are remembered. And no record says that an agent stopped: its
+last message is held back, and becomes a stop if the turn ends before another call.
+"""
 
 import heapq
-import re
 import time
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from supervisor import events
-from supervisor.clients.base import Fields
 from supervisor.clients.claude import tools
-from supervisor.clients.claude.transcript_files import is_subagents, records_of
-from supervisor.clients.claude.transcript_results import result_of, text_of
+from supervisor.clients.claude.transcript_context import read_attachment, read_hook_summary, read_user_text
+from supervisor.clients.claude.transcript_files import TimedRecord, is_subagent_file, read_records
+from supervisor.clients.claude.transcript_results import read_result, text_of
+from supervisor.clients.fields import Fields
 from supervisor.clients.history import ReadingStats
-from supervisor.events.activity import Activity, Happening, InstructionsLoaded, Passage, Stop, TaskResult, ToolUse
-from supervisor.text.redact import excerpt
+from supervisor.events.activity import Activity, Happening, Passage, Stop, TaskResult, ToolUse
 
-MAX_OPEN_CALLS = 1000
-SURELY_OVER = 3600.0  # Seconds after which a last message is no longer taken for a turn in progress.
-ADDED_BY_TOOLS = re.compile(r"<(system[_-]\w+|ide_\w+)>.*?</\1>\s*", re.DOTALL)
-NOT_THE_USER = ("<local-command-", "<bash-", "<teammate-message", "Caveat: The messages below")
-COMMAND = re.compile(r"<command-name>/?([^<]{1,200})</command-name>(?:.*?<command-args>(.*?)</command-args>)?", re.S)
-LISTED = re.compile(r"^- ([\w:.-]+?)(?:: |$)", re.MULTILINE)
-HOOK_FAILED = {"hook_success": False, "hook_blocking_error": False, "hook_non_blocking_error": True}
-END_OF_AGENT = "end of a subagent's file"
+_MAX_OPEN_CALLS = 1000
+_TURN_SURELY_OVER_SECONDS = 3600.0  # After this, a last message is no longer taken for a turn in progress.
+_UNNAMED_AGENT = "sidechain"  # Stands for any subagent whose records have no id.
+_END_OF_AGENT = "end of a subagent's file"  # The type of a record that we make up. It is a part of stored ids.
+_RECORD_TYPES = ("user", "assistant", "attachment", "system", _END_OF_AGENT)
 
 
-def passages(files: Sequence[Path], stats: ReadingStats) -> Iterator[Passage]:
-    reader = Reader()
-    for moment, record in heapq.merge(*(records(file, stats) for file in files), key=lambda each: each[0]):
-        yield from reader.read(moment, record)
-    yield from reader.finish()
+def read_passages(files: Sequence[Path], stats: ReadingStats) -> Iterator[Passage]:
+    """Yield the passages of one session, in the order of time."""
+    reader = _SessionReader()
+    records_by_file = [_records_with_end(file, stats) for file in files]
+    for record_time, record in heapq.merge(*records_by_file, key=attrgetter("time")):
+        yield from reader.read(record_time, record)
+    yield from reader.remaining_stops()
 
 
-def records(file: Path, stats: ReadingStats) -> Iterator[tuple[float, Fields]]:
+def _records_with_end(file: Path, stats: ReadingStats) -> Iterator[TimedRecord]:
+    """Yield a file's records, and after a subagent's one more that marks its end."""
     last = None
-    for each in records_of(file, stats):
-        last = each if "uuid" in each[1].raw else last
-        yield each
-    if last and is_subagents(file):
-        yield last[0], Fields(last[1].raw | {"type": END_OF_AGENT})
+    for timed in read_records(file, stats):
+        if "uuid" in timed.record.raw:
+            last = timed
+        yield timed
+    if last and is_subagent_file(file):
+        yield TimedRecord(last.time, Fields(last.record.raw | {"type": _END_OF_AGENT}))
 
 
-class Reader:
+class _OpenCall(NamedTuple):
+    """A call whose result has not come yet."""
+
+    use: ToolUse
+    arguments: Fields
+
+
+class _PendingStop(NamedTuple):
+    """An agent's latest message, which is a stop unless a call follows."""
+
+    passage: Passage
+    is_certain: bool  # The model itself said that its turn ends here.
+
+
+class _SessionReader:
+    """Translates one session's records in order, and remembers what later records refer to."""
+
     def __init__(self) -> None:
-        self.open: dict[str, tuple[ToolUse, Fields]] = {}
-        self.agents: set[str] = set()
-        self.worker_of: dict[str, str] = {}  # A subagent, by the call that started it.
-        self.last_words: dict[str, tuple[Passage, bool]] = {}  # By agent: a stop, unless a call follows; if it is sure.
-        self.session = self.cwd = self.agent = self.id = ""
-        self.time, self.unattended = 0.0, False
+        self.open_calls: dict[str, _OpenCall] = {}  # By the call's id, the oldest first.
+        self.started_agents: set[str] = set()
+        self.agent_by_call: dict[str, str] = {}  # Each subagent, by the id of the call that started it.
+        self.pending_stops: dict[str, _PendingStop] = {}  # By agent.
 
-    def passage(self, *happenings: Happening, id: str = "") -> Passage:
-        activity = Activity(self.session, list(happenings), self.cwd, self.agent, self.unattended)
-        return Passage(id or self.id, self.time, activity)
+        # These describe the record that is being read. Where it does not say, the last known value holds.
+        self.record_id = ""
+        self.time = 0.0
+        self.session = ""
+        self.cwd = ""
+        self.agent = ""  # Empty for the main agent.
+        self.unattended = False
 
-    def read(self, moment: float, record: Fields) -> Iterator[Passage]:
-        kind, outer = record.text("type"), record
-        if kind == "progress":
-            if (data := record.child("data")).text("type") != "agent_progress":
-                return
-            record, self.agent = data.child("message"), data.name("agentId")
-            kind, self.worker_of[outer.name("parentToolUseID")] = record.text("type"), self.agent
-        else:
-            self.agent = (record.name("agentId") or "sidechain") if record.flag("isSidechain") else ""
-        self.session, self.time = outer.name("sessionId") or self.session, moment
-        if kind not in ("user", "assistant", "attachment", "system", END_OF_AGENT) or not (self.session and moment):
+    def read(self, record_time: float, outer: Fields) -> Iterator[Passage]:
+        """Yield the passages that the next record gives."""
+        record = self._enter(record_time, outer)
+        if record is None:
             return
-        self.id = record.name("uuid") or f"{self.session} {kind} {moment}"
-        self.cwd = cwd if (cwd := outer.path("cwd")).startswith("/") else self.cwd
-        self.unattended = outer.text("entrypoint") == "sdk-cli"
-        if self.agent and self.agent not in self.agents:
-            yield self.agent_starts(text_of(record.child("message")))
-        if kind == "assistant":
-            yield from self.assistant(record.child("message"))
-        elif kind == "user":
-            yield from self.user(record)
-        elif kind == "attachment":
-            yield from filter(lambda each: each.activity.happenings, [self.passage(*self.attached(record))])
-        elif kind == "system":
-            yield from self.system(record)
+        if self.agent and self.agent not in self.started_agents:
+            yield self._start_agent(prompt=text_of(record.child("message")))
+        match record.text("type"):
+            case "assistant":
+                yield from self._read_assistant(record.child("message"))
+            case "user":
+                yield from self._read_user(record)
+            case "attachment":
+                if happenings := read_attachment(record.child("attachment"), self.agent):
+                    yield self._passage(happenings)
+            case "system":
+                yield from self._read_system(record)
+            case _:
+                yield self._end_agent()
+
+    def remaining_stops(self) -> Iterator[Passage]:
+        """Yield the stops that are held back when the records end, but for those whose turn may still be going on."""
+        for stop in self.pending_stops.values():
+            if stop.is_certain or stop.passage.time < time.time() - _TURN_SURELY_OVER_SECONDS:
+                yield stop.passage
+
+    def _enter(self, record_time: float, outer: Fields) -> Fields | None:
+        """Note whose record this is, when and where. Return the record to translate, or None if it is of no use."""
+        record = outer
+        if outer.text("type") == "progress":
+            # A subagent's record may come wrapped in one of its parent's.
+            progress = outer.child("data")
+            if progress.text("type") != "agent_progress":
+                return None
+            record = progress.child("message")
+            self.agent = progress.name("agentId")
+            self.agent_by_call[outer.name("parentToolUseID")] = self.agent
+        elif outer.flag("isSidechain"):
+            self.agent = outer.name("agentId") or _UNNAMED_AGENT
         else:
-            yield from self.stop() or [self.passage(TaskResult(self.agent), id=f"{self.id} end")]
+            self.agent = ""
+        self.session = outer.name("sessionId") or self.session
+        self.time = record_time
 
-    def agent_starts(self, prompt: str) -> Passage:
-        self.agents.add(self.agent)
-        brief = next((use for use, _ in self.open.values() if use.prompt and use.prompt == prompt), None)
-        if brief:
-            self.worker_of[brief.call] = self.agent
-        started = events.AgentStarted(agent=self.agent, name=brief.subject if brief else "")
-        return self.passage(started, id=f"{self.id} start")
+        record_type = record.text("type")
+        if record_type not in _RECORD_TYPES or not self.session or not record_time:
+            return None
+        self.record_id = record.name("uuid") or f"{self.session} {record_type} {record_time}"
+        cwd = outer.path("cwd")
+        if cwd.startswith("/"):
+            self.cwd = cwd
+        self.unattended = outer.text("entrypoint") == "sdk-cli"
+        return record
 
-    def stop(self) -> list[Passage]:
-        return [self.last_words.pop(self.agent)[0]] if self.agent in self.last_words else []
+    def _passage(self, happenings: list[Happening], passage_id: str = "") -> Passage:
+        """Make a passage at the present record. It has that record's id, unless another is given."""
+        activity = Activity(self.session, happenings, cwd=self.cwd, agent=self.agent, unattended=self.unattended)
+        return Passage(passage_id or self.record_id, self.time, activity)
 
-    def finish(self) -> Iterator[Passage]:
-        yield from (stop for stop, sure in self.last_words.values() if sure or stop.time < time.time() - SURELY_OVER)
+    def _start_agent(self, prompt: str) -> Passage:
+        """Announce a subagent at its first record. The call that started it is the open one with the same prompt."""
+        self.started_agents.add(self.agent)
+        agent_type = ""
+        for use, _ in self.open_calls.values():
+            if use.prompt and use.prompt == prompt:
+                self.agent_by_call[use.call] = self.agent
+                agent_type = use.subject
+                break
+        return self._passage([events.AgentStarted(agent=self.agent, name=agent_type)], f"{self.record_id} start")
 
-    def assistant(self, message: Fields) -> Iterator[Passage]:
-        if message.text("model") == "<synthetic>":  # The client's own words: an API error, a limit.
-            self.last_words.pop(self.agent, None)
-        elif (text := text_of(message)) and message.text("stop_reason") != "tool_use":
-            self.last_words[self.agent] = (self.passage(Stop(text)), message.text("stop_reason") == "end_turn")
+    def _end_agent(self) -> Passage:
+        """Close a subagent's file with its stop, or, if it had no last message, with the bare fact that it ended."""
+        if stop := self.pending_stops.pop(self.agent, None):
+            return stop.passage
+        return self._passage([TaskResult(self.agent)], f"{self.record_id} end")
+
+    def _confirm_stop(self) -> Iterator[Passage]:
+        if stop := self.pending_stops.pop(self.agent, None):
+            yield stop.passage
+
+    def _cancel_stop(self) -> None:
+        self.pending_stops.pop(self.agent, None)
+
+    def _read_assistant(self, message: Fields) -> Iterator[Passage]:
+        text = text_of(message)
+        stop_reason = message.text("stop_reason")
+        if message.text("model") == "<synthetic>":  # These are the client's own words, on an API error or a limit.
+            self._cancel_stop()
+        elif text and stop_reason != "tool_use":
+            stop = self._passage([Stop(text)])
+            self.pending_stops[self.agent] = _PendingStop(stop, is_certain=stop_reason == "end_turn")
         for block in message.children("content"):
             if block.text("type") == "tool_use" and block.name("id"):
-                self.last_words.pop(self.agent, None)
-                use = tools.tool_use(block.name("id"), block.name("name"), block.child("input"))
-                self.open[use.call] = (use, block.child("input"))
-                if len(self.open) > MAX_OPEN_CALLS:
-                    del self.open[next(iter(self.open))]
-                yield self.passage(use, id=use.call)
+                self._cancel_stop()
+                yield self._open_call(block)
 
-    def user(self, record: Fields) -> Iterator[Passage]:
+    def _open_call(self, block: Fields) -> Passage:
+        arguments = block.child("input")
+        use = tools.read_use(block.name("id"), block.name("name"), arguments)
+        self.open_calls[use.call] = _OpenCall(use, arguments)
+        if len(self.open_calls) > _MAX_OPEN_CALLS:
+            oldest = next(iter(self.open_calls))
+            del self.open_calls[oldest]
+        return self._passage([use], use.call)
+
+    def _read_user(self, record: Fields) -> Iterator[Passage]:
+        """Read a record in the user's role, which has either the results of calls or a text."""
         message = record.child("message")
-        results = [block for block in message.children("content") if block.text("type") == "tool_result"]
-        for block in (block for block in results if block.name("tool_use_id") in self.open):
-            use, arguments = self.open.pop(block.name("tool_use_id"))
-            result = result_of(use, arguments, block, record)
-            if use.action == "delegate" and result.outcome == "ok":
-                result.facet = events.FacetUsed(facet="agent", name=use.subject or "general-purpose")
-            if (worker := self.worker_of.pop(use.call, "")) and not record.child("toolUseResult").flag("isAsync"):
-                result.finished = TaskResult(worker)
-                self.agents.discard(worker if worker == "sidechain" else "")
-            yield self.passage(result, id=f"{use.call} end")
-        text = "" if results else text_of(message).strip()
-        if text.startswith("[Request interrupted"):
-            self.last_words.pop(self.agent, None)
-        elif text and not self.agent and not record.flag("isCompactSummary"):
-            yield from self.stop()
-            if happenings := [] if record.flag("isMeta") else said(text):
-                yield self.passage(*happenings)
+        result_blocks = [block for block in message.children("content") if block.text("type") == "tool_result"]
+        if result_blocks:
+            for block in result_blocks:
+                if call := self.open_calls.pop(block.name("tool_use_id"), None):
+                    yield self._close_call(call, block, record)
+            return
 
-    def system(self, record: Fields) -> Iterator[Passage]:
+        text = text_of(message).strip()
+        if text.startswith("[Request interrupted"):
+            self._cancel_stop()
+        elif text and not self.agent and not record.flag("isCompactSummary"):
+            yield from self._confirm_stop()
+            if record.flag("isMeta"):  # The client wrote it.
+                return
+            if happenings := read_user_text(text):
+                yield self._passage(happenings)
+
+    def _close_call(self, call: _OpenCall, block: Fields, record: Fields) -> Passage:
+        use = call.use
+        result = read_result(use, call.arguments, block, record)
+        if use.action == "delegate" and result.outcome == "ok":
+            result.facet = events.FacetUsed(facet="agent", name=use.subject or "general-purpose")
+
+        # A subagent ends with the call that started it, unless it goes on in the background.
+        subagent = self.agent_by_call.pop(use.call, "")
+        if subagent and not record.child("toolUseResult").flag("isAsync"):
+            result.finished = TaskResult(subagent)
+            if subagent == _UNNAMED_AGENT:  # The next record without an id is another subagent's.
+                self.started_agents.discard(subagent)
+        return self._passage([result], f"{use.call} end")
+
+    def _read_system(self, record: Fields) -> Iterator[Passage]:
         subtype = record.text("subtype")
         if subtype in ("turn_duration", "stop_hook_summary"):
-            yield from self.stop()
+            yield from self._confirm_stop()
         if subtype == "compact_boundary":
-            yield self.passage(events.Compacted(agent=self.agent))
-        elif timed := [hook for hook in record.children("hookInfos") if hook.number("durationMs") is not None]:
-            yield self.passage(*(hook_ran(hook, failed=False) for hook in timed))
-
-    def attached(self, record: Fields) -> Iterator[Happening]:
-        attachment = record.child("attachment")
-        match attachment.text("type"):
-            case "skill_listing":
-                names = attachment.names("names") or tuple(LISTED.findall(attachment.text("content")))
-                yield events.FacetsOffered(facet="skill", names=names)
-            case "agent_listing_delta":
-                yield events.FacetsOffered(facet="agent", names=attachment.names("addedTypes"))
-            case "deferred_tools_delta":
-                servers = {name.split("__")[1] for name in attachment.names("addedNames") if name.startswith("mcp__")}
-                yield from [events.FacetsOffered(facet="mcp", names=tuple(sorted(servers)))] * bool(servers)
-            case "instructions":
-                yield from (
-                    InstructionsLoaded(file.path("path"), lasting=True) for file in attachment.children("files")
-                )
-            case "nested_memory":
-                yield InstructionsLoaded(attachment.path("path"), lasting=False)
-            case "file":
-                use = ToolUse("", "", "read")
-                ranges = tools.tool_success(use, Fields(None), attachment.child("content")).ranges
-                yield events.FileRead(agent=self.agent, path=attachment.path("filename"), ranges=ranges, via="mention")
-            case "queued_command" if not self.agent:
-                yield from said(attachment.text("prompt"))
-            case kind if kind in HOOK_FAILED and attachment.text("command"):
-                if attachment.text("hookEvent") != "Stop":
-                    yield hook_ran(attachment, HOOK_FAILED[kind])
-                elif HOOK_FAILED[kind]:  # The summary that follows has its time.
-                    yield hook_ran(attachment, failed=True).model_copy(update={"seconds": 0})
-
-
-def said(text: str) -> list[Happening]:
-    if tools.is_notification(text):
-        return [*tools.task_results(text)]
-    if text.startswith("<command-") and (command := COMMAND.search(text)):
-        used = events.FacetUsed(facet="skill", name=command[1])
-        # A command of the client's own, such as /model, starts no turn.
-        is_turn = text.startswith("<command-message>")
-        return [used, tools.prompt(f"/{command[1]} {command[2] or ''}".strip())] if is_turn else [used]
-    own = ADDED_BY_TOOLS.sub("", text) if "</" in text and len(text) < 100_000 else text
-    return [tools.prompt(own)] if own and not own.startswith(NOT_THE_USER) else []
-
-
-def hook_ran(hook: Fields, failed: bool) -> events.HookRan:
-    seconds = (hook.number("durationMs") or 0) / 1000
-    return events.HookRan(command=excerpt(hook.text("command"), 300), seconds=seconds, failed=failed)
+            yield self._passage([events.Compacted(agent=self.agent)])
+        elif hook_runs := read_hook_summary(record):
+            yield self._passage(hook_runs)

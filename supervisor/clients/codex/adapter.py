@@ -1,0 +1,86 @@
+"""The adapter for Codex.
+
+Its hooks have the usual payload, but they do not tell a command's folder or exit status. Those come from the
+session's transcript.
+"""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+from supervisor.clients import hook_replies
+from supervisor.clients.adapter import Adapter
+from supervisor.clients.codex import transcript, trust
+from supervisor.clients.fields import Fields
+from supervisor.clients.hook_lines import hooks_for, wired_settings
+from supervisor.clients.replies import Speech
+from supervisor.clients.tool_calls import finish, take_patch
+from supervisor.events import Action
+from supervisor.events.activity import ToolResult, ToolUse
+from supervisor.files.drafts import Drafts
+from supervisor.files.json_file import JsonFile
+
+_WIRED_MOMENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "Stop",
+    "SubagentStart",
+    "SubagentStop",
+)
+
+
+class Codex(Adapter):
+    """Supervises Codex through the hooks in its `hooks.json`."""
+
+    name = "codex"
+    title = "Codex"
+    limits = (
+        "it cannot put a call to you",
+        "it may tell a command's folder only afterwards",
+        "it does not report a command that ends unwatched",
+    )
+    folder_variable = "CODEX_HOME"
+    actions: ClassVar[Mapping[str, Action]] = {"Bash": "shell", "apply_patch": "edit", "spawn_agent": "delegate"}
+
+    def folder(self) -> Path:
+        return Path(os.environ.get(self.folder_variable) or Path.home() / ".codex").absolute()
+
+    def fill(self, use: ToolUse, arguments: Fields) -> None:
+        if use.action == "edit":
+            take_patch(use, arguments.text("command"))
+        elif use.action == "shell":
+            use.command = arguments.text("command")
+        elif use.action == "delegate":
+            use.subject = arguments.name("agent_type")
+            use.prompt = arguments.text("message")
+
+    def shell_folder(self, hook: Fields) -> str:
+        return transcript.requested_folder(hook)
+
+    def result(self, use: ToolUse, hook: Fields) -> ToolResult:
+        if use.action != "shell":
+            return ToolResult(use)
+        ended = transcript.ended_command(hook)
+        result = ToolResult(use, output=hook.text("tool_response"), ran_in=ended.folder)
+        return finish(result, ended.status)
+
+    def render_reply(self, moment: str, speech: Speech) -> bytes:
+        return hook_replies.render(moment, speech)
+
+    def wire(self, drafts: Drafts, hook_line: str | None, status_line: str | None = None) -> None:
+        file = JsonFile.read(self.folder() / "hooks.json", drafts)
+        file.change_to(wired_settings(file, hook_line, self.hook_settings), drafts)
+
+    def hook_settings(self, hook_line: str) -> dict[str, Any]:
+        return hooks_for(_WIRED_MOMENTS, hook_line)
+
+    def settings_files(self, project: str) -> list[Path]:
+        return [self.folder() / "hooks.json", self.folder() / "config.toml"]
+
+    def obstacle(self, project: str) -> str:
+        if trust.trusts_our_hooks(self.folder(), _WIRED_MOMENTS):
+            return ""
+        return "Codex skips hooks until you trust them. Start it, type `/hooks`, and trust supervisor's."

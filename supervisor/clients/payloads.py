@@ -1,0 +1,82 @@
+"""The parts of a hook's payload that all clients share.
+
+A payload is one JSON object. It has a `session_id`, and a `hook_event_name` that names the moment. That is Claude
+Code's format, which other clients have copied and which our JavaScript bridges imitate.
+"""
+
+import json
+import re
+
+from supervisor import events
+from supervisor.clients.fields import Fields, load_json
+from supervisor.events.activity import Activity, Happening
+
+_SESSION_ID = re.compile(rb'"session_id"\s*:\s*"([\w.:-]{1,200})"')
+_SESSION_ID_WITHIN_BYTES = 4096
+# The start of `supervisor (shell-guard, rule: …`, after a few words that the client may have put before it.
+_OUR_REFUSAL = re.compile(r".{0,60}?supervisor \([\w-]+, rule: ", re.DOTALL)
+
+
+class BadPayload(Exception):
+    """A client has sent something that is not a hook's payload."""
+
+    def __init__(self, cause: str, session: str = "") -> None:
+        super().__init__(cause)
+        self.session = session  # Empty unless it could still be made out.
+
+
+def open_payload(payload: bytes) -> tuple[Fields, Activity]:
+    """Parse a payload, and start its activity, which has no happenings yet. Raises BadPayload."""
+    try:
+        hook = Fields(load_json(payload))
+    except ValueError as error:
+        if not payload.strip():
+            raise BadPayload("the payload is empty") from None
+        raise BadPayload(f"the payload is not JSON ({error})", session_of(payload)) from None
+
+    session = hook.name("session_id")
+    moment = hook.name("hook_event_name")
+    if not session or not moment:
+        raise BadPayload("the payload is not an object with a session_id and a hook_event_name")
+    cwd = hook.path("cwd")
+    if not cwd.startswith("/"):
+        cwd = ""
+    return hook, Activity(session, happenings=[], cwd=cwd, agent=hook.name("agent_id"), moment=moment)
+
+
+def session_of(payload: bytes) -> str:
+    """Find the session's id near the start of a payload, which may be cut short or broken. Return "" for none."""
+    match = _SESSION_ID.search(payload, 0, _SESSION_ID_WITHIN_BYTES)
+    if not match:
+        return ""
+    return match[1].decode()
+
+
+def probe(session: str) -> bytes:
+    """Make a harmless payload, which proves that events get from a hook line into the log."""
+    return json.dumps({"session_id": session, "hook_event_name": "Probe"}).encode()
+
+
+def session_start(hook: Fields) -> list[Happening]:
+    """Translate `SessionStart`, which clients also send after they have compacted a session."""
+    match hook.text("source"):
+        case "compact":
+            return [events.Compacted(agent=hook.name("agent_id"))]
+        case "clear":
+            return [events.SessionStarted(source="clear")]
+        case "resume" | "fork":
+            return [events.SessionStarted(source="resume")]
+        case _:
+            return [events.SessionStarted(source="new")]
+
+
+def subagent_start(hook: Fields) -> list[Happening]:
+    """Translate `SubagentStart`, which is also a use of the facet that defines the agent."""
+    agent = hook.name("agent_id")
+    name = hook.name("agent_type")
+    return [events.FacetUsed(agent=agent, facet="agent", name=name), events.AgentStarted(agent=agent, name=name)]
+
+
+def is_our_refusal(prompt: str) -> bool:
+    """Whether a prompt is our refusal of a stop, which some clients hand to the agent as if the user had typed it."""
+    return _OUR_REFUSAL.match(prompt) is not None
