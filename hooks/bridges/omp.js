@@ -1,63 +1,114 @@
+// The part for oh-my-pi, which calls this function with its API for extensions.
 export default function supervisor(pi) {
-  const advice = []; // For the agent, with the next prompt or result.
+  const FIRST_ENTRIES = 20; // A subagent's session says near its start that it is one.
+  const SESSION_ID_IN_PATH = /_([0-9a-f-]{36})/; // A session's files are named for its time, "_" and its UUID.
+  const pendingHints = []; // They go to the agent with the next prompt or result.
 
-  function identity({ sessionManager }) {
+  /** Returns the members of a payload that say whose event it is. A subagent reports under its main session. */
+  function identityOf({ sessionManager }) {
     const id = sessionManager.getSessionId();
-    const brief = sessionManager.getEntries().slice(0, 20).find((entry) => entry.type === "session_init");
+    const firstEntries = sessionManager.getEntries().slice(0, FIRST_ENTRIES);
+    const subagentInit = firstEntries.find((entry) => entry.type === "session_init");
+    if (!subagentInit) return { session_id: id };
     // A subagent's file, and that of a subagent's subagent, lies under the main session's id.
-    const root = brief && sessionManager.getHeader()?.parentSession?.match(/_([0-9a-f-]{36})/)?.[1];
-    return root ? { session_id: root, agent_id: id, agent_type: brief.agent } : { session_id: id };
+    const mainId = sessionManager.getHeader()?.parentSession?.match(SESSION_ID_IN_PATH)?.[1];
+    if (!mainId) return { session_id: id };
+    return { session_id: mainId, agent_id: id, agent_type: subagentInit.agent };
   }
 
-  async function send(context, hook_event_name, more) {
-    const who = identity(context);
-    if (!who.agent_id) globalThis.supervisorHasUI = context.hasUI; // A subagent never has one of its own.
+  /** Reports a moment, delivers the reply's hints, and returns the reply. */
+  async function report(context, moment, members) {
+    const identity = identityOf(context);
+    // A subagent never has a screen of its own, so the main agent's tells whether a user is there.
+    if (!identity.agent_id) globalThis.supervisorHasUI = context.hasUI;
     const headless = !globalThis.supervisorHasUI;
-    const said = await ask("omp", { ...who, hook_event_name, cwd: context.cwd, headless, ...more });
-    if (said.to_user) context.hasUI ? context.ui.notify(said.to_user, "warning") : console.error(said.to_user);
-    if (said.to_agent) advice.push(said.to_agent);
-    return said;
+    const payload = { ...identity, hook_event_name: moment, cwd: context.cwd, headless, ...members };
+    const reply = await askShim("omp", payload);
+    if (reply.to_user) tellUser(context, reply.to_user);
+    if (reply.to_agent) pendingHints.push(reply.to_agent);
+    return reply;
   }
 
-  const on = (event, handler) => pi.on(event, safely(handler));
-  const call = (event) => ({ tool_name: event.toolName, tool_use_id: event.toolCallId, tool_input: event.input });
-
-  async function started(_, context) {
-    const resumed = context.sessionManager.getEntries().some((entry) => entry.type === "message");
-    const moment = identity(context).agent_id ? "SubagentStart" : "SessionStart";
-    await send(context, moment, { source: resumed ? "resume" : "startup" });
+  function tellUser(context, text) {
+    if (context.hasUI) context.ui.notify(text, "warning");
+    else console.error(text);
   }
 
-  on("session_start", started);
-  on("session_switch", started);
-  on("session_compact", async (_, context) => void (await send(context, "PostCompact")));
-  on("before_agent_start", async ({ prompt }, context) => {
-    await send(context, "UserPromptSubmit", { prompt });
-    const content = advice.splice(0).join("\n");
-    return content ? { message: { customType: "supervisor", content, display: false } } : undefined;
-  });
-  on("tool_call", async (event, context) => {
-    const { data } = event.input ?? {};
-    const last_assistant_message = typeof data === "string" ? data : JSON.stringify(data ?? event.input);
-    const { refusal, question } =
-      event.toolName === "yield" // A subagent's way to stop.
-        ? await send(context, "SubagentStop", { last_assistant_message })
-        : await send(context, "PreToolUse", call(event));
-    if (refusal) return { block: true, reason: refusal };
-    if (question && !(context.hasUI && (await safely(() => context.ui.confirm("supervisor", question))()))) {
-      return { block: true, reason: `${question} The user has not agreed.` };
+  /** Puts a question to the user. If there is no screen, or asking fails, they have not agreed. */
+  async function userAgrees(context, question) {
+    if (!context.hasUI) return false;
+    const confirm = safely(() => context.ui.confirm("supervisor", question));
+    return confirm();
+  }
+
+  function takeHints() {
+    return pendingHints.splice(0).join("\n");
+  }
+
+  function callMembers(event) {
+    return { tool_name: event.toolName, tool_use_id: event.toolCallId, tool_input: event.input };
+  }
+
+  /** Whether a call is a subagent's way to stop: it hands in its answer with the tool `yield`. */
+  function isSubagentStop(event) {
+    return event.toolName === "yield";
+  }
+
+  function yieldedAnswer(event) {
+    const data = event.input?.data;
+    if (typeof data === "string") return data;
+    return JSON.stringify(data ?? event.input);
+  }
+
+  async function onStart(_event, context) {
+    const isResumed = context.sessionManager.getEntries().some((entry) => entry.type === "message");
+    const moment = identityOf(context).agent_id ? "SubagentStart" : "SessionStart";
+    await report(context, moment, { source: isResumed ? "resume" : "startup" });
+  }
+
+  async function onCompacted(_event, context) {
+    await report(context, "PostCompact");
+  }
+
+  async function onPrompt({ prompt }, context) {
+    await report(context, "UserPromptSubmit", { prompt });
+    const hints = takeHints();
+    if (hints) return { message: { customType: "supervisor", content: hints, display: false } };
+  }
+
+  async function onToolCall(event, context) {
+    let reply;
+    if (isSubagentStop(event)) {
+      reply = await report(context, "SubagentStop", { last_assistant_message: yieldedAnswer(event) });
+    } else {
+      reply = await report(context, "PreToolUse", callMembers(event));
     }
-  });
-  on("tool_result", async (event, context) => {
-    if (event.toolName === "yield") return;
+    if (reply.refusal) return { block: true, reason: reply.refusal };
+    if (reply.question && !(await userAgrees(context, reply.question))) {
+      return { block: true, reason: `${reply.question} The user has not agreed.` };
+    }
+  }
+
+  async function onToolResult(event, context) {
+    if (isSubagentStop(event)) return;
     const { content, details, isError } = event;
-    const texts = content.filter((part) => part.type === "text");
-    await send(context, "PostToolUse", { ...call(event), tool_response: { content: texts, details, isError } });
-    if (advice.length) return { content: [...content, { type: "text", text: advice.splice(0).join("\n") }] };
-  });
-  on("session_stop", async (event, context) => {
-    const last_assistant_message = textOf(event.last_assistant_message?.content);
-    const { refusal } = await send(context, "Stop", { last_assistant_message });
+    const response = { content: content.filter((part) => part.type === "text"), details, isError };
+    await report(context, "PostToolUse", { ...callMembers(event), tool_response: response });
+    const hints = takeHints();
+    if (hints) return { content: [...content, { type: "text", text: hints }] };
+  }
+
+  async function onStop(event, context) {
+    const message = textOf(event.last_assistant_message?.content);
+    const { refusal } = await report(context, "Stop", { last_assistant_message: message });
     if (refusal) return { decision: "block", reason: refusal };
-  });
+  }
+
+  pi.on("session_start", safely(onStart));
+  pi.on("session_switch", safely(onStart));
+  pi.on("session_compact", safely(onCompacted));
+  pi.on("before_agent_start", safely(onPrompt));
+  pi.on("tool_call", safely(onToolCall));
+  pi.on("tool_result", safely(onToolResult));
+  pi.on("session_stop", safely(onStop));
 }

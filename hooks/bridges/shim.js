@@ -1,13 +1,20 @@
 // Installed by supervisor. `supervisor uninstall --apply` removes it.
-// Events go through the shim, which brings the deadline, the spool and `on_failure`. Nothing here may throw by
-// accident, since these clients would block the call.
+//
+// This plugin reports the client's events to supervisor and carries out the replies. The first part is the same for
+// every client, and the client's own part follows it in the same file.
+//
+// Events go through the shim, which brings the deadline, the spool and `on_failure`. A reply is an object that may have
+// the texts `refusal`, `question`, `to_agent` and `to_user`.
+//
+// Nothing here may throw by accident, since these clients would block the call.
 import { spawn, spawnSync } from "node:child_process";
 import { homedir } from "node:os";
 
 const SHIM = `${homedir()}/.local/share/supervisor/bin/supervisor-hook`;
-const TIMEOUT_MS = 15000;
+const TIMEOUT_MS = 15000; // Beyond the shim's own longest deadline.
 
-function heard(printed) {
+/** Parses what the shim has printed. Silence, or anything that is not JSON, is an empty reply. */
+function parseReply(printed) {
   try {
     return JSON.parse(printed) ?? {};
   } catch {
@@ -15,32 +22,38 @@ function heard(printed) {
   }
 }
 
-function ask(client, payload) {
+/** Sends a payload to the shim, and resolves to the reply. Any failure gives an empty one. */
+function askShim(clientName, payload) {
   return new Promise((resolve) => {
-    const shim = spawn(SHIM, [client], { stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT_MS });
+    const shim = spawn(SHIM, [clientName], { stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT_MS });
     const chunks = [];
     shim.on("error", () => resolve({}));
-    shim.on("close", () => resolve(heard(Buffer.concat(chunks).toString())));
+    shim.on("close", () => resolve(parseReply(Buffer.concat(chunks).toString())));
     shim.stdout.on("data", (chunk) => chunks.push(chunk));
-    shim.stdin.on("error", () => {});
+    shim.stdin.on("error", () => {}); // Unhandled, a broken pipe would be thrown into the client.
     shim.stdin.end(JSON.stringify(payload));
   }).catch(() => ({}));
 }
 
-function askAtOnce(client, payload) {
-  return heard(spawnSync(SHIM, [client], { input: JSON.stringify(payload), timeout: TIMEOUT_MS }).stdout);
+/** Like `askShim`, but the whole client waits for the reply. This is for events whose handlers it does not await. */
+function askShimSync(clientName, payload) {
+  const shim = spawnSync(SHIM, [clientName], { input: JSON.stringify(payload), timeout: TIMEOUT_MS });
+  return parseReply(shim.stdout);
 }
 
+/** Wraps a function so that it resolves to `undefined` where it would throw. */
 function safely(handler) {
-  return async (...given) => {
+  return async (...args) => {
     try {
-      return await handler(...given);
+      return await handler(...args);
     } catch {
       return undefined;
     }
   };
 }
 
+/** Joins the text parts of a message. */
 function textOf(parts) {
-  return (parts ?? []).flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+  const textParts = (parts ?? []).filter((part) => part.type === "text");
+  return textParts.map((part) => part.text).join("\n");
 }
