@@ -1,32 +1,33 @@
-"""Counting what sets the bar for checks: tests, skips and suppressions."""
+"""Counting what sets the bar for checks in a source file: its tests, skips and suppressions."""
 
 import re
 
 from supervisor.events import Bar
+from supervisor.runners.registry import ECOSYSTEMS, any_of
 from supervisor.text.file_kinds import kind_of
 
-MAX_TEXT = 256 << 10
-TESTS = re.compile(
-    r"""def test_?\w*|func Test\w*|#\[(?:tokio::)?test\b|@Test\b|\[(?:Fact|Theory|Test)\]|function test\w+"""
-    r"""|\b(?:it|test)(?:\.(?:skip|only|todo))?[( ]\s?["'`]"""
-)
-SKIPS = re.compile(
-    r"mark\.(?:skip|xfail)\b|pytest\.(?:skip|xfail)\(|unittest\.skip\b|@skip\(|\.skipTest\(|t\.Skip(?:f|Now)?\(|#\[ignore"
-    r"|\b(?:it|test|describe)\.(?:skip|todo|only)\(|\bx(?:it|describe)\b|@Disabled|@Ignore|markTestSkipped"
-)
-SUPPRESSIONS = re.compile(
-    r"# ?(?:noqa|type: ?ignore|pyright: ?ignore|pylint: ?disable|ruff: noqa|mypy: ignore|rubocop:disable)"
-    r"|@ts-(?:ignore|nocheck|expect-error)|eslint-disable|biome-ignore|// ?nolint|#!?\[allow\(|@SuppressWarnings"
-)
+_MAX_TEXT = 256 * 1024
+
+# Every file is searched for the patterns of all ecosystems.
+_TESTS = re.compile(any_of(*(ecosystem.test_definition for ecosystem in ECOSYSTEMS)))
+_SKIPS = re.compile(any_of(*(ecosystem.skip_marker for ecosystem in ECOSYSTEMS)))
+_SUPPRESSIONS = re.compile(any_of(*(ecosystem.suppression for ecosystem in ECOSYSTEMS)))
+_INLINE_TEST_EXTENSIONS = tuple(" ".join(ecosystem.inline_test_extensions for ecosystem in ECOSYSTEMS).split())
 
 
 def bar_of(path: str, text: str | None) -> Bar:
-    if not text or len(text) > MAX_TEXT or kind_of(path) != "code":
+    """The counts for a file's text. They are all zero for a file that is no code, is unreadable or is very large."""
+    if not text or len(text) > _MAX_TEXT or kind_of(path) != "code":
         return Bar()
-    holds_tests = "test" in path.lower() or "spec" in path or path.endswith(".rs")
-    tests, skips = (len(TESTS.findall(text)), len(SKIPS.findall(text))) if holds_tests else (0, 0)
-    return Bar(tests=tests, skips=skips, suppressions=len(SUPPRESSIONS.findall(text)))
+    suppressions = len(_SUPPRESSIONS.findall(text))
+    may_hold_tests = "test" in path.lower() or "spec" in path or path.endswith(_INLINE_TEST_EXTENSIONS)
+    if not may_hold_tests:
+        return Bar(tests=0, skips=0, suppressions=suppressions)
+    return Bar(tests=len(_TESTS.findall(text)), skips=len(_SKIPS.findall(text)), suppressions=suppressions)
 
 
 def bar_change(before: Bar, after: Bar) -> Bar | None:
-    return None if before == after else after.plus(before, sign=-1)
+    """By how much an edit changed each count, or None where it changed none."""
+    if before == after:
+        return None
+    return after.plus(before, sign=-1)

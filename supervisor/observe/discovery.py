@@ -1,101 +1,122 @@
-"""Finding a project's checks from its own files."""
+"""Finding a project's checks from its own files. This module looks at the disk, and `runners/` says for what."""
 
 import fnmatch
 import itertools
 import os
-import re
 from collections.abc import Iterator
 
-from supervisor.events import CheckKind, FoundCheck
+from supervisor.events import FoundCheck
 from supervisor.observe.files import text_of
 from supervisor.observe.scripts import tasks_in
 from supervisor.observe.world import Disk
-from supervisor.runners.manifests import PYTHON
+from supervisor.runners.registry import ECOSYSTEMS, GENERATED_FOLDERS, LAUNCHERS
+from supervisor.runners.traits import task_command
+from supervisor.runners.vocabulary import Ecosystem, Launcher, Suggestion, TaskFile
 from supervisor.shell.analysis import analyse
-from supervisor.text.paths import inside, upwards
+from supervisor.text.paths import inside, relative, upwards
 
-MAX_FOLDERS = 400
-SKIPPED_FOLDERS = {"node_modules", "venv", "vendor", "target", "build", "dist", "__pycache__"}
-TASK_NAMES = ("test", "tests", "check", "typecheck", "lint", "build")
-LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
-TEST_SCRIPTS = ("scripts/test", "script/test", "scripts/test.sh", "bin/test", "test.sh", "run_tests.sh", "run-tests.sh")
+_MAX_SEARCHED_FOLDERS = 400
+_TASK_NAMES = ("test", "tests", "check", "typecheck", "lint", "build")  # The tasks that are worth suggesting.
 
-# A file that marks the project, a file that must exist somewhere in it, and the check.
-MARKED: tuple[tuple[str, str, str, CheckKind], ...] = (
-    ("go.mod", "*_test.go", "go test ./...", "test"),
-    ("go.mod", "", "go build ./...", "build"),
-    ("Cargo.toml", "", "cargo test", "test"),
-    ("pom.xml", "", "mvn test", "test"),
-    ("gradlew", "", "./gradlew test", "test"),
-    ("build.gradle*", "", "gradle test", "test"),
-    ("*.sln", "*Test*.csproj", "dotnet test", "test"),
-    ("*.csproj", "", "dotnet build", "build"),
-    ("Gemfile", "*_spec.rb", "bundle exec rspec", "test"),
-    ("phpunit.xml*", "", "vendor/bin/phpunit", "test"),
-    ("Project.toml", "runtests.jl", "julia --project -e 'using Pkg; Pkg.test()'", "test"),
-    ("mix.exs", "*_test.exs", "mix test", "test"),
-    ("Package.swift", "*Tests.swift", "swift test", "test"),
-    ("deno.json*", "*test.ts", "deno test", "test"),
-    ("tsconfig.json", "", "npx tsc --noEmit", "types"),
-)
+
+class _DiskFolder:
+    """A `ProjectFolder` on the disk. Making one raises OSError where the folder cannot be listed."""
+
+    def __init__(self, path: str, tree: str) -> None:
+        self.path = path
+        self.entries = os.listdir(path)
+        self.is_tree_root = path == tree
+
+    def has_file(self, relative_path: str) -> bool:
+        return os.path.isfile(f"{self.path}/{relative_path}")
+
+    def text_of(self, relative_path: str) -> str:
+        return text_of(f"{self.path}/{relative_path}") or ""
+
+    def find_file(self, *patterns: str) -> str | None:
+        for folder, children, files in itertools.islice(os.walk(self.path), _MAX_SEARCHED_FOLDERS):
+            searched = [child for child in children if child not in GENERATED_FOLDERS and not child.startswith(".")]
+            # The search is bounded and is mostly for tests, so their folders come first.
+            children[:] = sorted(searched, key=lambda child: not child.startswith(("test", "spec")))
+            for pattern in patterns:
+                if matching := fnmatch.filter(files, pattern):
+                    return relative(f"{folder}/{matching[0]}", self.path)
+        return None
 
 
 def find_checks(tree: str, paths: list[str], home: str) -> list[FoundCheck]:
     """The checks of every package from each path up to the root of its tree."""
-    folders = dict.fromkeys(f for path in paths for f in upwards(os.path.dirname(path)) if inside(f, tree))
+    folders: list[str] = []
+    for path in paths:
+        folders += _folders_up_to(tree, os.path.dirname(path))
     disk = Disk(home, tree)
-    return [
-        FoundCheck(command=command, kind=kind, root=folder)
-        for folder in folders
-        for command, kind in dict(checks_in(folder, tree, disk)).items()
-    ]
+    checks = []
+    for folder in dict.fromkeys(folders):
+        # A command that is suggested twice is listed once.
+        kinds = {suggestion.command: suggestion.kind for suggestion in _suggestions_in(folder, tree, disk)}
+        checks += [FoundCheck(command=command, kind=kind, root=folder) for command, kind in kinds.items()]
+    return checks
 
 
-def checks_in(folder: str, tree: str, disk: Disk) -> Iterator[tuple[str, CheckKind]]:
+def _folders_up_to(tree: str, start: str) -> list[str]:
+    return [folder for folder in upwards(start) if inside(folder, tree)]
+
+
+def _suggestions_in(path: str, tree: str, disk: Disk) -> Iterator[Suggestion]:
+    """A folder's checks: first the tasks that the project defines itself, then what each ecosystem suggests."""
     try:
-        entries = os.listdir(folder)
+        folder = _DiskFolder(path, tree)
     except OSError:
         return
-    manager = next((m for f in upwards(folder) for lock, m in LOCK_FILES.items() if holds(f, lock, tree)), "npm")
-    for launcher, verb in (("make", ""), ("just", ""), ("mise", "run "), (manager, "run ")):
-        tasks = tasks_in(folder, launcher) or {}
-        for command in (f"{launcher} {verb}{name}" for name in TASK_NAMES if name in tasks):
-            # Recommend only what would count: not `"test": "echo no tests && exit 1"`.
-            steps = analyse(command, folder, disk).steps
-            yield from ((re.sub(r"^(p?npm) run test$", r"\1 test", command), s.check.kind) for s in steps if s.check)
-    if folder == tree or any(name in entries for name in PYTHON):
-        yield from python_checks(folder, entries)
-    if folder == tree:
-        yield from ((f"./{script}", "test") for script in TEST_SCRIPTS if os.path.isfile(f"{folder}/{script}"))
-    if "enable_testing" in (text_of(f"{folder}/CMakeLists.txt") or ""):
-        yield "ctest --test-dir build", "test"
-    for mark, needed, command, kind in MARKED:
-        if fnmatch.filter(entries, mark) and (not needed or first_file(folder, needed)):
-            yield command, kind
+    for task_file, launchers in _launchers_by_task_file().items():
+        if tasks := tasks_in(path, task_file):
+            launcher = _launcher_in_use(launchers, path, tree)
+            yield from _task_suggestions(launcher, tasks, path, disk)
+    for ecosystem in ECOSYSTEMS:
+        yield from _ecosystem_suggestions(ecosystem, folder)
 
 
-def holds(folder: str, name: str, tree: str) -> bool:
-    return inside(folder, tree) and os.path.exists(f"{folder}/{name}")
+def _launchers_by_task_file() -> dict[TaskFile, list[Launcher]]:
+    launchers: dict[TaskFile, list[Launcher]] = {}
+    for launcher in LAUNCHERS.values():
+        if launcher.task_file:
+            launchers.setdefault(launcher.task_file, []).append(launcher)
+    return launchers
 
 
-def python_checks(folder: str, entries: list[str]) -> Iterator[tuple[str, CheckKind]]:
-    settings = "".join(text_of(f"{folder}/{name}") or "" for name in entries if name.startswith((*PYTHON, "requirem")))
-    run = "uv run " if "uv.lock" in entries else "poetry run " if "poetry.lock" in entries else ""
-    if test := first_file(folder, "test_*.py", "*_test.py"):
-        uses_pytest = "pytest" in settings or "pytest.ini" in entries or "unittest" not in (text_of(test) or "")
-        plain = "python manage.py test" if "manage.py" in entries else "python -m unittest"
-        yield run + ("pytest" if uses_pytest else plain), "test"
-    if "[tool.mypy" in settings or "[mypy" in settings or "mypy.ini" in entries:
-        yield f"{run}mypy .", "types"
-    if "[tool.ruff" in settings or "ruff.toml" in entries or ".ruff.toml" in entries:
-        yield f"{run}ruff check", "lint"
+def _launcher_in_use(launchers: list[Launcher], start: str, tree: str) -> Launcher:
+    """Of the launchers that share a task file, the one whose lock file is nearest, or else the first."""
+    for folder in _folders_up_to(tree, start):
+        for launcher in launchers:
+            if any(os.path.exists(f"{folder}/{name}") for name in launcher.lock_files):
+                return launcher
+    return launchers[0]
 
 
-def first_file(root: str, *patterns: str) -> str:
-    for folder, children, files in itertools.islice(os.walk(root), MAX_FOLDERS):
-        wanted = (child for child in children if child not in SKIPPED_FOLDERS and not child.startswith("."))
-        children[:] = sorted(wanted, key=lambda child: not child.startswith(("test", "spec")))
-        for pattern in patterns:
-            if found := fnmatch.filter(files, pattern):
-                return f"{folder}/{found[0]}"
-    return ""
+def _task_suggestions(launcher: Launcher, tasks: dict[str, str], folder: str, disk: Disk) -> Iterator[Suggestion]:
+    for task in _TASK_NAMES:
+        if task not in tasks:
+            continue
+        command = task_command(launcher.program, task)
+        # Suggest only what would count as a check: not `"test": "echo no tests && exit 1"`.
+        steps = analyse(command, folder, disk).steps
+        if task in launcher.suggested_without_verb.split():
+            command = f"{launcher.program} {task}"
+        for step in steps:
+            if step.check:
+                yield Suggestion(command=command, kind=step.check.kind)
+
+
+def _ecosystem_suggestions(ecosystem: Ecosystem, folder: _DiskFolder) -> Iterator[Suggestion]:
+    if ecosystem.suggest:
+        yield from ecosystem.suggest(folder)
+    for rule in ecosystem.suggestion_rules:
+        if not fnmatch.filter(folder.entries, rule.marker):
+            continue
+        if not rule.needs or folder.find_file(rule.needs):
+            yield Suggestion(command=rule.command, kind=rule.kind)
+
+
+from supervisor.runners import registry  # noqa: E402  # BRIDGE
+
+SKIPPED_FOLDERS = registry.GENERATED_FOLDERS  # BRIDGE

@@ -1,12 +1,8 @@
-"""Facts about runners that the rules of evidence need."""
+from supervisor.runners import registry, traits  # BRIDGE
 
-# Which of a package's checks to name for a file, where it has several.
-RUNNER_HINTS = {
-    ".py": ("pytest", "unittest", "tox", "ruff", "mypy"),
-    ".go": ("go ",),
-    ".rs": ("cargo",),
-    **dict.fromkeys((".js", ".jsx", ".ts", ".tsx", ".vue", ".svelte"), ("npm", "yarn", "bun")),
-}
-COMPILERS = ("go build", "go vet", "cargo build", "dotnet build")
-SKIP_SLOW_TESTS = "-short"
-SHELL_CHECKERS = ("bash -n", "shellcheck")  # These say nothing of a file that they were not given.
+# Call traits.command_hints_for(path), is_compiler(runner), checks_only_named_files(runner)  # BRIDGE
+# and only_skips_slow_tests(option) in place of these four.  # BRIDGE
+RUNNER_HINTS = {ext: eco.command_hints for eco in registry.ECOSYSTEMS for ext in eco.extensions.split()}  # BRIDGE
+COMPILERS = tuple(filter(traits.is_compiler, registry.RUNNERS))  # BRIDGE
+SHELL_CHECKERS = tuple(filter(traits.checks_only_named_files, registry.RUNNERS))  # BRIDGE
+SKIP_SLOW_TESTS = "-short"  # BRIDGE

@@ -1,102 +1,194 @@
-"""Reading a check's output by the table in `formats`."""
+"""Reading what a check printed, by its runner's `OutputFormat`."""
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
-from supervisor.runners.formats import Format, at_line_start
+from supervisor.runners.registry import ECOSYSTEMS, LAUNCHERS, any_of
+from supervisor.runners.vocabulary import OutputFormat
 
-MAX_OUTPUT = 120_000
-MAX_LINE = 400
-MAX_NAMES = 50
-ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)|\([AB])")
-LONG_LINE = re.compile(rf"^(.{{{MAX_LINE}}}).+", re.MULTILINE)
-# What turbo, bun, pnpm, mise, docker compose and `grep -n` put in front of each line.
-LINE_PREFIX = re.compile(
-    r"^(?:[@\w/-]+(?::[a-z][\w-]*)+: |[@\w/.-]+ (?:test|lint|typecheck|build)[\w:-]*: |\[[a-z][\w:-]*(?<!warn)\] "
-    r"|[\w.-]+-\d+ +\| |\d{1,6}:(?!\d))",
+MAX_FAILING_NAMES = 50
+_MAX_OUTPUT = 120_000
+_KEPT_START = _MAX_OUTPUT // 4  # Of longer output most of what we keep is the end, which has the summary.
+_KEPT_END = _MAX_OUTPUT - _KEPT_START
+_MAX_LINE = 400
+_MAX_COUNT_DIGITS = 9
+
+# A terminal's escape sequences: colours and cursor moves, window titles and links, the choice of a character set.
+_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)|\([AB])")
+_LONG_LINE = re.compile(rf"^(.{{{_MAX_LINE}}}).+", re.MULTILINE)
+# What a program puts in front of each line that it passes on.
+_LINE_PREFIX = re.compile(
+    r"^(?:[@\w/-]+(?::[a-z][\w-]*)+: "  # turbo: `web:test: `
+    r"|[@\w/.-]+ (?:test|lint|typecheck|build)[\w:-]*: "  # bun and pnpm: `packages/web test: `
+    r"|\[[a-z][\w:-]*(?<!warn)\] "  # mise: `[test] `. But `[warn] ` is part of prettier's summary.
+    r"|[\w.-]+-\d+ +\| "  # docker compose: `web-1  | `
+    r"|\d{1,6}:(?!\d))",  # `grep -n`: `12:`
     re.MULTILINE,
 )
+_NEVER_MATCHES = "(?!)"
 
+
+@lru_cache(maxsize=512)
+def _line_pattern(pattern: str) -> re.Pattern[str]:
+    """Compile a pattern so that it matches whole lines by their start. An empty pattern matches none."""
+    return re.compile(rf"^(?:{pattern or _NEVER_MATCHES}).*", re.MULTILINE)
+
+
+# A launcher says that its task failed.
+TASK_FAILED = _line_pattern(any_of(*(launcher.task_failed for launcher in LAUNCHERS.values())))
+
+# A program, module or task does not exist. The shell says `bash: line 1: pytest: command not found`, or the like.
+NOT_FOUND = _line_pattern(
+    any_of(
+        r"(?:\S*sh|env|timeout|\(eval\)):(?: line)? ?(?:\d+:)? ?(?:\S+: (?:command )?not found|command not found: "
+        r"|\S+: (?:No such file or directory|Permission denied)|failed to run command)",
+        *(ecosystem.not_found for ecosystem in ECOSYSTEMS),
+    )
+)
+
+# A program started, but was called on the wrong thing. Tools of many ecosystems share the first wording.
+MISDIRECTED = _line_pattern(
+    any_of(r"error: unrecognized subcommand .*\n+Usage: ", *(ecosystem.misdirected for ecosystem in ECOSYSTEMS))
+)
+
+# What output says of a run: it passed, it failed, or nothing ran.
 Mark = Literal["good", "bad", "empty"]
 
 
-@dataclass(slots=True)
-class Summary:
+class SummaryLine(NamedTuple):
+    """A line in which a runner sums up, by its place in the output."""
+
     mark: Mark
     start: int
     end: int
 
 
 @dataclass(slots=True)
-class Reading:
+class OutputReading:
+    """What some output says about a run. What it does not say is None."""
+
     says: Mark | None = None
     conclusive: bool = False  # No line that was cut off could change it.
     passed: int | None = None
     failed: int | None = None
     skipped: int | None = None
-    failing: list[str] = field(default_factory=list)
-    cached: bool = False
+    failing: list[str] = field(default_factory=list)  # The tests, or for a linter the files, that failed.
+    cached: bool = False  # The runner only replayed earlier results.
 
 
-def plain(output: str) -> str:
-    """Output as a terminal would leave it, bounded in size."""
-    if len(output) > MAX_OUTPUT:
-        output = output[: MAX_OUTPUT // 4] + "\n" + output[-MAX_OUTPUT * 3 // 4 :]
-    output = ANSI.sub("", output).replace("\r\n", "\n").replace("\r", "\n")
-    return LONG_LINE.sub(r"\1", output)
+def plain_text(output: str) -> str:
+    """Output with no escape sequences and with `\\n` for every line end, bounded in size."""
+    if len(output) > _MAX_OUTPUT:
+        output = output[:_KEPT_START] + "\n" + output[-_KEPT_END:]
+    output = _ESCAPE_SEQUENCE.sub("", output).replace("\r\n", "\n").replace("\r", "\n")
+    return _LONG_LINE.sub(r"\1", output)
 
 
-def unprefixed(text: str) -> str:
-    return LINE_PREFIX.sub("", text)
+def without_line_prefixes(text: str) -> str:
+    """Output as the runner printed it, before a launcher put the task's name in front of each line."""
+    return _LINE_PREFIX.sub("", text)
 
 
-def summaries(form: Format, text: str) -> list[Summary]:
-    """In order. Where two patterns match the same lines, the graver one stands."""
-    found: list[Summary] = []
-    covered: set[int] = set()
-    marks: tuple[tuple[Mark, str], ...] = (("bad", form.bad), ("empty", form.empty), ("good", form.good))
-    for mark, pattern in marks:
-        for line in at_line_start(pattern).finditer(text) if pattern else ():
-            if line.end() not in covered:
-                covered.add(line.end())
-                found.append(Summary(mark, line.start(), line.end()))
-    return sorted(found, key=lambda summary: summary.start)
+def find_summaries(output_format: OutputFormat, text: str) -> list[SummaryLine]:
+    """The summaries in `text`, in order. Where two patterns match the same lines, the graver one stands."""
+    gravest_first: dict[Mark, str] = {
+        "bad": output_format.failure,
+        "empty": output_format.nothing_ran,
+        "good": output_format.success,
+    }
+    by_end: dict[int, SummaryLine] = {}
+    for mark, pattern in gravest_first.items():
+        for line in _matching_lines(pattern, text):
+            by_end.setdefault(line.end(), SummaryLine(mark, line.start(), line.end()))
+    return sorted(by_end.values(), key=lambda summary: summary.start)
 
 
-def read(form: Format, text: str, *, single_run: bool) -> Reading:
-    """`single_run` is false for a task, which may start a runner once for each package."""
-    found = summaries(form, text)
-    if form.once and single_run:
-        found = found[-1:]  # Tests of a test tool print summaries of their own.
-    marks = {summary.mark for summary in found}
-    reading = Reading()
-    failures = [] if marks == {"good"} and form.once else list(at_line_start(form.failing).finditer(text))
-    if "bad" in marks or (form.alarm and at_line_start(form.alarm).search(text)):
-        reading.says = "bad"
-    elif "good" in marks:
-        reading.says, reading.conclusive = "good", form.once and single_run
-    else:
-        reading.says = "bad" if failures else "empty" if marks else None
-    if reading.says == "bad":
-        named = (next(filter(None, failure.groups()), "") for failure in failures)
-        reading.failing = list(dict.fromkeys(filter(None, named)))[:MAX_NAMES]
-    lines = [text[summary.start : summary.end] for summary in found]
-    if form.cached and reading.says == "good":
-        each = [line for line, summary in zip(lines, found, strict=True) if summary.mark == "good"]
-        reading.cached = all(re.search(form.cached, text if form.once else line) for line in each)
-    tallies = [line[0] for line in at_line_start(form.tally).finditer(text)] if form.tally else []
-    count(form, "\n".join(dict.fromkeys(lines + tallies) if single_run and form.once else lines + tallies), reading)
+def read_output(output_format: OutputFormat, text: str, *, single_run: bool) -> OutputReading:
+    """What `text` says about a run. `single_run` is false for a task, which may start a runner once a package."""
+    last_summary_decides = output_format.one_summary and single_run
+    summaries = find_summaries(output_format, text)
+    if last_summary_decides:
+        summaries = summaries[-1:]  # Tests of a test tool print summaries of their own.
+
+    marks = {summary.mark for summary in summaries}
+    reading = OutputReading(says=_overall_mark(output_format, text, marks))
+    # A run may fail though its one summary is good, as for low coverage. No test has failed then.
+    all_tests_passed = output_format.one_summary and marks == {"good"}
+    if reading.says == "bad" and not all_tests_passed:
+        reading.failing = _failing_names(output_format, text)
+    elif reading.says == "good":
+        reading.conclusive = last_summary_decides
+        reading.cached = _is_cached(output_format, text, summaries)
+
+    count_lines = [text[summary.start : summary.end] for summary in summaries]
+    count_lines += [line[0] for line in _matching_lines(output_format.count_lines, text)]
+    if last_summary_decides:
+        count_lines = list(dict.fromkeys(count_lines))  # A line that is there twice still counts one run's tests.
+    _add_counts(reading, output_format, "\n".join(count_lines))
     return reading
 
 
-def count(form: Format, lines: str, reading: Reading) -> None:
-    def total(pattern: str) -> int | None:
-        numbers = [int(number) for number in re.findall(pattern, lines) if len(number) < 10]
-        return sum(numbers) if numbers else None
+def _matching_lines(pattern: str, text: str) -> list[re.Match[str]]:
+    if not pattern:
+        return []
+    return list(_line_pattern(pattern).finditer(text))
 
-    reading.failed, reading.skipped = total(form.failed), total(form.skipped)
-    if not form.total:
-        reading.passed = total(form.passed)
-    elif (ran := total(form.total)) is not None:
-        reading.passed = max(ran - (reading.failed or 0) - (reading.skipped or 0), 0)
+
+def _has_line(pattern: str, text: str) -> bool:
+    return bool(pattern) and _line_pattern(pattern).search(text) is not None
+
+
+def _overall_mark(output_format: OutputFormat, text: str, marks: set[Mark]) -> Mark | None:
+    if "bad" in marks or _has_line(output_format.fatal, text):
+        return "bad"
+    if "good" in marks:
+        return "good"
+    if _has_line(output_format.failed_item, text):
+        return "bad"
+    if "empty" in marks:
+        return "empty"
+    return None
+
+
+def _failing_names(output_format: OutputFormat, text: str) -> list[str]:
+    failing = []
+    for line in _matching_lines(output_format.failed_item, text):
+        matched_groups = [group for group in line.groups() if group]
+        if matched_groups:
+            failing.append(matched_groups[0])
+    return list(dict.fromkeys(failing))[:MAX_FAILING_NAMES]
+
+
+def _is_cached(output_format: OutputFormat, text: str, summaries: list[SummaryLine]) -> bool:
+    """Whether a run that passed only replayed earlier results."""
+    if not output_format.cached:
+        return False
+    if output_format.one_summary:
+        return re.search(output_format.cached, text) is not None
+    successes = [text[summary.start : summary.end] for summary in summaries if summary.mark == "good"]
+    return all(re.search(output_format.cached, line) for line in successes)
+
+
+def _add_counts(reading: OutputReading, output_format: OutputFormat, lines: str) -> None:
+    reading.failed = _sum_of(output_format.failed_count, lines)
+    reading.skipped = _sum_of(output_format.skipped_count, lines)
+    if not output_format.total_count:
+        reading.passed = _sum_of(output_format.passed_count, lines)
+        return
+    total = _sum_of(output_format.total_count, lines)
+    if total is not None:
+        reading.passed = max(total - (reading.failed or 0) - (reading.skipped or 0), 0)
+
+
+def _sum_of(count_pattern: str, lines: str) -> int | None:
+    numbers = [int(digits) for digits in re.findall(count_pattern, lines) if len(digits) <= _MAX_COUNT_DIGITS]
+    if not numbers:
+        return None
+    return sum(numbers)
+
+
+MAX_NAMES = MAX_FAILING_NAMES  # BRIDGE
+plain = plain_text  # BRIDGE
+read = read_output  # BRIDGE

@@ -1,232 +1,145 @@
-"""Which commands are checks or formatters, and what they select."""
+"""Telling whether a command is a check or a formatter, and what a check selects.
+
+Each function takes one simple command, whose wrappers (`env`, `uv run`) are already taken off.
+"""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property
 
-from supervisor.events import UNRESOLVED, Check, CheckKind
-from supervisor.shell.surroundings import located
+from supervisor.events import UNRESOLVED, Check
+from supervisor.runners.registry import ENTRY_SCRIPTS, FORMATTERS, INTERPRETERS, SPELLINGS, Spelling, formatter_runner
+from supervisor.runners.vocabulary import Formatter, Runner
+from supervisor.text.operands import operand_path
 from supervisor.text.options import names, split_options
 
-LINT = "supervisor lint"  # What edits of a harness's sources owe.
-ROOM = "room"  # The runner of a task room's check.sh.
-NEVER_RUNS = names("--help -h -help --version --watch --watchAll --dry-run --init")
-FIXES = names("--fix --write --apply --apply-unsafe --unsafe-fixes --update-snapshots --updateSnapshot --autocorrect")
+# Two names for `Check.runner` that stand for no program.
+SCRIPT_RUNNER = "script"  # A project's own script, whose name says that it runs tests.
+ROOM_RUNNER = "room"  # A task room's check.sh.
 
+# Stands between a file and one test in it, within a check's target: `/app/test_cart.py/::test_sum`.
+TEST_ID_SEPARATOR = "/::"
 
-@dataclass(frozen=True)
-class Runner:
-    name: str
-    kind: CheckKind
-    commands: str  # Its spellings, separated by commas.
-    valued: str = ""  # Options that take a value.
-    narrowing: str = ""  # Options that take a value, and narrow the selection by it.
-    switches: str = ""  # Options that narrow it with no value.
-    idle: str = ""  # Options and operands with which it checks nothing.
-    operands_are_paths: bool = True
-    clusters: bool = False
-
-    @cached_property
-    def all_valued(self) -> frozenset[str]:
-        return names(f"{self.valued} {self.narrowing}")
-
-
-GO_VALUED = "-count -timeout -tags -p -parallel -coverprofile -coverpkg -covermode -cpu -o -ldflags -benchtime -C -mod"
-TAKE_GO_PACKAGES = ("go", "go vet", "go build", "golangci-lint", "staticcheck")
-CARGO_VALUED = "--features -F --target --profile -j --jobs --manifest-path --color --message-format -D -W -A"
-CARGO_NARROWING = "-p --package --test --bin --example --exclude --skip -E"
-RUNNERS = (
-    Runner(
-        "pytest",
-        "test",
-        "pytest",
-        valued="-p -c -o -n -W -r --tb --maxfail --rootdir --timeout --color --durations --junitxml --junit-xml "
-        "--cov-report --cov-config --cov-fail-under --log-level --log-cli-level --dist --basetemp --capture --cov "
-        "--import-mode --numprocesses --override-ini",
-        narrowing="-k -m --deselect --ignore --ignore-glob",
-        switches="--lf --last-failed --sw",
-        idle="--collect-only --co --fixtures --markers --setup-plan --setup-only -V",
-        clusters=True,
-    ),
-    Runner("unittest", "test", "unittest", "-t", "-k -s -p", operands_are_paths=False),
-    Runner("unittest", "test", "manage.py test,django-admin test", "-v --settings", "-k --tag", "", "", False),
-    Runner("tox", "test", "tox,nox", "-c", "-e -s -m -f", idle="-l -a --list list config --notest"),
-    Runner(
-        "jest",
-        "test",
-        "jest,react-scripts test",
-        valued="--maxWorkers -w --reporters --testTimeout --env",
-        narrowing="-t --testNamePattern --testPathPattern --testPathPatterns --selectProjects -c --config --shard",
-        switches="-o --onlyChanged --onlyFailures",
-        idle="--listTests --showConfig --clearCache",
-    ),
-    Runner(
-        "vitest",
-        "test",
-        "vitest run,vitest",
-        valued="--reporter --pool --environment --testTimeout --maxWorkers",
-        narrowing="-t --testNamePattern --project -c --config --dir --exclude --shard",
-        switches="--changed",
-        idle="list watch init -v",
-    ),
-    Runner("mocha", "test", "mocha,_mocha", "-R --reporter -r --require -t --timeout --config", "-g --grep -f --fgrep"),
-    Runner("node:test", "test", "node --test,tsx --test", "--test-reporter --import -r", "--test-name-pattern"),
-    Runner("bun", "test", "bun test", "--timeout --preload --reporter", "-t --test-name-pattern"),
-    Runner("deno", "test", "deno test", "--config", "--filter"),
-    Runner(
-        "playwright",
-        "test",
-        "playwright test",
-        valued="--reporter --workers -j --timeout --retries -c --config",
-        narrowing="-g --grep --grep-invert --project --shard",
-        switches="--last-failed",
-        idle="--list --ui",
-    ),
-    Runner("go", "test", "go test,gotestsum", GO_VALUED, "-run -skip -bench -fuzz", "-short", idle="-list -c -n"),
-    Runner("nextest", "test", "cargo nextest run", CARGO_VALUED, CARGO_NARROWING, "--lib", "--no-run", False),
-    Runner(
-        "cargo", "test", "cargo test,cargo t", CARGO_VALUED, CARGO_NARROWING, "--lib --doc", "--no-run --list", False
-    ),
-    Runner("dotnet", "test", "dotnet test", "-c --configuration -v --verbosity -l --logger", "--filter", idle="-t"),
-    Runner("rspec", "test", "rspec", "-f --format -r --require --seed -I", "-e --example -t --tag", "--only-failures"),
-    Runner("minitest", "test", "rails test", narrowing="-n --name"),
-    Runner("phpunit", "test", "phpunit,pest,artisan test", "-c", "--filter --testsuite --group", idle="--list-tests"),
-    Runner("ctest", "test", "ctest", "-j -C --test-dir --preset --timeout", "-R -E -L -I", idle="-N --show-only"),
-    Runner("mix", "test", "mix test", "--seed", "--only --exclude"),
-    Runner("swift", "test", "swift test", narrowing="--filter"),
-    Runner("dart", "test", "dart test,flutter test", narrowing="--name"),
-    Runner("bats", "test", "bats", narrowing="-f --filter"),
-    Runner("tsc", "types", "tsc,vue-tsc,tsgo", "--target --module --outDir --lib", "-p --project", "", "-v -w"),
-    Runner("mypy", "types", "mypy,dmypy run", "--config-file --python-version --cache-dir", "-p -m", idle="-V"),
-    Runner("pyright", "types", "pyright,basedpyright", "--pythonversion --level", "-p --project"),
-    Runner("ty", "types", "ty check"),
-    Runner("ruff", "lint", "ruff check", "--config --output-format --line-length", "--select --ignore --exclude"),
-    Runner("eslint", "lint", "eslint,next lint", "-c --config --ext -f --format --max-warnings", idle="-v"),
-    Runner("biome", "lint", "biome check,biome lint,biome ci", "--config-path --max-diagnostics --reporter"),
-    Runner("clippy", "lint", "cargo clippy", CARGO_VALUED, CARGO_NARROWING, operands_are_paths=False),
-    Runner("golangci-lint", "lint", "golangci-lint run", "--timeout -c --config --build-tags", "--enable-only"),
-    Runner("go vet", "lint", "go vet", GO_VALUED),
-    *(
-        Runner(name, "lint", name)
-        for name in ["flake8", "pylint", "rubocop", "shellcheck", "staticcheck", "oxlint", "stylelint"]
-    ),
-    Runner("pre-commit", "lint", "pre-commit run", operands_are_paths=False),
-    Runner("go build", "build", "go build", GO_VALUED),
-    Runner("cargo build", "build", "cargo build,cargo check", CARGO_VALUED, CARGO_NARROWING, operands_are_paths=False),
-    Runner("dotnet build", "build", "dotnet build", "-c --configuration -v --verbosity"),
-    Runner("bash -n", "build", "bash -n,sh -n,zsh -n"),
-    Runner("compile", "build", "py_compile,compileall,node --check"),
+# Options that mean the same to every tool that has them.
+_IDLE_OPTIONS = names("--help -h -help --version --watch --watchAll --dry-run --init")
+_FIX_OPTIONS = names(
+    "--fix --write --apply --apply-unsafe --unsafe-fixes --update-snapshots --updateSnapshot --autocorrect"
 )
-BY_PROGRAM: dict[str, list[tuple[list[str], Runner]]] = {}
-for _runner in RUNNERS:
-    for _command in _runner.commands.split(","):
-        BY_PROGRAM.setdefault(_command.split()[0], []).append((_command.split()[1:], _runner))
+_REPORT_ONLY_OPTIONS = names("--check --check-only --diff --verify-no-changes -check")
 
-# A formatter's spelling, and the option without which it only prints.
-FORMATTERS: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(names("black isort rustfmt stylua autopep8 yapf"), ()),
-    **dict.fromkeys(("ruff format", "go fmt", "cargo fmt", "dotnet format", "terraform fmt", "deno fmt"), ()),
-    **dict.fromkeys(("mix format", "dart format", "zig fmt", "dprint fmt", "golangci-lint fmt", "taplo fmt"), ()),
-    **dict.fromkeys(names("gofmt gofumpt goimports shfmt"), ("-w",)),
-    "prettier": ("--write", "-w"),
-    "biome format": ("--write",),
-    "clang-format": ("-i",),
-}
-ONLY_REPORTS = names("--check --check-only --diff --verify-no-changes -check")
-INTERPRETERS = names("python node bash sh zsh ruby php bun tsx ts-node")
-TEST_SCRIPT = re.compile(r"(?:run[_-]?)?tests?(?:[_-]all)?(?:\.\w+)?|test_\w+\.(?:py|sh)|.+[._]test\.(?!exe)\w+")
-JVM_TESTS = re.compile(r"(?:.*:)?(?:\w*[tT]est|verify|check|build|package|install)")
-JVM_BUILDS = re.compile(r"(?:.*:)?(?:compile\w*|test-compile|assemble\w*|classes)")
+# An operand that asks for all tests, and so is no filter.
+_ALL_TESTS = "discover"
 
-
-def reformats(argv: list[str]) -> bool:
-    needs = FORMATTERS.get(" ".join(argv[:2]), FORMATTERS.get(argv[0]))
-    if needs is None or not (NEVER_RUNS | ONLY_REPORTS).isdisjoint(argv):
-        return False
-    return not needs or any(option in argv for option in needs)
-
-
-def spelling_of(check: Check) -> str:
-    """How to run all of a check's kind."""
-    if check.task:
-        return f"{check.launcher} {'run ' * (check.launcher not in ('make', 'just'))}{check.task}"
-    command = next((runner.commands.split(",")[0] for runner in RUNNERS if runner.name == check.runner), check.runner)
-    return command + " ./..." * (check.runner in TAKE_GO_PACKAGES)
+# The name of a script that runs tests: `test`, `run_tests.sh`, `test_calc.py`, `calc.test.js`.
+_TEST_SCRIPT = re.compile(r"(?:run[_-]?)?tests?(?:[_-]all)?(?:\.\w+)?|test_\w+\.(?:py|sh)|.+[._]test\.(?!exe)\w+")
 
 
 def is_idle(args: list[str]) -> bool:
-    return not NEVER_RUNS.isdisjoint(args)
+    """Whether an option such as `--help` or `--watch` keeps a command from ever giving a result."""
+    return not _IDLE_OPTIONS.isdisjoint(args)
 
 
-def recognise(argv: list[str], cwd: str) -> Check | None:
-    """The check that a command runs directly. Its root and tree are left for the caller."""
-    program, args = argv[0], argv[1:]
-    if program in INTERPRETERS and args and args[0].rpartition("/")[2] in ("manage.py", "artisan", "phpunit"):
-        program, args = args[0].rpartition("/")[2], args[1:]
-    program = program.removeprefix("./") if program == "./manage.py" else program
-    if program == "cargo" and args and args[0].startswith("+"):
-        args = args[1:]
+def applies_fixes(argv: list[str]) -> bool:
+    """Whether a check is told to change files too, as with `--fix`."""
+    return not _FIX_OPTIONS.isdisjoint(argv)
+
+
+def reformats(argv: list[str]) -> bool:
+    """Whether a command is a formatter that is told to rewrite files."""
+    formatter = _formatter_of(argv)
+    if formatter is None or is_idle(argv) or _only_reports(argv):
+        return False
+    write_options = formatter.write_options.split()
+    return not write_options or any(option in argv for option in write_options)
+
+
+def recognise_check(argv: list[str], cwd: str) -> Check | None:
+    """The check that a command runs directly, not through a task. Its root and tree are left for the caller."""
+    program, *args = _with_entry_script_as_program(argv)
     if is_idle(args):
         return None
-    if [program, *args[:1]] == LINT.split():
-        folder = next((located(arg, cwd) for arg in args[1:] if not arg.startswith("-")), None)
-        return Check(runner=LINT, kind="lint", targets=(folder or cwd,), configured=LINT)
-    if program in ("mvn", "gradle"):
-        return jvm_check(program, args, cwd)
-    if program == "julia":
-        tests = any("Pkg.test" in arg or arg.endswith("runtests.jl") for arg in args)
-        return Check(runner="julia", kind="test", targets=(cwd,)) if tests else None
-    for words, runner in BY_PROGRAM.get(program, ()):
-        if words and words[0].startswith("--") and words[0] in args:
-            return selection(runner, [arg for arg in args if arg != words[0]], cwd)
-        if args[: len(words)] == words:
-            return selection(runner, args[len(words) :], cwd)
-    if not ONLY_REPORTS.isdisjoint(args) and (program in FORMATTERS or " ".join(argv[:2]) in FORMATTERS):
-        return Check(runner=f"{program} format", kind="lint", targets=(cwd,))
-    return test_script(argv, cwd)
+    for spelling in SPELLINGS.get(program, ()):
+        runner_args = _arguments_after(spelling, args)
+        if runner_args is not None:
+            return _check_of(spelling.runner, runner_args, cwd)
+    if _only_reports(args) and _formatter_of(argv):
+        return Check(runner=formatter_runner(program), kind="lint", targets=(cwd,))
+    return _test_script_check(argv, cwd)
 
 
-def selection(runner: Runner, args: list[str], cwd: str) -> Check | None:
-    options = split_options([arg for arg in args if arg != "--"], runner.all_valued, clusters=runner.clusters)
-    idle = runner.idle.split()
-    if options.has(*idle) or any(operand in idle for operand in options.operands[:1]):
+def _formatter_of(argv: list[str]) -> Formatter | None:
+    return FORMATTERS.get(" ".join(argv[:2])) or FORMATTERS.get(argv[0])
+
+
+def _only_reports(args: list[str]) -> bool:
+    return not _REPORT_ONLY_OPTIONS.isdisjoint(args)
+
+
+def _with_entry_script_as_program(argv: list[str]) -> list[str]:
+    """Turn `python src/manage.py test` into `manage.py test`, and leave other commands as they are."""
+    if argv[0] in INTERPRETERS and len(argv) > 1:
+        script_name = argv[1].rpartition("/")[2]
+        if script_name in ENTRY_SCRIPTS:
+            return [script_name, *argv[2:]]
+    return argv
+
+
+def _arguments_after(spelling: Spelling, args: list[str]) -> list[str] | None:
+    """A program's arguments less the words of `spelling`, or None where it is not called in that way."""
+    words, runner = spelling
+    if runner.toolchain_prefix and args and args[0].startswith(runner.toolchain_prefix):
+        args = args[1:]
+    if words and words[0].startswith("--") and words[0] in args:  # An option may stand anywhere, as in `node --test`.
+        return [arg for arg in args if arg != words[0]]
+    if args[: len(words)] == words:
+        return args[len(words) :]
+    return None
+
+
+def _check_of(runner: Runner, args: list[str], cwd: str) -> Check | None:
+    """What a runner selects with these arguments, or None where it checks nothing."""
+    if runner.read_arguments:
+        return runner.read_arguments(args, cwd)
+
+    valued = names(f"{runner.valued_options} {runner.filter_options}")
+    options = split_options([arg for arg in args if arg != "--"], valued, clusters=runner.clusters_options)
+    idle_words = runner.idle_words.split()
+    if options.has(*idle_words) or (options.operands and options.operands[0] in idle_words):
         return None
-    narrowing = f"{runner.narrowing} {runner.switches}".split()
+
+    narrowing = names(f"{runner.filter_options} {runner.filter_flags}")
     filters = [f"{name} {value}".strip() for name, value in options.given if name in narrowing]
-    paths = [operand for operand in options.operands if runner.operands_are_paths and UNRESOLVED not in operand]
-    filters += [operand for operand in options.operands if operand not in paths and operand != "discover"]
-    if runner.name in TAKE_GO_PACKAGES:
-        cwd = located(options.last("-C"), cwd) or cwd
-        targets = [go_target(path, cwd) for path in paths or ["."]]
+    paths = []
+    for operand in options.operands:
+        if runner.operands_are_paths and UNRESOLVED not in operand:
+            paths.append(operand)
+        elif operand != _ALL_TESTS:
+            filters.append(operand)
+
+    if runner.find_targets:
+        targets = runner.find_targets(paths, options, cwd)
     else:
-        targets = [located(path.replace("::", "/::"), cwd) or cwd for path in paths]
+        targets = [operand_path(path.replace("::", TEST_ID_SEPARATOR), cwd) or cwd for path in paths]
     return Check(runner=runner.name, kind=runner.kind, targets=tuple(targets or [cwd]), filters=tuple(sorted(filters)))
 
 
-def go_target(package: str, cwd: str) -> str:
-    """A package alone ends in `/.`, so that it holds no folder below it."""
-    folder = located(package.removesuffix("...") or ".", cwd) or cwd
-    return folder if package.endswith(("...", ".go")) else f"{folder}/."
-
-
-def jvm_check(program: str, args: list[str], cwd: str) -> Check | None:
-    options = split_options(args, names("-pl --projects -f -P -T --tests -x --exclude-task -p"), clusters=False)
-    goals = [goal for goal in options.operands if JVM_TESTS.fullmatch(goal) or JVM_BUILDS.fullmatch(goal)]
-    skips = options.has("-DskipTests", "-Dmaven.test.skip") or "test" in options.values("-x", "--exclude-task")
-    if not goals:
+def _test_script_check(argv: list[str], cwd: str) -> Check | None:
+    """The check of a script whose name says that it runs tests, such as `scripts/test` or `python test_calc.py`."""
+    if argv[0] in INTERPRETERS and len(argv) > 1:
+        script, *args = argv[1:]
+    else:
+        script, *args = argv
+    is_found_on_path = script == argv[0] and "/" not in script  # Such as the shell's own `test`.
+    if is_found_on_path:
         return None
-    tests = not skips and not all(JVM_BUILDS.fullmatch(goal) for goal in goals)
-    filters = [f"{name} {value}" for name, value in options.given if name in ("-pl", "--projects", "--tests", "-Dtest")]
-    filters += [goal for goal in goals if goal.startswith(":")]
-    runner = "maven" if program == "mvn" else "gradle"
-    return Check(runner=runner, kind="test" if tests else "build", targets=(cwd,), filters=tuple(sorted(filters)))
-
-
-def test_script(argv: list[str], cwd: str) -> Check | None:
-    """A script whose name says that it runs tests, such as `scripts/test` or `python test_calc.py`."""
-    script, *args = argv[1:] if argv[0] in INTERPRETERS and argv[1:] else argv
-    path = located(script, cwd)
-    if not path or (script == argv[0] and "/" not in script) or not TEST_SCRIPT.fullmatch(path.rpartition("/")[2]):
+    path = operand_path(script, cwd)
+    if not path or not _TEST_SCRIPT.fullmatch(path.rpartition("/")[2]):
         return None
     filters = tuple(arg for arg in args if not arg.startswith("-"))
-    return Check(runner="script", kind="test", targets=(path,), filters=filters)
+    return Check(runner=SCRIPT_RUNNER, kind="test", targets=(path,), filters=filters)
+
+
+ROOM = ROOM_RUNNER  # BRIDGE
+from supervisor.runners.ecosystems import harness  # noqa: E402, I001  # BRIDGE
+from supervisor.runners import traits  # noqa: E402  # BRIDGE
+
+LINT = harness.HARNESS_LINT  # BRIDGE
+spelling_of = traits.whole_command_of  # BRIDGE

@@ -1,113 +1,145 @@
-"""Package scripts and task runners: `npm test`, `make check`, `turbo run lint`."""
+"""Reading a launcher's command line, such as `npm test` or `make check`, and guessing what a task does by its name."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from supervisor.events import CheckKind
 from supervisor.runners.recognition import is_idle
-from supervisor.shell.surroundings import located
+from supervisor.runners.registry import FORMATTERS, LAUNCHERS, RUNNERS
+from supervisor.runners.vocabulary import Launcher
+from supervisor.text.operands import operand_path
 from supervisor.text.options import names, split_options
 
-
-@dataclass(frozen=True)
-class Launcher:
-    verbs: str = ""  # Words that may stand before the task's name.
-    chdir: str = ""
-    narrowing: str = ""
-    valued: str = ""
-    idle: str = ""
-    several: bool = False  # Every operand is a task.
-    bare: str | None = None  # The only tasks that need no verb. None: all of them.
+# What launchers have in common.
+_OWN_COMMANDS = names("add install i remove rm update up link publish pack init create outdated why list ls info audit")
+_ALL_PACKAGES_OPTIONS = ("-r", "--recursive", "--workspaces", "-ws")
+_SHORT_TASK_NAMES = {"t": "test"}
 
 
-LAUNCHERS = {
-    "npm": Launcher("run run-script", "--prefix -C", "-w --workspace", "--loglevel", bare="test t"),
-    "pnpm": Launcher("run", "-C --dir", "--filter -F", "--reporter"),
-    "yarn": Launcher("run", "--cwd"),
-    "bun": Launcher("run", "--cwd", "--filter -F", "--env-file", bare="lint typecheck check verify"),
-    "deno": Launcher("task", "--cwd", bare=""),
-    "composer": Launcher("run run-script", "-d --working-dir"),
-    "make": Launcher("", "-C --directory", "", "-f --file", "-n --just-print -q -p", several=True),
-    "just": Launcher("", "-d --working-directory", "", "-f --justfile", "-l --list -n --show -s"),
-    "mise": Launcher("run r", "-C --cd", idle="-n", bare="test lint check build"),
-    "task": Launcher("", "-d --dir", idle="-l --list --dry", several=True),
-    "turbo": Launcher("run", "--cwd", "--filter -F", "--concurrency --output-logs", "--dry", several=True),
-    "nx": Launcher("run run-many affected", "", "-p --projects"),
-    "rake": Launcher(idle="-T --tasks", several=True),
-    "poe": Launcher(),
+def _runner_words(kind: CheckKind) -> set[str]:
+    return {runner.task_word for runner in RUNNERS.values() if runner.task_word and runner.kind == kind}
+
+
+# What the words in a task's name say. The first kind that has one of them counts.
+_WORDS_BY_KIND: dict[CheckKind, frozenset[str]] = {
+    "types": names("typecheck types type") | _runner_words("types"),
+    "lint": names("lint fmt format style") | _runner_words("lint"),
+    "build": names("build compile") | _runner_words("build"),
+    "test": names("test tests t spec specs e2e unit coverage check checks verify ci validate") | _runner_words("test"),
 }
-PACKAGE_MANAGERS = names("npm pnpm yarn bun")
-OWN_COMMANDS = names("add install i remove rm update up link publish pack init create outdated why list ls info audit")
-KINDS: tuple[tuple[CheckKind, frozenset[str]], ...] = (
-    ("types", names("typecheck types type tsc mypy pyright")),
-    ("lint", names("lint vet clippy eslint ruff fmt format style")),
-    ("build", names("build compile")),
-    ("test", names("test tests t spec specs e2e unit pytest coverage check checks verify ci validate")),
-)
-NOT_A_CHECK = names("watch dev serve ui clean setup install seed up down deploy release publish generate update db")
-STRENGTH: tuple[CheckKind, ...] = ("build", "lint", "types", "test")
+_NO_CHECK_WORDS = names("watch dev serve ui clean setup install seed up down deploy release publish generate update db")
+_FORMATTER_WORDS = {formatter.task_word for formatter in FORMATTERS.values() if formatter.task_word}
+_FORMAT_WORDS = names("fmt format fix") | _FORMATTER_WORDS
 
 
-@dataclass(slots=True)
-class Task:
-    launcher: str
+@dataclass(slots=True, kw_only=True)
+class TaskCall:
+    """One call of a launcher: which tasks it runs, where, and with what."""
+
+    launcher: Launcher
     names: list[str]
     folder: str
-    args: list[str] = field(default_factory=list)
-    filters: list[str] = field(default_factory=list)
-    recursive: bool = False  # It runs the scripts of other packages than the one in `folder`.
-
-
-def words_of(task: str) -> set[str]:
-    return set(re.split(r"[:_./#-]", task.lower()))
+    args: list[str]  # What the launcher passes on to the task.
+    filters: list[str]  # What narrows the run: some of the packages, or a variable such as `TEST=cart`.
+    in_other_packages: bool  # It runs the scripts of other packages than the one in `folder`.
 
 
 def formats_by_name(task: str) -> bool:
-    words = words_of(task)
-    return bool(words & {"fmt", "format", "prettier", "fix"}) and "check" not in words
+    """Whether a task's name says that it rewrites files: `lint:fix` does, `format:check` does not."""
+    words = _words_of(task)
+    return bool(words & _FORMAT_WORDS) and "check" not in words
 
 
 def kind_by_name(task: str) -> CheckKind | None:
-    words = words_of(task)
-    if words & NOT_A_CHECK or (formats_by_name(task) and "lint" not in words):
+    """The kind of check that a task's name suggests, or None for a name such as `test:watch` or `deploy`."""
+    words = _words_of(task)
+    only_formats = formats_by_name(task) and "lint" not in words
+    if words & _NO_CHECK_WORDS or only_formats:
         return None
-    return next((kind for kind, hints in KINDS if words & hints), None)
+    for kind, kind_words in _WORDS_BY_KIND.items():
+        if words & kind_words:
+            return kind
+    return None
 
 
-def is_bare_task(launcher: Launcher, operands: list[str]) -> bool:
-    if launcher.bare is None:
-        return OWN_COMMANDS.isdisjoint(operands[:1])
-    return bool(operands) and operands[0] in launcher.bare.split()
-
-
-def task_of(argv: list[str], cwd: str) -> Task | None:
+def recognise_task(argv: list[str], cwd: str) -> TaskCall | None:
+    """The tasks that a command runs, or None where it is no launcher or runs none."""
     launcher = LAUNCHERS.get(argv[0])
     if launcher is None or is_idle(argv):
         return None
-    chdir, narrowing = launcher.chdir.split(), launcher.narrowing.split()
-    valued = chdir + narrowing + launcher.valued.split()
-    own, passed_on = (argv[1 : argv.index("--")], argv[argv.index("--") + 1 :]) if "--" in argv else (argv[1:], [])
-    options = split_options(own, valued, clusters=False)
+    own_args, args_after_dashes = _split_at_dashes(argv[1:])
+    valued = names(f"{launcher.chdir_options} {launcher.filter_options} {launcher.valued_options}")
+    options = split_options(own_args, valued, clusters=False)
+    if options.has(*launcher.idle_options.split()):
+        return None
+
+    # `TEST=cart` sets a variable, and a number is the value of an option, as in `make -j 4`.
+    assignments = [operand for operand in options.operands if "=" in operand]
     operands = [operand for operand in options.operands if "=" not in operand and not operand.isdigit()]
-    filters = options.values(*narrowing) + [operand for operand in options.operands if "=" in operand]
-    if argv[0] == "yarn" and operands[:1] == ["workspace"]:
-        filters, operands = operands[1:2], operands[2:]
+    filters = options.values(*launcher.filter_options.split()) + assignments
+    if launcher.workspace_verb and operands[:1] == [launcher.workspace_verb]:
+        filters = operands[1:2]
+        operands = operands[2:]
+    operands = _operands_from_task_on(launcher, operands)
+    if not operands:
+        return None
+
+    folder = cwd
+    for operand in options.values(*launcher.chdir_options.split()):
+        folder = operand_path(operand, folder) or folder
+    task_names = operands
+    if not launcher.runs_several:
+        task_names = [_SHORT_TASK_NAMES.get(operands[0], operands[0])]
+    picks_packages = bool(filters) or options.has(*_ALL_PACKAGES_OPTIONS)
+    return TaskCall(
+        launcher=launcher,
+        names=task_names,
+        folder=folder,
+        args=_arguments_for_task(launcher, own_args, operands) + args_after_dashes,
+        filters=filters,
+        in_other_packages=launcher.is_package_manager and picks_packages,
+    )
+
+
+def _words_of(task: str) -> set[str]:
+    return set(re.split(r"[:_./#-]", task.lower()))
+
+
+def _split_at_dashes(args: list[str]) -> tuple[list[str], list[str]]:
+    """The arguments in front of the first `--`, and those behind it."""
+    if "--" not in args:
+        return args, []
+    dashes = args.index("--")
+    return args[:dashes], args[dashes + 1 :]
+
+
+def _operands_from_task_on(launcher: Launcher, operands: list[str]) -> list[str]:
+    """The operands less a verb such as `run`, so that a task comes first. Empty where the launcher runs none."""
     if operands and operands[0] in launcher.verbs.split():
         operands = operands[1:]
-    elif not is_bare_task(launcher, operands):
-        return None
-    if argv[0] == "make" and not operands:
-        operands = ["build"]
-    if not operands or options.has(*launcher.idle.split()):
-        return None
-    for folder in options.values(*chdir):
-        cwd = located(folder, cwd) or cwd
-    if not launcher.several and argv[0] != "npm":
-        passed_on = own[own.index(operands[0]) + 1 :] + passed_on if operands[0] in own else passed_on
-    elif argv[0] == "npm":
-        passed_on = operands[1:] + passed_on
-    tasks = operands if launcher.several else ["test" if operands[0] == "t" else operands[0]]
-    by_package = argv[0] in PACKAGE_MANAGERS and bool(
-        filters or options.has("-r", "--recursive", "--workspaces", "-ws")
-    )
-    return Task(argv[0], tasks, cwd, passed_on, filters, by_package)
+    elif not _may_omit_verb(launcher, operands):
+        return []
+    if not operands and launcher.default_task:
+        return [launcher.default_task]
+    return operands
+
+
+def _may_omit_verb(launcher: Launcher, operands: list[str]) -> bool:
+    if launcher.tasks_without_verb is None:
+        return not operands or operands[0] not in _OWN_COMMANDS
+    return bool(operands) and operands[0] in launcher.tasks_without_verb.split()
+
+
+def _arguments_for_task(launcher: Launcher, own_args: list[str], operands: list[str]) -> list[str]:
+    """What a launcher passes on of the arguments in front of `--`. The first of `operands` is the task."""
+    task = operands[0]
+    if launcher.keeps_options:
+        return operands[1:]
+    if launcher.runs_several or task not in own_args:
+        return []
+    return own_args[own_args.index(task) + 1 :]
+
+
+from supervisor.runners import registry  # noqa: E402  # BRIDGE
+
+STRENGTH = registry.KINDS_BY_STRENGTH  # BRIDGE

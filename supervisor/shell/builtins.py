@@ -1,113 +1,178 @@
-"""The shell's own commands, which change its state or its status."""
+"""The shell's own commands, which change its state or give a status that we can foresee."""
 
-from itertools import takewhile
+from collections.abc import Callable
+from typing import NamedTuple
 
-from supervisor.events import UNRESOLVED
-from supervisor.shell import syntax
-from supervisor.shell.effects import find_roots
 from supervisor.shell.parser import DECLARATIONS
-from supervisor.shell.scope import Scope, Value
-from supervisor.shell.status import NOTHING_KNOWN, UNREACHED, Facts, Status
-from supervisor.shell.streams import Stream
-from supervisor.shell.surroundings import located
-from supervisor.shell.words import Expansion
+from supervisor.shell.scope import Scope, ShellValue
+from supervisor.shell.status import NOTHING_KNOWN, UNREACHED, ExitStatus, Facts, any_status, failure, success
+from supervisor.shell.syntax import Substitution, Word
+from supervisor.shell.words import Expander
+from supervisor.text.operands import operand_path
 from supervisor.text.options import names, split_options
 
-__all__ = ["DECLARATIONS", "assigned", "find_actions", "run", "set_options", "shell_script"]
+_MAX_STATUS_DIGITS = 3
+_STATUS_RANGE = 256  # `exit 256` ends with status 0.
 
-TESTS = names("[ [[ test")
-EQUAL, UNEQUAL = names("-eq = =="), names("-ne != -gt")
+# How a test compares a status with 0.
+_IS_ZERO = names("-eq = ==")
+_IS_NONZERO = names("-ne != -gt")
 
 
-def status_of_number(text: str) -> Status | None:
-    if not (text.isascii() and text.isdigit() and len(text) < 4):
+class AssignedValue(NamedTuple):
+    value: ShellValue
+    status: ExitStatus | None = None  # That of the command in `name=$(command)`, which the assignment passes on.
+
+
+class _BuiltinCall(NamedTuple):
+    program: str
+    args: list[str]
+    used: list[ShellValue]  # The variables and substitutions in its words.
+    known: Facts
+    scope: Scope
+
+
+def run_builtin(argv: list[str], used: list[ShellValue], known: Facts, scope: Scope) -> ExitStatus | None:
+    """Apply a builtin to `scope` and return its status. None where `argv` is no builtin whose outcome we know."""
+    builtin = _BUILTINS.get(argv[0])
+    if builtin is None:
         return None
-    return Status(None, NOTHING_KNOWN) if int(text) % 256 else Status(NOTHING_KNOWN, None)
+    return builtin(_BuiltinCall(program=argv[0], args=argv[1:], used=used, known=known, scope=scope))
 
 
-def held_status(used: list[Value]) -> Status | None:
-    """The exit status in the one variable that a command uses."""
-    return used[0].status if len(used) == 1 and not used[0].stream else None
-
-
-def assigned(word: syntax.Word, expansion: Expansion) -> tuple[Value, Status | None]:
-    """The value of an assignment, and the status of the command that it substitutes."""
-    first = len(expansion.used)
-    text = expansion.text(word)
-    used = expansion.used[first:]
-    if any(isinstance(part, syntax.Substitution) for part in word):
-        return Value(text, stream=used[-1].stream), used[-1].status
-    if len(word) == 1 and used:
-        return used[0], None
-    return Value(text, status_of_number(text)), None
-
-
-def run(argv: list[str], used: list[Value], known: Facts, scope: Scope) -> Status | None:
-    """None where `argv` is no builtin whose outcome we know."""
-    program, args = argv[0], argv[1:]
-    if program in ("cd", "pushd", "popd"):
-        change_folder(program, args, scope)
-    elif program == "set":
-        set_options(args, scope)
-    elif program in ("read", "unset"):
-        scope.variables.update(dict.fromkeys(args, Value()))
-    elif program == "false":
-        return Status(None, known)
-    elif program in ("break", "continue"):
-        scope.jumps.append(Status(known, None))
-        return UNREACHED
-    elif program in ("exit", "return"):
-        status = (held_status(used) or status_of_number(args[0])) if args else scope.last
-        (scope.exits if program == "exit" else scope.jumps).append((status or Status(known, known)).given(known))
-        return UNREACHED
-    elif program == "trap" and any("exit" in arg for arg in args[:1]):
-        scope.exits.append(Status(known, known))
-    elif program in TESTS and (status := held_status(used)) and args[2:3] == ["0"] and len(args) <= 4:
-        return (
-            status.given(known) if args[1] in EQUAL else status.negated().given(known) if args[1] in UNEQUAL else None
-        )
-    elif program not in DECLARATIONS:
+def held_status(used: list[ShellValue]) -> ExitStatus | None:
+    """The exit status in the one variable that a command uses, as in `exit $code`."""
+    if len(used) != 1 or used[0].stream:
         return None
-    return Status(known, None)
+    return used[0].status
 
 
-def change_folder(program: str, args: list[str], scope: Scope) -> None:
-    """Taken to succeed: the output tells where it did not."""
-    operand = (split_options(args).operands or [scope.lookup("HOME").text])[0]
-    if program == "popd" or operand == "-":
-        *earlier, scope.cwd = scope.earlier_folders or (None,)
-        scope.earlier_folders = tuple(earlier)
-    else:
-        scope.earlier_folders += (scope.cwd,)
-        scope.cwd = located(operand, scope.cwd)
+def evaluate_assignment(word: Word, expander: Expander) -> AssignedValue:
+    """What `name=word` stores. The value keeps track of any output or exit status that went into it."""
+    used_before = len(expander.used)
+    text = expander.expand_to_text(word)
+    used = expander.used[used_before:]
+    if any(isinstance(part, Substitution) for part in word):
+        return AssignedValue(ShellValue(text, stream=used[-1].stream), status=used[-1].status)
+    if len(word) == 1 and used:  # A copy of another variable.
+        return AssignedValue(used[0])
+    return AssignedValue(ShellValue(text, status=_status_of_number(text)))
 
 
 def set_options(args: list[str], scope: Scope) -> None:
-    for flags, following in zip(args, [*args[1:], ""], strict=False):
-        if flags[:1] not in ("-", "+") or not flags[1:].isalpha():
+    """Apply the options of `set` or `bash` that bear on statuses. A `-` turns one on, and a `+` turns it off."""
+    for index, flags in enumerate(args):
+        if not flags.startswith(("-", "+")) or not flags[1:].isalpha():
             continue
-        long_name = following if flags.endswith("o") else ""
+        turns_on = flags.startswith("-")
+        long_name = ""
+        if flags.endswith("o") and index + 1 < len(args):  # As in `-euo pipefail`.
+            long_name = args[index + 1]
         if "e" in flags or long_name == "errexit":
-            scope.errexit = flags[0] == "-"
+            scope.errexit = turns_on
         if long_name == "pipefail":
-            scope.pipefail = flags[0] == "-"
+            scope.pipefail = turns_on
 
 
-def shell_script(args: list[str], stdin: Stream | None) -> str | None:
-    """The text that `bash ARGS` runs, where the command line holds it."""
-    options = split_options(args, ("-o", "-O"), stop_at_operand=True)
-    if options.has("-n"):
+def _status_of_number(text: str) -> ExitStatus | None:
+    if not (text.isascii() and text.isdigit() and len(text) <= _MAX_STATUS_DIGITS):
         return None
-    if options.has("-c"):
-        return (options.operands or [""])[0]
-    return stdin.text if stdin and not options.operands else None
+    if int(text) % _STATUS_RANGE == 0:
+        return success(NOTHING_KNOWN)
+    return failure(NOTHING_KNOWN)
 
 
-def find_actions(args: list[str]) -> list[syntax.Simple]:
-    found = f"{find_roots(args)[0]}/{UNRESOLVED}"
-    actions = []
-    for index, arg in enumerate(args):
-        if arg in ("-exec", "-execdir", "-ok", "-okdir"):
-            argv = takewhile(lambda word: word not in (";", "+"), args[index + 1 :])
-            actions.append(syntax.Simple([], [[syntax.Text(word.replace("{}", found), True)] for word in argv], []))
-    return actions
+def _change_folder(call: _BuiltinCall) -> ExitStatus:
+    """Follow `cd`, `pushd` or `popd`. We take it to succeed, since the output tells where it did not."""
+    scope = call.scope
+    operands = split_options(call.args).operands or [scope.lookup("HOME").text]
+    goes_back = call.program == "popd" or operands[0] == "-"
+    if not goes_back:
+        scope.earlier_folders += (scope.cwd,)
+        scope.cwd = operand_path(operands[0], scope.cwd)
+    elif scope.earlier_folders:
+        scope.cwd = scope.earlier_folders[-1]
+        scope.earlier_folders = scope.earlier_folders[:-1]
+    else:
+        scope.cwd = None
+    return success(call.known)
+
+
+def _set(call: _BuiltinCall) -> ExitStatus:
+    set_options(call.args, call.scope)
+    return success(call.known)
+
+
+def _forget_variables(call: _BuiltinCall) -> ExitStatus:
+    call.scope.variables.update(dict.fromkeys(call.args, ShellValue()))
+    return success(call.known)
+
+
+def _declare(call: _BuiltinCall) -> ExitStatus:
+    """Succeed, even in `export name=$(false)`. The flow has already made the assignments."""
+    return success(call.known)
+
+
+def _false(call: _BuiltinCall) -> ExitStatus:
+    return failure(call.known)
+
+
+def _leave_loop(call: _BuiltinCall) -> ExitStatus:
+    call.scope.jumps.append(success(call.known))
+    return UNREACHED
+
+
+def _exit(call: _BuiltinCall) -> ExitStatus:
+    call.scope.exits.append(_parting_status(call))
+    return UNREACHED
+
+
+def _return(call: _BuiltinCall) -> ExitStatus:
+    call.scope.jumps.append(_parting_status(call))
+    return UNREACHED
+
+
+def _parting_status(call: _BuiltinCall) -> ExitStatus:
+    """The status with which `exit` or `return` leaves."""
+    if not call.args:
+        return call.scope.last_status.given(call.known)
+    status = held_status(call.used) or _status_of_number(call.args[0])
+    if status is None:
+        return any_status(call.known)
+    return status.given(call.known)
+
+
+def _trap(call: _BuiltinCall) -> ExitStatus | None:
+    """Note a handler that calls `exit`, since it may end the shell with any status from here on."""
+    if not call.args or "exit" not in call.args[0]:
+        return None
+    call.scope.exits.append(any_status(call.known))
+    return success(call.known)
+
+
+def _test(call: _BuiltinCall) -> ExitStatus | None:
+    """The status of `[ $code -eq 0 ]` and its like, where the variable holds an exit status."""
+    status = held_status(call.used)
+    compares_with_zero = len(call.args) in (3, 4) and call.args[2] == "0"  # A fourth argument is the `]`.
+    if status is None or not compares_with_zero:
+        return None
+    operator = call.args[1]
+    if operator in _IS_ZERO:
+        return status.given(call.known)
+    if operator in _IS_NONZERO:
+        return status.negated().given(call.known)
+    return None
+
+
+_BUILTINS: dict[str, Callable[[_BuiltinCall], ExitStatus | None]] = {
+    **dict.fromkeys(("cd", "pushd", "popd"), _change_folder),
+    **dict.fromkeys(("read", "unset"), _forget_variables),
+    **dict.fromkeys(DECLARATIONS, _declare),
+    **dict.fromkeys(("break", "continue"), _leave_loop),
+    **dict.fromkeys(("[", "[[", "test"), _test),
+    "set": _set,
+    "false": _false,
+    "exit": _exit,
+    "return": _return,
+    "trap": _trap,
+}

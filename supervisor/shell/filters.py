@@ -1,4 +1,4 @@
-"""Programs that show a file or a stream, and which of its lines they let through."""
+"""Programs that show a file or a stream, such as `cat`, `tail` and `grep`, and which of its lines they let through."""
 
 import re
 from collections.abc import Callable
@@ -7,125 +7,36 @@ from dataclasses import dataclass
 from supervisor.events import Cut, LineRange, View
 from supervisor.text.options import names, split_options
 
-OTHER: View = (Cut(kind="other"),)
-COUNT = re.compile(r"[+-]?[0-9]{1,9}")
-SED_PRINT = re.compile(r"\s*([0-9]{1,9})(?:,(\+?[0-9]{1,9}|\$))?\s*p\s*")
-SED_QUIT = re.compile(r"\s*([0-9]{1,9})q\s*")
-AWK_RANGE = re.compile(r"NR(>=?|==)([0-9]{1,9})(?:(?:&&|,)NR(<=?|==)([0-9]{1,9}))?(?:\{print[^;{}]*\})?")
-AWK_UP_TO = re.compile(r"NR<=([0-9]{1,9})")
-AWK_ALL = re.compile(r"""1|\{print(?:(?:NR[,"\\t:|]*)?\$0)?\}""")
-GREP_VALUED = names(
+SEARCHES = names("grep egrep fgrep rg")
+
+# Something comes out, but we cannot say which of the lines.
+RESHAPED: View = (Cut(kind="other"),)
+_EVERYTHING: View = ()
+
+# Lines as the start and the stop of a Python slice: (0, 10) is the first ten, and (-3, None) is the last three.
+_Slice = tuple[int | None, int | None]
+
+_DEFAULT_COUNT = "10"  # Of `head` and `tail`.
+_MAX_PATTERN = 200
+
+_COUNT = re.compile(r"[+-]?[0-9]{1,9}")
+_SED_PRINT = re.compile(r"\s*([0-9]{1,9})(?:,(\+?[0-9]{1,9}|\$))?\s*p\s*")  # `5p`, `5,9p`, `5,+4p`, `5,$p`
+_SED_QUIT = re.compile(r"\s*([0-9]{1,9})q\s*")  # `20q`
+# Awk programs, less their spaces. This one is `NR>=5&&NR<=9`, `NR==5,NR==9` or `NR>5`, perhaps with `{print}`.
+_AWK_RANGE = re.compile(r"NR(>=?|==)([0-9]{1,9})(?:(?:&&|,)NR(<=?|==)([0-9]{1,9}))?(?:\{print[^;{}]*\})?")
+_AWK_UP_TO = re.compile(r"NR<=([0-9]{1,9})")
+_AWK_ALL = re.compile(r"""1|\{print(?:(?:NR[,"\\t:|]*)?\$0)?\}""")  # `1`, `{print}`, `{printNR":"$0}`
+_GREP_VALUED = names(
     "-e --regexp -f --file -m --max-count -A -B -C --include --exclude --exclude-dir -g --glob -t --type --context"
 )
 
 
 @dataclass(slots=True)
 class Filter:
+    """What one call of such a program reads, and what it lets through."""
+
     files: list[str]  # Empty where it reads its standard input.
     view: View | None  # None where no line comes out.
-
-
-def lines(*slices: tuple[int | None, int | None]) -> View:
-    return (Cut(kind="lines", slices=slices),)
-
-
-def whole(args: list[str]) -> Filter:
-    return Filter(split_options(args, names("-l --language --style --paging --color -w -s -b")).operands, ())
-
-
-def cat(args: list[str]) -> Filter:
-    return Filter(split_options(args).operands, ())
-
-
-def bat(args: list[str]) -> Filter:
-    options = split_options(args, names("-r --line-range -l --language --style --paging --color"))
-    span = re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", options.last("-r", "--line-range"))
-    if span:
-        return Filter(options.operands, lines((max(int(span[1]) - 1, 0), int(span[2]))))
-    return Filter(options.operands, OTHER if options.has("-r", "--line-range") else ())
-
-
-def head_or_tail(args: list[str], from_end: bool) -> Filter:
-    spelled = [
-        f"-n{arg.removeprefix('-')}" if arg[:1] in "+-" and COUNT.fullmatch(arg) and before != "-n" else arg
-        for before, arg in zip(["", *args], args, strict=False)
-    ]
-    options = split_options(spelled, names("-n --lines -c --bytes"))
-    count = options.last("-n", "--lines") or "10"
-    if options.has("-c", "--bytes") or not COUNT.fullmatch(count):
-        return Filter(options.operands, OTHER)
-    if not from_end:
-        return Filter(options.operands, lines((0, int(count))))
-    if count.startswith("+"):
-        return Filter(options.operands, lines((max(int(count) - 1, 0), None)))
-    return Filter(options.operands, lines((-abs(int(count)), None)) if int(count) else None)
-
-
-def sed(args: list[str]) -> Filter:
-    options = split_options(args, names("-e --expression -f --file"))
-    scripts = options.values("-e", "--expression")
-    files = options.operands if scripts or options.has("-f", "--file") else options.operands[1:]
-    commands = [command for script in scripts or options.operands[:1] for command in script.split(";") if command]
-    if not options.has("-n", "--quiet", "--silent"):
-        if len(commands) == 1 and (stop := SED_QUIT.fullmatch(commands[0])):
-            return Filter(files, lines((0, int(stop[1]))))
-        return Filter(files, () if all(command.startswith("s") for command in commands) else OTHER)
-    slices: list[tuple[int | None, int | None]] = []
-    for command in commands:
-        if span := SED_PRINT.fullmatch(command):
-            first, last = int(span[1]), span[2] or span[1]
-            slices.append((max(first - 1, 0), None if last == "$" else int(last) + first * last.startswith("+")))
-        elif command.strip() == "p":
-            slices.append((0, None))
-        elif not SED_QUIT.fullmatch(command):
-            return Filter(files, OTHER)
-    return Filter(files, lines(*slices))
-
-
-def awk(args: list[str]) -> Filter:
-    program, *files = split_options(args, names("-F -v -f")).operands or [""]
-    program = program.replace(" ", "")
-    if span := AWK_RANGE.fullmatch(program):
-        start = max(int(span[2]) - (span[1] != ">"), 0)
-        stop = int(span[4]) - (span[3] == "<") if span[4] else start + 1 if span[1] == "==" else None
-        return Filter(files, lines((start, stop)))
-    if up_to := AWK_UP_TO.fullmatch(program):
-        return Filter(files, lines((0, int(up_to[1]))))
-    return Filter(files, () if AWK_ALL.fullmatch(program) else OTHER)
-
-
-def grep(args: list[str]) -> Filter:
-    options = split_options(args, GREP_VALUED)
-    patterns = options.values("-e", "--regexp")
-    files = options.operands if patterns else options.operands[1:]
-    pattern = "|".join(patterns or options.operands[:1]).replace("\\|", "|")
-    if options.has("-q", "--quiet", "-c", "--count", "-l", "-L", "--files-with-matches"):
-        return Filter(files, None)
-    if options.has("-o", "--only-matching", "-m", "--max-count", "-f", "-w", "-x"):
-        return Filter(files, OTHER)
-    flags = "v" * options.has("-v", "--invert-match") + "i" * options.has("-i", "--ignore-case")
-    if pattern in ("", "^", ".*") and "v" not in flags:
-        return Filter(files, ())
-    return Filter(files, (Cut(kind="match", pattern=f"{flags}/{pattern}"[:200]),))
-
-
-def reshaped(args: list[str]) -> Filter:
-    return Filter([], OTHER)
-
-
-FILTERS: dict[str, Callable[[list[str]], Filter]] = {
-    "cat": cat,
-    "bat": bat,
-    "head": lambda args: head_or_tail(args, from_end=False),
-    "tail": lambda args: head_or_tail(args, from_end=True),
-    "sed": sed,
-    "awk": awk,
-    "tee": lambda args: Filter([], ()),
-    "wc": lambda args: Filter([], None),
-    **dict.fromkeys(names("nl less more"), whole),
-    **dict.fromkeys(names("grep egrep fgrep rg"), grep),
-    **dict.fromkeys(names("sort uniq cut tr tac column fold jq base64"), reshaped),
-}
 
 
 def lines_shown(view: View, total: int) -> list[LineRange]:
@@ -138,14 +49,203 @@ def lines_shown(view: View, total: int) -> list[LineRange]:
     return [(span[0], span[-1]) for span in spans if span]
 
 
-def lets_through(cut: Cut, line: str) -> bool:
-    """Whether a search surely keeps `line`. The pattern is compared as plain words, never run."""
-    flags, _, pattern = cut.pattern.partition("/")
+def lets_through(search: Cut, line: str) -> bool:
+    """Whether a search surely keeps `line`. Its pattern is compared as plain words, and never run."""
+    flags, _, pattern = search.pattern.partition("/")
     if "i" in flags:
-        pattern, line = pattern.lower(), line.lower()
-    found = False
-    anchored = pattern.startswith("^(")
+        pattern = pattern.lower()
+        line = line.lower()
+    if "v" in flags:
+        return not _has_one_of_the_words(line, pattern)
+    return _has_one_of_the_words(line, pattern)
+
+
+def _has_one_of_the_words(line: str, pattern: str) -> bool:
+    """Whether a line has one of the words of a pattern such as `FAIL|^ok` or `^(ok|FAIL)`."""
+    all_anchored = pattern.startswith("^(")
     for choice in pattern.removeprefix("^(").split("|"):
         word = choice.strip("()^$").replace("\\s*", "").replace("\\", "")
-        found |= bool(word) and (line.startswith(word) if anchored or choice.startswith("^") else word in line)
-    return found != ("v" in flags)
+        if not word:
+            continue
+        is_anchored = all_anchored or choice.startswith("^")
+        if line.startswith(word) or (not is_anchored and word in line):
+            return True
+    return False
+
+
+def _lines(*slices: _Slice) -> View:
+    return (Cut(kind="lines", slices=slices),)
+
+
+def _index_of(line_number: int) -> int:
+    return max(line_number - 1, 0)
+
+
+def _cat(args: list[str]) -> Filter:
+    return Filter(split_options(args).operands, _EVERYTHING)
+
+
+def _pager(args: list[str]) -> Filter:
+    return Filter(split_options(args, names("-l --language --style --paging --color -w -s -b")).operands, _EVERYTHING)
+
+
+def _bat(args: list[str]) -> Filter:
+    options = split_options(args, names("-r --line-range -l --language --style --paging --color"))
+    if not options.has("-r", "--line-range"):
+        return Filter(options.operands, _EVERYTHING)
+    if span := re.fullmatch(r"([0-9]{1,9}):([0-9]{1,9})", options.last("-r", "--line-range")):
+        return Filter(options.operands, _lines((_index_of(int(span[1])), int(span[2]))))
+    return Filter(options.operands, RESHAPED)
+
+
+def _head(args: list[str]) -> Filter:
+    files, count = _files_and_line_count(args)
+    if count is None:
+        return Filter(files, RESHAPED)
+    return Filter(files, _lines((0, int(count))))
+
+
+def _tail(args: list[str]) -> Filter:
+    files, count = _files_and_line_count(args)
+    if count is None:
+        return Filter(files, RESHAPED)
+    if count.startswith("+"):  # From that line on.
+        return Filter(files, _lines((_index_of(int(count)), None)))
+    if int(count) == 0:
+        return Filter(files, view=None)
+    return Filter(files, _lines((-abs(int(count)), None)))
+
+
+def _files_and_line_count(args: list[str]) -> tuple[list[str], str | None]:
+    """The operands of `head` or `tail`, and its count with any sign. That is None where it is no number of lines."""
+    spelled_out = []
+    previous = ""
+    for arg in args:
+        is_short_count = arg.startswith(("-", "+")) and _COUNT.fullmatch(arg) and previous != "-n"
+        if is_short_count:  # `-5` is `-n5`, and `+5` is `-n+5`.
+            spelled_out.append(f"-n{arg.removeprefix('-')}")
+        else:
+            spelled_out.append(arg)
+        previous = arg
+    options = split_options(spelled_out, names("-n --lines -c --bytes"))
+    count = options.last("-n", "--lines") or _DEFAULT_COUNT
+    if options.has("-c", "--bytes") or not _COUNT.fullmatch(count):
+        return options.operands, None
+    return options.operands, count
+
+
+def _sed(args: list[str]) -> Filter:
+    options = split_options(args, names("-e --expression -f --file"))
+    scripts = options.values("-e", "--expression")
+    files = options.operands
+    if not scripts and not options.has("-f", "--file"):
+        files = options.operands[1:]
+    script = ";".join(scripts or options.operands[:1])
+    commands = [command for command in script.split(";") if command]
+    if options.has("-n", "--quiet", "--silent"):
+        return Filter(files, _view_of_quiet_sed(commands))
+    if len(commands) == 1 and (quit_command := _SED_QUIT.fullmatch(commands[0])):
+        return Filter(files, _lines((0, int(quit_command[1]))))
+    only_substitutes = all(command.startswith("s") for command in commands)
+    if only_substitutes:
+        return Filter(files, _EVERYTHING)
+    return Filter(files, RESHAPED)
+
+
+def _view_of_quiet_sed(commands: list[str]) -> View:
+    slices: list[_Slice] = []
+    for command in commands:
+        if span := _SED_PRINT.fullmatch(command):
+            slices.append(_sed_slice(first=int(span[1]), last=span[2] or span[1]))
+        elif command.strip() == "p":
+            slices.append((0, None))
+        elif not _SED_QUIT.fullmatch(command):
+            return RESHAPED
+    return _lines(*slices)
+
+
+def _sed_slice(first: int, last: str) -> _Slice:
+    if last == "$":
+        return (_index_of(first), None)
+    if last.startswith("+"):
+        return (_index_of(first), first + int(last))
+    return (_index_of(first), int(last))
+
+
+def _awk(args: list[str]) -> Filter:
+    program, *files = split_options(args, names("-F -v -f")).operands or [""]
+    program = program.replace(" ", "")
+    if span := _AWK_RANGE.fullmatch(program):
+        return Filter(files, _lines(_awk_slice(span)))
+    if up_to := _AWK_UP_TO.fullmatch(program):
+        return Filter(files, _lines((0, int(up_to[1]))))
+    if _AWK_ALL.fullmatch(program):
+        return Filter(files, _EVERYTHING)
+    return Filter(files, RESHAPED)
+
+
+def _awk_slice(span: re.Match[str]) -> _Slice:
+    first_operator, first, last_operator, last = span.groups()
+    first_line = int(first)
+    if first_operator == ">":
+        first_line += 1
+    start = _index_of(first_line)
+    if last_operator == "<":
+        return (start, int(last) - 1)
+    if last_operator:
+        return (start, int(last))
+    if first_operator == "==":
+        return (start, start + 1)
+    return (start, None)
+
+
+def _grep(args: list[str]) -> Filter:
+    """A search. Its cut keeps the flags in front of the pattern, as in `vi/passed|ok`."""
+    options = split_options(args, _GREP_VALUED)
+    patterns = options.values("-e", "--regexp")
+    files = options.operands
+    if not patterns:
+        patterns = options.operands[:1]
+        files = options.operands[1:]
+    if options.has("-q", "--quiet", "-c", "--count", "-l", "-L", "--files-with-matches"):
+        return Filter(files, view=None)
+    if options.has("-o", "--only-matching", "-m", "--max-count", "-f", "-w", "-x"):
+        return Filter(files, RESHAPED)
+
+    pattern = "|".join(patterns).replace("\\|", "|")
+    flags = ""
+    if options.has("-v", "--invert-match"):
+        flags += "v"
+    elif pattern in ("", "^", ".*"):
+        return Filter(files, _EVERYTHING)
+    if options.has("-i", "--ignore-case"):
+        flags += "i"
+    return Filter(files, (Cut(kind="match", pattern=f"{flags}/{pattern}"[:_MAX_PATTERN]),))
+
+
+def _tee(args: list[str]) -> Filter:
+    return Filter(files=[], view=_EVERYTHING)
+
+
+def _count_only(args: list[str]) -> Filter:
+    return Filter(files=[], view=None)
+
+
+def _reshape(args: list[str]) -> Filter:
+    return Filter(files=[], view=RESHAPED)
+
+
+# Each rule takes the program's arguments.
+FILTERS: dict[str, Callable[[list[str]], Filter]] = {
+    "cat": _cat,
+    "bat": _bat,
+    "head": _head,
+    "tail": _tail,
+    "sed": _sed,
+    "awk": _awk,
+    "tee": _tee,
+    "wc": _count_only,
+    **dict.fromkeys(names("nl less more"), _pager),
+    **dict.fromkeys(SEARCHES, _grep),
+    **dict.fromkeys(names("sort uniq cut tr tac column fold jq base64"), _reshape),
+}

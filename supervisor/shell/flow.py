@@ -1,356 +1,387 @@
-"""Following a command line through without running it: which commands run, where, and what its status proves."""
+"""Following a command line through without running it: which commands run, where, and what its status proves.
 
-from dataclasses import dataclass, field, replace
+The methods that walk a node share three arguments, and return the node's `ExitStatus`:
+
+    known   the facts that hold when the node starts, or None where it cannot be reached
+    scope   the state of the shell, which the walk changes
+    tested  whether something tests the node's status, as `if` and `&&` do, so that a failure does not trip `set -e`
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
 
 from supervisor.events import UNRESOLVED
-from supervisor.shell import builtins, syntax
-from supervisor.shell.filters import FILTERS, OTHER, Filter
-from supervisor.shell.parser import parse
-from supervisor.shell.scope import Scope, Streams, Value
-from supervisor.shell.status import ANY_STATUS, PERHAPS, UNREACHED, Facts, Status, both, merged, unsure, with_pipefail
-from supervisor.shell.streams import Stream
-from supervisor.shell.surroundings import Surroundings, located
-from supervisor.shell.words import Expansion
+from supervisor.shell import syntax
+from supervisor.shell.builtins import evaluate_assignment, run_builtin, set_options
+from supervisor.shell.commands import PRINTERS, ExpandedCommand
+from supervisor.shell.filters import SEARCHES
+from supervisor.shell.inner_commands import find_actions_of, foreseen_output, shell_script_of
+from supervisor.shell.parser import DECLARATIONS, parse
+from supervisor.shell.plumbing import Plumbing
+from supervisor.shell.scope import Scope, ShellValue
+from supervisor.shell.status import (
+    NOTHING_KNOWN,
+    PERHAPS,
+    UNKNOWN_STATUS,
+    UNREACHED,
+    ExitStatus,
+    Facts,
+    any_status,
+    failed_fact,
+    failure,
+    merged,
+    passed_fact,
+    success,
+    unsure,
+    with_fact,
+    with_pipefail,
+)
+from supervisor.shell.streams import StandardStreams, Stream
+from supervisor.shell.surroundings import Surroundings
+from supervisor.shell.words import Expander
 from supervisor.shell.wrappers import Unwrapped, unwrap
-from supervisor.text.options import names, split_options
+from supervisor.text.operands import operand_path
+from supervisor.text.options import names
 
-MAX_COMMANDS = 300
-MAX_NODES = 3000
-MAX_NESTING = 60
-MAX_UNROLLED = 20
-SHELLS = names("bash sh zsh dash ksh")
-PRINTERS = names("echo printf")
-CANNOT_FAIL = PRINTERS | names("true : sleep pwd date")
-DEVICES = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
+_MAX_COMMANDS = 300
+_MAX_NODES = 3000
+_MAX_NESTING = 60
+_MAX_UNROLLED = 20  # A `for` loop over more values is not followed round by round.
 
-
-class TooComplex(Exception):
-    pass
+_CANNOT_FAIL = PRINTERS | names("true : sleep pwd date")
+_NO_OPERATION = ":"  # The program of a command that is listed only for its redirects or wrappers.
 
 
-@dataclass(slots=True)
-class Command:
-    """A simple command as the flow met it. Its facts bear its index plus one."""
+class Flow(NamedTuple):
+    """What a command line would do: the commands that it may run, and what its exit status would prove about them."""
 
-    call: Unwrapped
-    cwd: str | None
-    streams: Streams
-    known: Facts
-    background: bool = False
-    outputs: list[tuple[str, bool]] = field(default_factory=list)  # Redirect targets, and whether appended to.
-    used: list[Value] = field(default_factory=list)
-    typed: list[str] = field(default_factory=list)  # With its wrappers and assignments.
-    filter: Filter | None = None
-    files: list[str] = field(default_factory=list)  # What the filter reads.
+    commands: list[ExpandedCommand]
+    status: ExitStatus
 
 
-class Flow:
+class _TooComplex(Exception):
+    """The walk has met one of its bounds."""
+
+
+def follow(tree: syntax.Node, cwd: str | None, world: Surroundings) -> Flow:
+    """Follow a parsed command line from the folder `cwd`."""
+    terminal = Stream(is_terminal=True)
+    scope = Scope(cwd, StandardStreams(stdin=None, stdout=terminal, stderr=terminal))
+    if world.home:
+        scope.variables["HOME"] = ShellValue(world.home)
+    scope.variables["TMPDIR"] = ShellValue("/tmp")
+    walker = _Walker(world)
+    try:
+        status = walker.walk_shell(tree, NOTHING_KNOWN, scope, tested=False)
+    except _TooComplex:
+        walker.add_unknown_command(NOTHING_KNOWN, scope)
+        status = UNKNOWN_STATUS
+    return Flow(walker.commands, status)
+
+
+class _Walker:
+    """Walks the tree of one command line as bash would, and lists the commands that it meets."""
+
     def __init__(self, world: Surroundings) -> None:
-        self.world = world
-        self.commands: list[Command] = []
-        self.files: dict[str, Stream] = {}
-        self.nodes = 0
-        self.nesting = 0
+        self.commands: list[ExpandedCommand] = []
+        self._world = world
+        self._plumbing = Plumbing()
+        self._nodes = 0
+        self._nesting = 0
 
-    def follow(self, tree: syntax.Node, cwd: str | None) -> Status:
-        terminal = Stream(seen=True)
-        scope = Scope(cwd, Streams(None, terminal, terminal))
-        if self.world.home:
-            scope.variables["HOME"] = Value(self.world.home)
-        scope.variables["TMPDIR"] = Value("/tmp")
-        try:
-            return self.in_own_shell(tree, frozenset(), scope, tested=False)
-        except TooComplex:
-            self.unknown(frozenset(), scope)
-            return ANY_STATUS
+    def add_unknown_command(self, known: Facts, scope: Scope) -> None:
+        """List a command that may do anything, in place of what we cannot follow."""
+        call = Unwrapped([UNRESOLVED])
+        self.commands.append(ExpandedCommand(call=call, cwd=scope.cwd, streams=scope.streams, known=known))
 
-    def in_own_shell(self, node: syntax.Node, known: Facts, scope: Scope, tested: bool) -> Status:
-        status = self.walk(node, known, scope, tested)
-        return merged([status, *scope.exits, *scope.jumps]) if scope.exits or scope.jumps else status
+    def walk_shell(self, node: syntax.Node, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
+        """Walk all that one shell runs. The paths that left it early meet the others at its end."""
+        status = self._walk(node, known, scope, tested)
+        if not scope.exits and not scope.jumps:
+            return status
+        return merged([status, *scope.exits, *scope.jumps])
 
-    def walk(self, node: syntax.Node, known: Facts, scope: Scope, tested: bool) -> Status:
-        """`tested` is set where a failure does not trip `set -e`."""
-        self.nodes += 1
-        self.nesting += 1
-        if self.nodes > MAX_NODES or self.nesting > MAX_NESTING or len(self.commands) > MAX_COMMANDS:
-            raise TooComplex
-        # Code that cannot run is still listed, but changes nothing.
-        scope = scope if known is not None else scope.child()
-        known = unsure(known) if any(way_out.regardless is not None for way_out in scope.exits) else known
-        status = self.dispatch(node, known, scope, tested)
+    def _walk(self, node: syntax.Node, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
+        """Walk any node, and do what the shell does after each command: apply `set -e`, and set `$?`."""
+        self._nodes += 1
+        self._nesting += 1
+        if self._nodes > _MAX_NODES or self._nesting > _MAX_NESTING or len(self.commands) > _MAX_COMMANDS:
+            raise _TooComplex
+        if known is None:
+            scope = scope.subshell()  # Code that cannot run is still listed, but changes nothing.
+        elif scope.may_have_exited():
+            known = unsure(known)
+
+        status = self._walk_by_type(node, known, scope, tested)
+
         stands_alone = isinstance(node, syntax.Simple | syntax.Subshell)
         if stands_alone:
-            scope.pipestatus = (status,)
-        piped = isinstance(node, syntax.Pipeline) and not node.negated
-        if scope.errexit and not tested and (stands_alone or piped):
-            scope.exits.append(Status(None, status.nonzero))
-            status = Status(status.zero, None)
-        scope.last = status
-        self.nesting -= 1
+            scope.pipe_statuses = (status,)
+        trips_errexit = stands_alone or (isinstance(node, syntax.Pipe) and not node.negated)
+        if scope.errexit and trips_errexit and not tested:
+            scope.exits.append(failure(status.nonzero))
+            status = success(status.zero)
+        scope.last_status = status
+        self._nesting -= 1
         return status
 
-    def dispatch(self, node: syntax.Node, known: Facts, scope: Scope, tested: bool) -> Status:
+    def _walk_by_type(self, node: syntax.Node, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
         match node:
             case syntax.Simple():
-                return self.simple(node, known, scope, tested)
+                return self._walk_simple(node, known, scope, tested)
             case syntax.Sequence():
-                status = Status(known, None)
+                status = success(known)
                 for item in node.items:
-                    status = self.walk(item, status.regardless, scope, tested)
+                    status = self._walk(item, status.regardless, scope, tested)
                 return status
-            case syntax.Pipeline():
-                return self.pipeline(node, known, scope, tested)
+            case syntax.Pipe():
+                return self._walk_pipe(node, known, scope, tested)
             case syntax.AndOr():
-                return self.and_or(node, known, scope, tested)
+                return self._walk_and_or(node, known, scope, tested)
             case syntax.Subshell():
-                return self.in_own_shell(node.body, known, scope.child(), tested)
+                return self.walk_shell(node.body, known, scope.subshell(), tested)
             case syntax.Background():
-                self.walk(node.body, known, replace(scope.child(), background=True), tested)
+                self._walk(node.body, known, replace(scope.subshell(), in_background=True), tested)
+                return success(known)
             case syntax.Redirected():
-                outer = scope.streams
-                scope.streams, outputs = self.redirected(node.redirects, self.expansion(known, scope), scope)
-                self.commands.append(Command(Unwrapped([":"]), scope.cwd, outer, known, outputs=outputs))
-                status = self.walk(node.body, known, scope, tested)
-                scope.streams = outer
-                return status
+                return self._walk_redirected(node, known, scope, tested)
             case syntax.If():
-                return self.conditional(node, known, scope, tested)
+                return self._walk_if(node, known, scope, tested)
             case syntax.For():
-                return self.for_loop(node, known, scope, tested)
+                return self._walk_for(node, known, scope, tested)
             case syntax.Branches():
-                for word in node.words:
-                    self.expansion(known, scope).text(word)
-                return self.perhaps(node.bodies, known, scope)
+                for word in node.words:  # Only for the commands inside them.
+                    self._expander(known, scope).expand_to_text(word)
+                return self._walk_perhaps(node.bodies, known, scope)
             case syntax.Function():
                 scope.functions[node.name] = node.body
+                return success(known)
             case syntax.Unparsed():
-                self.unknown(known, scope)
-                scope.exits.append(Status(known, known))
+                self.add_unknown_command(known, scope)
+                scope.exits.append(any_status(known))
                 return UNREACHED
-        return Status(known, None)
 
-    def unknown(self, known: Facts, scope: Scope) -> None:
-        self.commands.append(Command(Unwrapped([UNRESOLVED]), scope.cwd, scope.streams, known))
+    # Compound commands
 
-    def pipeline(self, node: syntax.Pipeline, known: Facts, scope: Scope, tested: bool) -> Status:
-        if len(node.commands) == 1:
-            return self.walk(node.commands[0], known, scope, tested=True).negated()
-        statuses, stdin = [], scope.streams.stdin
-        for command in node.commands:
-            inner = scope.child()
-            stdout = scope.streams.stdout if command is node.commands[-1] else Stream()
-            inner.streams = Streams(stdin, stdout, scope.streams.stderr)
-            statuses.append(self.in_own_shell(command, known, inner, tested or node.negated))
-            stdin = stdout
-        scope.pipestatus = tuple(statuses)
-        status = with_pipefail(statuses) if scope.pipefail else statuses[-1]
-        return status.negated() if node.negated else status
-
-    def and_or(self, node: syntax.AndOr, known: Facts, scope: Scope, tested: bool) -> Status:
-        status = self.walk(node.first, known, scope, tested=True)
-        plain = isinstance(node.first, syntax.Simple)
-        for index, (operator, item) in enumerate(node.rest, start=1):
-            entered, skipped = status if operator == "&&" else status.negated()
-            scope.last, earlier = status, dict(scope.variables)
-            result = self.walk(
-                item, entered if skipped is None else unsure(entered), scope, tested or index < len(node.rest)
-            )
-            scope.join_variables(earlier, result.regardless, skipped)
-            short_cut = Status(None, skipped) if operator == "&&" else Status(skipped, None)
-            # PIPESTATUS may still be that of what came before.
-            usable = plain and operator == "&&" and entered is not None
-            scope.pipestatus = tuple(merged([short_cut, each]) for each in scope.pipestatus) if usable else ()
-            plain = usable and isinstance(item, syntax.Simple)
-            status = merged([short_cut, result])
+    def _walk_redirected(self, node: syntax.Redirected, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
+        outer_streams = scope.streams
+        scope.streams, outputs = self._plumbing.redirect(node.redirects, self._expander(known, scope))
+        call = Unwrapped([_NO_OPERATION])
+        command = ExpandedCommand(call=call, cwd=scope.cwd, streams=outer_streams, known=known, outputs=outputs)
+        self.commands.append(command)
+        status = self._walk(node.body, known, scope, tested)
+        scope.streams = outer_streams
         return status
 
-    def conditional(self, node: syntax.If, known: Facts, scope: Scope, tested: bool) -> Status:
-        condition = self.walk(node.condition, known, scope, tested=True)
-        earlier = dict(scope.variables)
-        condition = condition if None in condition else Status(*map(unsure, condition))
-        then = self.walk(node.then, condition.zero, scope, tested)
-        after_then, scope.variables, scope.last = scope.variables, earlier, condition
-        otherwise = self.walk(node.otherwise or syntax.Sequence([]), condition.nonzero, scope, tested)
-        scope.join_variables(after_then, otherwise.regardless, then.regardless)
-        scope.pipestatus = ()
+    def _walk_pipe(self, node: syntax.Pipe, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
+        if len(node.commands) == 1:  # `! command`, which needs no subshell.
+            return self._walk(node.commands[0], known, scope, tested=True).negated()
+        statuses = []
+        stdin = scope.streams.stdin
+        for command in node.commands:
+            stdout = scope.streams.stdout if command is node.commands[-1] else Stream()
+            subshell = scope.subshell()
+            subshell.streams = StandardStreams(stdin, stdout, scope.streams.stderr)
+            statuses.append(self.walk_shell(command, known, subshell, tested=tested or node.negated))
+            stdin = stdout
+        scope.pipe_statuses = tuple(statuses)
+        status = statuses[-1]
+        if scope.pipefail:
+            status = with_pipefail(statuses)
+        if node.negated:
+            return status.negated()
+        return status
+
+    def _walk_and_or(self, node: syntax.AndOr, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
+        status = self._walk(node.first, known, scope, tested=True)
+        only_simple_so_far = isinstance(node.first, syntax.Simple)
+        for number, (operator, item) in enumerate(node.rest, start=1):
+            # The paths on which `item` runs, and those that skip it and keep the status that they have.
+            if operator == "&&":
+                entered = status.zero
+                short_cut = failure(status.nonzero)
+            else:
+                entered = status.nonzero
+                short_cut = success(status.zero)
+            skipped = short_cut.regardless
+            if skipped is not None:
+                entered = unsure(entered)
+
+            scope.last_status = status
+            variables_before = dict(scope.variables)
+            is_last = number == len(node.rest)
+            item_status = self._walk(item, entered, scope, tested=tested or not is_last)
+            scope.join_variables(variables_before, own_path=item_status.regardless, other_path=skipped)
+            status = merged([short_cut, item_status])
+
+            # Where `item` was skipped, PIPESTATUS is still that of what came before. We follow that only in `a && b`.
+            if only_simple_so_far and operator == "&&" and entered is not None:
+                scope.pipe_statuses = tuple(merged([short_cut, piped]) for piped in scope.pipe_statuses)
+                only_simple_so_far = isinstance(item, syntax.Simple)
+            else:
+                scope.pipe_statuses = ()
+                only_simple_so_far = False
+        return status
+
+    def _walk_if(self, node: syntax.If, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
+        condition = self._walk(node.condition, known, scope, tested=True)
+        may_go_either_way = condition.zero is not None and condition.nonzero is not None
+        if may_go_either_way:
+            condition = ExitStatus(zero=unsure(condition.zero), nonzero=unsure(condition.nonzero))
+
+        variables_before = dict(scope.variables)
+        then = self._walk(node.then, condition.zero, scope, tested)
+        variables_after_then = scope.variables
+
+        scope.variables = variables_before
+        scope.last_status = condition
+        otherwise = self._walk(node.otherwise or syntax.Sequence([]), condition.nonzero, scope, tested)
+
+        scope.join_variables(variables_after_then, own_path=otherwise.regardless, other_path=then.regardless)
+        scope.pipe_statuses = ()
         return merged([then, otherwise])
 
-    def for_loop(self, node: syntax.For, known: Facts, scope: Scope, tested: bool) -> Status:
-        expansion = self.expansion(known, scope)
-        values = [value for word in node.values or [] for value in expansion.fields(word)]
-        if not 0 < len(values) <= MAX_UNROLLED or any(UNRESOLVED in value for value in values):
-            scope.variables[node.name] = Value()
-            return self.perhaps([node.body], known, scope)
-        status, jumps = Status(known, None), len(scope.jumps)
+    def _walk_for(self, node: syntax.For, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
+        """Walk the body once for each value, where the values are known and few."""
+        expander = self._expander(known, scope)
+        values = []
+        for word in node.values:
+            values += expander.expand_to_arguments(word)
+        if not values or len(values) > _MAX_UNROLLED or any(UNRESOLVED in value for value in values):
+            scope.variables[node.name] = ShellValue()
+            return self._walk_perhaps([node.body], known, scope)
+
+        status = success(known)
+        first_jump = len(scope.jumps)
         for value in values:
-            scope.variables[node.name] = Value(value)
-            entered = merged([status, *scope.jumps[jumps:]]).regardless
-            status = self.walk(node.body, entered, scope, tested)
-        status = merged([status, *scope.jumps[jumps:]])
-        del scope.jumps[jumps:]
-        return status
+            scope.variables[node.name] = ShellValue(value)
+            entered = merged([status, *scope.jumps[first_jump:]]).regardless
+            status = self._walk(node.body, entered, scope, tested)
+        return merged([status, *scope.take_jumps(first_jump)])
 
-    def perhaps(self, bodies: list[syntax.Sequence], known: Facts, scope: Scope) -> Status:
-        jumps = len(scope.jumps)
+    def _walk_perhaps(self, bodies: list[syntax.Sequence], known: Facts, scope: Scope) -> ExitStatus:
+        """Walk bodies that may run any number of times. Their status proves nothing."""
+        first_jump = len(scope.jumps)
         for body in bodies:
-            earlier = dict(scope.variables)
-            self.walk(body, both(known, frozenset([PERHAPS])), scope, tested=True)
-            scope.join_variables(earlier, known, known)
-        del scope.jumps[jumps:]
-        scope.pipestatus = ()
-        return Status(known, known)
+            variables_before = dict(scope.variables)
+            self._walk(body, with_fact(known, PERHAPS), scope, tested=True)
+            scope.join_variables(variables_before, own_path=known, other_path=known)
+        scope.take_jumps(first_jump)
+        scope.pipe_statuses = ()
+        return any_status(known)
 
-    def expansion(self, known: Facts, scope: Scope) -> Expansion:
-        def substitute(substitution: syntax.Substitution) -> Value:
-            inner, first = scope.child(), len(self.commands)
-            captured = Stream()
-            inner.streams, inner.errexit = Streams(None, captured, scope.streams.stderr), False
-            status = self.in_own_shell(substitution.body, known, inner, tested=False)
-            text = UNRESOLVED if substitution.process else self.foreseen_output(self.commands[first:])
-            return Value(text, stream=captured, status=None if substitution.process else status)
+    # Simple commands
 
-        return Expansion(scope, substitute)
+    def _walk_simple(self, node: syntax.Simple, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
+        expander = self._expander(known, scope)
+        argv = []
+        for word in node.words:
+            argv += expander.expand_to_arguments(word)
+        used_in_words = list(expander.used)
 
-    def foreseen_output(self, commands: list[Command]) -> str:
-        if len(commands) != 1:
-            return UNRESOLVED
-        argv, cwd, stdin = commands[0].call.argv, commands[0].cwd, commands[0].streams.stdin
-        if argv == ["cat"] and stdin and stdin.text is not None:
-            return stdin.text.rstrip("\n")
-        if argv == ["git", "rev-parse", "--show-toplevel"] and cwd:
-            return self.world.tree_of(cwd) or UNRESOLVED
-        if argv[0] == "mktemp" and not any("/" in arg for arg in argv):
-            return "/tmp/tmp.XXXXXXXX"
-        return cwd if argv == ["pwd"] and cwd else UNRESOLVED
+        assignment_status = success(known)
+        typed_assignments = []
+        for assignment in node.assignments:
+            assigned = evaluate_assignment(assignment.value, expander)
+            typed_assignments.append(f"{assignment.name}={assigned.value.text}")
+            if not argv or argv[0] in DECLARATIONS:  # In front of a program, it holds for that program alone.
+                scope.variables[assignment.name] = assigned.value
+                assignment_status = assigned.status or assignment_status
 
-    def redirected(
-        self, redirects: list[syntax.Redirect], expansion: Expansion, scope: Scope
-    ) -> tuple[Streams, list[tuple[str, bool]]]:
-        if not redirects:
-            return scope.streams, []
-        stdin, outputs = scope.streams.stdin, []
-        table = {1: scope.streams.stdout, 2: scope.streams.stderr}
-        for redirect in redirects:
-            target, operator = expansion.text(redirect.target), redirect.operator
-            descriptor = 1 if redirect.descriptor is None else redirect.descriptor
-            if operator.startswith("<<"):
-                stdin = Stream(text=target)
-                for value in expansion.used:
-                    if value.stream:
-                        value.stream.outlets.append(((), stdin))
-            elif operator.startswith("<"):
-                stdin = Stream(sources=[target])
-            elif operator == ">&" and (target in ("1", "2", "-") or target.isdigit()):
-                table[descriptor] = {"1": table[1], "2": table[2]}.get(target) or Stream()
-            else:
-                devices = {"/dev/stdout": table[1], "/dev/stderr": table[2]}
-                stream = devices.get(target) or self.file_stream(target, scope.cwd, append=">>" in operator)
-                table.update(dict.fromkeys((1, 2) if "&" in operator else (descriptor,), stream))
-                if target not in DEVICES and not isinstance(redirect.target[0], syntax.Substitution):
-                    outputs.append((target, ">>" in operator))
-        return Streams(stdin, table[1], table[2]), outputs
-
-    def file_stream(self, operand: str, cwd: str | None, append: bool) -> Stream:
-        path = located(operand, cwd)
-        if not path or path in DEVICES:
-            return Stream()
-        if not (append and path in self.files):
-            self.files[path] = Stream(file=path)
-        return self.files[path]
-
-    def simple(self, node: syntax.Simple, known: Facts, scope: Scope, tested: bool) -> Status:
-        expansion = self.expansion(known, scope)
-        argv = [text for word in node.words for text in expansion.fields(word)]
-        used = list(expansion.used)
-        status = Status(known, None)
-        typed = []
-        for name, word in node.assignments:
-            value, captured = builtins.assigned(word, expansion)
-            typed.append(f"{name}={value.text}")
-            if not argv or argv[0] in builtins.DECLARATIONS:
-                scope.variables[name] = value
-                status = captured or status
-        streams, outputs = self.redirected(node.redirects, expansion, scope)
+        streams, outputs = self._plumbing.redirect(node.redirects, expander)
         if not argv and not outputs:
-            return status
-        if argv[:1] == ["exec"] and argv[1:]:
-            scope.exits.append(self.simple(replace(node, words=node.words[1:]), known, scope, tested=True))
+            return assignment_status
+        if len(argv) > 1 and argv[0] == "exec":  # The program takes the place of the shell.
+            scope.exits.append(self._walk_simple(replace(node, words=node.words[1:]), known, scope, tested=True))
             return UNREACHED
-        call = unwrap(argv or [":"])
-        call.variables += [name for name, _ in node.assignments]
-        call.container |= scope.container
+
+        call = unwrap(argv or [_NO_OPERATION])
+        call.variables += [assignment.name for assignment in node.assignments]
+        if scope.in_container:
+            call.in_container = True
         cwd = scope.cwd
         for folder in call.folders:
-            cwd = located(folder, cwd)
-        command = Command(call, cwd, streams, known, scope.background, outputs, used, typed + argv)
-        if (nested := self.nested(command, scope, tested)) is not None:
-            return nested
+            cwd = operand_path(folder, cwd)
+        command = ExpandedCommand(
+            call=call,
+            cwd=cwd,
+            streams=streams,
+            known=known,
+            in_background=scope.in_background,
+            outputs=outputs,
+            used=used_in_words,
+            typed=typed_assignments + argv,
+        )
+        return self._walk_inner_commands(command, scope, tested) or self._add_command(command, scope)
+
+    def _add_command(self, command: ExpandedCommand, scope: Scope) -> ExitStatus:
+        """List a command that holds no others, and apply what it does to the shell."""
+        index = len(self.commands)
         self.commands.append(command)
-        number = len(self.commands)
-        self.connect(command)
-        if call.argv[0] == "wait":
+        self._plumbing.connect(command)
+        program = command.program
+        if program == "wait":
             for earlier in self.commands:
-                earlier.background = scope.background
-        if call.argv[0] == "exec":
-            scope.streams = streams
-        if (built_in := builtins.run(call.argv, used, known, scope)) is not None:
-            return built_in
-        only_passes_on = command.filter and not command.files and "grep" not in call.argv[0] and call.argv[0] != "rg"
-        if call.argv[0] in CANNOT_FAIL or (only_passes_on and streams.stdin):
-            return Status(known, None)
-        return Status(both(known, frozenset([number])), both(known, frozenset([-number])))
+                earlier.in_background = scope.in_background
+        elif program == "exec":  # With no program, as in `exec > log`, it redirects the shell itself.
+            scope.streams = command.streams
 
-    def connect(self, command: Command) -> None:
-        """Let the output that a command takes in flow on into its own."""
-        program, *args = command.call.argv
-        stdin, stdout = command.streams.stdin, command.streams.stdout
-        if program in PRINTERS:
-            for value in command.used:
-                if value.stream:
-                    value.stream.outlets.append(((), stdout))
-        if program not in FILTERS:
-            if stdin:
-                stdin.outlets.append((OTHER, stdout))
-            return
-        command.filter = FILTERS[program](args)
-        operands = [operand for operand in command.filter.files if operand != "-"]
-        sources = [stdin] if stdin and not operands else []
-        operands = operands or (stdin.sources if stdin else [])
-        command.files = [path for operand in operands if (path := located(operand, command.cwd))]
-        sources += [self.files[path] for path in command.files if path in self.files]
-        copies = split_options(args).operands if program == "tee" else []
-        for source in sources:
-            if command.filter.view is not None:
-                source.outlets.append((command.filter.view, stdout))
-            source.outlets += [((), self.file_stream(copy, command.cwd, append=False)) for copy in copies]
+        known = command.known
+        if builtin_status := run_builtin(command.call.argv, command.used, known, scope):
+            return builtin_status
+        # A filter fails only for a file that is missing, or for a search that finds nothing.
+        only_passes_input_on = command.filter and command.streams.stdin and not command.files
+        if program in _CANNOT_FAIL or (only_passes_input_on and program not in SEARCHES):
+            return success(known)
+        return ExitStatus(zero=with_fact(known, passed_fact(index)), nonzero=with_fact(known, failed_fact(index)))
 
-    def nested(self, command: Command, scope: Scope, tested: bool) -> Status | None:
-        """Follow a function, `eval`, `bash -c` or `find -exec` inside. None for any other command."""
-        program, *args = command.call.argv
-        known, inner = command.known, scope
-        body: syntax.Node
+    # Commands inside commands
+
+    def _walk_inner_commands(self, command: ExpandedCommand, scope: Scope, tested: bool) -> ExitStatus | None:
+        """Follow a function, `eval`, `find -exec` or `bash -c` inside. Return None for any other command."""
+        program = command.program
         if program in scope.functions:
-            body = scope.functions[program]
-            scope.variables.update({str(number): Value(arg) for number, arg in enumerate(args, start=1)})
-            scope.variables["@"] = Value(" ".join(args))
-        elif program == "eval":
-            body = parse(" ".join(args)).tree
-        elif program == "find" and (actions := builtins.find_actions(args)):
+            for number, arg in enumerate(command.args, start=1):
+                scope.variables[str(number)] = ShellValue(arg)
+            scope.variables["@"] = ShellValue(" ".join(command.args))
+            return self._walk_body(scope.functions[program], command, scope, tested)
+        if program == "eval":
+            return self._walk_body(parse(" ".join(command.args)).tree, command, scope, tested)
+        if actions := find_actions_of(command):
             self.commands.append(command)
-            self.perhaps([syntax.Sequence([*actions])], known, replace(scope.child(), streams=command.streams))
-            return Status(known, known)
-        elif program in SHELLS and (script := builtins.shell_script(args, command.streams.stdin)) is not None:
-            body, tested = parse(script).tree, False
-            inner = replace(scope.child(), cwd=command.cwd, errexit=False, pipefail=False, functions={})
-            inner.container = command.call.container
-            builtins.set_options(args, inner)
-        else:
+            subshell = replace(scope.subshell(), streams=command.streams)
+            return self._walk_perhaps([syntax.Sequence(actions)], command.known, subshell)
+        script = shell_script_of(command)
+        if script is None:
             return None
-        if command.outputs or command.call.wrappers:
-            self.commands.append(replace(command, call=replace(command.call, argv=[":"])))
-        outer, jumps = scope.streams, len(inner.jumps)
-        inner.streams = command.streams
-        status = merged([self.walk(body, known, inner, tested), *inner.jumps[jumps:]])
-        del inner.jumps[jumps:]
-        scope.streams = outer
-        return status if inner is scope else merged([status, *inner.exits])
+        new_shell = replace(scope.subshell(), cwd=command.cwd, errexit=False, pipefail=False, functions={})
+        new_shell.in_container = command.call.in_container
+        set_options(command.args, new_shell)
+        status = self._walk_body(parse(script).tree, command, new_shell, tested=False)
+        return merged([status, *new_shell.exits])
+
+    def _walk_body(self, body: syntax.Node, caller: ExpandedCommand, scope: Scope, tested: bool) -> ExitStatus:
+        """Walk the commands that `caller` runs, with its streams. They are listed in its place."""
+        if caller.outputs or caller.call.wrappers:
+            self.commands.append(replace(caller, call=replace(caller.call, argv=[_NO_OPERATION])))
+        outer_streams = scope.streams
+        first_jump = len(scope.jumps)
+        scope.streams = caller.streams
+        status = self._walk(body, caller.known, scope, tested)
+        scope.streams = outer_streams
+        return merged([status, *scope.take_jumps(first_jump)])
+
+    def _expander(self, known: Facts, scope: Scope) -> Expander:
+        return Expander(scope, substitute=lambda substitution: self._substitute(substitution, known, scope))
+
+    def _substitute(self, substitution: syntax.Substitution, known: Facts, scope: Scope) -> ShellValue:
+        """Walk the commands in `$(...)` or `<(...)`, whose output is captured in the value."""
+        captured = Stream()
+        subshell = scope.subshell()
+        subshell.streams = StandardStreams(stdin=None, stdout=captured, stderr=scope.streams.stderr)
+        subshell.errexit = False
+        first_command = len(self.commands)
+        status = self.walk_shell(substitution.body, known, subshell, tested=False)
+        if substitution.is_process:
+            return ShellValue(stream=captured)
+        return ShellValue(foreseen_output(self.commands[first_command:], self._world), status=status, stream=captured)

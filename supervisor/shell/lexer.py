@@ -1,224 +1,304 @@
-"""Bash's words: quoting, expansions and here-documents."""
+"""Reading bash's words from text: quoting, expansions and here-documents.
+
+A word may hold commands, as in `"$(git status)"`, so there is no separate stream of tokens. The parser is a subclass of
+the lexer, and the two call each other.
+"""
 
 import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from supervisor.shell.syntax import Opaque, Redirect, Sequence, Substitution, Text, Variable, Word
+from supervisor.shell.syntax import Opaque, Redirect, Sequence, Substitution, Text, Variable, Word, WordPart
 
-MAX_DEPTH = 40
-MAX_PIECES = 20_000
+_MAX_DEPTH = 40
+_MAX_PIECES = 20_000
 
-BLANKS = re.compile(r"(?:[ \t]+|\\\n)*(?:#[^\n]*)?")
-PLAIN = re.compile(r"""[^ \t\n;&|<>()'"`$\\]+""")
-IN_QUOTES = re.compile(r'[^"`$\\]+')
-IN_HEREDOC = re.compile(r"[^`$\\]+")
-IN_BRACKETS = re.compile(r"""[^(){}'"`$\\]+""")
-NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9?@*#$!-]")
-BRACED_NAME = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*(?:\[[0-9]{1,3}\])?|\?)\}")
-ANSI_STRING = re.compile(r"'((?:[^'\\]|\\.)*+)'", re.DOTALL)
-BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*+)`", re.DOTALL)
-ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "\\": "\\", "'": "'", '"': '"'}
+# Spaces, tabs and escaped line ends, and then perhaps a comment.
+_BLANKS = re.compile(r"(?:[ \t]+|\\\n)*(?:#[^\n]*)?")
+
+# A run of characters that have no special meaning, in each of the places where a word can stand.
+_PLAIN_IN_WORD = re.compile(r"""[^ \t\n;&|<>()'"`$\\]+""")
+_PLAIN_IN_QUOTES = re.compile(r'[^"`$\\]+')
+_PLAIN_IN_HEREDOC = re.compile(r"[^`$\\]+")
+_PLAIN_IN_BRACKETS = re.compile(r"""[^(){}'"`$\\]+""")
+
+# What may follow a `$`: `HOME`, `1` or `?`; in braces `{HOME}`, `{PIPESTATUS[0]}` or `{?}`; a string such as `'a\tb'`.
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9?@*#$!-]")
+_BRACED_NAME = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*(?:\[[0-9]{1,3}\])?|\?)\}")
+_ANSI_STRING = re.compile(r"'((?:[^'\\]|\\.)*+)'", re.DOTALL)
+_ANSI_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "\\": "\\", "'": "'", '"': '"'}
+
+_BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*+)`", re.DOTALL)
+_QUOTING_OR_EXPANSION = frozenset("'\"`$\\")
+_EXTENDED_GLOB_SIGNS = "?*+@!"  # In front of a parenthesis, as in `!(*.py)`.
 
 
 class ShellSyntaxError(Exception):
-    pass
+    """The text is not bash as we know it, or it is beyond our bounds."""
 
 
 @dataclass
-class Budget:
-    """Shared with nested parsers, so that no text takes long."""
+class ParseBudget:
+    """How much work a text may still cause. Nested parsers share it, so that no text takes long."""
 
-    pieces: int = MAX_PIECES
+    pieces: int = _MAX_PIECES
     depth: int = 0
 
 
 @dataclass
 class Heredoc:
+    """A here-document whose `<<` has been read. Its body starts on the next line."""
+
     redirect: Redirect
     delimiter: str
-    expands: bool
+    expands: bool  # The delimiter has no quotes, so `$` and backticks work in the body.
+
+
+class TextSpan(NamedTuple):
+    start: int
+    end: int
 
 
 @dataclass
 class Lexer(ABC):
+    """A position in a text. Each `read_` method moves past what it returns."""
+
     text: str
-    budget: Budget = field(default_factory=Budget)
-    at: int = 0
-    awaited: list[Heredoc] = field(default_factory=list)
-    heredoc_spans: list[tuple[int, int]] = field(default_factory=list)
+    budget: ParseBudget = field(default_factory=ParseBudget)
+    position: int = 0
+    pending_heredocs: list[Heredoc] = field(default_factory=list)
+    heredoc_spans: list[TextSpan] = field(default_factory=list)  # Where the bodies that have been read lie.
 
     @abstractmethod
-    def sequence(self, *closers: str) -> Sequence: ...
+    def parse_sequence(self, *closers: str) -> Sequence:
+        """Parse commands up to one of `closers`, which is left unread, or else to the end of the text."""
 
     def spend(self) -> None:
+        """Count one piece of work. Every loop calls this, and so comes to an end."""
         self.budget.pieces -= 1
-        if self.budget.pieces < 0 or self.budget.depth > MAX_DEPTH:
+        if self.budget.pieces < 0 or self.budget.depth > _MAX_DEPTH:
             raise ShellSyntaxError("too long or too deep")
 
+    def current(self) -> str:
+        """The character at the position, or "" at the end."""
+        return self.text[self.position : self.position + 1]
+
+    def is_at(self, symbol: str) -> bool:
+        return self.text.startswith(symbol, self.position)
+
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        found = pattern.match(self.text, self.at)
-        if found:
-            self.at = found.end()
-        return found
+        """Match a pattern at the position, and move past what it matches."""
+        match = pattern.match(self.text, self.position)
+        if match:
+            self.position = match.end()
+        return match
 
     def peek(self) -> str:
         """Skip blanks and a comment, and give the next character."""
-        char = self.text[self.at : self.at + 1]
+        # This is the parser's most frequent call, so it does without `current`.
+        char = self.text[self.position : self.position + 1]
         if char in " \t\\#":
-            self.take(BLANKS)
-            return self.text[self.at : self.at + 1]
+            self.take(_BLANKS)
+            return self.text[self.position : self.position + 1]
         return char
 
     def accept(self, symbol: str) -> bool:
+        """Move past `symbol` if it comes next, and say whether it did."""
         self.peek()
-        found = self.text.startswith(symbol, self.at)
-        if found:
-            self.at += len(symbol)
-        return found
+        if not self.text.startswith(symbol, self.position):
+            return False
+        self.position += len(symbol)
+        return True
 
     def expect(self, symbol: str) -> None:
         if not self.accept(symbol):
             raise ShellSyntaxError(f"expected {symbol}")
 
     def skip_newlines(self) -> None:
+        """Move past line ends, and read the bodies of the here-documents that start behind them."""
         while self.peek() == "\n":
             self.spend()
-            self.at += 1
-            awaited, self.awaited = self.awaited, []
-            for heredoc in awaited:
-                self.read_heredoc(heredoc)
+            self.position += 1
+            heredocs = self.pending_heredocs
+            self.pending_heredocs = []
+            for heredoc in heredocs:
+                self._read_heredoc(heredoc)
 
-    def read_heredoc(self, heredoc: Heredoc) -> None:
-        tabs = r"\t*" if heredoc.redirect.operator == "<<-" else ""
-        closing = re.compile(rf"^{tabs}{re.escape(heredoc.delimiter)}(?:$|(?=\)))", re.MULTILINE)
-        found = closing.search(self.text, self.at)
-        end = found.start() if found else len(self.text)
-        body = self.text[self.at : end]
-        self.heredoc_spans.append((self.at, end))
-        self.at = found.end() if found else end
-        if self.text.startswith("\n", self.at):
-            self.at += 1
-        heredoc.redirect.target = [Text(body, quoted=True)]
-        if heredoc.expands and ("$" in body or "`" in body):
-            depth = self.budget.depth
-            try:
-                heredoc.redirect.target = type(self)(body, self.budget).quoted(IN_HEREDOC, closer="")
-            except ShellSyntaxError:  # Bash finds these only when it runs the command.
-                self.budget.depth = depth
-                heredoc.redirect.target.append(Opaque())
-
-    def word(self) -> Word:
-        """The next word; empty at an operator."""
+    def read_word(self) -> Word:
+        """The next word. It is empty where an operator or the end comes next."""
         self.peek()
         parts: Word = []
         while True:
             self.spend()
-            if plain := self.take(PLAIN):
+            plain = self.take(_PLAIN_IN_WORD)
+            if plain:
                 parts.append(Text(plain[0]))
-            char = self.text[self.at : self.at + 1]
-            if char and char in "'\"`$\\":
-                parts += self.special(char)
-            elif char == "(" and plain and plain[0][-1] in "?*+@!":
-                parts.append(self.bracketed("(", ")"))
-            elif self.text.startswith(("<(", ">("), self.at):
-                self.at += 2
-                parts.append(Substitution(self.until_parenthesis(), process=True))
+            char = self.current()
+            if char in _QUOTING_OR_EXPANSION:
+                parts += self._read_quoting_or_expansion(char)
+            elif char == "(" and plain and plain[0][-1] in _EXTENDED_GLOB_SIGNS:
+                parts.append(self.read_bracketed("(", ")"))
+            elif self.text.startswith(("<(", ">("), self.position):
+                self.position += 2
+                parts.append(Substitution(self._read_until_parenthesis(), is_process=True))
             else:
                 return parts
 
-    def special(self, char: str) -> Word:
-        if char == "'":
-            end = self.text.find("'", self.at + 1)
-            if end < 0:
-                raise ShellSyntaxError("unclosed quote")
-            value, self.at = self.text[self.at + 1 : end], end + 1
-            return [Text(value, quoted=True)]
-        if char == '"':
-            self.at += 1
-            return self.quoted(IN_QUOTES, closer='"')
-        if char == "\\":
-            escaped = self.text[self.at + 1 : self.at + 2]
-            self.at += 1 + len(escaped)
-            return [] if escaped == "\n" else [Text(escaped or "\\", quoted=True)]
-        return [self.backticks() if char == "`" else self.dollar(quoted=False)]
-
-    def quoted(self, plain: re.Pattern[str], closer: str) -> Word:
-        parts: Word = []
-        while True:
-            self.spend()
-            if found := self.take(plain):
-                parts.append(Text(found[0], quoted=True))
-            char = self.text[self.at : self.at + 1]
-            if char == closer:
-                self.at += 1
-                return parts or [Text("", quoted=True)]
-            if not char:
-                raise ShellSyntaxError("unclosed quote")
-            if char == "\\":
-                escaped = self.text[self.at + 1 : self.at + 2]
-                self.at += 1 + len(escaped)
-                if escaped != "\n":
-                    parts.append(Text(escaped if escaped in "$`\\" + closer else "\\" + escaped, quoted=True))
-            else:
-                parts.append(self.backticks() if char == "`" else self.dollar(quoted=True))
-
-    def dollar(self, quoted: bool) -> Text | Variable | Substitution | Opaque:
-        self.at += 1
-        if name := self.take(NAME):
-            return Variable(name[0], quoted)
-        if name := self.take(BRACED_NAME):
-            return Variable(name[1], quoted)
-        if self.text.startswith("{", self.at):
-            return self.bracketed("{", "}")
-        if self.text.startswith("((", self.at) and (arithmetic := self.arithmetic()):
-            return arithmetic
-        if self.text.startswith("(", self.at):
-            self.at += 1
-            return Substitution(self.until_parenthesis())
-        if not quoted and (string := self.take(ANSI_STRING)):
-            return Text(re.sub(r"\\(.)", lambda found: ESCAPES.get(found[1], found[0]), string[1]), quoted=True)
-        return Text("" if not quoted and self.text.startswith('"', self.at) else "$", quoted=True)
-
-    def arithmetic(self) -> Opaque | None:
-        """`((…))`, unless it turns out to be two subshells."""
-        start = self.at
-        self.at += 1
-        inner = self.bracketed("(", ")")
-        if self.text.startswith(")", self.at):
-            self.at += 1
+    def read_arithmetic(self) -> Opaque | None:
+        """Read `((...))`. Where it turns out to be two subshells, return None and stay in place."""
+        start = self.position
+        self.position += 1
+        inner = self.read_bracketed("(", ")")
+        if self.is_at(")"):
+            self.position += 1
             return inner
-        self.at = start
+        self.position = start
         return None
 
-    def bracketed(self, opener: str, closer: str) -> Opaque:
+    def read_bracketed(self, opener: str, closer: str) -> Opaque:
+        """Read from an opening bracket to the one that closes it. Only quotes and expansions inside are kept."""
         self.budget.depth += 1
         parts: Word = []
-        level = 0
+        open_brackets = 0
         while True:
             self.spend()
-            self.take(IN_BRACKETS)
-            char = self.text[self.at : self.at + 1]
+            self.take(_PLAIN_IN_BRACKETS)
+            char = self.current()
             if not char:
                 raise ShellSyntaxError(f"expected {closer}")
-            if char not in "(){}":
-                parts += self.special(char)
+            if char in _QUOTING_OR_EXPANSION:
+                parts += self._read_quoting_or_expansion(char)
                 continue
-            self.at += 1
-            level += (char == opener) - (char == closer)
-            if not level:
+            self.position += 1
+            if char == opener:
+                open_brackets += 1
+            elif char == closer:
+                open_brackets -= 1
+            if open_brackets == 0:
                 self.budget.depth -= 1
                 return Opaque(parts)
 
-    def until_parenthesis(self) -> Sequence:
-        outer, self.awaited = self.awaited, []
-        body = self.sequence(")")
+    def _read_heredoc(self, heredoc: Heredoc) -> None:
+        indent = ""
+        if heredoc.redirect.operator == "<<-":
+            indent = r"\t*"
+        # The delimiter stands alone on its line, or in front of the `)` that closes a substitution.
+        closing_line = re.compile(rf"^{indent}{re.escape(heredoc.delimiter)}(?:$|(?=\)))", re.MULTILINE)
+        start = self.position
+        if closing := closing_line.search(self.text, start):
+            end = closing.start()
+            self.position = closing.end()
+        else:
+            end = len(self.text)
+            self.position = end
+        if self.is_at("\n"):
+            self.position += 1
+        self.heredoc_spans.append(TextSpan(start, end))
+        heredoc.redirect.target = self._heredoc_word(self.text[start:end], expands=heredoc.expands)
+
+    def _heredoc_word(self, body: str, *, expands: bool) -> Word:
+        has_expansions = expands and ("$" in body or "`" in body)
+        if not has_expansions:
+            return [Text(body, quoted=True)]
+        depth = self.budget.depth
+        try:
+            return type(self)(body, self.budget)._read_quoted(_PLAIN_IN_HEREDOC, closer="")
+        except ShellSyntaxError:  # Bash finds these only when it runs the command.
+            self.budget.depth = depth
+            return [Text(body, quoted=True), Opaque()]
+
+    def _read_quoting_or_expansion(self, char: str) -> Word:
+        """Read what starts with `char`, which is the current character and stands outside any quotes."""
+        if char == "'":
+            return [self._read_single_quoted()]
+        if char == '"':
+            self.position += 1
+            return self._read_quoted(_PLAIN_IN_QUOTES, closer='"')
+        if char == "`":
+            return [self._read_backticks()]
+        if char == "$":
+            return [self._read_dollar(quoted=False)]
+        escaped = self._read_escape()
+        if escaped == "\n":
+            return []
+        return [Text(escaped or "\\", quoted=True)]
+
+    def _read_escape(self) -> str:
+        """Read a backslash, and return the character behind it. That is "" at the end of the text."""
+        self.position += 1
+        escaped = self.current()
+        self.position += len(escaped)
+        return escaped
+
+    def _read_single_quoted(self) -> Text:
+        start = self.position + 1
+        end = self.text.find("'", start)
+        if end < 0:
+            raise ShellSyntaxError("unclosed quote")
+        self.position = end + 1
+        return Text(self.text[start:end], quoted=True)
+
+    def _read_quoted(self, plain_pattern: re.Pattern[str], closer: str) -> Word:
+        """Read the inside of double quotes and their `closer`. For a here-document that is "", the end of the text."""
+        parts: Word = []
+        while True:
+            self.spend()
+            if plain := self.take(plain_pattern):
+                parts.append(Text(plain[0], quoted=True))
+            char = self.current()
+            if char == closer:
+                self.position += 1
+                return parts or [Text("", quoted=True)]
+            if not char:
+                raise ShellSyntaxError("unclosed quote")
+            if char == "`":
+                parts.append(self._read_backticks())
+            elif char == "$":
+                parts.append(self._read_dollar(quoted=True))
+            else:
+                escaped = self._read_escape()
+                if escaped in "$`\\" + closer:
+                    parts.append(Text(escaped, quoted=True))
+                elif escaped != "\n":  # In front of any other character, a backslash stands for itself.
+                    parts.append(Text("\\" + escaped, quoted=True))
+
+    def _read_dollar(self, *, quoted: bool) -> WordPart:
+        self.position += 1
+        if name := self.take(_NAME):
+            return Variable(name[0], quoted=quoted)
+        if name := self.take(_BRACED_NAME):
+            return Variable(name[1], quoted=quoted)
+        if self.is_at("{"):
+            return self.read_bracketed("{", "}")
+        if self.is_at("((") and (arithmetic := self.read_arithmetic()):
+            return arithmetic
+        if self.is_at("("):
+            self.position += 1
+            return Substitution(self._read_until_parenthesis())
+        if not quoted:
+            if string := self.take(_ANSI_STRING):
+                return Text(re.sub(r"\\(.)", _ansi_character, string[1]), quoted=True)
+            if self.is_at('"'):  # `$"text"` asks for a translation, and is otherwise the same as `"text"`.
+                return Text("", quoted=True)
+        return Text("$", quoted=True)
+
+    def _read_until_parenthesis(self) -> Sequence:
+        """Read the commands of a substitution. A line end inside it starts no here-document from outside."""
+        outer_heredocs = self.pending_heredocs
+        self.pending_heredocs = []
+        body = self.parse_sequence(")")
         self.expect(")")
-        self.awaited = outer + self.awaited
+        self.pending_heredocs = outer_heredocs + self.pending_heredocs
         return body
 
-    def backticks(self) -> Substitution:
-        found = self.take(BACKTICKS)
-        if not found:
+    def _read_backticks(self) -> Substitution:
+        backticks = self.take(_BACKTICKS)
+        if not backticks:
             raise ShellSyntaxError("unclosed backtick")
-        return Substitution(type(self)(re.sub(r"\\([`$\\])", r"\1", found[1]), self.budget).sequence())
+        unescaped = re.sub(r"\\([`$\\])", r"\1", backticks[1])
+        return Substitution(type(self)(unescaped, self.budget).parse_sequence())
+
+
+def _ansi_character(escape: re.Match[str]) -> str:
+    return _ANSI_ESCAPES.get(escape[1], escape[0])

@@ -1,15 +1,22 @@
 """A recursive-descent parser for bash's grammar.
 
 It is our own because the Python parsers misread common lines without reporting an error, such as the redirect in
-`cd x && pytest 2>&1 | tail`. The tests hold it against bash.
+`cd x && pytest 2>&1 | tail`. The tests hold it against bash. In outline, the grammar is:
+
+    sequence = and_or, each ended by `;`, `&` or a line end
+    and_or   = pipe, joined by `&&` or `||`
+    pipe     = perhaps `!` or `time`, and then command, joined by `|` or `|&`
+    command  = compound (`if`, `for`, `( )`, `{ }`, ...) with redirects, or simple
+    simple   = assignments, words and redirects
 """
 
 import re
 from dataclasses import dataclass
 
-from supervisor.shell.lexer import Heredoc, Lexer, ShellSyntaxError
+from supervisor.shell.lexer import Heredoc, Lexer, ShellSyntaxError, TextSpan
 from supervisor.shell.syntax import (
     AndOr,
+    Assignment,
     Background,
     Branches,
     For,
@@ -17,7 +24,7 @@ from supervisor.shell.syntax import (
     If,
     Node,
     Opaque,
-    Pipeline,
+    Pipe,
     Redirect,
     Redirected,
     Sequence,
@@ -29,249 +36,304 @@ from supervisor.shell.syntax import (
     Word,
 )
 
-KEYWORD = re.compile(
+# The commands whose arguments may be assignments.
+DECLARATIONS = frozenset(("export", "local", "declare", "readonly", "typeset"))
+
+# A reserved word, where it is a whole word: `if`, but not the start of `ifconfig`.
+_KEYWORD = re.compile(
     r"(?:if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function|time|in|\{|\}|!|\[\[)"
     r"(?![^ \t\n;&|<>()])"
 )
-REDIRECT = re.compile(r"([0-9]{1,4})?(<<<|<<-|<<|&>>|&>|>>|>&|<&|>\||<>|>(?!\()|<(?!\())")
-ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\[[^\]\n]{0,200}\]\+?|\+)?=")
-FUNCTION_NAME = re.compile(r"([\w:.-]{1,100})[ \t]*\([ \t]*\)")
-CASE_END = re.compile(r";;&|;;|;&")
-TEST_OPERATOR = re.compile(r"[&|<>()]+")
-DECLARATIONS = {"export", "local", "declare", "readonly", "typeset"}
+# A descriptor and an operator, as in `2>`. But `<(` and `>(` start a process substitution.
+_REDIRECT = re.compile(r"([0-9]{1,4})?(<<<|<<-|<<|&>>|&>|>>|>&|<&|>\||<>|>(?!\()|<(?!\())")
+# `name=`. The second group is set where only a part of the value changes: `name+=`, `name[1]=`.
+_ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\[[^\]\n]{0,200}\]\+?|\+)?=")
+_FUNCTION_NAME = re.compile(r"([\w:.-]{1,100})[ \t]*\([ \t]*\)")  # `name()`
+_CASE_END = re.compile(r";;&|;;|;&")
+_TEST_OPERATOR = re.compile(r"[&|<>()]+")  # Between `[[` and `]]` these are mere words.
 
 
 @dataclass(slots=True)
-class Parsed:
+class ParsedScript:
     tree: Sequence
-    heredoc_spans: list[tuple[int, int]]
+    heredoc_spans: list[TextSpan]  # Where the bodies of its here-documents lie in the text.
 
 
-def parse(text: str) -> Parsed:
-    """Never raises. Like bash, it keeps the commands in front of a syntax error."""
-    parser = Parser(text)
+def parse(text: str) -> ParsedScript:
+    """Parse any text, and never raise. Like bash, keep the commands in front of a syntax error."""
+    parser = _Parser(text)
     items: list[Node] = []
     try:
-        parser.fill(items, ())
+        parser.parse_into(items, closers=())
     except ShellSyntaxError:
         items.append(Unparsed())
-    return Parsed(Sequence(items), parser.heredoc_spans)
+    return ParsedScript(Sequence(items), parser.heredoc_spans)
 
 
-class Parser(Lexer):
-    def keyword(self) -> str:
-        self.peek()
-        found = KEYWORD.match(self.text, self.at)
-        return found[0] if found else ""
+class _Parser(Lexer):
+    """Bash's grammar, with a method for each rule."""
 
-    def accept_keyword(self, keyword: str) -> bool:
-        return self.keyword() == keyword and self.accept(keyword)
-
-    def sequence(self, *closers: str) -> Sequence:
+    def parse_sequence(self, *closers: str) -> Sequence:
         items: list[Node] = []
         self.budget.depth += 1
-        self.fill(items, closers)
+        self.parse_into(items, closers)
         self.budget.depth -= 1
         return Sequence(items)
 
-    def block(self, closer: str) -> Sequence:
-        body = self.sequence(closer)
-        self.expect(closer)
-        return body
-
-    def fill(self, items: list[Node], closers: tuple[str, ...]) -> None:
+    def parse_into(self, items: list[Node], closers: tuple[str, ...]) -> None:
+        """Append the commands of a sequence to `items`, which keeps them if a later one raises."""
         while True:
             self.spend()
             self.skip_newlines()
-            if self.at_end_of(closers):
+            if self._is_at_closer(closers):
                 return
-            node = self.and_or()
+            node = self._parse_and_or()
             if self.accept("&"):
                 node = Background(node)
-            elif not (self.at_end_of(closers) or self.accept(";") or self.peek() == "\n"):
+            elif not (self._is_at_closer(closers) or self.accept(";") or self.peek() == "\n"):
                 raise ShellSyntaxError("expected the end of a command")
             items.append(node)
 
-    def at_end_of(self, closers: tuple[str, ...]) -> bool:
+    def _peek_keyword(self) -> str:
+        """The reserved word that comes next, or ""."""
+        self.peek()
+        if keyword := _KEYWORD.match(self.text, self.position):
+            return keyword[0]
+        return ""
+
+    def _accept_keyword(self, keyword: str) -> bool:
+        return self._peek_keyword() == keyword and self.accept(keyword)
+
+    def _is_at_closer(self, closers: tuple[str, ...]) -> bool:
         char = self.peek()
-        if not char or not closers:
-            return not char
+        if not char:
+            return True
+        if not closers:
+            return False
         if char == ";":
-            return "esac" in closers and bool(CASE_END.match(self.text, self.at))
-        return (char if char == ")" else self.keyword()) in closers
+            return "esac" in closers and _CASE_END.match(self.text, self.position) is not None
+        if char == ")":
+            return ")" in closers
+        return self._peek_keyword() in closers
 
-    def and_or(self) -> Node:
-        first = self.pipeline()
+    def _parse_block(self, closer: str) -> Sequence:
+        """Parse a sequence, and move past the word that must close it."""
+        body = self.parse_sequence(closer)
+        self.expect(closer)
+        return body
+
+    def _parse_and_or(self) -> Node:
+        first = self._parse_pipe()
         rest: list[tuple[str, Node]] = []
-        while self.peek() and (operator := self.text[self.at : self.at + 2]) in ("&&", "||"):
-            self.at += 2
+        while self.peek():
+            operator = self.text[self.position : self.position + 2]
+            if operator not in ("&&", "||"):
+                break
+            self.position += 2
             self.skip_newlines()
-            rest.append((operator, self.pipeline()))
-        return AndOr(first, rest) if rest else first
+            rest.append((operator, self._parse_pipe()))
+        if not rest:
+            return first
+        return AndOr(first, rest)
 
-    def pipeline(self) -> Node:
+    def _parse_pipe(self) -> Node:
         negated = False
-        while (keyword := self.keyword()) in ("!", "time"):
+        while (keyword := self._peek_keyword()) in ("!", "time"):
             self.spend()
             self.accept(keyword)
-            negated ^= keyword == "!"
-            self.accept("-p ")
-        commands = [self.command()]
-        while self.peek() == "|" and not self.text.startswith("||", self.at):
-            self.at += 1
-            if self.text.startswith("&", self.at):
-                self.at += 1
-                commands[-1] = with_errors_piped(commands[-1])
+            self.accept("-p ")  # The one option of `time`.
+            if keyword == "!":
+                negated = not negated
+        commands = [self._parse_command()]
+        while self.peek() == "|" and not self.is_at("||"):
+            self.position += 1
+            if self.is_at("&"):
+                self.position += 1
+                commands[-1] = _with_errors_piped(commands[-1])
             self.skip_newlines()
-            commands.append(self.command())
-        return Pipeline(commands, negated) if negated or len(commands) > 1 else commands[0]
+            commands.append(self._parse_command())
+        if len(commands) == 1 and not negated:
+            return commands[0]
+        return Pipe(commands, negated=negated)
 
-    def command(self) -> Node:
+    def _parse_command(self) -> Node:
         self.spend()
-        body = self.compound()
-        if body is None:
-            return self.simple()
+        compound = self._parse_compound()
+        if compound is None:
+            return self._parse_simple()
         redirects = []
-        while redirect := self.redirect():
+        while redirect := self._parse_redirect():
             redirects.append(redirect)
-        return Redirected(body, redirects) if redirects else body
+        if not redirects:
+            return compound
+        return Redirected(compound, redirects)
 
-    def compound(self) -> Node | None:
-        keyword = self.keyword()
-        if not keyword or keyword == "time":
-            if self.text.startswith("((", self.at) and (arithmetic := self.arithmetic()):
-                return Simple([], [[Text("let")], [arithmetic]], [])
-            if self.accept("("):
-                return Subshell(self.block(")"))
-            name = self.take(FUNCTION_NAME)
-            return self.function(name[1]) if name else None
+    def _parse_compound(self) -> Node | None:
+        """Parse a compound command, or return None where a simple one comes next."""
+        keyword = self._peek_keyword()
+        if not keyword or keyword == "time":  # Behind a `|`, `time` is the program of that name.
+            return self._parse_parenthesised()
         self.accept(keyword)
         match keyword:
             case "{":
-                return self.block("}")
+                return self._parse_block("}")
             case "if":
-                return self.conditional()
+                return self._parse_if()
             case "for" | "select":
-                return self.for_loop()
+                return self._parse_for()
             case "while" | "until":
-                return Branches([], [self.block("do"), self.block("done")])
+                return Branches(words=[], bodies=[self._parse_block("do"), self._parse_block("done")])
             case "case":
-                return self.case()
+                return self._parse_case()
             case "[[":
-                return self.test()
+                return self._parse_test()
             case "function":
-                function_name = literal(self.word())
+                name = _literal_text(self.read_word())
                 if self.accept("("):
                     self.expect(")")
-                return self.function(function_name)
+                return self._parse_function_body(name)
         raise ShellSyntaxError(f"unexpected {keyword}")
 
-    def function(self, name: str) -> Function:
+    def _parse_parenthesised(self) -> Node | None:
+        """Parse the compound commands that start with no keyword: `((sum))`, `(subshell)` and `name() body`."""
+        if self.is_at("((") and (arithmetic := self.read_arithmetic()):
+            return Simple(words=[[Text("let")], [arithmetic]])
+        if self.accept("("):
+            return Subshell(self._parse_block(")"))
+        if name := self.take(_FUNCTION_NAME):
+            return self._parse_function_body(name[1])
+        return None
+
+    def _parse_function_body(self, name: str) -> Function:
         self.skip_newlines()
         self.budget.depth += 1
-        body = self.command()
+        body = self._parse_command()
         self.budget.depth -= 1
         return Function(name, body)
 
-    def conditional(self) -> If:
+    def _parse_if(self) -> If:
         self.budget.depth += 1
-        condition, then = self.block("then"), self.sequence("elif", "else", "fi")
+        condition = self._parse_block("then")
+        then = self.parse_sequence("elif", "else", "fi")
         otherwise: Node | None = None
-        if self.accept_keyword("elif"):
-            otherwise = self.conditional()
-        elif self.accept_keyword("else"):
-            otherwise = self.block("fi")
+        if self._accept_keyword("elif"):
+            otherwise = self._parse_if()
+        elif self._accept_keyword("else"):
+            otherwise = self._parse_block("fi")
         else:
             self.expect("fi")
         self.budget.depth -= 1
         return If(condition, then, otherwise)
 
-    def for_loop(self) -> For:
-        name, values = "", None
-        if self.peek() == "(":
-            self.bracketed("(", ")")
+    def _parse_for(self) -> For:
+        name = ""
+        values: list[Word] = []
+        if self.peek() == "(":  # `for ((i = 0; i < 3; i++))`
+            self.read_bracketed("(", ")")
         else:
-            name = literal(self.word())
+            name = _literal_text(self.read_word())
             self.skip_newlines()
-            if self.accept_keyword("in"):
-                values = list(iter(self.word, []))
+            if self._accept_keyword("in"):
+                while word := self.read_word():
+                    values.append(word)
         self.accept(";")
         self.skip_newlines()
         self.expect("do")
-        return For(name, values, self.block("done"))
+        return For(name, values, self._parse_block("done"))
 
-    def case(self) -> Branches:
-        branches = Branches([self.word()], [])
+    def _parse_case(self) -> Branches:
+        branches = Branches(words=[self.read_word()], bodies=[])
         self.skip_newlines()
         self.expect("in")
         self.skip_newlines()
-        while not self.accept_keyword("esac"):
+        while not self._accept_keyword("esac"):
             self.accept("(")
-            branches.words.append(self.word())
+            branches.words.append(self.read_word())
             while self.accept("|"):
-                branches.words.append(self.word())
+                branches.words.append(self.read_word())
             self.expect(")")
-            branches.bodies.append(self.sequence("esac"))
-            self.take(CASE_END)
+            branches.bodies.append(self.parse_sequence("esac"))
+            self.take(_CASE_END)
             self.skip_newlines()
         return branches
 
-    def test(self) -> Simple:
+    def _parse_test(self) -> Simple:
+        """Parse the rest of `[[ ... ]]`, as if `[[` were a program."""
         words: list[Word] = [[Text("[[")]]
         while words[-1] != [Text("]]")]:
             self.skip_newlines()
-            operator = self.take(TEST_OPERATOR)
-            words.append([Text(operator[0])] if operator else self.word())
-            if not words[-1]:
+            if operator := self.take(_TEST_OPERATOR):
+                words.append([Text(operator[0])])
+            elif word := self.read_word():
+                words.append(word)
+            else:
                 raise ShellSyntaxError("expected ]]")
-        return Simple([], words, [])
+        return Simple(words=words)
 
-    def simple(self) -> Simple:
-        command = Simple([], [], [])
+    def _parse_simple(self) -> Simple:
+        command = Simple()
         while True:
-            if redirect := self.redirect():
+            if redirect := self._parse_redirect():
                 command.redirects.append(redirect)
-            elif assignment := self.assignment(command.words):
+            elif assignment := self._parse_assignment(command.words):
                 command.assignments.append(assignment)
-            elif word := self.word():
+            elif word := self.read_word():
                 command.words.append(word)
             elif command.words or command.assignments or command.redirects:
                 return command
             else:
                 raise ShellSyntaxError("expected a command")
 
-    def assignment(self, words: list[Word]) -> tuple[str, Word] | None:
-        found = ASSIGNMENT.match(self.text, self.at)
-        if not found or (words and literal(words[0]) not in DECLARATIONS):
+    def _parse_assignment(self, earlier_words: list[Word]) -> Assignment | None:
+        start = _ASSIGNMENT.match(self.text, self.position)
+        if not start:
             return None
-        self.at = found.end()
-        if self.text.startswith("(", self.at):
-            return found[1], [self.bracketed("(", ")")]
-        value = [] if self.text[self.at : self.at + 1] in " \t#" else self.word()
-        return found[1], [Opaque(value)] if found[2] else value
+        if earlier_words and _literal_text(earlier_words[0]) not in DECLARATIONS:
+            return None  # It is an argument, as in `make CC=gcc`.
+        name, changes_a_part = start.groups()
+        self.position = start.end()
+        if self.is_at("("):  # An array.
+            return Assignment(name, [self.read_bracketed("(", ")")])
+        value: Word = []
+        if self.current() not in " \t#":  # `read_word` would skip these, and take the next word for the value.
+            value = self.read_word()
+        if changes_a_part:
+            value = [Opaque(value)]
+        return Assignment(name, value)
 
-    def redirect(self) -> Redirect | None:
-        found = self.take(REDIRECT) if self.peek() in "<>&0123456789" else None
-        if not found:
+    def _parse_redirect(self) -> Redirect | None:
+        if self.peek() not in "<>&0123456789":
             return None
-        redirect = Redirect(int(found[1]) if found[1] else None, found[2], self.word())
+        start = self.take(_REDIRECT)
+        if not start:
+            return None
+        digits, operator = start.groups()
+        redirect = Redirect(descriptor=None, operator=operator, target=self.read_word())
+        if digits:
+            redirect.descriptor = int(digits)
         if not redirect.target:
             raise ShellSyntaxError("a redirect lacks its target")
-        if redirect.operator in ("<<", "<<-"):
-            expands = not any(isinstance(part, Text) and part.quoted for part in redirect.target)
-            self.awaited.append(Heredoc(redirect, literal(redirect.target), expands))
-            redirect.target = []
+        if operator in ("<<", "<<-"):
+            is_quoted = any(isinstance(part, Text) and part.quoted for part in redirect.target)
+            self.pending_heredocs.append(Heredoc(redirect, _literal_text(redirect.target), expands=not is_quoted))
+            redirect.target = []  # The lexer puts the body here once it gets to the next line.
         return redirect
 
 
-def literal(word: Word) -> str:
-    """A word as it was typed, less its quotes."""
-    pieces = (p.value if isinstance(p, Text) else f"${p.name}" if isinstance(p, Variable) else "" for p in word)
+def _literal_text(word: Word) -> str:
+    """A word as it was typed, less its quotes and substitutions."""
+    pieces = []
+    for part in word:
+        if isinstance(part, Text):
+            pieces.append(part.value)
+        elif isinstance(part, Variable):
+            pieces.append(f"${part.name}")
     return "".join(pieces)
 
 
-def with_errors_piped(node: Node) -> Node:
-    merge = Redirect(2, ">&", [Text("1")])
+def _with_errors_piped(node: Node) -> Node:
+    """A command with `2>&1` added, since `a |& b` is short for `a 2>&1 | b`."""
+    merge = Redirect(descriptor=2, operator=">&", target=[Text("1")])
     if isinstance(node, Simple | Redirected):
         node.redirects.append(merge)
         return node

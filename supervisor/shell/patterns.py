@@ -1,4 +1,4 @@
-"""Matching a command that a policy names, such as `terraform apply`, against a step."""
+"""Matching what a policy names against a step: a command such as `terraform apply`, or a path."""
 
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -6,45 +6,84 @@ from functools import lru_cache
 from supervisor.events import Step, Write
 from supervisor.shell.analysis import analyse
 from supervisor.shell.git import git_of
+from supervisor.shell.steps import IN_CONTAINER
 from supervisor.text.paths import inside, is_pattern, matches
+
+_SCRIPT_SHELLS = ("bash", "sh")
+
+# A longer word behind one dash is taken for one option, such as `-force`, and not for a cluster such as `-rf`.
+_MAX_CLUSTER_IN_STEP = 4
+_MAX_CLUSTER_IN_PATTERN = 3
 
 
 @lru_cache(maxsize=512)
 def steps_of(command: str, folder: str | None = None) -> tuple[Step, ...]:
+    """The steps of a command from a policy or a harness, with nothing known of the disk."""
     return analyse(command, folder).steps
 
 
 def runs(step: Step, command: str) -> bool:
-    """The same program, under at least the same wrappers, with the operands in order and the options anywhere."""
-    pattern = next(iter(steps_of(command)), None)
-    if pattern is None or step.runs == "never" or not set(pattern.wrappers) <= set(step.wrappers):
+    """Whether a step runs the command that a policy names.
+
+    It must be the same program under at least the same wrappers. The command's operands, which may be glob patterns,
+    must come in order, and its options may stand anywhere. The step may have more of both.
+    """
+    command_steps = steps_of(command)
+    if not command_steps or step.runs == "never":
         return False
-    program, *words = pattern.argv
-    if program in step.wrappers and len(words) <= 1:
+    wanted = command_steps[0]
+    if not set(wanted.wrappers) <= set(step.wrappers):
+        return False
+    program, *words = wanted.argv
+    names_a_wrapper = program in step.wrappers and len(words) <= 1  # Such as `sudo` or `docker run`.
+    if names_a_wrapper:
         return True
-    argv = step.argv[1:] if step.argv[0] == "(container)" else step.argv
-    if argv[0] in ("bash", "sh") and argv[1:] and program not in ("bash", "sh"):
+
+    argv = step.argv
+    if argv[0] == IN_CONTAINER:
         argv = argv[1:]
+    if argv[0] in _SCRIPT_SHELLS and len(argv) > 1 and program not in _SCRIPT_SHELLS:
+        argv = argv[1:]  # `bash deploy.sh` runs `deploy.sh`.
     if program.rpartition("/")[2] != argv[0].rpartition("/")[2]:
         return False
     git = git_of(step)
     if git and words and not words[0].startswith("-") and git.verb != words[0]:
-        return False
-    operands = iter(arg for arg in argv[1:] if not arg.startswith("-"))
-    return all(
-        has_option(argv[1:], word) if word.startswith("-") else any(fnmatchcase(arg, word) for arg in operands)
-        for word in words
-    )
-
-
-def has_option(args: tuple[str, ...], option: str) -> bool:
-    if any(arg == option or arg.startswith(f"{option}=") for arg in args):
-        return True
-    letters = {letter for arg in args if arg[:1] == "-" and arg[1:].isalpha() and len(arg) <= 5 for letter in arg[1:]}
-    return option[1:].isalpha() and len(option) <= 4 and set(option[1:]) <= letters
+        return False  # `git stash push` is no `git push`.
+    return _has_words(argv[1:], words)
 
 
 def touches(write: Write, path: str) -> bool:
+    """Whether a write changes a file or anything in a folder: by name, by deleting what holds it, or by a pattern."""
     if inside(write.path, path) or (write.how == "delete" and inside(path, write.path)):
         return True
-    return bool(path) and is_pattern(write.path) and matches(path, [write.path], "/") and "**" not in write.path
+    if not path or not is_pattern(write.path) or "**" in write.path:
+        return False
+    return matches(path, [write.path], "/")
+
+
+def _has_words(args: tuple[str, ...], words: list[str]) -> bool:
+    # Each search uses up the operands as far as its match, so the words must come in order.
+    remaining_operands = (arg for arg in args if not arg.startswith("-"))
+    for word in words:
+        if word.startswith("-"):
+            is_there = _has_option(args, word)
+        else:
+            is_there = any(fnmatchcase(operand, word) for operand in remaining_operands)
+        if not is_there:
+            return False
+    return True
+
+
+def _has_option(args: tuple[str, ...], option: str) -> bool:
+    """Whether an option is given, also with a value or in other clusters: `-rf` is in `-f -r` and in `-fvr`."""
+    if any(arg == option or arg.startswith(f"{option}=") for arg in args):
+        return True
+    if not _is_cluster(option, _MAX_CLUSTER_IN_PATTERN):
+        return False
+    given_letters = "".join(arg[1:] for arg in args if _is_cluster(arg, _MAX_CLUSTER_IN_STEP))
+    return all(letter in given_letters for letter in option[1:])
+
+
+def _is_cluster(word: str, max_letters: int) -> bool:
+    letters = word[1:]
+    return word.startswith("-") and letters.isalpha() and len(letters) <= max_letters

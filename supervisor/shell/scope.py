@@ -3,65 +3,99 @@
 from dataclasses import dataclass, field, replace
 
 from supervisor.events import UNRESOLVED
-from supervisor.shell.status import ANY_STATUS, Facts, Status, merged
-from supervisor.shell.streams import Stream
+from supervisor.shell.status import UNKNOWN_STATUS, ExitStatus, Facts, merged
+from supervisor.shell.streams import StandardStreams, Stream
 from supervisor.shell.syntax import Node
 
 
 @dataclass(frozen=True, slots=True)
-class Value:
+class ShellValue:
+    """What we know of the value of a variable or a substitution. By default that is nothing."""
+
     text: str = UNRESOLVED
-    status: Status | None = None  # Where it holds an exit status.
-    stream: Stream | None = None  # Where it holds a command's output.
-
-
-@dataclass(slots=True)
-class Streams:
-    stdin: Stream | None
-    stdout: Stream
-    stderr: Stream
+    status: ExitStatus | None = None  # Where it holds an exit status, as after `code=$?`.
+    stream: Stream | None = None  # Where it holds a command's output, as after `out=$(pytest)`.
 
 
 @dataclass(slots=True)
 class Scope:
-    cwd: str | None
-    streams: Streams
-    variables: dict[str, Value] = field(default_factory=dict)
-    functions: dict[str, Node] = field(default_factory=dict)
-    earlier_folders: tuple[str | None, ...] = ()
-    errexit: bool = False
-    pipefail: bool = False
-    background: bool = False
-    container: bool = False
-    last: Status = ANY_STATUS
-    pipestatus: tuple[Status, ...] = ()
-    exits: list[Status] = field(default_factory=list)
-    jumps: list[Status] = field(default_factory=list)  # By `break`, `continue` and `return`.
+    """What a shell keeps from one command to the next. A subshell gets a copy, and so changes nothing outside."""
 
-    def child(self) -> "Scope":
+    cwd: str | None  # None where only the running shell knows.
+    streams: StandardStreams
+    variables: dict[str, ShellValue] = field(default_factory=dict)
+    functions: dict[str, Node] = field(default_factory=dict)
+    earlier_folders: tuple[str | None, ...] = ()  # For `popd` and `cd -`, with the latest last.
+    errexit: bool = False  # `set -e`
+    pipefail: bool = False  # `set -o pipefail`
+    in_background: bool = False
+    in_container: bool = False
+    last_status: ExitStatus = UNKNOWN_STATUS  # `$?`
+    pipe_statuses: tuple[ExitStatus, ...] = ()  # `$PIPESTATUS`. Empty where it is not known.
+    exits: list[ExitStatus] = field(default_factory=list)  # The paths that have left this shell early.
+    jumps: list[ExitStatus] = field(default_factory=list)  # The paths that left by `break`, `continue` or `return`.
+
+    def subshell(self) -> "Scope":
         return replace(self, variables=dict(self.variables), functions=dict(self.functions), exits=[], jumps=[])
 
-    def lookup(self, name: str) -> Value:
-        if name == "?":
-            return Value(status=self.last)
-        if name.startswith("PIPESTATUS"):
-            index = int(name[11:-1] or 0) if name.endswith("]") else 0
-            return Value(status=self.pipestatus[index] if index < len(self.pipestatus) else None)
-        if name == "PWD":
-            return Value(self.cwd or UNRESOLVED)
-        return self.variables.get(name) or Value(f"{UNRESOLVED}${name}")
+    def may_have_exited(self) -> bool:
+        """Whether some path has left the shell before this point."""
+        for status in self.exits:  # noqa: SIM110  This runs at every node, and a generator would cost more.
+            if status.regardless is not None:
+                return True
+        return False
 
-    def join_variables(self, others: dict[str, Value], own_path: Facts, other_path: Facts) -> None:
-        """Two branches meet: this scope's variables are those of one, `others` those of the other."""
+    def take_jumps(self, start: int) -> list[ExitStatus]:
+        """Remove and return the jumps from index `start` on. They land at the end of a loop or a function."""
+        jumps = self.jumps[start:]
+        del self.jumps[start:]
+        return jumps
+
+    def lookup(self, name: str) -> ShellValue:
+        """The value of a variable. An unknown one keeps its name, so that a gate can tell what `rm -r $DIR/` risks."""
+        if name == "?":
+            return ShellValue(status=self.last_status)
+        if name.startswith("PIPESTATUS"):
+            return ShellValue(status=self._pipe_status(name))
+        if name == "PWD":
+            return ShellValue(self.cwd or UNRESOLVED)
+        return self.variables.get(name) or ShellValue(f"{UNRESOLVED}${name}")
+
+    def join_variables(self, others: dict[str, ShellValue], *, own_path: Facts, other_path: Facts) -> None:
+        """Merge the variables of two branches that meet. This scope has those of one, and `others` is the other's."""
         if own_path is None:
             self.variables = others
-        if own_path is None or other_path is None:
+            return
+        if other_path is None:
             return
         for name in self.variables.keys() | others.keys():
-            own, other = self.variables.get(name), others.get(name)
-            if own is other:
+            own_value = self.variables.get(name)
+            other_value = others.get(name)
+            if own_value is other_value:
                 continue
-            statuses = [value.status if value and value.status else ANY_STATUS for value in (own, other)]
-            status = merged([statuses[0].given(own_path), statuses[1].given(other_path)])
-            only = own if other is None else other if own is None else None
-            self.variables[name] = replace(only or Value(), status=status if not only or only.status else None)
+            status = merged([_status_in(own_value).given(own_path), _status_in(other_value).given(other_path)])
+            if own_value and other_value:
+                self.variables[name] = ShellValue(status=status)
+            elif only_value := own_value or other_value:
+                self.variables[name] = _with_status_updated(only_value, status)
+
+    def _pipe_status(self, name: str) -> ExitStatus | None:
+        index = 0
+        if name.endswith("]"):
+            index = int(name.removeprefix("PIPESTATUS[").removesuffix("]"))
+        if index >= len(self.pipe_statuses):
+            return None
+        return self.pipe_statuses[index]
+
+
+def _status_in(value: ShellValue | None) -> ExitStatus:
+    if value is None or value.status is None:
+        return UNKNOWN_STATUS
+    return value.status
+
+
+def _with_status_updated(value: ShellValue, status: ExitStatus) -> ShellValue:
+    """A copy of `value`, which holds `status` if it held any."""
+    if value.status is None:
+        return replace(value)
+    return replace(value, status=status)

@@ -2,23 +2,23 @@
 
 from dataclasses import dataclass
 
-from supervisor.events import UNRESOLVED
-from supervisor.text.paths import absolute
-
 
 @dataclass(frozen=True, slots=True)
 class Script:
+    """The shell text behind a task, and the folder that it runs in."""
+
     body: str
     folder: str
 
 
 class Surroundings:
-    """A world of which nothing is known. Observers subclass it."""
+    """The questions that the analysis asks of the world. This one knows nothing, and observers subclass it."""
 
     home = ""
-    knows_packages = True
+    knows_packages = True  # False where `package_of` can tell no package from its work tree, as for a transcript.
 
     def canonical(self, path: str) -> str:
+        """`path` with its symbolic links resolved."""
         return path
 
     def tree_of(self, path: str) -> str:
@@ -30,14 +30,14 @@ class Surroundings:
         return self.tree_of(path)
 
     def is_room(self, folder: str) -> bool:
+        """Whether a folder is a task room."""
         return False
 
     def script(self, folder: str, launcher: str, task: str) -> Script | None:
+        """The script that a launcher would run for a task from this folder, where that is known."""
         return None
 
 
-def located(operand: str, cwd: str | None) -> str | None:
-    """An operand as an absolute path, or None where that can't be known."""
-    if not operand or UNRESOLVED in operand or "\0" in operand or (cwd is None and not operand.startswith("/")):
-        return None
-    return absolute(operand, cwd or "/")
+from supervisor.text import operands  # noqa: E402  # BRIDGE
+
+located = operands.operand_path  # BRIDGE

@@ -1,4 +1,4 @@
-"""The tree that the parser builds."""
+"""The tree that the parser builds: the parts of a word first, and then the commands."""
 
 from __future__ import annotations
 
@@ -7,81 +7,114 @@ from dataclasses import dataclass, field
 
 @dataclass(slots=True)
 class Text:
+    """Literal text, less its quotes and escapes."""
+
     value: str
     quoted: bool = False
 
 
 @dataclass(slots=True)
 class Variable:
+    """`$name` or `${name}`."""
+
     name: str
     quoted: bool = False
 
 
 @dataclass(slots=True)
 class Substitution:
+    """`$(body)`, or the same in backticks."""
+
     body: Sequence
-    process: bool = False
+    is_process: bool = False  # `<(body)` or `>(body)`, whose value is a file name and not the output.
 
 
 @dataclass(slots=True)
 class Opaque:
-    """An expansion whose value we don't compute. Commands inside it still run."""
+    """An expansion whose value we do not compute, such as `${name:-default}`. Commands inside it still run."""
 
     parts: Word = field(default_factory=list)
 
 
-Word = list[Text | Variable | Substitution | Opaque]
+WordPart = Text | Variable | Substitution | Opaque
+Word = list[WordPart]
 
 
 @dataclass(slots=True)
 class Redirect:
-    descriptor: int | None
+    """`2>&1`, `>> log`, `<<END` and their like."""
+
+    descriptor: int | None  # The number in front of the operator.
     operator: str
     target: Word  # For a here-document, its body.
 
 
 @dataclass(slots=True)
-class Simple:
-    assignments: list[tuple[str, Word]]
-    words: list[Word]
-    redirects: list[Redirect]
+class Assignment:
+    """`name=value`."""
+
+    name: str
+    value: Word
 
 
 @dataclass(slots=True)
-class Pipeline:
+class Simple:
+    """A program with its arguments: `CI=1 pytest -q > log`."""
+
+    words: list[Word] = field(default_factory=list)
+    assignments: list[Assignment] = field(default_factory=list)
+    redirects: list[Redirect] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Pipe:
+    """`a | b | c`. With a `!` in front it may be one command alone."""
+
     commands: list[Node]
     negated: bool = False
 
 
 @dataclass(slots=True)
 class AndOr:
+    """`a && b || c`."""
+
     first: Node
-    rest: list[tuple[str, Node]]
+    rest: list[tuple[str, Node]]  # Each further command, behind its operator.
 
 
 @dataclass(slots=True)
 class Background:
+    """`body &`."""
+
     body: Node
 
 
 @dataclass(slots=True)
 class Sequence:
+    """Commands that run one after another, such as the lines of a script or of `{ ...; }`."""
+
     items: list[Node]
 
 
 @dataclass(slots=True)
 class Subshell:
+    """`( body )`."""
+
     body: Sequence
 
 
 @dataclass(slots=True)
 class Redirected:
+    """A compound command with redirects: `{ a; b; } > log`."""
+
     body: Node
     redirects: list[Redirect]
 
 
 @dataclass(slots=True)
 class If:
+    """`if condition; then ...; else ...; fi`. An `elif` is another `If` in `otherwise`."""
+
     condition: Sequence
     then: Sequence
     otherwise: Node | None
@@ -89,8 +122,10 @@ class If:
 
 @dataclass(slots=True)
 class For:
+    """`for name in values; do body; done`, or the same with `select`."""
+
     name: str
-    values: list[Word] | None
+    values: list[Word]  # Empty where there is no `in`.
     body: Sequence
 
 
@@ -98,12 +133,14 @@ class For:
 class Branches:
     """`while`, `until` and `case`: bodies that may run any number of times."""
 
-    words: list[Word]
+    words: list[Word]  # The subject and the patterns of a `case`.
     bodies: list[Sequence]
 
 
 @dataclass(slots=True)
 class Function:
+    """The definition of a function."""
+
     name: str
     body: Node
 
@@ -113,17 +150,4 @@ class Unparsed:
     """The rest of the text, from the first command that is not bash as we know it."""
 
 
-Node = (
-    Simple
-    | Pipeline
-    | AndOr
-    | Background
-    | Sequence
-    | Subshell
-    | Redirected
-    | If
-    | For
-    | Branches
-    | Function
-    | Unparsed
-)
+Node = Simple | Pipe | AndOr | Background | Sequence | Subshell | Redirected | If | For | Branches | Function | Unparsed

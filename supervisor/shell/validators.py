@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 
 def valid_regex(pattern: str) -> str:
+    """Return `pattern` if it compiles. Otherwise raise ValueError, whose text is worded to follow a field's name."""
     try:
         re.compile(pattern)
     except (re.error, RecursionError, OverflowError) as error:
@@ -15,7 +16,7 @@ def valid_regex(pattern: str) -> str:
 
 
 class Expect(BaseModel):
-    """Every validator that is given must hold."""
+    """The conditions that a command's output must meet. Every one that is given must hold."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
@@ -28,28 +29,38 @@ class Expect(BaseModel):
     @field_validator("regex")
     @classmethod
     def _compiles(cls, pattern: str | None) -> str | None:
-        return pattern and valid_regex(pattern)
+        if pattern is None:
+            return None
+        return valid_regex(pattern)
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
-        if not (self.contains or self.regex) and (self.equals, self.empty, self.not_empty) == (None, None, None):
+        if not (self.contains or self.regex or self.needs_all_output):
             raise ValueError("would pass everything; give contains, equals, regex, empty or not_empty")
         return self
 
     def __str__(self) -> str:
-        given = self.model_dump(exclude_none=True).items()
-        return " and ".join(f"`{value}`" if name == "equals" else f"{name} = `{value}`" for name, value in given)
+        conditions = []
+        for name, value in self.model_dump(exclude_none=True).items():
+            if name == "equals":
+                conditions.append(f"`{value}`")
+            else:
+                conditions.append(f"{name} = `{value}`")
+        return " and ".join(conditions)
 
     @property
     def needs_all_output(self) -> bool:
-        return (self.equals, self.empty, self.not_empty) != (None, None, None)
+        """Whether it can be judged only on the command's whole output, with no other command's mixed in."""
+        return self.equals is not None or self.empty is not None or self.not_empty is not None
 
     def holds(self, output: str) -> bool:
+        """Whether output meets every condition. Only `contains` sees the white space at its ends."""
         text = output.strip()
+        is_empty = not text
         return (
             (self.contains is None or self.contains in output)
             and (self.equals is None or text == self.equals.strip())
             and (self.regex is None or re.search(self.regex, text, re.MULTILINE) is not None)
-            and self.empty in (None, not text)
-            and self.not_empty in (None, bool(text))
+            and (self.empty is None or self.empty == is_empty)
+            and (self.not_empty is None or self.not_empty != is_empty)
         )

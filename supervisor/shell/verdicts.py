@@ -1,315 +1,314 @@
-"""The verdict on each check of a command line, from its status and its output."""
+"""The verdict on each check of a command line, from the line's exit status and its output.
 
+An exit status counts first, where it is the check's own. Otherwise the output decides. A failure needs a line that says
+so. A pass needs more, since a filter may have cut a failure off: a summary that says it all, or a view in which a
+failure would have shown. All else is `unknown`, and a command that never got to check anything has no verdict at all.
+"""
+
+import itertools
 import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from supervisor.events import Check, CheckVerdict, Implies, Step, View
-from supervisor.runners.formats import (
-    ANNOUNCE_FAILURE,
-    FORMATS,
+from supervisor.events import Check, CheckVerdict, Step, View
+from supervisor.runners.outputs import (
     MISDIRECTED,
-    NO_SUCH_FOLDER,
-    NOT_RUN,
+    NOT_FOUND,
     TASK_FAILED,
-    USUAL_RUNNERS,
-    Format,
+    OutputReading,
+    plain_text,
+    without_line_prefixes,
 )
-from supervisor.runners.outputs import Reading, plain, read, summaries, unprefixed
+from supervisor.runners.recognition import SCRIPT_RUNNER
+from supervisor.runners.registry import INTERPRETERS, LAUNCHERS, OUTPUT_FORMATS
+from supervisor.runners.traits import is_no_run_status, prints_one_summary
+from supervisor.runners.vocabulary import OutputFormat
+from supervisor.shell.echoes import CANCELLED, COULD_NOT_RUN, CUT_OFF, read_echoes
 from supervisor.shell.filters import lets_through
+from supervisor.shell.readings import SharedOutput, possible_runners
 from supervisor.shell.validators import Expect
+from supervisor.text.options import names
 
-COULD_NOT_RUN = (126, 127)
-CANCELLED = (130, 137, 143)
-SAYS_NOTHING = (124, 141)  # Ended by `timeout`, or by a `head` that had seen enough.
-PYTEST_NO_RUN = (4, 5)
-BLANK_ENDS = 2  # Empty lines that a client may have trimmed off the output.
-SILENT_PROGRAMS = frozenset(("cd", "pushd", "popd", "export", "set", ":", "true", "mkdir", "sleep", "source", "."))
-TROUBLE = re.compile(r"\b(?:errors?|fatal|cannot|failed|panic)\b", re.IGNORECASE)
+_TRIMMED_LINES = 2  # Empty lines that a client may have trimmed off the ends of the output.
+_SILENT_PROGRAMS = names("cd pushd popd export set : true mkdir sleep source .")
+_COPYING_PROGRAMS = names("head tail tee cat")
+
+_TROUBLE = re.compile(r"\b(?:errors?|fatal|cannot|failed|panic)\b", re.IGNORECASE)
+# `bash: line 1: cd: api: No such file or directory`, and the same from zsh and dash.
+_NO_SUCH_FOLDER = re.compile(r"^\S*:? ?(?:line \d+: |\d+: )?cd:(?:\d+:)? .*(?:[Nn]o such file|can't cd)", re.MULTILINE)
 
 
 @dataclass(slots=True)
-class Judgement:
-    step: int
+class StepVerdict:
+    """How the check of one step ended."""
+
+    step: int  # Its index.
     verdict: CheckVerdict | None  # None where it was no run.
-    masked: bool = False
-    reading: Reading = field(default_factory=Reading)
+    masked: bool = False  # No exit status told how it ended.
+    reading: OutputReading = field(default_factory=OutputReading)
 
 
-def judge(
+def read_verdicts(
     steps: tuple[Step, ...],
     status: int | None,
     output: str,
     *,
     cut_short: bool = False,
     expectations: Mapping[str, Expect] | None = None,
-) -> list[Judgement]:
-    """`status` is None where it is not known. Never raises."""
-    trial = Trial(steps, status, plain(output), cut_short, expectations or {})
-    for index, step in enumerate(steps):
-        if step.check:
-            trial.judgements[index] = trial.judge(index, step, step.check)
-    trial.blame_the_last_suspect()
-    return list(trial.judgements.values())
+) -> list[StepVerdict]:
+    """The verdict for each step that is a check, in order. No output makes this raise.
+
+    `status` is None where it is not known. `cut_short` says that the end of the output is missing. `expectations` has
+    what the policy expects of the output of its `[[checks]]` commands.
+    """
+    reader = _VerdictReader(steps, status, plain_text(output), cut_short=cut_short, expectations=expectations or {})
+    return reader.read_all()
 
 
-def runners_of(check: Check) -> list[str]:
-    if check.runner in FORMATS and not check.inner and (not check.task or check.runner != check.task):
-        return [check.runner]
-    known = [runner for runner in check.inner if runner in FORMATS]
-    if check.task or check.runner == "script" or check.runner == check.configured:
-        return list(dict.fromkeys(["turbo", *known, *USUAL_RUNNERS[check.kind]]))
-    return []
+class _VerdictReader:
+    """Reads the result of one command line. It goes step by step, since one verdict can show whether the next ran."""
 
-
-class Trial:
     def __init__(
         self,
         steps: tuple[Step, ...],
         status: int | None,
         output: str,
+        *,
         cut_short: bool,
         expectations: Mapping[str, Expect],
     ) -> None:
-        self.steps, self.cut_short, self.expectations = steps, cut_short, expectations
-        self.status = None if status in SAYS_NOTHING else status
-        self.judgements: dict[int, Judgement] = {}
-        self.proven: dict[int, bool] = {}
-        self.line_count = output.strip().count("\n") + bool(output.strip()) + BLANK_ENDS  # At most.
-        self.raw = self.without_echoes(output)
-        self.text = unprefixed(self.raw)
-        self.lost_its_way = any(step.argv[0] == "cd" for step in steps) and bool(NO_SUCH_FOLDER.search(self.raw))
-        self.false_start = self.lost_its_way
+        self._steps = steps
+        self._status = status
+        if status in CUT_OFF:
+            self._status = None
+        self._cut_short = cut_short
+        self._expectations = expectations
+        self._max_line_count = _line_count(output) + _TRIMMED_LINES
 
-    def without_echoes(self, output: str) -> str:
-        """Take what the line printed itself out of the output, and note what its appearing proves."""
-        lines = output.split("\n")
-        echoes = [step.echo for step in self.steps if step.echo and (step.echo.before or step.echo.after is not None)]
-        for step in self.steps:
-            if (echo := step.echo) is None or echo not in echoes:
-                continue
-            twins = [other for other in echoes if (other.before, other.after) == (echo.before, echo.after)]
-            if echo.after is None:
-                own = echo.before.split("\n")
-                if step.runs != "never" and all(line in lines for line in own):
-                    for line in own:
-                        if line in lines:
-                            lines.remove(line)
-                    self.prove(echo.if_zero if len(twins) == 1 else Implies())
-                continue
-            shape = re.compile(rf"{re.escape(echo.before.rpartition(chr(10))[2])}([0-9]{{1,3}}){re.escape(echo.after)}")
-            hits = [(at, int(found[1])) for at, line in enumerate(lines) if (found := shape.fullmatch(line.strip()))]
-            echoes.remove(echo)
-            if len(hits) < len(twins):
-                continue
-            at, code = hits[-len(twins)]
-            del lines[at]
-            if code not in COULD_NOT_RUN + CANCELLED + SAYS_NOTHING:
-                self.prove(echo.if_nonzero if code else echo.if_zero)
-        return "\n".join(lines)
+        echoes = read_echoes(steps, output)
+        self._passed_by_echo = echoes.passed_by_step
+        self._output = "\n".join(echoes.lines)  # What the programs printed.
+        self._unprefixed = without_line_prefixes(self._output)
+        self._shared_output = SharedOutput(steps, self._unprefixed)
 
-    def prove(self, implies: Implies) -> None:
-        self.proven |= dict.fromkeys(implies.passed, True) | dict.fromkeys(implies.failed, False)
+        changes_folder = any(step.argv[0] == "cd" for step in steps)
+        self._cd_failed = changes_folder and _NO_SUCH_FOLDER.search(self._output) is not None
+        self._a_check_never_started = False
+        self._verdicts: dict[int, StepVerdict] = {}
 
-    def trusted_status(self, index: int, step: Step) -> bool | None:
-        """Whether the check passed, where an exit status tells."""
-        if self.status == 0 and step.success_shows:
+    def read_all(self) -> list[StepVerdict]:
+        for index, step in enumerate(self._steps):
+            if step.check:
+                self._verdicts[index] = self._read_step(index, step, step.check)
+        if culprit := self._only_explanation_of_failure():
+            culprit.verdict = "fail"
+        return list(self._verdicts.values())
+
+    def _read_step(self, index: int, step: Step, check: Check) -> StepVerdict:
+        reading = OutputReading()
+        if step.view is not None:
+            reading = self._shared_output.reading_for(index, check)
+        passed = self._passed_by_status(index, step)
+        result = StepVerdict(step=index, verdict=None, masked=passed is None, reading=reading)
+        if not self._may_have_run(step):
+            return result
+        if self._never_started(step, check, reading, passed):
+            self._a_check_never_started = True
+        elif expect := self._expectations.get(check.configured):
+            result.verdict = self._verdict_by_expectation(step, expect, passed)
+        else:
+            result.verdict = self._verdict_by_runner(step, check, reading, passed)
+        return result
+
+    def _passed_by_status(self, index: int, step: Step) -> bool | None:
+        """Whether the check passed, where the line's exit status or an echoed one tells. Otherwise None."""
+        if self._status == 0 and step.success_shows:
             return True
-        if self.status and step.failure_shows:
+        if self._status and step.failure_shows:
             return False
-        return self.proven.get(index)
+        return self._passed_by_echo.get(index)
 
-    def judge(self, index: int, step: Step, check: Check) -> Judgement:
-        reading = self.reading(index, check) if step.view is not None else Reading()
-        passed = self.trusted_status(index, step)
-        judgement = Judgement(index, None, masked=passed is None, reading=reading)
-        if not self.may_have_run(step):
-            return judgement
-        if self.never_started(step, check, reading, passed):
-            self.false_start = True
-            return judgement
-        if expect := self.expectations.get(check.configured):
-            judgement.verdict = self.validated(step, expect, passed)
-        elif reading.says == "empty" and (passed is not None or self.sees_every_summary(step, check)):
-            judgement.verdict = None
-        elif passed is not None:
-            judgement.verdict = "pass" if passed else "fail"
-        elif reading.says == "bad":
-            judgement.verdict = "fail"
-        elif self.shows_a_pass(step, check, reading):
-            judgement.verdict = "pass"
-        elif reading.says or self.surely_ran(step) or self.status in (0, None):
-            judgement.verdict = "unknown"
-        return judgement
-
-    def verdict_of(self, index: int) -> CheckVerdict | None:
-        return self.judgements[index].verdict if index in self.judgements else "unknown"
-
-    def may_have_run(self, step: Step) -> bool:
-        barred = any(self.verdict_of(index) == "fail" for index in step.given.passed)
-        spared = any(self.verdict_of(index) == "pass" for index in step.given.failed)
-        return step.runs != "never" and not barred and not spared
-
-    def surely_ran(self, step: Step) -> bool:
-        after_passes = step.given.passed and all(self.verdict_of(index) == "pass" for index in step.given.passed)
-        return step.runs == "always" or (bool(after_passes) and self.status == 0)
-
-    def never_started(self, step: Step, check: Check, reading: Reading, passed: bool | None) -> bool:
-        if self.status in CANCELLED and (step.failure_shows or not reading.says):
-            return True
-        if passed is False and check.runner == "pytest" and not check.task and self.status in PYTEST_NO_RUN:
-            return reading.says != "bad"
+    def _verdict_by_runner(
+        self, step: Step, check: Check, reading: OutputReading, passed: bool | None
+    ) -> CheckVerdict | None:
+        if reading.says == "empty" and (passed is not None or self._sees_every_summary(step, check)):
+            return None
         if passed:
-            # `python test_x.py` on a file of pytest functions runs none of them, and prints nothing.
-            return check.runner == "script" and step.argv[0] == "python" and step.view == () and not self.raw.strip()
-        if not reading.passed and reading.says != "good" and MISDIRECTED.search(self.text):
-            return True
-        if reading.says in ("good", "bad") and not check.task:
-            return False
-        names = {step.argv[0], step.argv[-1], check.runner, check.launcher, check.task} - {""}
-        missing = any(name in line[0] for line in NOT_RUN.finditer(self.raw) for name in names)
-        if reading.says in ("good", "bad"):
-            return missing and not reading.passed and not reading.failed
-        return missing or self.lost_its_way or (passed is False and self.status in COULD_NOT_RUN)
+            return "pass"
+        if passed is False or reading.says == "bad":
+            return "fail"
+        if self._output_shows_a_pass(step, check, reading):
+            return "pass"
+        if reading.says or self._surely_ran(step) or self._status in (0, None):
+            return "unknown"
+        return None  # The line failed and shows no trace of this check, so it may have ended sooner.
 
-    def reading(self, index: int, check: Check) -> Reading:
-        runners = runners_of(check)
-        readings = []
-        for runner in runners:
-            text = self.share_of_output(index, runner)
-            reading = read(FORMATS[runner], text, single_run=len(runners) == 1 or runner == "turbo")
-            if reading.says == "bad" and text is self.text and self.failure_is_anothers(index, runner):
-                reading = Reading()
-            readings.append(reading)
-        overall = readings[0] if runners[:1] == ["turbo"] and readings[0].says else None
-        by_gravity = [reading for mark in ("bad", "good", "empty") for reading in readings if reading.says == mark]
-        detailed = [each for each in by_gravity if each is not overall and (not overall or each.says == overall.says)]
-        reading = (detailed or by_gravity or [Reading()])[0] if detailed or not overall else overall
-        if overall:
-            reading.conclusive, reading.cached = True, overall.cached
-        elif check.task and self.task_failed(check):
-            reading.says = "bad"
-        elif check.task and check.runner == check.task:
-            reading.conclusive = False
-        return reading
-
-    def task_failed(self, check: Check) -> bool:
-        tasks = sum(bool(step.check and step.check.task) for step in self.steps)
-        for line in TASK_FAILED.finditer(self.text):
-            if tasks == 1 or re.search(rf"(?<![\w:-]){re.escape(check.task)}(?![\w:-])", line[0]):
-                return True
-        return False
-
-    def rivals(self, runner: str) -> list[int]:
-        """The steps whose output may be in this runner's format."""
-        shown = ((index, step.check) for index, step in enumerate(self.steps) if step.view is not None)
-        return [index for index, check in shown if check and runner in runners_of(check)]
-
-    def share_of_output(self, index: int, runner: str) -> str:
-        """Where a runner ran several times with one summary each, the part that belongs to this step."""
-        rivals = self.rivals(runner)
-        found = summaries(FORMATS[runner], self.text) if len(rivals) > 1 else []
-        if runner == "go" or not found or len(found) > len(rivals):
-            return self.text
-        place = rivals.index(index)
-        if len(found) < len(rivals) and not all(self.steps[rival].given.passed for rival in rivals[len(found) :]):
-            return self.text if all(summary.mark == "bad" for summary in found) else ""
-        if place >= len(found):
-            return ""
-        start = found[place].start if runner == "turbo" else found[place - 1].end if place else 0
-        is_last = place == len(found) - 1
-        return self.text[start : None if is_last else found[place + 1].start if runner == "turbo" else found[place].end]
-
-    def failure_is_anothers(self, index: int, runner: str) -> bool:
-        """Whether the failure lines name what another step selected, and not what this one did."""
-        rivals = self.rivals(runner)
-        if len(rivals) < 2:
-            return False
-        lines = "\n".join(line for line in self.text.split("\n") if "FAIL" in line)
-
-        def named(rival: int) -> bool:
-            check = self.steps[rival].check
-            narrow = [target for target in check.targets if target != check.root] if check else []
-            return not narrow or any(target.removesuffix("/.").rpartition("/")[2] in lines for target in narrow)
-
-        return not named(index) and any(map(named, rivals))
-
-    def sees_end(self, view: View) -> bool:
-        ends = [stop for cut in view for _, stop in cut.slices]
-        uncut = all(stop is None or stop > self.line_count for stop in ends)
-        return uncut and not self.cut_short and all(cut.kind != "other" for cut in view)
-
-    def sees_failures(self, step: Step, check: Check) -> bool:
-        """Whether a failure would have shown, had there been one."""
-        if step.view is None or step.background or not self.sees_end(step.view):
-            return False
-        runners = runners_of(check)
-        form = FORMATS[runners[0]] if len(runners) == 1 else Format()
-        shows_sign = all(form.sign and lets_through(cut, form.sign) for cut in step.view if cut.kind == "match")
-        return shows_sign and last_lines_kept(step) >= form.last_lines
-
-    def shows_a_pass(self, step: Step, check: Check, reading: Reading) -> bool:
-        if reading.says == "good":
-            return reading.conclusive or self.sees_failures(step, check)
-        if check.kind == "test" or step.errors_hidden or not self.sees_failures(step, check):
-            return False
-        if not self.surely_ran(step) and self.status != 0:
-            return False
-        if check.launcher in ANNOUNCE_FAILURE:
-            return not TASK_FAILED.search(self.text)
-        quiet = check.runner in FORMATS and FORMATS[check.runner].quiet
-        rest = [line for line in self.text.split("\n") if line.strip() and not line.startswith(("> ", "$ "))]
-        return quiet and (not rest or (self.has_company(step) and not TROUBLE.search(self.text)))
-
-    def sees_every_summary(self, step: Step, check: Check) -> bool:
-        """Above a package with no tests, `tail` may have cut off one that has some."""
-        once = all(FORMATS[runner].once for runner in runners_of(check))
-        return self.sees_failures(step, check) and (once or last_lines_kept(step) > self.line_count)
-
-    def has_company(self, step: Step) -> bool:
-        """Whether another command's output is mixed in with this step's."""
-        return any(
-            other is not step and other.view is not None and not other.echo and not only_passes_on(other, step)
-            for other in self.steps
-        )
-
-    def validated(self, step: Step, expect: Expect, passed: bool | None) -> CheckVerdict:
-        if step.view is None or step.background:
-            return "fail" if passed is False else "unknown"
+    def _verdict_by_expectation(self, step: Step, expect: Expect, passed: bool | None) -> CheckVerdict:
+        is_seen = step.view is not None and not step.background
         # `grep` and its like exit with 1 to say that they found nothing, which is what `empty` hopes for.
-        found_nothing = self.status == 1 and (expect.empty or expect.equals is not None)
+        found_nothing = is_seen and self._status == 1 and (expect.empty or expect.equals is not None)
         if passed is False and not found_nothing:
             return "fail"
-        whole = step.view == () and not self.cut_short
-        alone = whole and (not self.has_company(step) or len(self.steps) <= 1)
-        if expect.needs_all_output and not alone:
+        if not is_seen:
             return "unknown"
-        if passed is None and step.errors_hidden and not self.raw.strip():
+
+        sees_all = step.view == () and not self._cut_short
+        if expect.needs_all_output and (not sees_all or self._shares_output(step)):
+            return "unknown"
+        has_no_trace = passed is None and not self._output.strip()
+        if has_no_trace and step.errors_hidden:
             return "unknown"  # A command that could not run would look just the same.
-        if expect.holds(self.raw):
-            return "pass" if self.surely_ran(step) or passed is not None or self.raw.strip() else "unknown"
-        return "fail" if whole else "unknown"
+        if expect.holds(self._output):
+            if has_no_trace and not self._surely_ran(step):
+                return "unknown"
+            return "pass"
+        if sees_all:
+            return "fail"
+        return "unknown"
 
-    def blame_the_last_suspect(self) -> None:
-        """In `lint && test`, a failed line whose lint is seen to pass has failed its tests."""
-        if not self.status or self.status in COULD_NOT_RUN + CANCELLED or self.false_start:
-            return
-        judged = list(self.judgements.values())
-        only_checks = all(step.check or step.echo or step.argv[0] in SILENT_PROGRAMS for step in self.steps)
-        suspects = [judgement for judgement in judged if judgement.verdict != "pass"]
-        if not only_checks or not suspects or any(judgement.verdict == "fail" for judgement in judged):
-            return
-        first = suspects[0]
-        if all(self.steps[each.step].success_shows for each in judged) and first.reading.says is None:
-            first.verdict = "fail" if len(suspects) == 1 else first.verdict
+    def _only_explanation_of_failure(self) -> StepVerdict | None:
+        """The one check that must have failed the line. In `lint && test`, it is the test once lint is seen to pass."""
+        if not self._status or self._status in COULD_NOT_RUN + CANCELLED:
+            return None
+        if self._cd_failed or self._a_check_never_started:
+            return None
+        only_checks_can_fail = all(step.check or step.echo or step.argv[0] in _SILENT_PROGRAMS for step in self._steps)
+        any_failure_fails_line = all(self._steps[index].success_shows for index in self._verdicts)
+        suspects = [result for result in self._verdicts.values() if result.verdict != "pass"]
+        if only_checks_can_fail and any_failure_fails_line and len(suspects) == 1 and suspects[0].reading.says is None:
+            return suspects[0]
+        return None
 
+    # Did it run?
 
-def only_passes_on(other: Step, step: Step) -> bool:
-    if other.argv[0] in SILENT_PROGRAMS:
+    def _verdict_of(self, index: int) -> CheckVerdict | None:
+        if index not in self._verdicts:
+            return "unknown"
+        return self._verdicts[index].verdict
+
+    def _may_have_run(self, step: Step) -> bool:
+        """Whether the verdicts so far let a step run. In `lint && test`, a failed lint does not."""
+        if step.runs == "never":
+            return False
+        if any(self._verdict_of(index) == "fail" for index in step.given.passed):
+            return False
+        return not any(self._verdict_of(index) == "pass" for index in step.given.failed)
+
+    def _surely_ran(self, step: Step) -> bool:
+        if step.runs == "always":
+            return True
+        conditions = step.given.passed
+        return self._status == 0 and bool(conditions) and all(self._verdict_of(index) == "pass" for index in conditions)
+
+    def _never_started(self, step: Step, check: Check, reading: OutputReading, passed: bool | None) -> bool:
+        """Whether a check was reached, but was cancelled, missing or called wrongly, and so checked nothing."""
+        if self._status in CANCELLED and (step.failure_shows or not reading.says):
+            return True
+        if passed is False and not check.task and is_no_run_status(check.runner, self._status):
+            return reading.says != "bad"
+        if passed:
+            return self._is_script_that_ran_no_test(step, check)
+        if not reading.passed and reading.says != "good" and MISDIRECTED.search(self._unprefixed):
+            return True
+        if reading.says in ("good", "bad"):
+            # A launcher reports a failure even where the runner inside is missing. Only counts prove that it ran.
+            has_counts = bool(reading.passed or reading.failed)
+            return bool(check.task) and not has_counts and self._is_reported_missing(step, check)
+        could_not_run = passed is False and self._status in COULD_NOT_RUN
+        return could_not_run or self._cd_failed or self._is_reported_missing(step, check)
+
+    def _is_script_that_ran_no_test(self, step: Step, check: Check) -> bool:
+        interpreter = INTERPRETERS.get(step.argv[0])
+        if check.runner != SCRIPT_RUNNER or interpreter is None or not interpreter.silence_is_no_run:
+            return False
+        return step.view == () and not self._output.strip()
+
+    def _is_reported_missing(self, step: Step, check: Check) -> bool:
+        """Whether a line such as `command not found` names this step's program, last argument or task."""
+        own_names = {step.argv[0], step.argv[-1], check.runner, check.launcher, check.task} - {""}
+        complaints = [line[0] for line in NOT_FOUND.finditer(self._output)]
+        return any(name in complaint for name, complaint in itertools.product(own_names, complaints))
+
+    # What could the agent see?
+
+    def _output_shows_a_pass(self, step: Step, check: Check, reading: OutputReading) -> bool:
+        if reading.says == "good":
+            return reading.conclusive or self._would_show_a_failure(step, check)
+
+        # There is no summary. Tests always print one, but other checks may pass in silence.
+        if check.kind == "test" or step.errors_hidden or not self._would_show_a_failure(step, check):
+            return False
+        if not self._surely_ran(step) and self._status != 0:
+            return False
+        if check.launcher in LAUNCHERS and LAUNCHERS[check.launcher].always_announces_failure:
+            return not TASK_FAILED.search(self._unprefixed)
+        if check.runner not in OUTPUT_FORMATS or not OUTPUT_FORMATS[check.runner].silent_on_success:
+            return False
+        # A launcher repeats the script that it runs behind a `>` or a `$`.
+        is_silent = all(not line.strip() or line.startswith(("> ", "$ ")) for line in self._unprefixed.split("\n"))
+        return is_silent or (self._shares_output(step) and not _TROUBLE.search(self._unprefixed))
+
+    def _would_show_a_failure(self, step: Step, check: Check) -> bool:
+        """Whether a failure would have come through the step's filters, had there been one."""
+        if step.view is None or step.background or not self._shows_the_end(step.view):
+            return False
+        runners = possible_runners(check)
+        output_format = OutputFormat()
+        if len(runners) == 1:
+            output_format = OUTPUT_FORMATS[runners[0]]
+        sample = output_format.sample_failure
+        searches = [cut for cut in step.view if cut.kind == "match"]
+        searches_keep_it = all(sample and lets_through(search, sample) for search in searches)
+        return searches_keep_it and _last_lines_kept(step) >= output_format.tail_lines_needed
+
+    def _shows_the_end(self, view: View) -> bool:
+        """Whether the output's last line came through. Behind `head`, it did only if there was room to spare."""
+        if self._cut_short:
+            return False
+        for cut in view:
+            if cut.kind == "other":
+                return False
+            if any(stop is not None and stop <= self._max_line_count for _, stop in cut.slices):
+                return False
         return True
-    return other.argv[0] in ("head", "tail", "tee", "cat") and set(other.opens) <= {step.output_file}
+
+    def _sees_every_summary(self, step: Step, check: Check) -> bool:
+        """Whether no summary was cut off. Above a package with no tests, `tail` may have cut one that has some."""
+        if not self._would_show_a_failure(step, check):
+            return False
+        has_one_summary = all(prints_one_summary(runner) for runner in possible_runners(check))
+        return has_one_summary or _last_lines_kept(step) > self._max_line_count
+
+    def _shares_output(self, step: Step) -> bool:
+        """Whether another command's output is mixed in with this step's."""
+        return any(_adds_output(other, step) for other in self._steps if other is not step)
 
 
-def last_lines_kept(step: Step) -> float:
-    return min((-start for cut in step.view or () for start, _ in cut.slices if start and start < 0), default=math.inf)
+def _line_count(output: str) -> int:
+    text = output.strip()
+    if not text:
+        return 0
+    return text.count("\n") + 1
+
+
+def _adds_output(other: Step, step: Step) -> bool:
+    """Whether `other` shows the agent more than an echo, or a copy of what `step` printed."""
+    if other.view is None or other.echo or other.argv[0] in _SILENT_PROGRAMS:
+        return False
+    only_copies = other.argv[0] in _COPYING_PROGRAMS and set(other.opens) <= {step.output_file}
+    return not only_copies
+
+
+def _last_lines_kept(step: Step) -> float:
+    """The smallest count of a `tail` in the step's view, or infinity where there is none."""
+    kept = math.inf
+    for cut in step.view or ():
+        for start, _ in cut.slices:
+            if start is not None and start < 0:
+                kept = min(kept, -start)
+    return kept
+
+
+judge = read_verdicts  # BRIDGE
+Judgement = StepVerdict  # BRIDGE

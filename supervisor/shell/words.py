@@ -5,54 +5,77 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from supervisor.events import UNRESOLVED
-from supervisor.shell.scope import Scope, Value
-from supervisor.shell.syntax import Opaque, Substitution, Text, Variable, Word
+from supervisor.shell.scope import Scope, ShellValue
+from supervisor.shell.syntax import Opaque, Substitution, Text, Variable, Word, WordPart
 
-BRACES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
-MAX_FIELDS = 64
-MAX_VALUE = 4096
+_MAX_FIELDS = 64
+_MAX_VALUE = 4096
+_MAX_BRACED_WORD = 1000
+
+# Choices in braces that hold no other braces: `{js,ts}`.
+_BRACES = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
 
 
 @dataclass(slots=True)
-class Expansion:
-    """The expansion of one command's words."""
+class Expander:
+    """Expands the words of one command, and notes the values that went into them."""
 
     scope: Scope
-    substitute: Callable[[Substitution], Value]
-    used: list[Value] = field(default_factory=list)
+    substitute: Callable[[Substitution], ShellValue]  # Follows the commands in `$(...)`.
+    used: list[ShellValue] = field(default_factory=list)
 
-    def text(self, word: Word) -> str:
+    def expand_to_text(self, word: Word) -> str:
+        """A word as one text, as for the value of an assignment or the target of a redirect."""
         pieces = []
         for part in word:
             if isinstance(part, Text):
                 pieces.append(part.value)
-            elif isinstance(part, Opaque):
-                Expansion(self.scope, self.substitute).text(part.parts)
-                pieces.append(UNRESOLVED)
             else:
-                value = self.scope.lookup(part.name) if isinstance(part, Variable) else self.substitute(part)
-                self.used.append(value)
-                pieces.append(value.text if len(value.text) <= MAX_VALUE else value.text[:MAX_VALUE] + UNRESOLVED)
-        first = word[0] if word else None
-        if isinstance(first, Text) and not first.quoted and first.value.partition("/")[0] == "~":
-            pieces[0] = self.scope.lookup("HOME").text + first.value[1:]
+                pieces.append(self._expand_part(part))
+        if word and _is_home_folder(word[0]):
+            pieces[0] = self.scope.lookup("HOME").text + pieces[0].removeprefix("~")
         return "".join(pieces)
 
-    def fields(self, word: Word) -> list[str]:
-        text = self.text(word)
+    def expand_to_arguments(self, word: Word) -> list[str]:
+        """The arguments that a word becomes. An unquoted variable and `{a,b}` may give several."""
+        text = self.expand_to_text(word)
         if len(word) == 1 and isinstance(word[0], Variable) and not word[0].quoted:
-            return text.split()[:MAX_FIELDS]
-        has_braces = "{" in text and any(isinstance(p, Text) and not p.quoted and "{" in p.value for p in word)
-        return with_braces_expanded(text) if has_braces and len(text) < 1000 else [text]
+            return text.split()[:_MAX_FIELDS]
+        if "{" in text and len(text) < _MAX_BRACED_WORD and _has_unquoted_brace(word):
+            return _expand_braces(text)
+        return [text]
+
+    def _expand_part(self, part: Variable | Substitution | Opaque) -> str:
+        if isinstance(part, Opaque):
+            # The commands inside it run, but their values do not arrive in the word as they are.
+            Expander(self.scope, self.substitute).expand_to_text(part.parts)
+            return UNRESOLVED
+        value = self.scope.lookup(part.name) if isinstance(part, Variable) else self.substitute(part)
+        self.used.append(value)
+        if len(value.text) > _MAX_VALUE:
+            return value.text[:_MAX_VALUE] + UNRESOLVED
+        return value.text
 
 
-def with_braces_expanded(text: str) -> list[str]:
-    done: list[str] = []
-    waiting = [text]
-    while waiting and len(done) + len(waiting) <= MAX_FIELDS:
+def _is_home_folder(part: WordPart) -> bool:
+    return isinstance(part, Text) and not part.quoted and part.value.partition("/")[0] == "~"
+
+
+def _has_unquoted_brace(word: Word) -> bool:
+    return any(isinstance(part, Text) and not part.quoted and "{" in part.value for part in word)
+
+
+def _expand_braces(word: str) -> list[str]:
+    """Turn `a.{js,ts}` into `a.js` and `a.ts`. Where that gives too many, one unresolved word stands for the rest."""
+    expanded: list[str] = []
+    waiting = [word]
+    while waiting and len(expanded) + len(waiting) <= _MAX_FIELDS:
         text = waiting.pop(0)
-        if found := BRACES.search(text):
-            waiting[:0] = [text[: found.start()] + choice + text[found.end() :] for choice in found[1].split(",")]
+        if braces := _BRACES.search(text):
+            choices = [text[: braces.start()] + choice + text[braces.end() :] for choice in braces[1].split(",")]
+            waiting = choices + waiting
         else:
-            done.append(text)
-    return [*done, UNRESOLVED] if waiting else done
+            expanded.append(text)
+    if waiting:
+        expanded.append(UNRESOLVED)
+    return expanded

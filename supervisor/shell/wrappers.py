@@ -1,165 +1,178 @@
-"""Programs that run another command and pass its status on."""
+"""Taking the wrappers off a command, so that `env CI=1 timeout 60 pytest` is seen to run `pytest`."""
 
 import re
 from dataclasses import dataclass, field
 
 from supervisor.events import UNRESOLVED
-from supervisor.text.options import names, split_options
+from supervisor.runners.registry import ALIASES, ECOSYSTEMS, INTERPRETERS
+from supervisor.runners.vocabulary import Wrapper
+from supervisor.text.options import Options, split_options
 
+_MAX_LAYERS = 10
 
-@dataclass(frozen=True)
-class Wrapper:
-    valued: str = ""  # Its options that take a value.
-    chdir: str = ""  # Those that name the folder to run in.
-    operands: int = 0  # Operands of its own, before the command.
-    container: bool = False  # The command sees another file system.
-    adds_operands: bool = False
-
-
-CONTAINER_OPTIONS = (
+_CONTAINER_OPTIONS = (
     "-e --env -u --user -w --workdir -v --volume -p --publish --name --entrypoint --network --platform --env-file "
     "--mount -l --label --index"
 )
-UV_OPTIONS = (
-    "--with --with-requirements --with-editable --python -p --extra --group --only-group --no-group --package "
-    "--project --env-file --index --from"
-)
-WRAPPERS: dict[tuple[str, ...], Wrapper] = {
-    ("env",): Wrapper("-u --unset", chdir="-C --chdir"),
-    ("time",): Wrapper("-f -o --format --output"),
-    ("timeout",): Wrapper("-s --signal -k --kill-after", operands=1),
-    ("gtimeout",): Wrapper("-s --signal -k --kill-after", operands=1),
-    ("nice",): Wrapper("-n --adjustment"),
-    ("ionice",): Wrapper("-c -n"),
-    ("stdbuf",): Wrapper("-i -o -e"),
-    ("sudo",): Wrapper("-u --user -g --group -p", chdir="-D --chdir"),
-    ("doas",): Wrapper("-u"),
-    ("xvfb-run",): Wrapper("-s -n --server-args"),
-    ("xargs",): Wrapper("-I -n -P -L -d -a -s -E", adds_operands=True),
-    ("uv", "run"): Wrapper(UV_OPTIONS, chdir="--directory"),
-    ("uv", "tool", "run"): Wrapper(UV_OPTIONS),
-    ("uvx",): Wrapper(UV_OPTIONS),
-    ("poetry", "run"): Wrapper(chdir="-C --directory"),
-    ("pipx", "run"): Wrapper("--spec --python"),
-    ("conda", "run"): Wrapper("-n --name -p --prefix", chdir="--cwd"),
-    ("mamba", "run"): Wrapper("-n --name -p --prefix", chdir="--cwd"),
-    ("micromamba", "run"): Wrapper("-n --name -p --prefix", chdir="--cwd"),
-    ("pixi", "run"): Wrapper("-e --environment"),
-    ("coverage", "run"): Wrapper("--source --rcfile --include --omit --data-file"),
-    ("npx",): Wrapper("-p --package -w --workspace", chdir="--prefix"),
-    ("npm", "exec"): Wrapper("-p --package -w --workspace", chdir="--prefix"),
-    ("pnpm", "exec"): Wrapper("--filter -F", chdir="-C --dir"),
-    ("pnpm", "dlx"): Wrapper("--package"),
-    ("yarn", "exec"): Wrapper(chdir="--cwd"),
-    ("yarn", "dlx"): Wrapper("-p"),
-    ("dotenv",): Wrapper("-e -f -c -v"),
-    ("dotenvx", "run"): Wrapper("-f -e --env-file"),
-    ("doppler", "run"): Wrapper("-p --project -c --config"),
-    ("op", "run"): Wrapper("--env-file"),
-    ("direnv", "exec"): Wrapper(operands=1),
-    ("c8",): Wrapper("-r --reporter"),
-    ("nyc",): Wrapper("-r --reporter"),
-    ("docker", "compose", "run"): Wrapper(f"{CONTAINER_OPTIONS} -f --file --profile", operands=1, container=True),
-    ("docker", "compose", "exec"): Wrapper(f"{CONTAINER_OPTIONS} -f --file --profile", operands=1, container=True),
-    **{
-        (engine, verb): Wrapper(CONTAINER_OPTIONS + " -f" * (engine == "docker-compose"), operands=1, container=True)
-        for engine in ("docker", "docker-compose", "podman")
-        for verb in ("run", "exec")
-    },
-    **{(program,): Wrapper() for program in names("command builtin nohup setsid caffeinate cross-env bunx pnpx rtk")},
-    **{(program, "run"): Wrapper() for program in names("pipenv pdm rye hatch")},
-    **{(program, "exec"): Wrapper() for program in names("bundle mise asdf rbenv pyenv composer")},
-    **{("rtk", verb): Wrapper() for verb in names("test err proxy summary")},
-    ("mise", "x"): Wrapper(),
-    ("bun", "x"): Wrapper(),
-}
-BY_PROGRAM: dict[str, list[tuple[str, ...]]] = {}
-for _words in WRAPPERS:
-    BY_PROGRAM.setdefault(_words[0], []).append(_words)
 
-ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
-PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py")
-INSTALLED_IN = re.compile(r"(?:^|/)(?:\.?s?bin|Scripts)/[^/]+$")
-PROJECT_SCRIPT = re.compile(r"(?:\./)?bin/(?:test|check|lint|ci)")
-VERSION_SUFFIX = re.compile(r"(?<=\w)@[\w.^~]+$")
-ALIASES = {"py.test": "pytest", "gradlew": "gradle", "mvnw": "mvn", "gmake": "make", "gsed": "sed", "nodejs": "node"}
-MAX_LAYERS = 10
+
+def _container_wrapper(command: str, *, more_options: str = "") -> Wrapper:
+    """A wrapper whose one operand is the image, the container or the service."""
+    valued_options = f"{_CONTAINER_OPTIONS} {more_options}"
+    return Wrapper(command=command, valued_options=valued_options, own_operands=1, is_container=True)
+
+
+# The wrappers that belong to no ecosystem.
+_SYSTEM_WRAPPERS = (
+    Wrapper(command="env", valued_options="-u --unset", chdir_options="-C --chdir"),
+    Wrapper(command="command", query_options="-v -V"),
+    Wrapper(command="builtin"),
+    Wrapper(command="time", valued_options="-f -o --format --output"),
+    Wrapper(command="timeout", valued_options="-s --signal -k --kill-after", own_operands=1),
+    Wrapper(command="gtimeout", valued_options="-s --signal -k --kill-after", own_operands=1),
+    Wrapper(command="nice", valued_options="-n --adjustment"),
+    Wrapper(command="ionice", valued_options="-c -n"),
+    Wrapper(command="stdbuf", valued_options="-i -o -e"),
+    Wrapper(command="nohup"),
+    Wrapper(command="setsid"),
+    Wrapper(command="caffeinate"),
+    Wrapper(command="sudo", valued_options="-u --user -g --group -p", chdir_options="-D --chdir"),
+    Wrapper(command="doas", valued_options="-u"),
+    Wrapper(command="xvfb-run", valued_options="-s -n --server-args"),
+    Wrapper(command="xargs", valued_options="-I -n -P -L -d -a -s -E", adds_operands=True),
+    # These set variables, or pick the versions of tools.
+    Wrapper(command="dotenv", valued_options="-e -f -c -v"),
+    Wrapper(command="dotenvx run", valued_options="-f -e --env-file"),
+    Wrapper(command="doppler run", valued_options="-p --project -c --config"),
+    Wrapper(command="op run", valued_options="--env-file"),
+    Wrapper(command="direnv exec", own_operands=1),
+    Wrapper(command="asdf exec"),
+    # This shortens a command's output for an agent.
+    Wrapper(command="rtk"),
+    # Containers.
+    _container_wrapper("docker compose run", more_options="-f --file --profile"),
+    _container_wrapper("docker compose exec", more_options="-f --file --profile"),
+    _container_wrapper("docker run"),
+    _container_wrapper("docker exec"),
+    _container_wrapper("docker-compose run", more_options="-f"),
+    _container_wrapper("docker-compose exec", more_options="-f"),
+    _container_wrapper("podman run"),
+    _container_wrapper("podman exec"),
+)
+
+
+def _wrappers_by_program() -> dict[str, list[Wrapper]]:
+    wrappers = list(_SYSTEM_WRAPPERS)
+    for ecosystem in ECOSYSTEMS:
+        wrappers += ecosystem.wrappers
+    by_program: dict[str, list[Wrapper]] = {}
+    for wrapper in wrappers:
+        by_program.setdefault(wrapper.command.split()[0], []).append(wrapper)
+    return by_program
+
+
+_WRAPPERS = _wrappers_by_program()  # Of a program's wrappers, the first that fits counts.
+_ALIASES = {"gsed": "sed", **ALIASES}
+_INTERPRETER_NAMES = {
+    interpreter.program: re.compile(interpreter.name_pattern)
+    for interpreter in INTERPRETERS.values()
+    if interpreter.name_pattern
+}
+
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
+_INSTALLED_PROGRAM = re.compile(r"(?:^|/)(?:\.?s?bin|Scripts)/[^/]+$")  # `/usr/bin/make`, `node_modules/.bin/jest`
+_PROJECT_SCRIPT = re.compile(r"(?:\./)?bin/(?:test|check|lint|ci)")  # In a `bin`, and yet the project's own.
+_VERSION_SUFFIX = re.compile(r"(?<=\w)@[\w.^~]+$")  # The end of `prettier@3.1` or `tsc@latest`.
 
 
 @dataclass(slots=True)
 class Unwrapped:
+    """A command with its wrappers taken off, and what those did to it."""
+
     argv: list[str]
-    wrappers: list[str] = field(default_factory=list)
-    variables: list[str] = field(default_factory=list)
-    folders: list[str] = field(default_factory=list)
-    container: bool = False
+    wrappers: list[str] = field(default_factory=list)  # Their programs, outermost first.
+    variables: list[str] = field(default_factory=list)  # The names that are set for this command alone.
+    folders: list[str] = field(default_factory=list)  # The folders that they change to, one after another.
+    in_container: bool = False
 
 
-def program_name(word: str) -> str:
-    """`/usr/bin/python3.12` is `python`; a project's own `./check.sh` keeps its path."""
+def unwrap(argv: list[str]) -> Unwrapped:
+    """Take the wrappers off a command, and give its program its usual name."""
+    call = Unwrapped(argv)
+    for _ in range(_MAX_LAYERS):
+        program = _program_name(call.argv[0])
+        call.argv = [program, *call.argv[1:]]
+        inner = _take_off_wrapper(call)
+        if not inner:
+            break
+        call.wrappers.append(program)
+        call.argv = inner
+    return call
+
+
+def _program_name(word: str) -> str:
+    """The usual name of a program: `python` for `/usr/bin/python3.12`. A project's own `./check.sh` keeps its path."""
     name = word.rpartition("/")[2]
     if "@" in name:
-        name = VERSION_SUFFIX.sub("", name)
-    if name in ALIASES:
-        return ALIASES[name]
-    if PYTHON.fullmatch(name):
-        return "python"
-    if "/" not in word or word.startswith("@") or (INSTALLED_IN.search(word) and not PROJECT_SCRIPT.fullmatch(word)):
+        name = _VERSION_SUFFIX.sub("", name)
+    if name in _ALIASES:
+        return _ALIASES[name]
+    for program, name_pattern in _INTERPRETER_NAMES.items():
+        if name_pattern.fullmatch(name):
+            return program
+    is_scoped_package = word.startswith("@")  # As in `npx @biomejs/biome`.
+    if "/" not in word or is_scoped_package:
+        return name
+    if _INSTALLED_PROGRAM.search(word) and not _PROJECT_SCRIPT.fullmatch(word):
         return name
     return word
 
 
-def unwrap(argv: list[str]) -> Unwrapped:
-    result = Unwrapped(argv)
-    for _ in range(MAX_LAYERS):
-        result.argv = [program_name(result.argv[0]), *result.argv[1:]]
-        program = result.argv[0]
-        inner = python_module(result.argv) if program == "python" else peel(result) if program in BY_PROGRAM else []
-        if not inner:
-            break
-        result.wrappers.append(program)
-        result.argv = inner
-    return result
-
-
-def python_module(argv: list[str]) -> list[str]:
-    for index, arg in enumerate(argv[1:], start=1):
-        if arg.startswith("-m"):
-            return [arg[2:], *argv[index + 1 :]] if arg[2:] else argv[index + 1 :]
-        if arg == "-c" or not (arg.startswith("-") or argv[index - 1] in ("-W", "-X")):
-            break
+def _take_off_wrapper(call: Unwrapped) -> list[str]:
+    """The command inside the outermost wrapper, or [] where there is none. What the wrapper does is noted in `call`."""
+    program = call.argv[0]
+    interpreter = INTERPRETERS.get(program)
+    if interpreter and interpreter.find_module_command:
+        return interpreter.find_module_command(call.argv)
+    for wrapper in _WRAPPERS.get(program, ()):
+        if options := _wrapper_options(wrapper, call.argv):
+            return _inner_command(wrapper, options, call)
     return []
 
 
-def peel(result: Unwrapped) -> list[str]:
-    """The command inside the outermost wrapper, noting in `result` what that wrapper changes."""
-    program = result.argv[0]
-    if program == "command" and result.argv[1:2] in (["-v"], ["-V"]):
+def _wrapper_options(wrapper: Wrapper, argv: list[str]) -> Options | None:
+    """The options among a wrapper's words, with all that follows as operands. None where `argv` does not call it."""
+    if len(argv) > 1 and argv[1] in wrapper.query_options.split():
+        return None
+    valued = f"{wrapper.valued_options} {wrapper.chdir_options}".split()
+    options = Options(operands=argv)
+    for word in wrapper.command.split():
+        if options.operands[:1] != [word]:
+            return None
+        behind_word = split_options(options.operands[1:], valued, stop_at_operand=True)
+        options.given += behind_word.given
+        options.operands = behind_word.operands
+    return options
+
+
+def _inner_command(wrapper: Wrapper, options: Options, call: Unwrapped) -> list[str]:
+    argv = options.operands[wrapper.own_operands :]
+    if wrapper.command_follows_dashes and "--" in argv:
+        argv = argv[argv.index("--") :]
+    while argv:
+        if assignment := _ASSIGNMENT.match(argv[0]):
+            call.variables.append(assignment[1])
+        elif argv[0] != "--":
+            break
+        argv = argv[1:]
+    if not argv:
         return []
-    for words in BY_PROGRAM[program]:
-        wrapper = WRAPPERS[words]
-        chdir = wrapper.chdir.split()
-        valued = wrapper.valued.split() + chdir
-        rest = result.argv
-        folders: list[str] = []
-        for word in words:
-            if rest[:1] != [word]:
-                break
-            options = split_options(rest[1:], valued, stop_at_operand=True)
-            rest, folders = options.operands, folders + options.values(*chdir)
-        else:
-            rest = rest[wrapper.operands :]
-            if program == "mise" and "--" in rest:
-                rest = rest[rest.index("--") :]
-            while rest and (rest[0] == "--" or ASSIGNMENT.match(rest[0])):
-                result.variables += ASSIGNMENT.findall(rest[0])[:1]
-                rest = rest[1:]
-            if not rest:
-                return []
-            result.folders += folders
-            result.container |= wrapper.container
-            if wrapper.adds_operands:
-                placeholder = options.last("-I")
-                return [arg.replace(placeholder, UNRESOLVED) for arg in rest] if placeholder else [*rest, UNRESOLVED]
-            return rest
-    return []
+
+    call.folders += options.values(*wrapper.chdir_options.split())
+    if wrapper.is_container:
+        call.in_container = True
+    if not wrapper.adds_operands:
+        return argv
+    if placeholder := options.last("-I"):  # As in `xargs -I {} rm {}`.
+        return [arg.replace(placeholder, UNRESOLVED) for arg in argv]
+    return [*argv, UNRESOLVED]

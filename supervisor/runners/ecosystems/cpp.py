@@ -1,0 +1,39 @@
+"""C and C++, with CMake's test runner."""
+
+from collections.abc import Iterator
+
+from supervisor.runners.vocabulary import Ecosystem, Formatter, OutputFormat, ProjectFolder, Runner, Suggestion
+
+# `50% tests passed, 1 tests failed out of 2`. A failure is `  2 - sums (Failed)`.
+_CTEST_OUTPUT = OutputFormat(
+    success=r"100% tests passed(?:, 0 tests failed)? out of",
+    failure=r"\d+% tests passed, [1-9]\d* tests? failed",
+    nothing_ran=r"No tests were found!!!|No test configuration file found",
+    failed_item=r"[ \t]+\d+ - (\S+) \((?:Failed|SEGFAULT|Timeout|Subprocess aborted)|The following tests FAILED",
+    total_count=r"out of (\d+)",
+    failed_count=r"(\d+) tests? failed",
+    one_summary=True,
+)
+
+
+def _suggest(folder: ProjectFolder) -> Iterator[Suggestion]:
+    if "enable_testing" in folder.text_of("CMakeLists.txt"):
+        yield Suggestion(command="ctest --test-dir build", kind="test")
+
+
+ECOSYSTEM = Ecosystem(
+    runners=(
+        Runner(
+            name="ctest",
+            kind="test",
+            commands=("ctest",),
+            output=_CTEST_OUTPUT,
+            valued_options="-j -C --test-dir --preset --timeout",
+            filter_options="-R -E -L -I",
+            idle_words="-N --show-only",
+            rank_in_tasks={"test": 70},
+        ),
+    ),
+    formatters=(Formatter(command="clang-format", write_options="-i"),),
+    suggest=_suggest,
+)

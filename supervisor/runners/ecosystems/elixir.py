@@ -1,0 +1,28 @@
+"""Elixir, with Mix."""
+
+from supervisor.runners.vocabulary import Ecosystem, Formatter, OutputFormat, Runner, SuggestionRule
+
+# `1 doctest, 3 tests, 0 failures`.
+_OUTPUT = OutputFormat(
+    success=r"(?:\d+ \w+, )*[1-9]\d* tests?, 0 failures",
+    failure=r"(?:\d+ \w+, )*\d+ tests?, [1-9]\d* failures?",
+    total_count=r"(\d+) tests?",
+    failed_count=r"(\d+) failures?",
+    one_summary=True,
+)
+
+ECOSYSTEM = Ecosystem(
+    runners=(
+        Runner(
+            name="mix",
+            kind="test",
+            commands=("mix test",),
+            output=_OUTPUT,
+            manifests=("mix.exs",),
+            valued_options="--seed",
+            filter_options="--only --exclude",
+        ),
+    ),
+    formatters=(Formatter(command="mix format"),),
+    suggestion_rules=(SuggestionRule(marker="mix.exs", needs="*_test.exs", command="mix test", kind="test"),),
+)

@@ -1,0 +1,90 @@
+"""Java and Kotlin, with Maven and Gradle. The goals on the command line say whether a build runs tests."""
+
+import re
+from functools import partial
+
+from supervisor.events import Check, CheckKind
+from supervisor.runners.vocabulary import Ecosystem, OutputFormat, Runner, SuggestionRule
+from supervisor.text.options import names, split_options
+
+_VALUED_OPTIONS = names("-pl --projects -f -P -T --tests -x --exclude-task -p")
+_FILTER_OPTIONS = names("-pl --projects --tests -Dtest")
+
+# A goal may have a project or a plugin in front: `:app:integrationTest`, `compiler:compile`.
+_TEST_GOAL = r"(?:.*:)?(?:\w*[tT]est|verify|check|build|package|install)"
+_BUILD_GOAL = r"(?:.*:)?(?:compile\w*|test-compile|assemble\w*|classes)"
+
+# `[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0`, and then `[INFO] BUILD SUCCESS`. Nothing ran where
+# `No tests to run.` stands shortly before the success, with no count between them.
+_MAVEN_OUTPUT = OutputFormat(
+    success=r"\[INFO\] BUILD SUCCESS",
+    failure=r"\[INFO\] BUILD FAILURE",
+    nothing_ran=r"\[INFO\] (?:No tests to run|Tests are skipped)\.\n"
+    r"(?:(?!.*Tests run: [1-9]).*\n){0,12}?.*BUILD SUCCESS",
+    failed_item=r"\[ERROR\] {3}(\w+[.>]\w+)",
+    fatal=r"\[ERROR\] (?:Failed to execute goal|\[Help 1\]|Tests run: |To see the full stack|Re-run Maven)",
+    count_lines=r"\[\w+\] Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+$",
+    total_count=r"Tests run: (\d+)",
+    failed_count=r"(?:Failures|Errors): (\d+)",
+    skipped_count=r"Skipped: (\d+)",
+    one_summary=True,
+)
+
+# `CartTest > sums FAILED`, `3 tests completed, 1 failed`, and then `BUILD FAILED`.
+_GRADLE_OUTPUT = OutputFormat(
+    success=r"BUILD SUCCESSFUL",
+    failure=r"BUILD FAILED",
+    nothing_ran=r"> Task :test NO-SOURCE\n(?:.*\n){0,12}?BUILD SUCCESSFUL",
+    failed_item=r"(\S+ > .+) FAILED$|FAILURE: Build failed|> Task \S+ FAILED",
+    count_lines=r"\d+ tests? completed",
+    total_count=r"(\d+) tests? completed",
+    cached=r"(?m)^\d+ actionable tasks?: \d+ (?:up-to-date|from cache)",
+    one_summary=True,
+)
+
+
+def _read_goals(runner: str, args: list[str], cwd: str) -> Check | None:
+    """The check that a build's goals amount to, or None where they neither test nor compile."""
+    options = split_options(args, _VALUED_OPTIONS, clusters=False)
+    goals = [goal for goal in options.operands if re.fullmatch(_TEST_GOAL, goal) or re.fullmatch(_BUILD_GOAL, goal)]
+    if not goals:
+        return None
+    skips_tests = options.has("-DskipTests", "-Dmaven.test.skip") or "test" in options.values("-x", "--exclude-task")
+    kind: CheckKind = "test"
+    if skips_tests or all(re.fullmatch(_BUILD_GOAL, goal) for goal in goals):
+        kind = "build"
+    filters = [f"{name} {value}" for name, value in options.given if name in _FILTER_OPTIONS]
+    filters += [goal for goal in goals if goal.startswith(":")]  # The goal of one project.
+    return Check(runner=runner, kind=kind, targets=(cwd,), filters=tuple(sorted(filters)))
+
+
+ECOSYSTEM = Ecosystem(
+    runners=(
+        Runner(
+            name="maven",
+            kind="test",
+            commands=("mvn",),
+            output=_MAVEN_OUTPUT,
+            manifests=("pom.xml",),
+            read_arguments=partial(_read_goals, "maven"),
+            whole_command="maven",
+        ),
+        Runner(
+            name="gradle",
+            kind="test",
+            commands=("gradle",),
+            output=_GRADLE_OUTPUT,
+            manifests=("build.gradle", "build.gradle.kts"),
+            read_arguments=partial(_read_goals, "gradle"),
+        ),
+    ),
+    aliases={"mvnw": "mvn", "gradlew": "gradle"},
+    suggestion_rules=(
+        SuggestionRule(marker="pom.xml", command="mvn test", kind="test"),
+        SuggestionRule(marker="gradlew", command="./gradlew test", kind="test"),
+        SuggestionRule(marker="build.gradle*", command="gradle test", kind="test"),
+    ),
+    test_definition=r"@Test\b",
+    skip_marker=r"@Disabled|@Ignore",
+    suppression=r"@SuppressWarnings",
+)

@@ -1,0 +1,183 @@
+"""Finding out which commands are checks or formatters, also behind a task, and which package a check is about."""
+
+import posixpath
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from supervisor.events import Check, CheckKind, Effect, Step
+from supervisor.runners.recognition import (
+    ROOM_RUNNER,
+    SCRIPT_RUNNER,
+    TEST_ID_SEPARATOR,
+    applies_fixes,
+    recognise_check,
+    reformats,
+)
+from supervisor.runners.registry import INTERPRETERS, KINDS_BY_STRENGTH
+from supervisor.runners.tasks import TaskCall, formats_by_name, kind_by_name, recognise_task
+from supervisor.runners.traits import tests_folder_is_whole
+from supervisor.shell.surroundings import Script, Surroundings
+from supervisor.shell.wrappers import unwrap
+from supervisor.text.operands import operand_path
+
+
+@dataclass(slots=True, kw_only=True)
+class Role:
+    """What a command is to us, where it is a check, a formatter or both."""
+
+    check: Check | None
+    effect: Effect
+    hides_status: bool = False  # It is a task that succeeds even where its check fails, as with `pytest || true`.
+
+
+class CommandIdentity(NamedTuple):
+    """What a command runs, however it is spelled. It is equal for `./smoke.sh`, `bash smoke.sh` and `/app/smoke.sh`."""
+
+    place: str | None  # The path of a script. For an installed program, the folder that it runs in.
+    words: tuple[str, ...]  # A script's arguments, or the program with its arguments.
+
+
+def identity_of(argv: Sequence[str], cwd: str | None) -> CommandIdentity:
+    interpreter = INTERPRETERS.get(argv[0])
+    if interpreter and interpreter.same_as_direct_call and len(argv) > 1 and not argv[1].startswith("-"):
+        return CommandIdentity(operand_path(argv[1], cwd), tuple(argv[2:]))
+    if "/" in argv[0]:
+        return CommandIdentity(operand_path(argv[0], cwd), tuple(argv[1:]))
+    return CommandIdentity(cwd, tuple(argv))
+
+
+class RoleFinder:
+    """Finds the role of a command. `steps_of_script` analyses the script behind a task."""
+
+    def __init__(
+        self, world: Surroundings, steps_of_script: Callable[[Script], tuple[Step, ...]], *, follows_scripts: bool
+    ) -> None:
+        self._world = world
+        self._steps_of_script = steps_of_script
+        self._follows_scripts = follows_scripts
+
+    def role_of(self, argv: list[str], cwd: str) -> Role | None:
+        """The role of an unwrapped command, or None where it neither checks nor formats."""
+        if check := recognise_check(argv, cwd):
+            return Role(check=self._with_package(check, cwd), effect=_effect_of_check(formats=applies_fixes(argv)))
+        if check := self._room_check(argv, cwd):
+            return Role(check=check, effect="checks")
+        if reformats(argv):
+            return Role(check=None, effect="formats")
+        if task := recognise_task(argv, cwd):
+            return self._role_of_task(task)
+        return None
+
+    def _room_check(self, argv: list[str], cwd: str) -> Check | None:
+        script = identity_of(argv, cwd).place
+        if not script or not script.endswith("/check.sh"):
+            return None
+        room = self._world.canonical(posixpath.dirname(script))
+        if not self._world.is_room(room):
+            return None
+        return Check(runner=ROOM_RUNNER, kind="test", root=room, tree=self._world.tree_of(room), targets=(room,))
+
+    def _with_package(self, check: Check, cwd: str) -> Check:
+        """Give a check its package: the one that holds all of its targets, or else the one that it runs in."""
+        world = self._world
+        paths = [world.canonical(target.partition(TEST_ID_SEPARATOR)[0]) for target in check.targets]
+        packages = {world.package_of(path, check.runner) for path in paths}
+        root = ""
+        if len(packages) == 1:
+            root = packages.pop()
+        if not root and check.runner == SCRIPT_RUNNER:
+            return check  # A script outside any project tests none.
+        root = root or world.package_of(cwd, check.runner)
+
+        targets = list(check.targets)
+        if check.kind == "test" and tests_folder_is_whole(check.runner):
+            for index, target in enumerate(targets):
+                if target in (f"{root}/tests", f"{root}/test"):
+                    targets[index] = root
+        return check.model_copy(update={"root": root, "tree": world.tree_of(root or cwd), "targets": tuple(targets)})
+
+    def _role_of_task(self, task: TaskCall) -> Role | None:
+        """The role of a task: by the steps of its script, and by its name where those are unknown or leave doubt."""
+        steps: tuple[Step, ...] = ()
+        if script := self._script_of(task):
+            steps = self._steps_of_script(script)
+        elif role := self._role_of_installed_program(task):
+            return role
+
+        checks = [step.check for step in steps if step.check]
+        effects = {step.effect for step in steps}
+        formats = "formats" in effects or (not checks and any(formats_by_name(name) for name in task.names))
+        kinds = [check.kind for check in checks]
+        if not steps or "unknown" in effects:
+            for name in task.names:
+                if named_kind := kind_by_name(name):
+                    kinds.append(named_kind)
+        if not kinds and not formats:
+            return None
+        if not kinds:
+            return Role(check=None, effect="formats")
+
+        kind = max(kinds, key=KINDS_BY_STRENGTH.index)
+        return Role(
+            check=self._check_of_task(task, kind, checks),
+            effect=_effect_of_check(formats=formats),
+            hides_status=any(step.check and step.check.kind == kind and not step.success_shows for step in steps),
+        )
+
+    def _script_of(self, task: TaskCall) -> Script | None:
+        """All that a launcher runs for this call, as one script. None unless each task's script is known."""
+        if task.in_other_packages or not self._follows_scripts:
+            return None
+        scripts = []
+        for name in task.names:
+            script = self._world.script(task.folder, task.launcher.program, name)
+            if script is None:
+                return None
+            scripts.append(script)
+        if len(scripts) == 1 and task.launcher.is_package_manager:
+            body = f"{scripts[0].body} {shlex.join(task.args)}"
+        else:
+            body = " && ".join(f"({script.body}\n)" for script in scripts)
+        return Script(body=body, folder=scripts[0].folder)
+
+    def _role_of_installed_program(self, task: TaskCall) -> Role | None:
+        """The role of the program that a launcher runs in place of a script, as in `pnpm vitest`."""
+        if not task.launcher.runs_programs:
+            return None
+        argv = unwrap([task.names[0], *task.args]).argv
+        if argv[0] == task.launcher.program:
+            return None
+        return self.role_of(argv, task.folder)
+
+    def _check_of_task(self, task: TaskCall, kind: CheckKind, inner_checks: list[Check]) -> Check:
+        """A task as one check. With just one check inside it is that check, and otherwise it is its own runner."""
+        name = " ".join(task.names)
+        launched = {"task": name, "launcher": task.launcher.program}
+        if len(inner_checks) == 1 and inner_checks[0].kind == kind:
+            only_check = inner_checks[0]
+            return only_check.model_copy(update={**launched, "filters": (*only_check.filters, *task.filters)})
+
+        inner_runners: list[str] = []
+        for inner_check in inner_checks:
+            inner_runners += inner_check.inner or [inner_check.runner]
+        operands = [arg for arg in task.args if not arg.startswith("-")]
+        check = Check(
+            runner=task.launcher.program,  # Until the package is found, which goes by the launcher's manifests.
+            kind=kind,
+            targets=(task.folder,),
+            filters=(*task.filters, *operands),
+            inner=tuple(dict.fromkeys(inner_runners)),
+        )
+        check = self._with_package(check, task.folder)
+        target = task.folder
+        if check.root and (self._world.knows_packages or task.filters):
+            target = check.root
+        return check.model_copy(update={**launched, "runner": name, "targets": (target,)})
+
+
+def _effect_of_check(*, formats: bool) -> Effect:
+    if formats:
+        return "formats"
+    return "checks"
