@@ -1,4 +1,4 @@
-"""A throwaway home, and a stopwatch for whole processes."""
+"""What every benchmark needs: a throwaway home, a stopwatch for whole processes, and a row to show a result in."""
 
 import os
 import subprocess
@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from supervisor.daemon import control
@@ -16,26 +17,56 @@ from supervisor.files.places import Places
 
 BIN = Path(sys.executable).parent
 SHIM = (str(BIN / "supervisor-hook"), "claude")
-TRUE = ("/bin/true",)
+TRUE = ("/bin/true",)  # It costs only what starting any process costs.
+
+TABLE_HEADING = "| what | ours | against | that | ratio | bar |\n|---|--:|---|--:|--:|--:|"
+_UNIT_FACTORS = {"ms": 1000, "s": 1, "MB": 1}  # Times are measured in seconds.
 
 
-class Result(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """A row of the Markdown table: our figure beside a yardstick's, so that the ratio holds on other machines."""
+
     what: str
     ours: float
-    against: str
+    yardstick: str
     theirs: float
-    bar: float | None = None
+    bar: float | None = None  # The highest ratio that we accept.
     unit: str = "ms"
 
     def __str__(self) -> str:
-        factor, ratio = 1000 if self.unit == "ms" else 1, self.ours / self.theirs
-        ours, theirs = (f"{value * factor:,.2f} {self.unit}" for value in (self.ours, self.theirs))
-        bar = f"{self.bar}x" + ", MISSED" * (ratio > self.bar) if self.bar else ""
-        return f"| {self.what} | {ours} | {self.against} | {theirs} | {ratio:.2f}x | {bar} |"
+        ratio = self.ours / self.theirs
+        bar = ""
+        if self.bar:
+            bar = f"{self.bar}x"
+            if ratio > self.bar:
+                bar += ", MISSED"
+        ours = self._with_unit(self.ours)
+        theirs = self._with_unit(self.theirs)
+        return f"| {self.what} | {ours} | {self.yardstick} | {theirs} | {ratio:.2f}x | {bar} |"
+
+    def _with_unit(self, value: float) -> str:
+        return f"{value * _UNIT_FACTORS[self.unit]:,.2f} {self.unit}"
+
+
+class Timing(NamedTuple):
+    """How long a process took from its start to its exit, and what it printed."""
+
+    seconds: float
+    stdout: bytes
+
+
+class Medians(NamedTuple):
+    """The median seconds of two programs that ran in turn."""
+
+    ours: float
+    theirs: float
 
 
 @dataclass(frozen=True)
 class Home:
+    """A home folder with a log and a daemon of its own. What runs in it has nothing of the user's but PATH."""
+
     root: Path
 
     @property
@@ -44,39 +75,65 @@ class Home:
 
     @property
     def environment(self) -> dict[str, str]:
-        identity = {f"GIT_{role}_{key}": "bench" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
-        path = f"{BIN}:{os.environ['PATH']}"
-        return {"HOME": str(self.root), "SUPERVISOR_HOME": str(self.places.config), "PATH": path, **identity}
+        return {
+            "HOME": str(self.root),
+            "SUPERVISOR_HOME": str(self.places.config),
+            "PATH": f"{BIN}:{os.environ['PATH']}",
+            "GIT_AUTHOR_NAME": "bench",
+            "GIT_AUTHOR_EMAIL": "bench",
+            "GIT_COMMITTER_NAME": "bench",
+            "GIT_COMMITTER_EMAIL": "bench",
+        }
 
-    def command(self, *args: str) -> tuple[str, ...]:
-        return str(BIN / "supervisor"), *args
-
-    def shell(self, line: str, folder: Path) -> None:
+    def run_shell(self, line: str, folder: Path) -> None:
         subprocess.run(line, shell=True, cwd=folder, env=self.environment, check=True, capture_output=True)
 
-    def timed(self, argv: Sequence[str], stdin: bytes = b"", more: Mapping[str, str] = {}) -> tuple[float, bytes]:
-        """Seconds from a process's start to its exit, and what it printed."""
-        environment = self.environment | dict(more)
-        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as printed:
-            os.pwrite(given.fileno(), stdin, 0)
-            files = [(os.POSIX_SPAWN_DUP2, given.fileno(), 0), (os.POSIX_SPAWN_DUP2, printed.fileno(), 1)]
+    def run(self, argv: Sequence[str], stdin: bytes = b"", extra_environment: Mapping[str, str] = {}) -> Timing:
+        """Run a program and time it. It may exit with 1, as a command with findings does."""
+        environment = self.environment | dict(extra_environment)
+        # With files in place of pipes, and no `subprocess`, the stopwatch covers little but the program itself.
+        with tempfile.TemporaryFile() as input_file, tempfile.TemporaryFile() as output_file:
+            os.pwrite(input_file.fileno(), stdin, 0)
+            redirections = [
+                (os.POSIX_SPAWN_DUP2, input_file.fileno(), 0),
+                (os.POSIX_SPAWN_DUP2, output_file.fileno(), 1),
+            ]
             began = time.perf_counter()
-            _, status = os.waitpid(os.posix_spawn(argv[0], list(argv), environment, file_actions=files), 0)
-            took = time.perf_counter() - began
+            pid = os.posix_spawn(argv[0], list(argv), environment, file_actions=redirections)
+            _, status = os.waitpid(pid, 0)
+            seconds = time.perf_counter() - began
             if os.waitstatus_to_exitcode(status) not in (0, 1):
                 raise RuntimeError(f"{argv} ended with {status}")
-            printed.seek(0)
-            return took, printed.read()
+            output_file.seek(0)
+            return Timing(seconds, output_file.read())
 
-    def start(self) -> int:
-        self.timed(self.command("start"))
+    def median_seconds(self, argv: Sequence[str], *, runs: int) -> float:
+        return median(self.run(argv).seconds for _ in range(runs))
+
+    def run_in_turn(self, ours: Sequence[str], theirs: Sequence[str], *, runs: int) -> Medians:
+        """Time two programs in turn, so that a change in the machine's load falls on both alike."""
+        our_seconds = []
+        their_seconds = []
+        for _ in range(runs):
+            our_seconds.append(self.run(ours).seconds)
+            their_seconds.append(self.run(theirs).seconds)
+        return Medians(median(our_seconds), median(their_seconds))
+
+    def settle(self) -> None:
+        """Wait until the daemon has finished its work in the background."""
         control.ask(self.places, "settle")
+
+    def start_daemon(self) -> int:
+        """Start the daemon if need be, wait until it is idle, and return its pid."""
+        self.run(supervisor("start"))
+        self.settle()
         time.sleep(1)  # Its worker process is still loading.
         return control.start(self.places).pid
 
 
 @contextmanager
 def new_home() -> Iterator[Home]:
+    """Yield an empty home. Afterwards its daemon is stopped and its folder removed."""
     with tempfile.TemporaryDirectory(prefix="bench") as root:
         home = Home(Path(root).resolve())
         try:
@@ -85,11 +142,22 @@ def new_home() -> Iterator[Home]:
             control.stop(home.places)
 
 
+def supervisor(*arguments: str) -> tuple[str, ...]:
+    """Return the argv that runs the installed `supervisor` with these arguments."""
+    return (str(BIN / "supervisor"), *arguments)
+
+
 def percentile(samples: Sequence[float], share: float) -> float:
-    return sorted(samples)[min(int(len(samples) * share), len(samples) - 1)]
+    index = min(int(len(samples) * share), len(samples) - 1)
+    return sorted(samples)[index]
 
 
-def megabytes(pid: int) -> float:
-    """Resident memory of a process and its children."""
-    rows = (line.split() for line in subprocess.check_output(["ps", "-axo", "pid=,ppid=,rss="], text=True).splitlines())
-    return sum(int(size) for own, parent, size in rows if str(pid) in (own, parent)) / 1024
+def resident_megabytes(pid: int) -> float:
+    """Return the resident memory of a process and its children."""
+    listing = subprocess.check_output(["ps", "-axo", "pid=,ppid=,rss="], text=True)
+    kilobytes = 0
+    for line in listing.splitlines():
+        process, parent, size = line.split()
+        if str(pid) in (process, parent):
+            kilobytes += int(size)
+    return kilobytes / 1024

@@ -1,157 +1,165 @@
-"""A session with the mix of calls and the payload sizes of public transcripts."""
+"""A project to work in, and sessions with the mix of calls and the payload sizes of public transcripts."""
 
-import datetime
-import json
 import random
 import time
-import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from benchmarks.rig import SHIM, TRUE, Home
 from supervisor.clients.claude.puppet import Puppet, shell_result, succeeded
 from supervisor.store.log import Log, LogReader
 from supervisor.store.rows import encode
 
-MODULES = 40
-FUNCTION = (
+_MODULES = 40
+_FILES_PER_FOLDER = 100
+_CALLS_PER_TURN = 12
+_CALL_PERCENTAGES = {"read": 27, "edit": 20, "shell": 38, "other": 15}
+_FILLED_LOG_SECONDS = 80 * 86400  # Within the 90 days that a report covers.
+
+_FUNCTION = (
     'def step_{0}(cart: list[int]) -> int:\n    """Add up the cart, once more."""\n    return sum(cart) + {0}\n\n\n'
 )
-PASSED = "tests/test_cart.py " + "." * 40 + " [100%]\n\n===== 40 passed in 0.31s ====="
-COMMANDS = (
-    ("git status --short", " M shop/m1.py"),
-    ("git diff --stat && git log --oneline -5", " shop/m1.py | 2 +-\n" * 12),
-    ("rg -n 'def step_{n}' shop | head -20", "shop/m1.py:1:def step_1(cart: list[int]) -> int:\n" * 20),
-    ("ls -la shop tests", "-rw-r--r-- 1 me me 4012 Jan  1 10:00 m1.py\n" * 30),
-    ("sed -n 1,{n}p shop/m{n}.py", FUNCTION.format(0)),
-    ("uv run pytest tests/test_cart.py -q 2>&1 | tail -20", PASSED),
-    ("cd {root} && uv run ruff check . && uv run pytest -q", PASSED),
-    ("python scripts/seed.py --rows {n}", "seeded"),
-    ("gh pr view {n} --json title,state", '{"state": "OPEN"}'),
+_TESTS_PASSED = "tests/test_cart.py " + "." * 40 + " [100%]\n\n===== 40 passed in 0.31s ====="
+
+
+class _ShellCall(NamedTuple):
+    command: str  # `{n}` stands for a module's number, and `{root}` for the project.
+    output: str
+
+
+_SHELL_CALLS = (
+    _ShellCall("git status --short", " M shop/m1.py"),
+    _ShellCall("git diff --stat && git log --oneline -5", " shop/m1.py | 2 +-\n" * 12),
+    _ShellCall("rg -n 'def step_{n}' shop | head -20", "shop/m1.py:1:def step_1(cart: list[int]) -> int:\n" * 20),
+    _ShellCall("ls -la shop tests", "-rw-r--r-- 1 me me 4012 Jan  1 10:00 m1.py\n" * 30),
+    _ShellCall("sed -n 1,{n}p shop/m{n}.py", _FUNCTION.format(0)),
+    _ShellCall("uv run pytest tests/test_cart.py -q 2>&1 | tail -20", _TESTS_PASSED),
+    _ShellCall("cd {root} && uv run ruff check . && uv run pytest -q", _TESTS_PASSED),
+    _ShellCall("python scripts/seed.py --rows {n}", "seeded"),
+    _ShellCall("gh pr view {n} --json title,state", '{"state": "OPEN"}'),
 )
 
 
-def new_project(home: Home, files: int = 0) -> Path:
-    root = home.root / f"project{files}"
-    texts = {f"shop/m{n}.py": "".join(map(FUNCTION.format, range(10 + 3 * n))) for n in range(MODULES)}
-    texts |= {"tests/test_cart.py": "def test_cart():\n    pass\n", "pyproject.toml": "[tool.pytest]\n"}
-    texts |= {f"data/{n // 100}/{n}.py": f"N = {n}\n" for n in range(files)}
+def new_project(home: Home, extra_files: int = 0) -> Path:
+    """Make a Python project in a git repository. `extra_files` small files in `data/` make its tree large."""
+    texts = {}
+    for number in range(_MODULES):
+        function_count = 10 + 3 * number
+        texts[f"shop/m{number}.py"] = "".join(_FUNCTION.format(step) for step in range(function_count))
+    texts["tests/test_cart.py"] = "def test_cart():\n    pass\n"
+    texts["pyproject.toml"] = "[tool.pytest]\n"
+    for number in range(extra_files):
+        texts[f"data/{number // _FILES_PER_FOLDER}/{number}.py"] = f"N = {number}\n"
+
+    root = home.root / f"project{extra_files}"
     for name, text in texts.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
     time.sleep(1.1)  # Else git takes each file for one that may have changed within its index's second.
-    home.shell("git init -q && git config gc.auto 0 && git add -A && git commit -qm start", root)
+    home.run_shell("git init -q && git config gc.auto 0 && git add -A && git commit -qm start", root)
     return root
 
 
-def work(agent: Puppet, turns: int, seed: int = 0) -> None:
-    """Reads and edits are real. Commands are answered with usual output, and not run."""
+def play_session(agent: Puppet, *, turns: int, seed: int = 0) -> None:
+    """Have an agent begin a session and work in it. Its reads and edits are real, and its commands are not run."""
     chance = random.Random(seed)
     agent.begin()
     for _ in range(turns):
         agent.prompt("Tidy the cart's steps, and keep the tests green. " * chance.randint(1, 6))
-        for _ in range(12):
-            number = chance.randrange(1, MODULES)
-            kind = chance.choices(["read", "edit", "shell", "other"], [27, 20, 38, 15])[0]
-            if kind == "read":
-                agent.read(f"shop/m{number}.py", *chance.choice([(), (20, 40)]))
-            elif kind == "edit":
-                old, new = ("once more", "once  more") if chance.random() < 0.5 else ("Add up", "Add  up")
-                name = f"shop/m{number}.py"
-                agent.edit(name, *((old, new) if old in (agent.folder / name).read_text() else (new, old)))
-            elif kind == "shell":
-                command, output = chance.choice(COMMANDS)
-                answered(agent, command.format(n=number, root=agent.folder), output)
-            else:
-                agent.call("TaskUpdate", {"taskId": "1", "status": "in_progress"}, lambda: succeeded(success=True))
-        answered(agent, "uv run pytest -q 2>&1 | tail -5", PASSED)
+        for _ in range(_CALLS_PER_TURN):
+            _make_random_call(agent, chance)
+        pretend_to_run(agent, "uv run pytest -q 2>&1 | tail -5", _TESTS_PASSED)
         agent.stop("The steps are tidied, and all tests pass. " * 10)
 
 
-def answered(agent: Puppet, command: str, output: str) -> None:
+def _make_random_call(agent: Puppet, chance: random.Random) -> None:
+    number = chance.randrange(1, _MODULES)
+    module = f"shop/m{number}.py"
+    [kind] = chance.choices(list(_CALL_PERCENTAGES), weights=list(_CALL_PERCENTAGES.values()))
+    if kind == "read":
+        if chance.choice(["whole", "part"]) == "whole":
+            agent.read(module)
+        else:
+            agent.read(module, first=20, count=40)
+    elif kind == "edit":
+        phrase = "once more" if chance.random() < 0.5 else "Add up"
+        _toggle_spacing(agent, module, phrase)
+    elif kind == "shell":
+        call = chance.choice(_SHELL_CALLS)
+        pretend_to_run(agent, call.command.format(n=number, root=agent.folder), call.output)
+    else:
+        agent.call("TaskUpdate", {"taskId": "1", "status": "in_progress"}, lambda: succeeded(success=True))
+
+
+def _toggle_spacing(agent: Puppet, module: str, phrase: str) -> None:
+    """Double the space in a phrase or, where none is left to double, undo that. So an edit is always possible."""
+    widened = phrase.replace(" ", "  ")
+    if phrase in (agent.folder / module).read_text():
+        agent.edit(module, phrase, widened)
+    else:
+        agent.edit(module, widened, phrase)
+
+
+def pretend_to_run(agent: Puppet, command: str, output: str) -> None:
+    """Send the hooks of a command that succeeded with this output, without running it."""
     agent.call("Bash", {"command": command, "description": "Look at the cart"}, lambda: shell_result(0, output))
 
 
 @dataclass
 class Race:
-    """Gives each payload to the shim and to a yardstick, in changing order."""
+    """Times the shim against a yardstick, by giving each of its agents' payloads to both."""
 
     home: Home
     shim: Sequence[str] = SHIM
     yardstick: Sequence[str] = TRUE
-    ours: list[float] = field(default_factory=list)
-    theirs: list[float] = field(default_factory=list)
+    shim_seconds: list[float] = field(default_factory=list)
+    yardstick_seconds: list[float] = field(default_factory=list)
     payloads: list[bytes] = field(default_factory=list)
 
-    def deliver(self, payload: bytes) -> bytes:
+    def new_agent(self, project: Path) -> Puppet:
+        return Puppet(self._deliver, project, self.home.environment)
+
+    def play(self, project: Path, *, turns: int) -> None:
+        """Time a new session."""
+        play_session(self.new_agent(project), turns=turns)
+
+    def _deliver(self, payload: bytes) -> bytes:
         self.payloads.append(payload)
-        reply = b""
-        for is_ours in random.sample((True, False), 2):
-            time.sleep(0.002)  # A client never sends two events back to back.
-            took, printed = self.home.timed(self.shim if is_ours else self.yardstick, payload)
-            (self.ours if is_ours else self.theirs).append(took)
-            reply += printed * is_ours
+        # The order changes, so that neither always finds the caches warm.
+        if random.choice(["shim first", "yardstick first"]) == "shim first":
+            reply = self._run(self.shim, payload, self.shim_seconds)
+            self._run(self.yardstick, payload, self.yardstick_seconds)
+        else:
+            self._run(self.yardstick, payload, self.yardstick_seconds)
+            reply = self._run(self.shim, payload, self.shim_seconds)
         if b"not answering" in reply:
             raise RuntimeError("the daemon did not answer")
         return reply
 
-    def agent(self, project: Path) -> Puppet:
-        return Puppet(self.deliver, project, self.home.environment)
-
-    def run(self, project: Path, turns: int, goes_on: Callable[[], bool] = lambda: False) -> "Race":
-        work(self.agent(project), turns)
-        while goes_on():
-            work(self.agent(project), 1)
-        return self
+    def _run(self, argv: Sequence[str], payload: bytes, samples: list[float]) -> bytes:
+        time.sleep(0.002)  # A client never sends two events back to back.
+        timing = self.home.run(argv, payload)
+        samples.append(timing.seconds)
+        return timing.stdout
 
 
-def fill_log(home: Home, model: Home, session: str, events: int, per_session: int = 0) -> None:
-    """Copies of a recorded session, spread over the last 80 days."""
-    with LogReader.open(model.places.database) as source:
-        records = source.records(session)
-    rows = [encode(session, record, took_us=500) for record in records]
+def fill_log(home: Home, *, source: Home, session: str, events: int, as_one_session: bool = False) -> None:
+    """Fill a home's log with copies of a session from `source`, spread over the last 80 days.
+
+    Each copy is a session called `copyN`, after the position where it begins. With `as_one_session`, all are `copy0`.
+    """
+    with LogReader.open(source.places.database) as source_log:
+        rows = [encode(session, record, took_us=500) for record in source_log.records(session)]
     home.places.create()
     with Log.open(home.places.database) as log:
-        while (first := log.position) < events:
-            then, name = time.time() - 80 * 86400 * (1 - first / events), f"copy{first // (per_session or 1)}"
-            copies = (row._replace(body=row.body.replace("toolu_", f"toolu_{first}")) for row in rows)
-            log.append([row._replace(position=at, session=name, time=then) for at, row in enumerate(copies, first + 1)])
-
-
-def transcript_lines(payloads: Sequence[bytes]) -> Iterator[str]:
-    """The session as Claude Code would have written it down."""
-    session, now = str(uuid.uuid4()), datetime.datetime.now(datetime.UTC).isoformat()
-    usage = dict.fromkeys(
-        ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"), 9
-    )
-    for hook in map(json.loads, payloads):
-        call, result = f"{hook.get('tool_use_id')}{session}", hook.get("tool_response")
-        blocks: dict[str, dict[str, Any]] = {
-            "UserPromptSubmit": {"type": "text", "text": hook.get("prompt")},
-            "PreToolUse": {
-                "type": "tool_use",
-                "id": call,
-                "name": hook.get("tool_name"),
-                "input": hook.get("tool_input"),
-            },
-            "PostToolUse": {"type": "tool_result", "tool_use_id": call, "content": json.dumps(result)},
-            "Stop": {"type": "text", "text": hook.get("last_assistant_message")},
-        }
-        if (moment := hook["hook_event_name"]) in blocks:
-            role = "assistant" if moment in ("PreToolUse", "Stop") else "user"
-            message = {"role": role, "content": [blocks[moment]], "usage": usage}
-            ids = {"uuid": str(uuid.uuid4()), "parentUuid": session, "sessionId": session, "timestamp": now}
-            yield (
-                json.dumps(ids | {"type": role, "cwd": hook["cwd"], "message": message, "toolUseResult": result}) + "\n"
-            )
-
-
-def write_transcripts(folder: Path, payloads: Sequence[bytes], sessions: int) -> Path:
-    folder.mkdir()
-    for number in range(sessions):
-        (folder / f"{number}.jsonl").write_text(
-            "".join(transcript_lines(payloads)).replace("project0", f"project{number % 5}")
-        )
-    return folder
+        while log.position < events:
+            filled = log.position
+            name = "copy0" if as_one_session else f"copy{filled}"
+            timestamp = time.time() - _FILLED_LOG_SECONDS * (1 - filled / events)
+            copies = []
+            for position, row in enumerate(rows, start=filled + 1):
+                body = row.body.replace("toolu_", f"toolu_{filled}")  # Each call needs an id of its own.
+                copies.append(row._replace(position=position, session=name, time=timestamp, body=body))
+            log.append(copies)
