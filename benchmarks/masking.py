@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from supervisor.clients import CLIENTS
-from supervisor.clients.history import Passage, ReadingStats
-from supervisor.events.activity import ToolResult
+from supervisor.clients.history import ReadingStats
+from supervisor.events.activity import Passage, ToolResult
 from supervisor.observe.world import Past
 from supervisor.shell.analysis import analyse
 from supervisor.shell.verdicts import judge

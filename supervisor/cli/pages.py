@@ -11,7 +11,7 @@ from rich.text import Text
 from supervisor.cli.output import say
 from supervisor.files.atomic import write_atomically
 from supervisor.files.places import tilde
-from supervisor.reports.page import Page, Table, shown
+from supervisor.reports.page import Page, Table, format_cell
 
 _WIDTH_IN_A_PIPE = 160
 _LONGEST_UNWRAPPED_CELL = 22  # A column with no longer cell stays on one line, and the wider columns wrap.
@@ -22,7 +22,7 @@ def print_page(page: Page, *, row_limit: int | None) -> None:
     console = Console(width=_page_width())
     say(page.title, "strong")
     for section in page.sections:
-        if section.is_empty or (section.detail and row_limit):
+        if section.is_empty or (section.is_detail and row_limit):
             continue
         if section.title:
             say(f"\n{section.title}", "strong")
@@ -51,7 +51,7 @@ def _print_table(console: Console, table: Table, row_limit: int | None) -> None:
 def _to_rich_table(table: Table, row_limit: int | None) -> rich.table.Table:
     rich_table = rich.table.Table(box=None, header_style="dim", pad_edge=False)
     for column, heading in enumerate(table.columns):
-        is_narrow = all(len(shown(row[column])) <= _LONGEST_UNWRAPPED_CELL for row in table.rows)
+        is_narrow = all(len(format_cell(row[column])) <= _LONGEST_UNWRAPPED_CELL for row in table.rows)
         rich_table.add_column(
             heading,
             justify="right" if table.is_numeric(column) else "left",
@@ -59,21 +59,21 @@ def _to_rich_table(table: Table, row_limit: int | None) -> rich.table.Table:
             overflow="fold",
         )
     for row in table.rows[:row_limit]:
-        cells = [Text(shown(cell)) for cell in row]  # As `Text`, a cell's brackets are not taken for markup.
+        cells = [Text(format_cell(cell)) for cell in row]  # As `Text`, a cell's brackets are not taken for markup.
         rich_table.add_row(*cells)
     return rich_table
 
 
 def save_markdown(path: Path, page: Page) -> None:
-    from supervisor.reports.page import markdown
+    from supervisor.reports.markdown import render_markdown
 
-    _save(path, markdown(page))
+    _save(path, render_markdown(page))
 
 
 def save_html(path: Path, page: Page) -> None:
-    from supervisor.reports.html import html
+    from supervisor.reports.html import render_html
 
-    _save(path, html(page))
+    _save(path, render_html(page))
 
 
 def _save(path: Path, text: str) -> None:

@@ -17,27 +17,27 @@ from supervisor.events import HARNESS, Record
 from supervisor.files.places import Places
 from supervisor.harness.inventory import inventory, main_tree, snapshot
 from supervisor.policy.models import Policy, policy_from_json
-from supervisor.reports.evidence import Evidence
 from supervisor.reports.period import Period
-from supervisor.reports.team_evidence import TeamEvidence
+from supervisor.reports.team_usage import TeamUsage
+from supervisor.reports.usage import Usage
 from supervisor.store.rows import encode
 
 _NO_PROJECT = ""  # Its policy is the user's own, with no project's on top.
 
 
 class Survey(NamedTuple):
-    """The facets that exist, the evidence of their use, and the user's policy, which has the audit's thresholds."""
+    """The facets that exist, their use in the period, and the user's policy, which has the audit's thresholds."""
 
     facets: list[Facet]
-    evidence: Evidence
+    usage: Usage
     policy: Policy
 
 
 @contextmanager
 def survey_harness(period: Period, *, client: str = "", store: str | None = None) -> Iterator[Survey]:
-    """Survey the harness for a period. The evidence reads the log on demand, so use it inside the `with` block.
+    """Survey the harness for a period. Its `usage` reads the log on demand, so use it inside the `with` block.
 
-    `client` narrows it to one client, and `store` takes the evidence from a team's log. With neither, it also logs a
+    `client` narrows it to one client, and `store` takes the usage from a team's log. With neither, it also logs a
     snapshot of the harness if that has changed.
     """
     home = str(Path.home().resolve())
@@ -45,10 +45,10 @@ def survey_harness(period: Period, *, client: str = "", store: str | None = None
     with ExitStack() as open_logs:
         local_log = open_logs.enter_context(settled_log())
         if store is None:
-            evidence = Evidence(local_log, period, home, client)
+            usage = Usage(local_log, period, home, client)
         else:
             team_log = open_logs.enter_context(local_or_team_log(store))
-            evidence = TeamEvidence(team_log, period, home, client)
+            usage = TeamUsage(team_log, period, home, client)
 
         policies = read_only_policies(local_log)
         for problem in policies.in_force(_NO_PROJECT, now).problems:
@@ -57,21 +57,21 @@ def survey_harness(period: Period, *, client: str = "", store: str | None = None
         def policy_of(project: str) -> Policy:
             return policy_from_json(policies.in_force(project, now).policy)
 
-        projects = {*evidence.tree_of.values(), main_tree(os.getcwd(), home)}
+        projects = {*usage.tree_of.values(), main_tree(os.getcwd(), home)}
         projects.discard(home)
         facets = inventory(sorted(projects), home, policy_of)
         if client:
             facets = [facet for facet in facets if facet.client in ("", client)]
         elif not store:
-            _log_snapshot_if_changed(facets, evidence, now)
-        yield Survey(facets, evidence, policy_of(_NO_PROJECT))
+            _log_snapshot_if_changed(facets, usage, now)
+        yield Survey(facets, usage, policy_of(_NO_PROJECT))
 
 
-def _log_snapshot_if_changed(facets: list[Facet], evidence: Evidence, now: float) -> None:
+def _log_snapshot_if_changed(facets: list[Facet], usage: Usage, now: float) -> None:
     """Log which facets exist, so that later reports know how long each has had to be used."""
     current = snapshot(facets)
-    if evidence.snapshots:
-        _, latest = evidence.snapshots[-1]
+    if usage.snapshots:
+        _, latest = usage.snapshots[-1]
         if current == latest:
             return
     row = encode(HARNESS, Record(position=0, time=now, origin="live", event=current))

@@ -13,9 +13,9 @@ from supervisor.cli.log_access import RecordedSession
 from supervisor.cli.output import say, styled
 from supervisor.events import Decision, Record
 from supervisor.files.places import Places, tilde
-from supervisor.reports.page import Page, Section, Story
-from supervisor.reports.replay import Difference, Outcome
-from supervisor.reports.timeline import VERDICT_TONES, Line, check_ran, describe_verdict, timeline
+from supervisor.reports.page import Page, Section, Timeline
+from supervisor.reports.replay import Mismatch, SessionOutcome
+from supervisor.reports.timeline import VERDICT_TONES, TimelineEntry, describe_decision, describe_run, timeline
 from supervisor.state.session import Session
 from supervisor.store.log import LogReader
 from supervisor.text.wording import counted, listed
@@ -39,22 +39,22 @@ def print_timeline(session: RecordedSession, *, everything: bool, follow: bool) 
 
     state = Session()  # `timeline` folds each event into it, so its position is that of the last one printed.
     position_width = len(str(records[-1].position))
-    _print_entries(timeline(records, state, everything), position_width)
+    _print_entries(timeline(records, state, everything=everything), position_width)
     if not follow:
         say()
-        print_outcome(Outcome.after(records))
+        print_outcome(SessionOutcome.after(records))
         return
 
     with LogReader.open(Places.from_environment().database) as log, contextlib.suppress(KeyboardInterrupt):
         while True:
             new_records = log.records(summary.id, after=state.position)
-            _print_entries(timeline(new_records, state, everything), position_width)
+            _print_entries(timeline(new_records, state, everything=everything), position_width)
             time.sleep(_FOLLOW_INTERVAL_SECONDS)
 
 
-def _print_entries(entries: Iterable[Line], position_width: int) -> None:
+def _print_entries(entries: Iterable[TimelineEntry], position_width: int) -> None:
     for entry in entries:
-        label, text, tone = entry.said
+        label, text, tone = entry.summary
         clock = time.strftime("%H:%M:%S", time.localtime(entry.time))
         margin = f"{entry.position:>{position_width}}  {clock}  "
         label_column = f"{label:<{_LABEL_WIDTH}} "
@@ -75,18 +75,18 @@ def save_timeline(path: Path, session: RecordedSession, *, everything: bool) -> 
     from supervisor.cli.pages import save_html
 
     summary, records = session
-    outcome = Section("", [line.text for line in _outcome_lines(Outcome.after(records))])
-    story = Story(f"{summary.client}  {tilde(summary.project)}", list(timeline(records, everything=everything)))
-    save_html(path, Page(f"Session {summary.id}", [outcome], [story]))
+    outcome = Section("", [line.text for line in _outcome_lines(SessionOutcome.after(records))])
+    events = Timeline(f"{summary.client}  {tilde(summary.project)}", list(timeline(records, everything=everything)))
+    save_html(path, Page(f"Session {summary.id}", [outcome], [events]))
 
 
-def print_outcome(outcome: Outcome) -> None:
+def print_outcome(outcome: SessionOutcome) -> None:
     """Print what is unverified, failing or missing from the log, or that all is well."""
     for line in _outcome_lines(outcome):
         say(line.text, line.tone)
 
 
-def _outcome_lines(outcome: Outcome) -> Iterator[_OutcomeLine]:
+def _outcome_lines(outcome: SessionOutcome) -> Iterator[_OutcomeLine]:
     state = outcome.state
     debt = outcome.debt
     if debt.unverified:
@@ -103,7 +103,7 @@ def _outcome_lines(outcome: Outcome) -> Iterator[_OutcomeLine]:
         yield _OutcomeLine(f"{files} changed, {checks} run, nothing unverified.", "good")
 
 
-def print_state(outcome: Outcome, position: int) -> None:
+def print_state(outcome: SessionOutcome, position: int) -> None:
     """Print what a session had read, changed and checked by the event at `position`."""
     state = outcome.state
     say(f"At event {position}", "strong")
@@ -114,7 +114,7 @@ def print_state(outcome: Outcome, position: int) -> None:
             line += ", and put back"
         say(line)
     for run in outcome.checks:
-        say(f"  check    {check_ran(run)}", VERDICT_TONES[run.verdict])
+        say(f"  check    {describe_run(run)}", VERDICT_TONES[run.verdict])
     print_outcome(outcome)
 
 
@@ -128,7 +128,7 @@ def _print_reads(state: Session) -> None:
             say(line)
 
 
-def print_mismatches(mismatches: Sequence[Difference], records: Sequence[Record]) -> None:
+def print_mismatches(mismatches: Sequence[Mismatch], records: Sequence[Record]) -> None:
     """Print each decision that this version would make differently from the one that was recorded."""
     if not mismatches:
         say(f"Decided again over {counted(len(records), 'event')}: every verdict is the same.", "good")
@@ -136,10 +136,10 @@ def print_mismatches(mismatches: Sequence[Difference], records: Sequence[Record]
     say(f"{counted(len(mismatches), 'verdict')} would now be different.", "bad")
     for mismatch in mismatches:
         say(f"At {mismatch.position}")
-        say(f"  was ({mismatch.by}): {_describe_decision(mismatch.recorded)}")
-        say(f"  now ({__version__}): {_describe_decision(mismatch.again)}")
+        say(f"  was ({mismatch.by}): {_decision_in_one_line(mismatch.recorded)}")
+        say(f"  now ({__version__}): {_decision_in_one_line(mismatch.again)}")
 
 
-def _describe_decision(decision: Decision) -> str:
-    parts = [f"{said.label}, {said.text}" for said in describe_verdict(decision)]
+def _decision_in_one_line(decision: Decision) -> str:
+    parts = [f"{summary.label}, {summary.text}" for summary in describe_decision(decision)]
     return "; ".join(parts) or "silence"

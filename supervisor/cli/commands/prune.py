@@ -44,7 +44,7 @@ def prune(
     else:
         usual_period = Period.chosen(month=None, since=None, today=datetime.date.today())
         with survey_harness(usual_period, store=store) as survey:
-            audit = Audit(survey.facets, survey.evidence, survey.policy.report)
+            audit = Audit(survey.facets, survey.usage, survey.policy.report)
             plan = pruning.prune(places, audit, names, apply=apply)
 
     if as_json:

@@ -12,7 +12,7 @@ from supervisor.text.errors import UserError
 if TYPE_CHECKING:
     from supervisor.cli.log_access import RecordedSession
     from supervisor.events import Record
-    from supervisor.reports.replay import Difference
+    from supervisor.reports.replay import Mismatch
 
 app = typer.Typer()
 
@@ -39,7 +39,7 @@ def replay(
     """
     from supervisor.cli import timelines
     from supervisor.cli.log_access import read_session
-    from supervisor.reports.replay import Outcome, differences
+    from supervisor.reports.replay import SessionOutcome, find_mismatches
 
     if follow and (check or as_json or html or store or at is not None):
         raise UserError("--follow never ends, so it does not go with --check, --at, --html, --store or --json.")
@@ -48,7 +48,7 @@ def replay(
         session = session._replace(records=_records_until(at, session.records))
     mismatches = []
     if check:
-        mismatches = differences(session.records)
+        mismatches = find_mismatches(session.records)
 
     if html:
         timelines.save_timeline(html, session, everything=everything)
@@ -60,7 +60,7 @@ def replay(
     elif check:
         timelines.print_mismatches(mismatches, session.records)
     elif at is not None:
-        timelines.print_state(Outcome.after(session.records), at)
+        timelines.print_state(SessionOutcome.after(session.records), at)
     elif not html:
         timelines.print_timeline(session, everything=everything, follow=follow)
     finish(has_findings=bool(mismatches))
@@ -84,15 +84,15 @@ def _records_until(position: int, records: list["Record"]) -> list["Record"]:
 
 
 def _session_json(session: "RecordedSession") -> dict[str, Any]:
-    from supervisor.reports.replay import Outcome, decisions_json, events_json
+    from supervisor.reports.replay import SessionOutcome, decisions_json, events_json
 
     return {
         "session": session.summary.id,
         "events": events_json(session.records),
         "decisions": decisions_json(session.records),
-        **Outcome.after(session.records).to_json(),
+        **SessionOutcome.after(session.records).to_json(),
     }
 
 
-def _mismatch_json(mismatch: "Difference") -> dict[str, Any]:
+def _mismatch_json(mismatch: "Mismatch") -> dict[str, Any]:
     return {"position": mismatch.position, "was": mismatch.recorded.model_dump(), "now": mismatch.again.model_dump()}

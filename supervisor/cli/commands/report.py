@@ -39,6 +39,7 @@ def report(
     from supervisor.cli.survey import survey_harness
     from supervisor.reports.period import Period
     from supervisor.reports.report import Report
+    from supervisor.reports.report_page import report_page
 
     period = Period.chosen(month=month, since=since, today=datetime.date.today())
     client_name = ""
@@ -47,13 +48,13 @@ def report(
         client_name = chosen_client.name
 
     with survey_harness(period, client=client_name, store=store) as survey:
-        harness_report = Report(survey.facets, survey.evidence, survey.policy)
+        harness_report = Report(survey.facets, survey.usage, survey.policy)
         if html:
-            pages.save_html(html, harness_report.page(with_stories=True))
+            pages.save_html(html, report_page(harness_report, with_timelines=True))
         if markdown:
-            pages.save_markdown(markdown, harness_report.page())
+            pages.save_markdown(markdown, report_page(harness_report))
         if as_json:
             print_json(harness_report.to_json())
         elif not html and not markdown:
-            pages.print_page(harness_report.page(), row_limit=None if everything else _USUAL_ROW_LIMIT)
+            pages.print_page(report_page(harness_report), row_limit=None if everything else _USUAL_ROW_LIMIT)
     finish(has_findings=bool(harness_report.actions))

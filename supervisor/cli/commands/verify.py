@@ -18,10 +18,10 @@ def verify(name: SessionName, as_json: AsJson = False) -> None:
     """
     from supervisor.cli.log_access import read_session
     from supervisor.cli.timelines import print_outcome
-    from supervisor.reports.replay import Outcome
+    from supervisor.reports.replay import SessionOutcome
 
     session = read_session(name)
-    outcome = Outcome.after(session.records)
+    outcome = SessionOutcome.after(session.records)
     finding_count = len(outcome.debt.unverified) + len(outcome.debt.red) + len(outcome.gaps)
     is_verified = finding_count == 0
     if as_json:
