@@ -6,7 +6,7 @@ from supervisor.files.places import Places
 from supervisor.install import managers
 
 
-def start(places: Places) -> control.Status:
+def start(places: Places) -> control.DaemonStatus:
     """Make sure that a daemon of this version runs, and return its status. One of another version is replaced."""
     running = control.status(places)
     if running and running.version == __version__:

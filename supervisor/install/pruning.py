@@ -9,7 +9,8 @@ from typing import Any, Literal, NamedTuple
 from supervisor.clients.facet import Facet
 from supervisor.files.places import Places, tilde
 from supervisor.harness.archive import ArchiveEntry, list_archive, move_to_archive
-from supervisor.reports.audit import Audit, Entry
+from supervisor.reports.audit import Audit
+from supervisor.reports.audit_entry import AuditEntry
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed, nearest
 
@@ -70,7 +71,7 @@ def prune(places: Places, audit: Audit, names: Sequence[str], apply: bool) -> Pr
         if obstacle := _obstacle_to_moving(facet):
             pruning.left[f"{facet.kind} {facet.name}"] = obstacle
         else:
-            pruning.moves[facet.root] = entry.evidence
+            pruning.moves[facet.root] = entry.reason
     for entry in chosen:
         if entry.facet.root in pruning.moves:
             referrers = audit.referrers.get(entry.facet, ())
@@ -94,7 +95,7 @@ def _obstacle_to_moving(facet: Facet) -> str:
     return ""
 
 
-def _find_in_audit(audit: Audit, name: str) -> Entry:
+def _find_in_audit(audit: Audit, name: str) -> AuditEntry:
     """The one facet that a user means by its path, or else by its name or the end of its path. Raises UserError."""
     path = os.path.abspath(name)
     matches = [entry for entry in audit.entries if path in (entry.facet.path, entry.facet.root)]
