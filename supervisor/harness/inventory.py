@@ -49,8 +49,8 @@ def _merge_loaded_facet(known: Facet, other: Facet) -> None:
 
 def _merge_required_read(known: Facet, read: Facet) -> None:
     """Give a known facet the delivery of a required read, if agents get the file more often that way."""
-    is_required_always = known.delivery == "triggered" and read.delivery == "required"
-    if known.delivery == "on-demand" or is_required_always:
+    becomes_unconditional = known.delivery == "triggered" and read.delivery == "required"
+    if known.delivery == "on-demand" or becomes_unconditional:
         known.delivery = read.delivery
         known.trigger = read.trigger
 

@@ -69,11 +69,11 @@ class Layers:
 
 
 def _check_name_is_free(name: str, path: Path, origins: dict[str, Path]) -> None:
-    rival = origins.get(name)
-    if rival is None and name == _INDEX_AS_RULE:
-        rival = origins.get(_INDEX_FILE)
-    if rival is not None:
-        raise UserError(f"{name} is in two layers: {rival} and {path}. Rename or remove one.")
+    clashing = origins.get(name)
+    if clashing is None and name == _INDEX_AS_RULE:
+        clashing = origins.get(_INDEX_FILE)
+    if clashing is not None:
+        raise UserError(f"{name} is in two layers: {clashing} and {path}. Rename or remove one.")
 
 
 def _sources_in(layer: Path) -> Iterator[Path]:

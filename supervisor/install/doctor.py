@@ -36,7 +36,7 @@ class _Remark(NamedTuple):
     text: str
 
 
-def _sound(text: str) -> _Remark:
+def _healthy(text: str) -> _Remark:
     return _Remark(ok=True, text=text)
 
 
@@ -74,9 +74,9 @@ def _examine_policy(places: Places, project: str) -> Iterator[_Remark]:
         for problem in problems:
             yield _broken(problem)
     elif places.policy.exists():
-        yield _sound(f"{places.policy} is valid")
+        yield _healthy(f"{places.policy} is valid")
     else:
-        yield _sound(f"the defaults; {places.policy} is not there")
+        yield _healthy(f"the defaults; {places.policy} is not there")
 
 
 def _examine_daemon(places: Places) -> Iterator[_Remark]:
@@ -88,9 +88,9 @@ def _examine_daemon(places: Places) -> Iterator[_Remark]:
     if status.version != __version__:
         yield _broken(f"version {status.version} is running, not {__version__}. Run `supervisor start`.")
     elif manager:
-        yield _sound(f"pid {status.pid}, under {manager.title}")
+        yield _healthy(f"pid {status.pid}, under {manager.title}")
     else:
-        yield _sound(f"pid {status.pid}, started when a hook needs it")
+        yield _healthy(f"pid {status.pid}, started when a hook needs it")
     if status.pauses:
         yield _broken("gates are paused, and only watch. `supervisor resume` ends that.")
 
@@ -100,9 +100,9 @@ def _examine_shim() -> Iterator[_Remark]:
     if linked_shim().resolve() != shim:
         yield _broken(f"{linked_shim()} does not lead to {shim}. Run `supervisor install --apply`.")
     elif is_compiled(shim):
-        yield _sound("compiled")
+        yield _healthy("compiled")
     else:
-        yield _sound("Python; with a C compiler, a new install gets a faster one")
+        yield _healthy("Python; with a C compiler, a new install gets a faster one")
 
 
 def _examine_hooks(project: str) -> Iterator[_Remark]:
@@ -115,7 +115,7 @@ def _examine_hooks(project: str) -> Iterator[_Remark]:
         elif obstacle := client.obstacle(project):
             yield _broken(obstacle)
         else:
-            yield _sound("; ".join([f"{client.title} is wired", *client.limits]))
+            yield _healthy("; ".join([f"{client.title} is wired", *client.limits]))
 
 
 def _examine_chain(places: Places) -> Iterator[_Remark]:
@@ -123,7 +123,7 @@ def _examine_chain(places: Places) -> Iterator[_Remark]:
         return  # Their own examinations report these.
     for client in present():
         if probe_reaches_log(places, client):
-            yield _sound(f"an event went through {client.title}'s hook line into the log")
+            yield _healthy(f"an event went through {client.title}'s hook line into the log")
         else:
             yield _broken(f"an event sent through {client.title}'s hook line did not arrive. See {places.daemon_log}.")
 
@@ -136,9 +136,9 @@ def _examine_log(places: Places) -> Iterator[_Remark]:
         if damage := log.damage():
             yield _broken(f"{places.database} is damaged: {damage}. Run `supervisor start --salvage`.")
         else:
-            yield _sound(f"{counted(log.last_position(), 'event')} in {places.database}")
+            yield _healthy(f"{counted(log.last_position(), 'event')} in {places.database}")
     for folder in sorted(places.backups.glob("damaged-*")):
-        yield _sound(f"a damaged log was salvaged, and is kept in {folder}")
+        yield _healthy(f"a damaged log was salvaged, and is kept in {folder}")
 
 
 def _is_open_to_others(path: Path) -> bool:
