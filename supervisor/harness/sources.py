@@ -12,10 +12,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from supervisor.clients import CLIENTS
-from supervisor.clients.base import Client
+from supervisor.clients.adapter import Adapter
 from supervisor.clients.sources import Rendering, SettingsTemplate, Source
 from supervisor.files.markdown import Document
-from supervisor.files.merging import merged
+from supervisor.files.merging import merge_settings
 from supervisor.files.text import read_text
 from supervisor.harness.inlining import inline_requests, inlined_block
 from supervisor.harness.layers import SETTINGS_FILE, Layers
@@ -28,7 +28,7 @@ from supervisor.text.wording import nearest
 _PLACEHOLDER = re.compile(r"\{\{ *(harness|profile\.[\w.-]+) *\}\}")
 
 
-def render_harness(layers: Layers, client: Client) -> Rendering:
+def render_harness(layers: Layers, client: Adapter) -> Rendering:
     """The copies and settings that an install gives a client. Nothing is written. Raises UserError."""
     reader = _SourceReader(layers, client)
     sources = [reader.read_source(name) for name in layers.origins]
@@ -40,7 +40,7 @@ class _SourceReader:
     """Reads sources for one client. A source's `name` is its path within its layer."""
 
     layers: Layers
-    client: Client
+    client: Adapter
 
     def read_source(self, name: str) -> Source:
         origin = self.layers.origins[name]
@@ -68,8 +68,8 @@ class _SourceReader:
         profile = self.layers.profile
         if key not in profile:
             line = placeholder.string.count("\n", 0, placeholder.start()) + 1
-            advice = f"Did you mean `{nearest(key, profile)}`?" if profile else "Add it."
-            raise UserError(f"{origin}, line {line}: {self.layers.places.profile} has no `{key}`. {advice}")
+            remedy = f"Did you mean `{nearest(key, profile)}`?" if profile else "Add it."
+            raise UserError(f"{origin}, line {line}: {self.layers.places.profile} has no `{key}`. {remedy}")
         value = profile[key]
         if isinstance(value, list):
             return ", ".join(str(item) for item in value)
@@ -86,12 +86,12 @@ class _SourceReader:
         return Document.parse(text)
 
 
-def _read_settings(layers: Layers, client: Client) -> SettingsTemplate:
+def _read_settings(layers: Layers, client: Adapter) -> SettingsTemplate:
     """The layers' settings, merged and narrowed to one client. Where both set a value, the private tree wins."""
     paths = [layer / SETTINGS_FILE for layer in reversed(layers.folders) if (layer / SETTINGS_FILE).exists()]
     settings: dict[str, Any] = {}
     for path in paths:
-        settings, _ = merged(settings, read_toml(path))
+        settings, _ = merge_settings(settings, read_toml(path))
 
     # A table with a client's name is for that client alone, and is passed on as it is.
     for_this_client = {key: value for key, value in settings.items() if key not in CLIENTS}

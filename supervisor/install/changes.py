@@ -80,8 +80,8 @@ def check_writable(change: PlannedChange) -> None:
         path = Path(os.path.realpath(path))  # A write goes through links.
     folder = next(parent for parent in path.parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
-        advice = "Nothing was changed. Make it writable, or place the hooks yourself: `supervisor install --print`."
-        raise UserError(f"{path} cannot be written, as {folder} is read-only. {advice}")
+        remedy = "Nothing was changed. Make it writable, or place the hooks yourself: `supervisor install --print`."
+        raise UserError(f"{path} cannot be written, as {folder} is read-only. {remedy}")
 
 
 def carry_out(change: PlannedChange) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from supervisor import __version__
-from supervisor.clients import present
+from supervisor.clients import present_clients
 from supervisor.daemon import control
 from supervisor.events import GLOBAL
 from supervisor.files.drafts import Drafts
@@ -106,7 +106,7 @@ def _examine_shim() -> Iterator[_Remark]:
 
 
 def _examine_hooks(project: str) -> Iterator[_Remark]:
-    for client in present():
+    for client in present_clients():
         # Whatever an install would change is missing.
         drafts = Drafts()
         client.wire(drafts, hook_line(client))
@@ -121,7 +121,7 @@ def _examine_hooks(project: str) -> Iterator[_Remark]:
 def _examine_chain(places: Places) -> Iterator[_Remark]:
     if not control.status(places) or not linked_shim().exists():
         return  # Their own examinations report these.
-    for client in present():
+    for client in present_clients():
         if probe_reaches_log(places, client):
             yield _healthy(f"an event went through {client.title}'s hook line into the log")
         else:

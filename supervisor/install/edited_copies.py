@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from supervisor.clients import CLIENTS
-from supervisor.clients.base import Client
+from supervisor.clients.adapter import Adapter
 from supervisor.clients.sources import Rendered
 from supervisor.files.atomic import write_atomically
 from supervisor.files.drafts import FileChange
@@ -24,7 +24,7 @@ from supervisor.text.errors import UserError
 class InstalledCopy:
     """A file that an install has put into a client's folder, with the source that it was made from."""
 
-    client: Client
+    client: Adapter
     path: Path
     rendered: Rendered  # What an install would write there today.
     source_unchanged: bool  # Whether that is also what the last install wrote.

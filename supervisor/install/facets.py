@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from supervisor.clients.base import Client
+from supervisor.clients.adapter import Adapter
 from supervisor.clients.sources import Rendered, Rendering
 from supervisor.files.drafts import Drafts, FileChange
 from supervisor.files.env_file import EnvFile
 from supervisor.files.json_file import JsonFile
-from supervisor.files.merging import Addition, merged, without
+from supervisor.files.merging import Addition, merge_settings, remove_additions
 from supervisor.files.places import Places
 from supervisor.harness.archive import list_archive
 from supervisor.harness.layers import Layers
@@ -67,12 +67,12 @@ class FacetPlan:
                 folder.rmdir()
 
 
-def layers_for(places: Places, client: Client, source: Path | None = None) -> Layers:
+def layers_for(places: Places, client: Adapter, source: Path | None = None) -> Layers:
     """The layers to install into a client from. Without a `source`, that of its last install is used."""
     return Layers(places, source or Stamp.in_folder(client.folder()).custom_source)
 
 
-def plan_facet_install(client: Client, layers: Layers, drafts: Drafts, overwrite: Path | None = None) -> FacetPlan:
+def plan_facet_install(client: Adapter, layers: Layers, drafts: Drafts, overwrite: Path | None = None) -> FacetPlan:
     """Plan to install a harness. Changes to settings go into `drafts`. Raises UserError.
 
     `overwrite` is an edited copy that may be replaced.
@@ -89,7 +89,7 @@ def plan_facet_install(client: Client, layers: Layers, drafts: Drafts, overwrite
     return plan
 
 
-def plan_facet_removal(client: Client, drafts: Drafts) -> FacetPlan:
+def plan_facet_removal(client: Adapter, drafts: Drafts) -> FacetPlan:
     """Plan to remove what installs have put into a client's folder. Changes to settings go into `drafts`."""
     return _FacetPlanner(client, drafts).plan_for(Rendering(files={}, settings={}))
 
@@ -98,7 +98,7 @@ class _FacetPlanner:
     """Compares what a client's folder should hold with what it holds, and gathers a plan and a new stamp."""
 
     def __init__(
-        self, client: Client, drafts: Drafts, *, pruned: Sequence[Path] = (), overwrite: Path | None = None
+        self, client: Adapter, drafts: Drafts, *, pruned: Sequence[Path] = (), overwrite: Path | None = None
     ) -> None:
         self._client = client
         self._drafts = drafts
@@ -157,10 +157,10 @@ class _FacetPlanner:
         """Replace our earlier additions to a file of settings with the wanted ones, and return what is added."""
         file = self._read_settings(name)
         old_additions = self._old_stamp.settings.get(name)
-        users_own = without(file.data, old_additions or [])
-        data, additions = merged(users_own, wanted)
+        users_own = remove_additions(file.data, old_additions or [])
+        data, additions = merge_settings(users_own, wanted)
         # If we want the same as before and it is all still there, the file is left just as the user has it.
-        _, lacking = merged(file.data, wanted)
+        _, lacking = merge_settings(file.data, wanted)
         if additions != old_additions or lacking:
             file.change_to(data, self._drafts)
         return additions

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from supervisor.clients.base import Client
+from supervisor.clients.adapter import Adapter
 from supervisor.events import Installed
 from supervisor.files.atomic import write_atomically
 from supervisor.files.drafts import Drafts, FileChange
@@ -44,7 +44,7 @@ class Plan:
     hook_lines: dict[str, dict[str, int]] = field(default_factory=dict)  # By client, how many each file will have.
 
     @classmethod
-    def to_install(cls, places: Places, clients: Sequence[Client], options: InstallOptions) -> Self:
+    def to_install(cls, places: Places, clients: Sequence[Adapter], options: InstallOptions) -> Self:
         plan = cls(places)
         plan.link = link_changes(Path.home() / SHIM_LINK, target=find_shim().parent)
         for client in clients:
@@ -54,7 +54,7 @@ class Plan:
         return plan
 
     @classmethod
-    def to_uninstall(cls, places: Places, clients: Sequence[Client], *, wholly: bool) -> Self:
+    def to_uninstall(cls, places: Places, clients: Sequence[Adapter], *, wholly: bool) -> Self:
         """Plan to take what is ours out of these clients. With `wholly`, the shim's link and the service go too."""
         plan = cls(places)
         backups = Backups(places)
@@ -65,7 +65,7 @@ class Plan:
             plan._remove_service()
         return plan
 
-    def _add_client(self, client: Client, options: InstallOptions) -> None:
+    def _add_client(self, client: Adapter, options: InstallOptions) -> None:
         drafts = Drafts()  # The facets' settings and the hook lines may go into the same file.
         if options.facets:
             layers = layers_for(self.places, client, options.source)
@@ -77,7 +77,7 @@ class Plan:
             self.hook_lines[client.name] = {path: count for path, count in counts.items() if count}
         self.settings += drafts.changes
 
-    def _remove_client(self, client: Client, backups: Backups) -> None:
+    def _remove_client(self, client: Adapter, backups: Backups) -> None:
         drafts = Drafts()
         client.wire(drafts, None)
         self.hook_lines[client.name] = {}

@@ -7,7 +7,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from supervisor.clients.base import Client
+from supervisor.clients.adapter import Adapter
 from supervisor.daemon import control
 from supervisor.events import PROBE
 from supervisor.files.places import SHIM_LINK, Places
@@ -38,7 +38,7 @@ def is_compiled(shim: Path) -> bool:
         return file.read(2) != b"#!"
 
 
-def hook_line(client: Client, *arguments: str) -> str:
+def hook_line(client: Adapter, *arguments: str) -> str:
     """The shell command that hands a client's payload to the shim.
 
     People share their settings between machines. On one without us, the line takes the payload and says nothing.
@@ -47,7 +47,7 @@ def hook_line(client: Client, *arguments: str) -> str:
     return f'h="$HOME/{SHIM_LINK}/{_SHIM_NAME}"; [ -x "$h" ] && exec "$h" {shim_arguments}; cat >/dev/null'
 
 
-def probe_reaches_log(places: Places, client: Client) -> bool:
+def probe_reaches_log(places: Places, client: Adapter) -> bool:
     """Send a harmless event through a client's hook line, and return whether the daemon logged it without the spool."""
     position_before = control.start(places).events
     command = ["/bin/sh", "-c", hook_line(client)]
