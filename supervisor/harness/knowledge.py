@@ -86,6 +86,3 @@ def _index_lines(project: str) -> str:
         return ""
     tracked_files = git.run_git(project, "ls-files", "-z")
     return "".join(f"- `{path}`:\n" for path in tracked_files[:_MAX_INDEXED_FILES])
-
-
-OWNER = OWNER_FILE  # BRIDGE

@@ -100,8 +100,3 @@ def _link_atomically(path: Path, target: Path) -> None:
     draft.unlink(missing_ok=True)
     draft.symlink_to(target)
     draft.replace(path)
-
-
-from supervisor.install import backups  # noqa: E402  # BRIDGE
-
-Backups = backups.Backups  # BRIDGE

@@ -88,6 +88,3 @@ def _merge(*, source: bytes, installed: bytes, edited: bytes) -> bytes | None:
 def _as_plain_utf8(content: bytes) -> bytes:
     """The content without a byte order mark and with `\\n` for line ends, so that only real edits differ."""
     return decode_text(content, errors="surrogateescape").encode(errors="surrogateescape")
-
-
-Copy = InstalledCopy  # BRIDGE

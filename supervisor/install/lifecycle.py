@@ -2,11 +2,12 @@
 
 from supervisor import __version__
 from supervisor.daemon import control
+from supervisor.daemon.protocol import DaemonStatus
 from supervisor.files.places import Places
 from supervisor.install import managers
 
 
-def start(places: Places) -> control.DaemonStatus:
+def start(places: Places) -> DaemonStatus:
     """Make sure that a daemon of this version runs, and return its status. One of another version is replaced."""
     running = control.status(places)
     if running and running.version == __version__:

@@ -189,7 +189,3 @@ class Plan:
             copies[os.path.realpath(stamp)] = "the facets themselves"
         sources = tuple(os.path.realpath(layer) for layer in layers if layer and os.path.isdir(layer))
         return event.model_copy(update={"stamp": stamp, "sources": sources, "copies": tuple(copies.items())})
-
-
-def Wishes(*values: object, give_up: Path | None = None, **named: object) -> InstallOptions:  # BRIDGE
-    return InstallOptions(*values, overwrite=give_up, **named)  # type: ignore[arg-type, misc]

@@ -54,6 +54,3 @@ def probe_reaches_log(places: Places, client: Adapter) -> bool:
     subprocess.run(command, input=client.probe(PROBE), capture_output=True, timeout=_PROBE_TIMEOUT_SECONDS)
     with LogReader.open(places.database) as log:
         return any(record.origin == "live" for record in log.records(PROBE, after=position_before))
-
-
-prove_the_chain = probe_reaches_log  # BRIDGE

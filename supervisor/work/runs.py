@@ -186,7 +186,6 @@ class PipelineRun:
             self.state.notes[phase.id] = "; ".join(faults)
 
     phases = phases_in  # BRIDGE
-    unearned = unearned_phases  # BRIDGE
 
 
 def _read_state(path: Path, text: str | None, pipeline: PipelineDefinition) -> RunState:

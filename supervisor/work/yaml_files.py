@@ -73,6 +73,3 @@ def _describe_invalid_data(error: ValidationError) -> str:
         cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
     place = ".".join(str(part) for part in fault["loc"]) or "the file"
     return f"{place}: {cause}"
-
-
-text_at = read_small_file  # BRIDGE

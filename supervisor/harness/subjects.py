@@ -1,3 +1,0 @@
-from supervisor.harness import triggers  # BRIDGE
-
-subject_of = triggers.suggest_trigger  # BRIDGE

@@ -1,3 +1,0 @@
-from supervisor.harness import duplicates  # BRIDGE
-
-twins = duplicates.find_near_duplicates  # BRIDGE
