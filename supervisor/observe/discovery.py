@@ -9,9 +9,9 @@ from supervisor.events import FoundCheck
 from supervisor.observe.files import text_of
 from supervisor.observe.scripts import tasks_in
 from supervisor.observe.world import Disk
-from supervisor.runners.registry import ECOSYSTEMS, GENERATED_FOLDERS, LAUNCHERS
+from supervisor.runners.registry import ECOSYSTEMS, GENERATED_FOLDERS, LAUNCHERS_BY_TASK_FILE
 from supervisor.runners.traits import task_command
-from supervisor.runners.vocabulary import Ecosystem, Launcher, Suggestion, TaskFile
+from supervisor.runners.vocabulary import Ecosystem, Launcher, Suggestion
 from supervisor.shell.analysis import analyse
 from supervisor.text.paths import inside, relative, upwards
 
@@ -68,20 +68,12 @@ def _suggestions_in(path: str, tree: str, disk: Disk) -> Iterator[Suggestion]:
         folder = _DiskFolder(path, tree)
     except OSError:
         return
-    for task_file, launchers in _launchers_by_task_file().items():
+    for task_file, launchers in LAUNCHERS_BY_TASK_FILE.items():
         if tasks := tasks_in(path, task_file):
             launcher = _launcher_in_use(launchers, path, tree)
             yield from _task_suggestions(launcher, tasks, path, disk)
     for ecosystem in ECOSYSTEMS:
         yield from _ecosystem_suggestions(ecosystem, folder)
-
-
-def _launchers_by_task_file() -> dict[TaskFile, list[Launcher]]:
-    launchers: dict[TaskFile, list[Launcher]] = {}
-    for launcher in LAUNCHERS.values():
-        if launcher.task_file:
-            launchers.setdefault(launcher.task_file, []).append(launcher)
-    return launchers
 
 
 def _launcher_in_use(launchers: list[Launcher], start: str, tree: str) -> Launcher:

@@ -16,6 +16,8 @@ To add an ecosystem
 1. Write a module in `ecosystems/`. `elixir.py` is a small one to copy. This is enough for `gleam test` to count as
    evidence, to be understood behind a pipe, and to be suggested in a folder that has a `gleam.toml`:
 
+       from supervisor.runners.vocabulary import Ecosystem, OutputFormat, Runner, SuggestionRule
+
        ECOSYSTEM = Ecosystem(
            runners=(
                Runner(
@@ -33,7 +35,7 @@ To add an ecosystem
            suggestion_rules=(SuggestionRule(marker="gleam.toml", command="gleam test", kind="test"),),
        )
 
-2. Add it to `ECOSYSTEMS` in `registry.py`.
+2. Import it in `registry.py`, and add it to `ECOSYSTEMS` there. `tests/runners/test_registry.py` checks its rows.
 
 Only a file that counts as code owes a check. `text/file_kinds.py` lists those extensions, and may lack a rare one.
 """

@@ -23,7 +23,16 @@ from supervisor.runners.ecosystems import (
     swift,
     task_runners,
 )
-from supervisor.runners.vocabulary import Ecosystem, Formatter, Interpreter, Launcher, OutputFormat, Runner, Tool
+from supervisor.runners.vocabulary import (
+    Ecosystem,
+    Formatter,
+    Interpreter,
+    Launcher,
+    OutputFormat,
+    Runner,
+    TaskFile,
+    Tool,
+)
 
 # A folder's checks are discovered in this order, and of two that are equally good the earlier is named to the agent.
 ECOSYSTEMS: tuple[Ecosystem, ...] = (
@@ -61,6 +70,7 @@ FORMATTERS: dict[str, Formatter] = {}  # By command.
 LAUNCHERS: dict[str, Launcher] = {}  # By program, as are the next two.
 INTERPRETERS: dict[str, Interpreter] = {}
 TOOLS: dict[str, Tool] = {}
+LAUNCHERS_BY_TASK_FILE: dict[TaskFile, list[Launcher]] = {}
 ALIASES: dict[str, str] = {}
 ENTRY_SCRIPTS: set[str] = set()
 GENERATED_FOLDERS = {"build", "dist"}  # These two belong to no ecosystem in particular.
@@ -79,6 +89,7 @@ def any_of(*patterns: str) -> str:
 
 
 def _register(ecosystem: Ecosystem) -> None:
+    """Enter an ecosystem's rows in the tables above."""
     for runner in ecosystem.runners:
         RUNNERS.setdefault(runner.name, runner)
         _register_name(runner.name, runner.output, runner.manifests)
@@ -92,6 +103,8 @@ def _register(ecosystem: Ecosystem) -> None:
     for launcher in ecosystem.launchers:
         LAUNCHERS[launcher.program] = launcher
         _register_name(launcher.program, launcher.output, launcher.manifests)
+        if launcher.task_file:
+            LAUNCHERS_BY_TASK_FILE.setdefault(launcher.task_file, []).append(launcher)
     for interpreter in ecosystem.interpreters:
         INTERPRETERS[interpreter.program] = interpreter
     for tool in ecosystem.tools:
@@ -102,6 +115,7 @@ def _register(ecosystem: Ecosystem) -> None:
 
 
 def _register_name(name: str, output: OutputFormat | None, manifests: tuple[str, ...]) -> None:
+    """Note what belongs to a name. Where several rows share it, the first to say something counts."""
     if output:
         OUTPUT_FORMATS.setdefault(name, output)
     if manifests:

@@ -20,6 +20,8 @@ _IS_NONZERO = names("-ne != -gt")
 
 
 class AssignedValue(NamedTuple):
+    """What an assignment comes to."""
+
     value: ShellValue
     status: ExitStatus | None = None  # That of the command in `name=$(command)`, which the assignment passes on.
 

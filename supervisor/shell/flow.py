@@ -179,7 +179,10 @@ class _Walker:
         statuses = []
         stdin = scope.streams.stdin
         for command in node.commands:
-            stdout = scope.streams.stdout if command is node.commands[-1] else Stream()
+            if command is node.commands[-1]:
+                stdout = scope.streams.stdout
+            else:
+                stdout = Stream()
             subshell = scope.subshell()
             subshell.streams = StandardStreams(stdin, stdout, scope.streams.stderr)
             statuses.append(self.walk_shell(command, known, subshell, tested=tested or node.negated))

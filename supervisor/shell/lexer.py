@@ -56,13 +56,15 @@ class Heredoc:
 
 
 class TextSpan(NamedTuple):
+    """A part of a text, as the bounds of a slice."""
+
     start: int
     end: int
 
 
 @dataclass
 class Lexer(ABC):
-    """A position in a text. Each `read_` method moves past what it returns."""
+    """Reads words from a text, from left to right. Each `read_` method moves past what it returns."""
 
     text: str
     budget: ParseBudget = field(default_factory=ParseBudget)

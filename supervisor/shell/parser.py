@@ -55,6 +55,8 @@ _TEST_OPERATOR = re.compile(r"[&|<>()]+")  # Between `[[` and `]]` these are mer
 
 @dataclass(slots=True)
 class ParsedScript:
+    """The result of parsing a text."""
+
     tree: Sequence
     heredoc_spans: list[TextSpan]  # Where the bodies of its here-documents lie in the text.
 

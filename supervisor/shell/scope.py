@@ -40,10 +40,7 @@ class Scope:
 
     def may_have_exited(self) -> bool:
         """Whether some path has left the shell before this point."""
-        for status in self.exits:  # noqa: SIM110  This runs at every node, and a generator would cost more.
-            if status.regardless is not None:
-                return True
-        return False
+        return any(status.regardless is not None for status in self.exits)
 
     def take_jumps(self, start: int) -> list[ExitStatus]:
         """Remove and return the jumps from index `start` on. They land at the end of a loop or a function."""
@@ -95,7 +92,7 @@ def _status_in(value: ShellValue | None) -> ExitStatus:
 
 
 def _with_status_updated(value: ShellValue, status: ExitStatus) -> ShellValue:
-    """A copy of `value`, which holds `status` if it held any."""
+    """A copy of `value`, which holds `status` if it held any. A later join tells copies apart by identity."""
     if value.status is None:
         return replace(value)
     return replace(value, status=status)

@@ -87,7 +87,10 @@ def _writes_of(command: ExpandedCommand, effects: FileEffects, world: Surroundin
         if named.operand not in DEVICES:
             writes.append(_resolve_write(named, command.cwd, world, recursive=effects.recursive))
     for output in command.outputs:
-        named = NamedWrite(output.target, "append" if output.appends else "replace")
+        if output.appends:
+            named = NamedWrite(output.target, "append")
+        else:
+            named = NamedWrite(output.target, "replace")
         writes.append(_resolve_write(named, command.cwd, world, recursive=False))
     return writes
 
@@ -140,6 +143,7 @@ def _when_it_runs(known: Facts) -> Literal["always", "maybe", "never"]:
 
 
 def _with_evidence(step: Step, index: int, flow: Flow, roles: list[Role | None]) -> Step:
+    """Add what must have happened for a step to run, and for a check what the line's status proves about it."""
     command = flow.commands[index]
     role = roles[index]
     evidence: dict[str, object] = {"given": _implied_by(command.known, roles), "echo": _echo_of(command, roles)}

@@ -62,6 +62,8 @@ class Stream:
 
 @dataclass(slots=True)
 class StandardStreams:
+    """The three streams of a shell or of one command."""
+
     stdin: Stream | None  # None where nothing on the command line feeds it.
     stdout: Stream
     stderr: Stream

@@ -50,7 +50,10 @@ class Expander:
             # The commands inside it run, but their values do not arrive in the word as they are.
             Expander(self.scope, self.substitute).expand_to_text(part.parts)
             return UNRESOLVED
-        value = self.scope.lookup(part.name) if isinstance(part, Variable) else self.substitute(part)
+        if isinstance(part, Variable):
+            value = self.scope.lookup(part.name)
+        else:
+            value = self.substitute(part)
         self.used.append(value)
         if len(value.text) > _MAX_VALUE:
             return value.text[:_MAX_VALUE] + UNRESOLVED

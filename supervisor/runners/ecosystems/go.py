@@ -16,8 +16,8 @@ _TEST_OUTPUT = OutputFormat(
     success=rf"ok +\t?\S+\s+{_GO_TIME}(?!.*\[no tests to run\])|DONE [1-9]\d* tests(?:, \d+ skipped)? in",
     failure=r"FAIL(?:$|\s+\S+\s+(?:\d+\.\d+s|\[(?:build|setup) failed\]))|DONE \d+ tests.*(?:failure|error)",
     nothing_ran=r"ok\s.*\[no tests to run\]|\?\s+\S+\s+\[no test files\]"
-    r"|go: (?:cannot find main|warning: .* no packages)"
-    r"|no Go files in |pattern \S+: directory prefix|flag provided but not defined",
+    r"|go: (?:cannot find main|warning: .* no packages)|no Go files in "
+    r"|pattern \S+: directory prefix|flag provided but not defined",
     failed_item=r" *--- FAIL: (\S+)|FAIL\s+(\S+) \[build failed\]|panic: |# \S+ \[\S+\.test\]$",
     cached=r"\(cached\)",
     summary_per_package=True,
