@@ -1,6 +1,6 @@
 """Reading a client's JSON without trusting its shape.
 
-Every hook and every line of a transcript comes through here, so the accessors are kept cheap.
+Every hook and every line of a transcript comes through here, so the accessors are kept cheap: none calls another.
 """
 
 import json
@@ -57,7 +57,10 @@ class Fields:
 
     def name(self, name: str) -> str:
         """Return an identifier: a string cut to a length that is safe to store, and without NULs."""
-        return self.text(name)[:MAX_IDENTIFIER].replace("\0", "")
+        value = self.raw.get(name)
+        if isinstance(value, str):
+            return value[:MAX_IDENTIFIER].replace("\0", "")
+        return ""
 
     def names(self, name: str) -> tuple[str, ...]:
         """Return the strings in a list, each cut to the length of an identifier."""
@@ -68,7 +71,10 @@ class Fields:
 
     def path(self, name: str) -> str:
         """Return a string that the operating system takes as a path: not too long, and without NULs."""
-        return self.text(name)[:MAX_PATH].replace("\0", "")
+        value = self.raw.get(name)
+        if isinstance(value, str):
+            return value[:MAX_PATH].replace("\0", "")
+        return ""
 
     def number(self, name: str) -> int | None:
         """Return a number without its fraction, or None where there is no number of a believable size."""

@@ -17,12 +17,9 @@ from supervisor.clients.history import ReadingStats, Transcript
 _MAX_LINE_BYTES = 64 * 1024 * 1024
 _BUFFER_BYTES = 256 * 1024
 
-
-class TimedRecord(NamedTuple):
-    """One record of a transcript. If it has no time of its own, it has that of the record before it."""
-
-    time: float
-    record: Fields
+# A record after its time, which is that of the record before it if it has none of its own. There is one for every line,
+# and a named tuple would make an import measurably slower.
+TimedRecord = tuple[float, Fields]
 
 
 class _SessionFile(NamedTuple):
@@ -71,7 +68,7 @@ def read_records(path: Path, stats: ReadingStats) -> Iterator[TimedRecord]:
             except (ValueError, OverflowError, OSError):
                 record = Fields(None)
             if record.raw:
-                yield TimedRecord(time, record)
+                yield time, record
             elif line.strip():
                 stats.skipped_lines += 1
 
@@ -113,5 +110,5 @@ def _describe(path: Path) -> _SessionFile:
 def _first_record_with_session(path: Path) -> TimedRecord:
     for time, record in read_records(path, ReadingStats()):
         if record.name("sessionId") and record.path("cwd"):
-            return TimedRecord(time, record)
-    return TimedRecord(0, Fields(None))
+            return time, record
+    return 0, Fields(None)

@@ -8,7 +8,7 @@ last message is held back, and becomes a stop if the turn ends before another ca
 import heapq
 import time
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,26 +26,29 @@ _TURN_SURELY_OVER_SECONDS = 3600.0  # After this, a last message is no longer ta
 _UNNAMED_AGENT = "sidechain"  # Stands for any subagent whose records have no id.
 _END_OF_AGENT = "end of a subagent's file"  # The type of a record that we make up. It is a part of stored ids.
 _RECORD_TYPES = ("user", "assistant", "attachment", "system", _END_OF_AGENT)
+_TIME_OF = itemgetter(0)
 
 
 def read_passages(files: Sequence[Path], stats: ReadingStats) -> Iterator[Passage]:
     """Yield the passages of one session, in the order of time."""
     reader = _SessionReader()
     records_by_file = [_records_with_end(file, stats) for file in files]
-    for record_time, record in heapq.merge(*records_by_file, key=attrgetter("time")):
+    for record_time, record in heapq.merge(*records_by_file, key=_TIME_OF):
         yield from reader.read(record_time, record)
     yield from reader.remaining_stops()
 
 
 def _records_with_end(file: Path, stats: ReadingStats) -> Iterator[TimedRecord]:
     """Yield a file's records, and after a subagent's one more that marks its end."""
-    last = None
-    for timed in read_records(file, stats):
-        if "uuid" in timed.record.raw:
-            last = timed
-        yield timed
-    if last and is_subagent_file(file):
-        yield TimedRecord(last.time, Fields(last.record.raw | {"type": _END_OF_AGENT}))
+    last_time = 0.0
+    last_record = None
+    for record_time, record in read_records(file, stats):
+        if "uuid" in record.raw:
+            last_time = record_time
+            last_record = record
+        yield record_time, record
+    if last_record and is_subagent_file(file):
+        yield last_time, Fields(last_record.raw | {"type": _END_OF_AGENT})
 
 
 class _OpenCall(NamedTuple):
