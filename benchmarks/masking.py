@@ -20,7 +20,7 @@ from supervisor.clients.history import ReadingStats
 from supervisor.events.activity import Passage, ToolResult
 from supervisor.observe.world import Past
 from supervisor.shell.analysis import analyse
-from supervisor.shell.verdicts import judge
+from supervisor.shell.verdicts import read_verdicts
 
 # Each filter's command, by its name in the table.
 _FILTERS = {
@@ -75,7 +75,7 @@ def _as_known_run(result: ToolResult, status: int, cwd: str) -> _KnownRun | None
     *earlier_steps, last_step = steps
     if not last_step.check or last_step.view != () or any(step.argv[0] != "cd" for step in earlier_steps):
         return None
-    [reading] = judge(steps, status, result.output)
+    [reading] = read_verdicts(steps, status, result.output)
     if reading.masked or reading.verdict not in ("pass", "fail"):
         return None
     return _KnownRun(
@@ -92,7 +92,7 @@ def _read_behind_filter(run: _KnownRun, filter_command: str) -> _MaskedReading:
     output = filtered.stdout.decode(errors="replace")
     command = f"{run.command.removesuffix('2>&1')} 2>&1 | {filter_command}"
     steps = analyse(command, run.cwd, Past("", run.cwd)).steps
-    readings = list(judge(steps, filtered.returncode, output))
+    readings = list(read_verdicts(steps, filtered.returncode, output))
     if readings and readings[0].verdict:
         return _MaskedReading(output, readings[0].verdict)
     return _MaskedReading(output, "unknown")

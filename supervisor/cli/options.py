@@ -8,7 +8,7 @@ from supervisor.text.errors import UserError
 from supervisor.text.wording import nearest
 
 if TYPE_CHECKING:
-    from supervisor.clients.base import Client
+    from supervisor.clients.adapter import Adapter
 
 Apply = Annotated[bool, typer.Option("--apply", help="Make the changes. Without this, they are only shown.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, for scripts.")]
@@ -29,12 +29,12 @@ TeamStore = Annotated[
 ]
 
 
-def clients_named(names: list[str] | None) -> list["Client"]:
+def clients_named(names: list[str] | None) -> list["Adapter"]:
     """Look up the clients that `--client` names. With no name, return those that are on this machine."""
-    from supervisor.clients import CLIENTS, present
+    from supervisor.clients import CLIENTS, present_clients
 
     if not names:
-        return present()
+        return present_clients()
     for name in names:
         if name not in CLIENTS:
             raise UserError(f"Unknown client `{name}`. Did you mean `{nearest(name, CLIENTS)}`?")

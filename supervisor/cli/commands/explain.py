@@ -10,7 +10,7 @@ from supervisor.cli.output import finish, print_json, say
 from supervisor.files.places import Places
 
 if TYPE_CHECKING:
-    from supervisor.clients.base import Client
+    from supervisor.clients.adapter import Adapter
     from supervisor.events import CallStarted, Decision
     from supervisor.state.session import Session
 
@@ -67,7 +67,7 @@ def explain(
     finish(has_findings=decision.mode in ("ask", "deny"))
 
 
-def _client_or_first(name: str) -> "Client":
+def _client_or_first(name: str) -> "Adapter":
     """Return the client of this name. A new session has none, and takes the first that is registered."""
     from supervisor.clients import CLIENTS
 

@@ -13,7 +13,7 @@ from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed
 
 if TYPE_CHECKING:
-    from supervisor.clients.base import Client
+    from supervisor.clients.adapter import Adapter
 
 app = typer.Typer()
 
@@ -83,7 +83,7 @@ def install(
     _offer_import(clients)
 
 
-def _print_hook_settings(clients: list["Client"]) -> None:
+def _print_hook_settings(clients: list["Adapter"]) -> None:
     from supervisor.install.shim import hook_line
 
     for client in clients:
@@ -93,7 +93,7 @@ def _print_hook_settings(clients: list["Client"]) -> None:
     say("With these in place, run `supervisor install --apply --no-hooks`.", "quiet", to_stderr=True)
 
 
-def _test_hooks(places: Places, clients: list["Client"]) -> None:
+def _test_hooks(places: Places, clients: list["Adapter"]) -> None:
     """Send an event through each client's hook line, and warn of anything that would keep the client from doing so."""
     from supervisor.install.shim import probe_reaches_log
 
@@ -107,7 +107,7 @@ def _test_hooks(places: Places, clients: list["Client"]) -> None:
             say(obstacle, "doubt")
 
 
-def _offer_import(clients: list["Client"]) -> None:
+def _offer_import(clients: list["Adapter"]) -> None:
     from supervisor.cli.commands.import_ import import_sessions
 
     session_count = sum(len(client.transcripts_in([])) for client in clients)
