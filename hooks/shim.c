@@ -250,7 +250,7 @@ static void format_header_fields(void) {
     size_t used = (size_t)sprintf(header_fields, "client=%s id=%llx-%x time=%lld", client, now, pid, now);
     for (char **entry = environ; *entry; entry++) {
         if (!tells_of_attendance(*entry)) continue;
-        size_t needed = strlen(" ") + strlen(*entry) + 1; /* With the final NUL. */
+        size_t needed = strlen(*entry) + 2; /* With a space before it and a NUL after it. */
         if (used + needed <= sizeof header_fields) used += (size_t)sprintf(header_fields + used, " %s", *entry);
     }
 }

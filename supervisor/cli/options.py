@@ -19,9 +19,7 @@ ClientNames = Annotated[
 SessionName = Annotated[str, typer.Argument(metavar="SESSION", help="A session's id, the start of one, or `last`.")]
 Since = Annotated[
     str | None,
-    typer.Option(
-        "--since", metavar="DATE", help="Use the sessions from this day (YYYY-MM-DD) on. By default, 90 days."
-    ),
+    typer.Option("--since", metavar="DATE", help="The first day to use, as YYYY-MM-DD. By default, 90 days ago."),
 ]
 TeamStore = Annotated[
     str | None,

@@ -70,10 +70,8 @@ def survey_harness(period: Period, *, client: str = "", store: str | None = None
 def _log_snapshot_if_changed(facets: list[Facet], usage: Usage, now: float) -> None:
     """Log which facets exist, so that later reports know how long each has had to be used."""
     current = snapshot(facets)
-    if usage.snapshots:
-        _, latest = usage.snapshots[-1]
-        if current == latest:
-            return
+    if usage.snapshots and usage.snapshots[-1].harness == current:
+        return
     row = encode(HARNESS, Record(position=0, time=now, origin="live", event=current))
     _position, *other_columns = row  # The log's writer gives the row its position.
     with control.owner(Places.from_environment()) as ask:

@@ -19,7 +19,7 @@ _USUAL_ROW_LIMIT = 30
 def backtest(
     policy: Annotated[Path, typer.Argument(help="The policy file to try.")],
     on_top: Annotated[
-        bool, typer.Option("--on-top", help="Add the file to the policy that each session had, not replace that.")
+        bool, typer.Option("--on-top", help="Add it to each session's policy, instead of replacing that.")
     ] = False,
     since: Since = None,
     everything: Annotated[

@@ -50,7 +50,7 @@ def explain(
         places=Places.from_environment(),
         settings=settings,
         past=past,
-        client_named=_client_or_first,
+        client_named=_client_or_default,
     )
 
     if as_json:
@@ -67,13 +67,11 @@ def explain(
     finish(has_findings=decision.mode in ("ask", "deny"))
 
 
-def _client_or_first(name: str) -> "Adapter":
-    """Return the client of this name. A new session has none, and takes the first that is registered."""
-    from supervisor.clients import CLIENTS
+def _client_or_default(name: str) -> "Adapter":
+    """Return the client of this name. A new session names none, and takes the default."""
+    from supervisor.clients import CLIENTS, default_client
 
-    if name in CLIENTS:
-        return CLIENTS[name]
-    return next(iter(CLIENTS.values()))
+    return CLIENTS.get(name, default_client())
 
 
 def _print_steps(call: "CallStarted", state: "Session") -> None:

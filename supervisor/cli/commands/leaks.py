@@ -35,7 +35,7 @@ def leaks(
     from supervisor.harness.leaks import files_at, leaks_in, private_strings, staged_files
 
     places = Places.from_environment()
-    strings = private_strings(Layers(places, None).profile)
+    strings = private_strings(Layers(places, custom_source=None).profile)
     # `dict.fromkeys` drops the repeats of a leak, and keeps the order.
     found_leaks: list[Leak] = []
     if staged:

@@ -67,7 +67,7 @@ def _source_layers() -> set[str]:
     places = Places.from_environment()
     folders: set[str] = set()
     for client in CLIENTS.values():
-        folders.update(str(folder) for folder in layers_for(places, client, None).folders)
+        folders.update(str(folder) for folder in layers_for(places, client).folders)
     return folders
 
 

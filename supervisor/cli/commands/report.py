@@ -29,9 +29,9 @@ def report(
 ) -> None:
     """Show which of your rules, skills and agents earn their place.
 
-    The report calls each of them a facet, as it does a command, a hook or an MCP server, and all together your harness.
-    It sets what each facet costs in tokens against how often your sessions used it, and gives advice such as keep, fix
-    or prune. Exits 1 if it advises a change.
+    Each rule, skill, agent, command, hook or MCP server is a facet, and together they are your harness. The report sets
+    what each facet costs in tokens against how often your sessions used it, and gives advice such as keep, fix or
+    prune. Exits 1 if it advises a change.
 
     For sessions from before you installed supervisor, run `supervisor import` first.
     """
