@@ -34,7 +34,7 @@ from supervisor.clients.claude.puppet import Puppet
 from supervisor.daemon import control
 from supervisor.events import Decided
 from supervisor.files.places import Places
-from supervisor.reports.replay import Outcome, differences
+from supervisor.reports.replay import SessionOutcome, find_mismatches
 from supervisor.store.log import LogReader
 from tests import warm
 
@@ -199,7 +199,7 @@ class Agent(Puppet):
 
     @property
     def outcome(self):
-        return Outcome.after(self.records)
+        return SessionOutcome.after(self.records)
 
     @property
     def verdicts(self):
@@ -259,5 +259,5 @@ class Project:
         """Assert that each session's log gives the same decisions again, and that no gate raised."""
         for agent in self.agents:
             records = agent.records
-            assert differences(records) == []
+            assert find_mismatches(records) == []
             assert not any(record.event.verdict.errors for record in records if isinstance(record.event, Decided))

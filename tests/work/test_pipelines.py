@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from supervisor.text.errors import UserError
-from supervisor.work.definitions import Pipeline
-from supervisor.work.runs import Run
+from supervisor.work.definitions import PipelineDefinition
+from supervisor.work.runs import PipelineRun
 from supervisor.work.yaml_files import parse_model
 from tests.rig import CHECKOUT, Project, write
 
@@ -13,7 +13,7 @@ BOMB = "a: &a [1, 1]\n" + "".join(f"{chr(98 + n)}: &{chr(98 + n)} [{f'*{chr(97 +
 
 
 def run_of(folder, text):
-    run = Run.begin(folder, parse_model(Pipeline, text, folder / "pipeline.yaml"))
+    run = PipelineRun.begin(folder, parse_model(PipelineDefinition, text, folder / "pipeline.yaml"))
     run.start_what_is_ready()
     return run
 
@@ -60,7 +60,7 @@ def test_each_kind_of_gate(tmp_path, gate, bad, good):
 )
 def test_on_failure(tmp_path, on_failure, states):
     run, seen = run_of(tmp_path, f"name: x\nphases: [{{id: a, on_failure: {on_failure}, gates: [exists: g]}}]"), []
-    while active := run.phases("in_progress"):
+    while active := run.phases_in("in_progress"):
         run.advance(active[0])
         seen.append(run.state.phase_states["a"])
     assert seen == states
@@ -69,7 +69,7 @@ def test_on_failure(tmp_path, on_failure, states):
 def test_autodev_goes_back_to_the_plan_and_halts_after_three_failed_reviews(tmp_path):
     run, visited = run_of(tmp_path, (CHECKOUT / "facets/pipelines/autodev.yaml").read_text()), []
     write(tmp_path, {"spec.md": "", "plan.md": "", "review.md": "VERDICT: FAIL"})
-    while active := run.phases("in_progress"):
+    while active := run.phases_in("in_progress"):
         visited.append(active[0].id)
         run.advance(active[0])
         run.start_what_is_ready()
