@@ -145,7 +145,7 @@ class Home:
         """Give a payload to the shim, by default as Claude Code, and return the finished process."""
         command = [self.shim, *(args or ["claude"])]
         done = subprocess.run(command, input=payload, env=self.environment | variables, capture_output=True, timeout=60)
-        assert done.returncode == 0
+        assert done.returncode == 0, done.stderr
         assert b'"allow"' not in done.stdout, "it would skip the user's own permission prompt"
         return done
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import select
 import shutil
 import socket
 import subprocess
@@ -101,10 +102,16 @@ def test_no_frame_fails_the_daemon(home):
     home.cli("sessions")
 
 
-def answer_once(listener, reply):
-    with listener.accept()[0] as link, contextlib.suppress(OSError):
+def answer_once(listener, reply, shim_run):
+    """Answer the shim in the daemon's place. Return False if it ended without asking."""
+    while not select.select([listener], [], [], 0.05)[0]:
+        if shim_run.done():
+            return False
+    link, _ = listener.accept()
+    with link, contextlib.suppress(OSError):
         link.recv(1 << 20)
         link.sendall(reply)
+    return True
 
 
 def test_the_c_shim_survives_any_payload_reply_and_prepared_file(home, request):
@@ -126,16 +133,14 @@ def test_the_c_shim_survives_any_payload_reply_and_prepared_file(home, request):
     )
     def survives(payload, reply, prepared, name_length):
         prepared_file.write_bytes(prepared)
-        answered = pool.submit(answer_once, listener, reply)
         variables = {"ASAN_OPTIONS": "detect_leaks=0", f"{'A' * name_length}ATTENDED": "1"}
-        try:
-            assert b"Sanitizer" not in home.hook(payload, **variables).stderr
-        finally:
-            answered.result()  # Else this reply would go to the next example.
+        shim_run = pool.submit(home.hook, payload, **variables)
+        has_asked = answer_once(listener, reply, shim_run)
+        assert b"Sanitizer" not in shim_run.result().stderr
+        assert has_asked
 
     with socket.socket(socket.AF_UNIX) as listener, ThreadPoolExecutor(1) as pool:
         listener.bind(str(home.places.socket))
         listener.listen()
-        listener.settimeout(10)
         survives()
     assert home.places.spool.stat().st_size > 0

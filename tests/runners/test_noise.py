@@ -11,11 +11,23 @@ from supervisor.shell.verdicts import judge
 from tests.properties import examples
 from tests.shell.test_outputs import CAPTURED
 
-LINES = sorted({line for runs in CAPTURED.values() for truth in ("pass", "fail") for line in runs[truth]["output"]})
-WHOLE_LINES = st.sampled_from(LINES)
-CUT_LINES = st.builds(lambda line, length: line[:length], WHOLE_LINES, st.integers(0, 80))
-# The second kind is for length, which Hypothesis seldom chooses by itself.
-NOISE = st.lists(WHOLE_LINES | CUT_LINES) | st.lists(WHOLE_LINES | CUT_LINES, min_size=40, max_size=40)
+RUNNERS = st.sampled_from(sorted(CAPTURED))
+
+
+def lines_from(runners):
+    """A line that one of these runners printed, whole or cut short."""
+    printed = set()
+    for runner in runners:
+        printed.update(CAPTURED[runner]["pass"]["output"], CAPTURED[runner]["fail"]["output"])
+    whole = st.sampled_from(sorted(printed))
+    return whole | st.builds(lambda line, length: line[:length], whole, st.integers(0, 80))
+
+
+NOISE = st.one_of(
+    st.lists(lines_from(CAPTURED)),
+    st.lists(lines_from(CAPTURED), min_size=40, max_size=40),  # Hypothesis seldom chooses such a length by itself.
+    RUNNERS.flatmap(lambda runner: st.lists(lines_from([runner]), min_size=15)),  # Its passes and failures meet.
+)
 
 
 def readings_of(output):
@@ -44,8 +56,10 @@ def test_colours_and_crlf_change_no_reading(lines):
     assert readings_of("\r\n".join(coloured)) == readings_of("\n".join(lines))
 
 
-@given(runner=st.sampled_from(sorted(CAPTURED)), lines=NOISE)
-def test_nothing_printed_before_a_failed_run_hides_it(runner, lines):
+@given(runner=RUNNERS, lines=NOISE, after_a_pass=st.booleans())
+def test_nothing_printed_before_a_failed_run_hides_it(runner, lines, after_a_pass):
+    if after_a_pass:
+        lines = CAPTURED[runner]["pass"]["output"] + lines
     steps = analyse(f"{CAPTURED[runner]['command']} 2>&1 | cat", "/project").steps
     [judgement] = judge(steps, 0, "\n".join(lines + CAPTURED[runner]["fail"]["output"]))
     assert judgement.verdict == "fail"
