@@ -45,7 +45,7 @@ def test_every_present_client_is_wired_rendered_and_restored(home):
         '// Mine, with "quotes".' in after[name]
         for name in (".gemini/settings.json", ".config/opencode/opencode.jsonc")
     )
-    opencode = json.loads(jsonc.blanked(after[".config/opencode/opencode.jsonc"][1:]))
+    opencode = json.loads(jsonc.as_plain_json(after[".config/opencode/opencode.jsonc"][1:]))
     assert opencode["instructions"][0] == "x.md"
     assert list(opencode["permission"]["bash"].values()) == ["ask", "deny"]
     patterns = yaml.safe_load(after[".omp/agent/supervisor.yml"])["bash"]["patterns"]

@@ -22,7 +22,7 @@ def json_values(depth):
 )
 def test_any_change_of_commented_json_gives_the_data_and_keeps_the_comments(before, wanted):
     text = json.dumps(before, indent=1).replace("{\n", "{ // kept, }\n", 1) + "/* too */"
-    result = jsonc.changed(text, wanted)
-    assert json.loads(jsonc.blanked(result)) == wanted
+    result = jsonc.rewrite(text, wanted)
+    assert json.loads(jsonc.as_plain_json(result)) == wanted
     assert "// kept, }" in result
     assert "/* too */" in result

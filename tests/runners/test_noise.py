@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from supervisor.runners.formats import FORMATS
-from supervisor.runners.outputs import plain, read
+from supervisor.runners.outputs import plain_text, read_output
+from supervisor.runners.registry import OUTPUT_FORMATS
 from supervisor.shell.analysis import analyse
-from supervisor.shell.verdicts import judge
+from supervisor.shell.verdicts import read_verdicts
 from tests.properties import examples
-from tests.shell.test_outputs import CAPTURED
+from tests.runners.test_outputs import CAPTURED
 
 RUNNERS = st.sampled_from(sorted(CAPTURED))
 
@@ -31,8 +31,8 @@ NOISE = st.one_of(
 
 
 def readings_of(output):
-    text = plain(output)
-    return {name: read(form, text, single_run=True) for name, form in FORMATS.items()}
+    text = plain_text(output)
+    return {name: read_output(form, text, single_run=True) for name, form in OUTPUT_FORMATS.items()}
 
 
 @given(NOISE)
@@ -44,25 +44,35 @@ def test_a_reading_of_any_text_agrees_with_itself_and_with_the_text(lines):
         if reading.failing:
             assert reading.says == "bad", name
         assert len(set(reading.failing)) == len(reading.failing), name
-        assert all(test and test in plain(output) for test in reading.failing), name
+        assert all(test and test in plain_text(output) for test in reading.failing), name
         assert all(count is None or count >= 0 for count in (reading.passed, reading.failed, reading.skipped)), name
 
 
 @examples(50)
 @given(NOISE)
 def test_colours_and_crlf_change_no_reading(lines):
-    lines = [plain(line) for line in lines]
+    lines = [plain_text(line) for line in lines]
     coloured = [f"\x1b[1;31m{line}\x1b[0m" for line in lines]
     assert readings_of("\r\n".join(coloured)) == readings_of("\n".join(lines))
 
 
+def verdict_on_failed_run(runner, lines_before):
+    steps = analyse(f"{CAPTURED[runner]['command']} 2>&1 | cat", "/project").steps
+    [step_verdict] = read_verdicts(steps, 0, "\n".join(lines_before + CAPTURED[runner]["fail"]["output"]))
+    return step_verdict.verdict
+
+
 @given(runner=RUNNERS, lines=NOISE, after_a_pass=st.booleans())
 def test_nothing_printed_before_a_failed_run_hides_it(runner, lines, after_a_pass):
+    lines = [line for line in lines if "Tasks:" not in line]  # The next test has this exception.
     if after_a_pass:
         lines = CAPTURED[runner]["pass"]["output"] + lines
-    steps = analyse(f"{CAPTURED[runner]['command']} 2>&1 | cat", "/project").steps
-    [judgement] = judge(steps, 0, "\n".join(lines + CAPTURED[runner]["fail"]["output"]))
-    assert judgement.verdict == "fail"
+    assert verdict_on_failed_run(runner, lines) == "fail"
+
+
+@pytest.mark.xfail(reason="turbo's summary is taken for the whole task's, whatever fails after it", strict=True)
+def test_a_passing_turbo_does_not_hide_a_later_failure_of_the_same_task():
+    assert verdict_on_failed_run("make", [" Tasks:    1 successful, 1 total"]) == "fail"
 
 
 @pytest.mark.parametrize("piece", ["\n", " \n", "1 failed, ", "=", "\x1b[", "9", "[INFO] No tests to run.\n"])

@@ -11,7 +11,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from supervisor.shell.analysis import analyse
-from supervisor.shell.verdicts import judge
+from supervisor.shell.verdicts import read_verdicts
 from tests.properties import examples, sometimes
 
 # `pytest NAME` is a stub that notes that it ran, and ends with the status in the variable STATUS_NAME.
@@ -134,20 +134,20 @@ SHORT_TEXTS = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 STATUSES = [0, 1, None]
 
 
-def assert_each_check_is_judged(text, status):
+def assert_each_check_gets_a_verdict(text, status):
     steps = analyse(text, "/project").steps
-    assert len(judge(steps, status, text)) == len([step for step in steps if step.check])
+    assert len(read_verdicts(steps, status, text)) == len([step for step in steps if step.check])
 
 
 @examples(800)
 @given(text=SHORT_TEXTS | TEXTS, status=st.sampled_from(STATUSES))
 def test_no_text_makes_the_analysis_raise(text, status):
-    assert_each_check_is_judged(text, status)
+    assert_each_check_gets_a_verdict(text, status)
 
 
 def test_no_long_text_makes_the_analysis_raise():
     for piece, status in zip(PIECES, itertools.cycle(STATUSES)):
-        assert_each_check_is_judged(piece * 20_000, status)
+        assert_each_check_gets_a_verdict(piece * 20_000, status)
 
 
 @pytest.mark.parametrize("text", ["rm 'x", "echo $(", "if true; then", "((((("])

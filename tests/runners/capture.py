@@ -1,6 +1,6 @@
 """Run each runner that is on PATH over a passing and a failing project, and keep what it prints in outputs/.
 
-    python tests/shell/capture.py [NAME...]
+    python tests/runners/capture.py [NAME...]
 
 NODE_MODULES names a folder with the JavaScript runners. Every failing test has "broken" in its name.
 """
