@@ -14,14 +14,17 @@ from supervisor.text.file_kinds import kind_of
 def is_caused_by(state: Session, failure: Run, changes: list[Change]) -> bool:
     """Whether some of these changes may be why a run failed."""
     check = failure.check
-    visible = [change for change in changes if can_see(check, change.path, change.tree)]
-    if not visible:
-        return False
+    visible = (change for change in changes if can_see(check, change.path, change.tree))
     if failure.baseline:
         # A file that only `covers` brings in is no code, so the fold took its tree for unchanged.
         earlier = (change for change in visible if change.first_point < failure.point)
         return any(check.configured in commands_covering(state, change) for change in earlier)
-    return not _was_red_before(state, failure) and not _names_only_other_files(failure, visible)
+
+    if blamed_files := _files_blamed_by_linter(failure):
+        has_suspect = any(change.path.endswith(blamed_files) for change in visible)
+    else:
+        has_suspect = any(visible)
+    return has_suspect and not _was_red_before(state, failure)
 
 
 def _was_red_before(state: Session, failure: Run) -> bool:
@@ -52,13 +55,12 @@ def _names_all_failures(run: Run) -> bool:
     return bool(names) and len(names) >= (run.event.failed or 0)
 
 
-def _names_only_other_files(failure: Run, changes: list[Change]) -> bool:
-    """Whether a linter names only files that the session left alone. Unlike a test's, its findings are local."""
+def _files_blamed_by_linter(failure: Run) -> tuple[str, ...]:
+    """All the files in which a linter found fault, if we know them. Unlike a test's, its findings are local."""
     if failure.check.kind != "lint" or failure.check.runner in COMPILERS:
-        return False
-    names = [name.removeprefix("./") for name in failure.event.failing]
-    if not names or len(names) >= MAX_NAMES:  # A list of that length may have been cut.
-        return False
-    if any(kind_of(name) != "code" for name in names):
-        return False
-    return not any(change.path.endswith(tuple(names)) for change in changes)
+        return ()
+    names = tuple(name.removeprefix("./") for name in failure.event.failing)
+    may_be_cut = len(names) >= MAX_NAMES
+    if may_be_cut or any(kind_of(name) != "code" for name in names):
+        return ()
+    return names

@@ -3,8 +3,8 @@
 from collections.abc import Set
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
-from typing import get_args
+from typing import NamedTuple, get_args
+from weakref import WeakKeyDictionary
 
 from supervisor.events import Check, CheckKind
 from supervisor.state.edits import Change, ContentFacts
@@ -86,30 +86,54 @@ def would_cover(check: Check, change: Change, accepted: Set[Voucher]) -> bool:
 
 def vouchers_of(change: Change) -> frozenset[Voucher]:
     """All that vouches for a change as it stands."""
-    return _vouchers_for(change.facts, change.path, change.tree)
+    return _vouchers_for(change, change.facts)
 
 
 def is_tested_as_written(change: Change) -> bool:
     """Whether tests have passed on the content that the session last gave a file, whatever is on disk now."""
-    return "test" in _vouchers_for(change.facts_of(change.written), change.path, change.tree)
+    return "test" in _vouchers_for(change, change.facts_of(change.written))
 
 
 def is_unsure(change: Change) -> bool:
     """Whether a change might owe nothing: it had a voucher before edits that only a command's text tells of."""
     earlier = change.before_unsure_edits
-    return earlier is not None and bool(_vouchers_for(earlier, change.path, change.tree))
+    return earlier is not None and bool(_vouchers_for(change, earlier))
 
 
-# Every decision asks this of every changed file, and between two decisions few of the answers change.
-@lru_cache(maxsize=4096)
-def _vouchers_for(facts: ContentFacts, path: str, tree: str) -> frozenset[Voucher]:
-    vouchers: set[Voucher] = set()
+def _vouchers_for(change: Change, facts: ContentFacts) -> frozenset[Voucher]:
+    """What the facts about one content of a changed file are worth."""
+    vouchers = _credit_passes(change, facts.passes)
     if facts.original:
-        vouchers.add(Mark.ORIGINAL)
+        vouchers |= {Mark.ORIGINAL}
     if facts.waived:
-        vouchers.add(Mark.WAIVED)
+        vouchers |= {Mark.WAIVED}
     if facts.ran:
-        vouchers.add(Mark.SHELL_CHECKED)
-    for check in facts.passes:
-        vouchers.update(vouchers_from(check, path, tree, Purpose.CREDIT))
-    return frozenset(vouchers)
+        vouchers |= {Mark.SHELL_CHECKED}
+    return vouchers
+
+
+class _Credit(NamedTuple):
+    """Some passes, and what they are worth for one file."""
+
+    passes: frozenset[CheckScope]
+    vouchers: frozenset[Voucher]
+
+
+_NO_CREDIT = _Credit(passes=frozenset(), vouchers=frozenset())
+# A cache. Every decision asks about every changed file, and between two decisions few passes are added.
+_last_credit: WeakKeyDictionary[Change, _Credit] = WeakKeyDictionary()
+
+
+def _credit_passes(change: Change, passes: frozenset[CheckScope]) -> frozenset[Voucher]:
+    """What some passes are worth for a file. Only those that are new since the last call have to be judged."""
+    known = _last_credit.get(change, _NO_CREDIT)
+    if known.passes is passes:
+        return known.vouchers
+    if not known.passes <= passes:
+        known = _NO_CREDIT
+    vouchers = known.vouchers
+    for check in passes - known.passes:
+        if earned := vouchers_from(check, change.path, change.tree, Purpose.CREDIT):
+            vouchers |= earned
+    _last_credit[change] = _Credit(passes, vouchers)
+    return vouchers

@@ -3,12 +3,19 @@
 A pass that is plainly narrower than the failed run casts no doubt.
 """
 
+from itertools import islice
+from weakref import WeakKeyDictionary
+
 from supervisor.events import ABSENT, Check
 from supervisor.runners.hints import COMPILERS, SKIP_SLOW_TESTS
 from supervisor.state.checks import LaterRun, Run
 from supervisor.state.selections import includes, is_opaque
 from supervisor.state.session import Session
 from supervisor.text.paths import inside, relative
+
+# A cache: how many of a failure's first `later_runs` are known to cast no doubt. They only grow at the end, so each is
+# judged once, and a decision late in a long session costs no more than an early one.
+_harmless_later_runs: WeakKeyDictionary[Run, int] = WeakKeyDictionary()
 
 
 def is_moot(state: Session, failure: Run) -> bool:
@@ -18,8 +25,13 @@ def is_moot(state: Session, failure: Run) -> bool:
 
 def is_outdated(failure: Run) -> bool:
     """Whether a change of the code and a later run have left a failure in doubt."""
-    # The newest is the likeliest to cast doubt.
-    return any(_casts_doubt(later, failure) for later in reversed(failure.later_runs))
+    harmless = _harmless_later_runs.get(failure, 0)
+    for later in islice(failure.later_runs, harmless, None):
+        if _casts_doubt(later, failure):
+            break
+        harmless += 1
+    _harmless_later_runs[failure] = harmless
+    return harmless < len(failure.later_runs)
 
 
 def _tests_are_gone(state: Session, failure: Run) -> bool:

@@ -17,7 +17,7 @@ class LaterRun(NamedTuple):
     in_later_turn: bool  # The user has spoken since the failure.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, weakref_slot=True, eq=False)
 class Run:
     """One run of a check."""
 

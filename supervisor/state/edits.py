@@ -41,7 +41,7 @@ class ContentFacts(NamedTuple):
 _NO_FACTS = ContentFacts()
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, weakref_slot=True, eq=False)
 class Change:
     """A file that the session has changed, with all its edits taken together."""
 
