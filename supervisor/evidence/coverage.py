@@ -133,7 +133,8 @@ def _credit_passes(change: Change, passes: frozenset[CheckScope]) -> frozenset[V
         known = _NO_CREDIT
     vouchers = known.vouchers
     for check in passes - known.passes:
-        if earned := vouchers_from(check, change.path, change.tree, Purpose.CREDIT):
-            vouchers |= earned
+        # In a repository of many packages, this rules out most passes far more quickly than `can_see` would.
+        if check.configured or change.path.startswith(check.root):
+            vouchers |= vouchers_from(check, change.path, change.tree, Purpose.CREDIT)
     _last_credit[change] = _Credit(passes, vouchers)
     return vouchers

@@ -3,35 +3,34 @@
 A pass that is plainly narrower than the failed run casts no doubt.
 """
 
-from itertools import islice
 from weakref import WeakKeyDictionary
 
 from supervisor.events import ABSENT, Check
 from supervisor.runners.hints import COMPILERS, SKIP_SLOW_TESTS
 from supervisor.state.checks import LaterRun, Run
-from supervisor.state.selections import includes, is_opaque
+from supervisor.state.selections import includes_targets, is_opaque
 from supervisor.state.session import Session
 from supervisor.text.paths import inside, relative
 
-# A cache: how many of a failure's first `later_runs` are known to cast no doubt. They only grow at the end, so each is
-# judged once, and a decision late in a long session costs no more than an early one.
-_harmless_later_runs: WeakKeyDictionary[Run, int] = WeakKeyDictionary()
+# A cache: for each failure, the index of the first of the session's `later_runs` that may still cast doubt on it. So
+# each pair is judged once, and a decision late in a long session costs no more than an early one.
+_next_to_judge: WeakKeyDictionary[Run, int] = WeakKeyDictionary()
 
 
 def is_moot(state: Session, failure: Run) -> bool:
     """Whether a failure says nothing about the present code, and so is no part of the debt."""
-    return _tests_are_gone(state, failure) or is_outdated(failure) or _is_rerun_without_verdict(state, failure)
+    return _tests_are_gone(state, failure) or is_outdated(state, failure) or _is_rerun_without_verdict(state, failure)
 
 
-def is_outdated(failure: Run) -> bool:
+def is_outdated(state: Session, failure: Run) -> bool:
     """Whether a change of the code and a later run have left a failure in doubt."""
-    harmless = _harmless_later_runs.get(failure, 0)
-    for later in islice(failure.later_runs, harmless, None):
-        if _casts_doubt(later, failure):
-            break
-        harmless += 1
-    _harmless_later_runs[failure] = harmless
-    return harmless < len(failure.later_runs)
+    later_runs = state.checks.later_runs
+    did_not_compile = _did_not_compile(failure)
+    index = _next_to_judge.get(failure, failure.first_later_run)
+    while index < len(later_runs) and not _casts_doubt(later_runs[index], failure, did_not_compile=did_not_compile):
+        index += 1
+    _next_to_judge[failure] = index
+    return index < len(later_runs)
 
 
 def _tests_are_gone(state: Session, failure: Run) -> bool:
@@ -52,29 +51,29 @@ def _is_rerun_without_verdict(state: Session, failure: Run) -> bool:
     return any(run.point > last_edit and run.supersedes(failure) for run in state.checks.unknown.values())
 
 
-def _casts_doubt(later: LaterRun, failure: Run) -> bool:
-    new = later.check
-    old = failure.check
-    if not later.passed:
-        return includes(new, old)
+def _casts_doubt(later: LaterRun, failure: Run, *, did_not_compile: bool) -> bool:
+    """Whether a later run saw other code than a failure did, and may have shown that failure mended."""
+    if later.code_changed_at <= failure.point:
+        return False
+    event = later.run.event
+    if event.verdict == "unknown":
+        return later.run.supersedes(failure)
+    new = event.check
+    old = failure.event.check
     if new.tree != old.tree:
         return False
-    if (new.kind == "test" or new.runner in COMPILERS) and _did_not_compile(failure):
+    if did_not_compile and (new.kind == "test" or new.runner in COMPILERS):
         # The pass had to compile what it selects.
         names = failure.event.failing
-        return _reaches(new, old) or (bool(names) and all(_selects(new, name) for name in names))
+        return includes_targets(new, old) or (bool(names) and all(_selects(new, name) for name in names))
     if new.kind != old.kind:
         return False
-    if later.in_later_turn or is_opaque(new) or is_opaque(old):
+    in_later_turn = failure.point.position < later.turn_started_at
+    if in_later_turn or is_opaque(new) or is_opaque(old):
         return True
-    if new.runner != old.runner:
+    if new.runner != old.runner or not includes_targets(new, old):
         return False
-    return all(_is_looser(option, old.filters) for option in new.filters) and _reaches(new, old)
-
-
-def _reaches(new: Check, old: Check) -> bool:
-    """Whether one check selects all the files that another does, whatever its runner and its filters."""
-    return includes(new.model_copy(update={"runner": old.runner, "filters": ()}), old)
+    return all(_is_looser(new_filter, old.filters) for new_filter in new.filters)
 
 
 def _did_not_compile(failure: Run) -> bool:

@@ -151,7 +151,7 @@ def _lesser_notices(state: Session, debt: Debt, *, has_background_work: bool) ->
 
     if not debt.unclear:
         for run in state.checks.red:
-            if not run.waived and not run.baseline and is_outdated(run):
+            if not run.waived and not run.baseline and is_outdated(state, run):
                 command = one_line(run.name)
                 yield tell_user(f"`{command}` failed before the last edits, and has not passed in full since.")
 

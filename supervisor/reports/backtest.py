@@ -24,7 +24,7 @@ from supervisor.policy.layers import layered
 from supervisor.policy.models import Policy, policy_from_json
 from supervisor.reports.page import Page, Section, Table
 from supervisor.reports.replay import replay
-from supervisor.reports.timeline import describe
+from supervisor.reports.timeline import describe_event
 from supervisor.state.session import Session
 from supervisor.text.wording import counted
 
@@ -214,7 +214,7 @@ def _matter(comparison: _Comparison, state: Session, position: int) -> Hashable:
 
 
 def _decision_change(comparison: _Comparison, session: str, record: Record, state: Session) -> DecisionChange:
-    summaries = (f"{line.label} {line.text}" for line in describe(record.event, state))
+    summaries = (f"{line.label} {line.text}" for line in describe_event(record.event, state))
     return DecisionChange(
         session=session,
         position=record.position,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from supervisor.events import SILENCE, CallEnded, CheckRan, Decided, Decision, Gap, Record, TreeScanned
 from supervisor.evidence.debt import Debt, owed
 from supervisor.gates.decide import GATED, decide
-from supervisor.observe.commands import MAY_WRITE_ANYTHING
+from supervisor.observe.shell_edits import MAY_WRITE_ANYTHING
 from supervisor.state.session import Session, fold
 from supervisor.text.wording import one_line
 

@@ -1,20 +1,11 @@
 """Which checks ran, and which failures no later run has replaced."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from supervisor.events import Check, CheckRan
 from supervisor.state.point import SESSION_START, Point
 from supervisor.state.selections import CheckScope, Selection, includes
-
-
-class LaterRun(NamedTuple):
-    """A run that followed a failure, on code that had changed since, and did not fail itself."""
-
-    check: Check
-    passed: bool  # If not, its verdict is unknown.
-    in_later_turn: bool  # The user has spoken since the failure.
 
 
 @dataclass(slots=True, weakref_slot=True, eq=False)
@@ -26,7 +17,7 @@ class Run:
     baseline: bool  # The tree held none of the session's code changes when it ran.
     fresh_at: Point  # When its results were made. For a cached run, that is the last real one.
     waived: bool = False  # It was red when the user said `supervisor: skip`.
-    later_runs: dict[LaterRun, None] = field(default_factory=dict)  # While it was red: each one once, in order.
+    first_later_run: int = 0  # For a failure: where those that came in after it start in `Checks.later_runs`.
 
     @property
     def check(self) -> Check:
@@ -40,6 +31,14 @@ class Run:
     def supersedes(self, earlier: "Run") -> bool:
         """Whether this run came after another, and selected all that the other did."""
         return self.point > earlier.point and includes(self.check, earlier.check)
+
+
+class LaterRun(NamedTuple):
+    """A run that ended without failing while another was red, and how things stood when it did."""
+
+    run: Run
+    code_changed_at: Point  # The last point before it at which the code changed, or may have.
+    turn_started_at: int
 
 
 class Timing(NamedTuple):
@@ -60,6 +59,7 @@ class Checks:
     passes: dict[Selection, Run] = field(default_factory=dict)  # The latest of each selection.
     unknown: dict[Selection, Run] = field(default_factory=dict)  # With no verdict, or only a cached one.
     red: list[Run] = field(default_factory=list)  # The failures that no later run supersedes.
+    later_runs: list[LaterRun] = field(default_factory=list)  # In the order in which they came in.
     last_fresh: dict[tuple[str, str], Point] = field(default_factory=dict)  # The last real run, by runner and root.
     timings: dict[Selection, Timing] = field(default_factory=dict)
 
@@ -82,23 +82,10 @@ class Checks:
         self._file_by_verdict(run, selection)
         return run
 
-    def note_later_run(
-        self, run: Run, *, ran_at: Point, code_changed_at: Iterable[Point], turn_started_at: int
-    ) -> None:
-        """Add a run that did not fail to the `later_runs` of each failure since which the code had changed."""
-        last_change = max((point for point in code_changed_at if point < ran_at), default=SESSION_START)
-        passed = run.event.verdict == "pass"
-        in_same_turn = LaterRun(run.check, passed, in_later_turn=False)
-        in_later_turn = LaterRun(run.check, passed, in_later_turn=True)
-        for failure in self.red:
-            if failure.point >= last_change:
-                continue
-            if not passed and run.point <= failure.point:
-                continue  # A late account of a run that began before the failure.
-            if failure.point.position < turn_started_at:
-                failure.later_runs[in_later_turn] = None
-            else:
-                failure.later_runs[in_same_turn] = None
+    def note_later_run(self, run: Run, *, code_changed_at: Point, turn_started_at: int) -> None:
+        """Keep a run that did not fail for comparison with the failures that stand, if there are any."""
+        if self.red:
+            self.later_runs.append(LaterRun(run, code_changed_at, turn_started_at))
 
     def revoke_baselines(self, tree: str, *, edited_at: Point) -> None:
         """Correct the failures that followed an edit of code which we only now hear of.
@@ -155,6 +142,7 @@ class Checks:
         # A failure with the session's changes does not replace one without them, as the two are to be compared.
         self.red = [failure for failure in self.red if failure.baseline != run.baseline or not run.supersedes(failure)]
         self.red.append(run)
+        run.first_later_run = len(self.later_runs)
         self._drop_unknown_superseded_by(run)
 
     def _drop_unknown_superseded_by(self, run: Run) -> None:

@@ -10,7 +10,7 @@ from supervisor.events import Event, Record
 from supervisor.policy.models import has_word, policy_from_json
 from supervisor.shell.git import git_of
 from supervisor.state.calls import Call, put_bounded
-from supervisor.state.point import Point
+from supervisor.state.point import SESSION_START, Point
 from supervisor.state.refusals import COMMIT
 from supervisor.text.file_kinds import kind_of
 from supervisor.text.paths import upwards
@@ -186,12 +186,9 @@ def _on_check_ran(state: Session, event: events.CheckRan, record: Record) -> Non
     if event.verdict == "pass":
         state.edits.note_pass(run)
     if not event.running:
-        state.checks.note_later_run(
-            run,
-            ran_at=point,
-            code_changed_at=(state.edits.last, state.last_unscanned),
-            turn_started_at=state.turn_started_at,
-        )
+        earlier_changes = [change for change in (state.edits.last, state.last_unscanned) if change < point]
+        code_changed_at = max(earlier_changes, default=SESSION_START)
+        state.checks.note_later_run(run, code_changed_at=code_changed_at, turn_started_at=state.turn_started_at)
 
 
 def _on_project_seen(state: Session, event: events.ProjectSeen, record: Record) -> None:

@@ -51,10 +51,12 @@ def includes(wide: Check, narrow: Check) -> bool:
     """Whether `narrow` is the same selection as `wide`, or a part of it."""
     if wide.tree != narrow.tree or not _has_runner_of(wide, narrow):
         return False
-    for target in narrow.targets:
-        if not any(inside(target, place) for place in wide.targets):
-            return False
-    return set(wide.filters) <= set(narrow.filters)
+    return includes_targets(wide, narrow) and set(wide.filters) <= set(narrow.filters)
+
+
+def includes_targets(wide: Check, narrow: Check) -> bool:
+    """Whether `wide` selects all the files that `narrow` does, whatever their runners and filters."""
+    return all(any(inside(target, place) for place in wide.targets) for target in narrow.targets)
 
 
 def _has_runner_of(wide: Check, narrow: Check) -> bool:
