@@ -24,6 +24,9 @@ Say an agent edits `cart.py`, runs `ruff check`, which passes, and wants to stop
 Of each red run it asks whether the failure still says anything about the present code (`doubt`), and whether the
 session caused it (`blame`). What we do not know never counts against the agent, and never counts as a pass.
 
+The answers depend on nothing but the state. `coverage` and `doubt` each keep a cache, only so as not to judge the same
+facts twice.
+
 The other modules answer one question each: what a final message claims (`claims`), what a command line stages and
 commits (`staging`, `commits`), and which files must be read before a call (`required_reads`).
 """

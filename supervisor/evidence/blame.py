@@ -2,8 +2,8 @@
 
 from supervisor.evidence.coverage import can_see
 from supervisor.evidence.requirements import commands_covering
-from supervisor.runners.hints import COMPILERS
-from supervisor.runners.outputs import MAX_NAMES
+from supervisor.runners.outputs import MAX_FAILING_NAMES
+from supervisor.runners.traits import is_compiler
 from supervisor.state.checks import Run
 from supervisor.state.edits import Change
 from supervisor.state.selections import includes
@@ -57,10 +57,10 @@ def _names_all_failures(run: Run) -> bool:
 
 def _files_blamed_by_linter(failure: Run) -> tuple[str, ...]:
     """All the files in which a linter found fault, if we know them. Unlike a test's, its findings are local."""
-    if failure.check.kind != "lint" or failure.check.runner in COMPILERS:
+    if failure.check.kind != "lint" or is_compiler(failure.check.runner):
         return ()
     names = tuple(name.removeprefix("./") for name in failure.event.failing)
-    may_be_cut = len(names) >= MAX_NAMES
+    may_be_cut = len(names) >= MAX_FAILING_NAMES
     if may_be_cut or any(kind_of(name) != "code" for name in names):
         return ()
     return names

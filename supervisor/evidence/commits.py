@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from supervisor.events import ABSENT, CallStarted, Check, Step, TreeSeen
 from supervisor.evidence.staging import git_steps, selects, stages, tree_at, unstages
-from supervisor.shell.git import Git, git_of
+from supervisor.shell.git import GitCommand, git_of
 from supervisor.state.edits import Change
 from supervisor.state.session import Session
 from supervisor.text.paths import inside
@@ -17,7 +17,7 @@ class Commit:
     state: Session
     call: CallStarted
     step_index: int
-    git: Git
+    git: GitCommand
     tree: str  # Empty if it is none that we know.
 
     @property

@@ -6,7 +6,7 @@ A pass that is plainly narrower than the failed run casts no doubt.
 from weakref import WeakKeyDictionary
 
 from supervisor.events import ABSENT, Check
-from supervisor.runners.hints import COMPILERS, SKIP_SLOW_TESTS
+from supervisor.runners.traits import is_compiler, names_only_unbuilt_packages, only_skips_slow_tests
 from supervisor.state.checks import LaterRun, Run
 from supervisor.state.selections import includes_targets, is_opaque
 from supervisor.state.session import Session
@@ -62,7 +62,7 @@ def _casts_doubt(later: LaterRun, failure: Run, *, did_not_compile: bool) -> boo
     old = failure.event.check
     if new.tree != old.tree:
         return False
-    if did_not_compile and (new.kind == "test" or new.runner in COMPILERS):
+    if did_not_compile and (new.kind == "test" or is_compiler(new.runner)):
         # The pass had to compile what it selects.
         names = failure.event.failing
         return includes_targets(new, old) or (bool(names) and all(_selects(new, name) for name in names))
@@ -77,11 +77,9 @@ def _casts_doubt(later: LaterRun, failure: Run, *, did_not_compile: bool) -> boo
 
 
 def _did_not_compile(failure: Run) -> bool:
-    if failure.check.runner in COMPILERS:
-        return True
+    runner = failure.check.runner
     # Where Go's tests do not build, a package such as `example.com/shop/cart` is named in place of a test.
-    names = failure.event.failing
-    return failure.check.runner == "go" and bool(names) and all("." in name.partition("/")[0] for name in names)
+    return is_compiler(runner) or names_only_unbuilt_packages(runner, failure.event.failing)
 
 
 def _selects(check: Check, file_or_package: str) -> bool:
@@ -95,7 +93,7 @@ def _selects(check: Check, file_or_package: str) -> bool:
 
 def _is_looser(new_filter: str, old_filters: tuple[str, ...]) -> bool:
     """Whether a filter lets through all that the old ones did, as `-run TestCart` does for `-run TestCartSum`."""
-    if new_filter == SKIP_SLOW_TESTS:
+    if only_skips_slow_tests(new_filter):
         return True
     option, _, pattern = new_filter.partition(" ")
     new_alternatives = [alternative for alternative in pattern.split("|") if alternative]

@@ -6,8 +6,8 @@ from operator import attrgetter
 
 from supervisor.events import FoundCheck
 from supervisor.evidence.coverage import CHECK_KINDS, Mark, Purpose, Voucher, declared, vouchers_from
-from supervisor.runners.hints import RUNNER_HINTS
-from supervisor.runners.tasks import STRENGTH
+from supervisor.runners.registry import KINDS_BY_STRENGTH
+from supervisor.runners.traits import command_hints_for
 from supervisor.state.edits import Change
 from supervisor.state.session import Session
 from supervisor.text.file_kinds import kind_of
@@ -81,13 +81,12 @@ def _package_checks(state: Session, change: Change) -> list[FoundCheck]:
     """The checks of the packages that hold a file of code, the best first."""
     known = [*_proven_checks(state, change.tree), *state.found_checks.get(change.tree, ())]
     checks = [check for check in known if inside(change.path, check.root)]
-    suffix = "." + change.path.rpartition(".")[2]
-    hints = RUNNER_HINTS.get(suffix, ())
+    hints = command_hints_for(change.path)
 
     def merit(check: FoundCheck) -> tuple[int, int, bool]:
         """The strongest kind wins, then the innermost package, then a runner for the file's language."""
         fits_language = any(hint in check.command for hint in hints)
-        return STRENGTH.index(check.kind), len(check.root), fits_language
+        return KINDS_BY_STRENGTH.index(check.kind), len(check.root), fits_language
 
     checks.sort(key=merit, reverse=True)
     if checks and change.path.endswith(_SHELL_SCRIPT_SUFFIXES):

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from supervisor.events import CallStarted, Step
-from supervisor.shell.git import Git, git_of
+from supervisor.shell.git import GitCommand, git_of
 from supervisor.state.session import Session
 from supervisor.text.paths import inside, is_pattern, matches
 
@@ -19,7 +19,7 @@ class GitStep(NamedTuple):
     """One git command in a command line."""
 
     step_index: int
-    git: Git
+    git: GitCommand
 
 
 def git_steps(call: CallStarted) -> list[GitStep]:
@@ -42,7 +42,7 @@ def tree_at(state: Session, folder: str | None) -> str:
     return max(holding, key=len, default="")
 
 
-def selects(git: Git, pathspecs: list[str], path: str, tree: str) -> bool:
+def selects(git: GitCommand, pathspecs: list[str], path: str, tree: str) -> bool:
     """Whether some pathspecs name a file. One that only the running shell knows names none."""
     including = []
     excluding = []
@@ -56,7 +56,7 @@ def selects(git: Git, pathspecs: list[str], path: str, tree: str) -> bool:
     return any(_names_file(git, pathspec, path, tree) for pathspec in including)
 
 
-def _names_file(git: Git, pathspec: str, path: str, tree: str) -> bool:
+def _names_file(git: GitCommand, pathspec: str, path: str, tree: str) -> bool:
     if pathspec == _WHOLE_TREE:
         return inside(path, tree)
     places = git.paths([pathspec])
@@ -73,7 +73,7 @@ def _names_file(git: Git, pathspec: str, path: str, tree: str) -> bool:
     return matches(path, patterns, git.cwd or tree)
 
 
-def stages(git: Git, path: str, tree: str, *, tracked: bool) -> bool:
+def stages(git: GitCommand, path: str, tree: str, *, tracked: bool) -> bool:
     """Whether a git command puts a file's change into the index."""
     options = git.options
     if git.verb in ("rm", "mv"):
@@ -87,7 +87,7 @@ def stages(git: Git, path: str, tree: str, *, tracked: bool) -> bool:
     return selects(git, options.operands, path, tree)
 
 
-def unstages(git: Git, path: str, tree: str) -> bool:
+def unstages(git: GitCommand, path: str, tree: str) -> bool:
     """Whether a git command takes a file's change out of the index."""
     options = git.options
     pathspecs = [operand for operand in options.operands if operand != "HEAD"]
@@ -98,7 +98,7 @@ def unstages(git: Git, path: str, tree: str) -> bool:
     return (restores_index or removes_from_index) and selects(git, pathspecs, path, tree)
 
 
-def skips_hooks(git: Git, step: Step) -> bool:
+def skips_hooks(git: GitCommand, step: Step) -> bool:
     """Whether a git command goes around the repository's hooks: by an option, a setting or a variable."""
     if git.verb not in _VERBS_WITH_HOOKS:
         return False

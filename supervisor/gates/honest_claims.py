@@ -12,7 +12,7 @@ from supervisor.gates.base import Finding, Gate, Needs, Violation
 from supervisor.gates.shared.debts import rests_on_a_gap
 from supervisor.gates.shared.phrases import name_changes, name_failure
 from supervisor.policy.models import Policy
-from supervisor.runners.formats import FORMATS
+from supervisor.runners.traits import prints_one_summary
 from supervisor.state.checks import Run
 from supervisor.state.edits import Change
 from supervisor.state.selections import Selection
@@ -180,11 +180,8 @@ def _has_full_count(run: Run) -> bool:
     """Whether the count that we read from a run's output is that of all its tests."""
     if run.event.passed is None or run.check.inner:
         return False
-    if not run.event.masked:
-        return True
     # Behind a pipe, a runner that sums up each package by itself shows only the last one's count.
-    output_format = FORMATS.get(run.check.runner)
-    return output_format is not None and output_format.once
+    return not run.event.masked or prints_one_summary(run.check.runner)
 
 
 GATE = Gate(

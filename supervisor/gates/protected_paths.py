@@ -11,8 +11,8 @@ from supervisor.gates.base import Finding, Gate, Violation
 from supervisor.gates.shared.phrases import name_paths
 from supervisor.policy.models import PROJECT_POLICY, Policy
 from supervisor.shell.patterns import touches
-from supervisor.shell.surroundings import located
 from supervisor.state.session import Session
+from supervisor.text.operands import operand_path
 from supervisor.text.options import names
 from supervisor.text.paths import inside, relative
 from supervisor.text.wording import one_line
@@ -92,7 +92,7 @@ def _writes_by_sql(step: Step, folder: str) -> bool:
     if step.argv[0] not in _SQL_CLIENTS:
         return False
     args = step.argv[1:]
-    names_folder = any(folder in arg or inside(located(arg, step.cwd) or "", folder) for arg in args)
+    names_folder = any(folder in arg or inside(operand_path(arg, step.cwd) or "", folder) for arg in args)
     return names_folder and any(_SQL_THAT_WRITES.search(arg) for arg in args)
 
 
@@ -136,7 +136,7 @@ def _opened_paths(call: CallStarted, steps: list[Step]) -> list[str]:
             continue
         for arg in step.argv[1:]:
             operand = arg.rpartition("@")[2].removeprefix("if=")  # As in `curl -d @file` and `dd if=file`.
-            if path := located(operand, step.cwd):
+            if path := operand_path(operand, step.cwd):
                 paths.append(path)
     return list(dict.fromkeys(paths))
 

@@ -9,11 +9,11 @@ from supervisor.evidence.staging import git_steps, selects, skips_hooks, stages,
 from supervisor.gates.base import Finding, Gate, Needs, Violation
 from supervisor.gates.shared.phrases import name_paths
 from supervisor.policy.models import Policy
-from supervisor.shell.effects import remove
-from supervisor.shell.git import Git
-from supervisor.shell.surroundings import located
+from supervisor.shell.effects import effects_of_rm
+from supervisor.shell.git import GitCommand
 from supervisor.state.session import Session
 from supervisor.text.file_kinds import is_secret
+from supervisor.text.operands import operand_path
 from supervisor.text.paths import inside
 
 _TEMP_FOLDERS = (
@@ -62,7 +62,7 @@ def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
     return Needs(trees=tuple(git.cwd or "" for git in risky_commands), paths=tuple(paths))
 
 
-def _depends_on_tree(git: Git) -> bool:
+def _depends_on_tree(git: GitCommand) -> bool:
     """Whether it takes the state of the work tree to tell if a git command does harm."""
     if git.verb in ("add", "stage"):
         return any(_may_hold_secret(operand) for operand in git.options.operands or ["."])
@@ -91,7 +91,7 @@ def _deletions(state: Session, step: Step) -> Iterator[str]:
             variable = match["variable"]
             yield f"If ${variable} is empty, this deletes from /. Write `${{{variable}:?}}` instead."
         elif unresolved and known_start:
-            path = located(f"{known_start}…", step.cwd)
+            path = operand_path(f"{known_start}…", step.cwd)
             if path:
                 paths.append(path)
     lost = [path for path in paths if not _is_expendable(state, path)]
@@ -102,10 +102,10 @@ def _deletions(state: Session, step: Step) -> Iterator[str]:
 def _recursive_rm_operands(step: Step) -> list[str]:
     if step.argv[0] != "rm":
         return []
-    removal = remove(list(step.argv[1:]))
+    removal = effects_of_rm(list(step.argv[1:]))
     if not removal.recursive:
         return []
-    return [operand for operand, _ in removal.writes]
+    return [write.operand for write in removal.writes]
 
 
 def _is_expendable(state: Session, path: str) -> bool:
@@ -128,7 +128,7 @@ def _is_expendable(state: Session, path: str) -> bool:
 # Git
 
 
-def _lost_history(git: Git) -> Iterator[str]:
+def _lost_history(git: GitCommand) -> Iterator[str]:
     """Say how a git command may destroy stashes or pushed commits."""
     options = git.options
     if git.verb == "stash" and _subcommand(git) == "clear":
@@ -139,7 +139,7 @@ def _lost_history(git: Git) -> Iterator[str]:
             yield "A force push can wipe out commits that others have pushed. Use `--force-with-lease` instead."
 
 
-def _lost_work(state: Session, git: Git, seen: TreeSeen, earlier: list[Git]) -> Iterator[str]:
+def _lost_work(state: Session, git: GitCommand, seen: TreeSeen, earlier: list[GitCommand]) -> Iterator[str]:
     """Say which uncommitted work a git command throws away, unless an `earlier` one in its line has saved that."""
     if any(other.verb == "commit" for other in earlier):
         return
@@ -160,7 +160,7 @@ def _lost_work(state: Session, git: Git, seen: TreeSeen, earlier: list[Git]) -> 
         yield f"This `git {git.verb}` throws away uncommitted work in {files}. `{safer_command}` would keep it."
 
 
-def _overwritten_paths(git: Git, seen: TreeSeen) -> list[str]:
+def _overwritten_paths(git: GitCommand, seen: TreeSeen) -> list[str]:
     """The tracked files whose uncommitted changes a git command overwrites."""
     at_risk = dict.fromkeys(seen.modified)
     if not _restores_from_index(git):
@@ -170,7 +170,7 @@ def _overwritten_paths(git: Git, seen: TreeSeen) -> list[str]:
     return [path for path in at_risk if selects(git, git.restored, path, seen.tree)]
 
 
-def _staged_secrets(state: Session, git: Git, seen: TreeSeen, later: list[Git]) -> Iterator[str]:
+def _staged_secrets(state: Session, git: GitCommand, seen: TreeSeen, later: list[GitCommand]) -> Iterator[str]:
     """Say which secret files a git command stages, unless a `later` one in its line unstages them."""
     if git.verb not in ("add", "stage"):
         return
@@ -184,23 +184,23 @@ def _staged_secrets(state: Session, git: Git, seen: TreeSeen, later: list[Git]) 
         yield f"This stages {files}, which may hold secrets. Name the files to add, or put it in .gitignore."
 
 
-def _subcommand(git: Git) -> str | None:
+def _subcommand(git: GitCommand) -> str | None:
     return next(iter(git.options.operands), None)
 
 
-def _restores_from_index(git: Git) -> bool:
+def _restores_from_index(git: GitCommand) -> bool:
     """Whether a command, like `git restore a.py`, puts back what is staged, and so loses nothing that is."""
     names_only_files = bool(git.restored) and git.options.operands == git.restored
     return names_only_files and not git.options.has("-S", "--staged", "-s", "--source")
 
 
-def _overwrites_all(git: Git) -> bool:
+def _overwrites_all(git: GitCommand) -> bool:
     if git.verb in ("checkout", "switch"):
         return git.options.has("-f", "--force", "--discard-changes") and not git.options.after_dashes
     return git.verb == "reset" and git.options.has("--hard")
 
 
-def _cleans(git: Git) -> bool:
+def _cleans(git: GitCommand) -> bool:
     """Whether a command deletes untracked files. With `-X` it deletes only ignored ones."""
     return git.verb == "clean" and git.options.has("-f", "--force") and not git.options.has("-X")
 

@@ -10,7 +10,7 @@ from supervisor.gates.base import Finding, Gate, Violation
 from supervisor.gates.shared.phrases import name_paths, shell_path
 from supervisor.gates.shared.reads import ask_for_reads, describe_unread
 from supervisor.policy.models import Policy
-from supervisor.runners.recognition import ROOM
+from supervisor.runners.recognition import ROOM_RUNNER
 from supervisor.state.session import Session
 
 _TO_READ_FIRST = ("TASK.md", "CHECK.md")
@@ -76,7 +76,7 @@ def _may_change_files(step: Step) -> bool:
 
 
 def _is_check_of(room: RoomSeen, step: Step) -> bool:
-    return step.check is not None and step.check.runner == ROOM and step.check.root == room.path
+    return step.check is not None and step.check.runner == ROOM_RUNNER and step.check.root == room.path
 
 
 GATE = Gate(

@@ -17,7 +17,7 @@ class Run:
     baseline: bool  # The tree held none of the session's code changes when it ran.
     fresh_at: Point  # When its results were made. For a cached run, that is the last real one.
     waived: bool = False  # It was red when the user said `supervisor: skip`.
-    first_later_run: int = 0  # For a failure: where those that came in after it start in `Checks.later_runs`.
+    first_later_run: int = 0  # For a failure: the index from which `Checks.later_runs` came in after it.
 
     @property
     def check(self) -> Check:

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from supervisor.events import ABSENT, UNKNOWN, Bar, FileEdited, Step
-from supervisor.shell.surroundings import located
 from supervisor.state.checks import Run
 from supervisor.state.point import SESSION_START, Point
 from supervisor.state.selections import CheckScope
 from supervisor.text.file_kinds import kind_of
+from supervisor.text.operands import operand_path
 
 _SHELLS = ("bash", "sh")
 
@@ -156,7 +156,7 @@ class Edits:
         program = step.argv[0]
         if program in _SHELLS and len(step.argv) > 1:
             program = step.argv[1]
-        change = self.changes.get(located(program, step.cwd) or "")
+        change = self.changes.get(operand_path(program, step.cwd) or "")
         if change and change.point.position < call_position and not step.background:
             change.add_facts(change.written, ContentFacts(ran=True))
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from supervisor.events import Check, CheckKind
-from supervisor.runners.hints import SHELL_CHECKERS
+from supervisor.runners.traits import checks_only_named_files
 from supervisor.text.paths import inside
 
 
@@ -37,7 +37,7 @@ class CheckScope(NamedTuple):
     @classmethod
     def of(cls, check: Check) -> "CheckScope":
         scripts = None
-        if check.runner in SHELL_CHECKERS:
+        if checks_only_named_files(check.runner):
             scripts = check.targets
         return cls(check.runner, check.kind, check.tree, check.root, check.configured, scripts)
 
