@@ -1,0 +1,97 @@
+"""A home whose hooks go straight into the pipeline, on a log in memory: no shim, no daemon and no sleeps.
+
+Files, git and the commands that an agent runs are real, since the observers are part of every story. Each hook returns
+only when the scans that it started are done, so a story takes the same course every time.
+"""
+
+import asyncio
+
+from supervisor.clients import CLIENTS
+from supervisor.clients.base import Speech
+from supervisor.events import SILENCE
+from supervisor.observe.files import CLOCK_SLACK
+from supervisor.observe.worker import WorkerError
+from supervisor.pipeline import Pipeline
+from supervisor.pipeline.engine import Engine
+from supervisor.pipeline.hooks import LiveSource
+from supervisor.pipeline.scanner import BASELINE, SCAN, SURVEY
+from supervisor.pipeline.sources import Arrival
+from supervisor.store.log import Log
+from supervisor.store.summaries import Summaries
+from tests.rig import Home
+
+ROUNDING = 1e-4  # Seconds. It keeps times that are equal on the safe side of a comparison.
+
+
+class InlineWorker:
+    """Runs the slow observations at once, in the test's own process."""
+
+    async def run(self, function, *args, **kwargs):
+        try:
+            return function(*args, **kwargs)
+        except Exception as error:
+            raise WorkerError(repr(error)) from error
+
+    async def close(self):
+        pass
+
+
+class FileClock:
+    """The file system's own clock, which moves in ticks of a few milliseconds.
+
+    The daemon allows for the lag between its clock and file times, and so takes a change just before a call for that
+    call's. Against this clock there is no lag, and one tick is enough to tell the two apart.
+    """
+
+    def __init__(self, probe):
+        self.probe = probe
+
+    def now(self):
+        self.probe.touch()
+        return self.probe.stat().st_ctime + CLOCK_SLACK - ROUNDING
+
+    def tick(self):
+        start = self.now()
+        while self.now() < start + 2 * ROUNDING:
+            pass
+
+
+class MemoryHome(Home):
+    """A `Home` for stories about gates and observers. `engine` is there to look into, or to record a pause in."""
+
+    def __init__(self):
+        super().__init__(installed=True)
+        self.places.create()
+        self.clock = FileClock(self.root / "clock")
+        self.loop = asyncio.Runner()
+        self.engine = Engine(self.places, Log.open(None), InlineWorker(), home=self.path, clock=self.clock.now)
+        self.pipeline = Pipeline(LiveSource(self.engine), self.engine.sessions)
+        self.summaries = Summaries(self.engine.log)
+
+    def deliver(self, payload, **variables):
+        return self.loop.run(self._answer(payload, variables))
+
+    def let_time_pass(self):
+        self.clock.tick()
+
+    def records(self, session):
+        self.loop.run(self.engine.scanner.settle(session, survey_again=False))
+        while self.summaries.step():
+            pass
+        return self.engine.log.records(session)
+
+    def close(self):
+        self.loop.close()
+        self.engine.log.close()
+        super().close()
+
+    async def _answer(self, payload, variables):
+        client = CLIENTS["claude"]
+        activity = client.parse(payload, variables)
+        answer = await self.pipeline.run(Arrival(activity, client, time=self.clock.now()))
+        await self.engine.jobs.wait_for(SCAN, SURVEY, BASELINE)
+        if answer is None or answer.decision is SILENCE:
+            return b""
+        reply = client.reply(activity, Speech.of(answer.decision, answer.subject))
+        assert b'"allow"' not in reply, "it would skip the user's own permission prompt"
+        return reply
