@@ -7,15 +7,15 @@ only when the scans that it started are done, so a story takes the same course e
 import asyncio
 
 from supervisor.clients import CLIENTS
-from supervisor.clients.base import Speech
+from supervisor.clients.adapter import Speech
 from supervisor.events import SILENCE
 from supervisor.observe.files import CLOCK_SLACK
 from supervisor.observe.worker import WorkerError
 from supervisor.pipeline import Pipeline
+from supervisor.pipeline.arrivals import Arrival
 from supervisor.pipeline.engine import Engine
-from supervisor.pipeline.hooks import LiveSource
+from supervisor.pipeline.hooks import LiveObserver
 from supervisor.pipeline.scanner import BASELINE, SCAN, SURVEY
-from supervisor.pipeline.sources import Arrival
 from supervisor.store.log import Log
 from supervisor.store.summaries import Summaries
 from tests.rig import Home
@@ -65,7 +65,7 @@ class MemoryHome(Home):
         self.clock = FileClock(self.root / "clock")
         self.loop = asyncio.Runner()
         self.engine = Engine(self.places, Log.open(None), InlineWorker(), home=self.path, clock=self.clock.now)
-        self.pipeline = Pipeline(LiveSource(self.engine), self.engine.sessions)
+        self.pipeline = Pipeline(LiveObserver(self.engine), self.engine.sessions)
         self.summaries = Summaries(self.engine.log)
 
     def deliver(self, payload, **variables):

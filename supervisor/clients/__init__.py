@@ -41,6 +41,3 @@ def home_folder_names() -> list[str]:
 def is_instruction_file(name: str) -> bool:
     """Whether a file of this name holds a client's general instructions, as `AGENTS.md` does."""
     return any(name.startswith(client.instruction_prefixes) for client in CLIENTS.values())
-
-
-present = present_clients  # BRIDGE

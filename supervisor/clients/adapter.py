@@ -216,6 +216,12 @@ class Adapter(ABC):
         if hook_line:
             raise UserError(f"supervisor cannot install its hooks in {self.title}. Have them run: {hook_line}")
 
+    def unwired_files(self, hook_line: str) -> list[Path]:
+        """Return the files that keep the client from running `hook_line`: those that `wire` would change."""
+        drafts = Drafts()
+        self.wire(drafts, hook_line)
+        return [change.path for change in drafts.changes]
+
     def hook_settings(self, hook_line: str) -> dict[str, Any]:
         """Return the JSON that `wire` adds to the client's settings, for users who would sooner paste it in."""
         return {}

@@ -4,6 +4,7 @@ Our plugin, the bridge, turns the client's events into the usual payloads and pa
 `hooks/bridges/shim.js` followed by the file that is named for the client.
 """
 
+import hashlib
 import json
 from abc import ABC
 from collections.abc import Iterator
@@ -26,6 +27,8 @@ class Bridged(Adapter, ABC):
     """An adapter that installs a bridge. A subclass sets `plugins`, and writes `folder`, `fill` and `result`."""
 
     plugins: str  # The folder, within the client's own, from which it loads plugins.
+    # The SHA-256 of each bridge that an earlier release installed, and that still does all that the present one does.
+    earlier_bridges: tuple[str, ...] = ()
 
     def settings_files(self, project: str) -> list[Path]:
         return [self.folder() / self.plugins / "supervisor.js"]
@@ -43,6 +46,13 @@ class Bridged(Adapter, ABC):
             drafts.write(path, _bridge_for(self.name))
         else:
             drafts.write(path, None)
+
+    def unwired_files(self, hook_line: str) -> list[Path]:
+        [path] = self.settings_files("")
+        installed = Drafts().read(path) or b""
+        if hashlib.sha256(installed).hexdigest() in self.earlier_bridges:
+            return []
+        return super().unwired_files(hook_line)
 
     def render_reply(self, moment: str, speech: Speech) -> bytes:
         """Pass the speech on as it is. The bridge knows how to deliver each part."""

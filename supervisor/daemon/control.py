@@ -202,7 +202,3 @@ def _kill_lock_holder(places: Places) -> None:
         raise UserError(f"{places.lock} is held by another supervisor command. Wait for it to end, then try again.")
     with contextlib.suppress(ProcessLookupError):
         os.kill(int(pid), signal.SIGKILL)
-
-
-Down = DaemonDown  # BRIDGE
-Status = DaemonStatus  # BRIDGE

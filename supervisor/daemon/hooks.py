@@ -6,14 +6,14 @@ import sqlite3
 import time
 
 from supervisor.clients import CLIENTS
-from supervisor.clients.base import BadPayload, Client, Speech
+from supervisor.clients.adapter import Adapter, BadPayload, Speech
 from supervisor.daemon.protocol import InvalidRequest, Request
 from supervisor.daemon.retention import Retention
 from supervisor.events import SILENCE, Gap
 from supervisor.pipeline import Pipeline
+from supervisor.pipeline.arrivals import Arrival
 from supervisor.pipeline.engine import Engine
-from supervisor.pipeline.hooks import Briefing, LiveSource, SpoolSource
-from supervisor.pipeline.sources import Arrival
+from supervisor.pipeline.hooks import Briefing, LiveObserver, SpoolObserver
 from supervisor.store.log import AlreadyLogged
 
 NO_REPLY = b""
@@ -21,7 +21,7 @@ NO_REPLY = b""
 logger = logging.getLogger(__name__)
 
 
-def client_of(request: Request) -> Client:
+def client_of(request: Request) -> Adapter:
     """The adapter that a request names."""
     name = request.fields.get("client", "")
     if name not in CLIENTS:
@@ -35,8 +35,8 @@ class HookHandler:
     def __init__(self, engine: Engine, retention: Retention, briefing: Briefing) -> None:
         self._engine = engine
         self._retention = retention
-        self._live = Pipeline(LiveSource(engine, briefing), engine.sessions)
-        self._spooled = Pipeline(SpoolSource(engine), engine.sessions)
+        self._live = Pipeline(LiveObserver(engine, briefing), engine.sessions)
+        self._spooled = Pipeline(SpoolObserver(engine), engine.sessions)
         self._owed_a_gap: set[str] = set()  # Sessions with an event that we could not store, nor maybe the shim.
 
     async def answer(self, request: Request) -> bytes:
@@ -82,7 +82,7 @@ class HookHandler:
         if session:
             self._owed_a_gap.add(session)
 
-    async def _parse(self, request: Request, client: Client, cause_of_gap: str) -> Arrival:
+    async def _parse(self, request: Request, client: Adapter, cause_of_gap: str) -> Arrival:
         sent_at = request.sent_at or time.time()
         try:
             activity = client.parse(request.body, request.fields)

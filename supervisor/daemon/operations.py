@@ -14,7 +14,7 @@ from pathlib import Path
 from pydantic_core import from_json, to_json
 
 from supervisor import __version__
-from supervisor.clients.base import load_json
+from supervisor.clients.adapter import load_json
 from supervisor.daemon.briefing import Briefer
 from supervisor.daemon.drift import DriftTracker
 from supervisor.daemon.hooks import HookHandler, client_of
@@ -23,7 +23,7 @@ from supervisor.daemon.prepared_replies import prepare_replies
 from supervisor.daemon.protocol import DaemonStatus, InvalidRequest, Request
 from supervisor.daemon.retention import Retention
 from supervisor.daemon.spool import Spool
-from supervisor.events import Installed, Paused, PhaseChanged, Resumed, Tidied, Trusted
+from supervisor.events import EVENT_TYPES, Installed, Paused, PhaseChanged, Resumed, Tidied, Trusted
 from supervisor.files.places import Places
 from supervisor.observe.files import never_open
 from supervisor.observe.worker import WorkerProcess
@@ -37,7 +37,7 @@ from supervisor.store.rows import Row, decode
 from supervisor.store.salvage import salvage
 from supervisor.store.summaries import Summaries
 
-RECORDED_ON_REQUEST = {event_type.kind for event_type in (Trusted, Paused, Resumed, Installed, PhaseChanged, Tidied)}
+RECORDED_ON_REQUEST = (Trusted, Paused, Resumed, Installed, PhaseChanged, Tidied)
 
 # In seconds.
 SETTLE_TIMEOUT = 30.0
@@ -146,9 +146,10 @@ class Operations:
     async def _record(self, request: Request) -> bytes:
         """Log an event outside any session. The body is its kind on one line, and then its JSON."""
         kind, _, fields = request.body.decode(errors="replace").partition("\n")
-        if kind not in RECORDED_ON_REQUEST:
+        event_type = EVENT_TYPES.get(kind)
+        if event_type is None or event_type not in RECORDED_ON_REQUEST:
             raise InvalidRequest(f"`{kind}` events cannot be recorded on request")
-        self.engine.record(decode(kind, 1, fields))
+        self.engine.record(decode(kind, event_type.version, fields))
         if kind == Installed.kind:
             self.watched_files_changed.set()
         return b""

@@ -1,7 +1,7 @@
 """The replies that a shim prints by itself when the daemon is silent. docs/protocol.md has their file's format."""
 
 from supervisor.clients import CLIENTS
-from supervisor.clients.base import PreparedReply
+from supervisor.clients.adapter import PreparedReply
 from supervisor.files.atomic import write_atomically
 from supervisor.files.places import Places
 from supervisor.policy.models import Policy

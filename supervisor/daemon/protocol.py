@@ -90,9 +90,6 @@ class ImportCounts:
             skipped_lines=self.skipped_lines + other.skipped_lines,
         )
 
-    def __getitem__(self, name: str) -> int:  # BRIDGE
-        return int(getattr(self, name))
-
 
 def request_frame(operation: str, body: bytes = b"") -> bytes:
     return b"%b %b %d\n%b" % (GREETING, operation.encode(), len(body), body)

@@ -58,7 +58,7 @@ class Retention:
         remaining = []
         if not removal.scrub(self._log.connection, session):
             remaining.append(Path(f"{self._places.database}-wal"))
-        for archive in self._places.old_sessions.glob(f"*{removal.stem_of(session)}-*"):  # Half-written ones too.
+        for archive in self._places.old_sessions.glob(f"*{removal.archive_stem(session)}-*"):  # Half-written ones too.
             archive.unlink()
         for backup in self._places.backups.glob("log-*.db"):
             if not removal.scrub_backup(backup, session):

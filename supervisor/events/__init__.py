@@ -46,8 +46,9 @@ from supervisor.events.sessions import (
     Unrecognised,
 )
 from supervisor.events.settings import Paused, PolicyLoaded, ReportAnnounced, ReportWritten, Resumed, Tidied, Trusted
-from supervisor.events.steps import UNRESOLVED, Cut, Echo, Effect, Implies, Shown, Step, View, Write
+from supervisor.events.steps import Cut, Echo, Effect, Implies, Shown, Step, View, Write
 from supervisor.events.work import ContractSeen, PhaseChanged, PhaseSeen, PhaseState, RoomChecked, RoomSeen, RunSeen
+from supervisor.text.operands import UNRESOLVED
 
 __all__ = [
     "ABSENT",

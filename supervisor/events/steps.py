@@ -16,9 +16,6 @@ Effect = Literal[
     "unknown",  # It may do anything.
 ]
 
-# Stands in front of each part of a shell word whose value only the running shell knows.
-UNRESOLVED = "\ufffc"
-
 
 class Cut(Value):
     """One filter between a command's output and the agent's eyes, such as `tail -3` or `grep FAIL`."""

@@ -2,13 +2,13 @@
 
 from supervisor.evidence.coverage import can_see
 from supervisor.evidence.requirements import commands_covering
+from supervisor.runners.file_kinds import kind_of
 from supervisor.runners.outputs import MAX_FAILING_NAMES
 from supervisor.runners.traits import is_compiler
 from supervisor.state.checks import Run
 from supervisor.state.edits import Change
 from supervisor.state.selections import includes
 from supervisor.state.session import Session
-from supervisor.text.file_kinds import kind_of
 
 
 def is_caused_by(state: Session, failure: Run, changes: list[Change]) -> bool:

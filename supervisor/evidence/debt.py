@@ -7,10 +7,10 @@ from supervisor.evidence.blame import is_caused_by
 from supervisor.evidence.coverage import vouchers_of, would_cover
 from supervisor.evidence.doubt import is_moot
 from supervisor.evidence.requirements import Requirement, commands_covering, needs_evidence, requirement_of
+from supervisor.runners.file_kinds import kind_of
 from supervisor.state.checks import Run
 from supervisor.state.edits import Change
 from supervisor.state.session import Session
-from supervisor.text.file_kinds import kind_of
 
 
 @dataclass(slots=True)

@@ -6,11 +6,11 @@ from operator import attrgetter
 
 from supervisor.events import FoundCheck
 from supervisor.evidence.coverage import CHECK_KINDS, Mark, Purpose, Voucher, declared, vouchers_from
+from supervisor.runners.file_kinds import kind_of
 from supervisor.runners.registry import KINDS_BY_STRENGTH
 from supervisor.runners.traits import command_hints_for
 from supervisor.state.edits import Change
 from supervisor.state.session import Session
-from supervisor.text.file_kinds import kind_of
 from supervisor.text.paths import inside, matches, relative
 
 _SHELL_SCRIPT_SUFFIXES = (".sh", ".bash")

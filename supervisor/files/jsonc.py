@@ -151,7 +151,3 @@ def _blank_unless_string(match: re.Match[str]) -> str:
     if match[0].startswith('"'):
         return match[0]
     return re.sub(r"[^\r\n]", " ", match[0])  # Line breaks stay, so that errors name the right line.
-
-
-blanked = as_plain_json  # BRIDGE
-changed = rewrite  # BRIDGE

@@ -71,7 +71,3 @@ def _table_at(settings: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
             return {}
         table = nested
     return table
-
-
-merged = merge_settings  # BRIDGE
-without = remove_additions  # BRIDGE

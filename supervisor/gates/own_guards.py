@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from supervisor.events import CallStarted, Check, Step, Write
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation
 from supervisor.policy.models import Guard, Policy
+from supervisor.runners.file_kinds import kind_of
 from supervisor.shell.patterns import runs, steps_of
 from supervisor.state.selections import includes
 from supervisor.state.session import Session
-from supervisor.text.file_kinds import kind_of
 from supervisor.text.paths import matches
 
 _FILE_TOOL_STEP = 0  # A file tool's call has no steps, and counts as one.

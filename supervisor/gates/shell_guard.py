@@ -9,10 +9,10 @@ from supervisor.evidence.staging import git_steps, selects, skips_hooks, stages,
 from supervisor.gates.base import Finding, Gate, Needs, Violation
 from supervisor.gates.shared.phrases import name_paths
 from supervisor.policy.models import Policy
+from supervisor.runners.file_kinds import is_secret
 from supervisor.shell.effects import effects_of_rm
 from supervisor.shell.git import GitCommand
 from supervisor.state.session import Session
-from supervisor.text.file_kinds import is_secret
 from supervisor.text.operands import operand_path
 from supervisor.text.paths import inside
 

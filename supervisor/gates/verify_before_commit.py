@@ -19,13 +19,13 @@ from supervisor.gates.shared.debts import (
 )
 from supervisor.gates.shared.phrases import MAY_BE_WRONG, describe_debt, describe_remedy, name_changes
 from supervisor.policy.models import Policy
+from supervisor.runners.file_kinds import kind_of
 from supervisor.state.checks import Run
 from supervisor.state.edits import Change
 from supervisor.state.point import Point
 from supervisor.state.refusals import COMMIT
 from supervisor.state.selections import includes
 from supervisor.state.session import Session
-from supervisor.text.file_kinds import kind_of
 
 _MAX_REFUSALS = 2
 # The subject of a commit that is not meant to last: "WIP: cart", "[wip] cart" or "fixup! Add the cart".

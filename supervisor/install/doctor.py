@@ -10,7 +10,6 @@ from supervisor import __version__
 from supervisor.clients import present_clients
 from supervisor.daemon import control
 from supervisor.events import GLOBAL
-from supervisor.files.drafts import Drafts
 from supervisor.files.places import Places
 from supervisor.install import managers
 from supervisor.install.shim import find_shim, hook_line, is_compiled, linked_shim, probe_reaches_log
@@ -107,11 +106,8 @@ def _examine_shim() -> Iterator[_Remark]:
 
 def _examine_hooks(project: str) -> Iterator[_Remark]:
     for client in present_clients():
-        # Whatever an install would change is missing.
-        drafts = Drafts()
-        client.wire(drafts, hook_line(client))
-        if drafts.changes:
-            yield _broken(f"{drafts.changes[0].path} lacks some of our hook lines. Run `supervisor install --apply`.")
+        if unwired := client.unwired_files(hook_line(client)):
+            yield _broken(f"{unwired[0]} lacks some of our hook lines. Run `supervisor install --apply`.")
         elif obstacle := client.obstacle(project):
             yield _broken(obstacle)
         else:

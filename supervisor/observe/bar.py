@@ -3,8 +3,8 @@
 import re
 
 from supervisor.events import Bar
+from supervisor.runners.file_kinds import kind_of
 from supervisor.runners.registry import ECOSYSTEMS, any_of
-from supervisor.text.file_kinds import kind_of
 
 _MAX_TEXT = 256 * 1024
 

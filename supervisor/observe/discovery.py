@@ -107,8 +107,3 @@ def _ecosystem_suggestions(ecosystem: Ecosystem, folder: _DiskFolder) -> Iterato
             continue
         if not rule.needs or folder.find_file(rule.needs):
             yield Suggestion(command=rule.command, kind=rule.kind)
-
-
-from supervisor.runners import registry  # noqa: E402  # BRIDGE
-
-SKIPPED_FOLDERS = registry.GENERATED_FOLDERS  # BRIDGE

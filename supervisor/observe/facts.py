@@ -4,7 +4,7 @@ from supervisor.events import Drift
 from supervisor.observe import processes
 from supervisor.observe.processes import ProcessResult
 from supervisor.policy.models import Fact
-from supervisor.runners.formats import NOT_RUN
+from supervisor.runners.outputs import NOT_FOUND
 from supervisor.text.redact import excerpt
 from supervisor.text.wording import one_line
 
@@ -27,7 +27,7 @@ def probe_fact(fact: Fact, project: str, *, heals_so_far: int, may_heal: bool) -
 
 def _holds(fact: Fact, result: ProcessResult) -> bool:
     found_nothing = result.status == 1 and not result.errors.strip()  # As `grep` does, which is an answer too.
-    answered = (result.status == 0 or found_nothing) and not NOT_RUN.search(result.errors)
+    answered = (result.status == 0 or found_nothing) and not NOT_FOUND.search(result.errors)
     return answered and fact.expect.holds(result.output)
 
 

@@ -13,10 +13,10 @@ from supervisor.events import Event, PolicyInForce, PolicyLoaded
 from supervisor.gates import DEFAULT_MODES
 from supervisor.observe import git
 from supervisor.observe.files import Signature, may_open, signature_of
-from supervisor.policy.layers import layered, untrusted
-from supervisor.policy.models import PERSONAL, PROJECT_POLICY, ConfiguredCheck, Policy, policy_from_json
+from supervisor.policy.layers import layered, restrict_untrusted
+from supervisor.policy.models import PERSONAL_TABLES, PROJECT_POLICY, ConfiguredCheck, Policy, policy_from_json
 from supervisor.policy.text import MAX_BYTES, parse_policy
-from supervisor.runners.recognition import LINT
+from supervisor.runners.ecosystems.harness import HARNESS_LINT
 from supervisor.state.settings import Settings
 from supervisor.text.errors import UserError
 from supervisor.text.paths import absolute, inside
@@ -142,13 +142,13 @@ class Policies:
         problems = [file.problem]
         if file.digest and not self.is_trusted(project):
             tracked = _tracked_files(project, [name for read in policy.reads for name in read.files])
-            policy, has_more = untrusted(policy, lambda name: name in tracked)
+            policy, has_more = restrict_untrusted(policy, lambda name: name in tracked)
             if has_more:
                 problems.append(
                     f"{path} is not trusted, so only its reads of tracked files apply. "
                     "Read it, then run `supervisor trust`."
                 )
-        for key in sorted(policy.model_fields_set & {"on_failure", *PERSONAL}):
+        for key in sorted(policy.model_fields_set & {"on_failure", *PERSONAL_TABLES}):
             problems.append(f"{path}: `{key}` is one setting for all projects. Move it to {self._user_file}.")
         return policy, problems
 
@@ -156,7 +156,7 @@ class Policies:
 def _lint_as_check_for(source_folders: tuple[str, ...]) -> Policy:
     """A harness's sources are prose, which owes no check. This makes them owe `supervisor lint`."""
     covers = tuple(f"{glob.escape(folder)}/**/*.md" for folder in source_folders)
-    return Policy(checks=(ConfiguredCheck(command=LINT, covers=covers),))
+    return Policy(checks=(ConfiguredCheck(command=HARNESS_LINT, covers=covers),))
 
 
 def _tracked_files(project: str, names: list[str]) -> set[str]:

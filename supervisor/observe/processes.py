@@ -55,6 +55,3 @@ def _end_of(file: IO[bytes]) -> str:
     if not size:
         return ""
     return os.pread(file.fileno(), MAX_OUTPUT, max(size - MAX_OUTPUT, 0)).decode(errors="replace")
-
-
-Ran = ProcessResult  # BRIDGE

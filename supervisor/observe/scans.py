@@ -12,9 +12,9 @@ from typing import NamedTuple
 from supervisor.events import ABSENT, UNKNOWN, Bar
 from supervisor.observe import git
 from supervisor.observe.bar import bar_change, bar_of
-from supervisor.observe.discovery import SKIPPED_FOLDERS
 from supervisor.observe.files import facts_of, text_of
-from supervisor.text.file_kinds import kind_of
+from supervisor.runners.file_kinds import kind_of
+from supervisor.runners.registry import GENERATED_FOLDERS
 from supervisor.text.paths import upwards
 
 MAX_FILES = 20_000  # Changed or untracked ones. A tree with more is not scanned.
@@ -80,7 +80,7 @@ def walk(tree: str, limit: int = MAX_FILES) -> list[str]:
     """The files of a folder, without hidden folders and those of dependencies. It stops soon after `limit`."""
     paths: list[str] = []
     for folder, children, names in os.walk(tree):
-        children[:] = [child for child in children if child not in SKIPPED_FOLDERS and not child.startswith(".")]
+        children[:] = [child for child in children if child not in GENERATED_FOLDERS and not child.startswith(".")]
         paths += [f"{folder}/{name}" for name in names if name.isprintable()]
         if len(paths) > limit:
             break

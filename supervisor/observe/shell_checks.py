@@ -10,9 +10,10 @@ from typing import NamedTuple
 from supervisor.events import CallStarted, CheckRan, Cut, Shown, Step, View
 from supervisor.events.activity import TaskResult, ToolResult
 from supervisor.observe.vantage import Vantage
-from supervisor.runners.outputs import plain
+from supervisor.runners.outputs import plain_text
+from supervisor.runners.traits import prints_summary_per_package
 from supervisor.shell.git import git_of
-from supervisor.shell.verdicts import Judgement, judge
+from supervisor.shell.verdicts import StepVerdict, read_verdicts
 from supervisor.text.redact import ending, excerpt
 
 MAX_OUTPUT_FILE = 100_000  # How many bytes are read from the end of a file of output.
@@ -97,13 +98,15 @@ def _runs_in(call: CallStarted, end: Ending, vantage: Vantage) -> Iterator[Check
         return
     state = vantage.state
     expectations = {check.command: check.expect for check in state.policy.checks if check.expect}
-    for judgement in judge(call.steps, end.status, end.output, cut_short=end.cut_short, expectations=expectations):
+    for judgement in read_verdicts(
+        call.steps, end.status, end.output, cut_short=end.cut_short, expectations=expectations
+    ):
         # What turns out to be no run is logged only to take back an earlier event for the same step.
         if judgement.verdict is not None or (call.call, judgement.step) in state.checks.runs:
             yield _run_event(call, judgement, end)
 
 
-def _run_event(call: CallStarted, judgement: Judgement, end: Ending) -> CheckRan:
+def _run_event(call: CallStarted, judgement: StepVerdict, end: Ending) -> CheckRan:
     step = call.steps[judgement.step]
     assert step.check
     verdict = judgement.verdict
@@ -114,10 +117,10 @@ def _run_event(call: CallStarted, judgement: Judgement, end: Ending) -> CheckRan
         failing = tuple(excerpt(name, MAX_TEST_NAME) for name in reading.failing)
     tail = ""
     if verdict in ("fail", "unknown") and not _shows_other_files(call, step):
-        tail = ending(plain(end.output[-TAIL_WITH_COLOURS:]).strip(), MAX_TAIL)
+        tail = ending(plain_text(end.output[-TAIL_WITH_COLOURS:]).strip(), MAX_TAIL)
 
-    # Go marks each package as cached by itself, so behind a filter the fresh ones may be out of sight.
-    saw_every_package = step.view == () or step.check.runner != "go"
+    # Where each package is marked as cached by itself, as in Go, behind a filter the fresh ones may be out of sight.
+    saw_every_package = step.view == () or not prints_summary_per_package(step.check.runner)
     return CheckRan(
         agent=call.agent,
         call=call.call,
@@ -166,7 +169,7 @@ def _checks_settled_by(shown: Shown, output: str, vantage: Vantage, *, cut_short
         if shown.path not in output_files:
             continue
         change = state.edits.changes.get(shown.path)
-        if change and change.moment[0] > call.position:
+        if change and change.point.position > call.position:
             continue  # What the file holds now is the agent's own writing.
 
         # Judge the old command line again, as though this were the output that it had shown.

@@ -6,7 +6,7 @@ from supervisor.events import ProjectSeen, TreeSeen
 from supervisor.observe import git
 from supervisor.observe.commit_hooks import commit_hook_runs_checks
 from supervisor.observe.discovery import find_checks
-from supervisor.text.file_kinds import is_secret, kind_of
+from supervisor.runners.file_kinds import is_secret, kind_of
 from supervisor.text.paths import inside
 
 MAX_LISTED = 200  # How many files each list of an event has, beyond those that were asked about.

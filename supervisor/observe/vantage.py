@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from supervisor.events import UNKNOWN, FileSeen
+from supervisor.evidence.coverage import is_tested_as_written
 from supervisor.observe.bar import bar_of
 from supervisor.observe.world import World
-from supervisor.shell.analysis import Line
+from supervisor.shell.analysis import CommandLine
 from supervisor.state.session import Session
 from supervisor.text.paths import absolute
 
@@ -28,7 +29,7 @@ class Vantage:
         """A path as the agent gave it, made absolute and with its links followed."""
         return self.world.canonical(absolute(path, self.cwd, self.world.home))
 
-    def analyse(self, command: str) -> Line:
+    def analyse(self, command: str) -> CommandLine:
         """Work out what a command line does. The commands that the policy names as checks count as such."""
         policy = self.state.policy
         configured = [check.command for check in policy.checks]
@@ -61,7 +62,7 @@ class Vantage:
         if not self.world.live:
             return
         changes = self.state.edits.changes.values()
-        untested = [change.path for change in changes if "test" not in change.vouchers.get(change.written, ())]
+        untested = [change.path for change in changes if not is_tested_as_written(change)]
         for path in untested[-MAX_REFRESHED:]:
             yield from self.look_at(path)
 

@@ -13,8 +13,9 @@ from supervisor.events import UNKNOWN
 from supervisor.observe.files import CLOCK_SLACK, FileFacts, facts_of, text_of
 from supervisor.observe.scripts import find_script
 from supervisor.policy.models import PROJECT_POLICY
-from supervisor.runners.manifests import ANY_MANIFEST, MANIFESTS
-from supervisor.shell.analysis import Line, analyse
+from supervisor.runners.registry import ANY_MANIFEST
+from supervisor.runners.traits import manifests_of
+from supervisor.shell.analysis import CommandLine, analyse
 from supervisor.shell.patterns import steps_of
 from supervisor.shell.surroundings import Script, Surroundings
 from supervisor.text.paths import inside, is_pattern, upwards
@@ -58,7 +59,7 @@ class World(Surroundings):
     def is_folder(self, path: str) -> bool:
         return False
 
-    def analyse(self, command: str, cwd: str, configured: tuple[str, ...], project: str) -> Line:
+    def analyse(self, command: str, cwd: str, configured: tuple[str, ...], project: str) -> CommandLine:
         """Work out what a command line does here. `configured` are the commands that the policy declares as checks."""
         configured_steps = {check: steps_of(check, project) for check in configured}
         return analyse(command, cwd or None, self, configured_steps)
@@ -75,7 +76,7 @@ class Past(World):
         # Agents repeat their commands, and nothing here changes in between.
         self._analyse_once = lru_cache(maxsize=MAX_REMEMBERED_LINES)(super().analyse)
 
-    def analyse(self, command: str, cwd: str, configured: tuple[str, ...], project: str) -> Line:
+    def analyse(self, command: str, cwd: str, configured: tuple[str, ...], project: str) -> CommandLine:
         return self._analyse_once(command, cwd, configured, project)
 
     def tree_of(self, path: str) -> str:
@@ -125,7 +126,7 @@ class Disk(World):
 
     def package_of(self, path: str, runner: str) -> str:
         tree = self.tree_of(path)
-        manifests = MANIFESTS.get(runner, ANY_MANIFEST)
+        manifests = manifests_of(runner)
         for folder in upwards(path.removesuffix("/.")):
             if folder == tree or not inside(folder, tree):
                 break

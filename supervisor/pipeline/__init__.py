@@ -2,7 +2,7 @@
 
 Everything that an agent does arrives here as an `Arrival`, and takes the same four steps.
 
-1. **Observe.** A `Source` turns the arrival into an `Observation`: one event to decide on, its subject, and the
+1. **Observe.** An `Observer` turns the arrival into an `Observation`: one event to decide on, its subject, and the
    evidence that the gates must know first, such as what a file holds. This is the only step that looks at the world,
    and the only one that may wait.
 2. **Fold.** The session's state takes in the evidence, and then the subject.
@@ -13,14 +13,14 @@ Everything that an agent does arrives here as an `Arrival`, and takes the same f
 Folds and gates are pure, and all that they were given is in the log. So folding a session's rows again gives the same
 state and the same decisions. That is all that a restart, `replay` and `backtest` do.
 
-The pipeline knows no socket and no client. Its callers differ only in the `Source` and the `SessionStore` that they
+The pipeline knows no socket and no client. Its callers differ only in the `Observer` and the `SessionStore` that they
 give it:
 
-    caller     source            looks at                     gates        commits to
-    a hook     LiveSource        the disk and git             decide       the log
-    the spool  SpoolSource       files unchanged since then   not asked    the log
-    import     TranscriptSource  nothing but the transcript   only watch   rows that are sent to the daemon
-    explain    LiveSource        the disk and git             decide       a log in memory
+    caller     observer            looks at                     gates        commits to
+    a hook     LiveObserver        the disk and git             decide       the log
+    the spool  SpoolObserver       files unchanged since then   not asked    the log
+    import     TranscriptObserver  nothing but the transcript   only watch   rows that are sent to the daemon
+    explain    LiveObserver        the disk and git             decide       a log in memory
 
 Steps 2 to 4 never await, so no other event can come between them, and they need no lock. What is learned outside any
 arrival, such as the result of a scan, has no subject to decide on: `SessionStore.append` folds and commits it.
@@ -31,8 +31,8 @@ from typing import NamedTuple
 from supervisor import __version__
 from supervisor.events import SILENCE, Decided, Decision, Event
 from supervisor.gates.decide import decide
+from supervisor.pipeline.arrivals import Arrival, Observer
 from supervisor.pipeline.sessions import SessionStore
-from supervisor.pipeline.sources import Arrival, Source
 
 
 class Answer(NamedTuple):
@@ -43,29 +43,29 @@ class Answer(NamedTuple):
 
 
 class Pipeline:
-    """Takes arrivals from one source through the four steps."""
+    """Takes arrivals of one origin through the four steps."""
 
-    def __init__(self, source: Source, sessions: SessionStore) -> None:
-        self._source = source
+    def __init__(self, observer: Observer, sessions: SessionStore) -> None:
+        self._observer = observer
         self._sessions = sessions
 
     async def run(self, arrival: Arrival) -> Answer | None:
         """Return None where the arrival left nothing in the log."""
         # 1. Observe
-        observation = await self._source.observe(arrival)
+        observation = await self._observer.observe(arrival)
         if observation is None or not self._sessions.accepts(arrival.session):
             return None
         subject = observation.subject
 
-        with self._sessions.begin(arrival.session, self._source.time_of(arrival), self._source.origin) as batch:
+        with self._sessions.begin(arrival.session, self._observer.time_of(arrival), self._observer.origin) as batch:
             # 2. Fold
             for event in observation.evidence:
                 batch.fold(event)
-            batch.fold(subject, id=arrival.id, took_us=self._source.microseconds_waited(arrival))
+            batch.fold(subject, id=arrival.id, took_us=self._observer.microseconds_waited(arrival))
 
             # 3. Decide
             decision = SILENCE
-            if self._source.asks_gates:
+            if self._observer.asks_gates:
                 decision = decide(batch.state.policy, batch.state, subject)
             if decision is not SILENCE:
                 batch.fold(_as_event(decision, subject, position=batch.state.position))
@@ -73,7 +73,7 @@ class Pipeline:
             # 4. Commit
             self._sessions.commit(batch)
 
-        self._source.follow_up(arrival, observation, batch.state)
+        self._observer.follow_up(arrival, observation, batch.state)
         return Answer(subject, decision)
 
 

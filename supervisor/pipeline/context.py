@@ -9,8 +9,8 @@ from supervisor import __version__
 from supervisor.events import ContextSeen, Event, Origin
 from supervisor.files.places import SHIM_LINK
 from supervisor.observe.world import Disk
+from supervisor.pipeline.arrivals import Arrival
 from supervisor.pipeline.engine import Engine
-from supervisor.pipeline.sources import Arrival
 from supervisor.policy.models import PROJECT_POLICY
 from supervisor.state.session import Session
 

@@ -10,9 +10,9 @@ from supervisor.events.activity import Activity, ToolUse
 from supervisor.files.places import Places
 from supervisor.observe.worker import WorkerProcess
 from supervisor.pipeline import Pipeline
+from supervisor.pipeline.arrivals import Arrival, ClientTraits
 from supervisor.pipeline.engine import Engine
-from supervisor.pipeline.hooks import LiveSource
-from supervisor.pipeline.sources import Arrival, ClientTraits
+from supervisor.pipeline.hooks import LiveObserver
 from supervisor.state.session import Session
 from supervisor.store.log import Log
 from supervisor.store.rows import encode
@@ -58,7 +58,7 @@ async def _judge(
     activity = Activity(SESSION, [use], cwd=context.project or str(folder), unattended=context.unattended)
     arrival = Arrival(activity, client_named(context.client), time=engine.clock())
     try:
-        answer = await Pipeline(LiveSource(engine), engine.sessions).run(arrival)
+        answer = await Pipeline(LiveObserver(engine), engine.sessions).run(arrival)
     finally:
         await engine.close()
     assert answer and isinstance(answer.subject, CallStarted)

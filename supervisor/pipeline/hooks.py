@@ -1,4 +1,4 @@
-"""The two sources of hooks: those that a client is waiting on, and those that shims spooled during an outage."""
+"""Observing hooks: those that a client is waiting on, and those that shims spooled during an outage."""
 
 from collections.abc import Awaitable, Callable
 
@@ -8,9 +8,9 @@ from supervisor.gates.decide import needs_of
 from supervisor.observe.attribution import was_at_work, window_of
 from supervisor.observe.observation import Observation
 from supervisor.observe.observer import observe
+from supervisor.pipeline.arrivals import Arrival, Observer, without_prompt_text
 from supervisor.pipeline.context import enter_context
 from supervisor.pipeline.engine import Engine
-from supervisor.pipeline.sources import Arrival, Source, without_prompt_text
 from supervisor.state.session import Session
 from supervisor.work.observer import observe_work
 
@@ -20,7 +20,7 @@ Briefing = Callable[[str, Session, Event], Awaitable[list[News]]]
 FRESH_STARTS = (SessionStarted, Compacted, AgentStarted)
 
 
-class LiveSource(Source):
+class LiveObserver(Observer):
     """Observes a hook while its client waits: quick looks always, and slow ones only where a gate needs them."""
 
     origin: Origin = "live"
@@ -86,7 +86,7 @@ class LiveSource(Source):
         return end.model_copy(update={"shared": shared})
 
 
-class SpoolSource(Source):
+class SpoolObserver(Observer):
     """Observes a hook that went unanswered. The call has long since run, so no gate is asked and nothing is scanned."""
 
     origin: Origin = "spool"

@@ -25,10 +25,10 @@ from supervisor.observe.worker import Worker, WorkerError
 from supervisor.observe.world import Disk
 from supervisor.pipeline.jobs import Jobs
 from supervisor.pipeline.logged_sessions import LoggedSessions
+from supervisor.runners.file_kinds import kind_of
 from supervisor.state.calls import Call
 from supervisor.state.session import Session
 from supervisor.store.queries import checks_that_passed
-from supervisor.text.file_kinds import kind_of
 from supervisor.text.paths import inside, upwards
 
 SCAN = "scan"

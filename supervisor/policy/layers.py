@@ -44,6 +44,3 @@ def restrict_untrusted(policy: Policy, is_tracked: Callable[[str], bool]) -> Res
     allowed = Policy(reads=tuple(reads))
     has_other_keys = bool(policy.model_fields_set - {"reads"})
     return RestrictedPolicy(allowed, is_partial=has_other_keys or allowed.reads != policy.reads)
-
-
-untrusted = restrict_untrusted  # BRIDGE

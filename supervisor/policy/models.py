@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from supervisor.events import WITHHELD, Event, Mode, Prompted
+from supervisor.events import Mode
 from supervisor.shell.validators import Expect, valid_regex
 from supervisor.text.paths import matches
 
@@ -188,18 +188,6 @@ class LogSettings(PolicyTable):
             return False
         return matches(folder, self.exclude, root="/", home=home)
 
-    def kept(self, events: list[Event]) -> list[Event]:
-        """Return the events as the log may keep them: without the text of prompts, if the user wants none kept."""
-        if self.prompts:
-            return events
-        return [_without_prompt_text(event) for event in events]
-
-
-def _without_prompt_text(event: Event) -> Event:
-    if type(event) is Prompted:
-        return event.model_copy(update={"text": WITHHELD})
-    return event
-
 
 class TeamSettings(PolicyTable):
     """`[team]`: the PostgreSQL database to which the log is shipped."""
@@ -247,6 +235,3 @@ def has_word(text: str, word: str) -> bool:
     """Whether a text has this word or phrase, whole and in any case: `api` is in "The API." but not in "rapid"."""
     phrase = r"\s+".join(re.escape(part) for part in word.split())
     return re.search(rf"(?<!\w){phrase}(?!\w)", text, re.IGNORECASE) is not None
-
-
-PERSONAL = PERSONAL_TABLES  # BRIDGE

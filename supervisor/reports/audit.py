@@ -39,6 +39,3 @@ def _measure(facet: Facet, usage: Usage) -> AuditEntry:
         last_use=max((count.day for count in all_uses), default=""),
         problem=problem,
     )
-
-
-Entry = AuditEntry  # BRIDGE

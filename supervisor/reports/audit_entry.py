@@ -92,5 +92,3 @@ class AuditEntry:
             "exposed_sessions": len(self.exposed_sessions),
             "exposed_days": self.exposed_days,
         }
-
-    evidence = property(lambda self: self.reason)  # BRIDGE

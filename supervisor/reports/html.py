@@ -37,6 +37,3 @@ def _with_code(text: str) -> Markup:
 
 def _time_of_day(timestamp: float) -> str:
     return time.strftime("%H:%M:%S", time.localtime(timestamp))
-
-
-html = render_html  # BRIDGE

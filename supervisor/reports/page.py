@@ -46,8 +46,6 @@ class Section:
         has_rows = self.table is not None and len(self.table.rows) > 0
         return not self.lines and not has_rows
 
-    detail = property(lambda self: self.is_detail)  # BRIDGE
-
 
 @dataclass(frozen=True)
 class Timeline:
@@ -74,13 +72,3 @@ def format_cell(cell: Cell) -> str:
     if isinstance(cell, int):
         return f"{cell:,}"
     return f"{cell:,.2f}"
-
-
-Story = Timeline  # BRIDGE
-shown = format_cell  # BRIDGE
-
-
-def markdown(page: Page) -> str:  # BRIDGE
-    from supervisor.reports.markdown import render_markdown
-
-    return render_markdown(page)

@@ -127,8 +127,3 @@ def decisions_json(records: Sequence[Record]) -> list[dict[str, Any]]:
             fields = objection.model_dump(exclude={"cause"})
             entries.append({"position": event.saw, "agent": event.agent, "by": event.by, **fields})
     return entries
-
-
-Difference = Mismatch  # BRIDGE
-differences = find_mismatches  # BRIDGE
-Outcome = SessionOutcome  # BRIDGE

@@ -83,8 +83,3 @@ class Report:
             "own_cost": self.own_cost._asdict(),
             "not_covered": self.caveats(),
         }
-
-    def page(self, with_stories: bool = False) -> Any:  # BRIDGE
-        from supervisor.reports.report_page import report_page
-
-        return report_page(self, with_timelines=with_stories)

@@ -34,10 +34,6 @@ class TimelineEntry(NamedTuple):
     agent: str  # Empty for the main agent.
     summary: EventSummary
 
-    @property  # BRIDGE
-    def said(self) -> EventSummary:
-        return self.summary
-
 
 def timeline(
     records: Iterable[Record], state: Session | None = None, everything: bool = False
@@ -152,9 +148,3 @@ def _edit_label(edit: events.FileEdited) -> str:
     if edit.before == ABSENT:
         return "created"
     return "edited"
-
-
-Line = TimelineEntry  # BRIDGE
-describe = describe_event  # BRIDGE
-describe_verdict = describe_decision  # BRIDGE
-check_ran = describe_run  # BRIDGE

@@ -7,14 +7,15 @@ treat no tool specially.
     registry     the list of ecosystems, and tables that are derived from it
     recognition  is this command a check or a formatter, and what does it select?
     tasks        which task does `npm test` or `make check` run?
+    file_kinds   is this file code, configuration or prose?
     outputs      what does a check's output say?
     traits       what the rules of evidence need to know about a runner
 
 To add an ecosystem
 -------------------
 
-1. Write a module in `ecosystems/`. `elixir.py` is a small one to copy. This is enough for `gleam test` to count as
-   evidence, to be understood behind a pipe, and to be suggested in a folder that has a `gleam.toml`:
+1. Write a module in `ecosystems/`. `elixir.py` is a small one to copy. This is enough for a `.gleam` file to owe a
+   check, and for `gleam test` to count as one, to be understood behind a pipe, and to be suggested:
 
        from supervisor.runners.vocabulary import Ecosystem, OutputFormat, Runner, SuggestionRule
 
@@ -33,9 +34,9 @@ To add an ecosystem
                ),
            ),
            suggestion_rules=(SuggestionRule(marker="gleam.toml", command="gleam test", kind="test"),),
+           extensions=".gleam",
        )
 
 2. Import it in `registry.py`, and add it to `ECOSYSTEMS` there. `tests/runners/test_registry.py` checks its rows.
 
-Only a file that counts as code owes a check. `text/file_kinds.py` lists those extensions, and may lack a rare one.
 """

@@ -187,8 +187,3 @@ def _sum_of(count_pattern: str, lines: str) -> int | None:
     if not numbers:
         return None
     return sum(numbers)
-
-
-MAX_NAMES = MAX_FAILING_NAMES  # BRIDGE
-plain = plain_text  # BRIDGE
-read = read_output  # BRIDGE

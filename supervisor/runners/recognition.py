@@ -135,11 +135,3 @@ def _test_script_check(argv: list[str], cwd: str) -> Check | None:
         return None
     filters = tuple(arg for arg in args if not arg.startswith("-"))
     return Check(runner=SCRIPT_RUNNER, kind="test", targets=(path,), filters=filters)
-
-
-ROOM = ROOM_RUNNER  # BRIDGE
-from supervisor.runners.ecosystems import harness  # noqa: E402, I001  # BRIDGE
-from supervisor.runners import traits  # noqa: E402  # BRIDGE
-
-LINT = harness.HARNESS_LINT  # BRIDGE
-spelling_of = traits.whole_command_of  # BRIDGE

@@ -138,8 +138,3 @@ def _arguments_for_task(launcher: Launcher, own_args: list[str], operands: list[
     if launcher.runs_several or task not in own_args:
         return []
     return own_args[own_args.index(task) + 1 :]
-
-
-from supervisor.runners import registry  # noqa: E402  # BRIDGE
-
-STRENGTH = registry.KINDS_BY_STRENGTH  # BRIDGE

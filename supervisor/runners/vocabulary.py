@@ -39,10 +39,6 @@ class OutputFormat(NamedTuple):
     tail_lines_needed: int = 1  # How many of its last lines it takes to see a failure.
     sample_failure: str = ""  # A line of every failed run. A `grep` that would keep it does not hide a failure.
 
-    @property  # BRIDGE
-    def once(self) -> bool:
-        return self.one_summary
-
 
 class Runner(NamedTuple):
     """A program that checks code: a test runner, a type checker, a linter or a compiler.
@@ -218,9 +214,9 @@ class Ecosystem(NamedTuple):
     suggest: Callable[[ProjectFolder], Iterable[Suggestion]] | None = None  # For what the rules cannot express.
     generated_folders: str = ""  # Folders of dependencies and build output, which no search enters.
 
-    # Which of a package's checks to name for a file: for these extensions, a command that holds one of these texts.
+    # Its source files, such as `".js .ts"`. They count as code, so an edit of one owes a check.
     extensions: str = ""
-    command_hints: tuple[str, ...] = ()
+    command_hints: tuple[str, ...] = ()  # Of a package's checks, one whose command holds such a text is named for them.
 
     # Patterns for what sets the bar in its source files. An edit that lowers the bar is reported.
     test_definition: str = ""

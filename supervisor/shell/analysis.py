@@ -64,6 +64,3 @@ def _working_folder(command: ExpandedCommand, world: Surroundings) -> str | None
     if not folder:
         return folder
     return world.canonical(folder)
-
-
-Line = CommandLine  # BRIDGE

@@ -289,5 +289,3 @@ _RULES: dict[str, Callable[[list[str]], FileEffects]] = {
     "find": _find,
     "git": _git,
 }
-
-remove = effects_of_rm  # BRIDGE

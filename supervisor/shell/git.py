@@ -132,6 +132,3 @@ def git_of(step: Step) -> GitCommand | None:
     git = parse_git(list(step.argv[1:]), cwd=None)
     git.cwd = step.cwd  # This already has its `-C` applied.
     return git
-
-
-Git = GitCommand  # BRIDGE

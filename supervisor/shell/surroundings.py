@@ -36,8 +36,3 @@ class Surroundings:
     def script(self, folder: str, launcher: str, task: str) -> Script | None:
         """The script that a launcher would run for a task from this folder, where that is known."""
         return None
-
-
-from supervisor.text import operands  # noqa: E402  # BRIDGE
-
-located = operands.operand_path  # BRIDGE

@@ -308,7 +308,3 @@ def _last_lines_kept(step: Step) -> float:
             if start is not None and start < 0:
                 kept = min(kept, -start)
     return kept
-
-
-judge = read_verdicts  # BRIDGE
-Judgement = StepVerdict  # BRIDGE

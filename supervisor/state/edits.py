@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from supervisor.events import ABSENT, UNKNOWN, Bar, FileEdited, Step
+from supervisor.runners.file_kinds import kind_of
 from supervisor.state.checks import Run
 from supervisor.state.point import SESSION_START, Point
 from supervisor.state.selections import CheckScope
-from supervisor.text.file_kinds import kind_of
 from supervisor.text.operands import operand_path
 
 _SHELLS = ("bash", "sh")
@@ -83,17 +83,6 @@ class Change:
     def add_facts(self, digest: str, facts: ContentFacts) -> None:
         if digest != UNKNOWN:
             self.contents[digest] = self.facts_of(digest).plus(facts)
-
-    moment = property(lambda self: self.point)  # BRIDGE
-
-    @property  # BRIDGE
-    def vouchers(self) -> dict[str, set[str]]:
-        """For `"test" in change.vouchers.get(change.written, ())`: use `evidence.coverage.is_tested_as_written`."""
-        from supervisor.text.paths import inside
-
-        here = [scope for scope in self.facts_of(self.written).passes if scope.tree == self.tree]
-        plain = [scope for scope in here if scope.scripts is None and scope.runner != scope.configured]
-        return {self.written: {s.kind for s in plain if inside(self.path, s.root)} | {s.configured for s in here}}
 
 
 @dataclass(slots=True)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from supervisor import events
 from supervisor.events import Event, Record
 from supervisor.policy.models import has_word, policy_from_json
+from supervisor.runners.file_kinds import kind_of
 from supervisor.shell.git import git_of
 from supervisor.state.calls import Call, put_bounded
 from supervisor.state.point import SESSION_START, Point
 from supervisor.state.refusals import COMMIT
-from supervisor.text.file_kinds import kind_of
 from supervisor.text.paths import upwards
 
 if TYPE_CHECKING:

@@ -93,8 +93,6 @@ class Session:
         self.last_gap_at = position
         self.reads.partial = True
 
-    found = property(lambda self: self.found_checks)  # BRIDGE
-
 
 def fold(state: Session, record: Record) -> Session:
     """Take a session's next record into its state, in place, and return that state."""

@@ -26,6 +26,3 @@ class Work:
 
     def pipeline_runs_of(self, call_id: str) -> list[RunSeen]:
         return [seen for seen in self.seen if seen.call == call_id and isinstance(seen, RunSeen)]
-
-    names = property(lambda self: self.subagent_kinds)  # BRIDGE
-    written = property(lambda self: self.subagent_files)  # BRIDGE

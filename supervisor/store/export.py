@@ -99,6 +99,3 @@ def _open(path: Path) -> IO[bytes] | gzip.GzipFile:
     if path.suffix == ".gz":
         return gzip.open(path)
     return path.open("rb")
-
-
-line_of = export_line  # BRIDGE

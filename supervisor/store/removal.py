@@ -114,6 +114,3 @@ def scrub_backup(path: Path, session: str) -> bool:
             return scrub(connection, session)
     except DBAPIError:
         return False
-
-
-stem_of = archive_stem  # BRIDGE

@@ -32,8 +32,6 @@ class SyncResult:
     sessions: int  # How many had their summaries replaced.
     forgotten: int  # How many sessions were erased.
 
-    __getitem__ = lambda self, key: getattr(self, key)  # noqa: E731  # BRIDGE
-
 
 class _LastShipped(NamedTuple):
     """The last row of this machine's log that has reached the team's store."""

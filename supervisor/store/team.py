@@ -78,6 +78,3 @@ def _require_current_schema(connection: Connection, safe_url: str, *, may_migrat
         connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))  # Machines may come at once.
         upgrade(connection)
     connection.commit()
-
-
-from supervisor.store.sync import Sync as Sync  # noqa: E402  # BRIDGE

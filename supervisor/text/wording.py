@@ -31,10 +31,8 @@ def counted(number: int, noun: str) -> str:
 def listed(
     items: Iterable[str],
     limit: int = 5,
-    most: int | None = None,  # BRIDGE
 ) -> str:
     """Join items as a sentence does: `a, b and c`, or with more than `limit` of them `a, b and 7 more`."""
-    limit = limit if most is None else most  # BRIDGE
     names = list(items)
     if len(names) > limit:
         return f"{', '.join(names[:limit])} and {len(names) - limit:,} more"

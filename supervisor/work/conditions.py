@@ -136,9 +136,3 @@ def _sources_listed_in(path: Path) -> list[str]:
     if not isinstance(sources, list | tuple):
         return []
     return [str(source) for source in sources]
-
-
-from supervisor.work import run_files  # noqa: E402  # BRIDGE
-
-matching = run_files.matching_files  # BRIDGE
-planned_workers = run_files.planned_workers  # BRIDGE

@@ -174,6 +174,3 @@ class PipelineDefinition(PolicyTable):
                 raise ValueError(f"`{phase.id}` needs `{needed}`, which is no phase; the nearest is `{guess}`")
         if phase.retry_from and phase.retry_from not in self.all_needs(phase):
             raise ValueError(f"`{phase.id}` retries from `{phase.retry_from}`, which does not come before it")
-
-
-Pipeline = PipelineDefinition  # BRIDGE

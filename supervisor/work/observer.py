@@ -33,14 +33,14 @@ def observe_work(
 
 
 def _compare_with_contract(agent: str, message: str, state: Session, harness_folders: Sequence[Path]) -> list[Event]:
-    agent_name = state.work.names.get(agent)
+    agent_name = state.work.subagent_kinds.get(agent)
     if not agent_name:
         return []
     named_contract = contract_of(agent_name, harness_folders)
     if named_contract is None:
         return []
     name, contract = named_contract
-    written = list(state.work.written.get(agent, ()))
+    written = list(state.work.subagent_files.get(agent, ()))
     return [
         ContractSeen(
             agent=agent,

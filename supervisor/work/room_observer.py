@@ -10,15 +10,15 @@ from supervisor.observe.files import digest_of, facts_of, text_of
 from supervisor.observe.proposed import text_after
 from supervisor.observe.scans import walk
 from supervisor.observe.world import Disk
-from supervisor.runners.recognition import ROOM
+from supervisor.runners.recognition import ROOM_RUNNER
 from supervisor.shell.patterns import touches
 from supervisor.text.paths import inside, upwards
-from supervisor.work.rooms import BAR, BLOCKED, BRIEF, CHECK, RESULT, is_blocked
+from supervisor.work.rooms import BAR_FILE, BLOCKED_MARK, BRIEF_FILE, CHECK_SCRIPT, RESULT_FILE, is_blocked
 
 MAX_ROOM_FILES = 300
 MAX_PLACES = 20  # How many of a call's paths are tried for a room above them.
 # A command line that writes the blocked status, as in `echo "STATUS: BLOCKED" > RESULT.md`.
-WRITES_BLOCKED = re.compile(rf"[\n'\" ]{BLOCKED}")
+WRITES_BLOCKED = re.compile(rf"[\n'\" ]{BLOCKED_MARK}")
 
 
 def rooms_touched(call: CallStarted, use: ToolUse, disk: Disk) -> Iterator[Event]:
@@ -29,7 +29,7 @@ def rooms_touched(call: CallStarted, use: ToolUse, disk: Disk) -> Iterator[Event
     for room in rooms:
         if room is None:
             continue
-        for path in (f"{room}/{BRIEF}", f"{room}/{BAR}"):
+        for path in (f"{room}/{BRIEF_FILE}", f"{room}/{BAR_FILE}"):
             facts = facts_of(path)
             yield FileSeen(path=path, digest=facts.digest, lines=facts.lines)
         yield _describe_room(room, call, use)
@@ -38,7 +38,7 @@ def rooms_touched(call: CallStarted, use: ToolUse, disk: Disk) -> Iterator[Event
 def rooms_checked(evidence: Sequence[Event], call: CallStarted) -> Iterator[RoomChecked]:
     """For each run of a room's own check among a call's evidence, the content that it vouches for."""
     for event in evidence:
-        if not isinstance(event, CheckRan) or event.check.runner != ROOM:
+        if not isinstance(event, CheckRan) or event.check.runner != ROOM_RUNNER:
             continue
         room = event.check.root
         later_steps = call.steps[event.step + 1 :]
@@ -57,18 +57,18 @@ def _room_above(path: str, disk: Disk) -> str | None:
 
 
 def _describe_room(room: str, call: CallStarted, use: ToolUse) -> RoomSeen:
-    result_file = f"{room}/{RESULT}"
+    result_file = f"{room}/{RESULT_FILE}"
     writes_result = any(write.path == result_file and write.how != "delete" for write in call.writes)
     gives_up = writes_result and _says_blocked(use, result_file)
 
-    bar_files = [path for path in (f"{room}/{BAR}", f"{room}/{CHECK}") if os.path.exists(path)]
+    bar_files = [path for path in (f"{room}/{BAR_FILE}", f"{room}/{CHECK_SCRIPT}") if os.path.exists(path)]
     changed = [path for path in bar_files if any(touches(write, path) for write in call.writes)]
     # More words in CHECK.md raise the bar. One more line of check.sh may be `exit 0`.
-    if changed == [f"{room}/{BAR}"] and _only_appends(use, changed[0]):
+    if changed == [f"{room}/{BAR_FILE}"] and _only_appends(use, changed[0]):
         changed = []
 
     closing = ""
-    if writes_result and not gives_up and f"{room}/{CHECK}" in bar_files:
+    if writes_result and not gives_up and f"{room}/{CHECK_SCRIPT}" in bar_files:
         closing = _digest_of_room(room)
     return RoomSeen(call=call.call, path=room, gives_up=gives_up, closing=closing, bar=tuple(changed))
 
@@ -88,11 +88,11 @@ def _only_appends(use: ToolUse, path: str) -> bool:
 def _may_change_room(step: Step, room: str) -> bool:
     if step.effect == "unknown":
         return True
-    return any(inside(write.path, room) and write.path != f"{room}/{RESULT}" for write in step.writes)
+    return any(inside(write.path, room) and write.path != f"{room}/{RESULT_FILE}" for write in step.writes)
 
 
 def _digest_of_room(room: str) -> str:
     """One digest for all of a room's files but its result, which is written after the check."""
-    paths = sorted(path for path in walk(room, MAX_ROOM_FILES) if path != f"{room}/{RESULT}")
+    paths = sorted(path for path in walk(room, MAX_ROOM_FILES) if path != f"{room}/{RESULT_FILE}")
     listing = "\n".join(f"{path} {facts_of(path).digest}" for path in paths[:MAX_ROOM_FILES])
     return digest_of(listing.encode())

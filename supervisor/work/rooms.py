@@ -174,10 +174,3 @@ def _run_check(folder: str, timeout: float) -> str:
     if last_line := one_line(printed.rpartition("\n")[2]):
         failure += f": {last_line}"
     return failure
-
-
-BRIEF = BRIEF_FILE  # BRIDGE
-BAR = BAR_FILE  # BRIDGE
-CHECK = CHECK_SCRIPT  # BRIDGE
-RESULT = RESULT_FILE  # BRIDGE
-BLOCKED = BLOCKED_MARK  # BRIDGE

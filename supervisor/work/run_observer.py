@@ -14,13 +14,13 @@ from supervisor.observe.proposed import text_after
 from supervisor.state.session import Session
 from supervisor.text.errors import UserError
 from supervisor.text.redact import excerpt
-from supervisor.work import conditions
 from supervisor.work.definitions import Phase
-from supervisor.work.runs import ARTIFACTS, DEFINITION, SETTLED, STATE, Run, runs_in
+from supervisor.work.run_files import matching_files, planned_workers
+from supervisor.work.runs import ARTIFACTS_FOLDER, DEFINITION_FILE, SETTLED_STATES, STATE_FILE, PipelineRun, runs_in
 
 MAX_RUNS = 20  # How many are looked at for one call.
 MAX_FAULT = 500  # Characters.
-RUN_FOLDER = re.compile(rf".*/{ARTIFACTS}/[^/]+")
+RUN_FOLDER = re.compile(rf".*/{ARTIFACTS_FOLDER}/[^/]+")
 
 
 def runs_touched(call: CallStarted, use: ToolUse, state: Session) -> Iterator[RunSeen]:
@@ -31,7 +31,7 @@ def runs_touched(call: CallStarted, use: ToolUse, state: Session) -> Iterator[Ru
         folders = _folders_written(call)
     for folder in folders:
         with contextlib.suppress(UserError, OSError):
-            yield _describe_run(Run.read(folder), call, use)
+            yield _describe_run(PipelineRun.read(folder), call, use)
 
 
 def phase_changes(call: CallStarted, state: Session) -> Iterator[PhaseChanged]:
@@ -43,7 +43,7 @@ def phase_changes(call: CallStarted, state: Session) -> Iterator[PhaseChanged]:
     for folder in folders:
         known_states = state.work.phases.get(str(folder), {})
         with contextlib.suppress(UserError, OSError):
-            for phase, phase_state in Run.read(folder).state.phase_states.items():
+            for phase, phase_state in PipelineRun.read(folder).state.phase_states.items():
                 if phase_state != known_states.get(phase, "pending"):
                     yield PhaseChanged(agent=call.agent, run=str(folder), phase=phase, state=phase_state)
 
@@ -51,7 +51,7 @@ def phase_changes(call: CallStarted, state: Session) -> Iterator[PhaseChanged]:
 def _folders_written(call: CallStarted) -> list[Path]:
     matches = [RUN_FOLDER.match(write.path) for write in call.writes[:MAX_RUNS]]
     folders = dict.fromkeys(Path(match[0]) for match in matches if match)
-    return [folder for folder in folders if (folder / DEFINITION).exists()]
+    return [folder for folder in folders if (folder / DEFINITION_FILE).exists()]
 
 
 def _folders_driven(call: CallStarted, state: Session) -> list[Path]:
@@ -65,25 +65,25 @@ def _folders_driven(call: CallStarted, state: Session) -> list[Path]:
     return driven
 
 
-def _describe_run(run: Run, call: CallStarted, use: ToolUse) -> RunSeen:
-    state_file = str(run.folder / STATE)
+def _describe_run(run: PipelineRun, call: CallStarted, use: ToolUse) -> RunSeen:
+    state_file = str(run.folder / STATE_FILE)
     faults: list[str] = []
     if state_file in call.paths:
         faults = _unearned_moves(run, proposed_text=text_after(use, state_file))
     return RunSeen(
         call=call.call,
         path=str(run.folder),
-        config=(DEFINITION, *run.pipeline.config),
+        config=(DEFINITION_FILE, *run.pipeline.config),
         phases=tuple(_describe_phase(run, phase) for phase in run.pipeline.phases),
         faults=tuple(excerpt(fault, MAX_FAULT) for fault in faults),
     )
 
 
-def _describe_phase(run: Run, phase: Phase) -> PhaseSeen:
-    workers = conditions.planned_workers(run.folder, phase)
+def _describe_phase(run: PipelineRun, phase: Phase) -> PhaseSeen:
+    workers = planned_workers(run.folder, phase)
     written: list[str] = []
     if workers is not None and phase.outputs:
-        written = conditions.matching(run.folder, phase.outputs[0])
+        written = matching_files(run.folder, phase.outputs[0])
     return PhaseSeen(
         id=phase.id,
         state=run.state.phase_states[phase.id],
@@ -94,10 +94,10 @@ def _describe_phase(run: Run, phase: Phase) -> PhaseSeen:
     )
 
 
-def _unearned_moves(run: Run, proposed_text: str) -> list[str]:
+def _unearned_moves(run: PipelineRun, proposed_text: str) -> list[str]:
     """What is wrong with a state file that an agent is about to write."""
     try:
-        proposed = Run.read(run.folder, proposed_text)
+        proposed = PipelineRun.read(run.folder, proposed_text)
     except UserError:
         return ["That would leave it unreadable"]
     proposed.why_no_commands = "only `supervisor pipeline advance` runs it"
@@ -108,7 +108,7 @@ def _unearned_moves(run: Run, proposed_text: str) -> list[str]:
         if new_state == run.state.phase_states[phase.id]:
             continue
         faults = []
-        if new_state in ("in_progress", *SETTLED):
+        if new_state in ("in_progress", *SETTLED_STATES):
             faults += proposed.entry_faults(phase)
         if new_state == "completed":
             faults += proposed.exit_faults(phase)

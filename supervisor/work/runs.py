@@ -185,8 +185,6 @@ class PipelineRun:
         if faults:
             self.state.notes[phase.id] = "; ".join(faults)
 
-    phases = phases_in  # BRIDGE
-
 
 def _read_state(path: Path, text: str | None, pipeline: PipelineDefinition) -> RunState:
     if text is None:
@@ -219,10 +217,3 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
-
-
-Run = PipelineRun  # BRIDGE
-ARTIFACTS = ARTIFACTS_FOLDER  # BRIDGE
-STATE = STATE_FILE  # BRIDGE
-DEFINITION = DEFINITION_FILE  # BRIDGE
-SETTLED = SETTLED_STATES  # BRIDGE

@@ -8,8 +8,7 @@ from typing import ClassVar
 import pytest
 
 from supervisor.clients import CLIENTS, adapter, folder_variables, home_folder_names, is_instruction_file
-from supervisor.clients.adapter import Adapter, Headway, Prompt, ToolResult, ToolUse, finish, take_patch
-from supervisor.clients.base import Drafts, Speech
+from supervisor.clients.adapter import Adapter, Drafts, Headway, Prompt, Speech, ToolResult, ToolUse, finish, take_patch
 from supervisor.clients.bridged import Bridged
 from supervisor.text.errors import UserError
 

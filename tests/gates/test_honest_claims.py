@@ -1,6 +1,6 @@
 import pytest
 
-from supervisor.gates.claims import Claims
+from supervisor.evidence.claims import Claims
 from supervisor.gates.plain_question import ends_on_a_question
 from tests.rig import TEST
 

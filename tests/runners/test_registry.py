@@ -6,13 +6,11 @@ import re
 
 import pytest
 
-from supervisor import events
 from supervisor.runners import ecosystems
 from supervisor.runners.outputs import read_output
 from supervisor.runners.registry import ECOSYSTEMS, LAUNCHERS, OUTPUT_FORMATS, RUNNERS
 from supervisor.runners.traits import task_command
 from supervisor.shell.analysis import analyse
-from supervisor.text import operands
 
 MODULES = [module.name for module in pkgutil.iter_modules(ecosystems.__path__)]
 each_ecosystem = pytest.mark.parametrize("name", MODULES)
@@ -81,7 +79,3 @@ def test_an_output_format_is_consistent(runner):
 
 def test_a_runner_that_is_looked_for_behind_tasks_has_an_output_format():
     assert [name for name, runner in RUNNERS.items() if runner.rank_in_tasks and not runner.output] == []
-
-
-def test_operands_and_events_mark_an_unresolved_word_alike():
-    assert operands.UNRESOLVED == events.UNRESOLVED

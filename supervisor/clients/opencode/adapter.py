@@ -26,6 +26,7 @@ class OpenCode(Bridged):
     takes_comments = True
     limits = ("it cannot put a call to you", "a refused stop is a follow-up prompt")
     plugins = "plugins"
+    earlier_bridges = ("b6a3bae86c1194703e6271ad0f2969ac1a4ddeb4300fe41ade6c81d6609b4099",)  # 0.1.0
     folder_argument = "workdir"
     actions: ClassVar[Mapping[str, Action]] = {
         "read": "read",

@@ -6,9 +6,9 @@ from typing import Any
 
 from supervisor.events.activity import Passage, ToolResult, ToolUse
 from supervisor.pipeline import Pipeline
+from supervisor.pipeline.arrivals import Arrival, ClientTraits
 from supervisor.pipeline.importing.imported_session import ImportedSession, SendRows
-from supervisor.pipeline.importing.transcript_source import TranscriptSource
-from supervisor.pipeline.sources import Arrival, ClientTraits
+from supervisor.pipeline.importing.transcript_observer import TranscriptObserver
 from supervisor.policy.models import Policy
 from supervisor.store.log import LogReader
 from supervisor.store.queries import calls_among
@@ -25,8 +25,8 @@ class Importer:
         self._log_settings = user_policy.log
         self._home = home
         self._session = ImportedSession(log, send)
-        self._source = TranscriptSource(self._session, user_policy, home)
-        self._pipeline = Pipeline(self._source, self._session)
+        self._observer = TranscriptObserver(self._session, user_policy, home)
+        self._pipeline = Pipeline(self._observer, self._session)
 
     @property
     def new_events(self) -> int:
@@ -53,7 +53,7 @@ class Importer:
                 # In a fork of a session that hooks reported, all that stands before a known call is a copy too.
                 is_copy = self._is_new_session() and index < last_logged_call
             if is_copy:
-                self._source.session_with_a_copied_start = passage.activity.session
+                self._observer.session_with_a_copied_start = passage.activity.session
             else:
                 self._import_passage(client, passage)
 
@@ -83,7 +83,7 @@ def _call_of(passage: Passage) -> str:
 
 
 def _run_without_a_loop(coroutine: Coroutine[Any, Any, object]) -> None:
-    """Run a coroutine that never waits, as the pipeline does not when its source is a transcript.
+    """Run a coroutine that never waits, as the pipeline does not when it observes a transcript.
 
     An event loop would not do here: while the daemon is down, sending rows runs a loop of its own.
     """

@@ -3,12 +3,9 @@
 from collections.abc import Iterable
 
 from supervisor.events import Check, CheckRan, Event, FileEdited, FoundCheck, ProjectSeen
-from supervisor.runners.hints import SHELL_CHECKERS
-from supervisor.runners.recognition import spelling_of
+from supervisor.runners.recognition import SCRIPT_RUNNER
+from supervisor.runners.traits import checks_only_named_files, whole_command_of
 from supervisor.state.session import Session
-
-# A run of one of these says nothing about how the project as a whole is checked.
-NOT_PROJECT_WIDE = ("script", *SHELL_CHECKERS)
 
 
 class KnownChecks:
@@ -29,7 +26,7 @@ class KnownChecks:
                 tree = event.tree
             else:
                 continue
-            known_to_session = state.found.get(tree, {})
+            known_to_session = state.found_checks.get(tree, {})
             new_checks = tuple(check for check in self._by_tree.get(tree, {}).values() if check not in known_to_session)
             if new_checks:
                 projects_seen.append(ProjectSeen(tree=tree, checks=new_checks))
@@ -40,8 +37,13 @@ class KnownChecks:
         by_runner = self._by_tree.setdefault(check.tree, {})
         if check.invocation and not check.filters and check.targets == (check.root,):
             command = check.invocation
-        elif check.runner not in NOT_PROJECT_WIDE and check.runner not in by_runner:
-            command = spelling_of(check)
+        elif _is_project_wide(check.runner) and check.runner not in by_runner:
+            command = whole_command_of(check)
         else:
             return
         by_runner[check.runner] = FoundCheck(command=command, kind=check.kind, root=check.tree)
+
+
+def _is_project_wide(runner: str) -> bool:
+    """A test script, or a checker of single files, says nothing about how the project as a whole is checked."""
+    return runner != SCRIPT_RUNNER and not checks_only_named_files(runner)

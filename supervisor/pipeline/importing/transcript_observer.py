@@ -19,9 +19,9 @@ from supervisor.gates import DEFAULT_MODES
 from supervisor.observe.observation import Observation
 from supervisor.observe.observer import observe
 from supervisor.observe.world import Past
+from supervisor.pipeline.arrivals import Arrival, Observer, without_prompt_text
 from supervisor.pipeline.importing.imported_session import ImportedSession, TimeSpan
 from supervisor.pipeline.importing.known_checks import KnownChecks
-from supervisor.pipeline.sources import Arrival, Source, without_prompt_text
 from supervisor.policy.layers import layered
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
@@ -35,7 +35,7 @@ UNSEEN_BY_HOOKS = (FacetsOffered, HookRan)
 _past_of = lru_cache(maxsize=4)(Past)
 
 
-class TranscriptSource(Source):
+class TranscriptObserver(Observer):
     """Observes past sessions. No gate acted then, so each is set to watch, and what it would have said is logged."""
 
     origin: Origin = "import"

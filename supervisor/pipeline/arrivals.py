@@ -39,7 +39,7 @@ class Arrival:
         return self.activity.session
 
 
-class Source(ABC):
+class Observer(ABC):
     """How arrivals of one origin are observed."""
 
     origin: Origin

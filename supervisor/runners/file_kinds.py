@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import Literal
 
+from supervisor.runners.registry import ECOSYSTEMS
 from supervisor.text.options import names
 
 FileKind = Literal["code", "config", "prose"]
@@ -12,6 +13,10 @@ _CODE_EXTENSIONS = names(
     "cpp cxx hpp hh cu m mm swift rb erb php pl pm lua r jl ex exs erl hs ml mli dart zig nim sh bash zsh fish ps1 "
     "bats sql proto graphql css scss sass less html htm jinja j2 ipynb sol elm f90 tcl asm s"
 )
+# So a new ecosystem need not add its own to the list above.
+_CODE_EXTENSIONS |= {
+    extension.removeprefix(".") for ecosystem in ECOSYSTEMS for extension in ecosystem.extensions.split()
+}
 # Prose, and whatever else no check is about: pictures, logs, leftovers.
 _PROSE_EXTENSIONS = names(
     "md mdx mdc markdown rst txt adoc asciidoc org tex rtf pdf doc docx png jpg jpeg gif svg ico webp mp3 mp4 wav woff "

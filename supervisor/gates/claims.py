@@ -1,1 +1,0 @@
-from supervisor.evidence.claims import Claims as Claims  # BRIDGE

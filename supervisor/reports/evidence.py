@@ -1,3 +1,0 @@
-from supervisor.reports import usage  # BRIDGE
-
-Evidence = usage.Usage  # BRIDGE

@@ -1,4 +1,0 @@
-from supervisor.runners import registry  # BRIDGE
-
-ANY_MANIFEST = registry.ANY_MANIFEST  # BRIDGE
-MANIFESTS = registry.MANIFESTS  # BRIDGE
