@@ -11,32 +11,5 @@ treat no tool specially.
     outputs      what does a check's output say?
     traits       what the rules of evidence need to know about a runner
 
-To add an ecosystem
--------------------
-
-1. Write a module in `ecosystems/`. `elixir.py` is a small one to copy. This is enough for a `.gleam` file to owe a
-   check, and for `gleam test` to count as one, to be understood behind a pipe, and to be suggested:
-
-       from supervisor.runners.vocabulary import Ecosystem, OutputFormat, Runner, SuggestionRule
-
-       ECOSYSTEM = Ecosystem(
-           runners=(
-               Runner(
-                   name="gleam",
-                   kind="test",
-                   commands=("gleam test",),
-                   manifests=("gleam.toml",),
-                   output=OutputFormat(
-                       success=r"[1-9]\\d* passed, no failures",
-                       failure=r"\\d+ passed, \\d+ failures",
-                       one_summary=True,
-                   ),
-               ),
-           ),
-           suggestion_rules=(SuggestionRule(marker="gleam.toml", command="gleam test", kind="test"),),
-           extensions=".gleam",
-       )
-
-2. Import it in `registry.py`, and add it to `ECOSYSTEMS` there. `tests/runners/test_registry.py` checks its rows.
-
+A new ecosystem is one module in `ecosystems/`, and its entry in `registry`. docs/extending.md has an example.
 """
