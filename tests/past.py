@@ -10,17 +10,21 @@ from tests.rig import write
 
 
 def facet(name, body="", **keys):
+    """Return the text of a skill, agent or rule, with `keys` in its front matter."""
     lines = "".join(f"{key}: {value}\n" for key, value in {"name": name, "description": f"For {name}.", **keys}.items())
     return f"---\n{lines}---\n{body or f'All about {name}.'}\n"
 
 
 def aged(folder, files, days=80):
+    """Write files that were last changed so many days ago."""
     write(folder, files)
     for name in files:
         os.utime(folder / name, (time.time() - days * 86400,) * 2)
 
 
 class Past:
+    """A session in `folder`, built up record by record. `save` writes its transcript where `import` looks."""
+
     def __init__(self, home, folder, days_ago=1, prompt="Tidy the cart."):
         self.home, self.folder, self.session, self.records = home, folder, str(uuid.uuid4()), []
         self.time = datetime.datetime.now(datetime.UTC) - datetime.timedelta(days=days_ago)

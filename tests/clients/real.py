@@ -94,7 +94,7 @@ def omp(home, url, prompt):
 
 
 def run(client, project, scripts, adjust=lambda command: command):
-    """The requests that the model got."""
+    """Run a client in a project against the scripted model, and return the requests that the model got."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]

@@ -88,6 +88,17 @@ def gemini(text, calls):
 WIRES = {"/messages": anthropic, "/chat/completions": chat, "/responses": responses, "GenerateContent": gemini}
 
 
+def event_stream(wire, turn):
+    """Yield the lines that say one turn of the model as server-sent events."""
+    events = wire(turn, []) if isinstance(turn, str) else wire("", turn)
+    for event in events:
+        if "type" in event:
+            yield f"event: {event['type']}\n"
+        yield f"data: {json.dumps(event)}\n\n"
+    if wire is chat:
+        yield "data: [DONE]\n\n"
+
+
 class Model(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -98,14 +109,10 @@ class Model(BaseHTTPRequestHandler):
         if request.get("tools"):
             self.server.requests.append(request)
             turn = self.next_turn(request.get("messages") or request.get("input") or request["contents"]) or turn
-        events = wire(turn, []) if isinstance(turn, str) else wire("", turn)
-        frames = (
-            f"event: {event.get('type')}\n" * ("type" in event) + f"data: {json.dumps(event)}\n\n" for event in events
-        )
-        return self.answer("text/event-stream", "".join(frames) + "data: [DONE]\n\n" * (wire is chat))
+        return self.answer("text/event-stream", "".join(event_stream(wire, turn)))
 
     def next_turn(self, messages):
-        """Of the script whose prompt the conversation has first."""
+        """Take the next turn from the script whose prompt comes first in the conversation."""
         for text in (json.dumps(message) for message in messages if message.get("role") == "user"):
             for prompt, turns in self.server.scripts.items():
                 if prompt in text:

@@ -45,8 +45,11 @@ def test_a_full_disk_blocks_nothing_then_or_later(home, request, spool_has_room)
     resource.prlimit(home.pid(), resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     assert not agent.change().refusal
     texts = [each.event.text for each in agent.records if isinstance(each.event, Prompted)]
-    assert texts == ["Tidy the cart."] + ["Said while it was full."] * spool_has_room
-    assert spool_has_room or any(isinstance(each.event, Gap) for each in agent.records)
+    if spool_has_room:
+        assert texts == ["Tidy the cart.", "Said while it was full."]
+    else:
+        assert texts == ["Tidy the cart."]
+        assert any(isinstance(record.event, Gap) for record in agent.records)
 
 
 def test_a_read_only_home_blocks_nothing_and_changes_nothing(home, request):
