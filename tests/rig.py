@@ -128,9 +128,13 @@ class Home:
     def __exit__(self, *exception):
         self.close()
 
-    def cli(self, *args, cwd=None, expect=0):
-        """Run `supervisor`, and return all that it printed. `expect` is its exit status, or None for any."""
-        command = [self.programs / "supervisor", *map(str, args)]
+    def cli(self, *args, cwd=None, expect=0, stand_in=False):
+        """Run `supervisor`, and return all that it printed. `expect` is its exit status, or None for any.
+
+        `stand_in` saves an end-to-end test the second that a command would cost which only sets the scene.
+        """
+        programs = warm.programs() if stand_in else self.programs
+        command = [programs / "supervisor", *map(str, args)]
         done = subprocess.run(
             command, cwd=cwd or self.root, env=self.environment, input="", capture_output=True, text=True
         )

@@ -23,9 +23,10 @@ from tests.rig import CHECKOUT, RULES, TEST, Project, eventually, need, write
 pytestmark = pytest.mark.end_to_end
 
 
-def test_kills_under_load_lose_and_double_nothing():
+def test_kills_under_load_lose_and_double_nothing(request):
+    rounds = 4 if request.config.getoption("--all") else 2
     with new_home() as home:
-        counts = kill_under_load(home, rounds=4)
+        counts = kill_under_load(home, rounds=rounds)
     assert counts["sent"] > 0
     assert [counts[fault] for fault in ("lost", "doubled", "out of order", "damaged")] == [0] * 4
 
@@ -54,7 +55,7 @@ def test_a_full_disk_blocks_nothing_then_or_later(home, request, spool_has_room)
 
 def test_a_read_only_home_blocks_nothing_and_changes_nothing(home, request):
     home.policy(RULES)
-    home.cli("start")
+    home.cli("start", stand_in=True)
     control.stop(home.places)
     before = home.places.database.read_bytes()
     script = 'mount --bind "$HOME" "$HOME" && mount -o remount,bind,ro "$HOME" && exec "$@"'
@@ -116,7 +117,7 @@ def test_a_damaged_log_is_set_aside_and_salvaged(home, log_of_5000, damage, leas
     damage(home.places.database)
     damaged = home.places.database.read_bytes()
     home.cli("start")
-    eventually(lambda: home.cli("sessions", expect=None) and list(home.places.backups.glob("damaged-*")))
+    eventually(lambda: home.cli("sessions", expect=None, stand_in=True) and list(home.places.backups.glob("damaged-*")))
     assert Project(home).agent().change().refusal
     (aside,) = home.places.backups.glob("damaged-*/log.db")
     assert aside.read_bytes().count(b"skill-") >= damaged.count(b"skill-")
@@ -198,7 +199,7 @@ def test_a_migration_that_is_killed_half_way_is_undone_and_has_a_backup(home):
 
 
 def test_a_log_from_a_newer_version_is_refused_and_left_alone(home):
-    home.cli("sessions")
+    home.cli("sessions", stand_in=True)
     database = sqlite3.connect(home.places.database, isolation_level=None)
     database.execute("UPDATE alembic_version SET version_num = '9999'")
     database.close()

@@ -53,7 +53,6 @@ def test_a_kill_between_any_two_steps_changes_no_decision(home):
     assert story(lambda: (home.kill(), home.cli("start"))) == undisturbed
 
 
-@pytest.mark.end_to_end
 def test_one_instance_private_files_and_a_clean_end(home):
     home.cli("start")
     assert f"running already, as pid {home.pid()}" in home.cli("daemon", expect=2)

@@ -82,7 +82,6 @@ def test_uninstall_takes_out_only_ours_from_settings_that_have_changed(home):
     assert json.loads((home.claude / "settings.json").read_text()) == {"model": "haiku", "permissions": permissions}
 
 
-@pytest.mark.end_to_end
 def test_only_tiers_tools_and_templates_are_rewritten(home, source):
     write(
         home.places.config,

@@ -67,6 +67,7 @@ def test_the_starter_harness_has_no_fault_and_a_rule_for_every_gate(shared_home)
     assert {gate.rule for gate in GATES} <= {path.stem for path in (CHECKOUT / "facets/rules").iterdir()}
 
 
+@pytest.mark.end_to_end
 def test_leaks_are_found_in_a_folder_and_stop_a_commit(home):
     write(
         home.places.config,

@@ -77,8 +77,8 @@ def test_racing_shims_start_one_daemon_and_lose_nothing(home):
 
 
 def test_after_stop_calls_go_through_are_spooled_and_told_once(home):
-    home.cli("start")
-    home.cli("stop")
+    home.cli("start", stand_in=True)
+    home.cli("stop", stand_in=True)
     replies = [home.hook(prompt(text)).stdout for text in ("one", "two", "three")]
     assert [b"not answering" in reply for reply in replies] == [True, False, False]
     assert control.status(home.places) is None
@@ -92,7 +92,7 @@ def test_after_stop_calls_go_through_are_spooled_and_told_once(home):
 def test_closed_refuses_edits_and_commands_but_nothing_else(home):
     home.policy('on_failure = "closed"\n')
     agent = Project(home).agent()
-    home.cli("stop")
+    home.cli("stop", stand_in=True)
     assert "not answering" in agent.change().refusal
     assert agent.propose("make").refusal
     assert not any(heard.refusal for heard in (agent.read("cart.py"), agent.prompt("Go on."), agent.stop()))

@@ -18,6 +18,7 @@ def install(home, *more, expect=0):
     return home.cli("install", "--apply", "--no-service", *more, expect=expect)
 
 
+@pytest.mark.end_to_end
 def test_the_plan_is_a_diff_and_writes_nothing(home):
     write(home.claude, {"settings.json": LIVED_IN})
     before = sorted(home.path.rglob("*"))
@@ -46,7 +47,6 @@ def test_install_keeps_what_was_there_and_uninstall_restores_it(home, saved):
     assert not home.json("status", expect=1)["running"]
 
 
-@pytest.mark.end_to_end
 def test_uninstall_keeps_what_the_user_added_meanwhile(home):
     install(home, "--status-line")
     settings = json.loads((home.claude / "settings.json").read_text())

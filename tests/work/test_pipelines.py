@@ -143,8 +143,8 @@ def test_a_command_gate_runs_only_in_a_trusted_project(home):
     project.write(
         {"pipelines/own.yaml": "name: own\nphases: [{id: a, on_failure: retry, gates: [command: touch ran]}]"}
     )
-    home.cli("pipeline", "start", "own", "--run", "r", cwd=project.path)
+    home.cli("pipeline", "start", "own", "--run", "r", cwd=project.path, stand_in=True)
     assert "supervisor trust" in home.cli("pipeline", "advance", cwd=project.path, expect=1)
     assert not (project.path / "artifacts/r/ran").exists()
-    home.cli("trust", project.path)
+    home.cli("trust", project.path, stand_in=True)
     assert home.json("pipeline", "advance", cwd=project.path)["phase_states"] == {"a": "completed"}
