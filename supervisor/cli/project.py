@@ -1,4 +1,4 @@
-"""Diagnosis the project that a command is run in."""
+"""Finding the project that a command is run in."""
 
 from pathlib import Path
 

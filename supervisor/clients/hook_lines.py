@@ -14,7 +14,7 @@ from supervisor.files.json_file import JsonFile
 from supervisor.text.errors import UserError
 
 TIMEOUT_SECONDS = 15  # Beyond the shim's own longest deadline.
-# The shim and then a client's name. Either follows the other, as in `"/path/supervisor-hook" codex`, or the path is put
+# The shim and then a client's name. The name follows at once, as in `"/path/supervisor-hook" codex`, or the path is put
 # into a variable first, as in `h="/path/supervisor-hook"; … exec "$h" claude`.
 _OUR_COMMAND = re.compile(r"(?:^|[/\s\"])supervisor-hook(?:\"?;.*|\"?) (?:claude|codex|gemini)\b")
 

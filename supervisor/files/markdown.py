@@ -106,7 +106,7 @@ class Document:
         return f"---\n{yaml_text}---\n{self.body}"
 
     def prose(self) -> Iterator[tuple[int, str]]:
-        """Yield the body's lines outside code blocks, each after its number in the file."""
+        """Yield (number in the file, text) for each of the body's lines outside code blocks."""
         first_number = self.text.count("\n") - self.body.count("\n") + 1
         open_fence = ""
         for number, line in enumerate(self.body.split("\n"), start=first_number):
@@ -120,7 +120,7 @@ class Document:
                 yield number, line
 
     def imports(self) -> Iterator[tuple[int, str]]:
-        """Yield the paths that the prose imports with `@path`, each after the number of its line."""
+        """Yield (line number, path) for each `@path` import in the prose."""
         for number, line in self.prose():
             if "@" not in line:
                 continue

@@ -29,7 +29,7 @@ def text_from(content: bytes, name: str | Path) -> str:
 
 
 def read_text(path: Path) -> str:
-    """Raises UserError where the file is no text, and OSError where it cannot be read."""
+    """Read a file as `decode_text` does. Raises UserError where it is no text, and OSError where it is unreadable."""
     return text_from(path.read_bytes(), path)
 
 
@@ -45,7 +45,7 @@ class VerbatimText:
 
     @classmethod
     def decode(cls, content: bytes, errors: str = "strict") -> "VerbatimText":
-        """Raises UnicodeError where `content` is not UTF-8, unless `errors` says otherwise."""
+        """Decode a file's content. Raises UnicodeError where it is not UTF-8, unless `errors` says otherwise."""
         return cls(content.decode("utf-8-sig", errors), has_bom=content.startswith(BYTE_ORDER_MARK.encode()))
 
     @property

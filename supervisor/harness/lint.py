@@ -23,7 +23,7 @@ _MILLISECONDS_PER_SECOND = 1000
 _SUSPICIOUS_TIMEOUT = 1000  # A timeout of this or more was probably meant as milliseconds.
 _COPIED_SHARE = 0.9
 
-# An order: a line that starts with one, as in `- Never push` or `1. **Always** test`, or one in capitals anywhere.
+# A norm, that is, an order: at a line's start, as in `- Never push` or `1. **Always** test`, or anywhere in capitals.
 _NORM = re.compile(r"^\W*(?:\d+\. )?\W*(?i:always|never|do not|don't|you must)\b|\b(?:MUST|NEVER|ALWAYS)\b")
 # How a hook says what it is for: `rule: NAME`, `the no-force rule`, `rules/NAME.md` or `infrastructure`.
 _NAMES_A_RULE = re.compile(r"\brule: *\S|\w-\w+ rule\b|\brules/[\w/-]+\.md|\binfrastructure\b", re.IGNORECASE)

@@ -25,7 +25,7 @@ _FIX_OPTIONS = names(
 )
 _REPORT_ONLY_OPTIONS = names("--check --check-only --diff --verify-no-changes -check")
 
-# An operand that asks for all tests, and so is no filter.
+# An operand that asks for all tests, as in `unittest discover`, and so is no filter.
 _ALL_TESTS = "discover"
 
 # The name of a script that runs tests: `test`, `run_tests.sh`, `test_calc.py`, `calc.test.js`.

@@ -43,7 +43,8 @@ class OutputFormat(NamedTuple):
 class Runner(NamedTuple):
     """A program that checks code: a test runner, a type checker, a linter or a compiler.
 
-    Several rows may share a name, where its commands take different options. The first row then says all the rest.
+    Several rows may share a name, where its commands take different options. Each row then reads its own commands'
+    arguments, and whatever is looked up by the name, such as the output format, comes from the first row that has it.
     """
 
     name: str  # It is stored in the log, so it never changes.

@@ -84,7 +84,7 @@ class _VerdictReader:
             self._status = None
         self._cut_short = cut_short
         self._expectations = expectations
-        self._max_line_count = _line_count(output) + _TRIMMED_LINES
+        self._max_line_count = _line_count(output) + _TRIMMED_LINES  # The most lines that can have been printed.
 
         echoes = read_echoes(steps, output)
         self._passed_by_echo = echoes.passed_by_step

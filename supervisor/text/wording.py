@@ -28,10 +28,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}s"
 
 
-def listed(
-    items: Iterable[str],
-    limit: int = 5,
-) -> str:
+def listed(items: Iterable[str], limit: int = 5) -> str:
     """Join items as a sentence does: `a, b and c`, or with more than `limit` of them `a, b and 7 more`."""
     names = list(items)
     if len(names) > limit:

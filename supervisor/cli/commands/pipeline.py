@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 
 _RunName = Annotated[str | None, typer.Argument(metavar="RUN", help="The run's name. By default, the latest run.")]
+# Why `status` skips `command` conditions. Their faults quote this, and are told from real ones by it.
 _COMMAND_SKIPPED = "only `advance` runs commands"
 
 

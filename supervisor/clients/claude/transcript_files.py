@@ -17,8 +17,8 @@ from supervisor.clients.history import ReadingStats, Transcript
 _MAX_LINE_BYTES = 64 * 1024 * 1024
 _BUFFER_BYTES = 256 * 1024
 
-# A record after its time, which is that of the record before it if it has none of its own. There is one for every line,
-# and a named tuple would make an import measurably slower.
+# The pair (time, record). A record with no time of its own gets that of the one before it. Every line makes such a
+# pair, so a named tuple would make an import measurably slower.
 TimedRecord = tuple[float, Fields]
 
 

@@ -230,7 +230,8 @@ _RUNNERS = (
     ),
     Runner(name="oxlint", kind="lint", commands=("oxlint",)),
     Runner(name="stylelint", kind="lint", commands=("stylelint",)),
-    Runner(name="compile", kind="build", commands=("node --check",)),  # Its output is read like that of Python's.
+    # It shares its name with Python's `compile`, and so has that row's output format.
+    Runner(name="compile", kind="build", commands=("node --check",)),
 )
 
 _FORMATTERS = (
