@@ -41,11 +41,11 @@ class Layers:
     def inputs(self) -> list[Path]:
         """Every file that bears on what is installed."""
         sources: list[Path] = []
-        tables = [self.places.profile, self.places.models]
+        toml_files = [self.places.profile, self.places.models]
         for layer in self.folders:
             sources += _sources_in(layer)
-            tables += [layer / SETTINGS_FILE, layer / MODELS_FILE]
-        return sources + [table for table in tables if table.exists()]
+            toml_files += [layer / SETTINGS_FILE, layer / MODELS_FILE]
+        return sources + [path for path in toml_files if path.exists()]
 
     @cached_property
     def origins(self) -> dict[str, Path]:

@@ -21,7 +21,7 @@ _CODE_SPAN_TEXT = re.compile(r"`([^`\n]+)`")
 _FOLDER_PATH = re.compile(r"[\w./*-]+/[*/]*")  # Such as `migrations/` or `src/api/**`.
 
 
-class _Topic(NamedTuple):
+class _Technology(NamedTuple):
     """A technology that a rule may be about. Each field is a list with spaces between its items."""
 
     names: str
@@ -29,28 +29,30 @@ class _Topic(NamedTuple):
     programs: str
 
 
-_TOPICS = (
-    _Topic(names="python pytest django fastapi", paths="*.py *.pyi", programs="python pytest uv pip poetry ruff mypy"),
-    _Topic(
+_TECHNOLOGIES = (
+    _Technology(
+        names="python pytest django fastapi", paths="*.py *.pyi", programs="python pytest uv pip poetry ruff mypy"
+    ),
+    _Technology(
         names="typescript javascript node react vue angular",
         paths="*.{js,jsx,ts,tsx,mjs,vue}",
         programs="node npm pnpm yarn bun tsc",
     ),
-    _Topic(names="golang", paths="*.go", programs="go"),
-    _Topic(names="rust cargo", paths="*.rs", programs="cargo"),
-    _Topic(names="java kotlin gradle maven", paths="*.{java,kt,kts}", programs="mvn gradle"),
-    _Topic(names="ruby rails", paths="*.{rb,erb}", programs="ruby bundle rails rspec"),
-    _Topic(names="php laravel", paths="*.php", programs="php composer"),
-    _Topic(names="swift", paths="*.swift", programs="swift xcodebuild"),
-    _Topic(names="csharp fsharp dotnet", paths="*.{cs,fs,csproj}", programs="dotnet"),
-    _Topic(names="cpp cmake", paths="*.{c,cc,cpp,h,hpp}", programs="cmake ctest"),
-    _Topic(names="dart flutter", paths="*.dart", programs="dart flutter"),
-    _Topic(names="perl", paths="*.{pl,pm}", programs="perl"),
-    _Topic(names="css html", paths="*.{css,scss,html}", programs=""),
-    _Topic(names="sql postgres mysql", paths="*.sql", programs="psql mysql sqlite3"),
-    _Topic(names="terraform", paths="*.tf", programs="terraform tofu"),
-    _Topic(names="docker", paths="Dockerfile* *compose*.{yml,yaml}", programs="docker"),
-    _Topic(names="kubernetes k8s helm", paths="k8s helm charts", programs="kubectl helm"),
+    _Technology(names="golang", paths="*.go", programs="go"),
+    _Technology(names="rust cargo", paths="*.rs", programs="cargo"),
+    _Technology(names="java kotlin gradle maven", paths="*.{java,kt,kts}", programs="mvn gradle"),
+    _Technology(names="ruby rails", paths="*.{rb,erb}", programs="ruby bundle rails rspec"),
+    _Technology(names="php laravel", paths="*.php", programs="php composer"),
+    _Technology(names="swift", paths="*.swift", programs="swift xcodebuild"),
+    _Technology(names="csharp fsharp dotnet", paths="*.{cs,fs,csproj}", programs="dotnet"),
+    _Technology(names="cpp cmake", paths="*.{c,cc,cpp,h,hpp}", programs="cmake ctest"),
+    _Technology(names="dart flutter", paths="*.dart", programs="dart flutter"),
+    _Technology(names="perl", paths="*.{pl,pm}", programs="perl"),
+    _Technology(names="css html", paths="*.{css,scss,html}", programs=""),
+    _Technology(names="sql postgres mysql", paths="*.sql", programs="psql mysql sqlite3"),
+    _Technology(names="terraform", paths="*.tf", programs="terraform tofu"),
+    _Technology(names="docker", paths="Dockerfile* *compose*.{yml,yaml}", programs="docker"),
+    _Technology(names="kubernetes k8s helm", paths="k8s helm charts", programs="kubectl helm"),
 )
 
 
@@ -75,11 +77,11 @@ def _trigger_from_title(facet: Facet) -> RequiredRead | None:
     words: list[str] = []
     paths: list[str] = []
     programs: list[str] = []
-    for topic in _TOPICS:
-        if title_words.intersection(topic.names.split()):
-            words += topic.names.split()
-            paths += topic.paths.split()
-            programs += topic.programs.split()
+    for technology in _TECHNOLOGIES:
+        if title_words.intersection(technology.names.split()):
+            words += technology.names.split()
+            paths += technology.paths.split()
+            programs += technology.programs.split()
 
     # Any other word of the title counts if the text uses it as a program or as a folder.
     code_spans = _CODE_SPAN_TEXT.findall(facet.document.body)

@@ -8,15 +8,13 @@ from supervisor.text.options import names
 
 FileKind = Literal["code", "config", "prose"]
 
-_CODE_EXTENSIONS = names(
+_COMMON_CODE_EXTENSIONS = names(
     "py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt kts scala groovy clj cljs cs fs vb c h cc "
     "cpp cxx hpp hh cu m mm swift rb erb php pl pm lua r jl ex exs erl hs ml mli dart zig nim sh bash zsh fish ps1 "
     "bats sql proto graphql css scss sass less html htm jinja j2 ipynb sol elm f90 tcl asm s"
 )
-# So a new ecosystem need not add its own to the list above.
-_CODE_EXTENSIONS |= {
-    extension.removeprefix(".") for ecosystem in ECOSYSTEMS for extension in ecosystem.extensions.split()
-}
+_ECOSYSTEM_EXTENSIONS = names(" ".join(ecosystem.extensions for ecosystem in ECOSYSTEMS))  # Each with its dot.
+_CODE_EXTENSIONS = _COMMON_CODE_EXTENSIONS | {extension.removeprefix(".") for extension in _ECOSYSTEM_EXTENSIONS}
 # Prose, and whatever else no check is about: pictures, logs, leftovers.
 _PROSE_EXTENSIONS = names(
     "md mdx mdc markdown rst txt adoc asciidoc org tex rtf pdf doc docx png jpg jpeg gif svg ico webp mp3 mp4 wav woff "

@@ -202,11 +202,11 @@ class _Walker:
             # The paths on which `item` runs, and those that skip it and keep the status that they have.
             if operator == "&&":
                 entered = status.zero
-                short_cut = failure(status.nonzero)
+                short_circuit = failure(status.nonzero)
             else:
                 entered = status.nonzero
-                short_cut = success(status.zero)
-            skipped = short_cut.regardless
+                short_circuit = success(status.zero)
+            skipped = short_circuit.regardless
             if skipped is not None:
                 entered = unsure(entered)
 
@@ -215,11 +215,11 @@ class _Walker:
             is_last = number == len(node.rest)
             item_status = self._walk(item, entered, scope, tested=tested or not is_last)
             scope.join_variables(variables_before, own_path=item_status.regardless, other_path=skipped)
-            status = merged([short_cut, item_status])
+            status = merged([short_circuit, item_status])
 
             # Where `item` was skipped, PIPESTATUS is still that of what came before. We follow that only in `a && b`.
             if only_simple_so_far and operator == "&&" and entered is not None:
-                scope.pipe_statuses = tuple(merged([short_cut, piped]) for piped in scope.pipe_statuses)
+                scope.pipe_statuses = tuple(merged([short_circuit, piped]) for piped in scope.pipe_statuses)
                 only_simple_so_far = isinstance(item, syntax.Simple)
             else:
                 scope.pipe_statuses = ()

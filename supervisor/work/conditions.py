@@ -51,7 +51,7 @@ def condition_faults(folder: Path, conditions: Iterable[Condition], why_no_comma
 def _faults_of(folder: Path, condition: Condition, why_no_commands: str) -> Iterator[str]:
     yield from missing_file_faults(folder, condition.exists)
     if condition.count:
-        yield from _count_faults(folder, condition.count)
+        yield from _file_count_faults(folder, condition.count)
     if condition.valid:
         yield from _schema_faults(folder, condition.valid)
     if condition.threshold:
@@ -62,7 +62,7 @@ def _faults_of(folder: Path, condition: Condition, why_no_commands: str) -> Iter
         yield from _command_faults(folder, condition.command, why_no_commands)
 
 
-def _count_faults(folder: Path, wanted: FileCount) -> Iterator[str]:
+def _file_count_faults(folder: Path, wanted: FileCount) -> Iterator[str]:
     count = len(matching_files(folder, wanted.files))
     if count < wanted.at_least:
         yield f"{wanted.files} has {counted(count, 'file')}, not {wanted.at_least}"

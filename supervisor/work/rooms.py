@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from supervisor.files.text import decode_text
+from supervisor.files.text import BYTE_ORDER_MARK, decode_text
 from supervisor.observe import processes
 from supervisor.text.errors import UserError
 from supervisor.text.wording import one_line
@@ -61,7 +61,7 @@ class Room:
 def is_blocked(result: str) -> bool:
     """Whether the text of a result says that the task is blocked."""
     # The text may come straight from a tool call, with its byte order mark still in place.
-    return result.lstrip("\ufeff \r\n#*").startswith(BLOCKED_MARK)
+    return result.lstrip(f"{BYTE_ORDER_MARK} \r\n#*").startswith(BLOCKED_MARK)
 
 
 def scaffold(folder: Path) -> None:

@@ -12,7 +12,7 @@ from supervisor.text.errors import UserError
 
 app = typer.Typer()
 
-_USUAL_ROW_LIMIT = 30
+_DEFAULT_ROW_LIMIT = 30
 
 
 @app.command()
@@ -23,7 +23,7 @@ def backtest(
     ] = False,
     since: Since = None,
     everything: Annotated[
-        bool, typer.Option("--all", help=f"List every changed decision, not just {_USUAL_ROW_LIMIT}.")
+        bool, typer.Option("--all", help=f"List every changed decision, not just {_DEFAULT_ROW_LIMIT}.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -53,5 +53,5 @@ def backtest(
     if as_json:
         print_json(trial.to_json())
     else:
-        print_page(trial.page(), row_limit=None if everything else _USUAL_ROW_LIMIT)
+        print_page(trial.page(), row_limit=None if everything else _DEFAULT_ROW_LIMIT)
     finish(has_findings=bool(trial.changes))

@@ -42,8 +42,8 @@ def prune(
     if restore:
         plan = pruning.restore(places, names)
     else:
-        usual_period = Period.chosen(month=None, since=None, today=datetime.date.today())
-        with survey_harness(usual_period, store=store) as survey:
+        default_period = Period.chosen(month=None, since=None, today=datetime.date.today())
+        with survey_harness(default_period, store=store) as survey:
             audit = Audit(survey.facets, survey.usage, survey.policy.report)
             plan = pruning.prune(places, audit, names, apply=apply)
 

@@ -11,7 +11,7 @@ from supervisor.cli.output import finish, print_json
 
 app = typer.Typer()
 
-_USUAL_ROW_LIMIT = 12
+_DEFAULT_ROW_LIMIT = 12
 
 
 @app.command()
@@ -56,5 +56,5 @@ def report(
         if as_json:
             print_json(harness_report.to_json())
         elif not html and not markdown:
-            pages.print_page(report_page(harness_report), row_limit=None if everything else _USUAL_ROW_LIMIT)
+            pages.print_page(report_page(harness_report), row_limit=None if everything else _DEFAULT_ROW_LIMIT)
     finish(has_findings=bool(harness_report.actions))

@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_USUAL_ROW_LIMIT = 20
+_DEFAULT_ROW_LIMIT = 20
 _ID_LENGTHS = range(8, 300)  # How short an id may be shown, and how long.
 
 
 @app.command()
 def sessions(
     everything: Annotated[
-        bool, typer.Option("--all", help=f"List every session, not just the last {_USUAL_ROW_LIMIT}.")
+        bool, typer.Option("--all", help=f"List every session, not just the last {_DEFAULT_ROW_LIMIT}.")
     ] = False,
     store: TeamStore = None,
     as_json: AsJson = False,
@@ -44,7 +44,7 @@ def sessions(
 
 
 def _print_sessions(summaries: list["SessionSummary"], *, everything: bool, from_team: bool) -> None:
-    shown = summaries if everything else summaries[:_USUAL_ROW_LIMIT]
+    shown = summaries if everything else summaries[:_DEFAULT_ROW_LIMIT]
     id_length = _unambiguous_id_length(summaries)
 
     headings = ["session", "active", "client", "events", "project"]
