@@ -14,6 +14,7 @@ from supervisor.cli.output import say, styled
 from supervisor.events import Decision, Record
 from supervisor.files.places import Places, tilde
 from supervisor.reports.page import Page, Section, Timeline
+from supervisor.reports.period import local_day, time_of_day
 from supervisor.reports.replay import Mismatch, SessionOutcome
 from supervisor.reports.timeline import VERDICT_TONES, TimelineEntry, describe_decision, describe_run, timeline
 from supervisor.state.session import Session
@@ -34,7 +35,7 @@ class _OutcomeLine(NamedTuple):
 def print_timeline(session: RecordedSession, *, everything: bool, follow: bool) -> None:
     """Print a session's events and then its outcome. With `follow`, print new events until the user interrupts."""
     summary, records = session
-    first_day = time.strftime("%Y-%m-%d", time.localtime(summary.first))
+    first_day = local_day(summary.first)
     say(f"{summary.id}  {summary.client}  {tilde(summary.project)}  {first_day}", "strong")
 
     state = Session()  # `timeline` folds each event into it, so its position is that of the last one printed.
@@ -55,7 +56,7 @@ def print_timeline(session: RecordedSession, *, everything: bool, follow: bool) 
 def _print_entries(entries: Iterable[TimelineEntry], position_width: int) -> None:
     for entry in entries:
         label, text, tone = entry.summary
-        clock = time.strftime("%H:%M:%S", time.localtime(entry.time))
+        clock = time_of_day(entry.time)
         margin = f"{entry.position:>{position_width}}  {clock}  "
         label_column = f"{label:<{_LABEL_WIDTH}} "
         indent = " " * (len(margin) + _LABEL_WIDTH + 1)

@@ -24,6 +24,8 @@ Delivery = Literal[
     "run",  # The client runs it.
 ]
 
+ALWAYS_LOADED: tuple[Delivery, ...] = ("always", "required")  # With these, every session pays for the whole text.
+
 _LISTED_LINE_LENGTH = 100  # How much of its first line stands in for a missing description.
 
 
@@ -77,7 +79,7 @@ class Facet:
     @property
     def standing_tokens(self) -> int:
         """What every session pays for it, used or not."""
-        if self.delivery in ("always", "required"):
+        if self.delivery in ALWAYS_LOADED:
             return self.tokens
         if self.delivery == "listed" and not self.unreachable and self.kind != "mcp":
             first_line = self.document.body.strip().partition("\n")[0]

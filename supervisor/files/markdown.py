@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from supervisor.files.text import decode_text
+from supervisor.files.text import decode_text, line_number_at
 
 MAX_BYTES = 2 * 1024 * 1024
 MAX_FRONTMATTER_LENGTH = 64 * 1024
@@ -92,7 +92,7 @@ class Document:
         line = re.search(rf"^{re.escape(key)}:", self.text, re.MULTILINE)
         if not line:
             return 1
-        return self.text.count("\n", 0, line.start()) + 1
+        return line_number_at(self.text, line.start())
 
     def with_keys(self, values: Mapping[str, str | None]) -> str:
         """Return the text with these keys of the frontmatter set, or with None removed. All else stays as it is."""

@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+SHIM_NAME = "supervisor-hook"
+
 # A link, under the user's home, to the folder that has the shim. Hook lines go through it, so that they are the same on
 # every machine: people share their clients' settings.
 SHIM_LINK = ".local/share/supervisor/bin"
@@ -25,9 +27,8 @@ class Places:
         """Return the places under `SUPERVISOR_HOME` if that is set, and else those in the XDG folders."""
         if home := os.environ.get("SUPERVISOR_HOME"):
             return cls.under(Path(home).absolute())
-        config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
         state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-        return cls(config=config / "supervisor", state=state / "supervisor")
+        return cls(config=xdg_config_home() / "supervisor", state=state / "supervisor")
 
     @classmethod
     def under(cls, home: Path) -> "Places":
@@ -125,6 +126,11 @@ class Places:
     def backups(self) -> Path:
         """The folder of copies of the log, and of users' files from before we changed them."""
         return self.state / "backups"
+
+
+def xdg_config_home() -> Path:
+    """Return the folder in which programs keep the user's configuration."""
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
 
 
 def tilde(text: str | Path) -> str:

@@ -56,3 +56,8 @@ class VerbatimText:
     def encode(self, errors: str = "strict") -> bytes:
         """Return the file's content. To change it, first make a copy with another `text`."""
         return self.text.encode("utf-8-sig" if self.has_bom else "utf-8", errors)
+
+
+def line_number_at(text: str, offset: int) -> int:
+    """Return the number, from 1, of the line that holds the character at `offset`."""
+    return text.count("\n", 0, offset) + 1

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from supervisor.events import Drift, Installed
-from supervisor.files.places import Places, tilde
+from supervisor.files.places import SHIM_NAME, Places, tilde
 from supervisor.harness.archive import is_archived
 from supervisor.harness.layers import Layers
 from supervisor.harness.stamp import Stamp, sha256_of_file
@@ -27,7 +27,7 @@ def count_hook_lines(content: bytes | None) -> int:
     """How many of our hook lines a file has. Our status line also calls the shim, but is not one of them."""
     if content is None:
         return 0
-    return content.count(b"supervisor-hook") - content.count(b"--status-line")
+    return content.count(SHIM_NAME.encode()) - content.count(b"--status-line")
 
 
 def _lost_hook_lines(install: Installed) -> Iterator[Drift]:

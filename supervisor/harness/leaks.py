@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from supervisor.files.text import decode_text
+from supervisor.files.text import decode_text, line_number_at
 from supervisor.observe import git
 from supervisor.text.errors import UserError
 
@@ -71,7 +71,7 @@ def leaks_in(files: Iterable[PublishedFile], strings: Sequence[PrivateString], r
             if pattern.search(path.removeprefix(root)):
                 yield Leak(path=path, line=0, key=key)
             for match in pattern.finditer(text):
-                line = text.count("\n", 0, match.start()) + 1
+                line = line_number_at(text, match.start())
                 yield Leak(path=path, line=line, key=key)
 
 

@@ -16,6 +16,7 @@ from supervisor.harness.headings import main_heading
 from supervisor.harness.inlining import without_inlined_blocks
 from supervisor.harness.references import referrers
 from supervisor.observe.files import text_of
+from supervisor.text.wording import as_sentence
 
 _MAX_INDEX_LINES = 100
 _MAX_LINES_BY_KIND = {"agent": 100, "instructions": 200}
@@ -83,7 +84,7 @@ def _check_loading(facet: Facet) -> Iterator[LintFault]:
         rule = "frontmatter"
     else:
         rule = "unreachable"
-    yield LintFault(facet.path, facet.line, rule, f"{cause[0].upper()}{cause[1:]}.")
+    yield LintFault(facet.path, facet.line, rule, as_sentence(cause))
 
 
 def _check_timeout(facet: Facet) -> Iterator[LintFault]:

@@ -16,7 +16,7 @@ from supervisor.clients.adapter import Adapter
 from supervisor.clients.sources import Rendering, SettingsTemplate, Source
 from supervisor.files.markdown import Document
 from supervisor.files.merging import merge_settings
-from supervisor.files.text import read_text
+from supervisor.files.text import line_number_at, read_text
 from supervisor.harness.inlining import inline_requests, inlined_block
 from supervisor.harness.layers import SETTINGS_FILE, Layers
 from supervisor.harness.model_tiers import model_for_tier
@@ -67,7 +67,7 @@ class _SourceReader:
         key = placeholder[1].removeprefix("profile.")
         profile = self.layers.profile
         if key not in profile:
-            line = placeholder.string.count("\n", 0, placeholder.start()) + 1
+            line = line_number_at(placeholder.string, placeholder.start())
             remedy = f"Did you mean `{nearest(key, profile)}`?" if profile else "Add it."
             raise UserError(f"{origin}, line {line}: {self.layers.places.profile} has no `{key}`. {remedy}")
         value = profile[key]

@@ -9,7 +9,7 @@ from typing import TypedDict
 
 from supervisor.files.atomic import write_atomically
 from supervisor.files.drafts import FileChange
-from supervisor.files.places import Places
+from supervisor.files.places import SHIM_NAME, Places
 from supervisor.harness.stamp import sha256
 
 _DIGEST_CHARACTERS_IN_NAME = 8
@@ -51,7 +51,7 @@ class Backups:
             # Only we have changed it since, so its original is still the one to go back to.
             receipt["written"] = _digest(change.after)
             self._receipts[key] = receipt
-        elif b"supervisor-hook" not in (change.before or b""):
+        elif SHIM_NAME.encode() not in (change.before or b""):
             # A file that has our hook lines already is no original to go back to, and so gets no receipt.
             original = backup.name if backup else ""
             self._receipts[key] = _Receipt(original=original, written=_digest(change.after))

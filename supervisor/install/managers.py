@@ -11,7 +11,7 @@ from typing import Protocol
 from xml.sax.saxutils import escape
 
 from supervisor.clients import folder_variables
-from supervisor.files.places import Places, bundled
+from supervisor.files.places import Places, bundled, xdg_config_home
 from supervisor.files.text import read_text
 from supervisor.text.errors import UserError
 
@@ -55,7 +55,7 @@ class Systemd:
     def __init__(self, places: Places) -> None:
         self.probe_command: tuple[str, ...] = ("systemctl", "--user", "show-environment")
         self._socket = places.socket
-        self._folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd/user"
+        self._folder = xdg_config_home() / "systemd/user"
         self._socket_unit = ""
         self._unit_names = [f"{_SERVICE_NAME}.service"]
         if len(bytes(places.socket)) <= _MAX_SOCKET_PATH_BYTES:

@@ -10,26 +10,25 @@ from pathlib import Path
 from supervisor.clients.adapter import Adapter
 from supervisor.daemon import control
 from supervisor.events import PROBE
-from supervisor.files.places import SHIM_LINK, Places
+from supervisor.files.places import SHIM_LINK, SHIM_NAME, Places
 from supervisor.store.log import LogReader
 from supervisor.text.errors import UserError
 
-_SHIM_NAME = "supervisor-hook"
 _PROBE_TIMEOUT_SECONDS = 30
 
 
 def find_shim() -> Path:
     """The shim that was installed with this package, or else one on the PATH. Raises UserError."""
     own_folders = [sysconfig.get_path("scripts"), os.path.dirname(os.path.realpath(sys.argv[0]))]
-    shim = shutil.which(_SHIM_NAME, path=os.pathsep.join(own_folders)) or shutil.which(_SHIM_NAME)
+    shim = shutil.which(SHIM_NAME, path=os.pathsep.join(own_folders)) or shutil.which(SHIM_NAME)
     if not shim:
-        raise UserError(f"{_SHIM_NAME} is not beside the `supervisor` command. Install the package again.")
+        raise UserError(f"{SHIM_NAME} is not beside the `supervisor` command. Install the package again.")
     return Path(shim).resolve()
 
 
 def linked_shim() -> Path:
     """The path at which hook lines look for the shim."""
-    return Path.home() / SHIM_LINK / _SHIM_NAME
+    return Path.home() / SHIM_LINK / SHIM_NAME
 
 
 def is_compiled(shim: Path) -> bool:
@@ -44,7 +43,7 @@ def hook_line(client: Adapter, *arguments: str) -> str:
     People share their settings between machines. On one without us, the line takes the payload and says nothing.
     """
     shim_arguments = " ".join([client.name, *arguments])
-    return f'h="$HOME/{SHIM_LINK}/{_SHIM_NAME}"; [ -x "$h" ] && exec "$h" {shim_arguments}; cat >/dev/null'
+    return f'h="$HOME/{SHIM_LINK}/{SHIM_NAME}"; [ -x "$h" ] && exec "$h" {shim_arguments}; cat >/dev/null'
 
 
 def probe_reaches_log(places: Places, client: Adapter) -> bool:

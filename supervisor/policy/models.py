@@ -42,7 +42,7 @@ def _require_store_url(url: str) -> str:
     return url
 
 
-def _wrap_single_string(value: object) -> object:
+def wrap_single_string(value: object) -> object:
     """Let a list of one be written as a plain string."""
     if isinstance(value, str):
         return [value]
@@ -50,7 +50,7 @@ def _wrap_single_string(value: object) -> object:
 
 
 Text = Annotated[str, AfterValidator(_require_usable_text)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(_wrap_single_string)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(wrap_single_string)]
 _AbsolutePattern = Annotated[Text, AfterValidator(_require_absolute)]
 # What to do about edits whose check gave no readable verdict.
 OnUnknown = Literal["warn", "deny"]
@@ -178,7 +178,7 @@ class ReportSettings(PolicyTable):
 class LogSettings(PolicyTable):
     """`[log]`: what the log keeps, and for how long."""
 
-    exclude: Annotated[tuple[_AbsolutePattern, ...], BeforeValidator(_wrap_single_string)] = ()
+    exclude: Annotated[tuple[_AbsolutePattern, ...], BeforeValidator(wrap_single_string)] = ()
     prompts: bool = True
     keep_days: int = Field(default=365, ge=0)  # Then a session moves to an archive. 0 is never.
 

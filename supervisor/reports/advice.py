@@ -16,7 +16,7 @@ from supervisor.reports.audit_entry import Advice, AuditEntry
 from supervisor.reports.triggers import FileTopic, TriggerSearch
 from supervisor.reports.usage import Usage, sessions_among
 from supervisor.text.paths import matches
-from supervisor.text.wording import counted, listed
+from supervisor.text.wording import as_sentence, counted, listed
 
 _MIN_SESSIONS_FOR_A_PATTERN = 3
 _SHARE_TO_PROMOTE = 0.5
@@ -75,7 +75,7 @@ class Advisor:
         """Return the advice of the first rule that fits."""
         facet = entry.facet
         if entry.problem:
-            return Recommendation("fix", f"{entry.problem[0].upper()}{entry.problem[1:]}.")
+            return Recommendation("fix", as_sentence(entry.problem))
         if self._is_marked_to_keep(facet):
             return Recommendation("keep", "Marked to keep.")
         if original := self._original_of.get(facet):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from supervisor.clients.facet import Facet
+from supervisor.clients.facet import ALWAYS_LOADED, Facet
 from supervisor.reports.period import SECONDS_PER_DAY
 from supervisor.store.queries import SessionSummary
 
@@ -17,8 +17,6 @@ Advice = Literal[
     "fix",
     "wait",  # It is too early to tell.
 ]
-
-_ALWAYS_LOADED = ("always", "required")  # Values of `Facet.delivery`.
 
 
 @dataclass(eq=False)
@@ -38,7 +36,7 @@ class AuditEntry:
     def status(self) -> FacetStatus:
         if self.problem:
             return "broken"
-        if self.facet.delivery in _ALWAYS_LOADED:
+        if self.facet.delivery in ALWAYS_LOADED:
             return "always-loaded"
         if self.uses:
             return "used"
@@ -51,7 +49,7 @@ class AuditEntry:
     def cost(self) -> int:
         """The tokens that it took in the period: its standing part in each session, and its body for each use."""
         standing_cost = self.facet.standing_tokens * len(self.exposed_sessions)
-        if self.facet.delivery in _ALWAYS_LOADED:  # Its standing part is all of it.
+        if self.facet.delivery in ALWAYS_LOADED:  # Its standing part is all of it.
             return standing_cost
         return standing_cost + self.facet.tokens * self.uses
 

@@ -22,14 +22,13 @@ from supervisor.gates.base import Gate, Recording
 from supervisor.gates.decide import decide
 from supervisor.policy.layers import layered
 from supervisor.policy.models import Policy, policy_from_json
-from supervisor.reports.page import Page, Section, Table
+from supervisor.reports.page import SHORT_ID_LENGTH, Page, Section, Table
 from supervisor.reports.replay import replay
 from supervisor.reports.timeline import describe_event
 from supervisor.state.session import Session
 from supervisor.text.wording import counted
 
 _NO_OBJECTION = "none"  # In place of a mode.
-_SESSION_ID_SHOWN = 8  # Characters.
 _GATES_BY_NAME = {gate.name: gate for gate in GATES}
 
 
@@ -134,7 +133,7 @@ class Backtest:
     def _changes_section(self) -> Section:
         rows = []
         for change in self.changes:
-            session = change.session[:_SESSION_ID_SHOWN]
+            session = change.session[:SHORT_ID_LENGTH]
             details = f"{change.summary}\n{change.reason}"
             rows.append((session, str(change.position), change.gate, change.was, change.now, details))
         lines = []

@@ -3,13 +3,13 @@
 import base64
 import hashlib
 import re
-import time
 from importlib.resources import files
 
 import jinja2
 from markupsafe import Markup, escape
 
 from supervisor.reports.page import Page, format_cell
+from supervisor.reports.period import time_of_day
 
 # Text between backticks, with which our messages mark commands and keys.
 _CODE_SPAN = re.compile(r"`([^`]+)`")
@@ -17,7 +17,7 @@ _CODE_SPAN = re.compile(r"`([^`]+)`")
 
 def render_html(page: Page) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(format_cell=format_cell, with_code=_with_code, time_of_day=_time_of_day)
+    environment.filters.update(format_cell=format_cell, with_code=_with_code, time_of_day=time_of_day)
     template = environment.from_string(_read_template("page.html"))
     script = _read_template("page.js")
     # The page's security policy names this digest. So the browser runs this one script and loads nothing, whatever
@@ -33,7 +33,3 @@ def _read_template(name: str) -> str:
 def _with_code(text: str) -> Markup:
     """Escape a text, and then show its spans between backticks as code."""
     return Markup(_CODE_SPAN.sub(r"<code>\1</code>", escape(format_cell(text))))
-
-
-def _time_of_day(timestamp: float) -> str:
-    return time.strftime("%H:%M:%S", time.localtime(timestamp))

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from supervisor.files.places import SHIM_NAME
 from supervisor.reports.usage import Usage, total_times
 from supervisor.store.queries import Count
-
-_OWN_SHIM = "supervisor-hook"
 
 
 class TroubledHook(NamedTuple):
@@ -31,7 +30,7 @@ def troubled_hooks(usage: Usage, slow_seconds: float) -> list[TroubledHook]:
     """Return the user's hooks that failed or took `slow_seconds` on average, the worst first."""
     by_command: dict[str, list[Count]] = defaultdict(list)
     for count in usage.counts("hook"):
-        if _OWN_SHIM not in count.name:
+        if SHIM_NAME not in count.name:
             by_command[count.name].append(count)
     hooks = []
     for command, counts in by_command.items():

@@ -8,6 +8,8 @@ from supervisor.text.wording import printable
 
 Cell = str | int | float
 
+SHORT_ID_LENGTH = 8  # How many characters of a session's id a page shows.
+
 
 @dataclass(frozen=True)
 class Table:

@@ -1,6 +1,7 @@
 """The stretch of local days that a report is about."""
 
 import datetime
+import time
 from dataclasses import dataclass
 
 from supervisor.text.errors import UserError
@@ -63,6 +64,16 @@ class Period:
 def start_of_day(day: datetime.date) -> float:
     """Return the timestamp of the local midnight with which a day begins."""
     return datetime.datetime.combine(day, datetime.time()).timestamp()
+
+
+def local_day(timestamp: float) -> str:
+    """Return the local date as YYYY-MM-DD."""
+    return time.strftime("%Y-%m-%d", time.localtime(timestamp))
+
+
+def time_of_day(timestamp: float) -> str:
+    """Return the local time as HH:MM:SS."""
+    return time.strftime("%H:%M:%S", time.localtime(timestamp))
 
 
 def _parse_date(text: str, date_format: str, example: str) -> datetime.date:

@@ -9,7 +9,7 @@ from supervisor.clients.facet import Facet
 from supervisor.files.places import tilde
 from supervisor.reports.audit_entry import AuditEntry
 from supervisor.reports.overhead import OwnCost
-from supervisor.reports.page import Page, Section, Table, Timeline
+from supervisor.reports.page import SHORT_ID_LENGTH, Page, Section, Table, Timeline
 from supervisor.reports.report import Report
 from supervisor.reports.timeline import timeline
 from supervisor.reports.usage import Usage
@@ -22,7 +22,6 @@ _MAX_TIMELINES = 20
 _MAX_EVENTS_PER_TIMELINE = 1000
 _MAX_NAME_LENGTH = 60
 _MAX_CORRECTION_LENGTH = 200
-_SHORT_ID_LENGTH = 8
 
 
 def report_page(report: Report, *, with_timelines: bool = False) -> Page:
@@ -207,7 +206,7 @@ def _timeline_of(session: SessionSummary, log: LogReader) -> Timeline:
     started = time.strftime("%Y-%m-%d %H:%M", time.localtime(session.first))
     records = log.records(session.id, most=_MAX_EVENTS_PER_TIMELINE)
     return Timeline(
-        title=f"{session.id[:_SHORT_ID_LENGTH]}  {started}  {tilde(session.project)}",
+        title=f"{session.id[:SHORT_ID_LENGTH]}  {started}  {tilde(session.project)}",
         entries=list(timeline(records)),
         left_out=max(session.events - _MAX_EVENTS_PER_TIMELINE, 0),
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from supervisor.clients.facet import Facet
 from supervisor.events import GLOBAL, Drift
 from supervisor.files.places import tilde
-from supervisor.reports.period import SECONDS_PER_DAY
+from supervisor.reports.period import SECONDS_PER_DAY, local_day
 from supervisor.reports.usage import DatedSnapshot, Usage
 from supervisor.state.settings import Settings
 from supervisor.store.queries import Count
@@ -77,20 +77,16 @@ def growth(facets: Sequence[Facet], usage: Usage) -> Growth | None:
     tokens = sum(tokens_now.values()) - sum(tokens_then.values())
     if not (added or removed or tokens):
         return None
-    return Growth(since=_local_day(baseline.time), added=added, removed=removed, tokens=tokens)
+    return Growth(since=local_day(baseline.time), added=added, removed=removed, tokens=tokens)
 
 
 def _baseline_snapshot(snapshots: Sequence[DatedSnapshot]) -> DatedSnapshot:
     """Return the last snapshot before today, or the first of all if there is none."""
     today = time.strftime("%Y-%m-%d")
     for snapshot in reversed(snapshots):
-        if _local_day(snapshot.time) < today:
+        if local_day(snapshot.time) < today:
             return snapshot
     return snapshots[0]
-
-
-def _local_day(timestamp: float) -> str:
-    return time.strftime("%Y-%m-%d", time.localtime(timestamp))
 
 
 def outdated_facts(usage: Usage) -> list[str]:

@@ -42,6 +42,11 @@ def listed(items: Iterable[str], limit: int = 5) -> str:
     return others or last
 
 
+def as_sentence(phrase: str) -> str:
+    """Give a phrase, which must not be empty, a capital and a full stop."""
+    return f"{phrase[0].upper()}{phrase[1:]}."
+
+
 def clipped(text: str, limit: int) -> str:
     """Cut text to `limit` characters. An ellipsis marks the cut."""
     if len(text) <= limit:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from supervisor.policy.models import PolicyTable, Text, Texts
+from supervisor.policy.models import PolicyTable, Text, Texts, wrap_single_string
 from supervisor.text.wording import nearest
 
 # The files of a run are in layers: 0 is the user's configuration, and 1 the plan. Then come these two.
@@ -26,16 +26,9 @@ def _require_inside_run(path: str) -> str:
     return path
 
 
-def _as_list(value: object) -> object:
-    """Let a single file stand for a list of one."""
-    if isinstance(value, str):
-        return [value]
-    return value
-
-
 _Name = Annotated[str, Field(pattern=r"^[\w-]+$")]
 _File = Annotated[Text, AfterValidator(_require_inside_run)]
-_Files = Annotated[tuple[_File, ...], BeforeValidator(_as_list)]
+_Files = Annotated[tuple[_File, ...], BeforeValidator(wrap_single_string)]
 
 
 class FileCount(PolicyTable):

@@ -16,6 +16,7 @@ from supervisor.clients.hook_lines import is_ours
 from supervisor.events import UNRESOLVED
 from supervisor.files.json_file import JsonFile
 from supervisor.files.markdown import Document
+from supervisor.files.text import line_number_at
 from supervisor.shell.patterns import steps_of
 from supervisor.text.errors import UserError
 from supervisor.text.redact import excerpt
@@ -106,7 +107,7 @@ def _line_of(command: str, json_text: str) -> int:
     offset = json_text.find(json.dumps(command, ensure_ascii=False))
     if offset < 0:
         return 1
-    return json_text.count("\n", 0, offset) + 1
+    return line_number_at(json_text, offset)
 
 
 def _scripts_of(command: str, variables: dict[str, str]) -> Iterator[_Script]:

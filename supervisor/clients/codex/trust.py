@@ -10,6 +10,7 @@ from pathlib import Path
 
 from supervisor.clients.fields import Fields
 from supervisor.files.json_file import JsonFile
+from supervisor.files.places import SHIM_NAME
 from supervisor.files.text import decode_text
 
 
@@ -21,7 +22,7 @@ def trusts_our_hooks(folder: Path, moments: Iterable[str]) -> bool:
         our_key_endings = tuple(
             f"hooks.json:{moment.lower()}:{index}:0"
             for index, group in enumerate(hooks.children(moment))
-            if "supervisor-hook" in str(group.raw)
+            if SHIM_NAME in str(group.raw)
         )
         if not any(key.endswith(our_key_endings) for key in trusted_keys):
             return False

@@ -1,6 +1,5 @@
 """The adapter for OpenCode, whose events come through our bridge."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
@@ -13,6 +12,7 @@ from supervisor.clients.tool_calls import finish, take_patch, take_path
 from supervisor.events import Action, FacetUsed
 from supervisor.events.activity import TaskResult, ToolResult, ToolUse
 from supervisor.events.files import LineRange
+from supervisor.files.places import xdg_config_home
 
 _TASK_HEADER_LENGTH = 200  # A subagent's answer opens with a tag that gives its state.
 
@@ -39,8 +39,7 @@ class OpenCode(Bridged):
     }
 
     def folder(self) -> Path:
-        config_home = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
-        return Path(config_home, "opencode").absolute()
+        return (xdg_config_home() / "opencode").absolute()
 
     def fill(self, use: ToolUse, arguments: Fields) -> None:
         take_path(use, arguments.path("filePath"))
