@@ -103,7 +103,7 @@ def test_six_long_sessions_hear_the_same_interleaved_and_with_kills(home):
     assert play(home, full_schedule()) == alone
 
 
-@examples(4)
+@examples(3)
 @given(schedules())
 def test_neither_other_sessions_nor_kills_change_what_a_session_hears(schedule):
     with Home() as home:

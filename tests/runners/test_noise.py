@@ -23,10 +23,11 @@ def lines_from(runners):
     return whole | st.builds(lambda line, length: line[:length], whole, st.integers(0, 80))
 
 
+LINES_BY_RUNNER = {runner: lines_from([runner]) for runner in CAPTURED}
 NOISE = st.one_of(
     st.lists(lines_from(CAPTURED)),
     st.lists(lines_from(CAPTURED), min_size=40, max_size=40),  # Hypothesis seldom chooses such a length by itself.
-    RUNNERS.flatmap(lambda runner: st.lists(lines_from([runner]), min_size=15)),  # Its passes and failures meet.
+    RUNNERS.flatmap(lambda runner: st.lists(LINES_BY_RUNNER[runner], min_size=15)),  # Its passes and failures meet.
 )
 
 

@@ -59,7 +59,6 @@ def test_an_excluded_project_is_neither_logged_nor_gated_nor_imported(home):
     assert usual.agent().change().refusal
 
 
-@pytest.mark.end_to_end
 def test_without_prompt_text_its_words_still_trigger_a_read(home):
     home.policy('[log]\nprompts = false\n[[reads]]\nfiles = "docs/rules.md"\nwords = "invoice"\n')
     project = Project(home)
@@ -71,6 +70,7 @@ def test_without_prompt_text_its_words_still_trigger_a_read(home):
     project.assert_replays_exactly()
 
 
+@pytest.mark.end_to_end
 def test_a_project_cannot_send_the_log_elsewhere(home):
     project = Project(home)
     project.commit({".supervisor.toml": '[team]\nstore = "postgresql://elsewhere.invalid/x"\n'})
