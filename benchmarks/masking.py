@@ -18,7 +18,7 @@ from typing import NamedTuple
 from supervisor.clients import CLIENTS
 from supervisor.clients.history import ReadingStats
 from supervisor.events.activity import Passage, ToolResult
-from supervisor.observe.world import Past
+from supervisor.observe.world import TranscriptWorld
 from supervisor.shell.analysis import analyse
 from supervisor.shell.verdicts import read_verdicts
 
@@ -69,7 +69,7 @@ def _find_known_runs(folders: list[Path]) -> Iterator[_KnownRun]:
 
 def _as_known_run(result: ToolResult, status: int, cwd: str) -> _KnownRun | None:
     """Return the run if the command was one check with no filter, after nothing but `cd`, and had a clear verdict."""
-    steps = analyse(result.use.command, cwd, Past(home="", project=cwd)).steps
+    steps = analyse(result.use.command, cwd, TranscriptWorld(home="", project=cwd)).steps
     if not steps:
         return None
     *earlier_steps, last_step = steps
@@ -91,7 +91,7 @@ def _read_behind_filter(run: _KnownRun, filter_command: str) -> _MaskedReading:
     filtered = subprocess.run(filter_command, shell=True, input=run.output.encode(), capture_output=True)
     output = filtered.stdout.decode(errors="replace")
     command = f"{run.command.removesuffix('2>&1')} 2>&1 | {filter_command}"
-    steps = analyse(command, run.cwd, Past(home="", project=run.cwd)).steps
+    steps = analyse(command, run.cwd, TranscriptWorld(home="", project=run.cwd)).steps
     readings = list(read_verdicts(steps, filtered.returncode, output))
     if readings and readings[0].verdict:
         return _MaskedReading(output, readings[0].verdict)

@@ -14,8 +14,8 @@ from supervisor.observe.worker import WorkerError
 from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival
 from supervisor.pipeline.engine import Engine
-from supervisor.pipeline.hooks import LiveObserver
-from supervisor.pipeline.scanner import BASELINE, SCAN, SURVEY
+from supervisor.pipeline.hook_observers import LiveObserver
+from supervisor.pipeline.scanner import SCAN, SNAPSHOT, SURVEY
 from supervisor.store.log import Log
 from supervisor.store.summaries import Summaries
 from tests.rig import Home
@@ -89,7 +89,7 @@ class MemoryHome(Home):
         client = CLIENTS["claude"]
         activity = client.parse(payload, variables)
         answer = await self.pipeline.run(Arrival(activity, client, time=self.clock.now()))
-        await self.engine.jobs.wait_for(SCAN, SURVEY, BASELINE)
+        await self.engine.jobs.wait_for(SCAN, SURVEY, SNAPSHOT)
         if answer is None or answer.decision is SILENCE:
             return b""
         reply = client.reply(activity, Speech.of(answer.decision, answer.subject))

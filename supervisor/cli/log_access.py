@@ -1,7 +1,7 @@
 """How commands read the log and add to it.
 
-The log has one writer: the daemon or, while that is down, the command itself. `control.owner` reaches whichever it is.
-Before a command reads, it has the writer settle, that is, take in the spool and finish its scans and summaries.
+The log has one writer: the daemon or, while that is down, the command itself. `control.log_writer` reaches whichever it
+is. Before a command reads, it has the writer settle, that is, take in the spool and finish its scans and summaries.
 """
 
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from supervisor.daemon import control
 from supervisor.events import GLOBAL, Event, Record
 from supervisor.files.places import Places, tilde
 from supervisor.observe.policies import Policies
-from supervisor.state.settings import Settings
+from supervisor.state.global_state import GlobalState
 from supervisor.store.log import LogReader
 from supervisor.store.queries import SessionSummary, find_session, tombstone_of
 from supervisor.store.removal import archives_of
@@ -30,7 +30,7 @@ class RecordedSession(NamedTuple):
 def settled_log() -> Iterator[LogReader]:
     """Open this machine's log for reading, once it is up to date."""
     places = Places.from_environment()
-    with control.owner(places) as ask:
+    with control.log_writer(places) as ask:
         ask("settle", b"")
     with LogReader.open(places.database) as log:
         yield log
@@ -54,7 +54,7 @@ def read_session(name: str, store: str | None = None) -> RecordedSession:
 
 def _read_local_session(name: str) -> RecordedSession:
     places = Places.from_environment()
-    with control.owner(places) as ask, LogReader.open(places.database) as log:
+    with control.log_writer(places) as ask, LogReader.open(places.database) as log:
         ask("settle", b"")
         session = find_session(log, name)
         if tombstone_of(log, session.id) == "archived":
@@ -75,11 +75,11 @@ def _read_team_session(name: str, store: str) -> RecordedSession:
 
 def read_only_policies(log: LogReader) -> Policies:
     """Return the policies under the log's present trust and pauses. Unlike the daemon's, they log nothing."""
-    settings = Settings.after(log.records(GLOBAL))
-    return Policies(Places.from_environment().policy, settings, record=lambda event: None)
+    global_state = GlobalState.after(log.records(GLOBAL))
+    return Policies(Places.from_environment().policy, global_state, record=lambda event: None)
 
 
 def record_event(event: Event) -> None:
     """Have the log's writer add an event that a command caused, such as a pause."""
-    with control.owner(Places.from_environment()) as ask:
+    with control.log_writer(Places.from_environment()) as ask:
         ask("record", f"{event.kind}\n{event.model_dump_json()}".encode())

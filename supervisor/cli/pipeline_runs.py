@@ -86,7 +86,7 @@ def updating_run(folder: Path, *, may_rebuild: bool = False) -> Iterator[Pipelin
     With `may_rebuild`, a state file that cannot be read is worked out again from the run's other files.
     """
     places = Places.from_environment()
-    with control.owner(places) as ask:
+    with control.log_writer(places) as ask:
         is_trusted = bool(ask("trusted", os.fsencode(folder)))
     why_no_commands = "" if is_trusted else "run `supervisor trust` first"
 

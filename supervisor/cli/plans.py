@@ -49,6 +49,6 @@ def log_applied_plan(plan: Plan) -> None:
     from supervisor.cli.log_access import read_only_policies, record_event, settled_log
 
     with settled_log() as log:
-        installed_before = read_only_policies(log).settings.installed
+        installed_before = read_only_policies(log).global_state.installed
     for event in plan.events(installed_before):
         record_event(event)

@@ -74,5 +74,5 @@ def _log_snapshot_if_changed(facets: list[Facet], usage: Usage, now: float) -> N
         return
     row = encode(HARNESS, Record(position=0, time=now, origin="live", event=current))
     _position, *other_columns = row  # The log's writer gives the row its position.
-    with control.owner(Places.from_environment()) as ask:
+    with control.log_writer(Places.from_environment()) as ask:
         ask("append", to_json([other_columns]))

@@ -39,22 +39,22 @@ class Briefer:
         return [News(agent=start.agent, text=briefing(folder), to="agent", again=True)]
 
     def _new_report(self, state: Session) -> list[News]:
-        report = self._engine.settings.unannounced
+        report = self._engine.global_state.unannounced
         if report is None or state.context.unattended:
             return []
         self._engine.record(ReportAnnounced())
         return [News(text=f"The report on your harness for {report.month} is ready: {tilde(report.path)}")]
 
     async def _drifted(self, session: str, state: Session) -> list[News]:
-        settings = self._engine.settings
+        global_state = self._engine.global_state
         jobs = self._engine.jobs
         project = state.context.project
-        if settings.installed:
+        if global_state.installed:
             await asyncio.wait([jobs.start("drift", session, self._drift.check_files)], timeout=FILES_WAIT)
-        if state.policy.facts or settings.drift_in(project):
+        if state.policy.facts or global_state.drift_in(project):
             probing = jobs.start("probe", session, partial(self._probe_facts, session))
             await asyncio.wait([probing], timeout=FACTS_WAIT)
-        return _as_news([drift.message for drift in settings.drift.get(FILES, ())])
+        return _as_news([drift.message for drift in global_state.drift.get(FILES, ())])
 
     async def _probe_facts(self, session: str) -> None:
         """This may outlast the reply, so it logs its own news."""
@@ -62,7 +62,7 @@ class Briefer:
         state = await sessions.state(session)
         project = state.context.project
         await self._drift.check_facts(project, state.policy.facts, heal=True)
-        messages = [drift.message for drift in self._engine.settings.drift_in(project) if drift.project]
+        messages = [drift.message for drift in self._engine.global_state.drift_in(project) if drift.project]
         state = await sessions.state(session)
         sessions.append(session, _as_news(messages), state.time)
 

@@ -71,7 +71,7 @@ def status(places: Places) -> DaemonStatus | None:
 
 
 @contextlib.contextmanager
-def owner(places: Places) -> Iterator[Ask]:
+def log_writer(places: Places) -> Iterator[Ask]:
     """A way to ask the log's one writer: the daemon, or while it is down, this process."""
     deadline = time.monotonic() + START_TIMEOUT
     while not status(places):

@@ -13,7 +13,7 @@ from supervisor.events import SILENCE, Gap
 from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival
 from supervisor.pipeline.engine import Engine
-from supervisor.pipeline.hooks import Briefing, LiveObserver, SpoolObserver
+from supervisor.pipeline.hook_observers import Briefing, LiveObserver, SpoolObserver
 from supervisor.store.log import AlreadyLogged
 
 NO_REPLY = b""
@@ -44,6 +44,7 @@ class HookHandler:
         client = client_of(request)
         try:
             arrival = await self._parse(request, client, cause_of_gap="a payload could not be read")
+            arrival.time = time.time()  # The spool may have been drained since it was sent.
             if not self._admits(arrival):
                 return NO_REPLY
             if arrival.session in self._owed_a_gap:
@@ -92,7 +93,7 @@ class HookHandler:
             raise InvalidRequest(str(error)) from None
         if request.fields.get("SUPERVISOR_UNATTENDED", "0") not in ("0", "false"):
             activity.unattended = True
-        return Arrival(activity, client, time=sent_at, id=request.id)
+        return Arrival(activity, client, time=sent_at, id=request.id, sent_at=request.sent_at)
 
     def _admits(self, arrival: Arrival) -> bool:
         return self._retention.admit(arrival.session, is_excluded=self._is_excluded(arrival.activity.cwd))

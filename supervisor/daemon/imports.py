@@ -49,7 +49,7 @@ def run_import(places: Places, transcripts: Sequence[Transcript], policy: Policy
     if control.status(places):
         control.ask(places, "settle")
         return _import_side_by_side(places, transcripts, policy, show)
-    with control.owner(places) as ask:
+    with control.log_writer(places) as ask:
         ask("settle", b"")
         return _import_in_order(places, transcripts, policy, partial(_store_here, ask), show).counts
 
@@ -58,7 +58,7 @@ def read_back(places: Places, exports: Sequence[Path]) -> ImportCounts:
     """Import exports and archives. They hold finished rows, so the log's writer reads them itself."""
     counts = ImportCounts()
     if exports:
-        with control.owner(places) as ask:
+        with control.log_writer(places) as ask:
             for file in exports:
                 counts += ImportCounts(**json.loads(ask("read-back", os.fsencode(file.absolute()))))
     return counts

@@ -6,7 +6,8 @@ import os
 
 from supervisor.files.places import Places
 
-# Whoever starts the daemon wins the lock first, and passes its descriptor on in this variable. So a race starts one.
+# Whoever starts the daemon wins the lock first, and passes its descriptor on in this variable. So of several that race
+# to start it, only one does.
 INHERITED_LOCK = "SUPERVISOR_LOCK_FD"
 
 

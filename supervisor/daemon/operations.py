@@ -60,7 +60,7 @@ class Operations:
         self.drift = DriftTracker(self.engine)
         self._hooks = HookHandler(self.engine, self.retention, Briefer(self.engine, self.drift).brief)
         self.spool = Spool(places, self._hooks.log_spooled)
-        self.watched_files_changed = asyncio.Event()
+        self.restart_watcher = asyncio.Event()
 
         self._last_hook = -AGENT_AT_WORK
         self._pausing = asyncio.Lock()
@@ -96,7 +96,7 @@ class Operations:
 
     async def update_summaries(self) -> None:
         """Return once the summaries count all that has happened so far."""
-        await self.spool.drained()
+        await self.spool.drain()
         goal = self.engine.log.position
         while self.summaries.position < goal and self.summaries.step():
             await asyncio.sleep(0)
@@ -108,7 +108,7 @@ class Operations:
     async def _hook(self, request: Request) -> bytes:
         self._last_hook = time.monotonic()
         try:
-            await self.spool.drained()  # What was put aside happened earlier, and is logged first.
+            await self.spool.drain()  # What was put aside happened earlier, and is logged first.
             return await self._hooks.answer(request)
         except sqlite3.OperationalError:
             self._hooks.note_unlogged(request)
@@ -120,7 +120,7 @@ class Operations:
         return status_line(state).encode()
 
     async def _status(self, request: Request) -> bytes:
-        pauses = self.engine.settings.active_pauses(time.time())
+        pauses = self.engine.global_state.active_pauses(time.time())
         problem = self.engine.policies.load(str(self.places.policy)).problem
         status = DaemonStatus(
             pid=os.getpid(),
@@ -134,10 +134,10 @@ class Operations:
 
     async def _settle(self, request: Request) -> bytes:
         """Bring the log up to date. With a session's id as the body, redo its scans that a restart cut short."""
-        await self.spool.drained()
+        await self.spool.drain()
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(SETTLE_TIMEOUT):
-                await self.engine.scanner.idle()
+                await self.engine.scanner.wait_until_idle()
                 if request.body:
                     await self.engine.scanner.settle(request.body.decode(errors="replace"), survey_again=False)
         await self.update_summaries()
@@ -151,7 +151,7 @@ class Operations:
             raise InvalidRequest(f"`{kind}` events cannot be recorded on request")
         self.engine.record(decode(kind, event_type.version, fields))
         if kind == Installed.kind:
-            self.watched_files_changed.set()
+            self.restart_watcher.set()
         return b""
 
     async def _trusted(self, request: Request) -> bytes:
@@ -172,7 +172,7 @@ class Operations:
         in_force = self.engine.policies.in_force(project, time.time())
         facts = policy_from_json(in_force.policy).facts
         await asyncio.gather(self.drift.check_files(), self.drift.check_facts(project, facts, heal=False))
-        return to_json(self.engine.settings.drift_in(project))
+        return to_json(self.engine.global_state.drift_in(project))
 
     async def _append(self, request: Request) -> bytes:
         """Store rows that a command has made ready, an import's or a snapshot's. They come without positions."""
@@ -184,7 +184,7 @@ class Operations:
 
     async def _forget(self, request: Request) -> bytes:
         """The body is a session's id. Reply with the files that may still hold some of it."""
-        await self.spool.drained()
+        await self.spool.drain()
         return to_json(self.retention.forget(request.body.decode()))
 
     async def _read_back(self, request: Request) -> bytes:

@@ -91,7 +91,7 @@ class Retention:
             session = rows[0].session
             if self._tombstones.get(session) == "archived":  # An export may be older than our own archive.
                 self._unarchive(session, removal.archived_rows(self._places.old_sessions, session) or rows)
-            elif session not in self._tombstones and not self._log.records(session, most=1):
+            elif session not in self._tombstones and not self._log.records(session, limit=1):
                 self._append_new_session(rows)
             else:
                 continue

@@ -41,7 +41,7 @@ async def _write_monthly_report(operations: Operations) -> None:
     engine = operations.engine
     today = datetime.date.today()
     period = Period.month_before(today)
-    if period.month in engine.settings.reports or today.day < engine.policies.user_policy().report.day:
+    if period.month in engine.global_state.reports or today.day < engine.policies.user_policy().report.day:
         return
     await operations.update_summaries()
     if not list_sessions(engine.log, *period.times):
@@ -66,7 +66,7 @@ async def _sync_and_archive(operations: Operations) -> None:
         if error is not None:
             logger.warning("Could not sync: %s", error)
             return
-    if policy.log.keep_days and time.time() > operations.engine.settings.hold_until:
+    if policy.log.keep_days and time.time() > operations.engine.global_state.hold_until:
         with operations.lifetime.stopping_on_damage():
             await operations.update_summaries()
             await operations.retention.archive_older_than(policy.log.keep_days)

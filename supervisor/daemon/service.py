@@ -99,7 +99,7 @@ async def _serve(places: Places, inherited: socket.socket | None) -> None:
     await server.close()
     scheduler.shutdown(wait=False)
     upkeep.close()
-    operations.watched_files_changed.set()  # This ends the watcher's thread, which cancelling its task does not.
+    operations.restart_watcher.set()  # This ends the watcher's thread, which cancelling its task does not.
     watcher.cancel()
     await asyncio.wait([watcher])
     await operations.close()
@@ -122,4 +122,4 @@ async def _watch_users_files(operations: Operations) -> None:
             operations.reload_policy()
             operations.drift.check_files_soon()
 
-    await watch(files, on_change, restart=operations.watched_files_changed)
+    await watch(files, on_change, restart=operations.restart_watcher)

@@ -60,14 +60,14 @@ class Spool:
         self._draining: asyncio.Task[None] | None = None
         self._has_claimed_file = self._claimed.exists()  # Kept in memory, to save each hook a system call.
 
-    async def drained(self) -> None:
+    async def drain(self) -> None:
         """Return once the spool is empty. Callers that come meanwhile wait for the same drain."""
         if self._draining is None and (self._has_claimed_file or os.access(self._path, os.F_OK)):
-            self._draining = asyncio.create_task(self._drain())
+            self._draining = asyncio.create_task(self._log_all())
         if self._draining:
             await asyncio.shield(self._draining)
 
-    async def _drain(self) -> None:
+    async def _log_all(self) -> None:
         try:
             while self._claimed.exists() or await self._claim():
                 self._has_claimed_file = True

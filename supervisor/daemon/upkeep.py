@@ -36,7 +36,7 @@ class Upkeep:
             if operations.lifetime.stop_if_outdated():
                 return
             with operations.lifetime.stopping_on_damage():
-                await operations.spool.drained()
+                await operations.spool.drain()
                 while operations.summaries.step():
                     await asyncio.sleep(PAUSE_BETWEEN_STEPS)
                 operations.engine.log.checkpoint()

@@ -1,7 +1,8 @@
 """The vocabulary of the log: frozen, versioned events, and the values that they hold. Pure.
 
-Each module has one topic, and all of their names can be imported from here. These names and their fields are both a
-stored format and a public interface, so they stay as they are: `upcasts` says how an event may change.
+Each module has one topic, and its events can be imported from here. These names and their fields are both a stored
+format and a public interface, so they stay as they are: `upcasts` says how an event may change. `activity` stands
+apart: it has what clients report, from which observers make events.
 """
 
 from supervisor.events.base import GLOBAL, HARNESS, NO_SESSIONS, PROBE, Event, Origin, Record, Value

@@ -53,6 +53,7 @@ class Decision(Value):
 # The released name of `Decision`. Everywhere else, a verdict is how a check ended.
 Verdict = Decision
 
+# What gates answer where there is nothing to log. Compare with `is`: a decision that only equals it is logged.
 SILENCE = Decision()
 
 

@@ -45,7 +45,7 @@ class HarnessSeen(Event):
 
 
 class Installed(Event):
-    """What an install left in a client's folder. An uninstall leaves nothing."""
+    """What an install left in a client's folder. An uninstall logs one with empty fields."""
 
     kind = "installed"
     client: str
@@ -67,7 +67,7 @@ class Drift(Value):
 
 
 class DriftSeen(Event):
-    """All that has drifted in one scope: `files`, or a project's facts, or a folder of rooms."""
+    """All that has drifted in one scope: `files`, or a project's facts, or a project's rooms."""
 
     kind = "drift-seen"
     scope: str

@@ -75,6 +75,11 @@ class ContextSeen(Event):
     own_settings: tuple[str, ...] = ()  # The policies, and the way to the shim.
     own_hooks: tuple[str, ...] = ()  # The client's files that may hold hook lines.
 
+    @property
+    def is_from_hooks(self) -> bool:
+        """False for a transcript's context, which knows nothing of our own files."""
+        return bool(self.own_state)
+
 
 class PolicyInForce(Event):
     """The whole layered policy from here on. It is logged into each session, so that a replay needs no file."""

@@ -34,7 +34,7 @@ class Commit:
         return self.state.trees.get(self.tree)
 
     @property
-    def subject(self) -> str:
+    def title(self) -> str:
         """The start of the commit's message."""
         messages = self.git.options.values("-m", "--message")
         if messages:

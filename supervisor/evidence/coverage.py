@@ -16,7 +16,7 @@ CHECK_KINDS: frozenset[CheckKind] = frozenset(get_args(CheckKind))
 
 @dataclass(frozen=True, slots=True)
 class Declared:
-    """The voucher from a pass of a command that the policy declares in `[[checks]]`."""
+    """The voucher from a pass of a command that the policy declares in `[[checks]]`: a check's `configured`."""
 
     command: str
 
@@ -34,7 +34,11 @@ Voucher = CheckKind | Declared | Mark
 
 
 class Purpose(Enum):
-    """Why we ask what a check is worth. The answers differ only in the corners that `vouchers_from` shows."""
+    """Why we ask what a check is worth.
+
+    A prediction is the credit that a pass would get, except that it also counts a checker of shell scripts that is
+    given a script from outside its own package. An estimate counts every check of the file's package.
+    """
 
     CREDIT = auto()  # It has passed.
     PREDICT = auto()  # It has failed, gave no verdict or has yet to run: what would a pass be worth?

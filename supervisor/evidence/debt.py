@@ -19,7 +19,7 @@ class Debt:
 
     unchecked: list[Change] = field(default_factory=list)  # A check is known for them, and none has passed since.
     unclear: dict[Change, Run] = field(default_factory=dict)  # A check ran since, with no verdict.
-    excused: list[Change] = field(default_factory=list)  # Checked, but by a run that was red before too.
+    failing_as_before: list[Change] = field(default_factory=list)  # Checked by a run that was red before too.
     uncheckable: list[Change] = field(default_factory=list)  # No check is known for them.
     config: list[Change] = field(default_factory=list)  # Configuration, which earns only a warning.
     red: list[Run] = field(default_factory=list)  # The failures that the session may have caused,
@@ -78,7 +78,7 @@ def _add_if_owing(debt: Debt, state: Session, change: Change) -> None:
 
     failed_as_before = (run for run in debt.red_before if not run.event.stashed)
     if _first_attempt(failed_as_before, change, requirement):
-        debt.excused.append(change)
+        debt.failing_as_before.append(change)
     elif run_without_verdict := _first_attempt(state.checks.unknown.values(), change, requirement):
         debt.unclear[change] = run_without_verdict
     elif requirement.candidates:

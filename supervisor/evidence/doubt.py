@@ -19,10 +19,10 @@ _next_to_judge: WeakKeyDictionary[Run, int] = WeakKeyDictionary()
 
 def is_moot(state: Session, failure: Run) -> bool:
     """Whether a failure says nothing about the present code, and so is no part of the debt."""
-    return _tests_are_gone(state, failure) or is_outdated(state, failure) or _is_rerun_without_verdict(state, failure)
+    return _tests_are_gone(state, failure) or is_in_doubt(state, failure) or _is_rerun_without_verdict(state, failure)
 
 
-def is_outdated(state: Session, failure: Run) -> bool:
+def is_in_doubt(state: Session, failure: Run) -> bool:
     """Whether a change of the code and a later run have left a failure in doubt."""
     later_runs = state.checks.later_runs
     did_not_compile = _did_not_compile(failure)

@@ -20,6 +20,11 @@ def decode_text(content: bytes, errors: str = "strict") -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def decode_as_printed(content: bytes) -> str:
+    """The text of a file as `cat` would show it to an agent, line endings and all, to compare with what a tool gave."""
+    return content.decode("utf-8-sig", errors="replace")
+
+
 def text_from(content: bytes, name: str | Path) -> str:
     """Like `decode_text`, with an error for the user that names the file."""
     try:

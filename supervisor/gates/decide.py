@@ -106,6 +106,7 @@ class _DraftDecision:
         """Make the decision, without the warnings and notices that were given before."""
         if not (self.objections or self.notices or self.overrides or self.errors):
             return SILENCE
+        # If all of it was said before, the result is empty but is not `SILENCE` itself, and so is still logged.
         told = self.state.told
         if isinstance(self.event, events.Stopping) and self.event.agent:
             # Whatever is said when a subagent stops takes the place of its report.

@@ -39,11 +39,12 @@ def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
     if state.checks.passes and not debt.red:
         for lowering in _unadmitted_lowerings(claims, state):
             reason = f"{lowering}, and the message does not say so."
-            yield Violation(reason, cause=f"{reason} ")  # Logged causes end in this space.
+            # Stored causes have this trailing space. Without it, an open session would be warned again.
+            yield Violation(reason, cause=f"{reason} ")
 
 
 def needs(policy: Policy, state: Session, stop: Stopping) -> Needs | None:
-    if not stop.agent and (state.edits.changes or state.calls.unscanned):
+    if not stop.agent and (state.edits.changes or state.calls.awaiting_scan):
         return Needs(edits=True)
     return None
 

@@ -33,7 +33,7 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
 
 
 def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
-    if not state.calls.unscanned:
+    if not state.calls.awaiting_scan:
         return None
     for guard in policy.guards:
         if guard.unless_passed and _matching_step(guard, state, call) is not None:

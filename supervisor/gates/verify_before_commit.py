@@ -50,7 +50,7 @@ def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
     for commit in commits:
         for step in commit.earlier_steps:
             written += [write.path for write in step.writes]
-    if not written and not state.calls.unscanned:
+    if not written and not state.calls.awaiting_scan:
         debt = owed(state, agent=call.agent)
         if not debt.unverified_changes and not debt.red:
             return None
@@ -65,7 +65,7 @@ def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording:
 
 def _is_exempt(commit: Commit) -> bool:
     """Whether a commit is provisional, goes on with a merge, or will be checked by the repository's own hook."""
-    if _PROVISIONAL.match(commit.subject) or commit.git.options.has("--fixup", "--squash"):
+    if _PROVISIONAL.match(commit.title) or commit.git.options.has("--fixup", "--squash"):
         return True
     seen = commit.tree_seen
     if seen is None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from supervisor.events import CallEnded, Notice, Override, Stopping
 from supervisor.evidence.debt import Debt, owed
-from supervisor.evidence.doubt import is_outdated
+from supervisor.evidence.doubt import is_in_doubt
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
 from supervisor.gates.shared.debts import (
     changes_to_check,
@@ -45,7 +45,7 @@ def judge(policy: Policy, state: Session, event: Stopping | CallEnded) -> Iterat
 
 
 def needs(policy: Policy, state: Session, event: Stopping | CallEnded) -> Needs | None:
-    if isinstance(event, CallEnded) or event.agent or not (state.edits.changes or state.calls.unscanned):
+    if isinstance(event, CallEnded) or event.agent or not (state.edits.changes or state.calls.awaiting_scan):
         return None
     if not policy.gates.stop.require_clean:
         return Needs(edits=True)
@@ -151,7 +151,7 @@ def _lesser_notices(state: Session, debt: Debt, *, has_background_work: bool) ->
 
     if not debt.unclear:
         for run in state.checks.red:
-            if not run.waived and not run.baseline and is_outdated(state, run):
+            if not run.waived and not run.baseline and is_in_doubt(state, run):
                 command = one_line(run.name)
                 yield tell_user(f"`{command}` failed before the last edits, and has not passed in full since.")
 

@@ -14,7 +14,7 @@ from supervisor.files.places import Places
 from supervisor.install import managers
 from supervisor.install.shim import find_shim, hook_line, is_compiled, linked_shim, probe_reaches_log
 from supervisor.observe.policies import Policies
-from supervisor.state.settings import Settings
+from supervisor.state.global_state import GlobalState
 from supervisor.store.log import LogReader
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted
@@ -65,9 +65,9 @@ def examine(places: Places, project: str) -> list[Diagnosis]:
 
 
 def _examine_policy(places: Places, project: str) -> Iterator[_Remark]:
-    with control.owner(places), LogReader.open(places.database) as log:
-        settings = Settings.after(log.records(GLOBAL))
-    policies = Policies(places.policy, settings, record=lambda event: None)  # The doctor logs nothing.
+    with control.log_writer(places), LogReader.open(places.database) as log:
+        global_state = GlobalState.after(log.records(GLOBAL))
+    policies = Policies(places.policy, global_state, record=lambda event: None)  # The doctor logs nothing.
     problems = policies.in_force(project, now=float("inf")).problems
     if problems:
         for problem in problems:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from supervisor.events import ABSENT
+from supervisor.files.text import decode_as_printed
 
 DIGEST_LENGTH = 16
 MAX_HASHED = 4 << 20  # A larger file is known by its size and time.
@@ -87,11 +88,11 @@ def content_of(path: str, limit: int = MAX_HASHED) -> bytes | None:
 
 
 def text_of(path: str, limit: int = MAX_HASHED) -> str | None:
-    """The end of a file as a command would print it, so that it can be compared with a tool's output."""
+    """A file's text as a command would print it, or None. Of a file with over `limit` bytes, only the end."""
     content = content_of(path, limit)
     if content is None:
         return None
-    return content.decode("utf-8-sig", errors="replace")
+    return decode_as_printed(content)
 
 
 def facts_of(path: str) -> FileFacts:

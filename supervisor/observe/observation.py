@@ -11,7 +11,8 @@ class Observation:
     """An event for the gates to decide on, with the facts that they must know first.
 
     For a call that is about to edit a file, the subject is its `CallStarted`, and the evidence a `FileSeen` with what
-    the file holds. The evidence is logged first, in order, and then the subject.
+    the file holds. The evidence is logged first, in order, and then the subject. It is whatever was observed: what a
+    check's run is worth for a change is for the package `evidence` to say.
     """
 
     subject: Event

@@ -17,7 +17,7 @@ from supervisor.policy.layers import layered, restrict_untrusted
 from supervisor.policy.models import PERSONAL_TABLES, PROJECT_POLICY, ConfiguredCheck, Policy, policy_from_json
 from supervisor.policy.text import MAX_BYTES, parse_policy
 from supervisor.runners.ecosystems.harness import HARNESS_LINT
-from supervisor.state.settings import Settings
+from supervisor.state.global_state import GlobalState
 from supervisor.text.errors import UserError
 from supervisor.text.paths import absolute, inside
 
@@ -70,9 +70,9 @@ class Policies:
     of a file is logged through `record`, and stays in force while the file is broken.
     """
 
-    def __init__(self, user_file: Path, settings: Settings, record: Callable[[Event], None]) -> None:
+    def __init__(self, user_file: Path, global_state: GlobalState, record: Callable[[Event], None]) -> None:
         self._user_file = str(user_file)
-        self.settings = settings
+        self.global_state = global_state
         self._record = record
         self._user_policy: Policy | None = None
         self._user_signature: Signature | None = None
@@ -88,7 +88,7 @@ class Policies:
 
     def load(self, path: str) -> PolicyFile:
         """Read a policy file. Where it is broken, fall back on its last good version, and say so."""
-        last_good = self.settings.last_good.get(path)
+        last_good = self.global_state.last_good.get(path)
         last_digest = last_good.digest if last_good else ""
         try:
             file = read_policy(path)
@@ -106,9 +106,9 @@ class Policies:
         inputs = _Inputs(
             user_file=signature_of(self._user_file),
             project_file=signature_of(f"{project}/{PROJECT_POLICY}"),
-            trust_changes=self.settings.trusts,
-            paused=self.settings.paused(project, now),
-            sources=self.settings.sources,
+            trust_changes=self.global_state.trusts,
+            paused=self.global_state.paused(project, now),
+            sources=self.global_state.sources,
         )
         cached = self._by_project.get(project)
         if cached is None or cached.inputs != inputs:
@@ -121,14 +121,14 @@ class Policies:
     def is_trusted(self, project: str) -> bool:
         """Whether the user has trusted this repository with the policy that it has now."""
         digest = self.load(f"{project}/{PROJECT_POLICY}").digest or NO_FILE
-        return digest in self.settings.trusted.get(git.repository_of(project), ())
+        return digest in self.global_state.trusted.get(git.repository_of(project), ())
 
     def _layer(self, project: str, paused: tuple[str, ...]) -> PolicyInForce:
         user_file = self.load(self._user_file)
         project_policy, project_problems = self._project_policy(project)
         layers = [user_file.policy, project_policy]
-        if self.settings.sources:
-            layers.append(_lint_as_check_for(self.settings.sources))
+        if self.global_state.sources:
+            layers.append(_lint_as_check_for(self.global_state.sources))
         problems = [problem for problem in (user_file.problem, *project_problems) if problem]
         return PolicyInForce(policy=layered(DEFAULT_MODES, *layers).to_json(), problems=tuple(problems), paused=paused)
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import IO, NamedTuple
 
 MAX_OUTPUT = 64 << 10  # How many bytes are kept from the end of each stream.
-NOT_FOUND = 127  # A shell's status for a program that it cannot start.
+STATUS_NOT_FOUND = 127  # A shell's status for a program that it cannot start.
 
 
 class ProcessResult(NamedTuple):
@@ -30,7 +30,7 @@ def run(argv: Sequence[str], folder: str, timeout: float) -> ProcessResult:
                 argv, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, start_new_session=True
             )
         except OSError as error:
-            return ProcessResult(NOT_FOUND, output="", errors=f"{error.filename}: {error.strerror}")
+            return ProcessResult(STATUS_NOT_FOUND, output="", errors=f"{error.filename}: {error.strerror}")
         alarm = threading.Timer(timeout, _kill_group, [process.pid])  # `wait(timeout)` would poll, and be late.
         alarm.daemon = True
         alarm.start()

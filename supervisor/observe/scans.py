@@ -71,7 +71,7 @@ def scan(tree: str, window: Window, *, may_have_committed: bool) -> list[Differe
     return differences
 
 
-def take_baseline(tree: str) -> None:
+def refresh_snapshot(tree: str) -> None:
     """Bring a tree's snapshots up to date, so that what has changed so far is not put down to a later call."""
     scan(tree, Window(0, 0), may_have_committed=False)
 

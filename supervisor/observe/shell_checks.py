@@ -23,7 +23,7 @@ TAIL_WITH_COLOURS = 8192  # and how many are taken for that, before their escape
 TERMINATED = 143  # A shell's status for a command that SIGTERM ended.
 
 
-class Ending(NamedTuple):
+class LineResult(NamedTuple):
     """What we know of how a command line ended."""
 
     status: int | None
@@ -32,7 +32,7 @@ class Ending(NamedTuple):
     seconds: float | None
 
 
-STILL_RUNNING = Ending(status=None, output="", cut_short=True, seconds=None)
+STILL_RUNNING = LineResult(status=None, output="", cut_short=True, seconds=None)
 
 
 def checks_of_call(
@@ -44,7 +44,7 @@ def checks_of_call(
             yield run.model_copy(update={"running": True})
     elif result.outcome in ("ok", "failed"):
         if any(step.check for step in call.steps):
-            yield from _runs_in(call, _ending_of(result, seconds, vantage), vantage)
+            yield from _runs_in(call, _line_result(result, seconds, vantage), vantage)
         for step in call.steps:
             for shown in step.shows:
                 yield from _checks_settled_by(shown, result.output, vantage, cut_short=result.cut_short)
@@ -62,7 +62,7 @@ def checks_of_task(task: TaskResult, vantage: Vantage) -> Iterator[CheckRan]:
     if output is None:
         output = vantage.world.text(output_file, MAX_OUTPUT_FILE)
 
-    end = Ending(task.status, output or "", cut_short=output is None, seconds=round(vantage.now - call.began, 3))
+    end = LineResult(task.status, output or "", cut_short=output is None, seconds=round(vantage.now - call.began, 3))
     if task.cancelled:
         end = end._replace(status=TERMINATED, output="")
     for run in _runs_in(call.event, end, vantage):
@@ -84,16 +84,16 @@ def checks_settled_by_read(path: str, result: ToolResult, vantage: Vantage) -> I
     yield from _checks_settled_by(Shown(path=path, view=view), result.output, vantage, cut_short=cut_short)
 
 
-def _ending_of(result: ToolResult, seconds: float | None, vantage: Vantage) -> Ending:
+def _line_result(result: ToolResult, seconds: float | None, vantage: Vantage) -> LineResult:
     """Where the client cut a long output short, take its end from the file in which the client put all of it."""
     if result.cut_short and result.output_file:
         end_of_file = vantage.world.text(result.output_file, MAX_OUTPUT_FILE)
         if end_of_file:
-            return Ending(result.status, end_of_file, cut_short=False, seconds=seconds)
-    return Ending(result.status, result.output, cut_short=result.cut_short, seconds=seconds)
+            return LineResult(result.status, end_of_file, cut_short=False, seconds=seconds)
+    return LineResult(result.status, result.output, cut_short=result.cut_short, seconds=seconds)
 
 
-def _runs_in(call: CallStarted, end: Ending, vantage: Vantage) -> Iterator[CheckRan]:
+def _runs_in(call: CallStarted, end: LineResult, vantage: Vantage) -> Iterator[CheckRan]:
     if not any(step.check for step in call.steps):
         return
     state = vantage.state
@@ -106,7 +106,7 @@ def _runs_in(call: CallStarted, end: Ending, vantage: Vantage) -> Iterator[Check
             yield _run_event(call, judgement, end)
 
 
-def _run_event(call: CallStarted, judgement: StepVerdict, end: Ending) -> CheckRan:
+def _run_event(call: CallStarted, judgement: StepVerdict, end: LineResult) -> CheckRan:
     step = call.steps[judgement.step]
     assert step.check
     verdict = judgement.verdict
@@ -175,7 +175,7 @@ def _checks_settled_by(shown: Shown, output: str, vantage: Vantage, *, cut_short
         # Judge the old command line again, as though this were the output that it had shown.
         steps = tuple(_seen_through(step, shown.view, redirected_to) for step in call.event.steps)
         may_still_run = earlier.running or steps[earlier.step].background
-        end = Ending(call.end.status, output, cut_short=cut_short or may_still_run, seconds=earlier.seconds)
+        end = LineResult(call.end.status, output, cut_short=cut_short or may_still_run, seconds=earlier.seconds)
         for settled in _runs_in(call.event.model_copy(update={"steps": steps}), end, vantage):
             if settled.step != earlier.step or settled.verdict == "unknown":
                 continue

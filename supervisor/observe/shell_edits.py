@@ -74,7 +74,7 @@ def _edit_of(
     before = at_start.digest if at_start else UNKNOWN
     after = world.file(path).digest
     if after == UNKNOWN:
-        presumed = _presumed_content(path, target, call, result, vantage)
+        presumed = _presumed_digest(path, target, call, result, vantage)
         if presumed is None:
             return None
         after = presumed
@@ -94,12 +94,12 @@ def _edit_of(
         call=call.call,
         step=target.step,
         whole=target.write.how == "replace" and program in WRITE_WHAT_THE_AGENT_TYPED,
-        unsure=world.doubts_commands and UNKNOWN in (before, after),
+        unsure=world.marks_unseen_edits_unsure and UNKNOWN in (before, after),
         bar=bar,
     )
 
 
-def _presumed_content(path: str, target: Target, call: CallStarted, result: ToolResult, vantage: Vantage) -> str | None:
+def _presumed_digest(path: str, target: Target, call: CallStarted, result: ToolResult, vantage: Vantage) -> str | None:
     """With no disk to ask, take a command at its word. None unless it surely ran and surely wrote the file."""
     a_later_step_failed = result.outcome == "failed" and target.step < len(call.steps) - 1
     if result.outcome != "ok" and not a_later_step_failed:
@@ -108,7 +108,7 @@ def _presumed_content(path: str, target: Target, call: CallStarted, result: Tool
     step = call.steps[target.step]
     git = git_of(step)
     change = vantage.state.edits.changes.get(path)
-    if git and git.restored and change and change.original:
+    if git and git.restored and change and change.original != UNKNOWN:
         return change.original
     if step.effect != "writes":
         return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from supervisor.events import CallStarted, FileRead, LineRange, View
+from supervisor.events import UNKNOWN, CallStarted, FileRead, LineRange, View
 from supervisor.events.activity import ToolResult
 from supervisor.observe.vantage import Vantage
 from supervisor.shell.filters import lines_shown
@@ -40,7 +40,7 @@ def _read_of(path: str, view: View, result: ToolResult, vantage: Vantage) -> Fil
         )
 
     # With no file to compare, a command that ended well and was shown whole is taken at its word.
-    if not facts.digest and result.outcome == "ok" and output and result.shown is None:
+    if facts.digest == UNKNOWN and result.outcome == "ok" and output and result.shown is None:
         return FileRead(agent=vantage.agent, path=path, ranges=_ranges_asked_for(view), via="shell")
     return None
 

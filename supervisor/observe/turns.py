@@ -2,7 +2,7 @@
 
 import re
 
-from supervisor.events import Event, FileRead, Prompted, Stopping
+from supervisor.events import UNKNOWN, Event, FileRead, Prompted, Stopping
 from supervisor.events.activity import Prompt, Stop
 from supervisor.observe.observation import Observation
 from supervisor.observe.vantage import MAX_SEARCHED, Vantage
@@ -28,7 +28,7 @@ def observe_prompt(prompt: Prompt, vantage: Vantage) -> Observation:
         facts = vantage.world.file(path)
         is_text_file = facts.lines is not None
         # With no disk to ask, `@notes.md` is taken for a file, and `@alice` is not.
-        looks_like_a_file = not facts.digest and "." in mention.path
+        looks_like_a_file = facts.digest == UNKNOWN and "." in mention.path
         if is_text_file or looks_like_a_file:
             reads.append(
                 FileRead(path=path, digest=facts.digest, ranges=mention.ranges, lines=facts.lines, via="mention")

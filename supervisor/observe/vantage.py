@@ -42,10 +42,10 @@ class Vantage:
         facts = self.world.file(path)
         is_news = self._is_news(path, facts.digest)
 
-        if not (self.world.live or facts.digest):
+        if not self.world.live and facts.digest == UNKNOWN:
             # We cannot tell what it held at the time, so what we saw earlier no longer holds either.
             last_seen = self.state.files.get(path)
-            if is_news and last_seen and last_seen.digest:
+            if is_news and last_seen and last_seen.digest != UNKNOWN:
                 yield FileSeen(path=path, digest=UNKNOWN)
             return
 

@@ -39,7 +39,9 @@ class World(Surroundings):
     """What an observer may ask about files. This base class knows nothing of any."""
 
     live = False  # Whether what it says now held when the event happened.
-    doubts_commands = False  # Whether an edit that only a command's text tells of is too weak to block on.
+    # Whether an edit that only a command's text tells of is too weak to block on. A transcript never has more than that
+    # text, so there the command is taken at its word.
+    marks_unseen_edits_unsure = False
     copies: Mapping[str, str] = MappingProxyType({})  # The source of each installed copy.
     sources: tuple[str, ...] = ()  # A harness's source folders. Each is a work tree, with or without git.
 
@@ -65,7 +67,7 @@ class World(Surroundings):
         return analyse(command, cwd or None, self, configured_steps)
 
 
-class Past(World):
+class TranscriptWorld(World):
     """The world of a transcript, whose files may be long gone. Only what a path's own text tells is known."""
 
     knows_packages = False
@@ -95,7 +97,7 @@ class Disk(World):
     For a spooled event, `as_of` is when that happened. Files that have changed since then are unknown.
     """
 
-    doubts_commands = True
+    marks_unseen_edits_unsure = True
 
     def __init__(self, home: str, project: str = "", as_of: float | None = None) -> None:
         self.home = home
@@ -135,6 +137,7 @@ class Disk(World):
         return tree
 
     def is_room(self, folder: str) -> bool:
+        """Gates hold an agent only to a room that has a bar as well as a brief."""
         return _exists(f"{folder}/TASK.md") and _exists(f"{folder}/CHECK.md")
 
     def script(self, folder: str, launcher: str, task: str) -> Script | None:

@@ -22,8 +22,11 @@ give it:
     import     TranscriptObserver  nothing but the transcript   only watch   rows that are sent to the daemon
     explain    LiveObserver        the disk and git             decide       a log in memory
 
-Steps 2 to 4 never await, so no other event can come between them, and they need no lock. What is learned outside any
-arrival, such as the result of a scan, has no subject to decide on: `SessionStore.append` folds and commits it.
+Steps 2 to 4 never await, so no other event can come between them, and they need no lock.
+
+Some events have no subject to decide on, and `SessionStore.append` only folds and commits them. Before it looks at
+anything, an observer logs in this way any change of the session's context or policy. After the commit, its `follow_up`
+starts the slow scans, whose results are logged in this way too.
 """
 
 from typing import NamedTuple
@@ -57,7 +60,7 @@ class Pipeline:
             return None
         subject = observation.subject
 
-        with self._sessions.begin(arrival.session, self._observer.time_of(arrival), self._observer.origin) as batch:
+        with self._sessions.begin(arrival.session, arrival.time, self._observer.origin) as batch:
             # 2. Fold
             for event in observation.evidence:
                 batch.fold(event)

@@ -31,8 +31,9 @@ class Arrival:
 
     activity: Activity
     client: ClientTraits
-    time: float  # When the client reported it.
+    time: float  # When it arrived. Its events are logged under this time.
     id: str | None = None  # The log takes each id once, so nothing that arrives twice is logged twice.
+    sent_at: float | None = None  # When the shim was started, where a client is waiting for our answer.
 
     @property
     def session(self) -> str:
@@ -51,10 +52,6 @@ class Observer(ABC):
 
         The session must be in memory when this returns: ask the store for its state after the last wait.
         """
-
-    def time_of(self, arrival: Arrival) -> float:
-        """The time under which its events are logged."""
-        return arrival.time
 
     def microseconds_waited(self, arrival: Arrival) -> int | None:
         """How long the client has been waiting for our answer, if it waits for one."""

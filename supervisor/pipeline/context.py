@@ -15,21 +15,24 @@ from supervisor.policy.models import PROJECT_POLICY
 from supervisor.state.session import Session
 
 
-def enter_context(engine: Engine, arrival: Arrival, state: Session, *, now: float, origin: Origin) -> Disk:
-    """Log the context and the policy where they have changed, and return the disk as this hook should see it."""
-    disk = Disk(engine.home, state.context.project, as_of=None if origin == "live" else now)
-    disk.copies = engine.settings.copies
-    disk.sources = engine.settings.sources
+def disk_for(engine: Engine, arrival: Arrival, state: Session, *, as_of: float | None = None) -> Disk:
+    """The disk as one hook sees it, from the project in which its session now stands."""
+    disk = Disk(engine.home, state.context.project, as_of)
+    disk.copies = engine.global_state.copies
+    disk.sources = engine.global_state.sources
     disk.project = _project_of(arrival.activity.cwd, disk)
+    return disk
 
+
+def log_context_changes(engine: Engine, arrival: Arrival, state: Session, disk: Disk, origin: Origin) -> None:
+    """Log the session's context and its policy, where they differ from what its state has."""
     changes: list[Event] = []
     if not _still_holds(state.context, arrival, disk.project):
         changes.append(_describe_context(engine, arrival, disk))
-    in_force = engine.policies.in_force(disk.project, now)
+    in_force = engine.policies.in_force(disk.project, arrival.time)
     if in_force is not state.in_force and in_force != state.in_force:  # The first test is far quicker.
         changes.append(in_force)
-    engine.sessions.append(arrival.session, changes, now, origin)
-    return disk
+    engine.sessions.append(arrival.session, changes, arrival.time, origin)
 
 
 def _project_of(cwd: str, disk: Disk) -> str:
@@ -41,13 +44,12 @@ def _project_of(cwd: str, disk: Disk) -> str:
 
 
 def _still_holds(context: ContextSeen, arrival: Arrival, project: str) -> bool:
-    is_from_an_import = not context.own_state
     return (
         context.client == arrival.client.name
         and context.project == project
         and context.unattended == arrival.activity.unattended
         and context.by == __version__
-        and not is_from_an_import
+        and context.is_from_hooks
     )
 
 

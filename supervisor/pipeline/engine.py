@@ -11,7 +11,7 @@ from supervisor.observe.worker import Worker
 from supervisor.pipeline.jobs import Jobs
 from supervisor.pipeline.logged_sessions import LoggedSessions
 from supervisor.pipeline.scanner import Scanner
-from supervisor.state.settings import Settings
+from supervisor.state.global_state import GlobalState
 from supervisor.store.log import Log
 from supervisor.store.rows import encode
 
@@ -30,8 +30,8 @@ class Engine:
         self.worker = worker
         self.home = str(home.resolve())
         self.clock = clock
-        self.settings = Settings.after(log.records(GLOBAL))
-        self.policies = Policies(places.policy, self.settings, self.record)
+        self.global_state = GlobalState.after(log.records(GLOBAL))
+        self.policies = Policies(places.policy, self.global_state, self.record)
         self.sessions = LoggedSessions(log)
         self.jobs = Jobs()
         self.scanner = Scanner(self.sessions, self.jobs, worker, self.home)
@@ -40,7 +40,7 @@ class Engine:
         """Log an event that belongs to no session, such as a pause."""
         record = Record(self.sessions.next_position(), self.clock(), "live", event)
         self.log.append([encode(GLOBAL, record)])
-        self.settings.fold(event)
+        self.global_state.fold(event)
 
     async def close(self) -> None:
         """End the work in the background. A scan that is cut short is taken up when its session is next heard of."""

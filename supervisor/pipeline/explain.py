@@ -12,7 +12,7 @@ from supervisor.observe.worker import WorkerProcess
 from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival, ClientTraits
 from supervisor.pipeline.engine import Engine
-from supervisor.pipeline.hooks import LiveObserver
+from supervisor.pipeline.hook_observers import LiveObserver
 from supervisor.state.session import Session
 from supervisor.store.log import Log
 from supervisor.store.rows import encode
@@ -33,16 +33,16 @@ def explain_command(
     *,
     folder: Path,
     places: Places,
-    settings: Sequence[Record],
+    global_records: Sequence[Record],
     past: Sequence[Record],
     client_named: Callable[[str], ClientTraits],
 ) -> Explanation:
     """Judge a command as the next call of the session whose records are `past`, or of a new one in `folder`.
 
-    `settings` are the log's records that belong to no session, such as trust and pauses. `client_named` is given the
-    name of the session's client, which is empty for a new one.
+    `global_records` are the log's records that belong to no session, such as trust and pauses. `client_named` is given
+    the name of the session's client, which is empty for a new one.
     """
-    rows = [encode(GLOBAL, record) for record in settings] + [encode(SESSION, record) for record in past]
+    rows = [encode(GLOBAL, record) for record in global_records] + [encode(SESSION, record) for record in past]
     with Log.open(None) as log:
         log.append(sorted(rows, key=lambda row: row.position))
         engine = Engine(places, log, WorkerProcess(), home=Path.home())

@@ -11,27 +11,27 @@ logger = logging.getLogger(__name__)
 
 class _JobKey(NamedTuple):
     kind: str  # Such as "scan".
-    subject: str  # A session or a project.
+    target: str  # A session or a project.
 
 
 class Jobs:
-    """Runs at most one job of a kind for each subject at a time. A job that fails is logged, and harms no other."""
+    """Runs at most one job of a kind for each target at a time. A job that fails is logged, and harms no other."""
 
     def __init__(self) -> None:
         self._tasks: dict[_JobKey, asyncio.Task[None]] = {}
 
-    def start(self, kind: str, subject: str, work: Callable[[], Coroutine[Any, Any, None]]) -> asyncio.Task[None]:
-        """Start a job, or return the one of that kind and subject that is under way."""
-        task = self.under_way(kind, subject)
+    def start(self, kind: str, target: str, work: Callable[[], Coroutine[Any, Any, None]]) -> asyncio.Task[None]:
+        """Start a job, or return the one of that kind and target that is under way."""
+        task = self.under_way(kind, target)
         if task is None:
-            key = _JobKey(kind, subject)
+            key = _JobKey(kind, target)
             task = asyncio.create_task(work())
             task.add_done_callback(partial(self._forget, key))
             self._tasks[key] = task
         return task
 
-    def under_way(self, kind: str, subject: str) -> asyncio.Task[None] | None:
-        task = self._tasks.get(_JobKey(kind, subject))
+    def under_way(self, kind: str, target: str) -> asyncio.Task[None] | None:
+        task = self._tasks.get(_JobKey(kind, target))
         if task is None or task.done():
             return None
         return task
@@ -49,4 +49,4 @@ class Jobs:
         if self._tasks.get(key) is task:
             del self._tasks[key]
         if not task.cancelled() and task.exception():
-            logger.warning("The %s of %s failed: %r", key.kind, key.subject, task.exception())
+            logger.warning("The %s of %s failed: %r", key.kind, key.target, task.exception())

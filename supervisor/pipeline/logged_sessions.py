@@ -65,7 +65,7 @@ class LoggedSessions(SessionStore):
     async def _load(self, session: str) -> Session:
         state = Session()
         while True:
-            records = self.log.records(session, after=state.position, most=ROWS_PER_STEP)
+            records = self.log.records(session, after=state.position, limit=ROWS_PER_STEP)
             for record in records:
                 fold(state, record)
             if len(records) < ROWS_PER_STEP:

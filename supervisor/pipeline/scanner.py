@@ -4,7 +4,7 @@ There are three kinds of job:
 
 - A **scan** finds the files that a command changed without naming them, as a script or a formatter does.
 - A **survey** asks which of a session's edited files git ignores, and which checks their packages have.
-- A **baseline** looks at a project when the user has spoken, so that their own changes are not put down to a command.
+- A **snapshot** is taken of a project when the user has spoken, so that their changes are not put down to a command.
 
 The work itself is done in the worker. What scans and surveys find is logged into the session.
 """
@@ -33,7 +33,7 @@ from supervisor.text.paths import inside, upwards
 
 SCAN = "scan"
 SURVEY = "survey"
-BASELINE = "baseline"
+SNAPSHOT = "snapshot"
 
 DEADLINE = 2.5  # Seconds that a decision may wait, within the shim's three.
 MAX_PATHS = 500  # Of one survey.
@@ -54,14 +54,14 @@ class Scanner:
     def follow_up(self, session: str, observation: Observation, state: Session) -> None:
         """Start whatever job the events that were just committed call for."""
         project = state.context.project
-        if state.calls.unscanned:
+        if state.calls.awaiting_scan:
             self._start_scan(session)
         elif any(isinstance(event, FileEdited) for event in observation.evidence) and _unsurveyed_files(state):
             self._start_survey(session)
         elif isinstance(observation.subject, Prompted) and project:
-            self._jobs.start(BASELINE, project, partial(self._take_baseline, project))
+            self._jobs.start(SNAPSHOT, project, partial(self._refresh_snapshot, project))
 
-    async def supply(self, session: str, needs: Needs) -> list[Event]:
+    async def gather_evidence(self, session: str, needs: Needs) -> list[Event]:
         """Wait for what a decision needs, and return what git says. Past the deadline, it is made on what we have."""
         evidence: list[Event] = []
         try:
@@ -86,7 +86,7 @@ class Scanner:
         """
         # `asyncio.wait`, unlike a bare `await`, leaves a job running when our caller gives up at its deadline.
         state = await self._sessions.state(session)
-        if state.calls.unscanned:
+        if state.calls.awaiting_scan:
             await asyncio.wait([self._start_scan(session)])
         survey = self._jobs.under_way(SURVEY, session)
         if survey:
@@ -98,7 +98,7 @@ class Scanner:
         if _unsurveyed_files(state) or (survey_again and _has_debt(state)):
             await asyncio.wait([self._start_survey(session)])
 
-    async def idle(self) -> None:
+    async def wait_until_idle(self) -> None:
         """Wait until no session has a scan or a survey under way."""
         await self._jobs.wait_for(SCAN, SURVEY)
 
@@ -113,15 +113,15 @@ class Scanner:
         trees = dict.fromkeys(disk.tree_of(folder) for folder in folders)
         return [tree for tree in trees if git.is_repository(tree)][:MAX_TREES]
 
-    async def _take_baseline(self, project: str) -> None:
+    async def _refresh_snapshot(self, project: str) -> None:
         if Disk(self._home, project).tree_of(project) == project:
-            await self._worker.run(scans.take_baseline, project)
+            await self._worker.run(scans.refresh_snapshot, project)
 
     async def _scan(self, session: str) -> None:
         """Scan for each call that awaits it, the oldest first. More may come meanwhile."""
         state = await self._sessions.state(session)
-        while state.calls.unscanned:
-            oldest = next(iter(state.calls.unscanned.values()))
+        while state.calls.awaiting_scan:
+            oldest = next(iter(state.calls.awaiting_scan.values()))
             await self._scan_call(session, oldest)
             state = await self._sessions.state(session)
         if _unsurveyed_files(state):

@@ -204,7 +204,7 @@ def _notable_timelines(usage: Usage) -> list[Timeline]:
 
 def _timeline_of(session: SessionSummary, log: LogReader) -> Timeline:
     started = time.strftime("%Y-%m-%d %H:%M", time.localtime(session.first))
-    records = log.records(session.id, most=_MAX_EVENTS_PER_TIMELINE)
+    records = log.records(session.id, limit=_MAX_EVENTS_PER_TIMELINE)
     return Timeline(
         title=f"{session.id[:SHORT_ID_LENGTH]}  {started}  {tilde(session.project)}",
         entries=list(timeline(records)),

@@ -11,7 +11,7 @@ from supervisor.events import GLOBAL, Drift
 from supervisor.files.places import tilde
 from supervisor.reports.period import SECONDS_PER_DAY, local_day
 from supervisor.reports.usage import DatedSnapshot, Usage
-from supervisor.state.settings import Settings
+from supervisor.state.global_state import GlobalState
 from supervisor.store.queries import Count
 from supervisor.text.wording import counted
 
@@ -112,6 +112,6 @@ def outdated_facts(usage: Usage) -> list[str]:
 
 
 def _failing_facts(usage: Usage) -> Iterator[Drift]:
-    settings = Settings.after(usage.log.records(GLOBAL))
-    for drifts in settings.drift.values():
+    global_state = GlobalState.after(usage.log.records(GLOBAL))
+    for drifts in global_state.drift.values():
         yield from (drift for drift in drifts if drift.kind == "fact")

@@ -41,7 +41,7 @@ class Calls:
     open: dict[str, Call] = field(default_factory=dict)
     recent: dict[str, Call] = field(default_factory=dict)  # Ended, but late evidence may refer to them.
     tasks: dict[str, Call] = field(default_factory=dict)  # Going on in the background, by task.
-    unscanned: dict[str, Call] = field(default_factory=dict)  # Ended, but the scan for their edits has not.
+    awaiting_scan: dict[str, Call] = field(default_factory=dict)  # Ended, but the scan for their edits has not.
 
     def start(self, event: CallStarted, position: int, time: float) -> None:
         if event.late and event.call in self.open:  # A better account of the same call.
@@ -59,7 +59,7 @@ class Calls:
         if event.task:
             put_bounded(self.tasks, event.task, call)
         if event.scan:
-            put_bounded(self.unscanned, event.call, call)
+            put_bounded(self.awaiting_scan, event.call, call)
 
     def abandon(self, agent: str) -> None:
         """Close an agent's open calls at the end of its turn. A call that the user declined never ends by itself."""

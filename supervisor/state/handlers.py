@@ -170,7 +170,7 @@ def _on_file_edited(state: Session, event: events.FileEdited, record: Record) ->
 
 
 def _on_tree_scanned(state: Session, event: events.TreeScanned, record: Record) -> None:
-    state.calls.unscanned.pop(event.call, None)
+    state.calls.awaiting_scan.pop(event.call, None)
 
 
 def _on_tree_seen(state: Session, event: events.TreeSeen, record: Record) -> None:

@@ -56,9 +56,9 @@ class LogReader:
             return ""
         return result
 
-    def records(self, session: str, after: int = 0, most: int = _NO_LIMIT) -> list[Record]:
-        """Return a session's events in order: the first `most` of those beyond the position `after`."""
-        rows = self.connection.execute(_SELECT_RECORDS, {"session": session, "after": after, "limit": most}).all()
+    def records(self, session: str, after: int = 0, limit: int = _NO_LIMIT) -> list[Record]:
+        """Return a session's events in order: the first `limit` of those beyond the position `after`."""
+        rows = self.connection.execute(_SELECT_RECORDS, {"session": session, "after": after, "limit": limit}).all()
         return [
             Record(position, time, origin, decode(kind, version, body))
             for position, time, origin, kind, version, body in rows
@@ -69,9 +69,9 @@ class LogReader:
         query = select(events).where(events.c.session == session).order_by(events.c.position)
         return [Row(*row) for row in self.connection.execute(query).all()]
 
-    def rows_after(self, position: int, most: int) -> list[Row]:
-        """Return the next `most` rows beyond a position, whichever sessions they belong to."""
-        rows = self.connection.execute(_SELECT_NEXT_ROWS, {"after": position, "limit": most}).all()
+    def rows_after(self, position: int, limit: int) -> list[Row]:
+        """Return the next `limit` rows beyond a position, whichever sessions they belong to."""
+        rows = self.connection.execute(_SELECT_NEXT_ROWS, {"after": position, "limit": limit}).all()
         return [Row(*row) for row in rows]
 
     def last_position(self) -> int:

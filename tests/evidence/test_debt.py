@@ -4,7 +4,7 @@ import pytest
 
 from supervisor.events import PolicyInForce, Prompted
 from supervisor.evidence.debt import owed
-from supervisor.evidence.doubt import is_outdated
+from supervisor.evidence.doubt import is_in_doubt
 from supervisor.evidence.requirements import quickest_seconds
 from supervisor.policy.models import Policy
 from tests.state.log import SessionLog, check
@@ -52,7 +52,7 @@ def test_only_a_failure_that_is_new_is_the_sessions_own(log, failing, is_own):
     log.run(check(), "fail", failed=1, failing=failing)
     debt = owed(log.state)
     assert bool(debt.red) == is_own
-    assert bool(debt.excused) != is_own
+    assert bool(debt.failing_as_before) != is_own
 
 
 @pytest.mark.parametrize(("named", "is_own"), [("./cart.py", True), ("./tax.py", False)])
@@ -68,11 +68,11 @@ def test_a_narrower_pass_casts_doubt_only_on_changed_code_and_in_a_later_turn(lo
     [failure] = log.state.checks.red
     log.edit("cart.py", "v1", "v2")
     log.run(ONE_TEST, "pass")
-    assert not is_outdated(log.state, failure)
+    assert not is_in_doubt(log.state, failure)
     log.add(Prompted())
-    assert not is_outdated(log.state, failure)
+    assert not is_in_doubt(log.state, failure)
     log.run(ONE_TEST, "pass")
-    assert is_outdated(log.state, failure)
+    assert is_in_doubt(log.state, failure)
     assert not owed(log.state).red
 
     log.run(check(), "fail")

@@ -73,7 +73,7 @@ def _find_drifts(places: Places) -> list[dict[str, Any]]:
     """Return the drift in the form that `--json` prints: the daemon's list, with a diff for each edited copy."""
     from supervisor.daemon import control
 
-    with control.owner(places) as ask:
+    with control.log_writer(places) as ask:
         drifts: list[dict[str, Any]] = json.loads(ask("drift", os.fsencode(current_project())))
     for item in drifts:
         if item["kind"] == "copy-edited":

@@ -38,7 +38,7 @@ def explain(
     from supervisor.pipeline.explain import explain_command
 
     with settled_log() as log:
-        settings = log.records(GLOBAL)
+        global_records = log.records(GLOBAL)
     past = []
     if session:
         past = read_session(session).records
@@ -48,11 +48,13 @@ def explain(
         valid_command,
         folder=Path.cwd(),
         places=Places.from_environment(),
-        settings=settings,
+        global_records=global_records,
         past=past,
         client_named=_client_or_default,
     )
 
+    for error in decision.errors:
+        say(f"A gate failed and was skipped: {error}", "bad", to_stderr=True)
     if as_json:
         steps = [step.model_dump(mode="json") for step in call.steps]
         objections = [objection.model_dump(exclude={"cause"}) for objection in decision.objections]

@@ -26,7 +26,7 @@ def forget(name: SessionName, as_json: AsJson = False) -> None:
     with settled_log() as log:
         # The full id of an archived or forgotten session is taken as it is.
         session_id = name if tombstone_of(log, name) else find_session(log, name).id
-    with control.owner(places) as ask:
+    with control.log_writer(places) as ask:
         remaining_files = json.loads(ask("forget", session_id.encode()))
 
     out_of_reach = _places_out_of_reach(places, remaining_files)

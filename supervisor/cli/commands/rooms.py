@@ -61,7 +61,7 @@ def sweep(
     places = Places.from_environment()
     problems: list[str] = []
     top_rooms = rooms.rooms_in(root, problems)
-    with control.owner(places) as ask:
+    with control.log_writer(places) as ask:
         trusted_project = os.fsdecode(ask("trusted", os.fsencode(root)))  # Empty if the user has not trusted it.
 
     rooms.sweep(top_rooms, trusted_project, timeout)
@@ -86,7 +86,7 @@ def _log_sweep(places: Places, rooms: list["Room"], *, project: str, root: str) 
     from supervisor.work.rooms import UNTRUSTED_NOTE
 
     suspects = {room.path: room.note for room in rooms if room.status == "suspect" and room.note != UNTRUSTED_NOTE}
-    with control.owner(places) as ask:
+    with control.log_writer(places) as ask:
         ask("swept", json.dumps({"project": project, "folder": root, "suspects": suspects}).encode())
 
 

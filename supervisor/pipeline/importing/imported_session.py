@@ -52,7 +52,7 @@ class ImportedSession(SessionStore):
         self.state = Session()
         self.left_out = tombstone_of(self._log, session) is not None
         self.seen_by_hooks = None
-        while records := self._log.records(session, after=self.state.position, most=ROWS_PER_READ):
+        while records := self._log.records(session, after=self.state.position, limit=ROWS_PER_READ):
             for record in records:
                 fold(self.state, record)
                 if record.origin != "import":

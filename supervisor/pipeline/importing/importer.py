@@ -53,7 +53,7 @@ class Importer:
                 # In a fork of a session that hooks reported, all that stands before a known call is a copy too.
                 is_copy = self._is_new_session() and index < last_logged_call
             if is_copy:
-                self._observer.session_with_a_copied_start = passage.activity.session
+                self._observer.note_copied_passage(passage.activity.session)
             else:
                 self._import_passage(client, passage)
 

@@ -16,9 +16,9 @@ from supervisor.events import (
 )
 from supervisor.events.activity import ToolResult
 from supervisor.gates import DEFAULT_MODES
+from supervisor.observe.activities import observe
 from supervisor.observe.observation import Observation
-from supervisor.observe.observer import observe
-from supervisor.observe.world import Past
+from supervisor.observe.world import TranscriptWorld
 from supervisor.pipeline.arrivals import Arrival, Observer, without_prompt_text
 from supervisor.pipeline.importing.imported_session import ImportedSession, TimeSpan
 from supervisor.pipeline.importing.known_checks import KnownChecks
@@ -31,8 +31,8 @@ HOOK_TO_RECORD = 30.0  # At most this many seconds lie between a hook and its re
 HOME_FOLDER = re.compile(r"/(?:Users|home)/[^/]+|/root(?=/|$)")  # Of a transcript from another user or machine.
 UNSEEN_BY_HOOKS = (FacetsOffered, HookRan)
 
-# A `Past` remembers the command lines that it has analysed, so it is kept from one record to the next.
-_past_of = lru_cache(maxsize=4)(Past)
+# A `TranscriptWorld` remembers the command lines that it has analysed, so it is kept from one record to the next.
+_world_of = lru_cache(maxsize=4)(TranscriptWorld)
 
 
 class TranscriptObserver(Observer):
@@ -41,13 +41,16 @@ class TranscriptObserver(Observer):
     origin: Origin = "import"
 
     def __init__(self, session: ImportedSession, user_policy: Policy, home: str) -> None:
-        # A new session whose transcript opens with passages that the log has already is a resumed or forked one.
-        self.session_with_a_copied_start = ""
+        self._session_with_a_copied_start = ""
         self._session = session
         self._home = home
         self._keeps_prompts = user_policy.log.prompts
         self._in_force = PolicyInForce(policy=_only_watching(user_policy).to_json())
         self._known_checks = KnownChecks()
+
+    def note_copied_passage(self, session: str) -> None:
+        """A new session whose transcript opens with passages that the log has already is a resumed or forked one."""
+        self._session_with_a_copied_start = session
 
     async def observe(self, arrival: Arrival) -> Observation | None:
         seen_by_hooks = self._session.seen_by_hooks
@@ -56,7 +59,7 @@ class TranscriptObserver(Observer):
 
         state = self._session.state
         self._session.append(arrival.session, self._changes_of_context(arrival, state), arrival.time, self.origin)
-        world = _past_of(state.context.home, state.context.project)
+        world = _world_of(state.context.home, state.context.project)
         observation = observe(arrival.activity, state, world, arrival.time)
         if observation is None or self._keeps_prompts:
             return observation
@@ -71,18 +74,17 @@ class TranscriptObserver(Observer):
         cwd = arrival.activity.cwd
         context = state.context
         is_new_session = not context.client
-        is_from_hooks = bool(context.own_state)
         has_left_project = bool(cwd) and not arrival.activity.agent and not inside(cwd, context.project)
 
         changes: list[Event] = []
         if has_left_project:
             changes.append(self._describe_context(arrival, project=cwd))
-        elif is_new_session or is_from_hooks:
+        elif is_new_session or context.is_from_hooks:
             changes.append(self._describe_context(arrival, project=context.project or cwd))
         if state.in_force is not self._in_force and state.in_force != self._in_force:  # The first test is far quicker.
             changes.append(self._in_force)
         if is_new_session:
-            is_resumed = self.session_with_a_copied_start == arrival.session
+            is_resumed = self._session_with_a_copied_start == arrival.session
             changes.append(SessionStarted(source="resume" if is_resumed else "new"))
         return changes
 

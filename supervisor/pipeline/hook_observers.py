@@ -5,11 +5,11 @@ from collections.abc import Awaitable, Callable
 from supervisor.events import AgentStarted, CallEnded, Compacted, Event, FileSeen, News, Origin, SessionStarted
 from supervisor.gates.base import Needs
 from supervisor.gates.decide import needs_of
+from supervisor.observe.activities import observe
 from supervisor.observe.attribution import was_at_work, window_of
 from supervisor.observe.observation import Observation
-from supervisor.observe.observer import observe
 from supervisor.pipeline.arrivals import Arrival, Observer, without_prompt_text
-from supervisor.pipeline.context import enter_context
+from supervisor.pipeline.context import disk_for, log_context_changes
 from supervisor.pipeline.engine import Engine
 from supervisor.state.session import Session
 from supervisor.work.observer import observe_work
@@ -30,43 +30,50 @@ class LiveObserver(Observer):
         self._briefing = briefing
 
     async def observe(self, arrival: Arrival) -> Observation | None:
-        sessions = self._engine.sessions
-        state = await sessions.state(arrival.session)
+        state = await self._engine.sessions.state(arrival.session)
         observation = self._look(arrival, state)
         if observation is None:
             return None
 
         needs = _slow_evidence_needed(observation, state)
         if needs:
-            slow_evidence = await self._engine.scanner.supply(arrival.session, needs)
+            slow_evidence = await self._engine.scanner.gather_evidence(arrival.session, needs)
             # Scans have been logged meanwhile, and files may have changed, so the quick looks are taken again.
-            state = await sessions.state(arrival.session)
+            state = await self._resume(arrival)
             observation = self._look(arrival, state)
             assert observation
             observation.evidence = slow_evidence + observation.evidence
 
         if self._briefing and isinstance(observation.subject, FRESH_STARTS):
             observation.evidence += await self._briefing(arrival.session, state, observation.subject)
-            state = await sessions.state(arrival.session)
+            state = await self._resume(arrival)
 
         if isinstance(observation.subject, CallEnded) and observation.subject.scan:
-            observation.subject = self._with_shared_trees(observation.subject, state)
+            observation.subject = self._with_shared_trees(observation.subject, state, ended=arrival.time)
         return observation
 
-    def time_of(self, arrival: Arrival) -> float:
-        return self._engine.clock()
-
     def microseconds_waited(self, arrival: Arrival) -> int:
-        return max(round((self._engine.clock() - arrival.time) * 1e6), 0)
+        seconds = self._engine.clock() - (arrival.sent_at or arrival.time)
+        return max(round(seconds * 1e6), 0)
 
     def follow_up(self, arrival: Arrival, observation: Observation, state: Session) -> None:
         self._engine.scanner.follow_up(arrival.session, observation, state)
 
+    async def _resume(self, arrival: Arrival) -> Session:
+        """Take up an arrival again after a wait for slow evidence, and return its session's state.
+
+        Its time moves up, since a call that we have held has not begun yet. No other delay of ours moves it: a scan
+        goes by the time of a call's end, and would miss what the call wrote.
+        """
+        state = await self._engine.sessions.state(arrival.session)
+        arrival.time = self._engine.clock()
+        return state
+
     def _look(self, arrival: Arrival, state: Session) -> Observation | None:
         """Take the looks that are quick enough for every hook."""
-        now = self._engine.clock()
-        disk = enter_context(self._engine, arrival, state, now=now, origin=self.origin)
-        observation = observe(arrival.activity, state, disk, now)
+        disk = disk_for(self._engine, arrival, state)
+        log_context_changes(self._engine, arrival, state, disk, self.origin)
+        observation = observe(arrival.activity, state, disk, arrival.time)
         if observation is None:
             return None
         harness_folders = []
@@ -75,12 +82,12 @@ class LiveObserver(Observer):
         observation.evidence += observe_work(observation, arrival.activity, state, disk, harness_folders)
         return _as_the_user_wants_it_logged(observation, self._engine)
 
-    def _with_shared_trees(self, end: CallEnded, state: Session) -> CallEnded:
+    def _with_shared_trees(self, end: CallEnded, state: Session, *, ended: float) -> CallEnded:
         """Note the trees in which another session was at work during a call, so that no replay needs its rows."""
         call = state.calls.open.get(end.call)
         if call is None:
             return end
-        window = window_of(began=call.began, ended=self._engine.clock(), seconds=end.seconds)
+        window = window_of(began=call.began, ended=ended, seconds=end.seconds)
         others = [other for other in self._engine.sessions.loaded.values() if other is not state]
         shared = tuple(tree for tree in end.scan if any(was_at_work(other, tree, window) for other in others))
         return end.model_copy(update={"shared": shared})
@@ -97,7 +104,8 @@ class SpoolObserver(Observer):
 
     async def observe(self, arrival: Arrival) -> Observation | None:
         state = await self._engine.sessions.state(arrival.session)
-        disk = enter_context(self._engine, arrival, state, now=arrival.time, origin=self.origin)
+        disk = disk_for(self._engine, arrival, state, as_of=arrival.time)
+        log_context_changes(self._engine, arrival, state, disk, self.origin)
         observation = observe(arrival.activity, state, disk, arrival.time)
         if observation is None:
             return None
@@ -107,7 +115,7 @@ class SpoolObserver(Observer):
 def _slow_evidence_needed(observation: Observation, state: Session) -> Needs | None:
     needs = needs_of(state.policy, state, observation.subject)
     # A file that is not as we last saw it may have been changed by this session's own last command.
-    if needs is None and state.calls.unscanned and _finds_a_file_changed(observation, state):
+    if needs is None and state.calls.awaiting_scan and _finds_a_file_changed(observation, state):
         return Needs(edits=True)
     return needs
 

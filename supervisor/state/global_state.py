@@ -21,7 +21,7 @@ from supervisor.text.paths import inside
 
 
 @dataclass(slots=True)
-class Settings:
+class GlobalState:
     """The fold of the events that the log files under `GLOBAL`."""
 
     trusted: dict[str, set[str]] = field(default_factory=dict)  # Digests of policies, by repository.
@@ -37,7 +37,7 @@ class Settings:
     hold_until: float = 0  # Retention removes nothing before this time.
 
     @classmethod
-    def after(cls, records: Iterable[Record]) -> "Settings":
+    def after(cls, records: Iterable[Record]) -> "GlobalState":
         """The settings that these records leave."""
         settings = cls()
         for record in records:
