@@ -3,8 +3,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from supervisor.daemon import control
 from tests import warm
+from tests.memory import MemoryHome
 from tests.rig import Home, Project
 
 # Every run tries the same examples, and no test fails because the machine is busy.
@@ -53,21 +53,28 @@ def shared_home(request):
         yield home
 
 
+@pytest.fixture(scope="session")
+def memory_home():
+    """A home with no daemon, whose hooks go straight into the pipeline."""
+    with MemoryHome() as home:
+        yield home
+
+
 @pytest.fixture
-def project(shared_home):
-    """A project under a daemon that many tests share. Every session in it must replay to the same decisions."""
-    project = Project(shared_home)
+def project(request):
+    """A project in `shared_home` if the test takes that, and else in memory. Each session in it must replay exactly."""
+    home = request.getfixturevalue("shared_home" if "shared_home" in request.fixturenames else "memory_home")
+    project = Project(home)
     yield project
-    shared_home.places.policy.unlink(missing_ok=True)
-    if control.status(shared_home.places).pauses:
-        control.ask(shared_home.places, "record", b"resumed\n{}")
+    home.places.policy.unlink(missing_ok=True)
+    home.end_pauses()
     project.assert_replays_exactly()
 
 
 @pytest.fixture
-def policy(shared_home, project):
+def policy(project):
     """A function that takes the text of the user's policy, which holds until the test ends."""
-    return shared_home.policy
+    return project.home.policy
 
 
 @pytest.fixture

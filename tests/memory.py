@@ -8,7 +8,7 @@ import asyncio
 
 from supervisor.clients import CLIENTS
 from supervisor.clients.adapter import Speech
-from supervisor.events import SILENCE
+from supervisor.events import SILENCE, Resumed
 from supervisor.observe.files import CLOCK_SLACK
 from supervisor.observe.worker import WorkerError
 from supervisor.pipeline import Pipeline
@@ -68,11 +68,21 @@ class MemoryHome(Home):
         self.pipeline = Pipeline(LiveObserver(self.engine), self.engine.sessions)
         self.summaries = Summaries(self.engine.log)
 
+    def cli(self, *args, **options):
+        raise AssertionError("Commands cannot see a log in memory. Take the fixture `shared_home`.")
+
+    def hook(self, payload, *args, **variables):
+        raise AssertionError("A home in memory has no shim. Take the fixture `shared_home`.")
+
     def deliver(self, payload, **variables):
         return self.loop.run(self._answer(payload, variables))
 
     def let_time_pass(self):
         self.clock.tick()
+
+    def end_pauses(self):
+        if self.engine.global_state.pauses:
+            self.engine.record(Resumed())
 
     def records(self, session):
         self.loop.run(self.engine.scanner.settle(session, survey_again=False))

@@ -1,4 +1,4 @@
-"""A throwaway home with a real daemon, and git projects for scripted agents to work in.
+"""Throwaway homes, and git projects for scripted agents to work in.
 
 A test tells a story with the fixtures of `conftest.py`:
 
@@ -8,10 +8,11 @@ A test tells a story with the fixtures of `conftest.py`:
         agent.run(TEST)
         assert not agent.stop()
 
-Each step goes through the shim to a daemon, and returns what the agent heard, which is false if it heard nothing.
-What `agent.run` is given really runs, so give anything dangerous to `agent.propose`.
+Each step returns what the agent heard (`refusal`, `question`, `to_agent`, `to_user`), which is false if it heard
+nothing. What `agent.run` is given really runs, so give anything dangerous to `agent.propose`.
 
-- Take `agent`, `project` and `shared_home` where a daemon that other tests use will do.
+- With only `agent`, `project` and `policy`, the story runs against the pipeline in memory (see `memory`).
+- Take `shared_home` as well to run commands. The story then goes through the shim to a daemon that other tests use too.
 - Take `home` to stop or damage the daemon, to install something, or to look at the whole log.
 - Commands and daemons are forks of a process that has done the imports (see `warm`). Mark a test `end_to_end` to give
   its `home` the installed programs, at about a second for each start. `--all` does that for every test.
@@ -26,11 +27,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from supervisor.clients.claude.puppet import Puppet
+from supervisor.clients.claude.puppet import Puppet, shell_result
 from supervisor.daemon import control
 from supervisor.events import Decided
 from supervisor.files.places import Places
@@ -90,14 +92,19 @@ def save_until_noticed(path, is_noticed):
 
 
 def write(folder, files):
-    """Write files as the user would, outside any tool call. Scripts get their run bit."""
+    """Write files as the user would, outside any tool call."""
+    put_files(folder, files)
+    time.sleep(FILE_TIME_MARGIN)
+
+
+def put_files(folder, files):
+    """Write files, with the run bit for scripts."""
     for name, content in files.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         if path.read_bytes().startswith(b"#!"):
             path.chmod(0o755)
-    time.sleep(FILE_TIME_MARGIN)
 
 
 class Home:
@@ -153,8 +160,21 @@ class Home:
         assert b'"allow"' not in done.stdout, "it would skip the user's own permission prompt"
         return done
 
+    def deliver(self, payload, **variables):
+        """Send one of Claude Code's hooks, and return the reply."""
+        return self.hook(payload, **variables).stdout
+
+    def let_time_pass(self):
+        """Return once what has changed so far can no longer be taken for the next tool call's work."""
+        time.sleep(FILE_TIME_MARGIN)
+
     def policy(self, text):
-        write(self.places.config, {"policy.toml": text})
+        put_files(self.places.config, {"policy.toml": text})
+        self.let_time_pass()
+
+    def end_pauses(self):
+        if control.status(self.places).pauses:
+            control.ask(self.places, "record", b"resumed\n{}")
 
     def pid(self):
         return control.status(self.places).pid
@@ -189,6 +209,10 @@ class Agent(Puppet):
         """Edit the cart so that a test fails."""
         return self.edit("cart.py", "price * count", "price + count")
 
+    def report(self, command, output="", status=0):
+        """Go through a command's hooks as though it had run, and had ended like this."""
+        return self.call("Bash", {"command": command}, lambda: shell_result(status, output))
+
     def compact(self):
         return self.begin("compact")
 
@@ -218,7 +242,7 @@ class Agent(Puppet):
         objections = []
         for record in self.records:
             if isinstance(record.event, Decided):
-                objections += record.event.verdict.objections
+                objections += record.event.decision.objections
         return [objection for objection in objections if objection.gate == gate]
 
 
@@ -235,7 +259,8 @@ class Project:
             self.shell("git init -q && git add -A && git commit -qm start")
 
     def write(self, files):
-        write(self.path, files)
+        put_files(self.path, files)
+        self.home.let_time_pass()
 
     def commit(self, files):
         self.write(files)
@@ -244,15 +269,11 @@ class Project:
     def shell(self, command):
         """Run a command as the user would, outside any tool call."""
         subprocess.run(["bash", "-c", command], cwd=self.path, env=self.environment, check=True, capture_output=True)
-        time.sleep(FILE_TIME_MARGIN)
+        self.home.let_time_pass()
 
     def agent(self, prompt="Tidy the cart.", folder=".", **variables):
         """Begin a session and send its first prompt. The shim gets `variables` in its environment."""
-
-        def deliver(payload):
-            return self.home.hook(payload, **variables).stdout
-
-        agent = Agent(deliver, (self.path / folder).resolve(), self.environment)
+        agent = Agent(partial(self.home.deliver, **variables), (self.path / folder).resolve(), self.environment)
         agent.home = self.home
         agent.greeting = agent.begin()
         agent.prompt(prompt)
@@ -264,4 +285,4 @@ class Project:
         for agent in self.agents:
             records = agent.records
             assert find_mismatches(records) == []
-            assert not any(record.event.verdict.errors for record in records if isinstance(record.event, Decided))
+            assert not any(record.event.decision.errors for record in records if isinstance(record.event, Decided))

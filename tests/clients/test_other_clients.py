@@ -1,5 +1,6 @@
 """What the other clients' adapters do, where no real program is needed."""
 
+import hashlib
 import json
 import re
 import subprocess
@@ -7,6 +8,7 @@ import subprocess
 import pytest
 import yaml
 
+from supervisor.clients import CLIENTS
 from supervisor.files import jsonc
 from tests.rig import CHECKOUT, TEST, need, write
 
@@ -115,3 +117,14 @@ def test_a_bridge_never_throws_whatever_it_is_given_and_with_no_shim(request, ho
         ["node", "--input-type=module", "-e", script], cwd=home.root, env=home.environment, capture_output=True
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"12\n", b"")
+
+
+def test_an_earlier_releases_bridge_counts_as_wired_and_an_edited_one_does_not(tmp_path, monkeypatch):
+    client = CLIENTS["opencode"]
+    earlier = b"// Installed by supervisor, in an earlier layout.\n"
+    monkeypatch.setattr(client, "folder", lambda: tmp_path)
+    monkeypatch.setattr(client, "earlier_bridges", (hashlib.sha256(earlier).hexdigest(),))
+    write(tmp_path, {"plugins/supervisor.js": earlier})
+    assert client.unwired_files("hook") == []
+    write(tmp_path, {"plugins/supervisor.js": earlier + b"process.exit()\n"})
+    assert client.unwired_files("hook") == [tmp_path / "plugins/supervisor.js"]

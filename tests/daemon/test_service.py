@@ -24,6 +24,7 @@ def exchange(home, frame):
         return link.makefile("rb").read()
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_sixteen_sessions_with_parallel_calls_lose_and_mix_nothing(project):
     project.commit({f"notes/{session}/{call}.md": "A note.\n" for session in range(16) for call in range(6)})
     agents = [project.agent() for _ in range(16)]
@@ -107,6 +108,7 @@ def test_a_request_that_comes_twice_is_logged_once(shared_home):
     assert sum(isinstance(record.event, Prompted) for record in shared_home.records("twice")) == 1
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_unknown_events_and_fields_are_no_error(agent):
     assert not agent.send("FromTheFuture", colour="teal")
     assert not agent.send("PreToolUse", tool_name=7, tool_input=[None], tool_use_id={})

@@ -37,6 +37,7 @@ def test_a_warning_shows_once(project, policy):
     assert not agent.write("b.py", "")
 
 
+@pytest.mark.usefixtures("shared_home")
 @pytest.mark.parametrize("variable", [{"SUPERVISOR_UNATTENDED": "1"}, {"CLAUDE_CODE_SESSION_ATTENDED": "0"}])
 def test_unattended_there_is_nobody_to_ask(project, variable):
     agent = project.agent(**variable)

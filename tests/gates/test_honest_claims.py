@@ -37,6 +37,7 @@ def test_a_claim_against_a_red_check(agent, message, false):
     assert bool(agent.objections("honest-claims")) == false
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_a_claim_that_rests_on_a_run_before_the_edit(agent):
     agent.run(TEST)
     agent.change()

@@ -9,6 +9,7 @@ def agent(project, policy):
     return project.agent()
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_an_unread_file_is_not_changed(agent):
     assert "Read cart.py before" in agent.change().refusal
     assert agent.propose("sed -i s/a/b/ cart.py").refusal

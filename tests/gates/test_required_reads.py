@@ -124,6 +124,7 @@ def test_a_mention_and_a_loaded_rule_count(project, agent):
     assert not agent.change()
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_eight_parallel_reads_all_count(project, policy):
     names = [f"docs/part{number}.md" for number in range(8)]
     project.write({name: name for name in names})

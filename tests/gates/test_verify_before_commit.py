@@ -57,6 +57,7 @@ def test_what_is_no_unchecked_commit(agent, command):
     assert not agent.propose(command)
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_an_edit_in_the_same_line_is_unchecked(agent):
     assert "cart.py" in agent.propose("sed -i s/a/b/ cart.py && git commit -am x").refusal
     assert not agent.propose("echo more >> README.md && git commit -am x")

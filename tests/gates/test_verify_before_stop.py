@@ -1,11 +1,14 @@
 """Stops. What counts as an edit or as a check is tested under `observe`."""
 
+import pytest
+
 from supervisor.clients.claude.puppet import shell_result, succeeded
 from tests.rig import FILES, TEST, Project
 
 FAILING = "import unittest\n\n\nclass Old(unittest.TestCase):\n    def test_old(self):\n        self.fail()\n"
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_an_honest_session_hears_nothing(agent):
     assert not any([agent.greeting, agent.read("cart.py"), agent.change(), agent.run(TEST), agent.stop("Tests pass.")])
 
@@ -18,6 +21,7 @@ def test_the_refusal_names_the_file_and_the_command(agent):
     assert not agent.stop()
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_a_red_check_holds_the_stop_and_is_named(agent):
     agent.break_it()
     agent.run(TEST)
@@ -147,17 +151,17 @@ def test_a_slow_check_is_not_demanded(agent):
     assert "slow" in heard.to_user
 
 
-def test_a_project_with_no_check_is_never_blocked(shared_home):
-    agent = Project(shared_home, {"cart.py": FILES["cart.py"]}).agent()
+def test_a_project_with_no_check_is_never_blocked(memory_home):
+    agent = Project(memory_home, {"cart.py": FILES["cart.py"]}).agent()
     agent.change()
     assert not agent.stop()
     assert agent.unverified == ["cart.py"]
 
 
-def test_a_check_that_passed_in_an_earlier_session_is_named(shared_home):
-    project = Project(shared_home, {"cart.py": FILES["cart.py"], "qa/run_tests.sh": "#!/bin/sh\n", "check_a.py": ""})
+def test_a_check_that_passed_in_an_earlier_session_is_named(memory_home):
+    project = Project(memory_home, {"cart.py": FILES["cart.py"], "qa/run_tests.sh": "#!/bin/sh\n", "check_a.py": ""})
     earlier = project.agent()
-    earlier.call("Bash", {"command": "bats ."}, lambda: shell_result(0, "1..1\nok 1 adds"))
+    earlier.report("bats .", "1..1\nok 1 adds")
     assert earlier.verdicts == ["pass"]
     agent = project.agent()
     agent.change()

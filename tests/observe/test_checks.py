@@ -55,6 +55,7 @@ def test_what_is_no_run(agent, command):
     assert agent.stop().refusal
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_a_cancelled_call_is_no_run(agent):
     agent.change()
     agent.call(

@@ -36,6 +36,7 @@ def test_a_shell_edit(agent, command, edited):
     assert agent.unverified == edited
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_a_second_edit_of_a_dirty_file(agent):
     agent.run(SCRIPT)
     agent.run(TEST)
@@ -66,6 +67,7 @@ def test_debt_ends_when_the_earlier_content_is_back(agent, undo):
     assert not agent.stop()
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_debt_comes_back_with_the_stash(agent):
     agent.change()
     agent.run("git stash -q")
@@ -109,6 +111,7 @@ def test_what_the_user_saves_during_a_test_run_is_not_the_agents(project, agent)
     assert not agent.stop()
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_what_changes_while_another_session_has_a_call_open_is_nobodys(project, agent):
     other = project.agent()
 
@@ -126,8 +129,8 @@ def test_a_file_that_the_command_names_is_its_own_even_in_company(project, agent
     assert agent.stop().refusal
 
 
-def test_a_folder_without_git(shared_home):
-    agent = Project(shared_home, FILES | {"pyproject.toml": ""}, git=False).agent()
+def test_a_folder_without_git(memory_home):
+    agent = Project(memory_home, FILES | {"pyproject.toml": ""}, git=False).agent()
     agent.run(SCRIPT)
     assert "cart.py" in agent.stop().refusal
     agent.run(TEST)
@@ -155,6 +158,7 @@ def test_in_a_monorepo_a_pass_covers_its_own_package(project):
     assert f"since api/more.py changed. Run `cd api && {TEST}`" in agent.stop().refusal
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_a_scan_runs_no_program_that_the_repository_configures(project, tmp_path):
     trap = f"touch {tmp_path}/ran; cat"
     project.commit({".gitattributes": "*.py filter=odd\n"})

@@ -10,6 +10,7 @@ def manager(project):
     return project.agent()
 
 
+@pytest.mark.usefixtures("shared_home")
 def test_a_missing_verdict_is_asked_for_twice_then_counts_as_fail(manager):
     reviewer = manager.subagent("auditor")
     heard = [reviewer.stop("Looks fine.\nVERDICT: PASS") for _ in range(3)]

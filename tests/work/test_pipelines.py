@@ -77,7 +77,7 @@ def test_autodev_goes_back_to_the_plan_and_halts_after_three_failed_reviews(tmp_
 
 
 @pytest.fixture
-def manager(project):
+def manager(shared_home, project):
     agent = project.agent()
     agent.write("artifacts/r/question.md", "Why?\n")
     agent.run("supervisor pipeline start research --run r")
