@@ -219,4 +219,4 @@ def test_an_adapter_written_for_the_release_still_has_all_that_it_had(base, abst
     assert [name for name in ADAPTER_DEFAULTS.split() if not hasattr(adapter, name)] == []
     for name, parameters in methods.items():
         assert_takes(getattr(adapter, name), parameters)
-    assert list(adapter.passages([], None)) == []  # Only the importer calls it, and by position.
+    assert list(adapter.passages(files=[], headway=None)) == []

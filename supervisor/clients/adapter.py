@@ -245,8 +245,8 @@ class Adapter(ABC):
         """Find the transcripts at these paths, or with none the user's own. The oldest comes first."""
         return []
 
-    def passages(self, files: Sequence[Path], stats: ReadingStats) -> Iterator[Passage]:
-        """Read one transcript's files, as what the client's hooks would have reported. Count bad lines in `stats`."""
+    def passages(self, files: Sequence[Path], headway: ReadingStats) -> Iterator[Passage]:
+        """Read one transcript's files, as what its client's hooks would have reported. `headway` counts bad lines."""
         return iter(())
 
     # The harness. A `project` is the path of a project's folder, or "" for none.

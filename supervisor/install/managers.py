@@ -10,7 +10,6 @@ from string import Template
 from typing import Protocol
 from xml.sax.saxutils import escape
 
-from supervisor.clients import folder_variables
 from supervisor.files.places import Places, bundled, xdg_config_home
 from supervisor.files.text import read_text
 from supervisor.text.errors import UserError
@@ -164,6 +163,8 @@ def _has_our_units(manager: ServiceManager) -> bool:
 
 def _daemon_environment() -> dict[str, str]:
     """The variables that move our folders and the clients'. A service inherits none, so its unit must set them."""
+    from supervisor.clients import folder_variables  # It is slow to load, and `start` and `stop` seldom need it.
+
     names = [*_OWN_FOLDER_VARIABLES, *folder_variables()]
     return {name: os.path.abspath(os.environ[name]) for name in names if os.environ.get(name)}
 

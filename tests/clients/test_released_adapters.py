@@ -24,7 +24,7 @@ RELEASED_METHODS = {
     "is_present": "",
     "obstacle": "project",
     "parse": "payload fields",
-    "passages": "files stats",
+    "passages": "files headway",
     "prepared_replies": "notice refusal",
     "probe": "session",
     "render": "sources template",

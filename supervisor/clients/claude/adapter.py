@@ -80,8 +80,8 @@ class Claude(Adapter):
     def transcripts_in(self, paths: Sequence[Path]) -> list[Transcript]:
         return transcript_files.find_transcripts(paths)
 
-    def passages(self, files: Sequence[Path], stats: ReadingStats) -> Iterator[Passage]:
-        return transcripts.read_passages(files, stats)
+    def passages(self, files: Sequence[Path], headway: ReadingStats) -> Iterator[Passage]:
+        return transcripts.read_passages(files, headway)
 
     def facets(self, projects: Sequence[str]) -> Iterator[Facet]:
         return harness.loaded_facets(projects)
