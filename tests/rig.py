@@ -55,7 +55,11 @@ FILES = {
 }
 TEST = "python -m unittest"
 RULES = '[[reads]]\nfiles = ["docs/rules.md"]\n'
-GIT_CONFIG = "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
+# Without sample hooks and housekeeping, which would cost more than the rest of a small repository does.
+GIT_CONFIG = (
+    "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\ntemplateDir =\n"
+    "[maintenance]\nauto = false\n"
+)
 PATIENCE = 30  # Seconds.
 # File times are coarse. After this many seconds, a change can no longer be taken for the next tool call's.
 FILE_TIME_MARGIN = 0.03
@@ -253,10 +257,17 @@ class Project:
         self.home = home
         self.agents = []
         self.path = Path(tempfile.mkdtemp(dir=home.root)) / "shop"
-        self.environment = home.environment | {"PYTHONDONTWRITEBYTECODE": "1"}
+        self.environment = home.environment | {"PYTHONDONTWRITEBYTECODE": "1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        usual_repository = home.root / "usual-repository"
+        if git and files is FILES and usual_repository.exists():
+            shutil.copytree(usual_repository, self.path)  # Far quicker than running git again.
+            home.let_time_pass()
+            return
         self.write(files)
         if git:
             self.shell("git init -q && git add -A && git commit -qm start")
+        if git and files is FILES:
+            shutil.copytree(self.path, usual_repository)
 
     def write(self, files):
         put_files(self.path, files)

@@ -1,4 +1,4 @@
-"""What the installed daemon does when things break: one test for each fault in docs/architecture.md."""
+"""What the daemon does when things break: one test for each fault in docs/architecture.md."""
 
 import json
 import os
@@ -19,8 +19,6 @@ from supervisor.store.database import connect, upgrade
 from supervisor.store.log import Log, LogReader
 from supervisor.store.rows import encode
 from tests.rig import CHECKOUT, RULES, TEST, Project, eventually, need, write
-
-pytestmark = pytest.mark.end_to_end
 
 
 def test_kills_under_load_lose_and_double_nothing(request):
@@ -53,6 +51,7 @@ def test_a_full_disk_blocks_nothing_then_or_later(home, request, spool_has_room)
         assert any(isinstance(record.event, Gap) for record in agent.records)
 
 
+@pytest.mark.end_to_end
 def test_a_read_only_home_blocks_nothing_and_changes_nothing(home, request):
     home.policy(RULES)
     home.cli("start", stand_in=True)
@@ -117,7 +116,7 @@ def test_a_damaged_log_is_set_aside_and_salvaged(home, log_of_5000, damage, leas
     damage(home.places.database)
     damaged = home.places.database.read_bytes()
     home.cli("start")
-    eventually(lambda: home.cli("sessions", expect=None, stand_in=True) and list(home.places.backups.glob("damaged-*")))
+    eventually(lambda: home.cli("sessions", expect=None) and list(home.places.backups.glob("damaged-*")))
     assert Project(home).agent().change().refusal
     (aside,) = home.places.backups.glob("damaged-*/log.db")
     assert aside.read_bytes().count(b"skill-") >= damaged.count(b"skill-")
@@ -135,6 +134,7 @@ def test_a_log_can_be_salvaged_on_request(home):
     assert "salvaged" in home.cli("doctor", expect=None)
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize("jump", [-86400, 86400])
 def test_a_clock_that_jumps_changes_no_decision(home, jump):
     offset = home.root / "offset"
@@ -163,6 +163,7 @@ def installed_copy(home):
     return site
 
 
+@pytest.mark.end_to_end
 def test_an_upgrade_under_a_running_daemon_takes_over_and_keeps_the_session(home):
     site = installed_copy(home)
     agent = Project(home).agent()
@@ -175,6 +176,7 @@ def test_an_upgrade_under_a_running_daemon_takes_over_and_keeps_the_session(home
     assert control.status(home.places).version == "99.0"
 
 
+@pytest.mark.end_to_end
 def test_a_migration_that_is_killed_half_way_is_undone_and_has_a_backup(home):
     home.places.create()
     home.places.database.touch()
@@ -199,7 +201,7 @@ def test_a_migration_that_is_killed_half_way_is_undone_and_has_a_backup(home):
 
 
 def test_a_log_from_a_newer_version_is_refused_and_left_alone(home):
-    home.cli("sessions", stand_in=True)
+    home.cli("sessions")
     database = sqlite3.connect(home.places.database, isolation_level=None)
     database.execute("UPDATE alembic_version SET version_num = '9999'")
     database.close()

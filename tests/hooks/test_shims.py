@@ -12,42 +12,44 @@ import pytest
 from hooks.build import write_python_shim
 from supervisor.daemon import control
 from supervisor.events import Gap, Prompted
-from tests.rig import BIN, CHECKOUT, RULES, Home, Project, eventually
-
-pytestmark = pytest.mark.end_to_end
+from tests.rig import CHECKOUT, RULES, Home, Project, eventually
 
 
 @pytest.fixture(scope="module")
-def shims(tmp_path_factory):
+def python_shim(tmp_path_factory):
     folder = tmp_path_factory.mktemp("python-shim")
     (folder / "supervisor-hook-recovery.py").write_bytes((CHECKOUT / "hooks/recovery.py").read_bytes())
     write_python_shim(CHECKOUT / "hooks", folder / "supervisor-hook")
-    return {"installed": BIN / "supervisor-hook", "python": folder / "supervisor-hook"}
+    return folder / "supervisor-hook"
 
 
 @pytest.fixture(params=["installed", "python"])
-def shim(request, shims):
-    return shims[request.param]
+def with_shim(request, python_shim):
+    """A function that gives a home the shim under test, and returns that home."""
+
+    def equip(home):
+        home.shim = python_shim if request.param == "python" else home.programs / "supervisor-hook"
+        return home
+
+    return equip
 
 
 @pytest.fixture
-def home(home, shim):
-    home.shim = shim
-    return home
+def home(home, with_shim):
+    return with_shim(home)
 
 
 @pytest.fixture(scope="session")
-def installed_daemon():
-    with Home(installed=True) as home:
+def shims_daemon(request):
+    with Home(installed=request.config.getoption("--all")) as home:
         home.cli("start")
         yield home
 
 
 @pytest.fixture
-def running_home(installed_daemon, shim):
+def running_home(shims_daemon, with_shim):
     """A home that the tests which need no new daemon share. Each has a `session` of its own in it."""
-    installed_daemon.shim = shim
-    return installed_daemon
+    return with_shim(shims_daemon)
 
 
 @pytest.fixture
@@ -63,6 +65,7 @@ def prompts(home, session="s"):
     return [(each.event.text, each.origin) for each in home.records(session) if isinstance(each.event, Prompted)]
 
 
+@pytest.mark.end_to_end
 def test_the_first_call_starts_the_daemon_and_is_gated(home):
     home.policy(RULES)
     assert "docs/rules.md" in Project(home).agent().change().refusal
@@ -77,8 +80,8 @@ def test_racing_shims_start_one_daemon_and_lose_nothing(home):
 
 
 def test_after_stop_calls_go_through_are_spooled_and_told_once(home):
-    home.cli("start", stand_in=True)
-    home.cli("stop", stand_in=True)
+    home.cli("start")
+    home.cli("stop")
     replies = [home.hook(prompt(text)).stdout for text in ("one", "two", "three")]
     assert [b"not answering" in reply for reply in replies] == [True, False, False]
     assert control.status(home.places) is None
@@ -92,7 +95,7 @@ def test_after_stop_calls_go_through_are_spooled_and_told_once(home):
 def test_closed_refuses_edits_and_commands_but_nothing_else(home):
     home.policy('on_failure = "closed"\n')
     agent = Project(home).agent()
-    home.cli("stop", stand_in=True)
+    home.cli("stop")
     assert "not answering" in agent.change().refusal
     assert agent.propose("make").refusal
     assert not any(heard.refusal for heard in (agent.read("cart.py"), agent.prompt("Go on."), agent.stop()))
@@ -134,9 +137,9 @@ def test_bad_payloads_get_a_message_and_the_daemon_lives(running_home, session):
     assert home.pid() == pid
 
 
-def test_a_home_too_long_for_a_socket(shim):
-    with Home("deep/" * 30 + "home", installed=True) as home:
-        home.shim = shim
+def test_a_home_too_long_for_a_socket(request, with_shim):
+    with Home("deep/" * 30 + "home", installed=request.config.getoption("--all")) as home:
+        with_shim(home)
         home.hook(prompt("hello"))
         assert home.json("sessions")["sessions"][0]["id"] == "s"
         assert home.json("status")["running"]

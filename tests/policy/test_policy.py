@@ -46,7 +46,6 @@ def test_a_broken_policy_leaves_the_last_good_one_even_over_a_restart(home):
     assert "mesage" in home.cli("status")
 
 
-@pytest.mark.end_to_end
 def test_the_watcher_prepares_replies_for_a_new_policy(home):
     def save_atomically(setting):
         draft = home.places.config / "draft"

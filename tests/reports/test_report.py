@@ -98,7 +98,6 @@ def test_a_snapshot_dates_a_facet_and_shows_growth(home):
     assert [report["growth"][key] for key in ("added", "removed", "tokens")] == [1, 0, 3]
 
 
-@pytest.mark.end_to_end
 def test_a_gate_that_is_always_overridden(home):
     project = Project(home)
     for number in range(3):

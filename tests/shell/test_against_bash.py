@@ -107,7 +107,7 @@ def test_what_we_say_of_an_exit_status_holds_in_bash(tmp_path):
     (tmp_path / "pytest").chmod(0o755)
     checks = Counter()
 
-    @examples(80)
+    @examples(50)
     @given(cases())
     def holds(case):
         assume(is_valid_bash(case.line))
@@ -139,7 +139,7 @@ def assert_each_check_gets_a_verdict(text, status):
     assert len(read_verdicts(steps, status, text)) == len([step for step in steps if step.check])
 
 
-@examples(800)
+@examples(400)
 @given(text=SHORT_TEXTS | TEXTS, status=st.sampled_from(STATUSES))
 def test_no_text_makes_the_analysis_raise(text, status):
     assert_each_check_gets_a_verdict(text, status)

@@ -70,7 +70,6 @@ def test_without_prompt_text_its_words_still_trigger_a_read(home):
     project.assert_replays_exactly()
 
 
-@pytest.mark.end_to_end
 def test_a_project_cannot_send_the_log_elsewhere(home):
     project = Project(home)
     project.commit({".supervisor.toml": '[team]\nstore = "postgresql://elsewhere.invalid/x"\n'})

@@ -137,14 +137,13 @@ def test_parallel_advances_a_torn_state_file_and_an_unsourced_report(project, ma
     assert "its gate fails now" in pipeline("status", expect=1)
 
 
-@pytest.mark.end_to_end
 def test_a_command_gate_runs_only_in_a_trusted_project(home):
     project = Project(home)
     project.write(
         {"pipelines/own.yaml": "name: own\nphases: [{id: a, on_failure: retry, gates: [command: touch ran]}]"}
     )
-    home.cli("pipeline", "start", "own", "--run", "r", cwd=project.path, stand_in=True)
+    home.cli("pipeline", "start", "own", "--run", "r", cwd=project.path)
     assert "supervisor trust" in home.cli("pipeline", "advance", cwd=project.path, expect=1)
     assert not (project.path / "artifacts/r/ran").exists()
-    home.cli("trust", project.path, stand_in=True)
+    home.cli("trust", project.path)
     assert home.json("pipeline", "advance", cwd=project.path)["phase_states"] == {"a": "completed"}

@@ -25,7 +25,6 @@ def bash(command, **more):
     return [["Bash", {"command": command, **more}]]
 
 
-@pytest.mark.end_to_end
 def test_refused_then_let_through(home, shop, claude):
     home.policy(RULES)
     change = edit(shop, "price * count", "count * price")
