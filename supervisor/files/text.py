@@ -25,6 +25,11 @@ def decode_as_printed(content: bytes) -> str:
     return content.decode("utf-8-sig", errors="replace")
 
 
+def without_bom(content: bytes) -> bytes:
+    """Drop UTF-8's byte order mark from content that is read as bytes, such as a line of JSON."""
+    return content.removeprefix(BYTE_ORDER_MARK.encode())
+
+
 def text_from(content: bytes, name: str | Path) -> str:
     """Like `decode_text`, with an error for the user that names the file."""
     try:

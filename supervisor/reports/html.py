@@ -32,4 +32,5 @@ def _read_template(name: str) -> str:
 
 def _with_code(text: str) -> Markup:
     """Escape a text, and then show its spans between backticks as code."""
-    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", escape(format_cell(text))))
+    escaped = str(escape(format_cell(text)))  # As a `Markup`, it would escape the tags that we put in as well.
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", escaped))

@@ -62,7 +62,8 @@ def command_hints_for(path: str) -> tuple[str, ...]:
     extension = "." + path.rpartition(".")[2]
     for ecosystem in ECOSYSTEMS:
         if extension in ecosystem.extensions.split():
-            return ecosystem.command_hints
+            programs = (runner.commands[0].split()[0] for runner in ecosystem.runners)
+            return ecosystem.command_hints or tuple(programs)
     return ()
 
 

@@ -217,7 +217,8 @@ class Ecosystem(NamedTuple):
 
     # Its source files, such as `".js .ts"`. They count as code, so an edit of one owes a check.
     extensions: str = ""
-    command_hints: tuple[str, ...] = ()  # Of a package's checks, one whose command holds such a text is named for them.
+    # Of a package's checks, one whose command holds such a text is named for them. By default, its runners' programs.
+    command_hints: tuple[str, ...] = ()
 
     # Patterns for what sets the bar in its source files. An edit that lowers the bar is reported.
     test_definition: str = ""

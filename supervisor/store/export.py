@@ -4,7 +4,6 @@ A line carries its event as it was stored, with its version. So an old archive i
 events are decoded.
 """
 
-import codecs
 import gzip
 import itertools
 import json
@@ -16,6 +15,7 @@ from typing import IO, Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from supervisor.events import NO_SESSIONS, Origin
+from supervisor.files.text import without_bom
 from supervisor.store.rows import Row, decode
 from supervisor.text.errors import UserError
 
@@ -92,7 +92,7 @@ def _read_lines(path: Path) -> Iterator[bytes]:
     with _open(path) as file:
         for line in file:
             # An editor may have added a byte order mark, and files may have been joined since.
-            yield line.removeprefix(codecs.BOM_UTF8)
+            yield without_bom(line)
 
 
 def _open(path: Path) -> IO[bytes] | gzip.GzipFile:

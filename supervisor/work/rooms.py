@@ -4,7 +4,6 @@ Any folder with a `TASK.md` is a room, and the rooms inside it are its subtasks.
 that a sweep starts at once.
 """
 
-import codecs
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from supervisor.files.text import BYTE_ORDER_MARK, decode_text
+from supervisor.files.text import BYTE_ORDER_MARK, decode_text, without_bom
 from supervisor.observe import processes
 from supervisor.text.errors import UserError
 from supervisor.text.wording import one_line
@@ -158,7 +157,7 @@ def _run_check(folder: str, timeout: float) -> str:
     except OSError as error:
         return f"check.sh cannot be read: {error.strerror}"
     # The system reads the script as bytes, and would fail on either of these with an obscure error.
-    if first_line.endswith(b"\r\n") or first_line.startswith(codecs.BOM_UTF8):
+    if first_line.endswith(b"\r\n") or without_bom(first_line) != first_line:
         return "check.sh has CRLF line ends or a byte order mark. Save it as plain UTF-8 with LF"
     if not os.access(script, os.X_OK):
         return "check.sh lacks its run bit. Run `chmod +x` on it"

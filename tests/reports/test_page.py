@@ -52,6 +52,13 @@ def test_text_stays_text_and_nothing_is_loaded(browser, page):
     assert "<img src=x onerror=alert(1)>" in text
 
 
+def test_a_command_is_shown_as_code(browser, page):
+    script = "return [[...document.querySelectorAll('code')].map(code => code.textContent), document.body.innerText]"
+    spans, text = browser(page, script)
+    assert "supervisor prune" in spans
+    assert "<code>" not in text
+
+
 def test_a_click_sorts_a_table_and_another_turns_it(browser, page):
     script = """
         const heading = [...document.querySelectorAll('th')].find(th => th.innerText === 'cost');
