@@ -24,7 +24,7 @@ def present_clients() -> list[Adapter]:
     """Return the clients that are on this machine. If there is none, return the default: it may be installed next."""
     present = [client for client in _BUILT_IN if client.is_present()]
     if not present:
-        return [_BUILT_IN[0]]
+        return [default_client()]
     return present
 
 

@@ -30,6 +30,10 @@ class CallStarted(Event):
     late: bool = False  # We heard of it only when it ended, so no gate had a say.
 
     @property
+    def has_check(self) -> bool:
+        return any(step.check for step in self.steps)
+
+    @property
     def writes(self) -> list[Write]:
         """The files that it names as its targets, by a file tool or on a command line."""
         if self.action == "edit":

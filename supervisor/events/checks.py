@@ -23,6 +23,10 @@ class Check(Value):
     configured: str = ""  # The `[[checks]]` command that it is.
     invocation: str = ""  # How to run it again from its root, where that is known.
 
+    @property
+    def selects_whole_package(self) -> bool:
+        return self.targets == (self.root,) and not self.filters
+
 
 class CheckRan(Event):
     """One run of a check. A later event with the same call and step takes the place of an earlier one."""

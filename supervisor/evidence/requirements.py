@@ -101,8 +101,8 @@ def _proven_checks(state: Session, tree: str) -> list[FoundCheck]:
     proven = []
     for run in reversed(state.checks.passes.values()):
         check = run.event.check
-        if check.filters or check.configured or not check.invocation:
+        if check.configured or not check.invocation:
             continue
-        if check.tree == tree and check.targets == (check.root,):
+        if check.tree == tree and check.selects_whole_package:
             proven.append(FoundCheck(command=check.invocation, kind=check.kind, root=check.root))
     return proven

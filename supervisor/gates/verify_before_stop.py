@@ -108,7 +108,7 @@ def _name_background_work(state: Session, stop: Stopping) -> str:
     """Name a check or a subagent that is still at work, or return "". The client wakes the agent when that ends."""
     for task, call in state.calls.tasks.items():
         is_running = stop.tasks is None or task in stop.tasks
-        if is_running and any(step.check for step in call.event.steps):
+        if is_running and call.event.has_check:
             return f"`{one_line(call.event.command)}`"
     if stop.commands:
         return f"`{one_line(stop.commands[0])}`"

@@ -77,7 +77,7 @@ def _end_of_shell_call(
     call: CallStarted, result: ToolResult, opened: Call | None, vantage: Vantage, seconds: float | None
 ) -> CallEnded:
     output_file = ""
-    if result.outcome == "background" and any(step.check for step in call.steps):
+    if result.outcome == "background" and call.has_check:
         output_file = result.output_file
     trees: tuple[str, ...] = ()
     if vantage.world.live and opened:  # A scan goes by the time in which the call ran, so it needs its start.

@@ -43,7 +43,7 @@ def checks_of_call(
         for run in _runs_in(call, STILL_RUNNING, vantage):
             yield run.model_copy(update={"running": True})
     elif result.outcome in ("ok", "failed"):
-        if any(step.check for step in call.steps):
+        if call.has_check:
             yield from _runs_in(call, _line_result(result, seconds, vantage), vantage)
         for step in call.steps:
             for shown in step.shows:
@@ -94,7 +94,7 @@ def _line_result(result: ToolResult, seconds: float | None, vantage: Vantage) ->
 
 
 def _runs_in(call: CallStarted, end: LineResult, vantage: Vantage) -> Iterator[CheckRan]:
-    if not any(step.check for step in call.steps):
+    if not call.has_check:
         return
     state = vantage.state
     expectations = {check.command: check.expect for check in state.policy.checks if check.expect}

@@ -2,7 +2,17 @@
 
 from collections.abc import Awaitable, Callable
 
-from supervisor.events import AgentStarted, CallEnded, Compacted, Event, FileSeen, News, Origin, SessionStarted
+from supervisor.events import (
+    AgentStarted,
+    CallEnded,
+    Compacted,
+    Event,
+    FileSeen,
+    News,
+    Origin,
+    Prompted,
+    SessionStarted,
+)
 from supervisor.gates.base import Needs
 from supervisor.gates.decide import needs_of
 from supervisor.observe.activities import observe
@@ -130,6 +140,8 @@ def _finds_a_file_changed(observation: Observation, state: Session) -> bool:
 
 
 def _as_the_user_wants_it_logged(observation: Observation, engine: Engine) -> Observation:
-    if engine.policies.user_policy().log.prompts:
+    # Asking for the policy costs a `stat`, and few hooks bring a prompt.
+    has_prompt = any(isinstance(event, Prompted) for event in observation.events)
+    if not has_prompt or engine.policies.user_policy().log.prompts:
         return observation
     return observation.rewritten(without_prompt_text)

@@ -93,7 +93,7 @@ def _count_run(event: events.CheckRan) -> Iterator[Tally]:
     yield Tally("check", event.verdict or "", detail=masking)
     # A command that has passed on a whole package can be recommended to later sessions.
     check = event.check
-    is_whole_package = check.targets == (check.root,) and not (check.filters or check.configured)
+    is_whole_package = check.selects_whole_package and not check.configured
     if event.verdict == "pass" and check.invocation and is_whole_package:
         yield Tally(f"passed {check.kind}", check.root, detail=check.invocation, amount=event.seconds or 0)
 

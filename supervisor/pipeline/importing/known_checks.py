@@ -35,7 +35,7 @@ class KnownChecks:
     def _remember(self, check: Check) -> None:
         """A run of a whole package gives the very command. Until there is one, the runner's usual spelling will do."""
         by_runner = self._by_tree.setdefault(check.tree, {})
-        if check.invocation and not check.filters and check.targets == (check.root,):
+        if check.invocation and check.selects_whole_package:
             command = check.invocation
         elif _is_project_wide(check.runner) and check.runner not in by_runner:
             command = whole_command_of(check)
