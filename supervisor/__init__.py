@@ -1,3 +1,3 @@
 """A background service that holds coding agents to evidence."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -22,6 +22,9 @@ class Check(Value):
     launcher: str = ""  # The program that ran the task.
     configured: str = ""  # The `[[checks]]` command that it is.
     invocation: str = ""  # How to run it again from its root, where that is known.
+    # The workspace's packages that it picks, each as the command spells it: `@shop/cart`, `./apps/*` or `cart...`.
+    # They are among `filters` too.
+    packages: tuple[str, ...] = ()
 
     @property
     def selects_whole_package(self) -> bool:

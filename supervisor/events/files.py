@@ -30,6 +30,23 @@ class Bar(Value):
         )
 
 
+class Fingerprint(Value):
+    """Hashes of a source text's syntax. Two of them tell how deep an edit went, and neither gives the text away."""
+
+    syntax: str  # Of all but comments, docstrings and layout.
+    behaviour: str  # Of that, less prose, styles, class names and unused imports.
+    unused_imports: tuple[str, ...] = ()  # A hash of each. To take one out is harmless, but to add one may fail.
+
+
+class SyntaxSeen(Event):
+    """The fingerprint of one content of a changed file."""
+
+    kind = "syntax-seen"
+    path: str
+    digest: str
+    fingerprint: Fingerprint | None = None  # None where it is huge, does not parse, or was not to be had.
+
+
 class FileSeen(Event):
     """What a file held when we looked at it. The agent has not necessarily read it."""
 

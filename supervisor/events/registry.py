@@ -21,6 +21,7 @@ _REGISTERED: tuple[type[Event], ...] = (
     files.FileSeen,
     files.FileRead,
     files.FileEdited,
+    files.SyntaxSeen,
     files.TreeScanned,
     files.TreeSeen,
     checks.CheckRan,

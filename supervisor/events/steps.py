@@ -72,6 +72,7 @@ class Step(Value):
     opens: tuple[str, ...] = ()  # Files whose content it takes in, shown or not.
     shows: tuple[Shown, ...] = ()
     writes: tuple[Write, ...] = ()
+    executes: tuple[str, ...] = ()  # The project's own code that it runs: files, or the folders of packages.
     check: Check | None = None
     echo: Echo | None = None
     given: Implies = Implies()  # What must have happened, among the checks, for this step to run.

@@ -1,0 +1,1 @@
+"""How deep an edit goes: fingerprints of source text, by its syntax. Pure."""
