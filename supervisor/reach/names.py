@@ -1,0 +1,153 @@
+"""What a path alone says: a file's language, whether it is a test, and which file a test is named after."""
+
+import posixpath
+import re
+from functools import lru_cache
+
+from supervisor.text.options import names
+
+# Languages whose files call each other directly count as one.
+_EXTENSIONS_BY_LANGUAGE = {
+    "python": "py pyi",
+    "javascript": "js jsx mjs cjs ts tsx mts cts vue svelte astro",
+    "go": "go",
+    "rust": "rs",
+    "jvm": "java kt scala groovy clj",
+    "dotnet": "cs fs vb",
+    "c": "c h cc cpp cxx hpp hh cu m mm pyx zig",
+    "swift": "swift",
+    "ruby": "rb",
+    "php": "php",
+    "elixir": "ex exs",
+    "dart": "dart",
+    "julia": "jl",
+    "lua": "lua",
+    "shell": "sh bash zsh bats",
+}
+_LANGUAGES = {
+    extension: language for language, spaced in _EXTENSIONS_BY_LANGUAGE.items() for extension in spaced.split()
+}
+
+# How a test's name is made, less its extension. The one group that matches is its subject.
+_PREFIXED = r"test[_-](.+)"  # `test_cart`
+_SUFFIXED = r"(.+)[_-](?:unit)?tests?"  # `cart_test`
+_CAMEL_CASE = r"(.*[a-zA-Z0-9])(?:Tests?|TestCase|Spec)|(.*[a-z0-9])IT|Test([A-Z].*)"  # `CartTests`, `CartIT`
+_TEST_NAMES = {
+    "python": re.compile(rf"{_PREFIXED}|(.+)_test|(tests)"),
+    "javascript": re.compile(r"(.+)[._-](?:test|spec|test-d|e2e-spec)|(.+)\.(?:e2e|cy)|(test)"),
+    "go": re.compile(r"(.+)_test"),
+    "rust": re.compile(r"(.+)_tests?|(tests)"),
+    "jvm": re.compile(rf"{_CAMEL_CASE}|{_SUFFIXED}"),
+    "dotnet": re.compile(_CAMEL_CASE),
+    "swift": re.compile(_CAMEL_CASE),
+    "php": re.compile(r"(.+)(?:Test|Cest)"),
+    "c": re.compile(rf"{_PREFIXED}|{_SUFFIXED}|(.+)Tests?"),
+    "ruby": re.compile(rf"{_PREFIXED}|(.+)_(?:test|spec)"),
+    "elixir": re.compile(_SUFFIXED),
+    "dart": re.compile(_SUFFIXED),
+    "julia": re.compile(rf"{_PREFIXED}|{_SUFFIXED}|(runtests)"),
+    "lua": re.compile(rf"{_PREFIXED}|(.+)_(?:test|spec)"),
+    "shell": re.compile(rf"{_PREFIXED}|(.+)[._-]test"),
+}
+# `OpenApiSpec` and `TestRunner` are as often ordinary classes, so such a name counts only in a folder of tests.
+_AMBIGUOUS_CLASS = re.compile(r".*Spec|Test[A-Z].*(?<!Test)(?<!Tests)")
+# Every file directly in such a folder is a test, whatever its name.
+_FOLDERS_OF_ONLY_TESTS = {"javascript": names("__tests__ test"), "rust": names("tests")}
+_HELPER_WORDS = names("setup teardown helper helpers util utils common fixture fixtures mock mocks mod config")
+# `tests`, `__tests__`, `ShopTests`, `Shop.Tests`, `androidTest`, `test-utils`.
+_TEST_FOLDER = re.compile(
+    r"_*(?:[Tt]ests?|specs?|e2e|testing|test[_-]?(?:utils?|helpers?|support))_*|.+(?:Tests?|[_-]tests?)"
+)
+
+# Such a file goes by the name of its folder.
+_FOLDER_STEMS = names("__init__ index mod")
+# What may follow the subject in a test's name: `cart.integration.test.ts`, `test_cart_totals.py`, `CartUnitTests`.
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
+
+
+def language_of(path: str) -> str:
+    """The language of a source file, or "" for any other file."""
+    return _LANGUAGES.get(path.rpartition(".")[2], "")
+
+
+def stem_of(path: str) -> str:
+    """A file's name up to its first dot."""
+    return path.rpartition("/")[2].partition(".")[0]
+
+
+def module_name_of(path: str) -> str:
+    """The name by which a file is imported: `cart` for `cart.py` and for `cart/index.ts`."""
+    stem = stem_of(path)
+    if stem in _FOLDER_STEMS:
+        return stem_of(posixpath.dirname(path))
+    return stem
+
+
+def is_test_file(path: str) -> bool:
+    """Whether a file's name says that it holds tests. Their helpers and fixtures do not count."""
+    return bool(_subject_of(path))
+
+
+def is_test_code(relative_path: str) -> bool:
+    """Whether a file, given from the top of its tree, is a test or exists for the tests' sake."""
+    *folders, name = relative_path.split("/")
+    if name == "conftest.py" or not names("setup test tests").isdisjoint(words_of(name)):
+        return True
+    return is_test_file(f"/{relative_path}") or any(_TEST_FOLDER.fullmatch(folder) for folder in folders)
+
+
+def is_named_after(test: str, path: str) -> bool:
+    """Whether a test's name is made from that of a file in its language, as `test_cart.py` is from `cart.py`."""
+    return name_fit(test, path) > 0
+
+
+def name_fit(test: str, path: str) -> int:
+    """How well a test's name fits a file: 2 exactly, 1 with more words behind (`test_cart_totals.py`), or else 0."""
+    subject = _subject_of(test)
+    if not subject or is_test_file(path):
+        return 0
+    if language_of(test) != language_of(path) and not test.endswith(".bats"):
+        return 0
+    if subject in ("test", "tests", *_FOLDER_STEMS):  # `cart/tests.py`, `cart/__tests__/index.test.ts`
+        subject = _nearest_other_folder(test)
+    subject_words = words_of(subject)
+    name = posixpath.splitext(posixpath.basename(path))[0]
+    if name in _FOLDER_STEMS:
+        name = posixpath.basename(posixpath.dirname(path))
+    file_words = words_of(name)
+    if not file_words:
+        return 0
+    if "".join(subject_words) == "".join(file_words):
+        return 2
+    return int(subject_words[: len(file_words)] == file_words)
+
+
+@lru_cache(maxsize=16384)
+def words_of(name: str) -> tuple[str, ...]:
+    """The words of a name in any style, in lower case: `cart` and `item` for `CartItem` and for `cart-item`."""
+    return tuple(word.lower() for word in _WORD.findall(name)) or tuple(name.split())
+
+
+def _nearest_other_folder(test: str) -> str:
+    folders = test.split("/")[:-1]
+    return next((folder for folder in reversed(folders) if not _TEST_FOLDER.fullmatch(folder)), "")
+
+
+def _subject_of(path: str) -> str:
+    """What a test's name says that it is about, or "" where the file is no test."""
+    language = language_of(path)
+    if not language:
+        return ""
+    folder, _, name = path.rpartition("/")
+    name, _, extension = name.rpartition(".")
+    if match := _TEST_NAMES[language].fullmatch(name):
+        if _AMBIGUOUS_CLASS.fullmatch(name) and not any(map(_TEST_FOLDER.fullmatch, folder.split("/"))):
+            return ""
+        return next(group for group in match.groups() if group)
+    if extension == "bats":
+        return name
+    if folder.rpartition("/")[2] not in _FOLDERS_OF_ONLY_TESTS.get(language, ()):
+        return ""
+    if name.endswith(".d") or not _HELPER_WORDS.isdisjoint(words_of(name)):
+        return ""
+    return name
