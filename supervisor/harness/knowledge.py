@@ -24,6 +24,9 @@ _MAX_INDEXED_FILES = 200
 _POLICY_TEMPLATE = """\
 # supervisor's policy for this project. After a change, run `supervisor trust`.
 
+# Files whose changes owe no check. Patterns match as in .gitignore.
+# exempt = ["examples/**", "!examples/smoke.py"]
+
 # [[reads]]
 # files = ["CONTRIBUTING.md"]
 

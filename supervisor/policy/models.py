@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 from supervisor.events import Mode
 from supervisor.shell.validators import Expect, valid_regex
@@ -16,6 +16,8 @@ from supervisor.text.paths import matches
 PROJECT_POLICY = ".supervisor.toml"  # At a project's root.
 # No gate reads these, so they stay out of the policy that is logged into sessions, which may be shared.
 PERSONAL_TABLES = {"log", "team"}
+# The context of validation for a file that the user can mend, as opposed to a policy from the log.
+FROM_A_FILE = "from a file"
 
 _WORDS_FOR_A_TOPIC = 3
 # `postgresql://me:secret@host/db`, or `postgresql://host/db?password=secret`.
@@ -28,8 +30,21 @@ def _require_usable_text(text: str) -> str:
     return text
 
 
+def _require_valid_pattern(pattern: str, info: ValidationInfo) -> str:
+    if info.context != FROM_A_FILE:
+        return pattern  # What an earlier version accepted and logged must still replay.
+    if pattern.strip() == "!":
+        raise ValueError("has a `!` with no pattern behind it")
+    if any(character in pattern for character in "[{\\"):  # No other can be invalid, which spares a slow import.
+        from supervisor.text.gitignore import fault_in
+
+        if fault := fault_in(pattern):
+            raise ValueError(f"has the invalid pattern `{pattern}`: {fault}")
+    return pattern
+
+
 def _require_absolute(pattern: str) -> str:
-    if not pattern.startswith(("/", "~/")):
+    if not pattern.removeprefix("!").startswith(("/", "~/")):
         raise ValueError("must begin with / or ~/")
     return pattern
 
@@ -51,7 +66,9 @@ def wrap_single_string(value: object) -> object:
 
 Text = Annotated[str, AfterValidator(_require_usable_text)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(wrap_single_string)]
-_AbsolutePattern = Annotated[Text, AfterValidator(_require_absolute)]
+_Pattern = Annotated[Text, AfterValidator(_require_valid_pattern)]
+Patterns = Annotated[tuple[_Pattern, ...], BeforeValidator(wrap_single_string)]  # As the lines of a `.gitignore`.
+_AbsolutePattern = Annotated[_Pattern, AfterValidator(_require_absolute)]
 # What to do about edits whose check gave no readable verdict.
 OnUnknown = Literal["warn", "deny"]
 
@@ -108,7 +125,7 @@ class RequiredRead(PolicyTable):
 
     files: Texts = Field(min_length=1)
     words: Texts = ()  # Triggered by a prompt that has one of these,
-    paths: Texts = ()  # by a call that writes to one of these,
+    paths: Patterns = ()  # by a call that writes to one of these,
     commands: Texts = ()  # or by a call that runs one of these.
 
     @property
@@ -121,7 +138,7 @@ class ConfiguredCheck(PolicyTable):
     """`[[checks]]`: a command that counts as a check, beside those that are recognised by themselves."""
 
     command: Text
-    covers: Texts = ()  # Patterns of the files that it vouches for. With none, all code.
+    covers: Patterns = ()  # Patterns of the files that it vouches for. With none, all code.
     expect: Expect | None = None  # What its output must be like.
 
 
@@ -129,7 +146,7 @@ class Guard(PolicyTable):
     """`[[guards]]`: a kind of call that the user wants held. All that is given must match."""
 
     command: Text | None = None
-    path: Texts = ()
+    path: Patterns = ()
     content: Annotated[Text, AfterValidator(valid_regex)] | None = None  # Searched for in the text to be written.
     unless_passed: Text | None = None  # A command that lifts the guard if it has passed since the last edit.
     message: str = ""
@@ -172,7 +189,7 @@ class ReportSettings(PolicyTable):
     min_days: int = Field(default=14, ge=0)  # and days, before it may be pruned.
     rare_share: float = Field(default=0.1, ge=0, le=1)  # A rule whose subject is in fewer sessions may be demoted.
     slow_hook_seconds: float = Field(default=0.5, gt=0)
-    keep: Texts = ()  # Names or paths of facets that are never advised away.
+    keep: Patterns = ()  # Names or paths of facets that are never advised away.
 
 
 class LogSettings(PolicyTable):
@@ -186,7 +203,7 @@ class LogSettings(PolicyTable):
         """Whether a session that works in this folder stays out of the log."""
         if not self.exclude or not folder:
             return False
-        return matches(folder, self.exclude, root="/", home=home)
+        return matches(folder, self.exclude, root="/", home=home, kind="folder")
 
 
 class TeamSettings(PolicyTable):
@@ -202,6 +219,7 @@ class Policy(PolicyTable):
     on_failure: Literal["open", "closed"] = "open"  # Whether edits and commands go through while the daemon is silent.
     on_unknown: OnUnknown = "warn"
     max_check_seconds: float = Field(default=120, gt=0)  # A slower check is not demanded.
+    exempt: Patterns = ()  # Files whose changes owe no check.
     gates: Gates = Gates()
     reads: tuple[RequiredRead, ...] = ()
     checks: tuple[ConfiguredCheck, ...] = ()
@@ -216,6 +234,10 @@ class Policy(PolicyTable):
     def to_json(self) -> str:
         """Serialise only the keys that were set, so that the result can still be layered over another policy."""
         return self.model_dump_json(exclude_unset=True, by_alias=True)
+
+    def exempts(self, path: str, tree: str, home: str) -> bool:
+        """Whether changes to a file owe no check. `path` is absolute, and `tree` is the work tree that holds it."""
+        return matches(path, self.exempt, tree, home, kind="file")
 
     def trigger_words_in(self, text: str) -> tuple[str, ...]:
         """Return the words in a text that trigger a required read, once each and in the policy's order."""

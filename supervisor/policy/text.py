@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from supervisor.files.text import text_from
 from supervisor.policy.faults import PolicyFault, unknown_gate_faults, validation_faults
-from supervisor.policy.models import Policy
+from supervisor.policy.models import FROM_A_FILE, Policy
 from supervisor.policy.toml_lines import line_number_of
 from supervisor.text.errors import UserError
 
@@ -30,7 +30,7 @@ def parse_policy(content: bytes, name: str, gates: Collection[str]) -> Policy:
     document = _parse_toml(text, name)
     faults = unknown_gate_faults(document, gates)
     try:
-        policy = Policy.model_validate(document)
+        policy = Policy.model_validate(document, context=FROM_A_FILE)
     except ValidationError as error:
         faults += validation_faults(error)
     if faults:

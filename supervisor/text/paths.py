@@ -4,11 +4,15 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import takewhile
+from typing import Literal
 
 from wcmatch import glob
 
 # `**` crosses folders, `*` matches dot files too, `{a,b}` is a choice, and `/` is the only separator.
 GLOB_FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
+
+PathKind = Literal["file", "folder", "unknown"]
 
 
 def inside(path: str, folder: str) -> bool:
@@ -47,16 +51,37 @@ def is_pattern(path: str) -> bool:
     return "*" in path or "?" in path or "[" in path
 
 
-def matches(path: str, patterns: Iterable[str], root: str, home: str = "") -> bool:
-    """Whether an absolute path matches any of the patterns, as in a `.gitignore` that lies in `root`.
+def matches(path: str, patterns: Iterable[str], root: str, home: str = "", *, kind: PathKind = "unknown") -> bool:
+    """Whether an absolute path matches a user's patterns, as in a `.gitignore` that lies in `root`.
 
-    So a bare name matches at any depth, and a folder matches with all that it holds. Unlike there, a pattern that
-    begins with `/` or `~/` is an absolute path.
+    So a bare name matches at any depth, a folder matches with all that it holds, and a later `!` takes a match back,
+    unless a folder above the path still matches. A leading `/` anchors a pattern at `root`, and is also tried as an
+    absolute path. `build/` asks for a folder, and a path of unknown kind may be one.
+    """
+    patterns = tuple(patterns)
+    if not patterns:
+        return False
+    from supervisor.text.gitignore import compile_rules
+
+    if not inside(path, root):
+        root = ""
+    rules = compile_rules(patterns, root, home)
+    folders_below_root = takewhile(lambda folder: not inside(root, folder), upwards(posixpath.dirname(path)))
+    if any(rules.folders.match_file(folder) for folder in folders_below_root):
+        return True
+    if kind != "folder" and rules.files.match_file(path):
+        return True
+    return kind != "file" and rules.folders.match_file(path)
+
+
+def matches_glob(path: str, patterns: Iterable[str], root: str = "/") -> bool:
+    """Whether any glob, such as a shell's or a git pathspec, matches an absolute path or a folder above it.
+
+    Unlike in `matches`, `!` is a character like any other, and a leading `/` is only ever an absolute path.
     """
     for pattern in patterns:
-        if pattern.startswith(("/", "~/")):
-            absolute_pattern = absolute(pattern, "/", glob.escape(home))
-            if _compile_glob(absolute_pattern).match(path):
+        if pattern.startswith("/"):
+            if _compile_glob(posixpath.normpath(pattern)).match(path):
                 return True
         elif pattern and inside(path, root) and _compile_glob(pattern).match(relative(path, root)):
             return True
