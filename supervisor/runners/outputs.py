@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from supervisor.events import CheckKind
 from supervisor.runners.registry import ECOSYSTEMS, LAUNCHERS, any_of
 from supervisor.runners.vocabulary import OutputFormat
 
@@ -53,6 +54,8 @@ MISDIRECTED = _line_pattern(
     any_of(r"error: unrecognized subcommand .*\n+Usage: ", *(ecosystem.misdirected for ecosystem in ECOSYSTEMS))
 )
 
+_CRASH = any_of(*(ecosystem.crash for ecosystem in ECOSYSTEMS))
+
 # What output says of a run: it passed, it failed, or nothing ran.
 Mark = Literal["good", "bad", "empty"]
 
@@ -76,6 +79,16 @@ class OutputReading:
     skipped: int | None = None
     failing: list[str] = field(default_factory=list)  # The tests, or for a linter the files, that failed.
     cached: bool = False  # The runner only replayed earlier results.
+    seen: list["SeenRun"] = field(default_factory=list)  # For a task: the runners that show in its output.
+
+
+class SeenRun(NamedTuple):
+    """A run of a runner that no command line names, and that we know of only by what it printed."""
+
+    runner: str
+    kind: CheckKind
+    verdict: Literal["pass", "fail"]
+    reading: OutputReading
 
 
 def plain_text(output: str) -> str:
@@ -84,6 +97,12 @@ def plain_text(output: str) -> str:
         output = output[:_KEPT_START] + "\n" + output[-_KEPT_END:]
     output = _ESCAPE_SEQUENCE.sub("", output).replace("\r\n", "\n").replace("\r", "\n")
     return _LONG_LINE.sub(r"\1", output)
+
+
+def shows_a_crash(output: str) -> bool:
+    """Whether a program's output has a traceback, a panic or a compiler's error, or says that it was not found."""
+    text = plain_text(output)
+    return _has_line(_CRASH, text) or NOT_FOUND.search(text) is not None
 
 
 def without_line_prefixes(text: str) -> str:

@@ -14,6 +14,8 @@ from supervisor.text.options import names, split_options
 # Two names for `Check.runner` that stand for no program.
 SCRIPT_RUNNER = "script"  # A project's own script, whose name says that it runs tests.
 ROOM_RUNNER = "room"  # A task room's check.sh.
+# Stands in `Check.inner` for the steps of a task that we do not know, and that may check anything.
+UNKNOWN_STEP = "?"
 
 # Stands between a file and one test in it, within a check's target: `/app/test_cart.py/::test_sum`.
 TEST_ID_SEPARATOR = "/::"
@@ -24,9 +26,6 @@ _FIX_OPTIONS = names(
     "--fix --write --apply --apply-unsafe --unsafe-fixes --update-snapshots --updateSnapshot --autocorrect"
 )
 _REPORT_ONLY_OPTIONS = names("--check --check-only --diff --verify-no-changes -check")
-
-# An operand that asks for all tests, as in `unittest discover`, and so is no filter.
-_ALL_TESTS = "discover"
 
 # The name of a script that runs tests: `test`, `run_tests.sh`, `test_calc.py`, `calc.test.js`.
 _TEST_SCRIPT = re.compile(r"(?:run[_-]?)?tests?(?:[_-]all)?(?:\.\w+)?|test_\w+\.(?:py|sh)|.+[._]test\.(?!exe)\w+")
@@ -111,14 +110,20 @@ def _check_of(runner: Runner, args: list[str], cwd: str) -> Check | None:
     for operand in options.operands:
         if runner.operands_are_paths and UNRESOLVED not in operand:
             paths.append(operand)
-        elif operand != _ALL_TESTS:
+        elif operand != runner.all_tests_word:
             filters.append(operand)
 
     if runner.find_targets:
         targets = runner.find_targets(paths, options, cwd)
     else:
         targets = [operand_path(path.replace("::", TEST_ID_SEPARATOR), cwd) or cwd for path in paths]
-    return Check(runner=runner.name, kind=runner.kind, targets=tuple(targets or [cwd]), filters=tuple(sorted(filters)))
+    return Check(
+        runner=runner.name,
+        kind=runner.kind,
+        targets=tuple(targets or [cwd]),
+        filters=tuple(sorted(filters)),
+        packages=tuple(options.values(*runner.package_options.split())),
+    )
 
 
 def _test_script_check(argv: list[str], cwd: str) -> Check | None:

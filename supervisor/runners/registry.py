@@ -25,6 +25,7 @@ from supervisor.runners.ecosystems import (
 )
 from supervisor.runners.vocabulary import (
     Ecosystem,
+    Executor,
     Formatter,
     Interpreter,
     Launcher,
@@ -67,6 +68,7 @@ class Spelling(NamedTuple):
 RUNNERS: dict[str, Runner] = {}  # By name.
 SPELLINGS: dict[str, list[Spelling]] = {}  # By program. The first that fits counts.
 FORMATTERS: dict[str, Formatter] = {}  # By command.
+EXECUTORS: dict[str, Executor] = {}  # By command.
 LAUNCHERS: dict[str, Launcher] = {}  # By program, as are the next two.
 INTERPRETERS: dict[str, Interpreter] = {}
 TOOLS: dict[str, Tool] = {}
@@ -107,6 +109,8 @@ def _register(ecosystem: Ecosystem) -> None:
             LAUNCHERS_BY_TASK_FILE.setdefault(launcher.task_file, []).append(launcher)
     for interpreter in ecosystem.interpreters:
         INTERPRETERS[interpreter.program] = interpreter
+    for executor in ecosystem.executors:
+        EXECUTORS[executor.command] = executor
     for tool in ecosystem.tools:
         TOOLS[tool.program] = tool
     ALIASES.update(ecosystem.aliases)

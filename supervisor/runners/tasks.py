@@ -41,6 +41,7 @@ class TaskCall:
     folder: str
     args: list[str]  # What the launcher passes on to the task.
     filters: list[str]  # What narrows the run: some of the packages, or a variable such as `TEST=cart`.
+    packages: list[str]  # Those of `filters` that pick packages.
     in_other_packages: bool  # It runs the scripts of other packages than the one in `folder`.
 
 
@@ -68,6 +69,8 @@ def recognise_task(argv: list[str], cwd: str) -> TaskCall | None:
     if launcher is None or is_idle(argv):
         return None
     own_args, args_after_dashes = _split_at_dashes(argv[1:])
+    if launcher.respell:
+        own_args = launcher.respell(own_args)
     valued = names(f"{launcher.chdir_options} {launcher.filter_options} {launcher.valued_options}")
     options = split_options(own_args, valued, clusters=False)
     if options.has(*launcher.idle_options.split()):
@@ -76,10 +79,13 @@ def recognise_task(argv: list[str], cwd: str) -> TaskCall | None:
     # `TEST=cart` sets a variable, and a number is the value of an option, as in `make -j 4`.
     assignments = [operand for operand in options.operands if "=" in operand]
     operands = [operand for operand in options.operands if "=" not in operand and not operand.isdigit()]
-    filters = options.values(*launcher.filter_options.split()) + assignments
+    packages = options.values(*launcher.filter_options.split())
     if launcher.workspace_verb and operands[:1] == [launcher.workspace_verb]:
-        filters = operands[1:2]
+        packages = operands[1:2]
         operands = operands[2:]
+    narrowing = [
+        f"{name} {value}".strip() for name, value in options.given if name in names(launcher.narrowing_options)
+    ]
     operands = _operands_from_task_on(launcher, operands)
     if not operands:
         return None
@@ -90,13 +96,14 @@ def recognise_task(argv: list[str], cwd: str) -> TaskCall | None:
     task_names = operands
     if not launcher.runs_several:
         task_names = [_SHORT_TASK_NAMES.get(operands[0], operands[0])]
-    picks_packages = bool(filters) or options.has(*_ALL_PACKAGES_OPTIONS)
+    picks_packages = bool(packages) or options.has(*_ALL_PACKAGES_OPTIONS)
     return TaskCall(
         launcher=launcher,
         names=task_names,
         folder=folder,
         args=_arguments_for_task(launcher, own_args, operands) + args_after_dashes,
-        filters=filters,
+        filters=packages + narrowing + assignments,
+        packages=packages,
         in_other_packages=launcher.is_package_manager and picks_packages,
     )
 

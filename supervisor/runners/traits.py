@@ -57,6 +57,16 @@ def only_skips_slow_tests(option: str) -> bool:
     return bool(option) and any(option == runner.skip_slow_flag for runner in RUNNERS.values())
 
 
+def filters_within_packages(check: Check) -> tuple[str, ...]:
+    """A check's filters less those that only pick packages: `sums` for `cargo test -p cart sums`."""
+
+    def picks_packages(given: str) -> bool:
+        value = given.rpartition(" ")[2]  # Of `cart`, `-p cart`, `-pl cart,till` or `:cart:test`.
+        return set(value.split(",")) <= set(check.packages) or value.rpartition(":")[0] in check.packages
+
+    return tuple(given for given in check.filters if not picks_packages(given))
+
+
 def command_hints_for(path: str) -> tuple[str, ...]:
     """Texts by which to tell a command for this file's language, where its package has several checks."""
     extension = "." + path.rpartition(".")[2]

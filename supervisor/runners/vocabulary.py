@@ -56,9 +56,11 @@ class Runner(NamedTuple):
     # What its arguments select.
     valued_options: str = ""  # These take a value, and leave the selection as it is.
     filter_options: str = ""  # These take a value, and narrow the selection by it: `-k cart`.
+    package_options: str = ""  # Those of `filter_options` whose value names a package of the workspace.
     filter_flags: str = ""  # These narrow it, and take no value: `--last-failed`.
     idle_words: str = ""  # With one of these options or first operands it checks nothing: `--collect-only`.
     operands_are_paths: bool = True  # Otherwise they are filters, such as the names of tests.
+    all_tests_word: str = ""  # An operand that asks for all tests, and so is no filter: `unittest discover`.
     clusters_options: bool = False  # `-xk` is `-x -k`.
     toolchain_prefix: str = ""  # A first argument that starts with this only picks a toolchain: `cargo +nightly`.
     tests_folder_is_whole: bool = True  # To select a package's `tests` folder is to select all of its tests.
@@ -77,6 +79,8 @@ class Runner(NamedTuple):
     no_run_statuses: tuple[int, ...] = ()  # Exit statuses which say that it never got to check anything.
     is_compiler: bool = False  # Its failure means that the code does not build.
     checks_only_named_files: bool = False  # It says nothing of a file that it was not given.
+    is_end_to_end: bool = False  # It drives whole programs, whatever language they are written in.
+    other_extensions: str = ""  # For a linter: the files that it reads besides those of its ecosystem.
     skip_slow_flag: str = ""  # The one of `filter_flags` that leaves out only slow tests.
     is_package_name: Callable[[str], bool] | None = None  # Whether a `failed_item` is a package that did not build.
 
@@ -88,6 +92,7 @@ class Formatter(NamedTuple):
     write_options: str = ""  # Where there are any, it only prints unless one of them is given.
     check_output: OutputFormat | None = None  # What it prints as a check.
     task_word: str = ""  # A task with this word in its name formats.
+    other_extensions: str = ""  # As for a `Runner`.
 
 
 class TaskFile(NamedTuple):
@@ -114,6 +119,8 @@ class Launcher(NamedTuple):
     workspace_verb: str = ""  # The word behind which it takes a package's name: `yarn workspace api test`.
     chdir_options: str = ""  # These name the folder to run in.
     filter_options: str = ""  # These pick some of the packages.
+    narrowing_options: str = ""  # These leave packages out in a way that names none to run: `--affected`.
+    respell: Callable[[list[str]], list[str]] | None = None  # Rewrites arguments that these fields cannot describe.
     valued_options: str = ""  # The other options that take a value.
     idle_options: str = ""  # With one of these it runs nothing.
     keeps_options: bool = False  # Options behind the task's name are its own, unless they follow `--`.
@@ -136,6 +143,8 @@ class Wrapper(NamedTuple):
     command: str  # Its words. Options may stand between them.
     valued_options: str = ""  # These take a value.
     chdir_options: str = ""  # These name the folder to run in.
+    package_options: str = ""  # These name a package of the workspace to run in.
+    keeps_folder: bool = False  # With one of those, it takes only that package's environment, and stays where it is.
     query_options: str = ""  # With one of these as its first argument it runs nothing: `command -v`.
     own_operands: int = 0  # How many operands stand before the command, as in `timeout 60`.
     command_follows_dashes: bool = False  # Where there is a `--`, all that stands before it is the wrapper's.
@@ -151,6 +160,17 @@ class Interpreter(NamedTuple):
     find_module_command: Callable[[list[str]], list[str]] | None = None  # From `python -m pytest` to `pytest`.
     same_as_direct_call: bool = False  # For a command in a policy, `bash smoke.sh` counts as `./smoke.sh`.
     silence_is_no_run: bool = False  # A test script that ends well and prints nothing has run no test.
+
+
+class Executor(NamedTuple):
+    """A command that runs a project's own code: the script that its first operand names, or a package."""
+
+    command: str  # One word or two: `node`, `go run`.
+    valued_options: str = ""  # These take a value.
+    inline_options: str = ""  # These take the text of a program, in place of a script.
+    find_imports: Callable[[str], list[str]] | None = None  # The paths that such a text imports, with no extension.
+    runs_package: bool = False  # It runs the package that it stands in, and its operands name no file.
+    folder_options: str = ""  # These name that package's folder, or its manifest.
 
 
 class Tool(NamedTuple):
@@ -202,6 +222,7 @@ class Ecosystem(NamedTuple):
     launchers: tuple[Launcher, ...] = ()
     wrappers: tuple[Wrapper, ...] = ()
     interpreters: tuple[Interpreter, ...] = ()
+    executors: tuple[Executor, ...] = ()
     tools: tuple[Tool, ...] = ()
     aliases: Mapping[str, str] = MappingProxyType({})  # Other names of its programs: `{"mvnw": "mvn"}`.
     entry_scripts: str = ""  # Scripts that count as programs behind an interpreter: `python manage.py test`.
@@ -209,12 +230,15 @@ class Ecosystem(NamedTuple):
     # Patterns for what its programs print where they checked nothing. Each matches from the start of a line.
     not_found: str = ""  # The program, module or task does not exist.
     misdirected: str = ""  # It started, but was called on the wrong thing.
+    crash: str = ""  # A pattern for a line that shows that one of its programs crashed, or did not compile.
 
     # How a project's checks are discovered.
     suggestion_rules: tuple[SuggestionRule, ...] = ()
     suggest: Callable[[ProjectFolder], Iterable[Suggestion]] | None = None  # For what the rules cannot express.
     generated_folders: str = ""  # Folders of dependencies and build output, which no search enters.
 
+    language: str = ""  # The name of what it is written in. Tools that serve any language have none.
+    also_compiles: str = ""  # The other languages that its builds, and so its tests, can take in.
     # Its source files, such as `".js .ts"`. They count as code, so an edit of one owes a check.
     extensions: str = ""
     # Of a package's checks, one whose command holds such a text is named for them. By default, its runners' programs.

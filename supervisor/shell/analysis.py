@@ -47,7 +47,7 @@ def analyse(
 
     start_folder = cwd or "/"
     finder = RoleFinder(world, steps_of_script, follows_scripts=depth < _MAX_SCRIPT_DEPTH)
-    roles = [finder.role_of(command.call.argv, command.cwd or start_folder) for command in flow.commands]
+    roles = [finder.role_of(command.call, command.cwd or start_folder) for command in flow.commands]
     for name, steps in (configured or {}).items():
         mark_configured_check(name, steps, commands=flow.commands, roles=roles, world=world, cwd=start_folder)
 

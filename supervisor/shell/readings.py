@@ -8,7 +8,7 @@ import re
 
 from supervisor.events import Check, Step
 from supervisor.runners.outputs import TASK_FAILED, OutputReading, find_summaries, read_output
-from supervisor.runners.recognition import SCRIPT_RUNNER
+from supervisor.runners.recognition import SCRIPT_RUNNER, UNKNOWN_STEP
 from supervisor.runners.registry import OUTPUT_FORMATS, USUAL_RUNNERS
 
 # The launchers that print a summary of all their tasks. Any task may turn out to run one.
@@ -18,7 +18,7 @@ _SUMMING_LAUNCHERS = [name for name, output_format in OUTPUT_FORMATS.items() if 
 def possible_runners(check: Check) -> list[str]:
     """The runners in whose formats a check may print. There are several where we cannot see what it runs."""
     is_opaque_task = bool(check.task) and check.runner == check.task
-    if check.runner in OUTPUT_FORMATS and not check.inner and not is_opaque_task:
+    if check.runner in OUTPUT_FORMATS and set(check.inner) <= {check.runner, UNKNOWN_STEP} and not is_opaque_task:
         return [check.runner]
     if check.task or check.runner in (SCRIPT_RUNNER, check.configured):
         known_inside = [runner for runner in check.inner if runner in OUTPUT_FORMATS]

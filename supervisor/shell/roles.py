@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from supervisor.events import Check, CheckKind, Effect, Step
+from supervisor.runners.executions import executed_by
+from supervisor.runners.languages import languages_of
 from supervisor.runners.recognition import (
     ROOM_RUNNER,
     SCRIPT_RUNNER,
     TEST_ID_SEPARATOR,
+    UNKNOWN_STEP,
     applies_fixes,
     recognise_check,
     reformats,
@@ -19,16 +22,18 @@ from supervisor.runners.registry import INTERPRETERS, KINDS_BY_STRENGTH
 from supervisor.runners.tasks import TaskCall, formats_by_name, kind_by_name, recognise_task
 from supervisor.runners.traits import tests_folder_is_whole
 from supervisor.shell.surroundings import Script, Surroundings
-from supervisor.shell.wrappers import unwrap
+from supervisor.shell.wrappers import Unwrapped, unwrap
 from supervisor.text.operands import operand_path
+from supervisor.text.paths import relative
 
 
 @dataclass(slots=True, kw_only=True)
 class Role:
-    """What a command is to us, where it is a check, a formatter or both."""
+    """What a command is to us, where it is a check, a formatter, or a task that runs the project's code."""
 
     check: Check | None
     effect: Effect
+    executes: tuple[str, ...] = ()  # For a task that checks nothing: the project's code that it runs.
     hides_status: bool = False  # It is a task that succeeds even where its check fails, as with `pytest || true`.
 
 
@@ -58,8 +63,24 @@ class RoleFinder:
         self._steps_of_script = steps_of_script
         self._follows_scripts = follows_scripts
 
-    def role_of(self, argv: list[str], cwd: str) -> Role | None:
-        """The role of an unwrapped command, or None where it neither checks nor formats."""
+    def role_of(self, call: Unwrapped, cwd: str) -> Role | None:
+        """The role of an unwrapped command, or None where it has none."""
+        role = self._role_of_program(call.argv, cwd)
+        if not role or not role.check or not call.packages:
+            return role
+        if call.runs_in_packages:
+            role.check = self._in_packages(role.check, call.packages, cwd)
+        elif role.check.targets == (cwd,):  # Paths that it names say better what it runs.
+            role.check = _held_to(role.check, call.packages)
+        return role
+
+    def _in_packages(self, check: Check, packages: list[str], cwd: str) -> Check:
+        """A check that runs in other packages. Its paths are relative to those, so we know only that they narrow."""
+        paths = [relative(target, cwd) for target in check.targets if target not in (cwd, check.root)]
+        check = check.model_copy(update={"targets": (cwd,), "filters": (*check.filters, *paths)})
+        return _held_to(self._with_package(check, cwd), packages)
+
+    def _role_of_program(self, argv: list[str], cwd: str) -> Role | None:
         if check := recognise_check(argv, cwd):
             return Role(check=self._with_package(check, cwd), effect=_effect_of_check(formats=applies_fixes(argv)))
         if check := self._room_check(argv, cwd):
@@ -115,13 +136,16 @@ class RoleFinder:
                 if named_kind := kind_by_name(name):
                     kinds.append(named_kind)
         if not kinds and not formats:
-            return None
+            return _role_of_running([path for step in steps if step.runs != "never" for path in step.executes])
         if not kinds:
             return Role(check=None, effect="formats")
 
         kind = max(kinds, key=KINDS_BY_STRENGTH.index)
+        check = self._check_of_task(task, kind, checks)
+        if "unknown" in effects:
+            check = _with_unknown_step(check)
         return Role(
-            check=self._check_of_task(task, kind, checks),
+            check=check,
             effect=_effect_of_check(formats=formats),
             hides_status=any(step.check and step.check.kind == kind and not step.success_shows for step in steps),
         )
@@ -146,10 +170,14 @@ class RoleFinder:
         """The role of the program that a launcher runs in place of a script, as in `pnpm vitest`."""
         if not task.launcher.runs_programs:
             return None
-        argv = unwrap([task.names[0], *task.args]).argv
-        if argv[0] == task.launcher.program:
+        call = unwrap([task.names[0], *task.args])
+        if call.argv[0] == task.launcher.program:
             return None
-        return self.role_of(argv, task.folder)
+        if task.packages:
+            call.packages = task.packages
+            call.runs_in_packages = True
+            return self.role_of(call, task.folder)
+        return self.role_of(call, task.folder) or _role_of_running(executed_by(call.argv, task.folder))
 
     def _check_of_task(self, task: TaskCall, kind: CheckKind, inner_checks: list[Check]) -> Check:
         """A task as one check. With just one check inside it is that check, and otherwise it is its own runner."""
@@ -163,11 +191,13 @@ class RoleFinder:
         for inner_check in inner_checks:
             inner_runners += inner_check.inner or [inner_check.runner]
         operands = [arg for arg in task.args if not arg.startswith("-")]
+        inner_packages = _packages_of_all([check for check in inner_checks if check.kind == kind])
         check = Check(
             runner=task.launcher.program,  # Until the package is found, which goes by the launcher's manifests.
             kind=kind,
             targets=(task.folder,),
-            filters=(*task.filters, *operands),
+            filters=(*task.filters, *inner_packages, *operands),
+            packages=(*task.packages, *inner_packages),
             inner=tuple(dict.fromkeys(inner_runners)),
         )
         check = self._with_package(check, task.folder)
@@ -175,6 +205,33 @@ class RoleFinder:
         if check.root and (self._world.knows_packages or task.filters):
             target = check.root
         return check.model_copy(update={**launched, "runner": name, "targets": (target,)})
+
+
+def _held_to(check: Check, packages: list[str]) -> Check:
+    return check.model_copy(update={"filters": (*check.filters, *packages), "packages": (*check.packages, *packages)})
+
+
+def _packages_of_all(checks: list[Check]) -> list[str]:
+    """The packages that some checks pick between them. There are none where one of them runs everywhere."""
+    if not all(check.packages for check in checks):
+        return []
+    return list(dict.fromkeys(package for check in checks for package in check.packages))
+
+
+def _with_unknown_step(check: Check) -> Check:
+    """Note that a task runs more than the checks that we know. It may then work on any language."""
+    if languages_of(check) is None:
+        return check
+    known = check.inner
+    if not known and check.runner != check.task:
+        known = (check.runner,)
+    return check.model_copy(update={"inner": (*known, UNKNOWN_STEP)})
+
+
+def _role_of_running(paths: list[str]) -> Role | None:
+    if not paths:
+        return None
+    return Role(check=None, effect="unknown", executes=tuple(dict.fromkeys(paths)))
 
 
 def _effect_of_check(*, formats: bool) -> Effect:

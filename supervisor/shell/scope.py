@@ -52,7 +52,7 @@ class Scope:
         """The value of a variable. An unknown one keeps its name, so that a gate can tell what `rm -r $DIR/` risks."""
         if name == "?":
             return ShellValue(status=self.last_status)
-        if name.startswith("PIPESTATUS"):
+        if name.partition("[")[0] == "PIPESTATUS":
             return ShellValue(status=self._pipe_status(name))
         if name == "PWD":
             return ShellValue(self.cwd or UNRESOLVED)

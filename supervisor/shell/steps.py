@@ -2,9 +2,12 @@
 
 import posixpath
 import shlex
+from collections.abc import Sequence
 from typing import Literal
 
 from supervisor.events import UNRESOLVED, Check, Echo, Effect, Implies, Shown, Step, View, Write
+from supervisor.runners.executions import executed_by, executed_module, is_own_program
+from supervisor.runners.registry import INTERPRETERS
 from supervisor.shell.builtins import held_status
 from supervisor.shell.commands import PRINTERS, ExpandedCommand
 from supervisor.shell.effects import FileEffects, NamedWrite, effects_of
@@ -26,7 +29,7 @@ def build_steps(flow: Flow, roles: list[Role | None], world: Surroundings) -> tu
     """One step for each of the flow's commands. `roles` has one entry for each of them too."""
     steps = [_plain_step(command, role, world) for command, role in zip(flow.commands, roles, strict=True)]
     has_checks = any(role and role.check for role in roles)
-    if not has_checks:
+    if not has_checks and not any(step.executes for step in steps):
         return tuple(steps)
     return tuple(_with_evidence(step, index, flow, roles) for index, step in enumerate(steps))
 
@@ -62,10 +65,30 @@ def _plain_step(command: ExpandedCommand, role: Role | None, world: Surroundings
         opens=tuple(opens),
         shows=_shown_files(command, filtered_files, view),
         writes=tuple(write for write in writes if write),
+        executes=tuple(world.canonical(path) for path in _executed_paths(command, role)),
         runs=_when_it_runs(command.known),
         background=command.in_background,
         view=view,
     )
+
+
+def _executed_paths(command: ExpandedCommand, role: Role | None) -> Sequence[str]:
+    """The project's own code that a command runs, unless it is a check."""
+    call = command.call
+    if call.in_container or call.runs_in_packages:
+        return ()
+    if role:
+        return role.executes
+    # The program as it was typed, since `./bin/ship` has lost its path and `python -m shop` its interpreter.
+    if call.wrappers and call.wrappers[-1] in INTERPRETERS:
+        return executed_module(call.wrappers[-1], command.program, command.cwd)
+    argv = call.argv
+    if len(command.typed) >= len(argv) and is_own_program(command.typed[-len(argv)]):
+        argv = command.typed[-len(argv) :]
+    fed_text = ""
+    if command.streams.stdin:
+        fed_text = command.streams.stdin.text or ""
+    return executed_by(argv, command.cwd, fed_text=fed_text)
 
 
 def _file_effects(command: ExpandedCommand, role: Role | None) -> FileEffects:
@@ -139,18 +162,19 @@ def _when_it_runs(known: Facts) -> Literal["always", "maybe", "never"]:
     return "always"
 
 
-# What the steps of a line with checks say besides, so that verdicts can be read from its result.
+# What the steps of a line that runs checks or code say besides, so that its result can be read.
 
 
 def _with_evidence(step: Step, index: int, flow: Flow, roles: list[Role | None]) -> Step:
-    """Add what must have happened for a step to run, and for a check what the line's status proves about it."""
+    """Add what must have happened for a step to run, and for a run what the line's status proves about it."""
     command = flow.commands[index]
     role = roles[index]
     evidence: dict[str, object] = {"given": _implied_by(command.known, roles), "echo": _echo_of(command, roles)}
     if role and role.check:
+        evidence["check"] = role.check.model_copy(update={"invocation": _invocation_of(command, role.check)})
+    if "check" in evidence or step.executes:
         evidence.update(
-            check=role.check.model_copy(update={"invocation": _invocation_of(command, role.check)}),
-            success_shows=index in passed_commands(flow.status.zero) and not role.hides_status,
+            success_shows=index in passed_commands(flow.status.zero) and not (role and role.hides_status),
             failure_shows=index in failed_commands(flow.status.nonzero),
             errors_hidden=command.streams.stderr.view() is None,
             output_file=command.streams.stdout.file_with_all_of_it(),
@@ -208,6 +232,9 @@ def _invocation_of(command: ExpandedCommand, check: Check) -> str:
     """How to run a check again from its root, or "" where the log cannot hold a command that does."""
     if check.configured:
         return check.configured
+    # A wrapper would change folder a second time, and a glob would no longer expand once it is quoted.
+    if command.call.folders or any("*" in target for target in check.targets):
+        return ""
     text = shlex.join(command.typed)
     if command.cwd == check.root and UNRESOLVED not in text and excerpt(text, MAX_ARGUMENT) == text:
         return text

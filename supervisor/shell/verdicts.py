@@ -31,6 +31,7 @@ from supervisor.shell.validators import Expect
 from supervisor.text.options import names
 
 _TRIMMED_LINES = 2  # Empty lines that a client may have trimmed off the ends of the output.
+_NO_SUCH_PROGRAM = 127
 _SILENT_PROGRAMS = names("cd pushd popd export set : true mkdir sleep source .")
 _COPYING_PROGRAMS = names("head tail tee cat")
 
@@ -47,6 +48,7 @@ class StepVerdict:
     verdict: CheckVerdict | None  # None where it was no run.
     masked: bool = False  # No exit status told how it ended.
     reading: OutputReading = field(default_factory=OutputReading)
+    missing: bool = False  # It was no run because its program or its task does not exist.
 
 
 def read_verdicts(
@@ -115,6 +117,7 @@ class _VerdictReader:
             return result
         if self._never_started(step, check, reading, passed):
             self._a_check_never_started = True
+            result.missing = self._is_missing(step, check, passed)
         elif expect := self._expectations.get(check.configured):
             result.verdict = self._verdict_by_expectation(step, expect, passed)
         else:
@@ -217,6 +220,11 @@ class _VerdictReader:
             return bool(check.task) and not has_counts and self._is_reported_missing(step, check)
         could_not_run = passed is False and self._status in COULD_NOT_RUN
         return could_not_run or self._cd_failed or self._is_reported_missing(step, check)
+
+    def _is_missing(self, step: Step, check: Check, passed: bool | None) -> bool:
+        if self._cd_failed:
+            return False  # It may well exist in the folder that was meant.
+        return (passed is False and self._status == _NO_SUCH_PROGRAM) or self._is_reported_missing(step, check)
 
     def _is_script_that_ran_no_test(self, step: Step, check: Check) -> bool:
         interpreter = INTERPRETERS.get(step.argv[0])

@@ -93,6 +93,8 @@ class Unwrapped:
     wrappers: list[str] = field(default_factory=list)  # Their programs, outermost first.
     variables: list[str] = field(default_factory=list)  # The names that are set for this command alone.
     folders: list[str] = field(default_factory=list)  # The folders that they change to, one after another.
+    packages: list[str] = field(default_factory=list)  # The workspace's packages that they pick.
+    runs_in_packages: bool = False  # The command runs in the folders of those, which the text does not tell.
     in_container: bool = False
 
 
@@ -144,7 +146,7 @@ def _wrapper_options(wrapper: Wrapper, argv: list[str]) -> Options | None:
     """The options among a wrapper's words, with all that follows as operands. None where `argv` does not call it."""
     if len(argv) > 1 and argv[1] in wrapper.query_options.split():
         return None
-    valued = f"{wrapper.valued_options} {wrapper.chdir_options}".split()
+    valued = f"{wrapper.valued_options} {wrapper.chdir_options} {wrapper.package_options}".split()
     options = Options(operands=argv)
     for word in wrapper.command.split():
         if options.operands[:1] != [word]:
@@ -169,6 +171,9 @@ def _inner_command(wrapper: Wrapper, options: Options, call: Unwrapped) -> list[
         return []
 
     call.folders += options.values(*wrapper.chdir_options.split())
+    if packages := options.values(*wrapper.package_options.split()):
+        call.packages += packages
+        call.runs_in_packages = not wrapper.keeps_folder
     if wrapper.is_container:
         call.in_container = True
     if not wrapper.adds_operands:

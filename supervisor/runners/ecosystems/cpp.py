@@ -32,8 +32,12 @@ ECOSYSTEM = Ecosystem(
             filter_options="-R -E -L -I",
             idle_words="-N --show-only",
             rank_in_tasks={"test": 70},
+            is_end_to_end=True,
         ),
     ),
     formatters=(Formatter(command="clang-format", write_options="-i"),),
     suggest=_suggest,
+    language="c",
+    extensions=".c .h .cc .cpp .cxx .hpp .hh .hxx .cu .m .mm",
+    crash=r"\S+:\d+(?::\d+)?: (?:fatal )?error: |terminate called |.*\bAssertion .* failed|==\d+==ERROR: ",
 )

@@ -1,6 +1,6 @@
 """Deno, which brings its own test runner, formatter and tasks."""
 
-from supervisor.runners.vocabulary import Ecosystem, Formatter, Launcher, OutputFormat, Runner, SuggestionRule
+from supervisor.runners.vocabulary import Ecosystem, Executor, Formatter, Launcher, OutputFormat, Runner, SuggestionRule
 
 # `ok | 2 passed | 0 failed (5ms)`, or the same with `FAILED`.
 _OUTPUT = OutputFormat(
@@ -24,4 +24,6 @@ ECOSYSTEM = Ecosystem(
     formatters=(Formatter(command="deno fmt"),),
     launchers=(Launcher(program="deno", verbs="task", tasks_without_verb="", chdir_options="--cwd"),),
     suggestion_rules=(SuggestionRule(marker="deno.json*", needs="*test.ts", command="deno test", kind="test"),),
+    executors=(Executor(command="deno run", valued_options="-c --config --import-map"), Executor(command="deno")),
+    language="javascript",
 )

@@ -1,6 +1,6 @@
 """C# and F#, with the `dotnet` command."""
 
-from supervisor.runners.vocabulary import Ecosystem, Formatter, OutputFormat, Runner, SuggestionRule
+from supervisor.runners.vocabulary import Ecosystem, Executor, Formatter, OutputFormat, Runner, SuggestionRule
 
 # `Passed!  - Failed: 0, Passed: 2`, or `Test summary: total: 2, failed: 0`. A failure is `  Failed Sums [3 ms]`.
 _TEST_OUTPUT = OutputFormat(
@@ -41,4 +41,8 @@ ECOSYSTEM = Ecosystem(
         SuggestionRule(marker="*.csproj", command="dotnet build", kind="build"),
     ),
     test_definition=r"\[(?:Fact|Theory|Test)\]",
+    executors=(Executor(command="dotnet run", runs_package=True, folder_options="--project"),),
+    crash=r"Unhandled [Ee]xception[.:]|\S.*\): error [A-Z]+\d+",
+    language="dotnet",
+    extensions=".cs .fs .vb",
 )

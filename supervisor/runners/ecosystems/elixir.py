@@ -1,6 +1,6 @@
 """Elixir, with Mix."""
 
-from supervisor.runners.vocabulary import Ecosystem, Formatter, OutputFormat, Runner, SuggestionRule
+from supervisor.runners.vocabulary import Ecosystem, Executor, Formatter, OutputFormat, Runner, SuggestionRule
 
 # `1 doctest, 3 tests, 0 failures`.
 _OUTPUT = OutputFormat(
@@ -25,4 +25,8 @@ ECOSYSTEM = Ecosystem(
     ),
     formatters=(Formatter(command="mix format"),),
     suggestion_rules=(SuggestionRule(marker="mix.exs", needs="*_test.exs", command="mix test", kind="test"),),
+    executors=(Executor(command="elixir", inline_options="-e"), Executor(command="mix run", inline_options="-e")),
+    crash=r"\*\* \([\w.]+\) ",
+    language="elixir",
+    extensions=".ex .exs",
 )

@@ -1,6 +1,6 @@
 """Go, whose tools select packages and not files."""
 
-from supervisor.runners.vocabulary import Ecosystem, Formatter, OutputFormat, Runner, SuggestionRule, Tool
+from supervisor.runners.vocabulary import Ecosystem, Executor, Formatter, OutputFormat, Runner, SuggestionRule, Tool
 from supervisor.text.operands import operand_path
 from supervisor.text.options import Options
 
@@ -149,4 +149,8 @@ ECOSYSTEM = Ecosystem(
     test_definition=r"func Test\w*",
     skip_marker=r"t\.Skip(?:f|Now)?\(",
     suppression=r"// ?nolint",
+    executors=(Executor(command="go run", valued_options=_VALUED_OPTIONS),),
+    crash=r"panic: |fatal error: |exit status [1-9]|\S+\.go:\d+:\d+: (?!warning|note)",
+    language="go",
+    also_compiles="c",
 )

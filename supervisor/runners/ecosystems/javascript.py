@@ -1,9 +1,12 @@
 """JavaScript and TypeScript, on Node.js and Bun: their runners, package managers and monorepo tools."""
 
 import json
+import re
 
+from supervisor.runners.targets import first_file_only
 from supervisor.runners.vocabulary import (
     Ecosystem,
+    Executor,
     Formatter,
     Interpreter,
     Launcher,
@@ -16,6 +19,7 @@ from supervisor.runners.vocabulary import (
 )
 
 _MANIFESTS = ("package.json",)
+_WEB_EXTENSIONS = ".css .scss .sass .less .html .htm .graphql"
 
 # `Tests:       1 failed, 2 passed, 3 total`. A failure is `  ● cart sums`.
 _JEST_OUTPUT = OutputFormat(
@@ -194,6 +198,7 @@ _RUNNERS = (
         filter_options="-g --grep --grep-invert --project --shard",
         filter_flags="--last-failed",
         idle_words="--list --ui",
+        is_end_to_end=True,
         rank_in_tasks={"test": 20},
     ),
     Runner(
@@ -226,12 +231,13 @@ _RUNNERS = (
         output=_BIOME_OUTPUT,
         manifests=_MANIFESTS,
         valued_options="--config-path --max-diagnostics --reporter",
+        other_extensions=_WEB_EXTENSIONS,
         rank_in_tasks={"lint": 20},
     ),
     Runner(name="oxlint", kind="lint", commands=("oxlint",)),
-    Runner(name="stylelint", kind="lint", commands=("stylelint",)),
+    Runner(name="stylelint", kind="lint", commands=("stylelint",), other_extensions=_WEB_EXTENSIONS),
     # It shares its name with Python's `compile`, and so has that row's output format.
-    Runner(name="compile", kind="build", commands=("node --check",)),
+    Runner(name="compile", kind="build", commands=("node --check", "node -c"), find_targets=first_file_only),
 )
 
 _FORMATTERS = (
@@ -242,14 +248,45 @@ _FORMATTERS = (
             success=r"All matched files use Prettier", failure=r"\[warn\] Code style issues", one_summary=True
         ),
         task_word="prettier",
+        other_extensions=_WEB_EXTENSIONS,
     ),
-    Formatter(command="biome format", write_options="--write"),
+    Formatter(command="biome format", write_options="--write", other_extensions=_WEB_EXTENSIONS),
 )
 
 
 def _package_scripts(text: str) -> dict[str, str]:
     scripts = json.loads(text).get("scripts", {})
     return {name: body for name, body in scripts.items() if isinstance(body, str)}
+
+
+def _plain_nx_arguments(args: list[str]) -> list[str]:
+    """Turn `test cart`, `run cart:test` and `run-many -t test -p cart` into `test --projects=cart`."""
+    # An option takes all the words up to the next one: `-t lint test -p cart,till`.
+    values: dict[str, list[str]] = {"": []}
+    option = ""
+    for arg in args:
+        value = arg
+        if arg.startswith("-"):
+            option, _, value = arg.partition("=")
+        values.setdefault(option, []).extend(word for word in value.split(",") if word)
+
+    verb, *operands = values[""] or [""]
+    projects = values.get("-p", []) + values.get("--projects", []) + values.get("--project", [])
+    if verb in ("run-many", "affected"):
+        tasks = values.get("-t", []) + values.get("--target", []) + values.get("--targets", [])
+    elif verb == "run" and operands:
+        project, _, task = operands[0].partition(":")
+        tasks = [task]
+        projects.append(project)
+    else:
+        tasks = [verb]
+        projects += operands[:1]
+
+    plain = [*tasks, *(f"--projects={project}" for project in projects)]
+    plain += [f"--exclude={project}" for project in values.get("--exclude", [])]
+    if verb == "affected":
+        plain.append("--affected")
+    return plain
 
 
 _PACKAGE_JSON = TaskFile(names=("package.json",), parse=_package_scripts)
@@ -261,7 +298,7 @@ _LAUNCHERS = (
         task_file=_PACKAGE_JSON,
         manifests=_MANIFESTS,
         verbs="run run-script",
-        tasks_without_verb="test t",
+        tasks_without_verb="test t start",
         chdir_options="--prefix -C",
         filter_options="-w --workspace",
         valued_options="--loglevel",
@@ -320,16 +357,34 @@ _LAUNCHERS = (
         chdir_options="--cwd",
         filter_options="--filter -F",
         valued_options="--concurrency --output-logs",
+        narrowing_options="--affected",
         idle_options="--dry",
         output=_TURBO_OUTPUT,
     ),
-    Launcher(program="nx", verbs="run run-many affected", filter_options="-p --projects"),
+    Launcher(
+        program="nx",
+        runs_several=True,
+        filter_options="--projects",
+        narrowing_options="--affected --exclude",
+        respell=_plain_nx_arguments,
+    ),
+    Launcher(
+        program="lerna",
+        manifests=_MANIFESTS,
+        verbs="run",
+        tasks_without_verb="",
+        filter_options="--scope",
+        narrowing_options="--since --ignore",
+        valued_options="--concurrency --ignore",
+    ),
 )
 
 _WRAPPERS = (
-    Wrapper(command="npx", valued_options="-p --package -w --workspace", chdir_options="--prefix"),
-    Wrapper(command="npm exec", valued_options="-p --package -w --workspace", chdir_options="--prefix"),
-    Wrapper(command="pnpm exec", valued_options="--filter -F", chdir_options="-C --dir"),
+    Wrapper(command="npx", valued_options="-p --package", package_options="-w --workspace", chdir_options="--prefix"),
+    Wrapper(
+        command="npm exec", valued_options="-p --package", package_options="-w --workspace", chdir_options="--prefix"
+    ),
+    Wrapper(command="pnpm exec", package_options="--filter -F", chdir_options="-C --dir"),
     Wrapper(command="pnpm dlx", valued_options="--package"),
     Wrapper(command="pnpx"),
     Wrapper(command="yarn exec", chdir_options="--cwd"),
@@ -340,6 +395,14 @@ _WRAPPERS = (
     Wrapper(command="nyc", valued_options="-r --reporter"),
     Wrapper(command="cross-env"),
 )
+
+# `require("./cart")`, `import("./cart.js")` or `from "../cart.ts"`. The group is the path less its extension.
+_IMPORT = r"""(?:\brequire\(|\bimport[( ]|\bfrom) ?["'`](\.{0,2}/[^"'`\s]{0,300}?)(?:\.[cm]?[jt]sx?)?["'`]"""
+
+
+def _imported_paths(program: str) -> list[str]:
+    return re.findall(_IMPORT, program)
+
 
 _LOOKING_VERBS = "ls list view info outdated why"
 
@@ -354,6 +417,15 @@ ECOSYSTEM = Ecosystem(
         Interpreter(program="tsx"),
         Interpreter(program="ts-node"),
     ),
+    executors=tuple(
+        Executor(
+            command=command,
+            valued_options="-r --require --import --loader --env-file --tsconfig -P --project --preload",
+            inline_options="-e --eval -p --print",
+            find_imports=_imported_paths,
+        )
+        for command in ("node", "tsx", "ts-node", "vite-node", "bun run", "bun")
+    ),
     tools=(
         Tool(program="npm", looking_verbs=_LOOKING_VERBS),
         Tool(program="pnpm", looking_verbs=_LOOKING_VERBS),
@@ -362,9 +434,13 @@ ECOSYSTEM = Ecosystem(
     aliases={"nodejs": "node"},
     not_found=r"npm (?:ERR!|error) (?:Missing script|code ENOENT)|error: Script not found|[^\w\n]*ERR_PNPM_NO_SCRIPT",
     misdirected=r"[^\w\n]*(?:ERROR\W+|Usage Error: )This project is configured to use",  # Another package manager.
+    # Node.js ends the report of an uncaught error with its version, and Bun too. A stack has `    at f (a.js:1:2)`.
+    crash=r"(?:Uncaught )?\w*Error(?: \[\w+\])?: |Node\.js v\d|Bun v\d.*\)$|error: Uncaught| +at .*:\d+:\d+\)?$",
     suggestion_rules=(SuggestionRule(marker="tsconfig.json", command="npx tsc --noEmit", kind="types"),),
     generated_folders="node_modules",
-    extensions=".js .jsx .ts .tsx .vue .svelte",
+    language="javascript",
+    also_compiles="c",
+    extensions=".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .astro",
     command_hints=("npm", "yarn", "bun"),
     test_definition=r"""\b(?:it|test)(?:\.(?:skip|only|todo))?[( ]\s?["'`]""",  # `it("sums"`, `test.skip('sums'`
     skip_marker=r"\b(?:it|test|describe)\.(?:skip|todo|only)\(|\bx(?:it|describe)\b",

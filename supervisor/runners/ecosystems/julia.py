@@ -1,7 +1,7 @@
 """Julia, whose tests are run by a line of Julia and have no command of their own."""
 
 from supervisor.events import Check
-from supervisor.runners.vocabulary import Ecosystem, OutputFormat, Runner, SuggestionRule
+from supervisor.runners.vocabulary import Ecosystem, Executor, OutputFormat, Runner, SuggestionRule
 
 # `Testing Cart tests passed`, or `ERROR: Some tests did not pass`. A failure is `sums: Test Failed at ...`, and a
 # stack trace ends with ` [5] _start()`.
@@ -40,4 +40,8 @@ ECOSYSTEM = Ecosystem(
             kind="test",
         ),
     ),
+    executors=(Executor(command="julia", inline_options="-e -E"),),
+    crash=r"ERROR: (?:LoadError|\w+Error): ",
+    language="julia",
+    extensions=".jl",
 )

@@ -4,8 +4,8 @@ import re
 from functools import partial
 
 from supervisor.events import Check, CheckKind
-from supervisor.runners.vocabulary import Ecosystem, OutputFormat, Runner, SuggestionRule
-from supervisor.text.options import names, split_options
+from supervisor.runners.vocabulary import Ecosystem, Executor, OutputFormat, Runner, SuggestionRule
+from supervisor.text.options import Options, names, split_options
 
 _VALUED_OPTIONS = names("-pl --projects -f -P -T --tests -x --exclude-task -p")
 _FILTER_OPTIONS = names("-pl --projects --tests -Dtest")
@@ -54,8 +54,26 @@ def _read_goals(runner: str, args: list[str], cwd: str) -> Check | None:
     if skips_tests or all(re.fullmatch(_BUILD_GOAL, goal) for goal in goals):
         kind = "build"
     filters = [f"{name} {value}" for name, value in options.given if name in _FILTER_OPTIONS]
-    filters += [goal for goal in goals if goal.startswith(":")]  # The goal of one project.
-    return Check(runner=runner, kind=kind, targets=(cwd,), filters=tuple(sorted(filters)))
+    filters += [goal for goal in goals if _project_of(runner, goal) or goal.startswith(":")]
+    packages = _picked_projects(runner, goals, options)
+    return Check(runner=runner, kind=kind, targets=(cwd,), filters=tuple(sorted(filters)), packages=tuple(packages))
+
+
+def _project_of(runner: str, goal: str) -> str:
+    """The project in front of one of Gradle's goals: `:cart` for `:cart:test`. For Maven, a plugin stands there."""
+    if runner == "gradle":
+        return goal.rpartition(":")[0]
+    return ""
+
+
+def _picked_projects(runner: str, goals: list[str], options: Options) -> list[str]:
+    """The projects that a build is held to. There are none where it may reach any."""
+    projects = [_project_of(runner, goal) for goal in goals]
+    if all(projects):
+        return list(dict.fromkeys(projects))
+    if options.has("-amd", "--also-make-dependents"):
+        return []
+    return [project for listed in options.values("-pl", "--projects") for project in listed.split(",")]
 
 
 ECOSYSTEM = Ecosystem(
@@ -87,4 +105,9 @@ ECOSYSTEM = Ecosystem(
     test_definition=r"@Test\b",
     skip_marker=r"@Disabled|@Ignore",
     suppression=r"@SuppressWarnings",
+    executors=(Executor(command="java", valued_options="-cp -classpath --class-path -jar --source"),),
+    crash=r"Exception in thread ",
+    language="jvm",
+    also_compiles="c",
+    extensions=".java .kt .kts .scala .groovy",
 )

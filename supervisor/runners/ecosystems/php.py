@@ -2,6 +2,7 @@
 
 from supervisor.runners.vocabulary import (
     Ecosystem,
+    Executor,
     Interpreter,
     Launcher,
     OutputFormat,
@@ -37,6 +38,15 @@ ECOSYSTEM = Ecosystem(
             idle_words="--list-tests",
             rank_in_tasks={"test": 60},
         ),
+        Runner(
+            name="php -l",
+            kind="build",
+            commands=("php -l",),
+            output=OutputFormat(
+                success=r"No syntax errors detected in ", fatal=r"Errors parsing ", failed_item=r"Errors parsing (\S+)"
+            ),
+            checks_only_named_files=True,
+        ),
     ),
     launchers=(Launcher(program="composer", verbs="run run-script", chdir_options="-d --working-dir"),),
     wrappers=(Wrapper(command="composer exec"),),
@@ -46,4 +56,8 @@ ECOSYSTEM = Ecosystem(
     generated_folders="vendor",
     test_definition=r"function test\w+",
     skip_marker=r"markTestSkipped",
+    executors=(Executor(command="php", valued_options="-d -c -S -t", inline_options="-r"),),
+    crash=r"(?:PHP )?(?:Fatal|Parse) error: ",
+    language="php",
+    extensions=".php",
 )

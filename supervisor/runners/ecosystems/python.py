@@ -1,9 +1,11 @@
 """Python: its test runners, type checkers and linters, and the tools that run them in an environment."""
 
+import re
 from collections.abc import Iterator
 
 from supervisor.runners.vocabulary import (
     Ecosystem,
+    Executor,
     Formatter,
     Interpreter,
     Launcher,
@@ -14,6 +16,7 @@ from supervisor.runners.vocabulary import (
     Tool,
     Wrapper,
 )
+from supervisor.text.options import names
 
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 
@@ -105,6 +108,7 @@ _RUNNERS = (
         manifests=_MANIFESTS,
         valued_options="-t",
         filter_options="-k -s -p",
+        all_tests_word="discover",
         operands_are_paths=False,
         rank_in_tasks={"test": 10},
     ),
@@ -166,6 +170,7 @@ _RUNNERS = (
         filter_options="--select --ignore --exclude",
         task_word="ruff",
         rank_in_tasks={"lint": 10},
+        other_extensions=".ipynb",
     ),
     Runner(
         name="flake8",
@@ -180,6 +185,7 @@ _RUNNERS = (
         kind="build",
         commands=("py_compile", "compileall"),
         output=OutputFormat(failed_item=r"(?:Syntax|Indentation)Error: ", silent_on_success=True),
+        checks_only_named_files=True,
     ),
 )
 
@@ -202,7 +208,13 @@ _UV_OPTIONS = (
 )
 _CONDA_OPTIONS = "-n --name -p --prefix"
 _WRAPPERS = (
-    Wrapper(command="uv run", valued_options=_UV_OPTIONS, chdir_options="--directory"),
+    Wrapper(
+        command="uv run",
+        valued_options=_UV_OPTIONS,
+        chdir_options="--directory",
+        package_options="--package",
+        keeps_folder=True,
+    ),
     Wrapper(command="uv tool run", valued_options=_UV_OPTIONS),
     Wrapper(command="uvx", valued_options=_UV_OPTIONS),
     Wrapper(command="poetry run", chdir_options="-C --directory"),
@@ -231,6 +243,29 @@ def _module_command(argv: list[str]) -> list[str]:
         if arg == "-c" or is_script:
             break
     return []
+
+
+# Those that one-liners use most. Any other gives a path that matches none of the project's files, which does no harm.
+_STANDARD_MODULES = names(
+    "argparse ast asyncio base64 collections csv datetime functools glob hashlib http importlib io itertools json math "
+    "os pathlib pprint random re shutil socket sqlite3 statistics subprocess sys tempfile textwrap time tomllib typing "
+    "urllib uuid venv xml zipfile"
+)
+# `import cart, shop.tax as tax` or `from shop import cart, till`, at the start of a statement.
+_IMPORT = r"(?m)(?:^|[;:])[ \t]{0,40}(?:from ([\w.]{1,200}) )?import (?:\(([\w\s,]{1,500})|([\w., ]{1,500}|\*))"
+
+
+def _imported_paths(program: str) -> list[str]:
+    """The modules that a program imports, less the standard library's. What follows `from x import` may be one too."""
+    modules = []
+    for package, in_brackets, on_the_line in re.findall(_IMPORT, program):
+        imported = [entry.split()[0] for entry in (in_brackets or on_the_line).split(",") if entry.strip("* \t\r\n")]
+        if package:
+            modules += [package, *(f"{package}.{name}" for name in imported)]
+        else:
+            modules += imported
+    own = [module for module in modules if module.partition(".")[0] not in _STANDARD_MODULES]
+    return [module.strip(".").replace(".", "/") for module in own]
 
 
 def _suggest(folder: ProjectFolder) -> Iterator[Suggestion]:
@@ -278,6 +313,7 @@ ECOSYSTEM = Ecosystem(
             silence_is_no_run=True,  # `python test_x.py` on a file of pytest functions runs none of them.
         ),
     ),
+    executors=(Executor(command="python", valued_options="-W -X", inline_options="-c", find_imports=_imported_paths),),
     tools=(
         Tool(program="pip", effect="acts", looking_verbs="list show freeze"),
         Tool(program="pip3", effect="acts", looking_verbs="list show freeze"),
@@ -287,9 +323,12 @@ ECOSYSTEM = Ecosystem(
     entry_scripts="manage.py",
     not_found=r"\S*python[\d.]*: (?:No module named|can't open file)|error: Failed to spawn: ",
     misdirected=r"(?:\S+ )?E902 No such file",
+    crash=r"Traceback \(most recent call last\)|[\w.]*[a-z](?:Error|Exception)(?::|$)",
     suggest=_suggest,
     generated_folders="venv __pycache__",
-    extensions=".py",
+    language="python",
+    also_compiles="c",
+    extensions=".py .pyi .pyx",
     command_hints=("pytest", "unittest", "tox", "ruff", "mypy"),
     test_definition=r"def test_?\w*",
     skip_marker=r"mark\.(?:skip|xfail)\b|pytest\.(?:skip|xfail)\(|unittest\.skip\b|@skip\(|\.skipTest\(",

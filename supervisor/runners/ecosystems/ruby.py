@@ -1,7 +1,9 @@
 """Ruby, with RSpec, Rails and Rake."""
 
+from supervisor.runners.targets import first_file_only
 from supervisor.runners.vocabulary import (
     Ecosystem,
+    Executor,
     Interpreter,
     Launcher,
     OutputFormat,
@@ -49,10 +51,25 @@ ECOSYSTEM = Ecosystem(
             name="minitest", kind="test", commands=("rails test",), output=_MINITEST_OUTPUT, filter_options="-n --name"
         ),
         Runner(name="rubocop", kind="lint", commands=("rubocop",)),
+        Runner(
+            name="ruby -c",
+            kind="build",
+            commands=("ruby -c", "ruby -wc", "ruby -cw"),
+            output=OutputFormat(
+                success=r"Syntax OK$", failed_item=r"(?:ruby: )?(\S+):\d+: syntax error", one_summary=True
+            ),
+            find_targets=first_file_only,
+            checks_only_named_files=True,
+        ),
     ),
     launchers=(Launcher(program="rake", runs_several=True, idle_options="-T --tasks", task_failed=r"rake aborted!"),),
     wrappers=(Wrapper(command="bundle exec"), Wrapper(command="rbenv exec")),
     interpreters=(Interpreter(program="ruby"),),
     suggestion_rules=(SuggestionRule(marker="Gemfile", needs="*_spec.rb", command="bundle exec rspec", kind="test"),),
     suppression=r"# ?rubocop:disable",
+    executors=(Executor(command="ruby", valued_options="-I -r", inline_options="-e"),),
+    crash=r"\S+:\d+:in .*\([\w:]+(?:Error|Exception)\)$|.*\(SyntaxError\)$",
+    language="ruby",
+    also_compiles="c",
+    extensions=".rb .rake",
 )

@@ -1,10 +1,11 @@
 """Rust, where cargo runs every check."""
 
-from supervisor.runners.vocabulary import Ecosystem, Formatter, OutputFormat, Runner, SuggestionRule, Tool
+from supervisor.runners.vocabulary import Ecosystem, Executor, Formatter, OutputFormat, Runner, SuggestionRule, Tool
 
 _MANIFESTS = ("Cargo.toml",)
 _VALUED_OPTIONS = "--features -F --target --profile -j --jobs --manifest-path --color --message-format -D -W -A"
-_FILTER_OPTIONS = "-p --package --test --bin --example --exclude --skip -E"
+_PACKAGE_OPTIONS = "-p --package"
+_FILTER_OPTIONS = f"{_PACKAGE_OPTIONS} --test --bin --example --exclude --skip -E"
 
 # `error[E0425]: cannot find value`, or `error: could not compile`.
 _RUST_ERROR = r"error(?:\[E\d+\])?: (?:could not compile|aborting due to)|error\[E\d+\]"
@@ -39,6 +40,7 @@ _RUNNERS = (
         manifests=_MANIFESTS,
         valued_options=_VALUED_OPTIONS,
         filter_options=_FILTER_OPTIONS,
+        package_options=_PACKAGE_OPTIONS,
         filter_flags="--lib --doc",
         idle_words="--no-run --list",
         operands_are_paths=False,
@@ -53,6 +55,7 @@ _RUNNERS = (
         manifests=_MANIFESTS,
         valued_options=_VALUED_OPTIONS,
         filter_options=_FILTER_OPTIONS,
+        package_options=_PACKAGE_OPTIONS,
         filter_flags="--lib",
         idle_words="--no-run",
         operands_are_paths=False,
@@ -67,6 +70,7 @@ _RUNNERS = (
         manifests=_MANIFESTS,
         valued_options=_VALUED_OPTIONS,
         filter_options=_FILTER_OPTIONS,
+        package_options=_PACKAGE_OPTIONS,
         operands_are_paths=False,
         toolchain_prefix="+",
         task_word="clippy",
@@ -80,6 +84,7 @@ _RUNNERS = (
         manifests=_MANIFESTS,
         valued_options=_VALUED_OPTIONS,
         filter_options=_FILTER_OPTIONS,
+        package_options=_PACKAGE_OPTIONS,
         operands_are_paths=False,
         toolchain_prefix="+",
         rank_in_tasks={"build": 40},
@@ -99,4 +104,8 @@ ECOSYSTEM = Ecosystem(
     skip_marker=r"#\[ignore",
     suppression=r"#!?\[allow\(",
     inline_test_extensions=".rs",
+    executors=(Executor(command="cargo run", runs_package=True, folder_options="--manifest-path"),),
+    crash=rf"thread '.*' (?:\(\d+\) )?(?:panicked at|has overflowed)|{_RUST_ERROR}",
+    language="rust",
+    also_compiles="c",
 )

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from supervisor.runners.targets import first_file_only
 from supervisor.runners.vocabulary import (
     Ecosystem,
+    Executor,
     Formatter,
     Interpreter,
     OutputFormat,
@@ -33,7 +35,7 @@ def _suggest(folder: ProjectFolder) -> Iterator[Suggestion]:
 
 ECOSYSTEM = Ecosystem(
     runners=(
-        Runner(name="bats", kind="test", commands=("bats",), filter_options="-f --filter"),
+        Runner(name="bats", kind="test", commands=("bats",), filter_options="-f --filter", is_end_to_end=True),
         Runner(
             name="shellcheck",
             kind="lint",
@@ -46,6 +48,7 @@ ECOSYSTEM = Ecosystem(
             kind="build",
             commands=("bash -n", "sh -n", "zsh -n"),
             output=OutputFormat(failed_item=r"(\S+): (?:line )?\d+: [Ss]yntax error", silent_on_success=True),
+            find_targets=first_file_only,
             checks_only_named_files=True,
         ),
     ),
@@ -56,4 +59,9 @@ ECOSYSTEM = Ecosystem(
         Interpreter(program="zsh"),
     ),
     suggest=_suggest,
+    executors=tuple(Executor(command=shell, valued_options="-o -O") for shell in ("bash", "sh", "zsh", "dash")),
+    crash=r"\S+: (?:line )?\d+: (?:[Ss]yntax error|.*(?:unbound variable|not found)$)"
+    r"|.*(?:Segmentation fault|\(core dumped\))",
+    language="shell",
+    extensions=".sh .bash .zsh .bats",
 )
