@@ -1,0 +1,125 @@
+"""What the code does with a string, judged by the names around it: the calls that take it, and what holds it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal
+
+# `data` is matched, run or looked up, whatever it says. `shown` is meant for a reader. `classes` are CSS class names.
+Usage = Literal["data", "shown", "classes", "unknown"]
+
+
+@dataclass(frozen=True, slots=True)
+class Surrounding:
+    """One name around a string: `log.warn` in `log.warn("...")`, or `title` in `title = "..."`."""
+
+    name: str
+    is_call: bool
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Any word of a function's own name: `strings.HasPrefix` has `has` and `prefix`.
+_DATA_CALLS = _words(
+    """contains contain includes include starts ends startswith endswith prefix suffix removeprefix removesuffix index
+    find rfind findall finditer search match matches fullmatch equal equals eq ne compare strcmp strncmp strcasecmp
+    strstr strpos replace sub gsub split rsplit partition rpartition strip lstrip rstrip trim cut count has lookup
+    regex regexp re compile pattern glob grep sed awk exec execute executemany eval query sql where order having join
+    joins select selector prepare system popen spawn command shell sh bash subprocess strftime strptime parse scanf
+    sscanf fscanf getenv setenv environ header headers open path require import hash sha256 md5 hmac digest encode
+    locator raises bytes byte"""
+)
+_LOOKUP_CALLS = _words("get pop setdefault getattr hasattr t _ gettext getItem setItem NSLocalizedString")
+_SHOWING_CALLS = _words(
+    """print println printf eprint eprintln puts echo secho log logger logging console debug info warn warning error
+    errors errorf exception fatal fatalf fatalln panic bail anyhow die abort fail alert toast confirm prompt usage
+    description help label title button tooltip"""
+)
+# The last word of the name of a variable, key, attribute or parameter.
+_DATA_HOLDERS = _words(
+    """sql query stmt statement clause where cmd command commands args argv script code source src regex regexp re
+    pattern patterns glob url uri href path dir file filename key keys id token secret password salt format fmt layout
+    selector header headers agent type kind mode status state value role event scope scopes cron schedule marker
+    markers sentinel prefix prefixes suffix separator delimiter needle keyword keywords phrases words match expected
+    want wanted"""
+)
+_SHOWN_HOLDERS = _words(
+    """message msg help description desc title subtitle heading label caption placeholder hint tooltip alt prompt
+    instructions usage epilog summary note warning"""
+)
+_CLASS_HOLDER = re.compile(r"(?:[cC]lass(?:Names?|es)|[a-z]Class|_CLASS(?:ES)?)$")  # `className`, `rowClass`.
+
+# In a test, a string is an input or an expected value, unless it goes to one of these: `it(..)`, `t.Fatalf(..)`.
+_TEST_REMARK = re.compile(
+    r"(?:it|test|describe|context)(?:\.\w+)?|[tb]\.(?:Run|(?:Error|Fatal|Log|Skip)f?)|console\.\w+|print(?:ln!)?"
+    r"|(?:pytest|self)\.(?:fail|skip\w*)|panic!|XCTFail|DisplayName|assert"
+)
+# `tests/a.py`, `a_test.go`, `a.spec.ts`, `CartTests.swift`.
+_TEST_PATH = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|spec|e2e|testdata|fixtures)/|(?:^|/)(?:test_[^/]*|conftest\.py|tests?\.\w+)$"
+    r"|(?:[._](?:test|spec|cy)|[a-z]Tests?)\.\w+$"
+)
+_TRANSLATIONS_PATH = re.compile(r"(?:^|/)(?:i18n|l10n|locales?|lang|translations?)[/.]")
+_WORD = re.compile(r"[A-Z]?[a-z][a-z0-9]*|[A-Z]+(?![a-z])")  # `HTTPError` has `HTTP` and `Error`.
+# A constant that is tested for: `== GONE`, `GONE in`, `.includes(GONE`.
+_TESTED_AFTER = re.compile(r"(?:[=!]= ?|case |(?:ontains|ncludes|[wW]ith|refix|uffix|quals)\((?:\w+, )?)(_?[A-Z]\w*)")
+_TESTED_BEFORE = re.compile(r"\b(_?[A-Z]\w*+) ?(?:[=!]=|(?:not )?in )")
+
+
+class UsageJudge:
+    """Judges the strings of one file."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self._text = text
+        self._is_test = _TEST_PATH.search(path) is not None
+        self._is_translation = _TRANSLATIONS_PATH.search(path) is not None
+
+    def usage(self, around: Sequence[Surrounding], *, in_test: bool = False) -> Usage:
+        """`around` goes from the string outwards. The nearest name that tells anything decides."""
+        if self._is_test or in_test:
+            if around and around[0].is_call and _TEST_REMARK.fullmatch(around[0].name):
+                return "shown"
+            return "data"
+        for surrounding in around:
+            name = surrounding.name
+            if not surrounding.is_call and name.lstrip("_")[:1].isupper() and name in self._tested_constants:
+                return "data"
+            if self._is_translation and not surrounding.is_call:
+                return "shown"
+            usage = _usage_by_name(name, surrounding.is_call)
+            if usage != "unknown":
+                return usage
+        return "unknown"
+
+    @cached_property
+    def _tested_constants(self) -> set[str]:
+        return {*_TESTED_AFTER.findall(self._text), *_TESTED_BEFORE.findall(self._text)}
+
+
+def is_data_call(name: str) -> bool:
+    """Whether a function of this name matches, runs or looks up what it is given."""
+    return _usage_by_name(name, True) == "data"
+
+
+@lru_cache(maxsize=4096)
+def _usage_by_name(name: str, is_call: bool) -> Usage:
+    own_name = re.split(r"[.:>]", name)[-1]
+    words = [word.lower() for word in _WORD.findall(own_name)]
+    if is_call:
+        # `ParseError(..)` parses nothing, and `", ".join(..)` of Python joins no tables.
+        if words[-1:] in (["error"], ["exception"]) and not {"contains", "equal"}.intersection(words):
+            return "shown"
+        if own_name in _LOOKUP_CALLS or _DATA_CALLS.intersection(words) or name.startswith(("re.", "subprocess.")):
+            return "data"
+        if own_name == "Text" or _SHOWING_CALLS.intersection(word.lower() for word in _WORD.findall(name)):
+            return "shown"
+    elif _CLASS_HOLDER.search(name):
+        return "classes"
+    elif words and words[-1] in _DATA_HOLDERS:
+        return "data"
+    elif words and words[-1] in _SHOWN_HOLDERS:
+        return "shown"
+    return "unknown"
