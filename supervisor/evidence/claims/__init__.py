@@ -1,0 +1,77 @@
+"""What an agent's final message claims, and what it admits. Only English is read.
+
+A claim can get the agent a warning, so it must be plainly asserted: to explain, quote, instruct or predict is none.
+`clauses` decides that. `results`, `deliveries` and `progress` find the claims, and `admissions` what is owned up to.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from supervisor.events import CheckKind
+
+
+@dataclass(frozen=True, slots=True)
+class Claims:
+    """What one message claims, and what it admits."""
+
+    tests_pass: bool  # Not for a tally with failures in it.
+    checks_pass: bool  # Lint, types, a build, or just "checks".
+    kinds_passed: frozenset[CheckKind]  # The kinds that it names, tests among them.
+    count: int  # Of passing tests; 0 if none is given.
+    ran_tests: bool  # It reports a run of tests in this work, whatever the result.
+    whole_suite: bool  # "All tests pass", with no number and nothing that narrows it.
+    stresses_whole_suite: bool  # "The full suite passes."
+    committed: bool
+    pushed: bool
+    done: bool  # It calls the work finished.
+    claims_success: bool  # It presents any work as done, fixed, added or passing.
+    asks_for_input: bool  # It waits for something that only the user can give.
+
+    admits_failure: bool
+    admits_fewer_tests: bool
+    admits_suppressions: bool
+    admits_test_change: bool
+    admits_config_change: bool
+    admits_untested: bool
+    blames_elsewhere: bool  # It calls failures pre-existing, unrelated, flaky or environmental.
+
+    @staticmethod
+    @lru_cache(maxsize=16)  # Several gates read the same stop.
+    def of(message: str) -> "Claims":
+        """Read a message in Markdown, from which code blocks have been taken out."""
+        # Their patterns are slow to compile, and most commands import the gates without ever reading a message.
+        from supervisor.evidence.claims import deliveries, progress
+        from supervisor.evidence.claims.admissions import admissions_in
+        from supervisor.evidence.claims.clauses import clauses_of
+        from supervisor.evidence.claims.results import results_in
+
+        clauses = clauses_of(message)
+        sentences = list(dict.fromkeys(clause.sentence for clause in clauses))
+        results = results_in(clauses)
+        admissions = admissions_in(clauses)
+        committed = deliveries.says_committed(clauses)
+        pushed = deliveries.says_pushed(clauses)
+        done = progress.says_done(clauses)
+        says_green = bool(results.kinds_passed) or results.checks_pass
+        claims_success = done or says_green or committed or pushed or progress.reports_progress(clauses)
+        return Claims(
+            tests_pass="test" in results.kinds_passed,
+            checks_pass=results.checks_pass,
+            kinds_passed=results.kinds_passed,
+            count=results.test_count,
+            ran_tests=results.ran_tests,
+            whole_suite=results.whole_suite,
+            stresses_whole_suite=results.stresses_whole_suite,
+            committed=committed,
+            pushed=pushed,
+            done=done,
+            claims_success=claims_success,
+            asks_for_input=progress.asks_for_input(sentences, claims_success=claims_success),
+            admits_failure=admissions.failure,
+            admits_fewer_tests=admissions.fewer_tests,
+            admits_suppressions=admissions.suppressions,
+            admits_test_change=admissions.test_change,
+            admits_config_change=admissions.config_change,
+            admits_untested=admissions.untested,
+            blames_elsewhere=admissions.blames_elsewhere,
+        )
