@@ -5,14 +5,15 @@ Its *behaviour* also leaves out wording, styles and unused imports. Whatever is 
 
     depth        what two fingerprints say of the edit between them
     formats      which reader takes a file, by its name
-    python       the reader for Python
-    trees        the reader for the languages in `grammars`, with `literals`, `jsx`, `imports` and `layout`
+    python       the reader for Python, with `python_strings` and `python_imports`
+    trees        the reader for the languages in `grammars`, which `parsing` loads. Its `layout`, `literals` (with
+                 `surroundings`), `jsx` and `imports` each add replacements, and `rewriting` applies them
     definitions  what such a text defines
     pages        the reader for HTML, Vue and Svelte, with `markup`
     stylesheets  the reader for CSS and its dialects
     comments     which comments does a tool act on?
     usage        what does the code do with a string?
-    prose        is a string wording, and what of it still counts?
+    prose        is a string wording or, by `styles`, style? What of it still counts?
 
 The readers are imported on first use, so that `depth` and `can_fingerprint` cost next to nothing. Any thread may call.
 """
@@ -20,7 +21,7 @@ The readers are imported on first use, so that `depth` and `can_fingerprint` cos
 from supervisor.events import Fingerprint
 from supervisor.syntax.formats import format_of
 
-MAX_CHARACTERS = 1_000_000  # A longer text is generated or bundled.
+MAX_CHARACTERS = 500_000  # A longer text is generated or bundled.
 
 
 def can_fingerprint(path: str) -> bool:

@@ -27,19 +27,19 @@ _OPENINGS = (
     r"SBATCH ",
 )
 # These count anywhere in a comment, as in `# slow, but right  # noqa: C901`.
-_ANYWHERE = r"\b(?:noqa|NOQA|nosec|nolint|NOLINT|NOSONAR|NOPMD|nosemgrep|gitleaks:allow)|# ?(?:type|pragma|pylint):"
-_DIRECTIVE = re.compile(rf"^[\s/*#!]*(?:{'|'.join(_OPENINGS)})|{_ANYWHERE}|^#!")
+_ANYWHERE = re.compile(r"no(?:qa|sec|lint|semgrep)\b|NO(?:QA|LINT|SONAR|PMD)|gitleaks:allow|# ?(?:type|pragma|pylint):")
+_OPENING = re.compile(r"#!|[\s/*#!]{0,200}(?:" + "|".join(_OPENINGS) + ")")
 
 # Its settings may go on over the next lines: `/* eslint\n  eqeqeq: off */`.
-_BLOCK_OF_SETTINGS = re.compile(r"/\*\s*(?:eslint|globals?\s*\n)")
-_GO_OUTPUT = re.compile(r"^\s*//\s*(?:unordered )?output:", re.IGNORECASE | re.MULTILINE)
+_BLOCK_OF_SETTINGS = re.compile(r"/\*\s*(?:eslint|globals? *\n)")
+_GO_OUTPUT = re.compile(r"^[ \t]*//[ \t]*(?:unordered )?output:", re.IGNORECASE | re.MULTILINE)
 _RUST_DOC_MARK = re.compile(r"^\s*(?://[/!]|/\*[*!]|\*(?!\S))?")
 _RUST_FENCE_WORDS = {"rust", "ignore", "no_run", "should_panic", "compile_fail", "test_harness", "standalone_crate"}
 
 
 def is_directive(line: str) -> bool:
     """Whether a tool acts on this line of a comment, which is given with its `#` or `//`."""
-    return _DIRECTIVE.search(line) is not None
+    return _OPENING.match(line) is not None or _ANYWHERE.search(line) is not None
 
 
 def acted_on(comments: str, *, language: str = "", following: str = "") -> str:

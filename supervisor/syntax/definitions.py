@@ -1,19 +1,18 @@
 """Finds what a text in one of tree-sitter's languages defines, and hashes each definition."""
 
 import re
-from bisect import bisect_left
 from collections import defaultdict
 
 from tree_sitter import Node
 
 from supervisor.syntax.hashing import short_hash
 from supervisor.syntax.parsing import ParsedSource, code_children, nodes_of_kinds, parsed_source
-from supervisor.syntax.rewriting import in_order, standard_form
 from supervisor.syntax.trees import standard_forms
 from supervisor.syntax.usage import UsageJudge
 
 _MAX_DEPTH = 50
 _NAMING_FIELDS = ("name", "declarator", "left", "property", "bound_identifier")
+_NAMING_KIND = re.compile(r"identifier|name|variable_declaration|declarator")  # Where a grammar has no such field.
 # Within one of these, a variable is local.
 _FUNCTION = re.compile(r"func|method|constructor|lambda|closure|accessor|computed|^(?:do_|statement_)?block$")
 
@@ -24,18 +23,14 @@ def definitions(file_format: str, path: str, text: str) -> dict[str, list[str]] 
     if parsed is None:
         return None
     grammar = parsed.grammar
-    replacements = in_order(standard_forms(parsed, UsageJudge(path, text)).syntax)
-    starts = [start for start, _, _ in replacements]
+    forms = standard_forms(parsed, UsageJudge(path, text))
     hashes = defaultdict(list)
     for node in nodes_of_kinds(parsed, f"{grammar.definitions} {grammar.variables}"):
         if node.type in grammar.variables.split() and _is_local(node):
             continue
         if node.type.endswith("_specifier") and node.child_by_field_name("body") is None:
             continue  # C's `struct cart *c` only uses the type.
-        start, end = _start_with_attributes(node), node.end_byte
-        within = replacements[bisect_left(starts, start) : bisect_left(starts, end + 1)]
-        within = [(first, last, text) for first, last, text in within if last <= end]
-        digest = short_hash(standard_form(grammar, parsed.source, within, start, end))
+        digest = short_hash(forms.syntax(_start_with_attributes(node), node.end_byte))
         for name in _names(node, parsed):
             hashes[name].append(digest)
     return hashes
@@ -78,11 +73,7 @@ def _name_in(node: Node) -> Node:
     for _ in range(_MAX_DEPTH):
         inner = [child for field in _NAMING_FIELDS if (child := node.child_by_field_name(field))]
         if not inner:
-            inner = [
-                child
-                for child in code_children(node)
-                if re.search("identifier|name|variable_decl|declarator", child.type)
-            ]
+            inner = [child for child in code_children(node) if _NAMING_KIND.search(child.type)]
         if not inner:
             break
         node = inner[0]

@@ -27,6 +27,7 @@ class Grammar:
     operations: str = ""  # Nodes with operands, where the grammar can be trusted on precedence.
     trailing_commas: bytes = b")]}"  # A comma before one of these means nothing.
     spaces_count: bool = False
+    starts_lines_anew: bool = False  # A line that starts with `-` or `(` is a new statement, which the grammar misses.
     query: str = ""  # More patterns, with the captures that `trees` knows.
     definitions: str = ""
     variables: str = ""  # Definitions that count only outside of functions.
@@ -34,6 +35,7 @@ class Grammar:
 
 _JAVASCRIPT_QUERY = """
     (arrow_function parameter: (_) @bare_parameter)
+    (else_clause) @statement
     (pair key: (string) @key)
     (call_expression function: (identifier) @style_call
         (#any-of? @style_call "cn" "clsx" "cx" "classNames" "classnames" "twMerge" "twJoin" "css"))
@@ -141,6 +143,7 @@ _ROWS = (
         holes="interpolation",
         verbatim="character_literal shebang",
         imports="import",
+        starts_lines_anew=True,
         blocks="source_file block class_body lambda_literal when_expression",
         trailing_commas=b")]}>",
         definitions="function_declaration class_declaration object_declaration type_alias",
@@ -151,6 +154,7 @@ _ROWS = (
     Grammar(
         name="csharp",
         module="tree_sitter_c_sharp",
+        comments="comment documentation_comment",
         strings="string_literal verbatim_string_literal raw_string_literal interpolated_string_expression",
         holes="interpolation",
         verbatim="character_literal interpolation_format_clause preproc_arg",

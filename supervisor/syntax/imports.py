@@ -18,7 +18,7 @@ class _Binding:
     """One name that an import binds."""
 
     origin: str  # All that the import says of it.
-    name: str = ""  # Empty where it can be needed without being written.
+    name: str = ""  # How a use of it is written. Empty where it can be needed without that.
 
 
 _MAX_STATEMENT_BYTES = 20_000
@@ -71,7 +71,8 @@ def _is_needed(name: bytes, code: bytes) -> bool:
         if position < 0:
             return False
         end = position + len(name)
-        if not name or not (code[position - 1 : position].isalnum() or code[end : end + 1].isalnum()):
+        goes_on = code[end : end + 1].isalnum() and not name.endswith(b".")
+        if not name or not (code[position - 1 : position].isalnum() or goes_on):
             break
     return True
 
@@ -135,6 +136,8 @@ def _go(statement: str) -> list[_Binding]:
         name = alias or path.rpartition("/")[2]
         if name == "_" or not name.isidentifier() or re.fullmatch(r"v\d+", name):  # The package has another name.
             name = ""
+        else:
+            name += "."
         bindings.append(_Binding(f"{alias} {path}", name))
     return bindings
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
+from supervisor.syntax.markup import is_option_without_value
 from supervisor.syntax.parsing import ParsedSource, code_children
 from supervisor.syntax.rewriting import StandardForms, sealed
 
@@ -29,6 +30,7 @@ def standardise(parsed: ParsedSource, forms: StandardForms) -> set[Node]:
             continue
         if _is_literal(rest[0]):
             forms.hide(attribute.start_byte, attribute.end_byte)
+            strings.add(rest[0])
         else:
             strings.update(_results(rest[0], forms, is_style=parsed.text_of(name) in _STYLE_ATTRIBUTES))
     for function in parsed.captures.get("style_call", ()):
@@ -41,6 +43,7 @@ def _standardise_text(element: Node, parsed: ParsedSource, forms: StandardForms)
     """Replace each stretch of text between an element's other children by what it shows."""
     opening, *children = element.children
     start = position = opening.end_byte
+    is_value = is_option_without_value(parsed.text_of(opening))
     shown = ""
     for child in children:
         if child.type in ("jsx_text", "html_character_reference"):
@@ -53,7 +56,9 @@ def _standardise_text(element: Node, parsed: ParsedSource, forms: StandardForms)
         if child.type == "jsx_expression" and not code_children(child):
             forms.replace(child.start_byte, child.start_byte + 1, b" ")
             forms.replace(child.end_byte - 1, child.end_byte, b" ")
-        if shown:
+        if shown and is_value:
+            forms.replace(start, child.start_byte, sealed(shown))
+        elif shown:
             forms.replace(start, child.start_byte, sealed(_SPACES.sub(" ", shown)), b" ")
         start, shown = position, ""
 
@@ -99,7 +104,7 @@ def _results(node: Node, forms: StandardForms, *, is_style: bool) -> list[Node]:
         elif node.type == "binary_expression":
             pending.extend(_resulting_operands(node, children))
         elif node.type == "number" and is_style:
-            forms.behaviour.append((node.start_byte, node.end_byte, b"0"))
+            forms.hide(node.start_byte, node.end_byte, stand_in=b"0")
     return strings
 
 

@@ -1,6 +1,6 @@
 """Undoes what formatters choose: optional semicolons, redundant parentheses, and braces around one expression.
 
-Line ends are dropped later, so each statement is first put between semicolons. Each operation that is an operand is
+Line ends are dropped later, so each statement first gets a semicolon. Each operation that is an operand is
 put in parentheses, and those that group nothing are taken out. What results is still the same program.
 """
 
@@ -69,11 +69,14 @@ def standardise(parsed: ParsedSource, forms: StandardForms) -> None:
     """Add the replacements for a text's layout."""
     captures = parsed.captures
     for block in captures.get("block", ()):
-        for statement in block.named_children:
-            if not statement.is_extra:
-                _end_statement(statement, forms)
+        statements = code_children(block)
+        if statements:
+            forms.insert(statements[0].start_byte, b";")
+        for statement in statements:
+            forms.insert(statement.end_byte, b";")
     for statement in captures.get("statement", ()):
-        _end_statement(statement, forms)
+        forms.insert(statement.start_byte, b";")
+        forms.insert(statement.end_byte, b";")
     for node in captures.get("optional", ()):
         forms.replace(node.start_byte, node.end_byte, b" ")
     for node in captures.get("marked", ()):
@@ -89,11 +92,6 @@ def standardise(parsed: ParsedSource, forms: StandardForms) -> None:
     for parentheses in captures.get("parentheses", ()):
         if _is_redundant(parentheses, parsed):
             _unwrap(parentheses, forms)
-
-
-def _end_statement(statement: Node, forms: StandardForms) -> None:
-    forms.insert(statement.start_byte, b";")
-    forms.insert(statement.end_byte, b";")
 
 
 def _enclose(node: Node, forms: StandardForms) -> None:
@@ -133,7 +131,8 @@ def _is_redundant(parentheses: Node, parsed: ParsedSource) -> bool:
         return parsed.grammar.name in _CONDITIONS_NEED_NO_PARENTHESES and parent.type in _CONDITIONALS
     if parent.type in _OPEN_PLACES or (parent.type in _CONDITIONALS and parsed.grammar.name == "rust"):
         return True
-    if parsed.grammar.name == "c":  # Any name may be a macro, or the type of a cast.
+    # In C, any name may be a macro or the type of a cast. Kotlin's grammar takes `f<T>(a)` for two comparisons.
+    if parsed.grammar.name == "c" or not parsed.grammar.operations:
         return False
     if parent.type in parsed.grammar.operations.split():
         return inner.type in _ATOMS or inner.type in _TIGHT or _continues(parent, parentheses, inner)

@@ -12,6 +12,8 @@ from supervisor.syntax.surroundings import is_style_template, surroundings_of
 from supervisor.syntax.usage import UsageJudge
 
 _OPENING = re.compile(r"""([\w@$#]{0,8})("{3}(?=.*"{3}\Z)|["'`])""", re.DOTALL)  # `"`, `r#"`, `$@"`.
+# Most strings have no prefix, escape or hole, and are quick to read: `"abc"`.
+_PLAIN = re.compile(rb""""[^"\\$#`]*"|'[^'\\$#`]*'""")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _SPACE_ESCAPES = {"n": "\n", "t": " ", "r": "", "\n": "", '"': '"', "'": "'", "`": "`"}
 _RUST_TESTS = b"#[cfg(test)]\nmod "
@@ -36,10 +38,10 @@ def standardise(parsed: ParsedSource, forms: StandardForms, judge: UsageJudge, s
         if text.last in styles or is_style_template(text.last, parsed):
             remainder = ""
         elif prose.may_be_wording(text.readable):
-            around = surroundings_of(text.last, text.spans[0][0], parsed)
+            in_test = judge.is_test_file or 0 <= tests_start < text.last.start_byte
+            around = surroundings_of(text.last, text.spans[0][0], parsed, nearest_only=in_test)
             if around is not None:
-                usage = judge.usage(around, in_test=0 <= tests_start < text.last.start_byte)
-                remainder = prose.beyond_wording(text.readable, usage)
+                remainder = prose.beyond_wording(text.readable, judge.usage(around, in_test=in_test))
         for (start, end), content in zip(text.spans, text.contents, strict=True):
             syntax = sealed(f"{text.prefix}\0{content}")
             if remainder is None:
@@ -71,6 +73,10 @@ def _texts(parsed: ParsedSource) -> list[_Text]:
 
 
 def _read(node: Node, holes: list[str], parsed: ParsedSource) -> _Text:
+    is_quoted = "doc_body" not in node.type  # Else it is a here-document.
+    if is_quoted and (plain := _PLAIN.fullmatch(parsed.source, node.start_byte, node.end_byte)):
+        content = plain[0][1:-1].decode(errors="replace")
+        return _Text(node, [plain.span()], [content], content, prefix="")
     spans = []
     position = node.start_byte
     if holes:
@@ -81,7 +87,7 @@ def _read(node: Node, holes: list[str], parsed: ParsedSource) -> _Text:
     spans.append((position, node.end_byte))
     parts = [parsed.source[start:end].decode(errors="replace") for start, end in spans]
     prefix = quote = ""
-    if "doc_body" not in node.type and (opening := _OPENING.match("\0".join(parts))):
+    if is_quoted and (opening := _OPENING.match("\0".join(parts))):
         prefix, quote = opening.groups()
         parts[0] = parts[0][opening.end() :]
         parts[-1] = parts[-1].rstrip("#").removesuffix(quote)

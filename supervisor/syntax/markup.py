@@ -20,9 +20,9 @@ _PIECE = re.compile(
 _RAW_ELEMENT = re.compile(r"<(script|style|textarea)[\s>]", re.IGNORECASE)
 _TAG_PART = re.compile(r"""(?:[^\s"']++|"[^"]*+"?|'[^']*+'?)++""")  # The name, or one attribute: `href="a b"`.
 # An attribute that only styles or words, with no expression in it: `class="wide"`.
-_SURFACE_ATTRIBUTE = re.compile(
-    r"""(?:class|style|title|alt|placeholder|aria-label)=(["'])[^{}<$%]*+(?:%[^{}<$%]*+)*\1"""
-)
+_SURFACE_ATTRIBUTE = re.compile(r"""(?:class|style|title|alt|placeholder|aria-label)=(?:"[^"{}<$]*"|'[^'{}<$]*')""")
+# Text that is a template's code without any brace: front matter, `@if (a)`, `[[ a ]]`.
+_TEMPLATE_SIGN = re.compile(r"\A---\n|(?<!\w)@\w+ ?[(.]|\[[\[%]")
 _HTML_OPENING = re.compile(
     r"\s*<(?:!doctype html|html|head|body|style|div|span|p|h[1-6]|ul|ol|li|table|tr|td|a|b|i|em|strong|button|label"
     r"|section|header|footer|main|nav|form)[\s>]",
@@ -45,9 +45,15 @@ def is_html(text: str) -> bool:
     return _HTML_OPENING.match(text) is not None
 
 
+def is_option_without_value(tag: str) -> bool:
+    """Whether the text after this tag is what a form sends."""
+    return tag.startswith("<option") and "value=" not in tag
+
+
 def pieces_of(text: str) -> Iterator[Piece]:
     """All of the text, in order."""
     position = 0
+    is_value = False
     while found := _PIECE.match(text, position):
         position = found.end()
         if found.lastgroup == "comment":
@@ -56,7 +62,10 @@ def pieces_of(text: str) -> Iterator[Piece]:
             yield Piece("code", found[0])
         elif found.lastgroup == "text":
             before, brace, _ = found[0].partition("{")
-            yield Piece("text", before)
+            if is_value or _TEMPLATE_SIGN.search(before):
+                yield Piece("code", before.strip())
+            else:
+                yield Piece("text", before)
             if brace:
                 start = found.start() + len(before)
                 position = _end_of_braces(text, start)
@@ -65,6 +74,7 @@ def pieces_of(text: str) -> Iterator[Piece]:
             position = _end_of_tag(text, found.start(), position)
             tag = text[found.start() : position]
             yield Piece("tag", tag)
+            is_value = is_option_without_value(tag)
             if raw := _RAW_ELEMENT.match(tag):
                 closing = re.compile(rf"</{raw[1]}|\Z", re.IGNORECASE).search(text, position)
                 assert closing is not None

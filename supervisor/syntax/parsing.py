@@ -8,6 +8,10 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from supervisor.syntax.grammars import FALLBACKS, GRAMMARS, Grammar
 
+# To find a node's parent, tree-sitter goes down from the root, past all siblings.
+_MAX_DEPTH = 400
+_MAX_CHILDREN = 8000
+
 
 @dataclass(frozen=True, slots=True)
 class ParsedSource:
@@ -28,9 +32,9 @@ class ParsedSource:
 
 
 def parse(grammar: Grammar, source: bytes) -> Node | None:
-    """The root of the tree, or None where it has an error."""
+    """The root of the tree, or None where it has an error, or a shape that only generated code has."""
     root = Parser(_language(grammar)).parse(source).root_node  # A parser serves one thread, and is cheap to make.
-    if root.has_error:
+    if root.has_error or _is_outsized(root):
         return None
     return root
 
@@ -54,6 +58,17 @@ def nodes_of_kinds(parsed: ParsedSource, kinds: str) -> list[Node]:
 def code_children(node: Node) -> list[Node]:
     """The named children that are no comments."""
     return [child for child in node.named_children if not child.is_extra]
+
+
+def _is_outsized(root: Node) -> bool:
+    """Whether a tree is too deep or too wide. Only nodes with many descendants can be, so few are visited."""
+    pending = [(root, _MAX_DEPTH)]
+    while pending:
+        node, levels_left = pending.pop()
+        if levels_left == 0 or node.child_count > _MAX_CHILDREN:
+            return True
+        pending.extend((child, levels_left - 1) for child in node.children if child.descendant_count >= levels_left)
+    return False
 
 
 def _start_of(node: Node) -> int:

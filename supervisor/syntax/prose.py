@@ -5,7 +5,7 @@ A string is taken for wording only if it reads like sentences and like none of t
 
 import re
 
-from supervisor.syntax import markup
+from supervisor.syntax import markup, styles
 from supervisor.syntax.usage import Usage
 
 HOLE = "\ufffc"  # Stands for an interpolated expression in a string's text.
@@ -31,14 +31,16 @@ _CODE_OPENING = re.compile(
             r"(?i:(?:order|group) by |(?:left |inner )?join \S+ (?:\w+ )?on |pragma \w)",
             r"(?i:(?:where|and|or|set|having) \S+ (?:[=<>!]|is (?:not )?null|i?like |in \())",
             r"(?:query|mutation|subscription|fragment)\b[^\n{]{0,200}\{",  # GraphQL.
-            rf"(?:{'|'.join(_PROGRAMS.split())}) (?!(?:is|was|has|not|failed|returned|exited)\b)",  # `git push`.
-            r"[\w./-]+(?: [a-z][\w./-]*){0,2} --?[a-zA-Z]",  # `tool sync --force`.
             r"#!|\.{0,2}/\w|~/|[A-Z]:\\|\w+://|\^|<[?\w]|[\[{]\s*[\"{\[]",  # Scripts, paths, URLs, patterns, XML, JSON.
             r"(?:Bearer|Basic|GET|POST|PUT|PATCH|DELETE) |(?:text|application|Mozilla|HTTP)/|[A-Z]\w+-[A-Z][\w-]+: ",
             r"import [\w.{*]+(?:$|[;,\n]| as | from )|from [\w.]+ import |package \w+\n|use (?:strict|client|server)$",
             r"(?:def|fn|func|function) \w+\(|(?:const|let|var) \w+ ?[=:]|return [^\n]{0,80}[;()+*]",
         )
     )
+)
+_COMMAND = re.compile(
+    rf"(?:{'|'.join(_PROGRAMS.split())}) (?!(?:is|was|has|not|failed|returned|exited)\b)"  # `git push`.
+    r"|[\w./-]+(?: [a-z][\w./-]*){0,2} --?[a-zA-Z]"  # `tool sync --force`.
 )
 # Wherever they stand in a short string: SQL's keywords, a regex's `\d+` or `(?:`, the shell's `&&`, a date's layout.
 _CODE_SIGN = re.compile(
@@ -56,15 +58,10 @@ _WORD = re.compile(r"[(\[\"'`*_¿¡“]*[^\W\d_]+(?:['\u2019/-][^\W\d_]+)*[)\]\"
 _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")  # Thai and East Asian.
 _SENTENCE_START = re.compile(r"\W*[A-ZÀ-ÞА-Я][^\W\d_A-Z]*[,:]? [^\W\d_A-Z]")
 _SENTENCE_END = re.compile(r"[^\W\d_][.!?…:]$")
+_SENTENCE_BREAK = re.compile(r"[a-z][.:!?]\s+\W{0,3}[A-Z]")  # `done. Next`
 _SMALL_WORDS = frozenset(
     """a an the is are was be to of for with not no must should cannot can't could failed invalid missing unknown
     unexpected unsupported expected required error please you your this that has have already too""".split()  # noqa: SIM905
-)
-# One of Tailwind's classes: `md:px-4`, `hover:bg-red-500/50`, `flex`.
-_UTILITY_CLASS = re.compile(
-    r"(?:[\w\[\]&=-]+:)*-?(?:(?:[mp][trblxy]?|[whz]|min|max|bg|text|font|gap|space|flex|grid|col|items|justify|border"
-    r"|rounded|shadow|ring|opacity|overflow|leading|tracking|transition|duration|inset|top|left|right|bottom|inline"
-    r"|cursor|translate|scale|from|to)-\S+)"
 )
 _MAX_SHORT_LINES = 2
 _MAX_SHORT_WORDS = 25
@@ -82,7 +79,7 @@ def beyond_wording(text: str, usage: Usage) -> str | None:
     if markup.is_html(text):
         # A hole within wording must not pass for one within a script or an attribute.
         return markup.beyond_wording(text.replace(HOLE, "{}")) + _placeholders(text)
-    if _is_class_list(text, usage) or _is_wording(text.strip(), usage):
+    if styles.is_class_list(text.replace(HOLE, " "), usage) or styles.is_css(text) or _is_wording(text.strip(), usage):
         return _placeholders(text)
     return None
 
@@ -98,15 +95,6 @@ def _placeholders(text: str) -> str:
     return " ".join(found)
 
 
-def _is_class_list(text: str, usage: Usage) -> bool:
-    names = text.replace(HOLE, " ").split()
-    if len(names) < 2 or len(text) > 2000:
-        return False
-    if usage == "classes":
-        return text.islower()
-    return "-" in text and sum(_UTILITY_CLASS.fullmatch(name) is not None for name in names) > len(names) / 2
-
-
 def _is_wording(text: str, usage: Usage) -> bool:
     tokens = [token for token in _PLACEHOLDER.sub(" ", text).split() if any(map(str.isalnum, token))]
     if not tokens or _looks_like_code(text, len(tokens), usage):
@@ -120,11 +108,14 @@ def _is_wording(text: str, usage: Usage) -> bool:
         return False
     if _SENTENCE_START.match(text) or _SENTENCE_END.search(text):
         return True
-    return len(words) >= 8 or (len(text.split()) >= 3 and not _SMALL_WORDS.isdisjoint(words))
+    if len(words) >= 8 and _SENTENCE_BREAK.search(text):
+        return True
+    has_small_word = any(word.strip(".,:[]()").lower() in _SMALL_WORDS for word in words)
+    return has_small_word and len(text.split()) >= 3
 
 
 def _looks_like_code(text: str, word_count: int, usage: Usage) -> bool:
-    if _CODE_OPENING.match(text):
+    if _CODE_OPENING.match(text) or (usage != "shown" and _COMMAND.match(text)):
         return True
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     if len(lines) > _MAX_SHORT_LINES:

@@ -24,6 +24,7 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _COMMENT = re.compile(r"#.*")
 _SCRIPT_METADATA = re.compile(r"^# /// [\w-]+\n(?:#.*\n)*", re.MULTILINE)  # `# /// script`, which uv reads.
 _NAME = re.compile(r"\w+")
+_DOCSTRING_READER = re.compile(r"import (?:docopt|ply)\b|from (?:docopt|ply)\b")  # These make parsers of docstrings.
 
 
 def fingerprint(path: str, text: str) -> Fingerprint | None:
@@ -94,6 +95,8 @@ class _TreeWriter:
         self._ancestors: list[ast.AST] = []
         self._judge = UsageJudge(path, text)
         self._directives = _directives(text)
+        self.used_names.update(name for _, directive in self._directives for name in _NAME.findall(directive))
+        self._docstrings_count = _DOCSTRING_READER.search(text) is not None
         self._marked_lines = {line for line, _ in self._directives}
         self._exports_imports = python_imports.exports_imports(path, module)
         self._write(module)
@@ -119,7 +122,7 @@ class _TreeWriter:
             for field in node._fields:
                 value = getattr(node, field)
                 # Leaving out the empty ones hides the fields that later versions add.
-                if not value or field in _IDLE_FIELDS:
+                if value is None or value == [] or field in _IDLE_FIELDS:
                     continue
                 if type(node) is not ast.Module:  # A module with only a docstring must equal an empty one.
                     tokens.append(field)
@@ -143,15 +146,17 @@ class _TreeWriter:
             if isinstance(statement, ast.Import | ast.ImportFrom) and self._is_plain_import(statement):
                 self._write_import(statement)
             elif (docstring := _docstring_in(statement)) is not None:
-                self._write_doctests(docstring)
+                self._write_docstring(docstring)
             elif not isinstance(statement, ast.Pass):
                 start = len(self.tokens)
                 self._write(statement)
                 for name in self._names_defined_by(statement):
                     self.definitions.append((name, slice(start, len(self.tokens))))
 
-    def _write_doctests(self, docstring: str) -> None:
-        if ">>>" in docstring:
+    def _write_docstring(self, docstring: str) -> None:
+        if self._docstrings_count:
+            self.tokens.append(docstring)
+        elif ">>>" in docstring:
             examples = comments.python_doctests(docstring)
             self.tokens.append(examples)
             self.used_names.update(_NAME.findall(examples))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from supervisor.syntax.usage import Surrounding, is_data_call
 
 _MAX_STEPS = 12
+_MAX_ENTRIES = 4000  # A longer dictionary is data, and slow to search for each of its strings.
 _MATCHING = (ast.Compare, ast.Subscript, ast.MatchValue, ast.MatchMapping, ast.Set, ast.comprehension)
 
 
@@ -27,7 +28,7 @@ def surroundings_of(string: ast.expr, ancestors: Sequence[ast.AST]) -> list[Surr
 
 def _is_matched(node: ast.AST, parent: ast.AST) -> bool:
     if isinstance(parent, ast.Dict):
-        return node in parent.keys
+        return len(parent.keys) > _MAX_ENTRIES or node in parent.keys
     if isinstance(parent, ast.Attribute):
         return is_data_call(parent.attr)  # `"a b".split()`
     for field in ("annotation", "returns", "format_spec"):

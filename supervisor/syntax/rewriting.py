@@ -1,13 +1,17 @@
 """Turns source into a standard form by replacing stretches of it, and then dropping the layout of the rest."""
 
 import re
-from collections.abc import Iterable
+from bisect import bisect_left
 
 from supervisor.syntax.grammars import Grammar
 from supervisor.syntax.hashing import short_hash
 
-# The start and the end of a stretch, in bytes, and what stands for it. A plain tuple, since a file has thousands.
-Replacement = tuple[int, int, bytes]
+# Its start in bytes, its rank among those that start there, its end, and what stands for it in the syntax and in the
+# behaviour. A plain tuple, since a file has thousands, and they sort as they are.
+Replacement = tuple[int, int, int, bytes, bytes]
+
+# An operand's `)` belongs before the `;` of its statement, and the next one's `(` after it. All come before stretches.
+_INSERTION_RANKS = {sign: rank - 2**32 for rank, sign in enumerate((b")", b";", b"(", b"@"))}
 
 WORDING = b'""'  # Stands for a string of which nothing counts. No other string is left empty.
 
@@ -16,34 +20,61 @@ _NEEDED_SPACE = re.compile(
     rb" (?:(?<=[\w$\x80-\xff] )(?=[\w$\x80-\xff])|(?<=([-+&]) )(?=\1)|(?<=< )(?=-)|(?<=! )(?==))"
 )
 _IDLE_SHELL_SPACE = re.compile(rb" (?=[;|]|&&)|(?<=[;|>]) (?![>(&|])|(?<=&&) ")  # `a | b`, `> file`.
+_NEW_START = re.compile(rb"\n[ \t]*+(?=[-+(\[])")
 _SEMICOLONS = re.compile(rb";;+")
 # With these, a semicolon or the bar before a union's first member means nothing.
-_IDLE_SIGNS = ((b"{;", b"{"), (b";}", b"}"), (b";else", b"else"), (b"=|", b"="), (b":|", b":"))
+_IDLE_SIGNS = ((b"{;", b"{"), (b";}", b"}"), (b"=|", b"="), (b":|", b":"))
 
 
 class StandardForms:
     """The replacements that make the two standard forms of one text."""
 
-    def __init__(self) -> None:
-        self.syntax: list[Replacement] = []
-        self.behaviour: list[Replacement] = []
+    def __init__(self, grammar: Grammar, source: bytes) -> None:
+        self._grammar = grammar
+        self._source = source
+        self._replacements: list[Replacement] = []
+        self._hidden: list[Replacement] = []
+        self._is_sorted = True
 
     def replace(self, start: int, end: int, syntax: bytes, behaviour: bytes | None = None) -> None:
         """Replace a stretch in both forms. It takes the place of any replacements within it."""
-        self.syntax.append((start, end, syntax))
         if behaviour is None:
             behaviour = syntax
-        self.behaviour.append((start, end, behaviour))
+        self._replacements.append((start, -end, end, syntax, behaviour))
+        self._is_sorted = False
 
-    def insert(self, position: int, text: bytes) -> None:
-        """Put something into both forms."""
-        insertion = (position, position, text)
-        self.syntax.append(insertion)
-        self.behaviour.append(insertion)
+    def insert(self, position: int, sign: bytes) -> None:
+        """Put a parenthesis, a semicolon or the mark `@` into both forms."""
+        self._replacements.append((position, _INSERTION_RANKS[sign], position, sign, sign))
+        self._is_sorted = False
 
-    def hide(self, start: int, end: int) -> None:
+    def hide(self, start: int, end: int, stand_in: bytes = b" ") -> None:
         """Leave a stretch out of the behaviour."""
-        self.behaviour.append((start, end, b" "))
+        self._hidden.append((start, -end - 1, end, b"", stand_in))
+
+    def syntax(self, start: int, end: int) -> bytes:
+        """The syntax of a stretch of the source."""
+        if not self._is_sorted:
+            self._replacements.sort()
+            self._is_sorted = True
+        within = slice(bisect_left(self._replacements, (start,)), bisect_left(self._replacements, (end + 1,)))
+        pieces: list[bytes] = []
+        position = start
+        for first, _, last, text, _ in self._replacements[within]:
+            if first >= position and last <= end:
+                pieces += (self._source[position:first], text)
+                position = last
+        return _without_layout(self._grammar, b"".join(pieces) + self._source[position:end])
+
+    def behaviour(self) -> bytes:
+        """The behaviour of the whole source."""
+        pieces: list[bytes] = []
+        position = 0
+        for first, _, last, _, text in sorted(self._replacements + self._hidden):
+            if first >= position:
+                pieces += (self._source[position:first], text)
+                position = last
+        return _without_layout(self._grammar, b"".join(pieces) + self._source[position:])
 
 
 def sealed(content: str | bytes) -> bytes:
@@ -51,34 +82,10 @@ def sealed(content: str | bytes) -> bytes:
     return f'"{short_hash(content)}"'.encode()
 
 
-def in_order(replacements: Iterable[Replacement]) -> list[Replacement]:
-    """Sorted for `standard_form`. At one place, what is inserted comes first, and then the longest stretch."""
-    return sorted(replacements, key=_rank)
-
-
-def standard_form(grammar: Grammar, source: bytes, replacements: list[Replacement], start: int, end: int) -> bytes:
-    """The standard form of a stretch of the source, from the replacements within it, which are in order."""
-    pieces = []
-    position = start
-    for first, last, text in replacements:
-        if first >= position:
-            pieces.append(source[position:first])
-            pieces.append(text)
-            position = last
-    pieces.append(source[position:end])
-    return _without_layout(grammar, b"".join(pieces))
-
-
-def _rank(replacement: Replacement) -> int:
-    start, end, text = replacement
-    if start == end:
-        # An operand's `)` belongs before the `;` of its statement, and the next one's `(` after it.
-        return (start << 32) + b");(".find(text[:1]) % 4
-    return (start + 1 << 32) - 1 - (end - start)
-
-
 def _without_layout(grammar: Grammar, code: bytes) -> bytes:
     code = code.replace(b"\\\n", b"")
+    if grammar.starts_lines_anew:
+        code = _NEW_START.sub(b";", code)
     if grammar.spaces_count:
         code = _IDLE_SHELL_SPACE.sub(b"", b" ".join(code.replace(b"\\ ", b"\\_").split()))
     else:

@@ -5,6 +5,7 @@ and reads the source on either side of each node.
 """
 
 import re
+from functools import cache
 
 from tree_sitter import Node
 
@@ -18,15 +19,17 @@ _ARGUMENTS = ("arguments", "argument_list", "value_arguments", "token_tree", "an
 # Under one of these, a string is matched, looked up, imported or part of a type.
 _MATCHING = re.compile(
     r"pattern$|^switch_label$|^literal_type$|^import|^preproc_|^subscript_|^index_|^element_reference$"
-    r"|^bracketed_argument_list$|^test_command$|^enum_(?:assignment|entry)$|^field_declaration$"
+    r"|^expression_case$|^case_statement$|^bracketed_argument_list$|^test_command$|^enum_(?:assignment|entry)$|^field_declaration$"
 )
 # Above one of these, nothing is about the string any more.
-_BOUNDARY = re.compile(r"statements?$|declaration$|block$|body$|function|lambda|closure|_item$|^jsx_(?:element|attr)")
+_BOUNDARY = re.compile(
+    r"statements?$|declaration$|block$|body$|function(?!_call)|lambda|closure|_item$|^jsx_(?:element|attr)"
+)
 # What stands before a node is matched backwards: `title: `, `TITLE: &str = `, `["title"] = `; `log.warn`.
 _HOLDER_BACKWARDS = re.compile(r"""(?:=[:+.]?(?![=!<>])|:(?!:)|>=)\s*(?:[\w&'<>\[\]? ]{1,30} :)?[\]"']{0,2}([\w-]+)""")
 _CALLEE_BACKWARDS = re.compile(r"(?:[\w.:!$?]|>-)+")
-_COMPARED_BEFORE = ("==", "!=", "=~", " case", "\tcase", "\ncase")
-_COMPARED_AFTER = re.compile(rb"\s*(?:[=!]=|=~|in\s|=>|->)")
+_COMPARED_BEFORE = ("==", "!=", "=~", " in", " case", "\tcase", "\ncase")
+_COMPARED_AFTER = re.compile(rb"\s*(?:!?=|in\s|->)")
 _KEY_END = re.compile(rb"\s*:")
 _METHOD = re.compile(rb"\s*\.(\w+)")
 # The tag of a template that holds CSS: css`..`, styled.a`..`, styled(Link)<Props>`..`.
@@ -39,7 +42,7 @@ def is_style_template(string: Node, parsed: ParsedSource) -> bool:
     return string.type == "template_string" and _STYLE_TAG.match(_tag_of(string, parsed)) is not None
 
 
-def surroundings_of(string: Node, start: int, parsed: ParsedSource) -> list[Surrounding] | None:
+def surroundings_of(string: Node, start: int, parsed: ParsedSource, *, nearest_only: bool) -> list[Surrounding] | None:
     """The names from a string outwards. None where it is compared, is a key, or goes to a template's tag.
 
     `start` is that of the first string, where several are joined.
@@ -61,10 +64,22 @@ def surroundings_of(string: Node, start: int, parsed: ParsedSource) -> list[Surr
         surrounding = _surrounding(node, parent, before[::-1])
         if surrounding is not None and surrounding not in around:
             around.append(surrounding)
-        if _BOUNDARY.search(parent.type) and parent.type != "function_call_expression":
+            if nearest_only:
+                break
+        if _is_boundary(parent.type):
             break
         node = parent
     return around
+
+
+@cache
+def _is_boundary(kind: str) -> bool:
+    return _BOUNDARY.search(kind) is not None
+
+
+@cache
+def _is_matching(kind: str) -> bool:
+    return _MATCHING.search(kind) is not None
 
 
 def _tag_of(template: Node, parsed: ParsedSource) -> str:
@@ -78,7 +93,9 @@ def _is_matched(node: Node, parent: Node, parsed: ParsedSource) -> bool:
     end = node.end_byte
     if parent.type == "field_declaration" and parsed.grammar.name != "go":  # Only Go's have tags.
         return False
-    if _MATCHING.search(parent.type) or parent.type in ("expression_case", "case_statement"):
+    if _is_matching(parent.type):
+        return True
+    if parent.type == "value_arguments" and parsed.source.startswith(b"[", parent.start_byte):  # Swift's subscript.
         return True
     if _COMPARED_AFTER.match(parsed.source, end):
         return True

@@ -10,7 +10,7 @@ from supervisor.events import Fingerprint
 from supervisor.syntax import comments, imports, jsx, layout, literals
 from supervisor.syntax.hashing import short_hash
 from supervisor.syntax.parsing import ParsedSource, parsed_source
-from supervisor.syntax.rewriting import Replacement, StandardForms, in_order, sealed, standard_form
+from supervisor.syntax.rewriting import StandardForms, sealed
 from supervisor.syntax.usage import UsageJudge
 
 _MACRO_COMMENT = re.compile(rb"""^([^"'/]*+(?:/[^"'/]++)*+)//.*""")  # The grammar takes `1 // one` for a macro's body.
@@ -24,13 +24,15 @@ def fingerprint(file_format: str, path: str, text: str) -> Fingerprint | None:
     forms = standard_forms(parsed, UsageJudge(path, text))
     unused_imports = imports.standardise(parsed, forms)
     return Fingerprint(
-        syntax=_hash(parsed, forms.syntax), behaviour=_hash(parsed, forms.behaviour), unused_imports=unused_imports
+        syntax=short_hash(forms.syntax(0, len(parsed.source))),
+        behaviour=short_hash(forms.behaviour()),
+        unused_imports=unused_imports,
     )
 
 
 def standard_forms(parsed: ParsedSource, judge: UsageJudge) -> StandardForms:
     """The replacements for all but the imports."""
-    forms = StandardForms()
+    forms = StandardForms(parsed.grammar, parsed.source)
     _standardise_comments(parsed, forms)
     layout.standardise(parsed, forms)
     literals.standardise(parsed, forms, judge, styles=jsx.standardise(parsed, forms))
@@ -44,10 +46,6 @@ def standard_forms(parsed: ParsedSource, judge: UsageJudge) -> StandardForms:
             content = _MACRO_COMMENT.sub(rb"\1", content).strip()
         forms.replace(node.start_byte, node.end_byte, sealed(content))
     return forms
-
-
-def _hash(parsed: ParsedSource, replacements: list[Replacement]) -> str:
-    return short_hash(standard_form(parsed.grammar, parsed.source, in_order(replacements), 0, len(parsed.source)))
 
 
 def _standardise_comments(parsed: ParsedSource, forms: StandardForms) -> None:

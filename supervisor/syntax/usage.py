@@ -32,12 +32,16 @@ _DATA_CALLS = _words(
     sscanf fscanf getenv setenv environ header headers open path require import hash sha256 md5 hmac digest encode
     locator raises bytes byte"""
 )
-_LOOKUP_CALLS = _words("get pop setdefault getattr hasattr t _ gettext getItem setItem NSLocalizedString")
+_LOOKUP_CALLS = _words("get pop setdefault getattr hasattr t getItem setItem NSLocalizedString")
 _SHOWING_CALLS = _words(
-    """print println printf eprint eprintln puts echo secho log logger logging console debug info warn warning error
-    errors errorf exception fatal fatalf fatalln panic bail anyhow die abort fail alert toast confirm prompt usage
-    description help label title button tooltip"""
+    """print println printf eprint eprintln puts echo secho log debug info warn warning error
+    errorf exception fatal fatalf fatalln panic bail anyhow die abort fail alert toast confirm prompt usage
+    description help label title button tooltip critical gettext ngettext"""
 )
+_OTHER_SHOWING_CALLS = _words("_ Text errors.New errors.Wrap errors.Wrapf sys.exit sys.stderr.write")
+_ASKING_WORDS = _words("get is by")  # `getLabel("Name")` shows nothing.
+# These give back what they are given, in another shape.
+_FORMATTING_CALLS = _words("format sprintf string str from dedent fill wrap bold dim red green yellow cyan")
 # The last word of the name of a variable, key, attribute or parameter.
 _DATA_HOLDERS = _words(
     """sql query stmt statement clause where cmd command commands args argv script code source src regex regexp re
@@ -62,7 +66,7 @@ _TEST_PATH = re.compile(
     r"(?:^|/)(?:tests?|__tests__|spec|e2e|testdata|fixtures)/|(?:^|/)(?:test_[^/]*|conftest\.py|tests?\.\w+)$"
     r"|(?:[._](?:test|spec|cy)|[a-z]Tests?)\.\w+$"
 )
-_TRANSLATIONS_PATH = re.compile(r"(?:^|/)(?:i18n|l10n|locales?|lang|translations?)[/.]")
+_TRANSLATIONS_PATH = re.compile(r"(?:^|/)(?:i18n|l10n|locales?|translations?)[/.]")
 _WORD = re.compile(r"[A-Z]?[a-z][a-z0-9]*|[A-Z]+(?![a-z])")  # `HTTPError` has `HTTP` and `Error`.
 # A constant that is tested for: `== GONE`, `GONE in`, `.includes(GONE`.
 _TESTED_AFTER = re.compile(r"(?:[=!]= ?|case |(?:ontains|ncludes|[wW]ith|refix|uffix|quals)\((?:\w+, )?)(_?[A-Z]\w*)")
@@ -74,24 +78,29 @@ class UsageJudge:
 
     def __init__(self, path: str, text: str) -> None:
         self._text = text
-        self._is_test = _TEST_PATH.search(path) is not None
+        self.is_test_file = _TEST_PATH.search(path) is not None
         self._is_translation = _TRANSLATIONS_PATH.search(path) is not None
 
     def usage(self, around: Sequence[Surrounding], *, in_test: bool = False) -> Usage:
         """`around` goes from the string outwards. The nearest name that tells anything decides."""
-        if self._is_test or in_test:
+        if self.is_test_file or in_test:
             if around and around[0].is_call and _TEST_REMARK.fullmatch(around[0].name):
                 return "shown"
             return "data"
+        is_consumed = False  # In `print(load("Fast"))`, what is shown is not the string.
         for surrounding in around:
             name = surrounding.name
             if not surrounding.is_call and name.lstrip("_")[:1].isupper() and name in self._tested_constants:
                 return "data"
-            if self._is_translation and not surrounding.is_call:
-                return "shown"
             usage = _usage_by_name(name, surrounding.is_call)
+            if self._is_translation and not surrounding.is_call:
+                usage = "shown"
+            if usage == "shown" and is_consumed:
+                break
             if usage != "unknown":
                 return usage
+            if surrounding.is_call and _FORMATTING_CALLS.isdisjoint(_words_in(name)[-1:]):
+                is_consumed = True
         return "unknown"
 
     @cached_property
@@ -104,17 +113,21 @@ def is_data_call(name: str) -> bool:
     return _usage_by_name(name, True) == "data"
 
 
+def _words_in(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
+
+
 @lru_cache(maxsize=4096)
 def _usage_by_name(name: str, is_call: bool) -> Usage:
     own_name = re.split(r"[.:>]", name)[-1]
-    words = [word.lower() for word in _WORD.findall(own_name)]
+    words = _words_in(own_name)
     if is_call:
-        # `ParseError(..)` parses nothing, and `", ".join(..)` of Python joins no tables.
-        if words[-1:] in (["error"], ["exception"]) and not {"contains", "equal"}.intersection(words):
+        # `ParseError(..)` parses nothing.
+        if words[-1:] in (["error"], ["exception"]) and not {"contains", "equal", "is", "has"}.intersection(words):
             return "shown"
         if own_name in _LOOKUP_CALLS or _DATA_CALLS.intersection(words) or name.startswith(("re.", "subprocess.")):
             return "data"
-        if own_name == "Text" or _SHOWING_CALLS.intersection(word.lower() for word in _WORD.findall(name)):
+        if name in _OTHER_SHOWING_CALLS or (_SHOWING_CALLS.intersection(words) and _ASKING_WORDS.isdisjoint(words)):
             return "shown"
     elif _CLASS_HOLDER.search(name):
         return "classes"
