@@ -1,7 +1,7 @@
 """Fingerprints of stylesheets. All in them is style, so only a comment that a tool acts on is behaviour.
 
-CSS is read by its grammar. That knows neither SCSS nor Less, nor all that Tailwind and recent browsers add. Those are
-split by a regex, and count as broken only where their brackets, quotes or comments are left open.
+The grammar of CSS knows neither SCSS nor Less, nor all that Tailwind and recent browsers add. So a regex splits them
+all. A stylesheet is broken where a bracket, quote or comment is left open and the grammar does not take it either.
 """
 
 import re
