@@ -6,6 +6,8 @@ source, and the rest of it is hashed as it is written, less its layout.
 
 import re
 
+from tree_sitter import Node
+
 from supervisor.events import Fingerprint
 from supervisor.syntax import comments, imports, jsx, layout, literals
 from supervisor.syntax.hashing import short_hash
@@ -51,19 +53,22 @@ def standard_forms(parsed: ParsedSource, judge: UsageJudge) -> StandardForms:
 def _standardise_comments(parsed: ParsedSource, forms: StandardForms) -> None:
     """Comments are read in runs, since a doctest or an example's output goes over several."""
     source = parsed.source
-    runs: list[tuple[int, int]] = []
+    runs: list[list[Node]] = []
     for comment in parsed.nodes("comment"):
-        start = comment.start_byte
-        if runs and not source[runs[-1][1] : start].strip():
-            start = runs.pop()[0]
-        runs.append((start, comment.end_byte))
-    for start, end in runs:
+        if not runs or source[runs[-1][-1].end_byte : comment.start_byte].strip():
+            runs.append([])
+        runs[-1].append(comment)
+    for run in runs:
+        *earlier, last = run
+        # One at a time, since a statement may end between two of them.
+        for comment in earlier:
+            forms.replace(comment.start_byte, comment.end_byte, b" ")
         kept = comments.acted_on(
-            source[start:end].decode(errors="replace"),
+            source[run[0].start_byte : last.end_byte].decode(errors="replace"),
             language=parsed.grammar.name,
-            following=source[end : end + 20].decode(errors="ignore"),
+            following=source[last.end_byte : last.end_byte + 20].decode(errors="ignore"),
         )
         if kept:
-            forms.replace(start, end, sealed(kept))
+            forms.replace(last.start_byte, last.end_byte, sealed(kept))
         else:
-            forms.replace(start, end, b" ")
+            forms.replace(last.start_byte, last.end_byte, b" ")

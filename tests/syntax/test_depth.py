@@ -18,6 +18,7 @@ NONE = [
     ("a.py", "«¦\ufeff»x = 1«\n¦\r\n»"),
     ("a.js", "«const a = 'it\\'s';¦const a = \"it's\" // Why.»\nf(a«¦,\n»)"),
     ("a.js", "x = «a => a && b || c¦(a) => (a && b) || c»; y = {«'k'¦k»: 1}"),
+    ("a.js", "const a = 'b'«;¦» // Why.\n\n// And why.\nconst c = 1"),
     ("a.js", "if (a) b«;¦»\nelse c"),
     ("a.ts", "type A =«¦\n |» 'a' | 'b'\ninterface B { a: 1«;¦» }"),
     ("a.tsx", "x = «<p>Some text <b>here</b></p>¦(\n<p>\n  Some\n  text{' '}\n  <b>here</b>{/* Why. */}\n</p>\n)»"),
