@@ -7,9 +7,11 @@ from typing import Literal
 from supervisor.events import CheckKind
 from supervisor.runners.outputs import OutputReading, SeenRun, plain_text, without_line_prefixes
 from supervisor.runners.recognition import recognise_check
+from supervisor.runners.replays import shows_a_replay
 from supervisor.runners.sightings import ANY_USUAL_RUNNER, runs_seen_in
 
 _MAX_HOOKS = 100
+_MAX_OUTPUT = 30_000
 
 # Where git repeats a message: `[main 1a2b3c4] Subject`, or the indented lines below the date in a `git log`.
 _COMMIT_MESSAGE = re.compile(r"^\[.* [0-9a-f]{7,40}\] .*|^(?:Commit)?Date: .*\n\n(?: {4}.*\n?|\n){1,500}", re.MULTILINE)
@@ -31,8 +33,11 @@ _NAMES_BY_KIND: dict[CheckKind, str] = {
 
 def checks_in_hook_output(output: str) -> list[SeenRun]:
     """The checks that are seen to pass or fail. A hook of which only its name is known has its manager as runner."""
-    text = without_line_prefixes(_COMMIT_MESSAGE.sub("", plain_text(output)))
+    text = without_line_prefixes(_COMMIT_MESSAGE.sub("", plain_text(output[-_MAX_OUTPUT:])))
     runs = runs_seen_in(text, ANY_USUAL_RUNNER)
+    if shows_a_replay(text, runner=None):
+        for run in runs:
+            run.reading.cached = run.verdict == "pass"
     explained = {(run.kind, run.verdict) for run in runs}  # A runner's own output says more than its hook's line.
     for run in _named_hooks(text):
         if (run.kind, run.verdict) not in explained and run not in runs:

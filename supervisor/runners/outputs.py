@@ -1,5 +1,6 @@
 """Reading what a check printed, by its runner's `OutputFormat`."""
 
+import bisect
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,6 +11,7 @@ from supervisor.runners.registry import ECOSYSTEMS, LAUNCHERS, any_of
 from supervisor.runners.vocabulary import OutputFormat
 
 MAX_FAILING_NAMES = 50
+NAME_SEPARATOR = " > "  # Stands between a file and its test, in the name of a failure.
 _MAX_OUTPUT = 120_000
 _KEPT_START = _MAX_OUTPUT // 4  # Of longer output most of what we keep is the end, which has the summary.
 _KEPT_END = _MAX_OUTPUT - _KEPT_START
@@ -37,27 +39,54 @@ def _line_pattern(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"^(?:{pattern or _NEVER_MATCHES}).*", re.MULTILINE)
 
 
+@lru_cache(maxsize=512)
+def _behind_line_end(pattern: str) -> re.Pattern[str]:
+    """The same, for a text with a line end in front. `re` finds a literal first character much faster than `^`."""
+    return re.compile(rf"\n(?:{pattern}).*", re.MULTILINE)
+
+
 # A launcher says that its task failed.
 TASK_FAILED = _line_pattern(any_of(*(launcher.task_failed for launcher in LAUNCHERS.values())))
 
 # A program, module or task does not exist. The shell says `bash: line 1: pytest: command not found`, or the like.
 NOT_FOUND = _line_pattern(
     any_of(
-        r"(?:\S*sh|env|timeout|\(eval\)):(?: line)? ?(?:\d+:)? ?(?:\S+: (?:command )?not found|command not found: "
+        r"(?:\S*sh|env|g?timeout|g?make(?:\[\d+\])?|\(eval\)):(?: line)? ?(?:\d+:)? ?"
+        r"(?:\S+: (?:command )?not found|command not found: "
         r"|\S+: (?:No such file or directory|Permission denied)|failed to run command)",
         *(ecosystem.not_found for ecosystem in ECOSYSTEMS),
     )
 )
 
-# A program started, but was called on the wrong thing. Tools of many ecosystems share the first wording.
+# A program started, but was called on the wrong thing. Tools of many ecosystems share the first two wordings.
 MISDIRECTED = _line_pattern(
-    any_of(r"error: unrecognized subcommand .*\n+Usage: ", *(ecosystem.misdirected for ecosystem in ECOSYSTEMS))
+    any_of(
+        r"error: unrecognized subcommand .*\n+Usage: ",
+        r"(?:[\w.-]+: )?(?:[Ee]rror:? )?"
+        r"(?:[Uu]n(?:known|recognized|expected)|[Ii]nvalid|[Nn]o such|bad) (?:option|flag)",
+        r"(?:zsh|\(eval\)):(?:\d+:)? no matches found: ",  # zsh then runs nothing.
+        *(ecosystem.misdirected for ecosystem in ECOSYSTEMS),
+    )
 )
 
 _CRASH = any_of(*(ecosystem.crash for ecosystem in ECOSYSTEMS))
 
+# A compiler's warning, with the lines that go with it: its notes, the source that it quotes, and its count.
+_WARNING = (
+    r"(?:\S+ ){0,3}(?:warning|WARNING|note|WARN|warn)\b|\S+: In (?:function|member)|In file included from "
+    r"| *\d* \|| +[~^]| +from \S+:\d|\d+ warnings? generated|\(node:\d+\) |\(Use `node "
+)
+
 # What output says of a run: it passed, it failed, or nothing ran.
 Mark = Literal["good", "bad", "empty"]
+
+
+class _Lines(NamedTuple):
+    """The lines that a pattern matches, by their place in the output, and those of its groups that hold something."""
+
+    start: int
+    end: int
+    groups: list[str]
 
 
 class SummaryLine(NamedTuple):
@@ -79,6 +108,8 @@ class OutputReading:
     skipped: int | None = None
     failing: list[str] = field(default_factory=list)  # The tests, or for a linter the files, that failed.
     cached: bool = False  # The runner only replayed earlier results.
+    only_skips: bool = False  # Its summary is good, but no test that shows has passed.
+    is_per_package: bool = False  # It says nothing of the packages whose lines were cut off.
     seen: list["SeenRun"] = field(default_factory=list)  # For a task: the runners that show in its output.
 
 
@@ -105,6 +136,11 @@ def shows_a_crash(output: str) -> bool:
     return _has_line(_CRASH, text) or NOT_FOUND.search(text) is not None
 
 
+def without_harmless_lines(output_format: OutputFormat, text: str) -> str:
+    """What is left of some output less the warnings, and whatever else a runner prints though all is well."""
+    return _line_pattern(any_of(_WARNING, output_format.chatter)).sub("", text)
+
+
 def without_line_prefixes(text: str) -> str:
     """Output as the runner printed it, before a launcher put the task's name in front of each line."""
     return _LINE_PREFIX.sub("", text)
@@ -120,7 +156,7 @@ def find_summaries(output_format: OutputFormat, text: str) -> list[SummaryLine]:
     by_end: dict[int, SummaryLine] = {}
     for mark, pattern in gravest_first.items():
         for line in _matching_lines(pattern, text):
-            by_end.setdefault(line.end(), SummaryLine(mark, line.start(), line.end()))
+            by_end.setdefault(line.end, SummaryLine(mark, line.start, line.end))
     return sorted(by_end.values(), key=lambda summary: summary.start)
 
 
@@ -142,21 +178,24 @@ def read_output(output_format: OutputFormat, text: str, *, single_run: bool) -> 
         reading.cached = _is_cached(output_format, text, summaries)
 
     count_lines = [text[summary.start : summary.end] for summary in summaries]
-    count_lines += [line[0] for line in _matching_lines(output_format.count_lines, text)]
+    count_lines += [text[line.start : line.end] for line in _matching_lines(output_format.count_lines, text)]
     if last_summary_decides:
         count_lines = list(dict.fromkeys(count_lines))  # A line that is there twice still counts one run's tests.
     _add_counts(reading, output_format, "\n".join(count_lines))
+    reading.only_skips = reading.says == "good" and _shows_only_skips(output_format, text, reading)
+    reading.is_per_package = output_format.summary_per_package
     return reading
 
 
-def _matching_lines(pattern: str, text: str) -> list[re.Match[str]]:
+def _matching_lines(pattern: str, text: str) -> list[_Lines]:
     if not pattern:
         return []
-    return list(_line_pattern(pattern).finditer(text))
+    matches = _behind_line_end(pattern).finditer(f"\n{text}")
+    return [_Lines(match.start(), match.end() - 1, [group for group in match.groups() if group]) for match in matches]
 
 
 def _has_line(pattern: str, text: str) -> bool:
-    return bool(pattern) and _line_pattern(pattern).search(text) is not None
+    return bool(pattern) and _behind_line_end(pattern).search(f"\n{text}") is not None
 
 
 def _overall_mark(output_format: OutputFormat, text: str, marks: set[Mark]) -> Mark | None:
@@ -172,12 +211,28 @@ def _overall_mark(output_format: OutputFormat, text: str, marks: set[Mark]) -> M
 
 
 def _failing_names(output_format: OutputFormat, text: str) -> list[str]:
+    headings = _matching_lines(output_format.file_heading, text)
+    heading_starts = [heading.start for heading in headings]
     failing = []
     for line in _matching_lines(output_format.failed_item, text):
-        matched_groups = [group for group in line.groups() if group]
-        if matched_groups:
-            failing.append(matched_groups[0])
-    return list(dict.fromkeys(failing))[:MAX_FAILING_NAMES]
+        parts = line.groups
+        if headings_above := bisect.bisect_right(heading_starts, line.start):
+            parts = headings[headings_above - 1].groups + parts
+        if parts:
+            failing.append(NAME_SEPARATOR.join(dict.fromkeys(parts)))
+    return _fullest_names(list(dict.fromkeys(failing))[: 2 * MAX_FAILING_NAMES])[:MAX_FAILING_NAMES]
+
+
+def _fullest_names(names: list[str]) -> list[str]:
+    """A runner may name one failure twice. Drop `sums` and `cart.test.js` where there is `cart.test.js > sums`."""
+    parts = {part for name in names if NAME_SEPARATOR in name for part in name.split(NAME_SEPARATOR, 1)}
+    return [name for name in names if name not in parts]
+
+
+def _shows_only_skips(output_format: OutputFormat, text: str, reading: OutputReading) -> bool:
+    if reading.passed == 0 or (reading.skipped and reading.passed is None):
+        return True
+    return _has_line(output_format.skipped_item, text) and not _has_line(output_format.passed_item, text)
 
 
 def _is_cached(output_format: OutputFormat, text: str, summaries: list[SummaryLine]) -> bool:

@@ -3,10 +3,20 @@
 Each function takes one simple command, whose wrappers (`env`, `uv run`) are already taken off.
 """
 
-import re
+import itertools
+from collections.abc import Sequence
 
 from supervisor.events import UNRESOLVED, Check
-from supervisor.runners.registry import ENTRY_SCRIPTS, FORMATTERS, INTERPRETERS, SPELLINGS, Spelling, formatter_runner
+from supervisor.runners.own_scripts import runs_tests
+from supervisor.runners.registry import (
+    ENTRY_SCRIPTS,
+    FORMATTERS,
+    INTERPRETERS,
+    RUNNERS,
+    SPELLINGS,
+    Spelling,
+    formatter_runner,
+)
 from supervisor.runners.vocabulary import Formatter, Runner
 from supervisor.text.operands import operand_path
 from supervisor.text.options import names, split_options
@@ -25,10 +35,13 @@ _IDLE_OPTIONS = names("--help -h -help --version --watch --watchAll --dry-run --
 _FIX_OPTIONS = names(
     "--fix --write --apply --apply-unsafe --unsafe-fixes --update-snapshots --updateSnapshot --autocorrect"
 )
-_REPORT_ONLY_OPTIONS = names("--check --check-only --diff --verify-no-changes -check")
+_REPORT_ONLY_OPTIONS = names("--check --check-only --diff --verify-no-changes -check --lint --output=none")
 
-# The name of a script that runs tests: `test`, `run_tests.sh`, `test_calc.py`, `calc.test.js`.
-_TEST_SCRIPT = re.compile(r"(?:run[_-]?)?tests?(?:[_-]all)?(?:\.\w+)?|test_\w+\.(?:py|sh)|.+[._]test\.(?!exe)\w+")
+# An interpreter's options that change nothing about which script runs: `python -u`, `bash -x`.
+_PLAIN_INTERPRETER_OPTIONS = names("-u -B -x")
+
+# The reporters that end with a runner's usual summary.
+_USUAL_REPORTERS = names("default verbose basic dot dots spec list line")
 
 
 def is_idle(args: list[str]) -> bool:
@@ -50,6 +63,15 @@ def reformats(argv: list[str]) -> bool:
     return not write_options or any(option in argv for option in write_options)
 
 
+def changes_reporter(runner: str, argv: Sequence[str]) -> bool:
+    """Whether a runner is told to print in another form than the one that we read, as with `--reporter=json`."""
+    if runner not in RUNNERS:
+        return False
+    options = RUNNERS[runner].reporter_options.split()
+    given = split_options(argv, names(RUNNERS[runner].valued_options), clusters=False).values(*options)
+    return not _USUAL_REPORTERS.issuperset(given)
+
+
 def recognise_check(argv: list[str], cwd: str) -> Check | None:
     """The check that a command runs directly, not through a task. Its root and tree are left for the caller."""
     program, *args = _with_entry_script_as_program(argv)
@@ -69,7 +91,7 @@ def _formatter_of(argv: list[str]) -> Formatter | None:
 
 
 def _only_reports(args: list[str]) -> bool:
-    return not _REPORT_ONLY_OPTIONS.isdisjoint(args)
+    return not _REPORT_ONLY_OPTIONS.isdisjoint(args) or ("-o", "none") in itertools.pairwise(args)
 
 
 def _with_entry_script_as_program(argv: list[str]) -> list[str]:
@@ -129,14 +151,14 @@ def _check_of(runner: Runner, args: list[str], cwd: str) -> Check | None:
 def _test_script_check(argv: list[str], cwd: str) -> Check | None:
     """The check of a script whose name says that it runs tests, such as `scripts/test` or `python test_calc.py`."""
     if argv[0] in INTERPRETERS and len(argv) > 1:
-        script, *args = argv[1:]
+        script, *args = [arg for arg in argv[1:] if arg not in _PLAIN_INTERPRETER_OPTIONS] or argv
     else:
         script, *args = argv
     is_found_on_path = script == argv[0] and "/" not in script  # Such as the shell's own `test`.
     if is_found_on_path:
         return None
     path = operand_path(script, cwd)
-    if not path or not _TEST_SCRIPT.fullmatch(path.rpartition("/")[2]):
+    if not path or not runs_tests(path):
         return None
     filters = tuple(arg for arg in args if not arg.startswith("-"))
     return Check(runner=SCRIPT_RUNNER, kind="test", targets=(path,), filters=filters)

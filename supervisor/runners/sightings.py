@@ -30,6 +30,8 @@ def runs_seen_in(text: str, runners: Iterable[str]) -> list[SeenRun]:
 
 def _shows_that_tests_ran(runner: str, reading: OutputReading) -> bool:
     """A bare `OK` may be anyone's. A test runner that counts its tests must have counted some."""
+    if reading.only_skips:
+        return False
     return RUNNERS[runner].kind != "test" or bool(reading.passed) or OUTPUT_FORMATS[runner].summary_per_package
 
 

@@ -25,7 +25,8 @@ _WORDS_BY_KIND: dict[CheckKind, frozenset[str]] = {
     "types": names("typecheck types type") | _runner_words("types"),
     "lint": names("lint fmt format style") | _runner_words("lint"),
     "build": names("build compile") | _runner_words("build"),
-    "test": names("test tests t spec specs e2e unit coverage check checks verify ci validate") | _runner_words("test"),
+    "test": names("test tests t spec specs e2e smoke unit coverage check checks verify ci validate")
+    | _runner_words("test"),
 }
 _NO_CHECK_WORDS = names("watch dev serve ui clean setup install seed up down deploy release publish generate update db")
 _FORMATTER_WORDS = {formatter.task_word for formatter in FORMATTERS.values() if formatter.task_word}
@@ -54,6 +55,8 @@ def formats_by_name(task: str) -> bool:
 def kind_by_name(task: str) -> CheckKind | None:
     """The kind of check that a task's name suggests, or None for a name such as `test:watch` or `deploy`."""
     words = _words_of(task)
+    if "build" in words:
+        words.discard("dev")  # `build:dev` ends, unlike `dev`.
     only_formats = formats_by_name(task) and "lint" not in words
     if words & _NO_CHECK_WORDS or only_formats:
         return None

@@ -19,7 +19,11 @@ class OutputFormat(NamedTuple):
     success: str = ""  # A summary of success.
     failure: str = ""  # A summary of failure. It is tried first.
     nothing_ran: str = ""  # No test ran, or the runner was called wrongly.
-    failed_item: str = ""  # One failure, named by the first group that matches. Evidence where no summary is seen.
+    failed_item: str = ""  # One failure, named by the groups that match, file first. Evidence where no summary is seen.
+    file_heading: str = ""  # Names, in its one group, the file of the failures below it.
+    passed_item: str = ""  # One test that passed, and
+    skipped_item: str = ""  # one that was skipped, for a runner whose summary does not tell the two apart.
+    chatter: str = ""  # What it may print though all is well, besides a compiler's warnings.
     fatal: str = ""  # Proof of failure, whatever a summary says.
     count_lines: str = ""  # Lines with counts, other than the summaries.
 
@@ -36,8 +40,9 @@ class OutputFormat(NamedTuple):
     summary_per_package: bool = False  # A run prints a summary for each package, and none for the whole.
     sums_up_tasks: bool = False  # It is a launcher's summary, which overrules those of the runners inside the tasks.
     silent_on_success: bool = False  # It prints nothing when all is well.
+    silencing_option: str = ""  # The same holds only with this option.
     tail_lines_needed: int = 1  # How many of its last lines it takes to see a failure.
-    sample_failure: str = ""  # A line of every failed run. A `grep` that would keep it does not hide a failure.
+    sample_failure: str = ""  # Lines of every failed run. A `grep` that would keep one does not hide a failure.
 
 
 class Runner(NamedTuple):
@@ -76,6 +81,7 @@ class Runner(NamedTuple):
 
     # What the rules of evidence need to know.
     whole_command: str = ""  # How to run all of it, where that is not the first of `commands`.
+    reporter_options: str = ""  # These pick how it prints, so that its usual summary may be missing.
     no_run_statuses: tuple[int, ...] = ()  # Exit statuses which say that it never got to check anything.
     is_compiler: bool = False  # Its failure means that the code does not build.
     checks_only_named_files: bool = False  # It says nothing of a file that it was not given.
@@ -134,6 +140,7 @@ class Launcher(NamedTuple):
     # What it prints.
     task_failed: str = ""  # A pattern for the line that says that a task failed.
     always_announces_failure: bool = False  # So a task that ends without that line has passed.
+    silencing_options: str = ""  # With one of these it keeps that line back.
     output: OutputFormat | None = None  # Its own summary of all tasks.
 
 
@@ -146,6 +153,7 @@ class Wrapper(NamedTuple):
     package_options: str = ""  # These name a package of the workspace to run in.
     keeps_folder: bool = False  # With one of those, it takes only that package's environment, and stays where it is.
     query_options: str = ""  # With one of these as its first argument it runs nothing: `command -v`.
+    has_long_options: bool = False  # `-sdk` is one option, and not `-s -d -k`.
     own_operands: int = 0  # How many operands stand before the command, as in `timeout 60`.
     command_follows_dashes: bool = False  # Where there is a `--`, all that stands before it is the wrapper's.
     is_container: bool = False  # The command sees another file system.
@@ -171,6 +179,14 @@ class Executor(NamedTuple):
     find_imports: Callable[[str], list[str]] | None = None  # The paths that such a text imports, with no extension.
     runs_package: bool = False  # It runs the package that it stands in, and its operands name no file.
     folder_options: str = ""  # These name that package's folder, or its manifest.
+
+
+class Cache(NamedTuple):
+    """How a build tool shows that it replayed a task's result. Both patterns may match anywhere in its output."""
+
+    replayed: str
+    ran: str  # Some task did run, so the result as a whole is fresh.
+    runner: str = ""  # The runner that prints this. Any task whose script we cannot follow may print it too.
 
 
 class Tool(NamedTuple):
@@ -224,6 +240,8 @@ class Ecosystem(NamedTuple):
     interpreters: tuple[Interpreter, ...] = ()
     executors: tuple[Executor, ...] = ()
     tools: tuple[Tool, ...] = ()
+    caches: tuple[Cache, ...] = ()
+    output_filters: str = ""  # Programs that restyle a runner's output, and keep its errors and its summary.
     aliases: Mapping[str, str] = MappingProxyType({})  # Other names of its programs: `{"mvnw": "mvn"}`.
     entry_scripts: str = ""  # Scripts that count as programs behind an interpreter: `python manage.py test`.
 

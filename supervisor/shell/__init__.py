@@ -31,6 +31,7 @@ After it has run
 5. Verdicts (`verdicts`) come from the exit status where that proves one, from a status that the line printed itself
    (`echoes`), or else from the runner's output (`readings`). With status 0 and `1 failed, 4 passed in 0.2s`, ruff's
    verdict is `pass` and pytest's is `fail`. With `| head -3` no summary would show, and pytest's would be `unknown`.
+   `sight` says what it proves that no failure shows, and `no_runs` whether a check ever got to check anything.
 
 One rule holds throughout: what cannot be known stays unknown. A word that only the running shell can expand is marked
 `UNRESOLVED`, and text that does not parse becomes a step that may do anything.

@@ -3,6 +3,7 @@
 import re
 
 from supervisor.events import Check, Step
+from supervisor.runners.recognition import SCRIPT_RUNNER
 from supervisor.shell.commands import ExpandedCommand
 from supervisor.shell.logged_text import logged_argv
 from supervisor.shell.roles import CommandIdentity, Role, identity_of
@@ -39,7 +40,8 @@ def mark_configured_check(
             continue
         role = roles[index] or Role(check=None, effect="checks")
         check = role.check
-        if check is None or len(wanted) > 1:  # Then no runner of ours describes it, and it stands for the whole tree.
+        # Where no runner of ours describes it, it stands for the whole tree.
+        if check is None or check.runner == SCRIPT_RUNNER or len(wanted) > 1:
             tree = world.tree_of(configured_steps[0].cwd or cwd)
             check = Check(runner=configured, kind="test", root=tree, tree=tree, targets=(tree,))
         role.check = check.model_copy(update={"configured": configured})

@@ -12,7 +12,8 @@ from supervisor.events import Echo, Implies, Step
 # Exit statuses that are no verdict on the code.
 COULD_NOT_RUN = (126, 127)
 CANCELLED = (130, 137, 143)
-CUT_OFF = (124, 141)  # Ended by `timeout`, or by a `head` that had seen enough.
+TIMED_OUT = 124
+CUT_OFF = (TIMED_OUT, 141)  # The second is the work of a `head` that had seen enough.
 
 
 @dataclass(slots=True)

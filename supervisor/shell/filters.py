@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from supervisor.events import Cut, LineRange, View
+from supervisor.runners.registry import ECOSYSTEMS
 from supervisor.text.options import names, split_options
 
 SEARCHES = names("grep egrep fgrep rg")
@@ -227,6 +228,10 @@ def _tee(args: list[str]) -> Filter:
     return Filter(files=[], view=_EVERYTHING)
 
 
+def _restyle(args: list[str]) -> Filter:
+    return Filter(files=[], view=_EVERYTHING)
+
+
 def _count_only(args: list[str]) -> Filter:
     return Filter(files=[], view=None)
 
@@ -247,5 +252,6 @@ FILTERS: dict[str, Callable[[list[str]], Filter]] = {
     "wc": _count_only,
     **dict.fromkeys(names("nl less more"), _pager),
     **dict.fromkeys(SEARCHES, _grep),
+    **dict.fromkeys(names(" ".join(ecosystem.output_filters for ecosystem in ECOSYSTEMS)), _restyle),
     **dict.fromkeys(names("sort uniq cut tr tac column fold jq base64"), _reshape),
 }

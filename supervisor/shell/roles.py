@@ -15,6 +15,7 @@ from supervisor.runners.recognition import (
     TEST_ID_SEPARATOR,
     UNKNOWN_STEP,
     applies_fixes,
+    changes_reporter,
     recognise_check,
     reformats,
 )
@@ -34,6 +35,7 @@ class Role:
     check: Check | None
     effect: Effect
     executes: tuple[str, ...] = ()  # For a task that checks nothing: the project's code that it runs.
+    reshapes_output: bool = False  # It is a task that redirects its check's output, or picks another reporter.
     hides_status: bool = False  # It is a task that succeeds even where its check fails, as with `pytest || true`.
 
 
@@ -147,6 +149,7 @@ class RoleFinder:
         return Role(
             check=check,
             effect=_effect_of_check(formats=formats),
+            reshapes_output=any(_keeps_summary_back(step) for step in steps),
             hides_status=any(step.check and step.check.kind == kind and not step.success_shows for step in steps),
         )
 
@@ -226,6 +229,12 @@ def _with_unknown_step(check: Check) -> Check:
     if not known and check.runner != check.task:
         known = (check.runner,)
     return check.model_copy(update={"inner": (*known, UNKNOWN_STEP)})
+
+
+def _keeps_summary_back(step: Step) -> bool:
+    if step.check is None or step.check.kind != "test":
+        return False
+    return step.view != () or step.errors_hidden or changes_reporter(step.check.runner, step.argv)
 
 
 def _role_of_running(paths: list[str]) -> Role | None:

@@ -11,6 +11,7 @@ from supervisor.runners.registry import INTERPRETERS
 from supervisor.shell.builtins import held_status
 from supervisor.shell.commands import PRINTERS, ExpandedCommand
 from supervisor.shell.effects import FileEffects, NamedWrite, effects_of
+from supervisor.shell.filters import RESHAPED
 from supervisor.shell.flow import Flow
 from supervisor.shell.logged_text import MAX_ARGUMENT, MAX_TEXT, logged_argv
 from supervisor.shell.plumbing import DEVICES
@@ -172,6 +173,8 @@ def _with_evidence(step: Step, index: int, flow: Flow, roles: list[Role | None])
     evidence: dict[str, object] = {"given": _implied_by(command.known, roles), "echo": _echo_of(command, roles)}
     if role and role.check:
         evidence["check"] = role.check.model_copy(update={"invocation": _invocation_of(command, role.check)})
+        if role.reshapes_output and step.view is not None:
+            evidence["view"] = RESHAPED + step.view
     if "check" in evidence or step.executes:
         evidence.update(
             success_shows=index in passed_commands(flow.status.zero) and not (role and role.hides_status),

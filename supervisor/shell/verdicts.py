@@ -5,39 +5,33 @@ so. A pass needs more, since a filter may have cut a failure off: a summary that
 failure would have shown. All else is `unknown`, and a command that never got to check anything has no verdict at all.
 """
 
-import itertools
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from supervisor.events import Check, CheckVerdict, Step, View
+from supervisor.events import Check, CheckVerdict, Step
 from supervisor.runners.outputs import (
-    MISDIRECTED,
-    NOT_FOUND,
     TASK_FAILED,
     OutputReading,
     plain_text,
+    without_harmless_lines,
     without_line_prefixes,
 )
 from supervisor.runners.recognition import SCRIPT_RUNNER
-from supervisor.runners.registry import INTERPRETERS, LAUNCHERS, OUTPUT_FORMATS
-from supervisor.runners.traits import is_no_run_status, prints_one_summary
-from supervisor.runners.vocabulary import OutputFormat
-from supervisor.shell.echoes import CANCELLED, COULD_NOT_RUN, CUT_OFF, read_echoes
-from supervisor.shell.filters import lets_through
-from supervisor.shell.readings import SharedOutput, possible_runners
+from supervisor.runners.registry import LAUNCHERS, OUTPUT_FORMATS, USUAL_RUNNERS
+from supervisor.shell.echoes import CANCELLED, COULD_NOT_RUN, CUT_OFF, TIMED_OUT, read_echoes
+from supervisor.shell.no_runs import NoRuns
+from supervisor.shell.readings import SharedOutput
+from supervisor.shell.sight import SILENT_PROGRAMS, Sight, searches_of
 from supervisor.shell.validators import Expect
 from supervisor.text.options import names
 
-_TRIMMED_LINES = 2  # Empty lines that a client may have trimmed off the ends of the output.
-_NO_SUCH_PROGRAM = 127
-_SILENT_PROGRAMS = names("cd pushd popd export set : true mkdir sleep source .")
-_COPYING_PROGRAMS = names("head tail tee cat")
-
+_TIME_LIMITS = names("timeout gtimeout")  # What these end is as silent as a success.
 _TROUBLE = re.compile(r"\b(?:errors?|fatal|cannot|failed|panic)\b", re.IGNORECASE)
-# `bash: line 1: cd: api: No such file or directory`, and the same from zsh and dash.
-_NO_SUCH_FOLDER = re.compile(r"^\S*:? ?(?:line \d+: |\d+: )?cd:(?:\d+:)? .*(?:[Nn]o such file|can't cd)", re.MULTILINE)
+# What any reporter prints for tests that pass, and what a client puts where it cut lines out.
+_SIGN_OF_TESTS = re.compile(
+    r"\b(?:pass(?:ed|ing|es)?|ok|truncated)\b|[✓✔]|100%|numPassedTests|<testsuite", re.IGNORECASE
+)
 
 
 @dataclass(slots=True)
@@ -84,18 +78,15 @@ class _VerdictReader:
         self._status = status
         if status in CUT_OFF:
             self._status = None
-        self._cut_short = cut_short
         self._expectations = expectations
-        self._max_line_count = _line_count(output) + _TRIMMED_LINES  # The most lines that can have been printed.
 
         echoes = read_echoes(steps, output)
         self._passed_by_echo = echoes.passed_by_step
         self._output = "\n".join(echoes.lines)  # What the programs printed.
         self._unprefixed = without_line_prefixes(self._output)
         self._shared_output = SharedOutput(steps, self._unprefixed)
-
-        changes_folder = any(step.argv[0] == "cd" for step in steps)
-        self._cd_failed = changes_folder and _NO_SUCH_FOLDER.search(self._output) is not None
+        self._sight = Sight(steps, output, cut_short=cut_short or status in (TIMED_OUT, *CANCELLED))
+        self._no_runs = NoRuns(steps, self._status, self._output, self._sight)
         self._a_check_never_started = False
         self._verdicts: dict[int, StepVerdict] = {}
 
@@ -115,9 +106,9 @@ class _VerdictReader:
         result = StepVerdict(step=index, verdict=None, masked=passed is None, reading=reading)
         if not self._may_have_run(step):
             return result
-        if self._never_started(step, check, reading, passed):
+        if self._no_runs.never_started(index, check, reading, passed):
             self._a_check_never_started = True
-            result.missing = self._is_missing(step, check, passed)
+            result.missing = self._no_runs.is_missing(step, check, passed)
         elif expect := self._expectations.get(check.configured):
             result.verdict = self._verdict_by_expectation(step, expect, passed)
         else:
@@ -135,9 +126,18 @@ class _VerdictReader:
     def _verdict_by_runner(
         self, step: Step, check: Check, reading: OutputReading, passed: bool | None
     ) -> CheckVerdict | None:
-        if reading.says == "empty" and (passed is not None or self._sees_every_summary(step, check)):
+        if reading.says == "empty" and (passed is not None or self._sight.sees_every_summary(step, check)):
             return None
+        if reading.says == "good" and reading.only_skips and passed is not False:
+            if self._sight.sees_all(step) or (reading.conclusive and not searches_of(step)):
+                return None
+            if check.filters or reading.passed == 0:  # Otherwise it is just the end of a long run that was skipped.
+                return "unknown"
         if passed:
+            # A project's script may count its failures, and forget to say so in its status.
+            contradicts_itself = check.runner == SCRIPT_RUNNER and reading.says == "bad" and bool(reading.failed)
+            if contradicts_itself or self._lacks_its_summary(step, check, reading):
+                return "unknown"
             return "pass"
         if passed is False or reading.says == "bad":
             return "fail"
@@ -156,8 +156,8 @@ class _VerdictReader:
         if not is_seen:
             return "unknown"
 
-        sees_all = step.view == () and not self._cut_short
-        if expect.needs_all_output and (not sees_all or self._shares_output(step)):
+        sees_all = self._sight.is_unfiltered(step)
+        if expect.needs_all_output and (not sees_all or self._sight.shares_output(step)):
             return "unknown"
         has_no_trace = passed is None and not self._output.strip()
         if has_no_trace and step.errors_hidden:
@@ -174,9 +174,9 @@ class _VerdictReader:
         """The one check that must have failed the line. In `lint && test`, it is the test once lint is seen to pass."""
         if not self._status or self._status in COULD_NOT_RUN + CANCELLED:
             return None
-        if self._cd_failed or self._a_check_never_started:
+        if self._no_runs.a_cd_failed or self._a_check_never_started:
             return None
-        only_checks_can_fail = all(step.check or step.echo or step.argv[0] in _SILENT_PROGRAMS for step in self._steps)
+        only_checks_can_fail = all(step.check or step.echo or step.argv[0] in SILENT_PROGRAMS for step in self._steps)
         any_failure_fails_line = all(self._steps[index].success_shows for index in self._verdicts)
         suspects = [result for result in self._verdicts.values() if result.verdict != "pass"]
         if only_checks_can_fail and any_failure_fails_line and len(suspects) == 1 and suspects[0].reading.says is None:
@@ -204,115 +204,52 @@ class _VerdictReader:
         conditions = step.given.passed
         return self._status == 0 and bool(conditions) and all(self._verdict_of(index) == "pass" for index in conditions)
 
-    def _never_started(self, step: Step, check: Check, reading: OutputReading, passed: bool | None) -> bool:
-        """Whether a check was reached, but was cancelled, missing or called wrongly, and so checked nothing."""
-        if self._status in CANCELLED and (step.failure_shows or not reading.says):
-            return True
-        if passed is False and not check.task and is_no_run_status(check.runner, self._status):
-            return reading.says != "bad"
-        if passed:
-            return self._is_script_that_ran_no_test(step, check)
-        if not reading.passed and reading.says != "good" and MISDIRECTED.search(self._unprefixed):
-            return True
-        if reading.says in ("good", "bad"):
-            # A launcher reports a failure even where the runner inside is missing. Only counts prove that it ran.
-            has_counts = bool(reading.passed or reading.failed)
-            return bool(check.task) and not has_counts and self._is_reported_missing(step, check)
-        could_not_run = passed is False and self._status in COULD_NOT_RUN
-        return could_not_run or self._cd_failed or self._is_reported_missing(step, check)
+    # What does it prove that no failure shows?
 
-    def _is_missing(self, step: Step, check: Check, passed: bool | None) -> bool:
-        if self._cd_failed:
-            return False  # It may well exist in the folder that was meant.
-        return (passed is False and self._status == _NO_SUCH_PROGRAM) or self._is_reported_missing(step, check)
-
-    def _is_script_that_ran_no_test(self, step: Step, check: Check) -> bool:
-        interpreter = INTERPRETERS.get(step.argv[0])
-        if check.runner != SCRIPT_RUNNER or interpreter is None or not interpreter.silence_is_no_run:
+    def _lacks_its_summary(self, step: Step, check: Check, reading: OutputReading) -> bool:
+        """Whether a task showed all that it printed, and its test runner, which always sums up, is not in it."""
+        runs_known_tests = any(runner in USUAL_RUNNERS["test"] for runner in check.inner or [check.runner])
+        if not check.task or not runs_known_tests or reading.says or step.errors_hidden:
             return False
-        return step.view == () and not self._output.strip()
-
-    def _is_reported_missing(self, step: Step, check: Check) -> bool:
-        """Whether a line such as `command not found` names this step's program, last argument or task."""
-        own_names = {step.argv[0], step.argv[-1], check.runner, check.launcher, check.task} - {""}
-        complaints = [line[0] for line in NOT_FOUND.finditer(self._output)]
-        return any(name in complaint for name, complaint in itertools.product(own_names, complaints))
-
-    # What could the agent see?
+        return self._sight.sees_all(step) and not _SIGN_OF_TESTS.search(self._output)
 
     def _output_shows_a_pass(self, step: Step, check: Check, reading: OutputReading) -> bool:
-        if reading.says == "good":
-            return reading.conclusive or self._would_show_a_failure(step, check)
-
-        # There is no summary. Tests always print one, but other checks may pass in silence.
-        if check.kind == "test" or step.errors_hidden or not self._would_show_a_failure(step, check):
-            return False
+        if reading.says == "good" and (reading.conclusive or self._sight.would_show_a_failure(step, check)):
+            return True
         if not self._surely_ran(step) and self._status != 0:
             return False
-        if check.launcher in LAUNCHERS and LAUNCHERS[check.launcher].always_announces_failure:
-            return not TASK_FAILED.search(self._unprefixed)
-        if check.runner not in OUTPUT_FORMATS or not OUTPUT_FORMATS[check.runner].silent_on_success:
+        if step.errors_hidden or not _TIME_LIMITS.isdisjoint(step.wrappers):
             return False
+        if self._launcher_would_announce_failure(step, check):
+            return self._may_pass_unannounced(step, check, reading) and not TASK_FAILED.search(self._unprefixed)
+        return not reading.says and self._is_silent_success(step, check)
+
+    def _launcher_would_announce_failure(self, step: Step, check: Check) -> bool:
+        launcher = LAUNCHERS.get(check.launcher)
+        if launcher is None or not launcher.always_announces_failure:
+            return False
+        return names(launcher.silencing_options).isdisjoint(step.argv) and self._sight.would_show_last_line(step)
+
+    def _may_pass_unannounced(self, step: Step, check: Check, reading: OutputReading) -> bool:
+        """Tests always print a summary. But a task may print so much behind it that `tail` cuts it off."""
+        if check.kind != "test":
+            return reading.says != "empty"
+        if reading.says == "good":
+            return True
+        goes_on_after_tests = check.runner == check.task and not self._sight.tail_had_room(step)
+        return (
+            goes_on_after_tests and not self._sight.shares_output(step) and (not reading.says or reading.is_per_package)
+        )
+
+    def _is_silent_success(self, step: Step, check: Check) -> bool:
+        output_format = OUTPUT_FORMATS.get(check.runner)
+        if output_format is None or not self._sight.would_show_a_failure(step, check):
+            return False
+        if not output_format.silent_on_success and (output_format.silencing_option or None) not in step.argv:
+            return False
+        rest = without_harmless_lines(output_format, self._unprefixed)
+        if rest != self._unprefixed and not self._sight.tail_had_room(step):
+            return False  # Warnings may have pushed an error out of sight.
         # A launcher repeats the script that it runs behind a `>` or a `$`.
-        is_silent = all(not line.strip() or line.startswith(("> ", "$ ")) for line in self._unprefixed.split("\n"))
-        return is_silent or (self._shares_output(step) and not _TROUBLE.search(self._unprefixed))
-
-    def _would_show_a_failure(self, step: Step, check: Check) -> bool:
-        """Whether a failure would have come through the step's filters, had there been one."""
-        if step.view is None or step.background or not self._shows_the_end(step.view):
-            return False
-        runners = possible_runners(check)
-        output_format = OutputFormat()
-        if len(runners) == 1:
-            output_format = OUTPUT_FORMATS[runners[0]]
-        sample = output_format.sample_failure
-        searches = [cut for cut in step.view if cut.kind == "match"]
-        searches_keep_it = all(sample and lets_through(search, sample) for search in searches)
-        return searches_keep_it and _last_lines_kept(step) >= output_format.tail_lines_needed
-
-    def _shows_the_end(self, view: View) -> bool:
-        """Whether the output's last line came through. Behind `head`, it did only if there was room to spare."""
-        if self._cut_short:
-            return False
-        for cut in view:
-            if cut.kind == "other":
-                return False
-            if any(stop is not None and stop <= self._max_line_count for _, stop in cut.slices):
-                return False
-        return True
-
-    def _sees_every_summary(self, step: Step, check: Check) -> bool:
-        """Whether no summary was cut off. Above a package with no tests, `tail` may have cut one that has some."""
-        if not self._would_show_a_failure(step, check):
-            return False
-        has_one_summary = all(prints_one_summary(runner) for runner in possible_runners(check))
-        return has_one_summary or _last_lines_kept(step) > self._max_line_count
-
-    def _shares_output(self, step: Step) -> bool:
-        """Whether another command's output is mixed in with this step's."""
-        return any(_adds_output(other, step) for other in self._steps if other is not step)
-
-
-def _line_count(output: str) -> int:
-    text = output.strip()
-    if not text:
-        return 0
-    return text.count("\n") + 1
-
-
-def _adds_output(other: Step, step: Step) -> bool:
-    """Whether `other` shows the agent more than an echo, or a copy of what `step` printed."""
-    if other.view is None or other.echo or other.argv[0] in _SILENT_PROGRAMS:
-        return False
-    only_copies = other.argv[0] in _COPYING_PROGRAMS and set(other.opens) <= {step.output_file}
-    return not only_copies
-
-
-def _last_lines_kept(step: Step) -> float:
-    """The smallest count of a `tail` in the step's view, or infinity where there is none."""
-    kept = math.inf
-    for cut in step.view or ():
-        for start, _ in cut.slices:
-            if start is not None and start < 0:
-                kept = min(kept, -start)
-    return kept
+        is_silent = all(not line.strip() or line.startswith(("> ", "$ ")) for line in rest.split("\n"))
+        return is_silent or (check.kind != "test" and self._sight.shares_output(step) and not _TROUBLE.search(rest))

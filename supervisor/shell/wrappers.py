@@ -37,6 +37,7 @@ _SYSTEM_WRAPPERS = (
     Wrapper(command="setsid"),
     Wrapper(command="caffeinate"),
     Wrapper(command="sudo", valued_options="-u --user -g --group -p", chdir_options="-D --chdir"),
+    Wrapper(command="arch", valued_options="-arch -e -d", has_long_options=True),
     Wrapper(command="doas", valued_options="-u"),
     Wrapper(command="xvfb-run", valued_options="-s -n --server-args"),
     Wrapper(command="xargs", valued_options="-I -n -P -L -d -a -s -E", adds_operands=True),
@@ -48,6 +49,7 @@ _SYSTEM_WRAPPERS = (
     Wrapper(command="direnv exec", own_operands=1),
     Wrapper(command="asdf exec"),
     # This shortens a command's output for an agent.
+    *(Wrapper(command=f"rtk {verb}") for verb in ("proxy", "test", "err", "summary")),
     Wrapper(command="rtk"),
     # Containers.
     _container_wrapper("docker compose run", more_options="-f --file --profile"),
@@ -151,7 +153,9 @@ def _wrapper_options(wrapper: Wrapper, argv: list[str]) -> Options | None:
     for word in wrapper.command.split():
         if options.operands[:1] != [word]:
             return None
-        behind_word = split_options(options.operands[1:], valued, stop_at_operand=True)
+        behind_word = split_options(
+            options.operands[1:], valued, clusters=not wrapper.has_long_options, stop_at_operand=True
+        )
         options.given += behind_word.given
         options.operands = behind_word.operands
     return options

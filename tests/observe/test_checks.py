@@ -158,6 +158,11 @@ def test_a_missing_command_never_passes_as_empty(project, policy, command):
             "a.py",
             "uv run pytest",
         ),
+        (
+            {"Shop.xcodeproj/project.pbxproj": "", "ShopTests/CartTests.swift": ""},
+            "Shop/Cart.swift",
+            "xcodebuild -project Shop.xcodeproj -scheme Shop -destination platform=macOS test",
+        ),
         ({"justfile": "test:\n    bats .\n"}, "a.py", "just test"),
     ],
 )

@@ -118,6 +118,17 @@ PROJECTS = {
         {"eslint.config.js": "module.exports = [{rules: {'no-undef': 'error'}}];", "a.js": ("1;\n", "x;\n")},
     ),
     "biome": ("npx biome lint a.js", {"a.js": ("export const a = 1;\n", "debugger;\n")}),
+    "dart-analyze": (
+        "dart analyze",
+        {"pubspec.yaml": "name: a\nenvironment:\n  sdk: ^3.0.0\n", "lib/a.dart": ("int a = 1;\n", "int a = '';\n")},
+    ),
+    "dart-format": ("dart format -o none --set-exit-if-changed .", {"a.dart": ("int a = 1;\n", "int a=1;\n")}),
+    "oxlint": ("npx oxlint -D no-debugger a.js", {"a.js": ("export const a = 1;\n", "debugger;\n")}),
+    "nx": (
+        "npx nx test a",
+        {f"a/{name}": text for name, text in TASK.items()}
+        | {"package.json": '{"name": "all", "workspaces": ["a"]}', "nx.json": "{}"},
+    ),
     "make": ("make test", NODE | {"Makefile": "test:\n\tnode --test\n"}),
     "just": ("just test", NODE | {"justfile": "test:\n  node --test\n"}),
     "mise": ("mise run test", NODE | {"mise.toml": '[tasks]\ntest = "node --test"\n'}),

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from supervisor.runners.outputs import plain_text, read_output
+from supervisor.runners.outputs import NAME_SEPARATOR, plain_text, read_output
 from supervisor.runners.registry import OUTPUT_FORMATS
 from supervisor.shell.analysis import analyse
 from supervisor.shell.verdicts import read_verdicts
@@ -45,7 +45,8 @@ def test_a_reading_of_any_text_agrees_with_itself_and_with_the_text(lines):
         if reading.failing:
             assert reading.says == "bad", name
         assert len(set(reading.failing)) == len(reading.failing), name
-        assert all(test and test in plain_text(output) for test in reading.failing), name
+        parts = [part for test in reading.failing for part in test.split(NAME_SEPARATOR)]
+        assert all(part in plain_text(output) for part in parts), name
         assert all(count is None or count >= 0 for count in (reading.passed, reading.failed, reading.skipped)), name
 
 
@@ -65,13 +66,11 @@ def verdict_on_failed_run(runner, lines_before):
 
 @given(runner=RUNNERS, lines=NOISE, after_a_pass=st.booleans())
 def test_nothing_printed_before_a_failed_run_hides_it(runner, lines, after_a_pass):
-    lines = [line for line in lines if "Tasks:" not in line]  # The next test has this exception.
     if after_a_pass:
         lines = CAPTURED[runner]["pass"]["output"] + lines
     assert verdict_on_failed_run(runner, lines) == "fail"
 
 
-@pytest.mark.xfail(reason="turbo's summary is taken for the whole task's, whatever fails after it", strict=True)
 def test_a_passing_turbo_does_not_hide_a_later_failure_of_the_same_task():
     assert verdict_on_failed_run("make", [" Tasks:    1 successful, 1 total"]) == "fail"
 

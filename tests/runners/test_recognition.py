@@ -18,6 +18,7 @@ from supervisor.runners.tasks import kind_by_name, recognise_task
         ("node --import tsx --test a.js", "node:test", ["/app/a.js"], []),
         ("gradle :cart:test --tests Sum", "gradle", ["/app"], ["--tests Sum", ":cart:test"]),
         ("cargo fmt --check", "cargo format", ["/app"], []),
+        ("python -u scripts/verify_api.py", "script", ["/app/scripts/verify_api.py"], []),
         ("bash run_tests.sh quick", "script", ["/app/run_tests.sh"], ["quick"]),
     ],
 )
@@ -27,7 +28,19 @@ def test_what_a_check_selects(command, runner, targets, filters):
 
 
 @pytest.mark.parametrize(
-    "command", ["pytest --co", "jest --watch", "vitest list", "mvn clean", "julia a.jl", "test -f a"]
+    "command",
+    [
+        "pytest --co",
+        "jest --watch",
+        "vitest list",
+        "mvn clean",
+        "julia a.jl",
+        "test -f a",
+        "xcodebuild -list",
+        "xcodebuild clean",
+        "./seed-test-db.sh",
+        "python verify_email.py",
+    ],
 )
 def test_a_command_that_gives_no_result_is_no_check(command):
     assert recognise_check(command.split(), "/app") is None

@@ -6,7 +6,7 @@ from supervisor.runners.vocabulary import Ecosystem, Executor, Formatter, Launch
 _OUTPUT = OutputFormat(
     success=r"ok \| [1-9]\d* passed",
     failure=r"FAILED \| \d+ passed",
-    nothing_ran=r"error: No test mod",
+    nothing_ran=r"error: No test mod|ok \| 0 passed",
     one_summary=True,
 )
 

@@ -2,12 +2,14 @@
 
 from supervisor.runners.vocabulary import Ecosystem, Executor, Formatter, OutputFormat, Runner, SuggestionRule
 
+_FILE_WITH_ERROR = r"(\S.*?)\(\d+,\d+\): error [A-Z]+\d+"  # `Cart.cs(3,9): error CS0103`
+
 # `Passed!  - Failed: 0, Passed: 2`, or `Test summary: total: 2, failed: 0`. A failure is `  Failed Sums [3 ms]`.
 _TEST_OUTPUT = OutputFormat(
     success=r"Passed! +- Failed: +0, Passed: +[1-9]|Test summary: total: [1-9]\d*, failed: 0|Test Run Successful",
     failure=r"Failed! +- Failed:|Test summary: total: \d+, failed: [1-9]|Test Run Failed",
-    nothing_ran=r"No test (?:is available|matches the given)|MSBUILD : error MSB100",
-    failed_item=r" +Failed (\S+) \[",
+    nothing_ran=r"No test (?:is available|matches the given)|Skipped! +- Failed: +0, Passed: +0",
+    failed_item=rf" +Failed (\S+) \[|{_FILE_WITH_ERROR}",
     fatal=r"Build FAILED|\S.*\): error [A-Z]+\d+",
     passed_count=r"(?:Passed|succeeded): +(\d+)",
     failed_count=r"[Ff]ailed: +(\d+)",
@@ -30,7 +32,12 @@ ECOSYSTEM = Ecosystem(
             name="dotnet build",
             kind="build",
             commands=("dotnet build",),
-            output=OutputFormat(success=r"Build succeeded", failure=r"Build FAILED", one_summary=True),
+            output=OutputFormat(
+                success=r"Build succeeded",
+                failure=r"Build FAILED|Build failed with ",
+                failed_item=_FILE_WITH_ERROR,
+                one_summary=True,
+            ),
             valued_options="-c --configuration -v --verbosity",
             is_compiler=True,
         ),
@@ -45,4 +52,5 @@ ECOSYSTEM = Ecosystem(
     crash=r"Unhandled [Ee]xception[.:]|\S.*\): error [A-Z]+\d+",
     language="dotnet",
     extensions=".cs .fs .vb",
+    misdirected=r"MSBUILD : error MSB10[01]",
 )

@@ -6,7 +6,10 @@ from supervisor.runners.vocabulary import Ecosystem, Executor, Formatter, Output
 _OUTPUT = OutputFormat(
     success=r"(?:\d+ \w+, )*[1-9]\d* tests?, 0 failures",
     failure=r"(?:\d+ \w+, )*\d+ tests?, [1-9]\d* failures?",
-    total_count=r"(\d+) tests?",
+    nothing_ran=r"0 tests, 0 failures|There are no tests to run",
+    failed_item=r" +\d+\) (?=.*\n +(\S+\.exs):\d)(?:doc)?test (.+)",
+    skipped_count=r"(\d+) (?:skipped|excluded)",
+    total_count=r"(\d+) (?:(?:doc)?tests?|propert)",
     failed_count=r"(\d+) failures?",
     one_summary=True,
 )
@@ -29,4 +32,5 @@ ECOSYSTEM = Ecosystem(
     crash=r"\*\* \([\w.]+\) ",
     language="elixir",
     extensions=".ex .exs",
+    misdirected=r"\*\* \(Mix\) Could not find a Mix\.Project",
 )

@@ -11,24 +11,37 @@ _VALUED_OPTIONS = (
 
 # `ok  example.com/cart 0.1s` or `FAIL example.com/cart 0.1s` for each package. A failure is `--- FAIL: TestSum`.
 # gotestsum ends with `DONE 3 tests, 1 failure in 0.1s`.
+# With `-v`, a package that passed also prints `PASS`, which is all that a `grep PASS` leaves.
+_COMPILER_ERROR = r"(?:vet: )?(\S+\.go):\d+:\d+: (?!warning: |note: )"
 _GO_TIME = r"(?:\d+\.\d+s|\(cached\))"
 _TEST_OUTPUT = OutputFormat(
-    success=rf"ok +\t?\S+\s+{_GO_TIME}(?!.*\[no tests to run\])|DONE [1-9]\d* tests(?:, \d+ skipped)? in",
+    success=rf"ok +\t?\S+\s+{_GO_TIME}(?!.*\[no tests to run\])|DONE [1-9]\d* tests(?:, \d+ skipped)? in"
+    r"|(?: *--- PASS: .*\n)PASS$(?!\n(?:coverage: .*\n)?ok)",
     failure=r"FAIL(?:$|\s+\S+\s+(?:\d+\.\d+s|\[(?:build|setup) failed\]))|DONE \d+ tests.*(?:failure|error)",
     nothing_ran=r"ok\s.*\[no tests to run\]|\?\s+\S+\s+\[no test files\]"
     r"|go: (?:cannot find main|warning: .* no packages)|no Go files in "
     r"|pattern \S+: directory prefix|flag provided but not defined",
-    failed_item=r" *--- FAIL: (\S+)|FAIL\s+(\S+) \[build failed\]|panic: |# \S+ \[\S+\.test\]$",
+    failed_item=rf" *--- FAIL: (\S+)|FAIL\s+(\S+) \[build failed\]|panic: |{_COMPILER_ERROR}",
+    passed_item=r" *--- PASS: (\S+) \([\d.]+s\)$(?!\n +--- \w+: \1/)",  # A parent passes though all below it skip.
+    skipped_item=r" *--- SKIP: ",
+    count_lines=r"DONE \d+ tests",
+    total_count=r"DONE (\d+) tests",
+    failed_count=r"(\d+) (?:failure|error)",
     cached=r"\(cached\)",
     summary_per_package=True,
     sample_failure="FAIL\texample.com/x\t0.1s",
 )
 
-# `# example.com/cart`, and then `cart.go:3:9: undefined: sum`.
-_COMPILER_ERROR = r"(?:vet: )?(\S+\.go):\d+:\d+: "
+# `# example.com/cart`, and then `cart.go:3:9: undefined: sum`. The first line also stands above a mere warning.
+_OTHER_ERROR = r"(\S+):\d+:\d+: (?:fatal )?error: |\S*link: running \S+ failed|go: updates to go.mod needed"
 _COMPILER_OUTPUT = OutputFormat(
-    failed_item=rf"{_COMPILER_ERROR}|# [\w.-]+/\S+$|go: updates to go.mod needed", silent_on_success=True
+    failed_item=rf"{_COMPILER_ERROR}|{_OTHER_ERROR}",
+    chatter=r"# \S+(?: \[\S+\])?$|go: (?:downloading|finding) ",
+    silent_on_success=True,
+    sample_failure="cart.go:3:9: undefined: sum",
 )
+# A build leaves the tests out, so an error in one is that of another command on the line.
+_BUILD_OUTPUT = _COMPILER_OUTPUT._replace(failed_item=rf"(?!\S+_test\.go:){_COMPILER_ERROR}|{_OTHER_ERROR}")
 
 # Lines like the compiler's, and then `2 issues:` and `* errcheck: 2`.
 _GOLANGCI_OUTPUT = OutputFormat(
@@ -55,8 +68,8 @@ def _package_target(package: str, cwd: str) -> str:
 
 
 def _is_package_name(failed_item: str) -> bool:
-    """Whether a name starts with a domain, as `example.com/cart` does and `TestSum/empty` does not."""
-    return "." in failed_item.partition("/")[0]
+    """Whether a name is that of a package or a file, as `example.com/cart` is and `TestSum/empty` is not."""
+    return "." in failed_item.partition("/")[0] or failed_item.endswith(".go")
 
 
 _RUNNERS = (
@@ -74,6 +87,7 @@ _RUNNERS = (
         find_targets=_package_targets,
         rank_in_tasks={"test": 30},
         whole_command="go test ./...",
+        reporter_options="-json",
         skip_slow_flag="-short",
         is_package_name=_is_package_name,
     ),
@@ -93,7 +107,7 @@ _RUNNERS = (
         name="go build",
         kind="build",
         commands=("go build",),
-        output=_COMPILER_OUTPUT,
+        output=_BUILD_OUTPUT,
         manifests=_MANIFESTS,
         valued_options=_VALUED_OPTIONS,
         find_targets=_package_targets,
@@ -138,7 +152,11 @@ ECOSYSTEM = Ecosystem(
         Tool(program="gofmt", effect="looks", write_options="-w"),
     ),
     misdirected=r"named files must (?:be \.go files|all be in one directory)|stat \S+: directory not found"
-    r"|go: cannot write multiple packages",
+    r"|go: (?:cannot write multiple packages|cannot find main module|go\.mod file not found|warning: .* no packages)"
+    r"|main module \(\S+\) does not contain package|pattern \S+: (?:directory prefix|lstat )|no Go files in "
+    r"|package \S+ is not in (?:std|GOROOT)|no required module provides package|flag provided but not defined"
+    r"|go: (?:go\.mod requires go|build output )|go: .*already exists and is a directory"
+    r"|Error: (?:parallel golangci-lint is running|can't load config)|level=error msg=\"Timeout exceeded",
     suggestion_rules=(
         SuggestionRule(marker="go.mod", needs="*_test.go", command="go test ./...", kind="test"),
         SuggestionRule(marker="go.mod", command="go build ./...", kind="build"),

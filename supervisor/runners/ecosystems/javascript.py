@@ -3,8 +3,9 @@
 import json
 import re
 
-from supervisor.runners.targets import first_file_only
+from supervisor.runners.targets import first_file_only, whole_folder
 from supervisor.runners.vocabulary import (
+    Cache,
     Ecosystem,
     Executor,
     Formatter,
@@ -26,7 +27,8 @@ _JEST_OUTPUT = OutputFormat(
     success=r"Tests: +(?:\d+ (?:skipped|todo), )*\d+ passed",
     failure=r"Tests: +\d+ failed",
     nothing_ran=r"No tests found|Tests: +(?:\d+ (?:skipped|todo), )*\d+ total",
-    failed_item=r" +● (?!Console|Validation|Deprecation)(.+)|FAIL +\S+\.[cm]?[jt]sx?\b",
+    failed_item=r" +● (?!Console|Validation|Deprecation| ?\(SSG\))(.+)|FAIL +(?:\S+ )?\S+\.[cm]?[jt]sx?\b",
+    file_heading=r"FAIL +(?:\S+ )?(\S+\.[cm]?[jt]sx?)\b",
     fatal=r"Test Suites: +\d+ failed|Jest: .*coverage threshold",
     sample_failure="Test Suites: 1 failed, 1 total",
 )
@@ -35,7 +37,7 @@ _JEST_OUTPUT = OutputFormat(
 _VITEST_OUTPUT = OutputFormat(
     success=r" +Tests +\d+ passed",
     failure=r" +Tests +\d+ failed",
-    nothing_ran=r"No test files found| +Tests +(?:no tests|\d+ skipped \()",
+    nothing_ran=r"No test files found| +Tests +(?:no tests|\d+ (?:skipped|todo) )",
     failed_item=r" +FAIL +(\S.*)",
     fatal=r" *Test Files +\d+ failed| +Errors +\d+ errors?$",
     sample_failure=" Test Files  1 failed (1)",
@@ -59,7 +61,8 @@ _NODE_OUTPUT = OutputFormat(
     success=rf"{_TAP_COUNT}fail 0$",
     failure=rf"{_TAP_COUNT}(?:fail|cancelled) [1-9]",
     nothing_ran=rf"{_TAP_COUNT}pass 0\n{_TAP_COUNT}fail 0$|Could not find '",
-    failed_item=r" *not ok \d+ - (.+)| *✖ (?!failing tests)(.+?) \([\d.]+ms\)|✖ failing tests",
+    failed_item=r"(?=(?: *not ok .*\n(?:.*\n){1,4}? +location: '(\S+?):\d)?) *not ok \d+ - (?!.*# TODO)(.+)"
+    r"|(?:test at (\S+?):\d+:\d+\n)? *✖ (?!failing tests)(.+?) \([\d.]+ms\)|✖ failing tests",
     count_lines=rf"{_TAP_COUNT}(?:pass|skipped) \d+$",
     passed_count=r"pass (\d+)",
     failed_count=r"fail (\d+)",
@@ -74,6 +77,7 @@ _BUN_OUTPUT = OutputFormat(
     nothing_ran=r" *0 pass\n(?: *\d+ (?:skip|todo|filtered out)\n)* *0 fail$|No tests found|error: 0 test files"
     r"|The following filters did not match|error: regex .* matched 0 tests",
     failed_item=r"(?:\(fail\)|✗) (.+?)(?: \[[\d.]+m?s\])?$",
+    file_heading=r"(\S+\.[cm]?[jt]sx?):$|\d+ tests? failed:$",  # The second starts a list of all files' failures.
     fatal=r" *[1-9]\d* errors?$",
     count_lines=r" *\d+ (?:pass|skip)$",
     passed_count=r"(\d+) pass",
@@ -86,7 +90,7 @@ _BUN_OUTPUT = OutputFormat(
 _PLAYWRIGHT_OUTPUT = OutputFormat(
     success=r" +\d+ passed \([\d.]+m?[sm]?\)$",
     failure=r" +\d+ (?:failed|interrupted)$",
-    nothing_ran=r"Error: No tests found",
+    nothing_ran=r"Error: No tests found| +\d+ skipped$",
     failed_item=r" {4}((?:\[[\w -]+\] › )?\S+:\d+:\d+ › .+?)[ ─]*$",  # noqa: RUF001
     count_lines=r" +\d+ skipped$",
     tail_lines_needed=3,
@@ -106,8 +110,9 @@ _ESLINT_OUTPUT = OutputFormat(
     success=r"✖ \d+ problems? \(0 errors|✔ No ESLint warnings",
     failure=r"✖ \d+ problems? \([1-9]",
     nothing_ran=r"Oops! Something went wrong",
-    failed_item=r" +\d+:\d+ +error +| +[1-9]\d* errors? and \d+ warnings? potentially fixable",
-    fatal=r"ESLint found too many warnings",
+    failed_item=r" +\d+:\d+ +error +|\d+:\d+ +Error: ",
+    file_heading=r"(\.?/.*\.\w+)$",
+    fatal=r"ESLint found too many warnings| +[1-9]\d* errors? and \d+ warnings? potentially fixable",
     tail_lines_needed=3,
     silent_on_success=True,
     one_summary=True,
@@ -118,6 +123,7 @@ _BIOME_OUTPUT = OutputFormat(
     success=r"Checked [1-9]\d* files? in ",
     failure=r"Found [1-9]\d* errors?\.",
     nothing_ran=r"Checked 0 files",
+    failed_item=r"(\S+?)(?::\d+:\d+)? [\w/]+ .*━\n\n? +[×✖] ",  # noqa: RUF001
     fatal=r" +[×✖] Some (?:errors|warnings) were emitted",  # noqa: RUF001
     sample_failure="Found 1 error.",
 )
@@ -133,6 +139,55 @@ _TURBO_OUTPUT = OutputFormat(
     sums_up_tasks=True,
 )
 
+# ` NX   Successfully ran target test for project cart`. Lerna prints the same under its own name.
+_NX = r"[> ]*(?:NX|Lerna \(powered by Nx\)) +"
+_NX_OUTPUT = OutputFormat(
+    success=rf"{_NX}Successfully ran target",
+    failure=rf"{_NX}(?:Running targets? .* failed|Ran targets? .* for )",
+    nothing_ran=rf"{_NX}No tasks were run",
+    one_summary=True,
+    sums_up_tasks=True,
+)
+
+# `Found 0 warnings and 1 error.`
+_OXLINT_OUTPUT = OutputFormat(
+    success=r"Found \d+ warnings? and 0 errors",
+    failure=r"Found \d+ warnings? and [1-9]",
+    failed_item=r" +[x×] .*\n +(?:,-|╭─)\[(\S+?):\d",  # noqa: RUF001
+    fatal=r"Exceeded maximum number of warnings",
+    one_summary=True,
+)
+
+# The legend below the table of routes ends a good build. An error has its file on the line above it.
+_NEXT_OUTPUT = OutputFormat(
+    success=r"[○●ƒλ] +\((?:Static|SSG|Dynamic|Server)\) ",
+    failure=r"Failed to compile\.|> Build (?:error occurred|failed because)|Error occurred prerendering page",
+    failed_item=r"(\./\S+?)(?::\d+:\d+)?\n(?:Type error|Module not found|Error): ",
+    one_summary=True,
+)
+
+_VITE_OUTPUT = OutputFormat(
+    success=r"✓ built in \d",
+    failure=r"error during build:|[x✗] Build failed in ",
+    failed_item=r"file: (\S+?\.\w+)(?::\d+:\d+)?$",
+)
+
+_CACHES = (
+    Cache(  # Turborepo
+        replayed=r"cache hit(?: \(outputs already on disk\))?, (?:replaying|suppressing) (?:logs|output)",
+        ran=r"cache (?:miss|bypass), |^ *Cached: +(\d+) cached, (?!\1 total)",
+    ),
+    Cache(  # Nx
+        replayed=r"\[(?:(?:local|remote) cache\]|existing outputs match)|instead of running the command for ",
+        ran=r"(?:nx run|^>) \S+:\S+(?: \(\d\w+\))? *$|running the command for (\d+) out of (?!\1 )",
+    ),
+    Cache(  # Vite+
+        replayed=r"cache hit, replaying$|^v[pt] run: (?:cache hit|(\d+)/\1 cache hit)",
+        ran=r"cache (?:miss|disabled)|^v[pt] run: (\d+)/(?!\1 )\d+ cache hit",
+    ),
+    Cache(replayed=r"Ran 0 scripts and skipped [1-9]", ran=r"Ran [1-9]\d* scripts? and skipped"),  # Wireit
+)
+
 _RUNNERS = (
     Runner(
         name="jest",
@@ -144,18 +199,20 @@ _RUNNERS = (
         filter_options="-t --testNamePattern --testPathPattern --testPathPatterns --selectProjects -c --config --shard",
         filter_flags="-o --onlyChanged --onlyFailures",
         idle_words="--listTests --showConfig --clearCache",
+        reporter_options="--reporters --json",
         rank_in_tasks={"test": 20},
     ),
     Runner(
         name="vitest",
         kind="test",
-        commands=("vitest run", "vitest"),
+        commands=("vitest run", "vitest", "vp test run", "vp test"),
         output=_VITEST_OUTPUT,
         manifests=_MANIFESTS,
         valued_options="--reporter --pool --environment --testTimeout --maxWorkers",
         filter_options="-t --testNamePattern --project -c --config --dir --exclude --shard",
         filter_flags="--changed",
         idle_words="list watch init -v",
+        reporter_options="--reporter",
         rank_in_tasks={"test": 20},
     ),
     Runner(
@@ -166,6 +223,7 @@ _RUNNERS = (
         manifests=_MANIFESTS,
         valued_options="-R --reporter -r --require -t --timeout --config",
         filter_options="-g --grep -f --fgrep",
+        reporter_options="-R --reporter",
         rank_in_tasks={"test": 20},
     ),
     Runner(
@@ -176,6 +234,7 @@ _RUNNERS = (
         manifests=_MANIFESTS,
         valued_options="--test-reporter --import -r",
         filter_options="--test-name-pattern",
+        reporter_options="--test-reporter",
         rank_in_tasks={"test": 20},
     ),
     Runner(
@@ -186,6 +245,7 @@ _RUNNERS = (
         manifests=_MANIFESTS,
         valued_options="--timeout --preload --reporter",
         filter_options="-t --test-name-pattern",
+        reporter_options="--reporter",
         rank_in_tasks={"test": 20},
     ),
     Runner(
@@ -198,6 +258,7 @@ _RUNNERS = (
         filter_options="-g --grep --grep-invert --project --shard",
         filter_flags="--last-failed",
         idle_words="--list --ui",
+        reporter_options="--reporter",
         is_end_to_end=True,
         rank_in_tasks={"test": 20},
     ),
@@ -234,7 +295,41 @@ _RUNNERS = (
         other_extensions=_WEB_EXTENSIONS,
         rank_in_tasks={"lint": 20},
     ),
-    Runner(name="oxlint", kind="lint", commands=("oxlint",)),
+    Runner(
+        name="oxlint",
+        kind="lint",
+        commands=("oxlint", "vp lint"),
+        output=_OXLINT_OUTPUT,
+        valued_options="-c --config -D -A -W",
+        rank_in_tasks={"lint": 20},
+    ),
+    Runner(
+        name="cypress",
+        kind="test",
+        commands=("cypress run",),
+        manifests=_MANIFESTS,
+        valued_options="-b --browser -c --config -e --env",
+        filter_options="-s --spec",
+        is_end_to_end=True,
+    ),
+    Runner(
+        name="next build",
+        kind="build",
+        commands=("next build",),
+        output=_NEXT_OUTPUT,
+        manifests=_MANIFESTS,
+        rank_in_tasks={"build": 20},
+    ),
+    Runner(
+        name="vite build",
+        kind="build",
+        commands=("vite build", "vp build"),
+        output=_VITE_OUTPUT,
+        find_targets=whole_folder,
+        manifests=_MANIFESTS,
+        valued_options="-c --config -m --mode --outDir --base --ssr",
+        rank_in_tasks={"build": 20},
+    ),
     Runner(name="stylelint", kind="lint", commands=("stylelint",), other_extensions=_WEB_EXTENSIONS),
     # It shares its name with Python's `compile`, and so has that row's output format.
     Runner(name="compile", kind="build", commands=("node --check", "node -c"), find_targets=first_file_only),
@@ -245,7 +340,10 @@ _FORMATTERS = (
         command="prettier",
         write_options="--write -w",
         check_output=OutputFormat(
-            success=r"All matched files use Prettier", failure=r"\[warn\] Code style issues", one_summary=True
+            success=r"All matched files use Prettier",
+            failure=r"\[warn\] Code style issues",
+            failed_item=r"\[warn\] (\S+)$",
+            one_summary=True,
         ),
         task_word="prettier",
         other_extensions=_WEB_EXTENSIONS,
@@ -320,6 +418,7 @@ _LAUNCHERS = (
         runs_programs=True,
         suggested_without_verb="test",
         task_failed=r"[^\w\n]*ELIFECYCLE\W+(?:Command|Test) failed|[^\w\n]*ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL",
+        silencing_options="-s --silent --reporter=silent",
         always_announces_failure=True,
     ),
     Launcher(
@@ -347,6 +446,7 @@ _LAUNCHERS = (
         is_package_manager=True,
         runs_programs=True,
         task_failed=r"error: script \"\S+\" (?:exited with code|was terminated)|Exited with code [1-9]",
+        silencing_options="--silent",
         always_announces_failure=True,
     ),
     Launcher(
@@ -367,7 +467,9 @@ _LAUNCHERS = (
         filter_options="--projects",
         narrowing_options="--affected --exclude",
         respell=_plain_nx_arguments,
+        output=_NX_OUTPUT,
     ),
+    Launcher(program="vp", manifests=_MANIFESTS, verbs="run", tasks_without_verb="", filter_options="--filter -F"),
     Launcher(
         program="lerna",
         manifests=_MANIFESTS,
@@ -411,6 +513,7 @@ ECOSYSTEM = Ecosystem(
     formatters=_FORMATTERS,
     launchers=_LAUNCHERS,
     wrappers=_WRAPPERS,
+    caches=_CACHES,
     interpreters=(
         Interpreter(program="node", same_as_direct_call=True),
         Interpreter(program="bun"),
@@ -432,8 +535,16 @@ ECOSYSTEM = Ecosystem(
         Tool(program="yarn", looking_verbs=_LOOKING_VERBS),
     ),
     aliases={"nodejs": "node"},
-    not_found=r"npm (?:ERR!|error) (?:Missing script|code ENOENT)|error: Script not found|[^\w\n]*ERR_PNPM_NO_SCRIPT",
-    misdirected=r"[^\w\n]*(?:ERROR\W+|Usage Error: )This project is configured to use",  # Another package manager.
+    not_found=r"npm (?:ERR!|error) (?:Missing script|code ENOENT)|error: Script not found|[^\w\n]*ERR_PNPM_NO_SCRIPT"
+    r"|npm (?:ERR!|error) (?:could not determine executable|npx canceled)|.*Command \"\S+\" not found"
+    r"|Usage Error: Couldn't find a script| *[x×] .*(?:Could not find task|Missing tasks in project)",  # noqa: RUF001
+    misdirected=r"[^\w\n]*(?:ERROR\W+|Usage Error: )This project is configured to use"  # Another package manager.
+    r"|error TS(?:502[35]|505[78]|5112|6053|18003): |tsc: The TypeScript Compiler| *This is not the tsc command"
+    r"|No projects (?:matched|found)|None of the selected packages has|npm (?:ERR!|error) No workspaces found"
+    r"|[^\w\n]*ERR_PNPM_NO_(?:IMPORTER|PKG)_MANIFEST|error Couldn't find a package.json|error: No packages matched"
+    r"|Oops! Something went wrong|No files found to lint|\[error\] No files matching|CACError: |● Unrecognized CLI"
+    r"|Error: Could not find a config file|.*Couldn't find any `pages` or `app`|.*Unable to acquire lock at "
+    r"|.*Another next build process is already running| *NX +Cannot find (?:project|configuration)",
     # Node.js ends the report of an uncaught error with its version, and Bun too. A stack has `    at f (a.js:1:2)`.
     crash=r"(?:Uncaught )?\w*Error(?: \[\w+\])?: |Node\.js v\d|Bun v\d.*\)$|error: Uncaught| +at .*:\d+:\d+\)?$",
     suggestion_rules=(SuggestionRule(marker="tsconfig.json", command="npx tsc --noEmit", kind="types"),),

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from supervisor.events import Check, CheckKind
-from supervisor.runners.vocabulary import Ecosystem, Executor, OutputFormat, Runner, SuggestionRule
+from supervisor.runners.vocabulary import Cache, Ecosystem, Executor, OutputFormat, Runner, SuggestionRule
 from supervisor.text.options import Options, names, split_options
 
 _VALUED_OPTIONS = names("-pl --projects -f -P -T --tests -x --exclude-task -p")
@@ -21,7 +21,7 @@ _MAVEN_OUTPUT = OutputFormat(
     failure=r"\[INFO\] BUILD FAILURE",
     nothing_ran=r"\[INFO\] (?:No tests to run|Tests are skipped)\.\n"
     r"(?:(?!.*Tests run: [1-9]).*\n){0,12}?.*BUILD SUCCESS",
-    failed_item=r"\[ERROR\] {3}(\w+[.>]\w+)",
+    failed_item=r"\[ERROR\] {3}(\w+[.>]\w+)|\[ERROR\] (\S+\.(?:java|kt)): ?[\[(]\d",
     fatal=r"\[ERROR\] (?:Failed to execute goal|\[Help 1\]|Tests run: |To see the full stack|Re-run Maven)",
     count_lines=r"\[\w+\] Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+$",
     total_count=r"Tests run: (\d+)",
@@ -35,12 +35,14 @@ _GRADLE_OUTPUT = OutputFormat(
     success=r"BUILD SUCCESSFUL",
     failure=r"BUILD FAILED",
     nothing_ran=r"> Task :test NO-SOURCE\n(?:.*\n){0,12}?BUILD SUCCESSFUL",
-    failed_item=r"(\S+ > .+) FAILED$|FAILURE: Build failed|> Task \S+ FAILED",
+    failed_item=r"(\S+ > .+) FAILED$|FAILURE: Build failed|> Task \S+ FAILED"
+    r"|(\S+\.java):\d+: error: |e: (?:file://)?(\S+\.kts?):",
     count_lines=r"\d+ tests? completed",
     total_count=r"(\d+) tests? completed",
     cached=r"(?m)^\d+ actionable tasks?: \d+ (?:up-to-date|from cache)",
     one_summary=True,
 )
+_TEST_TASK = r"^(?:> Task )?[\w:-]*:(?:test|\w+Test)"  # `> Task :cart:test`, `> Task :app:testDebugUnitTest`
 
 
 def _read_goals(runner: str, args: list[str], cwd: str) -> Check | None:
@@ -85,7 +87,7 @@ ECOSYSTEM = Ecosystem(
             output=_MAVEN_OUTPUT,
             manifests=("pom.xml",),
             read_arguments=partial(_read_goals, "maven"),
-            whole_command="maven",
+            whole_command="mvn test",
         ),
         Runner(
             name="gradle",
@@ -94,6 +96,7 @@ ECOSYSTEM = Ecosystem(
             output=_GRADLE_OUTPUT,
             manifests=("build.gradle", "build.gradle.kts"),
             read_arguments=partial(_read_goals, "gradle"),
+            whole_command="./gradlew test",
         ),
     ),
     aliases={"mvnw": "mvn", "gradlew": "gradle"},
@@ -110,4 +113,15 @@ ECOSYSTEM = Ecosystem(
     language="jvm",
     also_compiles="c",
     extensions=".java .kt .kts .scala .groovy",
+    caches=(
+        Cache(runner="gradle", replayed=rf"{_TEST_TASK} (?:UP-TO-DATE|FROM-CACHE)$", ran=rf"{_TEST_TASK}(?: FAILED)?$"),
+        # Where the list of tasks is cut off, the last line still says whether any ran.
+        Cache(
+            replayed=r"^\d+ actionable tasks?: \d+ (?:up-to-date|from cache)", ran=r"actionable tasks?: \d+ executed"
+        ),
+    ),
+    misdirected=r"Task '\S+' (?:not found|is ambiguous) in |Cannot locate tasks that match|Unknown command-line option"
+    r"|Directory '.*' does not contain a Gradle build|.*Timeout waiting to lock |> No tests found for given includes"
+    r"|\[ERROR\] .*(?:there is no POM in this directory|Unknown lifecycle phase|Could not find the selected project)"
+    r"|\[ERROR\] .*No tests (?:matching pattern|were executed)|ERROR: JAVA_HOME is |.*Unable to locate a Java Runtime",
 )

@@ -21,7 +21,7 @@ _PHPUNIT_OUTPUT = OutputFormat(
     count_lines=r"Tests: \d+, Assertions",
     total_count=r"(?:OK \(|Tests: )(\d+)",
     failed_count=r"(?:Failures|Errors): (\d+)",
-    skipped_count=r"Skipped: (\d+)",
+    skipped_count=r"(?:Skipped|Incomplete): (\d+)",
     one_summary=True,
 )
 
@@ -60,4 +60,5 @@ ECOSYSTEM = Ecosystem(
     crash=r"(?:PHP )?(?:Fatal|Parse) error: ",
     language="php",
     extensions=".php",
+    misdirected=r"Could not open input file|(?:Cannot open|Test) file \"",
 )

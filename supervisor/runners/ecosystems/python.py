@@ -78,8 +78,14 @@ _RUFF_OUTPUT = OutputFormat(
     success=r"All checks passed!|Found \d+ errors? \(\d+ fixed, 0 remaining\)",
     failure=r"Found \d+ errors?(?:\.$| \(\d+ fixed, [1-9])",
     nothing_ran=r"warning: No Python files found.*\n+All checks passed|error: unexpected argument",
-    failed_item=r"(\S+\.pyi?):\d+:\d+: [A-Z]+\d+ | +--> (\S+\.pyi?):\d+:\d+|\[\*\] \d+ fixable",
+    failed_item=r"(\S+\.pyi?):\d+:\d+: (?!E902)[A-Z]+\d+ |(?!E902).*\n +--> (\S+\.pyi?):\d+:\d+|\[\*\] \d+ fixable",
     one_summary=True,
+)
+
+# `  File "a.py", line 3`, or from Node.js `/app/a.js:3`. The quoted source follows, and then `SyntaxError: ...`.
+_SYNTAX_ERROR = (
+    r'(?:(?:\*\*\*)? +File "(.+)", line \d+\n|(\S+\.[cm]?js):\d+\n)(?:.*\n){0,3}?SyntaxError: '
+    r"|(?:Sorry: )?(?:Syntax|Indentation|Tab)Error: "
 )
 
 _RUNNERS = (
@@ -98,6 +104,7 @@ _RUNNERS = (
         clusters_options=True,
         task_word="pytest",
         rank_in_tasks={"test": 10},
+        reporter_options="-qq",
         no_run_statuses=(4, 5),  # It was called wrongly, or it collected no test.
     ),
     Runner(
@@ -157,7 +164,7 @@ _RUNNERS = (
         name="ty",
         kind="types",
         commands=("ty check",),
-        output=OutputFormat(success=r"All checks passed!", failed_item=r"error\[[\w-]+\]"),
+        output=OutputFormat(success=r"All checks passed!", failed_item=r"error\[[\w-]+\](?:.*\n +--> (\S+?):\d)?"),
         manifests=_MANIFESTS,
     ),
     Runner(
@@ -176,15 +183,23 @@ _RUNNERS = (
         name="flake8",
         kind="lint",
         commands=("flake8",),
-        output=OutputFormat(failed_item=r"(\S+\.py):\d+:\d+: [A-Z]+\d+ ", silent_on_success=True),
+        output=OutputFormat(failed_item=r"(\S+\.py):\d+:\d+: (?!E902)[A-Z]+\d+ ", silent_on_success=True),
         manifests=_MANIFESTS,
     ),
-    Runner(name="pylint", kind="lint", commands=("pylint",), manifests=_MANIFESTS),
+    Runner(
+        name="pylint",
+        kind="lint",
+        commands=("pylint",),
+        manifests=_MANIFESTS,
+        output=OutputFormat(
+            success=r"Your code has been rated at 10\.00/10", failed_item=r"(\S+\.py):\d+:\d+: [EF]\d{4}: "
+        ),
+    ),
     Runner(
         name="compile",
         kind="build",
         commands=("py_compile", "compileall"),
-        output=OutputFormat(failed_item=r"(?:Syntax|Indentation)Error: ", silent_on_success=True),
+        output=OutputFormat(failed_item=_SYNTAX_ERROR, chatter=r"(?:Listing|Compiling) '", silent_on_success=True),
         checks_only_named_files=True,
     ),
 )
@@ -193,10 +208,21 @@ _FORMATTERS = (
     Formatter(
         command="ruff format",
         check_output=OutputFormat(
-            success=r"\d+ files? already formatted", failure=r"\d+ files? would be reformatted", one_summary=True
+            success=r"\d+ files? already formatted",
+            failure=r"\d+ files? would be reformatted",
+            failed_item=r"Would reformat: (\S+)",
+            one_summary=True,
         ),
     ),
-    Formatter(command="black"),
+    Formatter(
+        command="black",
+        check_output=OutputFormat(
+            success=r"\d+ files? would be left unchanged",
+            failure=r"\d+ files? would be reformatted",
+            failed_item=r"would reformat (\S+)",
+            one_summary=True,
+        ),
+    ),
     Formatter(command="isort"),
     Formatter(command="autopep8"),
     Formatter(command="yapf"),
@@ -322,7 +348,10 @@ ECOSYSTEM = Ecosystem(
     aliases={"py.test": "pytest"},
     entry_scripts="manage.py",
     not_found=r"\S*python[\d.]*: (?:No module named|can't open file)|error: Failed to spawn: ",
-    misdirected=r"(?:\S+ )?E902 No such file",
+    misdirected=r"(?:\S+ )?E902 (?:No such file|FileNotFound)|mypy: (?:error|can't read file)"
+    r"|There are no \.py\[i\] files"
+    r"|ERROR: (?:usage: |file or directory not found)|ImportError: Start directory is not importable"
+    r"|error: No `pyproject.toml` found|Poetry could not find a pyproject|\[Errno 2\] No such file|Can't list '",
     crash=r"Traceback \(most recent call last\)|[\w.]*[a-z](?:Error|Exception)(?::|$)",
     suggest=_suggest,
     generated_folders="venv __pycache__",

@@ -17,7 +17,7 @@ _RSPEC_OUTPUT = OutputFormat(
     success=r"[1-9]\d* examples?, 0 failures(?:, \d+ pending)?$",
     failure=r"\d+ examples?, (?:[1-9]\d* failures?|.* occurred outside)",
     nothing_ran=r"0 examples, 0 failures$",
-    failed_item=r"rspec \S+ # (.+)",
+    failed_item=r"rspec '?(\S+\.rb)\S* # (.+)",
     total_count=r"(\d+) examples?",
     failed_count=r"(\d+) failures?",
     one_summary=True,
@@ -28,6 +28,7 @@ _MINITEST_OUTPUT = OutputFormat(
     success=r"[1-9]\d* runs, \d+ assertions, 0 failures, 0 errors",
     failure=r"\d+ runs, \d+ assertions, (?:[1-9]|0 failures, [1-9])",
     nothing_ran=r"0 runs, 0 assertions",
+    failed_item=r"(?:bin/)?rails test (\S+\.rb):\d",
     total_count=r"(\d+) runs",
     failed_count=r"(\d+) (?:failures|errors)",
     skipped_count=r"(\d+) skips",
@@ -50,7 +51,14 @@ ECOSYSTEM = Ecosystem(
         Runner(
             name="minitest", kind="test", commands=("rails test",), output=_MINITEST_OUTPUT, filter_options="-n --name"
         ),
-        Runner(name="rubocop", kind="lint", commands=("rubocop",)),
+        Runner(
+            name="rubocop",
+            kind="lint",
+            commands=("rubocop",),
+            output=OutputFormat(
+                success=r"\d+ files? inspected, no offenses", failed_item=r"(\S+):\d+:\d+: [EF]: ", one_summary=True
+            ),
+        ),
         Runner(
             name="ruby -c",
             kind="build",
@@ -72,4 +80,6 @@ ECOSYSTEM = Ecosystem(
     language="ruby",
     also_compiles="c",
     extensions=".rb .rake",
+    not_found=r"bundler: command not found|Don't know how to build task",
+    misdirected=r"Could not locate Gemfile|No Rakefile found",
 )

@@ -9,14 +9,19 @@ _FILTER_OPTIONS = f"{_PACKAGE_OPTIONS} --test --bin --example --exclude --skip -
 
 # `error[E0425]: cannot find value`, or `error: could not compile`.
 _RUST_ERROR = r"error(?:\[E\d+\])?: (?:could not compile|aborting due to)|error\[E\d+\]"
-_BUILD_OUTPUT = OutputFormat(success=r" +Finished .*target", fatal=_RUST_ERROR, one_summary=True)
+# The place stands on the next line: ` --> src/cart.rs:3:9`.
+_FILE_WITH_ERROR = r"error(?:\[E\d+\])?: .*\n +--> (\S+?):\d"
+_BUILD_OUTPUT = OutputFormat(
+    success=r" +Finished .*target", failed_item=_FILE_WITH_ERROR, fatal=_RUST_ERROR, one_summary=True
+)
+_FORMAT_OUTPUT = OutputFormat(failed_item=r"Diff in (\S+?)(?::\d+| at line \d+):", silent_on_success=True)
 
 # `test result: ok. 2 passed; 0 failed` for each test binary. A failure is `test cart::sums ... FAILED`.
 _TEST_OUTPUT = OutputFormat(
     success=r"test result: ok\. [1-9]",
     failure=r"test result: FAILED\.",
     nothing_ran=r"test result: ok\. 0 passed|error: (?:could not find `Cargo.toml`|unexpected argument)",
-    failed_item=r"test (\S+) \.\.\. FAILED|---- (\S+) stdout ----",
+    failed_item=rf"test (\S+) \.\.\. FAILED|---- (\S+) stdout ----|{_FILE_WITH_ERROR}",
     fatal=rf"{_RUST_ERROR}|error: (?:test|doctest) failed|error: \d+ targets? failed",
     sample_failure="test result: FAILED. 0 passed; 1 failed; 0 ignored",
 )
@@ -26,7 +31,7 @@ _NEXTEST_OUTPUT = OutputFormat(
     success=r" *Summary \[.*\] [1-9]\d* tests? run: ",
     failure=r" *Summary \[.*\] .* (?:failed|timed out)",
     nothing_ran=r" *Summary \[.*\] 0 tests run|error: no tests to run",
-    failed_item=r" +FAIL \[.*?\] +(?:\(.*?\) )?(.+)",
+    failed_item=rf" +FAIL \[.*?\] +(?:\(.*?\) )?(.+)|{_FILE_WITH_ERROR}",
     fatal=rf"{_RUST_ERROR}|error: test run failed",
     one_summary=True,
 )
@@ -94,8 +99,14 @@ _RUNNERS = (
 
 ECOSYSTEM = Ecosystem(
     runners=_RUNNERS,
-    formatters=(Formatter(command="cargo fmt"), Formatter(command="rustfmt")),
+    formatters=(
+        Formatter(command="cargo fmt", check_output=_FORMAT_OUTPUT),
+        Formatter(command="rustfmt", check_output=_FORMAT_OUTPUT),
+    ),
     tools=(Tool(program="cargo", looking_verbs="tree metadata search"),),
+    not_found=r"error: (?:no such (?:sub)?command: |'cargo-\w+' is not installed|toolchain '\S+' is not installed)",
+    misdirected=r"error: (?:could not find `Cargo.toml`|unexpected argument|package ID specification|manifest path "
+    r"|no (?:test|bin|example|library) targets? |none of the selected packages|the package .* does not contain)",
     suggestion_rules=(SuggestionRule(marker="Cargo.toml", command="cargo test", kind="test"),),
     generated_folders="target",
     extensions=".rs",

@@ -145,5 +145,6 @@ ECOSYSTEM = Ecosystem(
     tools=(Tool(program="mise", looking_verbs="ls current which"),),
     aliases={"gmake": "make"},
     not_found=r"g?make: \*\*\* No (?:rule to make target|targets specified)|error: [Jj]ustfile does not contain"
-    r"|mise ERROR no task ",
+    r"|mise ERROR no task |task: Task \S+ does not exist",
+    misdirected=r"error: No justfile found|g?make: \*\*\* \S+: No such file or directory\. +Stop",
 )
