@@ -1,32 +1,12 @@
-"""What a path alone says: a file's language, whether it is a test, and which file a test is named after."""
+"""What a path alone says: whether a file is a test, and which file a test is named after."""
 
 import posixpath
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
+from supervisor.runners.languages import language_of
 from supervisor.text.options import names
-
-# Languages whose files call each other directly count as one.
-_EXTENSIONS_BY_LANGUAGE = {
-    "python": "py pyi",
-    "javascript": "js jsx mjs cjs ts tsx mts cts vue svelte astro",
-    "go": "go",
-    "rust": "rs",
-    "jvm": "java kt scala groovy clj",
-    "dotnet": "cs fs vb",
-    "c": "c h cc cpp cxx hpp hh cu m mm pyx zig",
-    "swift": "swift",
-    "ruby": "rb",
-    "php": "php",
-    "elixir": "ex exs",
-    "dart": "dart",
-    "julia": "jl",
-    "lua": "lua",
-    "shell": "sh bash zsh bats",
-}
-_LANGUAGES = {
-    extension: language for language, spaced in _EXTENSIONS_BY_LANGUAGE.items() for extension in spaced.split()
-}
 
 # How a test's name is made, less its extension. The one group that matches is its subject.
 _PREFIXED = r"test[_-](.+)"  # `test_cart`
@@ -46,7 +26,6 @@ _TEST_NAMES = {
     "elixir": re.compile(_SUFFIXED),
     "dart": re.compile(_SUFFIXED),
     "julia": re.compile(rf"{_PREFIXED}|{_SUFFIXED}|(runtests)"),
-    "lua": re.compile(rf"{_PREFIXED}|(.+)_(?:test|spec)"),
     "shell": re.compile(rf"{_PREFIXED}|(.+)[._-]test"),
 }
 # `OpenApiSpec` and `TestRunner` are as often ordinary classes, so such a name counts only in a folder of tests.
@@ -65,11 +44,6 @@ _FOLDER_STEMS = names("__init__ index mod")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 
 
-def language_of(path: str) -> str:
-    """The language of a source file, or "" for any other file."""
-    return _LANGUAGES.get(path.rpartition(".")[2], "")
-
-
 def stem_of(path: str) -> str:
     """A file's name up to its first dot."""
     return path.rpartition("/")[2].partition(".")[0]
@@ -85,7 +59,7 @@ def module_name_of(path: str) -> str:
 
 def is_test_file(path: str) -> bool:
     """Whether a file's name says that it holds tests. Their helpers and fixtures do not count."""
-    return bool(_subject_of(path))
+    return bool(_marked_name_of(path))
 
 
 def is_test_code(relative_path: str) -> bool:
@@ -103,13 +77,11 @@ def is_named_after(test: str, path: str) -> bool:
 
 def name_fit(test: str, path: str) -> int:
     """How well a test's name fits a file: 2 exactly, 1 with more words behind (`test_cart_totals.py`), or else 0."""
-    subject = _subject_of(test)
+    subject = subject_of(test)
     if not subject or is_test_file(path):
         return 0
     if language_of(test) != language_of(path) and not test.endswith(".bats"):
         return 0
-    if subject in ("test", "tests", *_FOLDER_STEMS):  # `cart/tests.py`, `cart/__tests__/index.test.ts`
-        subject = _nearest_other_folder(test)
     subject_words = words_of(subject)
     name = posixpath.splitext(posixpath.basename(path))[0]
     if name in _FOLDER_STEMS:
@@ -122,21 +94,39 @@ def name_fit(test: str, path: str) -> int:
     return int(subject_words[: len(file_words)] == file_words)
 
 
+def closeness(one: str, other: str) -> tuple[int, int]:
+    """How near two files lie: by the folders that hold both, and then by the names of folders that they share."""
+    folders, other_folders = one.split("/")[:-1], other.split("/")[:-1]
+    common = len(posixpath.commonprefix([folders, other_folders]))
+    return common, len(set(folders[common:]) & set(other_folders[common:]))
+
+
+def nearest_to(path: str, files: Sequence[str]) -> list[str]:
+    """Those of the files that lie nearest to `path`."""
+    best = max((closeness(path, file) for file in files), default=None)
+    return [file for file in files if closeness(path, file) == best]
+
+
 @lru_cache(maxsize=16384)
 def words_of(name: str) -> tuple[str, ...]:
     """The words of a name in any style, in lower case: `cart` and `item` for `CartItem` and for `cart-item`."""
     return tuple(word.lower() for word in _WORD.findall(name)) or tuple(name.split())
 
 
-def _nearest_other_folder(test: str) -> str:
-    folders = test.split("/")[:-1]
+def subject_of(test: str) -> str:
+    """What a test's name says that it is about, or "" where the file is no test."""
+    subject = _marked_name_of(test)
+    if subject not in ("test", "tests", *_FOLDER_STEMS):
+        return subject
+    folders = test.split("/")[:-1]  # `cart/tests.py`, `cart/__tests__/index.test.ts`
     return next((folder for folder in reversed(folders) if not _TEST_FOLDER.fullmatch(folder)), "")
 
 
-def _subject_of(path: str) -> str:
-    """What a test's name says that it is about, or "" where the file is no test."""
+@lru_cache(maxsize=32768)
+def _marked_name_of(path: str) -> str:
+    """A test's name less its extension and the words that mark it as a test. "" for any other file."""
     language = language_of(path)
-    if not language:
+    if language not in _TEST_NAMES:
         return ""
     folder, _, name = path.rpartition("/")
     name, _, extension = name.rpartition(".")

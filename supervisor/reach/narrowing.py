@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from supervisor.events import Check
-from supervisor.reach.names import language_of, stem_of
+from supervisor.reach.names import stem_of
+from supervisor.runners.languages import language_of
 from supervisor.runners.registry import LAUNCHERS, RUNNERS
 from supervisor.text.paths import absolute, inside, relative
 

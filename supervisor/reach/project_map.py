@@ -1,34 +1,79 @@
-"""The answers of this package for one work tree."""
+"""The answers of this package for one work tree: which checks and tests can see a file."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Hashable, Mapping, Sequence, Set
 
 from supervisor.events import Check
 from supervisor.reach.files import ProjectFiles, Sight
-from supervisor.reach.names import is_named_after, is_test_file
-from supervisor.runners.languages import is_for_language_of
+from supervisor.reach.graph import LINK_READERS, LinkGraph
+from supervisor.reach.index import FileIndex
+from supervisor.reach.own_tests import tests_named_after, tests_naming
+from supervisor.reach.sight import SightFinder
+from supervisor.runners.languages import language_of
+
+_MAX_FILES = 300_000  # Of a larger tree nothing is known.
+_MAX_CHECKS = 500  # What was worked out for each is kept. With more than these we start afresh.
+
+
+class _NoFiles:
+    root = ""
+
+    def versions(self) -> Mapping[str, Hashable]:
+        return {}
+
+    def text_of(self, path: str) -> str | None:
+        return None
 
 
 class ProjectMap:
-    """Which tests and checks can see which files. It is long-lived, and its caller holds a lock."""
+    """It is long-lived, and not safe for two threads at once. All answers are as of the last refresh."""
 
     def __init__(self) -> None:
-        self._tests: list[str] = []
+        self._start_afresh(_NoFiles())
 
     def refresh(self, files: ProjectFiles) -> None:
-        self._tests = sorted(filter(is_test_file, files.versions()))
+        """Take note of what has changed. `files` is kept, since a text is read only when an answer needs it."""
+        if files.root != self._index.root or len(self._checks) > _MAX_CHECKS:
+            self._start_afresh(files)
+        self._graph.forget(self._index.refresh(files))
+        if self._index.file_count > _MAX_FILES:
+            self._start_afresh(_NoFiles())
 
     def sight(self, check: Check, path: str) -> Sight:
-        if not is_for_language_of(check, path):
-            return "no"
-        return "maybe"
+        """Whether a check's verdict can depend on a file."""
+        self._checks.add(check)
+        return self._finder.of_check(check, path)
 
     def leads_to(self, sources: Sequence[str], path: str) -> Sight:
-        if path in sources:
-            return "yes"
-        return "maybe"
+        """Whether a file is among some files or packages' folders, or is imported by them, directly or not."""
+        return self._finder.of_sources(sources, path)
 
     def tests_that_see(self, path: str) -> list[str]:
-        return [test for test in self._tests if test == path or is_named_after(test, path)]
+        """The test files that are known to reach a file, the nearest first. A file with tests sees itself."""
+        language = language_of(path)
+        if not language or not self._index.has(path):
+            return []
+        tests = self._graph.tests_leading_to(path)
+        named = tests_named_after(self._index, path)
+        if language in LINK_READERS:
+            named = [test for test in named if test in tests]
+        return list(dict.fromkeys([*self._itself_if_test(path), *named, *tests]))
 
     def own_tests(self, path: str, changed_names: Set[str] = frozenset()) -> list[str]:
-        return self.tests_that_see(path)
+        """The tests that are named after a file, or that reach it and name what changed in it. The best first."""
+        named = [test for test in tests_named_after(self._index, path) if self.leads_to([test], path) != "no"]
+        naming = []
+        if changed_names:
+            naming = tests_naming(self._index, self.tests_that_see(path), changed_names)
+        both = [test for test in naming if test in named]
+        return list(dict.fromkeys([*self._itself_if_test(path), *both, *named, *naming]))
+
+    def _start_afresh(self, files: ProjectFiles) -> None:
+        self._index = FileIndex(files)
+        self._graph = LinkGraph(self._index)
+        self._finder = SightFinder(self._index, self._graph)
+        self._checks: set[Check] = set()
+
+    def _itself_if_test(self, path: str) -> list[str]:
+        if self._graph.holds_tests(path):
+            return [path]
+        return []

@@ -1,0 +1,139 @@
+"""Deciding whether a check, or some files that are run, can see a file.
+
+A `no` refuses an agent, so it is said only where the starting files are known and every way from them has been
+followed. A way that cannot be followed, such as a process or an import by name, leaves in doubt each package that the
+code there may use.
+"""
+
+from collections.abc import Sequence, Set
+
+from supervisor.events import Check
+from supervisor.reach.crossings import is_built_in, may_run_language_of
+from supervisor.reach.files import Sight
+from supervisor.reach.graph import LinkGraph, Reached, sources_in
+from supervisor.reach.imports.links import GO_PACKAGE
+from supervisor.reach.index import FileIndex, remembered
+from supervisor.reach.inputs.finders import has_finder, inputs_of
+from supervisor.reach.linters import linter_sight, reads_files_singly
+from supervisor.reach.names import is_test_file
+from supervisor.reach.packages import may_use, package_folder_of, packages_named
+from supervisor.runners.file_kinds import kind_of
+from supervisor.runners.languages import is_for_language_of, language_of, languages_of
+from supervisor.runners.recognition import SCRIPT_RUNNER
+from supervisor.text.paths import inside
+
+
+class SightFinder:
+    def __init__(self, index: FileIndex, graph: LinkGraph) -> None:
+        self._index = index
+        self._graph = graph
+
+    def of_check(self, check: Check, path: str) -> Sight:
+        language = language_of(path)
+        if not is_for_language_of(check, path):
+            return self._across_languages(check, path)
+        if not language or not self._index.has(path) or kind_of(path) == "config":
+            return "maybe"
+        if reads_files_singly(check) and not has_finder(check):
+            return linter_sight(self._index, check, path)
+
+        inputs = inputs_of(self._index, check)
+        if inputs.language and inputs.language != language:
+            return self._across_languages(check, path)
+        is_in_folders = any(
+            inside(path, folder) or may_use(self._index, language, folder, path) for folder in inputs.folders
+        )
+        if is_in_folders and not inputs.certain:
+            return "maybe"
+        reached = self._graph.reached_from(inputs.certain, _possible_of(self._index, check, None))
+        if path in reached.certain:
+            return "yes"
+        if is_in_folders or (path in reached.possible and path not in inputs.left_out):
+            return "maybe"
+        if is_test_file(path) and check.runner != SCRIPT_RUNNER and not reached.is_cut_short:
+            return "no"  # Whatever else tests do, they do not run the tests that were left out.
+        return self._beyond_links(reached, path, is_run=check.kind == "test")
+
+    def of_sources(self, sources: Sequence[str], path: str) -> Sight:
+        index = self._index
+        if path in sources:
+            return "yes"
+        found = [self._files_of(source) for source in sources]
+        starts = frozenset(file for files in found for file in files)
+        reached = self._graph.reached_from(starts)
+        if path in reached.certain:
+            return "yes"
+        language = language_of(path)
+        if path in reached.possible or not all(found) or not language or not index.has(path):
+            return "maybe"
+        if any(index.has(source) and not language_of(source) for source in sources):  # A program that we cannot read.
+            return "maybe"
+        hosts = set(map(language_of, starts)) - {""}
+        if language not in hosts and "shell" not in hosts:
+            return self._from_hosts(reached, hosts, path)
+        return self._beyond_links(reached, path, is_run=True)
+
+    def _files_of(self, source: str) -> list[str]:
+        """The files of a source. A folder of Go's is one package, without those below it."""
+        beside = self._index.files_in(source.removesuffix(GO_PACKAGE))
+        return [path for path in beside if path.endswith(".go")] or self._index.files_below(source)
+
+    def _beyond_links(self, reached: Reached, path: str, *, is_run: bool) -> Sight:
+        """The answer for a file in the language of the check, to which no link leads."""
+        language = language_of(path)
+        if reached.is_cut_short or (is_run and reached.calls_server):
+            return "maybe"
+        folders = reached.incomplete_in[language]
+        if is_run:
+            folders = set().union(*reached.incomplete_in.values(), *reached.escaping_from.values())
+            named = packages_named(self._index, language, reached.command_words)
+            if package_folder_of(self._index, language, path) in named:
+                return "maybe"
+        return self._from_folders(folders, path)
+
+    def _across_languages(self, check: Check, path: str) -> Sight:
+        if check.kind not in ("test", "build"):
+            return "no"
+        inputs = inputs_of(self._index, check)
+        hosts = frozenset([inputs.language])
+        if not inputs.language:
+            hosts = (languages_of(check) or frozenset()) - {"c"}
+        if check.kind == "build":
+            return self._from_hosts(Reached(set(), set()), hosts, path)
+        reached = self._graph.reached_from(inputs.certain, _possible_of(self._index, check, hosts))
+        return self._from_hosts(reached, hosts, path)
+
+    def _from_hosts(self, reached: Reached, hosts: Set[str], path: str) -> Sight:
+        """The answer for a file in another language than the `hosts`, those of the code that runs."""
+        index = self._index
+        language = language_of(path)
+        if may_run_language_of(reached, path) or any(is_built_in(index, host, language) for host in hosts):
+            return "maybe"
+        if any(reached.escaping_from.values()):  # What they start may name the file in its turn.
+            started = self._graph.reached_from(frozenset(), _sources_of(index, frozenset(hosts)))
+            if path in started.possible:
+                return "maybe"
+        if path in reached.possible:
+            return "maybe"
+        return self._from_folders(reached.incomplete_in[language] | reached.escaping_from[language], path)
+
+    def _from_folders(self, folders: Set[str], path: str) -> Sight:
+        """The answer where the code in some folders leads we know not where."""
+        if any(may_use(self._index, language_of(path), folder, path) for folder in folders):
+            return "maybe"
+        return "no"
+
+
+@remembered
+def _possible_of(index: FileIndex, check: Check, languages: frozenset[str] | None) -> frozenset[str]:
+    """The files that a check may start from. Of those in its folders, only the sources in some languages, or in any."""
+    inputs = inputs_of(index, check)
+    in_folders = {path for folder in inputs.folders for path in index.files_below(folder) if language_of(path)}
+    if languages is not None:
+        in_folders &= _sources_of(index, languages)
+    return inputs.possible | in_folders
+
+
+@remembered
+def _sources_of(index: FileIndex, languages: frozenset[str]) -> frozenset[str]:
+    return frozenset(path for language in languages for path in sources_in(index, language))
