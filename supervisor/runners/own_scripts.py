@@ -25,7 +25,8 @@ def runs_tests(path: str) -> bool:
     words = re.split(r"[._-]", stem.lower())
     if extension not in _EXTENSIONS or not _SERVING_WORDS.isdisjoint(words):
         return False
-    if not _TEST_WORDS.isdisjoint(words):
+    runs_its_folder = words[0] == "run" and posixpath.basename(folder) in _TEST_WORDS  # `e2e/run.sh`
+    if runs_its_folder or not _TEST_WORDS.isdisjoint(words):
         return True
     # Elsewhere a name such as `verify_email.py` is more likely a part of the product.
     is_tooling = extension == ".sh" or posixpath.basename(folder) in ("scripts", "script", "tests", "test")

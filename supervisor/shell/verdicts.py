@@ -129,7 +129,7 @@ class _VerdictReader:
         if reading.says == "empty" and (passed is not None or self._sight.sees_every_summary(step, check)):
             return None
         if reading.says == "good" and reading.only_skips and passed is not False:
-            if self._sight.sees_all(step) or (reading.conclusive and not searches_of(step)):
+            if self._sight.sees_all(step) or (reading.conclusive and reading.passed == 0 and not searches_of(step)):
                 return None
             if check.filters or reading.passed == 0:  # Otherwise it is just the end of a long run that was skipped.
                 return "unknown"

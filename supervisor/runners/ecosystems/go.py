@@ -33,7 +33,8 @@ _TEST_OUTPUT = OutputFormat(
 )
 
 # `# example.com/cart`, and then `cart.go:3:9: undefined: sum`. The first line also stands above a mere warning.
-_OTHER_ERROR = r"(\S+):\d+:\d+: (?:fatal )?error: |\S*link: running \S+ failed|go: updates to go.mod needed"
+_C_ERROR = r"# \S+\n(?:(?!\S+\.go:).*\n){0,20}?(\S+):\d+:\d+: (?:fatal )?error: "
+_OTHER_ERROR = rf"{_C_ERROR}|\S*link: running \S+ failed|go: updates to go.mod needed"
 _COMPILER_OUTPUT = OutputFormat(
     failed_item=rf"{_COMPILER_ERROR}|{_OTHER_ERROR}",
     chatter=r"# \S+(?: \[\S+\])?$|go: (?:downloading|finding) ",

@@ -30,11 +30,14 @@ _MAVEN_OUTPUT = OutputFormat(
     one_summary=True,
 )
 
+_TEST_TASK = r"^(?:> Task )?[\w:-]*:(?:test|\w+Test)"  # `> Task :cart:test`, `> Task :app:testDebugUnitTest`
+
 # `CartTest > sums FAILED`, `3 tests completed, 1 failed`, and then `BUILD FAILED`.
 _GRADLE_OUTPUT = OutputFormat(
     success=r"BUILD SUCCESSFUL",
     failure=r"BUILD FAILED",
-    nothing_ran=r"> Task :test NO-SOURCE\n(?:.*\n){0,12}?BUILD SUCCESSFUL",
+    passed_item=rf"{_TEST_TASK}(?: UP-TO-DATE| FROM-CACHE)?$",
+    skipped_item=rf"{_TEST_TASK} (?:NO-SOURCE|SKIPPED)$",
     failed_item=r"(\S+ > .+) FAILED$|FAILURE: Build failed|> Task \S+ FAILED"
     r"|(\S+\.java):\d+: error: |e: (?:file://)?(\S+\.kts?):",
     count_lines=r"\d+ tests? completed",
@@ -42,7 +45,6 @@ _GRADLE_OUTPUT = OutputFormat(
     cached=r"(?m)^\d+ actionable tasks?: \d+ (?:up-to-date|from cache)",
     one_summary=True,
 )
-_TEST_TASK = r"^(?:> Task )?[\w:-]*:(?:test|\w+Test)"  # `> Task :cart:test`, `> Task :app:testDebugUnitTest`
 
 
 def _read_goals(runner: str, args: list[str], cwd: str) -> Check | None:

@@ -32,6 +32,8 @@ _FAILED_TEST = (
 )
 # XCTest counts each suite by itself. Only the count below the outermost one is that of all tests.
 _ALL_XCTESTS = r"Test Suite '(?:All|Selected) tests' \w+ .*\n\s*Executed "
+_NO_FAILURE = r"[1-9]\d* tests?, with (?:\d+ tests? skipped and )?0 failures"
+_SOME_FAILURES = r"\d+ tests?, with (?:\d+ tests? skipped and )?[1-9]\d* failure"
 _ALL_SWIFT_TESTS = rf"{_SIGN}Test run with "
 _TESTS = OutputFormat(
     failed_item=rf"{_FAILED_TEST}|{_COMPILER_ERROR}",
@@ -42,10 +44,8 @@ _TESTS = OutputFormat(
 
 _XCTEST_COUNT = rf"(?:{_ALL_XCTESTS}|(?<!\.\n){_SIGN}Executed )"  # Or one whose suite a filter has cut off.
 _SWIFT_TEST_OUTPUT = _TESTS._replace(
-    success=rf"{_XCTEST_COUNT}[1-9]\d* tests?, with (?:\d+ tests? skipped and )?0 failures"
-    rf"|{_ALL_SWIFT_TESTS}[1-9].* passed after",
-    failure=rf"{_XCTEST_COUNT}\d+ tests?, with (?:\d+ tests? skipped and )?[1-9]\d* failure"
-    rf"|{_ALL_SWIFT_TESTS}\d.* failed after",
+    success=rf"{_XCTEST_COUNT}{_NO_FAILURE}|{_ALL_SWIFT_TESTS}[1-9].* passed after",
+    failure=rf"{_XCTEST_COUNT}{_SOME_FAILURES}|{_ALL_SWIFT_TESTS}\d.* failed after",
     nothing_ran=rf"{_XCTEST_COUNT}0 tests|{_ALL_SWIFT_TESTS}0 tests"
     r"|warning: No matching test cases|error: no tests found",
     fatal=r"error: (?:fatalError|Exited with unexpected signal)|Note: Some test targets reported failures",
@@ -57,15 +57,17 @@ _SWIFT_BUILD_OUTPUT = OutputFormat(
     one_summary=True,
 )
 
-# `** TEST FAILED **`, or behind xcpretty `▸ Test Succeeded`. The commands that failed follow, and then `(2 failures)`.
+# `** TEST FAILED **`, then the commands that failed, and `(2 failures)`.
+# xcpretty ends with `▸ Test Succeeded`, or with the count of all tests, which it does not indent.
 _XCODE_FAILED = rf"{_SIGN}\*\* (?:TEST|BUILD|ARCHIVE|ANALYZE)[A-Z ]* FAILED \*\*"
 _XCODE_TROUBLE = r"Testing failed:|The following build commands failed:|\(\d+ failures?\)$"
 _XCODE_CHATTER = r"\{ platform:|[\d-]+ [\d:.]+ xcodebuild\[|Testing started|Test (?:suite .* started|case .* passed) on"
 _XCODE_TEST_OUTPUT = _TESTS._replace(
-    success=rf"\*\* TEST (?:EXECUTE )?SUCCEEDED \*\*|{_SIGN}Test (?:[Ee]xecute )?Succeeded",
+    success=rf"\*\* TEST (?:EXECUTE )?SUCCEEDED \*\*|{_SIGN}Test (?:[Ee]xecute )?Succeeded|Executed {_NO_FAILURE}",
     failure=_XCODE_FAILED,
+    fatal=rf"{_SIGN}Executed {_SOME_FAILURES}",
     failed_item=rf"{_TESTS.failed_item}|{_XCODE_TROUBLE}",
-    count_lines=rf"{_ALL_XCTESTS}|{_ALL_SWIFT_TESTS}",
+    count_lines=rf"{_ALL_XCTESTS}|{_ALL_SWIFT_TESTS}|{_SIGN}Executed (?=.*\n{{1,3}}\*\* TEST)",
     chatter=_XCODE_CHATTER,
     silencing_option="-quiet",
     one_summary=True,
