@@ -38,6 +38,10 @@ _TEST_FOLDER = re.compile(
     r"_*(?:[Tt]ests?|specs?|e2e|testing|test[_-]?(?:utils?|helpers?|support))_*|.+(?:Tests?|[_-]tests?)"
 )
 
+_FIXTURE_FOLDERS = names("testdata test_data test-data fixtures __fixtures__ node_modules vendor third_party")
+_FIXTURE_FOLDERS_AMONG_TESTS = names("data samples snapshots golden resources inputs assets")
+_RECIPE_FILES = ("Makefile", "makefile", "justfile", "Justfile", "Dockerfile")
+
 # Such a file goes by the name of its folder.
 _FOLDER_STEMS = names("__init__ index mod")
 # What may follow the subject in a test's name: `cart.integration.test.ts`, `test_cart_totals.py`, `CartUnitTests`.
@@ -68,6 +72,20 @@ def is_test_code(relative_path: str) -> bool:
     if name == "conftest.py" or not names("setup test tests").isdisjoint(words_of(name)):
         return True
     return is_test_file(f"/{relative_path}") or any(_TEST_FOLDER.fullmatch(folder) for folder in folders)
+
+
+def is_fixture(relative_path: str) -> bool:
+    """Whether a source is somebody else's, or may be only data that tests read."""
+    folders = relative_path.split("/")[:-1]
+    if not _FIXTURE_FOLDERS.isdisjoint(folders):
+        return True
+    among_tests = not _FIXTURE_FOLDERS_AMONG_TESTS.isdisjoint(folders) and any(map(_TEST_FOLDER.fullmatch, folders))
+    return among_tests and not is_test_file(relative_path)
+
+
+def is_recipe_file(path: str) -> bool:
+    """Whether a file holds commands for a program such as make. No compiler reads it, and no source imports it."""
+    return path.endswith(_RECIPE_FILES)
 
 
 def is_named_after(test: str, path: str) -> bool:

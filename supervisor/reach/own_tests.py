@@ -3,32 +3,57 @@
 import re
 from collections.abc import Sequence, Set
 
-from supervisor.reach.graph import sources_in
-from supervisor.reach.imports.escapes import is_fixture
+from supervisor.reach.graph import LINK_READERS, LinkGraph, sources_in
 from supervisor.reach.index import FileIndex, remembered
-from supervisor.reach.names import closeness, is_test_file, module_name_of, name_fit, subject_of, words_of
+from supervisor.reach.names import (
+    closeness,
+    is_fixture,
+    is_test_code,
+    is_test_file,
+    module_name_of,
+    name_fit,
+    subject_of,
+    words_of,
+)
 from supervisor.reach.packages import may_use
 from supervisor.runners.languages import language_of
 from supervisor.text.paths import relative
 
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 _MAX_TESTS_SEARCHED = 200
-_MAX_NAMESAKES = 200
+_MAX_NAMESAKES = 20
 
 
-def tests_named_after(index: FileIndex, path: str) -> list[str]:
-    """The best fit first. A test that fits another file better, by its name or else its place, is that one's."""
+def tests_fitting_name(index: FileIndex, path: str) -> list[str]:
+    """The tests whose names fit a file, whatever other files they fit too. The best fit first, and then the nearest."""
+    candidates = _tests_by_key(index, language_of(path)).get(_key_of(module_name_of(path)), [])
+    fitting = [test for test in candidates if name_fit(test, path)]
+    return sorted(fitting, key=lambda test: (name_fit(test, path), closeness(test, path)), reverse=True)
+
+
+def tests_named_after(index: FileIndex, graph: LinkGraph, path: str) -> list[str]:
+    """The tests whose names fit a file, less those that belong to another file."""
     language = language_of(path)
-    key = _key_of(module_name_of(path))
-    rivals = _sources_by_key(index, language)
-    ranks = {}
-    for test in _tests_by_key(index, language).get(key, [])[:_MAX_NAMESAKES]:
-        rank = _rank(test, path)
-        if rank[0] and may_use(index, language, test, path):
-            others = {other for each in _keys_of(test) for other in rivals.get(each, [])[:_MAX_NAMESAKES]}
-            if not any(_rank(test, other) > rank for other in others):
-                ranks[test] = rank
-    return sorted(ranks, key=ranks.__getitem__, reverse=True)
+    sources = _sources_by_key(index, language)
+    own = []
+    for test in tests_fitting_name(index, path)[:_MAX_NAMESAKES]:
+        rivals = {other for key in _keys_of(test) for other in sources.get(key, []) if name_fit(test, other)} - {path}
+        if may_use(index, language, test, path) and not _fits_a_rival_better(index, graph, test, path, rivals):
+            own.append(test)
+    return own
+
+
+def _fits_a_rival_better(index: FileIndex, graph: LinkGraph, test: str, path: str, rivals: set[str]) -> bool:
+    if not rivals:
+        return False
+    reached = graph.reached_from(frozenset([test])).certain
+
+    def rank(file: str) -> tuple[bool, bool, int, tuple[int, int]]:
+        is_helper = is_test_code(relative(file, index.root))
+        is_reached = file in reached and language_of(file) in LINK_READERS
+        return is_reached, not is_helper, len(_key_of(module_name_of(file))), closeness(test, file)
+
+    return max(map(rank, rivals)) > rank(path)
 
 
 def tests_naming(index: FileIndex, tests: Sequence[str], changed_names: Set[str]) -> list[str]:
@@ -38,11 +63,6 @@ def tests_naming(index: FileIndex, tests: Sequence[str], changed_names: Set[str]
         return []
     counts = {test: len(wanted & _identifiers_in(index, test)) for test in tests[:_MAX_TESTS_SEARCHED]}
     return sorted((test for test, count in counts.items() if count), key=counts.__getitem__, reverse=True)
-
-
-def _rank(test: str, path: str) -> tuple[int, int, tuple[int, int]]:
-    fit = name_fit(test, path)
-    return fit, fit and len(_key_of(module_name_of(path))), closeness(test, path)
 
 
 def _key_of(name: str) -> str:

@@ -6,7 +6,7 @@ from supervisor.events import Check
 from supervisor.reach.files import ProjectFiles, Sight
 from supervisor.reach.graph import LINK_READERS, LinkGraph
 from supervisor.reach.index import FileIndex
-from supervisor.reach.own_tests import tests_named_after, tests_naming
+from supervisor.reach.own_tests import tests_fitting_name, tests_named_after, tests_naming
 from supervisor.reach.sight import SightFinder
 from supervisor.runners.languages import language_of
 
@@ -53,14 +53,16 @@ class ProjectMap:
         if not language or not self._index.has(path):
             return []
         tests = self._graph.tests_leading_to(path)
-        named = tests_named_after(self._index, path)
         if language in LINK_READERS:
-            named = [test for test in named if test in tests]
+            named = [test for test in tests_fitting_name(self._index, path) if test in tests]
+        else:
+            named = tests_named_after(self._index, self._graph, path)
         return list(dict.fromkeys([*self._itself_if_test(path), *named, *tests]))
 
     def own_tests(self, path: str, changed_names: Set[str] = frozenset()) -> list[str]:
         """The tests that are named after a file, or that reach it and name what changed in it. The best first."""
-        named = [test for test in tests_named_after(self._index, path) if self.leads_to([test], path) != "no"]
+        named = tests_named_after(self._index, self._graph, path)
+        named = [test for test in named if self.leads_to([test], path) != "no"]
         naming = []
         if changed_names:
             naming = tests_naming(self._index, self.tests_that_see(path), changed_names)

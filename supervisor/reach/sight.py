@@ -15,12 +15,12 @@ from supervisor.reach.imports.links import GO_PACKAGE
 from supervisor.reach.index import FileIndex, remembered
 from supervisor.reach.inputs.finders import has_finder, inputs_of
 from supervisor.reach.linters import linter_sight, reads_files_singly
-from supervisor.reach.names import is_test_file
+from supervisor.reach.names import is_fixture, is_recipe_file, is_test_file
 from supervisor.reach.packages import may_use, package_folder_of, packages_named
 from supervisor.runners.file_kinds import kind_of
 from supervisor.runners.languages import is_for_language_of, language_of, languages_of
 from supervisor.runners.recognition import SCRIPT_RUNNER
-from supervisor.text.paths import inside
+from supervisor.text.paths import inside, relative
 
 
 class SightFinder:
@@ -29,9 +29,17 @@ class SightFinder:
         self._graph = graph
 
     def of_check(self, check: Check, path: str) -> Sight:
+        sight = self._by_code(check, path)
+        if sight == "no" and check.kind == "test" and is_fixture(relative(path, self._index.root)):
+            return "maybe"  # Tests find such files by listing a folder.
+        return sight
+
+    def _by_code(self, check: Check, path: str) -> Sight:
         language = language_of(path)
         if not is_for_language_of(check, path):
             return self._across_languages(check, path)
+        if is_recipe_file(path) and has_finder(check) and check.kind != "test" and not check.task:
+            return "no"
         if not language or not self._index.has(path) or kind_of(path) == "config":
             return "maybe"
         if reads_files_singly(check) and not has_finder(check):
@@ -64,9 +72,13 @@ class SightFinder:
         if path in reached.certain:
             return "yes"
         language = language_of(path)
-        if path in reached.possible or not all(found) or not language or not index.has(path):
+        if path in reached.possible or not all(found) or not index.has(path) or is_fixture(relative(path, index.root)):
             return "maybe"
         if any(index.has(source) and not language_of(source) for source in sources):  # A program that we cannot read.
+            return "maybe"
+        if not language:
+            if is_recipe_file(path) and not any(reached.escaping_from.values()):
+                return "no"
             return "maybe"
         hosts = set(map(language_of, starts)) - {""}
         if language not in hosts and "shell" not in hosts:

@@ -87,3 +87,23 @@ def test_odd_content_never_raises(text):
         for name in sources:
             assert project.sight(command, name) in ("yes", "no", "maybe")
             assert project.own_tests(name, "a") in ([], [name])
+
+
+def test_a_test_belongs_to_the_namesake_that_it_imports():
+    test = "import subprocess, shop.cart" + TEST
+    project = Project({"shop/cart.py": "", "tests/demo/cart.py": "", "tests/test_cart.py": test})
+    assert project.own_tests("shop/cart.py") == ["tests/test_cart.py"]
+    assert project.own_tests("tests/demo/cart.py") == []
+
+
+def test_sources_that_tests_may_read_as_data_stay_in_doubt():
+    project = Project(CALC | {"tests/fixtures/sample.ts": "", "tests/data/sample.py": ""})
+    assert project.sight("pytest", "tests/fixtures/sample.ts") == "maybe"
+    assert project.sight("pytest", "tests/data/sample.py") == "maybe"
+
+
+def test_no_compiler_reads_a_makefile():
+    project = Project({"go.mod": "module shop", "cart/cart.go": "package cart", "Makefile": ""})
+    assert project.sight("go build ./...", "Makefile") == "no"
+    assert project.sight("make build", "Makefile") == "maybe"
+    assert project.leads_to("cart/cart.go", "Makefile") == "no"

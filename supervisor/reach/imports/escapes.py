@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from supervisor.reach.imports.links import NO_ESCAPES, Escapes
 from supervisor.reach.index import FileIndex
-from supervisor.reach.names import is_test_code, is_test_file, module_name_of
+from supervisor.reach.names import is_fixture, is_recipe_file, is_test_code, is_test_file, module_name_of
 from supervisor.runners.languages import language_of
 from supervisor.text.options import names
 from supervisor.text.paths import absolute, relative
@@ -37,8 +37,9 @@ class Traces(NamedTuple):
 
 
 _BROWSER_DRIVERS = "playwright selenium puppeteer cypress webdriver chromedp testcontainers"
+# A line that imports something. In Go that is a string by itself.
+_IMPORT_LINE = re.compile(r'(?m)^[ \t]*+(?:(?:import|from|use|using|\} from)\b.*|.{0,80}require\b.*|"[\w./-]+"$)')
 _SERVER_ADDRESSES = "localhost 127.0.0.1 0.0.0.0 BASE_URL base_url baseUrl baseURL API_URL SERVER_URL"
-_FIXTURE_FOLDERS = names("testdata fixtures __fixtures__ node_modules vendor third_party")
 _MAX_NAMES = 500
 
 # A string with no space in it. The closing quote is not consumed, so a stray apostrophe hides nothing.
@@ -82,7 +83,7 @@ def find_traces(index: FileIndex, path: str, text: str, signs: Signs, literals: 
         or (starts_processes and (is_for_tests or has_any(text, signs.own_programs)))
         or (is_for_tests and has_any(text, signs.test_loaders))
     )
-    file_names = sorted(name for name in spelled if "." in name and language_of(name))
+    file_names = sorted(name for name in spelled if ("." in name and language_of(name)) or is_recipe_file(name))
     escapes = Escapes(
         runs_anything=runs_anything or len(file_names) > _MAX_NAMES,
         calls_server=is_for_tests and _calls_server(text, signs),
@@ -92,11 +93,6 @@ def find_traces(index: FileIndex, path: str, text: str, signs: Signs, literals: 
         escapes = NO_ESCAPES  # Most files share this one.
     holds_tests = is_test_file(path) and (not signs.tests or has_any(text, signs.tests))
     return Traces(escapes, tuple(file_names[:_MAX_NAMES]), holds_tests and not is_fixture(relative_path))
-
-
-def is_fixture(relative_path: str) -> bool:
-    """Whether a source is somebody else's, or only data for tests."""
-    return not _FIXTURE_FOLDERS.isdisjoint(relative_path.split("/"))
 
 
 def files_named(index: FileIndex, path: str, traces: Traces) -> list[str]:
@@ -134,6 +130,6 @@ def _starts_only_harmless_programs(text: str) -> bool:
 
 
 def _calls_server(text: str, signs: Signs) -> bool:
-    if has_any(text, _BROWSER_DRIVERS):
+    if has_any(text, _BROWSER_DRIVERS) and has_any("\n".join(_IMPORT_LINE.findall(text)), _BROWSER_DRIVERS):
         return True
     return has_any(text, signs.clients) and has_any(text, _SERVER_ADDRESSES) and not has_any(text, signs.stand_ins)

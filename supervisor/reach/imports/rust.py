@@ -4,9 +4,10 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from supervisor.reach.imports.escapes import Signs, Traces, files_named, find_traces, is_fixture, literals_in
+from supervisor.reach.imports.escapes import Signs, Traces, files_named, find_traces, literals_in
 from supervisor.reach.imports.links import UNREADABLE, Links, in_order
 from supervisor.reach.index import FileIndex, remembered
+from supervisor.reach.names import is_fixture
 from supervisor.reach.packages import package_folder_of, packages_in
 from supervisor.reach.settings import settings_in, strings_at
 from supervisor.text.paths import absolute, relative
