@@ -68,6 +68,7 @@ class LinkGraph:
         self._index = index
         self._links: dict[str, Links] = {}
         self._importers: defaultdict[str, set[str]] = defaultdict(set)  # By certain links alone.
+        self._test_holders: set[str] = set()
         self._stale: set[str] = set()
         self._read_sources: dict[str, tuple[str, ...]] = {}  # By language, those whose tests have been followed.
         self._followed: set[str] = set()  # Those tests, and all that they certainly lead to.
@@ -107,12 +108,15 @@ class LinkGraph:
             links = self._links[node] = self._index.recall((_links_of, node))
             for target in links.certain:
                 self._importers[target].add(node)
+            if links.holds_tests:
+                self._test_holders.add(node)
         return links
 
     def _catch_up(self) -> None:
         while self._stale:
             node = self._stale.pop()
             earlier = self._links.pop(node, _NO_LINKS)
+            self._test_holders.discard(node)
             for target in earlier.certain:
                 self._importers[target].discard(node)
             links = self._links_of(node)
@@ -172,11 +176,12 @@ class LinkGraph:
         return reached
 
     def _walk_back(self, path: str) -> list[str]:
+        self._links_of(path)
         tests = []
         found = {path}
         level = {path}
         while level:
-            tests += sorted(node for node in level if self._links_of(node).holds_tests)
-            level = set().union(*(self._importers.get(node, ()) for node in level)) - found
+            tests += sorted(level & self._test_holders)
+            level = set().union(*filter(None, map(self._importers.get, level))) - found
             found |= level
         return tests

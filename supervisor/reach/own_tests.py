@@ -58,10 +58,10 @@ def _fits_a_rival_better(index: FileIndex, graph: LinkGraph, test: str, path: st
 
 def tests_naming(index: FileIndex, tests: Sequence[str], changed_names: Set[str]) -> list[str]:
     """Those of the tests that spell one of the names, and first those that spell the most."""
-    wanted = {name.rpartition(".")[2] for name in changed_names}
+    wanted = {f" {name.rpartition('.')[2]} " for name in changed_names}
     if not wanted:
         return []
-    counts = {test: len(wanted & _identifiers_in(index, test)) for test in tests[:_MAX_TESTS_SEARCHED]}
+    counts = {test: sum(map(_identifiers_in(index, test).__contains__, wanted)) for test in tests[:_MAX_TESTS_SEARCHED]}
     return sorted((test for test, count in counts.items() if count), key=counts.__getitem__, reverse=True)
 
 
@@ -94,5 +94,6 @@ def _sources_by_key(index: FileIndex, language: str) -> dict[str, list[str]]:
 
 
 @remembered
-def _identifiers_in(index: FileIndex, path: str) -> frozenset[str]:
-    return frozenset(_IDENTIFIER.findall(index.text_of(path) or ""))
+def _identifiers_in(index: FileIndex, path: str) -> str:
+    """Each with a space on both sides. One string takes a fraction of the memory that a set of them would."""
+    return " ".join(["", *set(_IDENTIFIER.findall(index.text_of(path) or "")), ""])

@@ -5,6 +5,7 @@ followed. A way that cannot be followed, such as a process or an import by name,
 code there may use.
 """
 
+import posixpath
 from collections.abc import Sequence, Set
 
 from supervisor.events import Check
@@ -15,7 +16,7 @@ from supervisor.reach.imports.links import GO_PACKAGE
 from supervisor.reach.index import FileIndex, remembered
 from supervisor.reach.inputs.finders import has_finder, inputs_of
 from supervisor.reach.linters import linter_sight, reads_files_singly
-from supervisor.reach.names import is_fixture, is_recipe_file, is_test_file
+from supervisor.reach.names import is_fixture, is_recipe_file
 from supervisor.reach.packages import may_use, package_folder_of, packages_named
 from supervisor.runners.file_kinds import kind_of
 from supervisor.runners.languages import is_for_language_of, language_of, languages_of
@@ -24,6 +25,8 @@ from supervisor.text.paths import inside, relative
 
 
 class SightFinder:
+    """Answers for a check and for some sources, from one index and the graph over it."""
+
     def __init__(self, index: FileIndex, graph: LinkGraph) -> None:
         self._index = index
         self._graph = graph
@@ -58,7 +61,7 @@ class SightFinder:
             return "yes"
         if is_in_folders or (path in reached.possible and path not in inputs.left_out):
             return "maybe"
-        if is_test_file(path) and check.runner != SCRIPT_RUNNER and not reached.is_cut_short:
+        if self._graph.holds_tests(path) and check.runner != SCRIPT_RUNNER and not reached.is_cut_short:
             return "no"  # Whatever else tests do, they do not run the tests that were left out.
         return self._beyond_links(reached, path, is_run=check.kind == "test")
 
@@ -79,6 +82,8 @@ class SightFinder:
         if not language:
             if is_recipe_file(path) and not any(reached.escaping_from.values()):
                 return "no"
+            return "maybe"
+        if any(_shares_scope(index, start, path) for start in starts):
             return "maybe"
         hosts = set(map(language_of, starts)) - {""}
         if language not in hosts and "shell" not in hosts:
@@ -134,6 +139,14 @@ class SightFinder:
         if any(may_use(self._index, language_of(path), folder, path) for folder in folders):
             return "maybe"
         return "no"
+
+
+def _shares_scope(index: FileIndex, source: str, path: str) -> bool:
+    """Whether a source may use what another file defines with no import, such as a helper or an `impl`."""
+    if path.endswith("_test.go") and source.endswith("_test.go"):
+        return posixpath.dirname(source) == posixpath.dirname(path)
+    language = language_of(source)
+    return path.endswith((".rs", ".d.ts")) and language == language_of(path) and may_use(index, language, source, path)
 
 
 @remembered

@@ -156,3 +156,9 @@ def test_other_tests_are_known_by_their_names_and_the_types_that_they_name():
     assert project.tests_that_see("app/src/main/Cart.kt") == ["app/src/test/CheckoutTest.kt"]
     assert project.tests_that_see("app/src/main/Checkout.kt") == ["app/src/test/CheckoutTest.kt"]
     assert project.tests_that_see("mail/src/main/Mailer.kt") == []
+
+
+def test_what_needs_no_import_stays_in_doubt():
+    assert Project(GO).leads_to("cart/cart_test.go", "cart/live_test.go") == "maybe"
+    assert Project(RUST).leads_to("cart/src/gift.rs", "cart/src/view.rs") == "maybe"
+    assert Project(RUST).leads_to("cart/src/gift.rs", "mail/src/lib.rs") == "no"

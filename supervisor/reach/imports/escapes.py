@@ -17,7 +17,7 @@ from supervisor.text.paths import absolute, relative
 
 
 class Signs(NamedTuple):
-    """The texts that betray each way, in one language. Each field has them with spaces in between."""
+    """The texts that betray each way, in one language. Each list has spaces between them."""
 
     processes: str  # It starts processes.
     own_programs: str = ""  # Such a process may run the project's code.
@@ -25,7 +25,7 @@ class Signs(NamedTuple):
     test_loaders: str = ""  # Test code that does this may read or run any source.
     clients: str = ""  # It sends requests.
     stand_ins: str = ""  # The requests go to a mock, or to a server that the test itself builds from imports.
-    tests: str = ""  # A file that is named like a test has none unless it holds one of these.
+    tests: str = ""  # A file that is named like a test has none unless this pattern is found in it.
 
 
 class Traces(NamedTuple):
@@ -50,7 +50,7 @@ _PATH = re.compile(r"[\w@./-]+")
 _PROCESS_CALL = re.compile(
     r"(?:subprocess\.(?:run|call|check_\w+|Popen|get\w+)|os\.(?:system|popen|exec\w+)|create_subprocess_\w+"
     r"|exec\.Command(?:Context)?|Command::\w+|\b(?:exec|execFile|spawn|fork|execa)(?:Sync)?)"
-    r"""\([\s\[(]*+(?:[\w.()]*+, *+(?="git"))?(?:f?["'`]([\w-]+)[ "'`])?"""
+    r"""\([\s\[(]*+(?:[\w.()]{0,40}+, *+(?="git"))?(?:f?["'`]([\w-]+)[ "'`])?"""
 )
 _HARMLESS_PROGRAMS = names("git echo true false sleep cat ls mkdir rm cp mv chmod tar which uname")
 _SHELL_CHAIN = re.compile(r"&&|\| \w")
@@ -91,7 +91,7 @@ def find_traces(index: FileIndex, path: str, text: str, signs: Signs, literals: 
     )
     if escapes == NO_ESCAPES:
         escapes = NO_ESCAPES  # Most files share this one.
-    holds_tests = is_test_file(path) and (not signs.tests or has_any(text, signs.tests))
+    holds_tests = is_test_file(path) and re.search(signs.tests, text) is not None
     return Traces(escapes, tuple(file_names[:_MAX_NAMES]), holds_tests and not is_fixture(relative_path))
 
 

@@ -19,7 +19,7 @@ _SIGNS = Signs(
     test_loaders="packages.Load( parser.ParseDir(",
     clients="http.Get( http.Post( http.NewRequest .Dial",
     stand_ins="httptest. bufconn.",
-    tests="Test Example Fuzz",
+    tests=r"func (?:Test(?!Main\()|Example|Fuzz)|Describe\(|\) Test",
 )
 # Imports stand before the first declaration.
 _DECLARATION = re.compile(r"\n(?:func|type|var|const)[ \t(]")

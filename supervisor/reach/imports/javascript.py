@@ -20,7 +20,7 @@ _SIGNS = Signs(
     test_loaders="""readdir globSync fast-glob 'glob' "glob" Glob( globby eval( runInNewContext runInContext""",
     clients="fetch( axios http.get( http.request( WebSocket( request( got(",
     stand_ins="msw nock stubGlobal .fetch",
-    tests="test it( it. describe assert expect",
+    tests=r"test|it[(.]|describe|assert|expect",
 )
 # With one of these a package's code uses files that it never imports.
 _AUTO_IMPORTERS = names("nuxt unplugin-auto-import unplugin-vue-components ember-source @adonisjs/core")

@@ -20,7 +20,7 @@ _SIGNS = Signs(
     test_loaders="rglob( os.walk( *.py exec( .discover( pytest.main() doctest nbformat",
     clients="requests httpx urllib aiohttp socket http.client grpc",
     stand_ins="TestClient ASGITransport MockTransport respx responses. requests_mock test_client(",
-    tests="test_ Test",
+    tests=r"def test|class Test|TestCase|Test\w{0,40}\):",
 )
 # In a file with one of these, even a string of one word may name a module.
 _NAMES_MODULES = "patch import_module __import__ importorskip pytest_plugins run_module sys.modules"
@@ -29,7 +29,7 @@ _NAMES_MODULES = "patch import_module __import__ importorskip pytest_plugins run
 _IMPORTED = re.compile(r"import\b[ \t]*+(\((?:[\w\s,]++|#[^\n]*+)*+|(?:[\w \t,.*]++|\\\n)*+)")
 _FROM = re.compile(r"\bfrom\b[ \t]*+([\w.]++)(?:\s|\\\n)*+$")
 _COMMENT = re.compile(r"#[^\n]*")
-_TRIPLE_QUOTE = re.compile("\"\"\"|'''")
+_TRIPLE_QUOTES = (re.compile('"""'), re.compile("'''"))  # Two plain texts are found much faster than a choice.
 _TYPE_CHECKING_BLOCK = re.compile(r"TYPE_CHECKING:[^\n]*+\n(?:[ \t][^\n]*+\n|\n)*+")
 # `import_module(f"shop.plugins.{name}")`. The groups are the part that is spelled out, and its end if that is all.
 _LOADER_CALL = re.compile(
@@ -118,7 +118,7 @@ def _outline_of(index: FileIndex, path: str) -> _PythonOutline | None:
 
 
 def _statements_in(text: str) -> list[_PythonImport]:
-    quotes = [quote.start() for quote in _TRIPLE_QUOTE.finditer(text)]
+    quotes = sorted(quote.start() for pattern in _TRIPLE_QUOTES for quote in pattern.finditer(text))
     type_blocks = [edge for block in _TYPE_CHECKING_BLOCK.finditer(text) for edge in block.span()]
     imports = []
     for statement in _IMPORTED.finditer(text):
@@ -192,22 +192,37 @@ def _folders_holding(index: FileIndex, name: str) -> set[str]:
 
 def _files_of(index: FileIndex, base: str, module: str, members: tuple[str, ...]) -> tuple[list[str], bool]:
     """The files that importing from a module loads, and whether the module is all there."""
+    loaded, package, is_found = _module_at(index, base, module)
+    files = list(loaded)
+    if package:
+        for member in members:
+            if member == "*":
+                files += [path for path in index.files_in(package) if path.endswith(".py") and not is_test_file(path)]
+            files += index.completions(f"{package}/{member}", _ENDINGS)
+    return files, is_found
+
+
+class _PythonModule(NamedTuple):
+    files: list[str]  # Its own, and those of the packages around it.
+    package: str  # Its folder, if it is a package.
+    is_found: bool
+
+
+@remembered
+def _module_at(index: FileIndex, base: str, module: str) -> _PythonModule:
+    if not module:  # `from . import cart`
+        return _PythonModule(index.completions(base, ["/__init__.py"]), package=base, is_found=True)
     place = base
     files = []
-    for part in filter(None, module.split(".")[:_MAX_MODULE_DEPTH]):
+    for depth, part in enumerate(module.split(".")[:_MAX_MODULE_DEPTH]):
         place = f"{place}/{part}"
         found = index.completions(place, _ENDINGS)
         files += found
         if not index.is_folder(place):
             # A folder with no `__init__.py` may only share its name with an installed package.
-            return files, bool(found) or (not files and place.count("/") > base.count("/") + 1)
-    if not module:
-        files += index.completions(place, _ENDINGS[1::2])
-    for member in members:
-        if member == "*":
-            files += [path for path in index.files_in(place) if path.endswith(".py") and not is_test_file(path)]
-        files += index.completions(f"{place}/{member}", _ENDINGS)
-    return files, True
+            is_namesake = depth > 0 and not files
+            return _PythonModule(files, package="", is_found=bool(found) or is_namesake)
+    return _PythonModule(files, package=place, is_found=True)
 
 
 def _loaded_before(index: FileIndex, path: str) -> list[str]:

@@ -20,7 +20,7 @@ _SIGNS = Signs(
     stand_ins="wiremock mockito httpmock TcpListener",
 )
 _COMMENT_OR_STRING = re.compile(r"""//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+|'\\?"'|"(?:[^"\\]++|\\.)*+"?""", re.DOTALL)
-_USE = re.compile(r"use\s([\w\s:{},*#]{1,4000}+);")
+_USE = re.compile(r"use(?<!\wuse)\s([\w\s:{},*#]*+)")  # `use crate::{cart::total, tax::*}`
 _USE_TOKEN = re.compile(r"\bas\s+\w+|\w+|[{},*]")
 _PATH = re.compile(r"(?<![\w:])[a-z_]\w*+(?:::\w++)++")  # `cart::total`
 _MODULE = re.compile(r"mod\s+(\w+)\s*;")
