@@ -104,7 +104,6 @@ _SELECTORS: dict[str, tuple[str, Callable[[list[str]], list[str]]]] = {
     "phpunit": ("php", _as_one_path),
     "mix": ("elixir", _as_paths),
     "dart": ("dart", _as_paths),
-    "flutter": ("dart", _as_paths),
     "bats": ("shell", _as_paths),
 }
 # These words select tests in a way that more arguments would not narrow, or would clash with.
