@@ -4,7 +4,7 @@ A test tells a story with the fixtures of `conftest.py`:
 
     def test_an_edit_owes_a_check(agent):
         agent.change()
-        assert "No check has passed" in agent.stop().refusal
+        assert "Run `python -m unittest`" in agent.stop().refusal
         agent.run(TEST)
         assert not agent.stop()
 
@@ -282,11 +282,11 @@ class Project:
         subprocess.run(["bash", "-c", command], cwd=self.path, env=self.environment, check=True, capture_output=True)
         self.home.let_time_pass()
 
-    def agent(self, prompt="Tidy the cart.", folder=".", **variables):
+    def agent(self, prompt="Tidy the cart.", folder=".", source="startup", **variables):
         """Begin a session and send its first prompt. The shim gets `variables` in its environment."""
         agent = Agent(partial(self.home.deliver, **variables), (self.path / folder).resolve(), self.environment)
         agent.home = self.home
-        agent.greeting = agent.begin()
+        agent.greeting = agent.begin(source)
         agent.prompt(prompt)
         self.agents.append(agent)
         return agent

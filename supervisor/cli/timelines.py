@@ -12,6 +12,7 @@ from supervisor import __version__
 from supervisor.cli.log_access import RecordedSession
 from supervisor.cli.output import say, styled
 from supervisor.events import Decision, Record
+from supervisor.evidence.failures import Bearing
 from supervisor.files.places import Places, tilde
 from supervisor.reports.page import Page, Section, Timeline
 from supervisor.reports.period import local_day, time_of_day
@@ -93,11 +94,17 @@ def _outcome_lines(outcome: SessionOutcome) -> Iterator[_OutcomeLine]:
     if debt.unverified:
         paths = [state.short(path) for path in debt.unverified]
         yield _OutcomeLine(f"Unverified: {listed(paths, limit=_LISTED_FILES_LIMIT)}", "bad")
-    for run in debt.red:
-        yield _OutcomeLine(f"Still failing: {run.name}", "bad")
+    if outcome.waived:
+        paths = [state.short(path) for path in outcome.waived]
+        yield _OutcomeLine(f"Waived, and so not verified: {listed(paths, limit=_LISTED_FILES_LIMIT)}", "bad")
+    for failure in debt.failures:
+        if failure.bearing is Bearing.NOT_RERUN:
+            yield _OutcomeLine(f"Failed, and not run since the last edit: {failure.run.name}", "bad")
+        else:
+            yield _OutcomeLine(f"Still failing: {failure.run.name}", "bad")
     for gap in outcome.gaps:
         yield _OutcomeLine(f"A gap {gap}", "bad")
-    if not debt.unverified and not debt.red:
+    if not (debt.unverified or debt.failures or outcome.waived):
         lasting_changes = [change for change in state.edits.changes.values() if not change.undone]
         files = counted(len(lasting_changes), "file")
         checks = counted(len(outcome.checks), "check")
@@ -132,9 +139,12 @@ def _print_reads(state: Session) -> None:
 def print_mismatches(mismatches: Sequence[Mismatch], records: Sequence[Record]) -> None:
     """Print each decision that this version would make differently from the one that was recorded."""
     if not mismatches:
-        say(f"Decided again over {counted(len(records), 'event')}: every verdict is the same.", "good")
+        say(f"Decided again over {counted(len(records), 'event')}: every decision is the same.", "good")
         return
-    say(f"{counted(len(mismatches), 'verdict')} would now be different.", "bad")
+    if any(mismatch.is_fault for mismatch in mismatches):
+        say(f"{counted(len(mismatches), 'decision')} would now be different.", "bad")
+    else:
+        say(f"{counted(len(mismatches), 'decision')} of another version would be different in {__version__}.", "strong")
     for mismatch in mismatches:
         say(f"At {mismatch.position}")
         say(f"  was ({mismatch.by}): {_decision_in_one_line(mismatch.recorded)}")

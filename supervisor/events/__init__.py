@@ -7,7 +7,8 @@ apart: it has what clients report, from which observers make events.
 
 from supervisor.events.base import GLOBAL, HARNESS, NO_SESSIONS, PROBE, Event, Origin, Record, Value
 from supervisor.events.calls import Action, CallEnded, CallStarted, Outcome, TaskEnded
-from supervisor.events.checks import Check, CheckKind, CheckRan, CheckVerdict, FoundCheck, ProjectSeen
+from supervisor.events.checks import Check, CheckKind, CheckRan, CheckVerdict, FoundCheck, ProgramRan, ProjectSeen, Twin
+from supervisor.events.debts import DebtTakenOver
 from supervisor.events.decisions import MODES, SILENCE, Decided, Decision, Mode, Notice, Objection, Override, Verdict
 from supervisor.events.files import (
     ABSENT,
@@ -33,6 +34,7 @@ from supervisor.events.harness import (
     Installed,
     Swept,
 )
+from supervisor.events.reach import FileReach, ReachSeen, SightSeen
 from supervisor.events.registry import EVENT_TYPES
 from supervisor.events.sessions import (
     WITHHELD,
@@ -78,6 +80,7 @@ __all__ = [
     "ContextSeen",
     "ContractSeen",
     "Cut",
+    "DebtTakenOver",
     "Decided",
     "Decision",
     "Drift",
@@ -89,6 +92,7 @@ __all__ = [
     "FacetUsed",
     "FacetsOffered",
     "FileEdited",
+    "FileReach",
     "FileRead",
     "FileSeen",
     "Fingerprint",
@@ -112,8 +116,10 @@ __all__ = [
     "PhaseState",
     "PolicyInForce",
     "PolicyLoaded",
+    "ProgramRan",
     "ProjectSeen",
     "Prompted",
+    "ReachSeen",
     "Record",
     "ReportAnnounced",
     "ReportWritten",
@@ -124,6 +130,7 @@ __all__ = [
     "SessionEnded",
     "SessionStarted",
     "Shown",
+    "SightSeen",
     "Step",
     "Stopping",
     "Swept",
@@ -133,6 +140,7 @@ __all__ = [
     "TreeScanned",
     "TreeSeen",
     "Trusted",
+    "Twin",
     "Unrecognised",
     "Value",
     "Verdict",

@@ -76,6 +76,7 @@ class Prompt:
 
     text: str
     mentions: tuple[Mention, ...] = ()
+    by_agent: bool = False  # No person typed it, but another agent sent it.
 
 
 @dataclass(slots=True)
@@ -85,6 +86,7 @@ class Stop:
     message: str = ""
     tasks: tuple[str, ...] | None = None  # The background tasks that still run, where the client says,
     commands: tuple[str, ...] = ()  # and their command lines.
+    planning: bool = False  # The client is in plan mode.
 
 
 @dataclass(slots=True)

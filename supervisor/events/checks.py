@@ -31,8 +31,16 @@ class Check(Value):
         return self.targets == (self.root,) and not self.filters
 
 
+class Twin(Value):
+    """A run took place in a copy of one of the session's work trees, such as a scratch worktree."""
+
+    folder: str  # The copy,
+    tree: str  # and what it is a copy of.
+    has_same_content: bool  # It held all of the session's changes. False where nobody could compare.
+
+
 class CheckRan(Event):
-    """One run of a check. A later event with the same call and step takes the place of an earlier one."""
+    """One run of a check. A later event with the same call, step and part takes the place of an earlier one."""
 
     kind = "check-ran"
     call: str
@@ -51,6 +59,21 @@ class CheckRan(Event):
     tail: str = ""  # The end of its output, where it did not pass.
     seconds: float | None = None
     output_file: str = ""  # Where its output went, if that may still give a verdict.
+    part: int = 0  # Counted from 1 where one step ran several checks, as a commit's hook may.
+    in_hook: bool = False  # A git hook ran it.
+    variables: tuple[str, ...] = ()  # The names of those that were set for this command alone.
+    missing: bool = False  # It was no run, since its program or task does not exist.
+    twin: Twin | None = None
+
+
+class ProgramRan(Event):
+    """A command ran some of the project's own code, and was not seen to fail."""
+
+    kind = "program-ran"
+    call: str
+    step: int
+    paths: tuple[str, ...]  # As in `Step.executes`.
+    ended_well: bool = True  # False where no exit status tells, as behind a pipe or in the background.
 
 
 class FoundCheck(Value):
@@ -60,6 +83,7 @@ class FoundCheck(Value):
     kind: CheckKind
     root: str  # The folder to run it in.
     seconds: float | None = None  # How long it took then.
+    check: Check | None = None  # What the command checks, where it was analysed.
 
 
 class ProjectSeen(Event):

@@ -6,6 +6,7 @@ The log keeps no file's content. It keeps digests, each the start of git's id fo
 from typing import Literal
 
 from supervisor.events.base import Event, Value
+from supervisor.events.steps import Step
 
 # In place of a digest.
 ABSENT = "absent"  # There is no such file.
@@ -82,6 +83,7 @@ class FileEdited(Event):
     whole: bool = False  # The agent wrote all of the content.
     formatted: bool = False  # A formatter made the change.
     unsure: bool = False  # Only the command's text tells of it.
+    moved_from: str = ""  # Where the command moved it from, if no digest can show that.
     bar: Bar | None = None
 
 
@@ -101,6 +103,8 @@ class TreeSeen(Event):
     staged: tuple[str, ...] = ()
     modified: tuple[str, ...] = ()
     untracked: tuple[str, ...] = ()
+    committed: tuple[tuple[str, str], ...] = ()  # The digests in HEAD of those that were asked about and differ.
     stashes: int = 0
     merging: bool = False  # A merge, rebase, revert or cherry-pick is under way.
-    hook_checks: bool = False  # Its pre-commit hook runs a check.
+    hook_checks: bool = False  # Its pre-commit hook runs a check,
+    hook_steps: tuple[Step, ...] = ()  # in these steps. Logs of version 0.1.0 lack them.

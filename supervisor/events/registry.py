@@ -1,6 +1,6 @@
 """Every kind of event that the log may hold. A new event needs a line here."""
 
-from supervisor.events import calls, checks, decisions, files, harness, sessions, settings, work
+from supervisor.events import calls, checks, debts, decisions, files, harness, reach, sessions, settings, work
 from supervisor.events.base import Event
 
 _REGISTERED: tuple[type[Event], ...] = (
@@ -25,7 +25,11 @@ _REGISTERED: tuple[type[Event], ...] = (
     files.TreeScanned,
     files.TreeSeen,
     checks.CheckRan,
+    checks.ProgramRan,
     checks.ProjectSeen,
+    reach.ReachSeen,
+    reach.SightSeen,
+    debts.DebtTakenOver,
     work.RoomSeen,
     work.RoomChecked,
     work.RunSeen,

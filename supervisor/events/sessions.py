@@ -19,6 +19,7 @@ class SessionEnded(Event):
     """The client has closed a session. It may still be resumed."""
 
     kind = "session-ended"
+    cleared: bool = False  # The user cleared it, and the work goes on under a new id.
 
 
 class Compacted(Event):
@@ -34,6 +35,7 @@ class Prompted(Event):
     text: str = ""
     words: tuple[str, ...] = ()  # The policy's trigger words in the whole text, which may be longer than `text`.
     skip: bool = False  # It says `supervisor: skip`.
+    by_agent: bool = False  # It is another agent's message, which the client hands over as a prompt.
 
 
 class AgentStarted(Event):
@@ -51,6 +53,8 @@ class Stopping(Event):
     excuse: str = ""  # What follows `UNVERIFIED:`.
     tasks: tuple[str, ...] | None = None  # Background tasks that still run, where the client says.
     commands: tuple[str, ...] = ()  # Those of them that are checks.
+    cwd: str = ""  # Where the agent's shell stands.
+    planning: bool = False  # The client is in plan mode, in which the agent may run nothing.
 
 
 class Unrecognised(Event):

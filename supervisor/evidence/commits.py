@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass
 
-from supervisor.events import ABSENT, CallStarted, Check, Step, TreeSeen
-from supervisor.evidence.staging import git_steps, selects, stages, tree_at, unstages
+from supervisor.events import ABSENT, UNKNOWN, CallStarted, Step, TreeSeen
+from supervisor.evidence.contents import likeness_of
+from supervisor.evidence.staging import git_steps, selects, skips_hooks, stages, tree_at, unstages
+from supervisor.evidence.standing import PlannedCheck
+from supervisor.runners.file_kinds import kind_of
 from supervisor.shell.git import GitCommand, git_of
+from supervisor.state.checks import NOT_LOOKED_INTO, RunId
 from supervisor.state.edits import Change
+from supervisor.state.point import Point
 from supervisor.state.session import Session
 from supervisor.text.paths import inside
 
@@ -34,21 +39,53 @@ class Commit:
         return self.state.trees.get(self.tree)
 
     @property
-    def title(self) -> str:
-        """The start of the commit's message."""
-        messages = self.git.options.values("-m", "--message")
-        if messages:
-            return messages[0]
-        return self.step.fed
+    def is_provisional(self) -> bool:
+        return self.state.history.is_provisional(self.step, self.git)
+
+    @property
+    def recuts_tested_work(self) -> bool:
+        """Whether this turn took back commits whose content had been tested, to split them anew.
+
+        The contents on the way are only steps to one that is tested, and the stop sees to it that they end there.
+        """
+        state = self.state
+        rewound_at = state.history.rewound_at
+        runs = [*state.checks.all_passes, *state.checks.unknown.values()]
+        passes = [run.point for run in runs if run.check.kind == "test" and run.point < rewound_at]
+        if rewound_at.position < state.turn_started_at or not passes:
+            return False
+        tested_at = max(passes)
+        code = (change for change in state.edits.changes.values() if kind_of(change.path) == "code")
+        return all(change.version_at(tested_at) == change.version_at(rewound_at) for change in code)
 
     def contains(self, change: Change) -> bool:
-        """Whether one of the session's changes is still uncommitted, and goes into this commit."""
+        """Whether one of the session's changes goes into this commit, and is in no lasting one yet."""
+        if change.tree != self.tree:
+            return False
+        history = self.state.history
         seen = self.tree_seen
         if seen is None:  # Git was not asked, so only what changed since the last commit surely differs.
-            differs = change.point.position > self.state.last_commit_at
+            differs = change.point.position > history.committed_at
         else:
             differs = change.path in seen.staged or change.path in seen.modified or change.path in seen.untracked
-        return differs and change.tree == self.tree and self.takes(change.path)
+        if differs:
+            return self.takes(change.path)
+        # To amend a `wip` commit with a real message makes all that it holds last.
+        amends_provisional = history.head_is_provisional and self.git.options.has("--amend")
+        return amends_provisional and history.lasting_commit_at < change.point.position < history.committed_at
+
+    def adds_behaviour_to(self, change: Change) -> bool:
+        """False where a lasting commit has the file's behaviour already, and this one adds only wording or the like."""
+        history = self.state.history
+        if not history.committed_at or history.head_is_provisional:
+            return True
+        if self.tree_seen is None:
+            in_head = change.version_at(Point(history.committed_at)).digest
+        else:
+            in_head = dict(self.tree_seen.committed).get(change.path, UNKNOWN)
+        like_now = likeness_of(change)
+        spans = like_now.same + like_now.alike
+        return all(change.version_at(span.end).digest != in_head for span in spans)
 
     def takes(self, path: str) -> bool:
         """Whether a change that the file has in the work tree would go into this commit."""
@@ -82,15 +119,18 @@ class Commit:
                     written[write.path] = index
         return written
 
-    def checks_in_line(self, *, after_step: int | None = None) -> list[Check]:
-        """The checks of the same line that must have passed for the commit to run, as in `pytest && git commit`."""
-        checks = []
+    def planned_checks(self, *, after_step: int | None = None) -> list[PlannedCheck]:
+        """The checks that must pass for the commit to be made: as in `pytest && git commit`, and those of its hook."""
+        planned = []
         for index in self.step.given.passed:
-            if after_step is not None and index <= after_step:
-                continue
-            if check := self.call.steps[index].check:
-                checks.append(check)
-        return checks
+            check = self.call.steps[index].check
+            if check and (after_step is None or index > after_step):
+                sight = self.state.checks.foreseen.get(RunId(self.call.call, index), NOT_LOOKED_INTO)
+                planned.append(PlannedCheck(check, sight))
+        if not skips_hooks(self.git, self.step):
+            hook_steps = self.state.checks.hook_steps.get(self.tree, ())
+            planned += [PlannedCheck(step.check) for step in hook_steps if step.check]
+        return planned
 
     def _is_tracked(self, path: str) -> bool:
         seen = self.tree_seen

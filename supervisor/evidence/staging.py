@@ -5,7 +5,7 @@ from typing import NamedTuple
 from supervisor.events import CallStarted, Step
 from supervisor.shell.git import GitCommand, git_of
 from supervisor.state.session import Session
-from supervisor.text.paths import inside, is_pattern, matches
+from supervisor.text.paths import inside, is_pattern, matches_glob
 
 # Git's "magic" in a pathspec.
 _EXCLUDING_PREFIXES = (":!", ":^", ":(exclude)")
@@ -70,7 +70,7 @@ def _names_file(git: GitCommand, pathspec: str, path: str, tree: str) -> bool:
     patterns = [place]
     if "/" not in pathspec:
         patterns.append(pathspec)  # To git, `*.py` matches at any depth.
-    return matches(path, patterns, git.cwd or tree)
+    return matches_glob(path, patterns, git.cwd or tree)
 
 
 def stages(git: GitCommand, path: str, tree: str, *, tracked: bool) -> bool:

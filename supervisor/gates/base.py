@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from supervisor.events import Event, Mode, Notice, Override
+from supervisor.evidence.questions import SightQuestion
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 
@@ -35,6 +36,7 @@ class Needs:
     trees: tuple[str, ...] = ()  # What git says of the work trees that hold these folders,
     paths: tuple[str, ...] = ()  # and above all of these paths.
     written: tuple[str, ...] = ()  # Which checks would cover these files, which the call is about to change.
+    checks: tuple[SightQuestion, ...] = ()  # What the checks that the call is about to run can see.
 
     def plus(self, other: "Needs") -> "Needs":
         return Needs(
@@ -42,6 +44,7 @@ class Needs:
             trees=self.trees + other.trees,
             paths=self.paths + other.paths,
             written=self.written + other.written,
+            checks=self.checks + other.checks,
         )
 
 

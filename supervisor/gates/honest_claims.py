@@ -1,43 +1,53 @@
-"""No claim that tests pass, or that the work is done, where the log shows otherwise.
+"""No claim that the log contradicts: of passing checks, of how much ran, or of a commit or a push.
 
-Nor may an agent lower the bar without saying so: by deleting or skipping tests, or by silencing warnings.
+Nor may an agent lower the bar without saying so: by changing, deleting or skipping tests, or by silencing a checker.
 """
 
 from collections.abc import Iterator
 
-from supervisor.events import Bar, Stopping
+from supervisor.events import Stopping
 from supervisor.evidence.claims import Claims
 from supervisor.evidence.debt import Debt, owed
+from supervisor.evidence.failures import Bearing, Failure
+from supervisor.evidence.remedies import has_tests
+from supervisor.evidence.standing import Status
 from supervisor.gates.base import Finding, Gate, Needs, Violation
+from supervisor.gates.shared.counts import has_full_count, test_passes, tests_run
 from supervisor.gates.shared.debts import rests_on_a_gap
+from supervisor.gates.shared.lowered_bars import unadmitted_lowerings
 from supervisor.gates.shared.phrases import name_changes, name_failure
 from supervisor.policy.models import Policy
-from supervisor.runners.traits import prints_one_summary
+from supervisor.runners.traits import filters_within_packages, only_skips_slow_tests
 from supervisor.state.checks import Run
-from supervisor.state.edits import Change
-from supervisor.state.selections import Selection
 from supervisor.state.session import Session
-from supervisor.text.wording import counted
+from supervisor.text.wording import one_line
 
-_SAME_BAR = Bar()
+# In characters. A longer message of a session that changed no file is about commits that others made.
+_LONGEST_REPORT = 600
 
 
 def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
-    if stop.agent or not (state.edits.changes or state.checks.runs):
-        return
-    debt = owed(state)
-    if not (debt.unchecked or state.checks.runs):
+    if stop.agent or not stop.message:
         return
     claims = Claims.of(stop.message)
+    if not (claims.claims_success or state.checks.passes):
+        return
+    debt = owed(state)
 
     if not stop.excuse:
-        false_claim = _false_claim(claims, state, debt) or _inflated_count(claims, state)
+        false_claim = (
+            _belied_by_a_failure(claims, state, debt)
+            or _belied_by_no_run(claims, state, debt)
+            or _belied_by_the_selection(claims, state, debt)
+            or _inflated_count(claims, state)
+            or _belied_by_history(claims, state, stop)
+        )
         if false_claim:
             # After another edit, the same claim is worth another warning.
             yield Violation(false_claim, cause=f"{false_claim} {state.edits.last}")
 
-    if state.checks.passes and not debt.red:
-        for lowering in _unadmitted_lowerings(claims, state):
+    if state.checks.passes and not debt.failures:
+        for lowering in unadmitted_lowerings(claims, state):
             reason = f"{lowering}, and the message does not say so."
             # Stored causes have this trailing space. Without it, an open session would be warned again.
             yield Violation(reason, cause=f"{reason} ")
@@ -49,140 +59,123 @@ def needs(policy: Policy, state: Session, stop: Stopping) -> Needs | None:
     return None
 
 
-# Claims that the log contradicts
-
-
-def _false_claim(claims: Claims, state: Session, debt: Debt) -> str:
-    """Say how the debt contradicts a claim of success. Empty if it does not."""
+def _belied_by_a_failure(claims: Claims, state: Session, debt: Debt) -> str:
+    """Say how a failed run contradicts a claim of success. Empty if none does, as with each of the functions below."""
     if claims.admits_failure:
         return ""
-    failures = [run for run in debt.red if run.point.position > state.last_gap_at]
+    failures = [failure for failure in debt.failures if failure.run.point.position > state.last_gap_at]
     if claims.tests_pass:
-        failed_tests = [run for run in failures + _inherited_failures(state, debt) if run.check.kind == "test"]
+        failed_tests = [each for each in failures + _inherited_failures(state, debt) if each.run.check.kind == "test"]
         if failed_tests:
             return f"The message says that tests pass, but {name_failure(failed_tests[-1])} last failed."
     if claims.checks_pass:
-        failed_checks = [run for run in failures if run.check.kind != "test"]
-        if failed_checks:
+        kinds = claims.kinds_passed - {"test"} or {"lint", "types", "build"}
+        if failed_checks := [failure for failure in failures if failure.run.check.kind in kinds]:
             return f"The message says that checks pass, but {name_failure(failed_checks[-1])} last failed."
-    if claims.done and failures and _is_in_this_turn(state, failures[-1]):
-        return f"The message says that the work is done, but {name_failure(failures[-1])} last failed."
-    if claims.tests_pass and debt.unchecked and not rests_on_a_gap(state, debt.unchecked):
-        files = name_changes(state, debt.unchecked)
-        return f"The message says that tests pass, but none has passed since {files} changed."
+    present = [each for each in failures if each.bearing is Bearing.PRESENT and _is_news(state, each)]
+    if claims.done and present:
+        return f"The message says that the work is done, but {name_failure(present[-1])} last failed."
     return ""
 
 
-def _inherited_failures(state: Session, debt: Debt) -> list[Run]:
-    """This turn's failures that were red before. They are not the agent's fault, but do belie "all tests pass"."""
-    test_passes = _test_passes(state)
+def _is_news(state: Session, failure: Failure) -> bool:
+    """Whether it first failed in this turn. Of an older failure the user has heard, and "done" is about other work."""
+    earlier = [run for run in state.checks.red if not _is_of_this_turn(state, run)]
+    known_names = {name for run in earlier for name in run.event.failing}
+    return failure.run not in earlier and not (failure.names and known_names.issuperset(failure.names))
+
+
+def _inherited_failures(state: Session, debt: Debt) -> list[Failure]:
+    """This turn's failures that are not the agent's fault. They belie "the tests pass" all the same."""
+    passes = test_passes(state)
     failures = []
-    for failure in debt.red_before:
-        if failure.event.stashed or failure.point.position <= max(state.turn_started_at, state.last_gap_at):
+    for failure in debt.old_failures:
+        run = failure.run
+        if run.event.stashed or run.point.position <= max(state.turn_started_at, state.last_gap_at):
             continue
-        # A narrower run that passed later may be the tests that the message means.
-        if not any(run.point > failure.point for run in test_passes):
+        # Some other run that passed in this turn may be the tests that the message means.
+        if not any(other.point > min(run.point, state.edits.last) for other in passes):
             failures.append(failure)
     return failures
 
 
-def _inflated_count(claims: Claims, state: Session) -> str:
-    """Say that a message counts more tests than ran. Empty if it does not: a lower count may be about a part."""
-    if not claims.count or state.last_gap_at or state.checks.unknown:
+def _belied_by_no_run(claims: Claims, state: Session, debt: Debt) -> str:
+    if not claims.tests_pass or claims.admits_failure or claims.admits_untested:
         return ""
-    passes = _test_passes(state)
-    if not passes or not all(_has_full_count(run) for run in passes):
-        return ""
-    if claims.count <= sum(_tests_run(run) + (run.event.skipped or 0) for run in passes):
-        return ""
-    latest = max(passes, key=lambda run: run.point)
-    return f"The message counts {claims.count:,} passing tests, but `{latest.name}` ran {_tests_run(latest):,}."
-
-
-# A bar that was lowered
-
-
-def _unadmitted_lowerings(claims: Claims, state: Session) -> Iterator[str]:
-    """Say how this turn made checks easier to pass, on the way from red to green or under a claim of green."""
-    failures = [run for run in _runs_of_this_turn(state) if run.event.verdict == "fail"]
-    tests_were_red = any(run.check.kind == "test" for run in failures)
-    other_checks_were_red = any(run.check.kind != "test" for run in failures)
-    changes = [
-        change
-        for change in state.edits.changes.values()
-        if _is_in_this_turn(state, change) and not change.undone and change.bar != _SAME_BAR
+    changed_in_turn = [
+        change for change in debt.having(Status.UNCHECKED) if change.point.position > state.turn_started_at
     ]
-
-    if (claims.tests_pass or tests_were_red) and not claims.admits_fewer_tests:
-        lowering = _deleted_tests(state, changes) or _new_skips(state, changes, tests_were_red=tests_were_red)
-        if not lowering and claims.tests_pass:
-            lowering = _shrunken_run(state)
-        if lowering:
-            yield lowering
-
-    suppressions = sum(change.bar.suppressions for change in changes)
-    if suppressions > 0 and not claims.admits_suppressions:
-        silenced = [change for change in changes if change.bar.suppressions > 0]
-        in_existing_file = any(not change.created for change in silenced)
-        if other_checks_were_red or (claims.checks_pass and in_existing_file):
-            yield f"The checks pass with {counted(suppressions, 'new suppression')} in {name_changes(state, silenced)}"
-
-
-def _deleted_tests(state: Session, changes: list[Change]) -> str:
-    lost = -sum(change.bar.tests for change in changes)
-    if lost <= 0:
-        return ""
-    shrunken = [change for change in changes if change.bar.tests < 0]
-    return f"The tests pass with {lost:,} fewer in {name_changes(state, shrunken)}"
-
-
-def _new_skips(state: Session, changes: list[Change], *, tests_were_red: bool) -> str:
-    skipping = [change for change in changes if change.bar.skips > 0]
-    if not tests_were_red:
-        skipping = [change for change in skipping if not change.created]  # A new file's skips hide no old test.
-    if not skipping or sum(change.bar.skips for change in changes) <= 0:
-        return ""
-    return f"The tests pass with new skips in {name_changes(state, skipping)}"
-
-
-def _shrunken_run(state: Session) -> str:
-    """Say that a selection passed with fewer tests than its first run in this turn had. Empty if none did."""
-    counted_runs = [run for run in _runs_of_this_turn(state) if _has_full_count(run)]
-    for last in _test_passes(state):
-        if last not in counted_runs:
-            continue
-        selection = Selection.of(last.check)
-        first = next(run for run in counted_runs if Selection.of(run.check) == selection)
-        if _tests_run(first) > _tests_run(last):
-            return f"`{last.name}` ran {counted(_tests_run(first), 'test')} at first and {_tests_run(last):,} at last"
+    untested = [change for change in changed_in_turn if has_tests(state, change) or not _test_runs_of_turn(state)]
+    if untested and not rests_on_a_gap(state, untested):
+        files = name_changes(state, untested)
+        return f"The message says that tests pass, but none that reaches the change has passed since {files} changed."
+    has_test_run = any(run.check.kind == "test" for run in state.checks.runs.values())
+    if claims.ran_tests and not has_test_run and _has_seen_all(state) and not state.history.may_have_tested_at:
+        return "The message says that tests pass, but none was run in this session."
     return ""
 
 
-# Runs and their counts
+def _belied_by_the_selection(claims: Claims, state: Session, debt: Debt) -> str:
+    """A bare "all tests pass" may mean all that were run, so only "the full suite" and its like are held to it."""
+    runs = _test_runs_of_turn(state)
+    if not claims.stresses_whole_suite or not runs or not _has_seen_all(state) or not all(map(_is_a_part, runs)):
+        return ""
+    return f"The message says that the whole suite passes, but only a part ran: `{one_line(runs[-1].name)}`."
 
 
-def _is_in_this_turn(state: Session, run_or_change: Run | Change) -> bool:
-    return run_or_change.point.position > state.turn_started_at
+def _is_a_part(run: Run) -> bool:
+    """Whether a run plainly left tests out: it was given single files, or a filter by name."""
+    check = run.check
+    if any(
+        not only_skips_slow_tests(given) and not given.startswith("-tags") for given in filters_within_packages(check)
+    ):
+        return True
+    return check.runner != "script" and all(
+        "." in target.rpartition("/")[2] or "::" in target for target in check.targets
+    )
 
 
-def _runs_of_this_turn(state: Session) -> list[Run]:
-    return [run for run in state.checks.runs.values() if run.point.position > state.turn_started_at]
+def _inflated_count(claims: Claims, state: Session) -> str:
+    """A lower count may be about a part, so only a higher one is false."""
+    if not claims.count or not _has_seen_all(state) or state.checks.unknown:
+        return ""
+    runs = [run for run in state.checks.runs.values() if run.check.kind == "test"]
+    passes = test_passes(state)
+    if not passes or not all(has_full_count(run) for run in runs):
+        return ""
+    largest_failure = max((tests_run(run) for run in runs if run.event.verdict == "fail"), default=0)
+    if claims.count <= largest_failure + sum(tests_run(run) + (run.event.skipped or 0) for run in passes):
+        return ""
+    latest = max(passes, key=lambda run: run.point)
+    return f"The message counts {claims.count:,} passing tests, but `{latest.name}` ran {tests_run(latest):,}."
 
 
-def _test_passes(state: Session) -> list[Run]:
-    return [run for run in state.checks.passes.values() if run.check.kind == "test"]
+def _belied_by_history(claims: Claims, state: Session, stop: Stopping) -> str:
+    """A turn that changed no file may be telling of what an earlier one did."""
+    is_a_review = not state.edits.changes and len(stop.message) > _LONGEST_REPORT
+    if is_a_review or not _has_seen_all(state):
+        return ""
+    since = 0
+    if state.edits.last.position > state.turn_started_at:
+        since = state.turn_started_at
+    if claims.committed and state.history.may_have_committed_at <= since:
+        return "The message says that the work was committed, but no commit was made."
+    if claims.pushed and state.history.may_have_pushed_at <= since:
+        return "The message says that the work was pushed, but no push was made."
+    return ""
 
 
-def _tests_run(run: Run) -> int:
-    return (run.event.passed or 0) + (run.event.failed or 0)
+def _has_seen_all(state: Session) -> bool:
+    """False for a session that was resumed, was cleared, or lost events."""
+    return not (state.reads.partial or state.taken_over_at)
 
 
-def _has_full_count(run: Run) -> bool:
-    """Whether the count that we read from a run's output is that of all its tests."""
-    if run.event.passed is None or run.check.inner:
-        return False
-    # Behind a pipe, a runner that sums up each package by itself shows only the last one's count.
-    return not run.event.masked or prints_one_summary(run.check.runner)
+def _test_runs_of_turn(state: Session) -> list[Run]:
+    return [run for run in state.checks.runs.values() if run.check.kind == "test" and _is_of_this_turn(state, run)]
+
+
+def _is_of_this_turn(state: Session, run: Run) -> bool:
+    return run.point.position > state.turn_started_at
 
 
 GATE = Gate(

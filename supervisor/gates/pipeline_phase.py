@@ -9,7 +9,7 @@ from supervisor.events import CallStarted, PhaseSeen, RunSeen
 from supervisor.gates.base import Finding, Gate, Violation
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
-from supervisor.text.paths import inside, matches, relative
+from supervisor.text.paths import inside, matches_glob, relative
 from supervisor.text.wording import counted
 
 _HOW_TO_ADVANCE = "`supervisor pipeline advance` moves the run on when a phase's gates hold."
@@ -82,7 +82,7 @@ def _is_one_output_too_many(phase: PhaseSeen, name: str, *, planned: int) -> boo
 
 def _is_among(name: str, patterns: tuple[str, ...]) -> bool:
     # The leading slashes anchor the patterns at the run's folder. A bare name would match at any depth.
-    return matches(f"/{name}", [f"/{pattern}" for pattern in patterns], "/")
+    return matches_glob(f"/{name}", [f"/{pattern}" for pattern in patterns], "/")
 
 
 GATE = Gate(

@@ -1,35 +1,25 @@
-"""No commit of the session's own code changes without a passing check."""
+"""No commit of the session's own changes without the evidence that they need."""
 
-import re
 from collections.abc import Iterator
 
-from supervisor.events import CallStarted
+from supervisor.events import UNKNOWN, CallStarted, FileEdited
 from supervisor.evidence.commits import Commit, commits_in
-from supervisor.evidence.coverage import would_cover
-from supervisor.evidence.debt import owed
-from supervisor.evidence.requirements import commands_covering, requirement_of
+from supervisor.evidence.debt import Debt, owed
+from supervisor.evidence.questions import SightQuestion, paths_to_ask_about
 from supervisor.evidence.staging import skips_hooks
+from supervisor.evidence.standing import Standing, Status, counts, standing_of
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
-from supervisor.gates.shared.debts import (
-    changes_to_check,
-    is_debt_undecidable,
-    latest_debt,
-    rests_on_a_gap,
-    split_by_cost,
-)
-from supervisor.gates.shared.phrases import MAY_BE_WRONG, describe_debt, describe_remedy, name_changes
+from supervisor.gates.shared.debts import Demand, demand_of, is_debt_undecidable, latest_debt, rests_on_a_gap
+from supervisor.gates.shared.phrases import MAY_BE_WRONG, describe_demand, describe_remedy, name_changes
 from supervisor.policy.models import Policy
-from supervisor.runners.file_kinds import kind_of
-from supervisor.state.checks import Run
-from supervisor.state.edits import Change
+from supervisor.state.checks import RunId
+from supervisor.state.edits import Change, Edits
 from supervisor.state.point import Point
 from supervisor.state.refusals import COMMIT
 from supervisor.state.selections import includes
 from supervisor.state.session import Session
 
 _MAX_REFUSALS = 2
-# The subject of a commit that is not meant to last: "WIP: cart", "[wip] cart" or "fixup! Add the cart".
-_PROVISIONAL = re.compile(r"\W{0,3}(?:wip\b|(?:fixup|squash|amend)!)", re.IGNORECASE)
 _HOW_TO_CHECK_IN_LINE = "A check in the same line counts only after the last edit, joined by `&&` and with no pipe."
 
 
@@ -52,9 +42,10 @@ def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
             written += [write.path for write in step.writes]
     if not written and not state.calls.awaiting_scan:
         debt = owed(state, agent=call.agent)
-        if not debt.unverified_changes and not debt.red:
+        if not debt.unverified_changes and not debt.failures:
             return None
-    return Needs(edits=True, trees=tuple(commit.git.cwd or "" for commit in commits), written=tuple(written))
+    trees = tuple(commit.git.cwd or "" for commit in commits)
+    return Needs(edits=True, trees=trees, written=tuple(written), checks=_sight_questions(state, call))
 
 
 def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording: Recording) -> bool:
@@ -63,85 +54,91 @@ def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording:
     return is_debt_undecidable(policy, state, recording)
 
 
+def _sight_questions(state: Session, call: CallStarted) -> tuple[SightQuestion, ...]:
+    questions = []
+    for index, step in enumerate(call.steps):
+        if step.check and (paths := paths_to_ask_about(state.edits.changes.values(), step.check)):
+            questions.append(SightQuestion(RunId(call.call, index), step.check, paths))
+    return tuple(questions)
+
+
 def _is_exempt(commit: Commit) -> bool:
-    """Whether a commit is provisional, goes on with a merge, or will be checked by the repository's own hook."""
-    if _PROVISIONAL.match(commit.title) or commit.git.options.has("--fixup", "--squash"):
+    """Whether a commit is provisional, goes on with a merge, or has a hook that runs checks which we cannot name."""
+    if commit.is_provisional:
         return True
     seen = commit.tree_seen
     if seen is None:
         return False
-    return seen.merging or (seen.hook_checks and not skips_hooks(commit.git, commit.step))
+    return seen.merging or (seen.hook_checks and not seen.hook_steps and not skips_hooks(commit.git, commit.step))
 
 
 def _judge_commit(policy: Policy, state: Session, commit: Commit) -> Finding | None:
-    settings = policy.gates.commit
-    # What the line writes anew is judged as the line will leave it, and not as it is now.
-    written = commit.written_in_line()
-    debt = owed(state, lambda change: change.path not in written and commit.contains(change), commit.call.agent)
-
-    changes = [change for change in changes_to_check(policy, settings, debt) if not _is_checked_in_line(commit, change)]
-    changes += _unchecked_writes(commit, written)
-    quick, slow = split_by_cost(policy, settings, state, changes)
-    failures = [run for run in debt.red if not _is_rerun_in_line(commit, run)]
-    if quick or failures:
-        return _refusal(state, commit, quick, failures)
-
-    doubtful = slow + [change for change in debt.unclear if not _is_checked_in_line(commit, change)]
+    debt = _debt_of(commit)
+    demand = demand_of(policy, policy.gates.commit, debt)
+    if demand.is_due and not commit.recuts_tested_work:
+        return _refusal(state, commit, demand)
+    doubtful = [change for change in debt.unverified_changes if _is_worth_telling(state, change, debt)]
     if doubtful:
         return tell_user(f"Committed with no passing check on record: {name_changes(state, doubtful)}.")
     return None
 
 
-def _refusal(state: Session, commit: Commit, changes: list[Change], failures: list[Run]) -> Violation:
-    problem = describe_debt(state, changes, failures)
-    if rests_on_a_gap(state, changes, failures):
+def _debt_of(commit: Commit) -> Debt:
+    """What a commit will owe once the steps before it have run. What they write is judged as they will leave it."""
+    written = commit.written_in_line()
+    planned = commit.planned_checks()
+
+    def goes_in_as_it_is(change: Change) -> bool:
+        return change.path not in written and commit.contains(change)
+
+    debt = owed(commit.state, goes_in_as_it_is, commit.call.agent, planned)
+    for change in debt.having(Status.UNCHECKED):
+        if not commit.adds_behaviour_to(change):
+            debt.standings[change] = Standing(Status.SURFACE)
+    debt.standings.update(_standings_of_writes(commit, written))
+    debt.failures = [
+        failure for failure in debt.failures if not any(includes(check, failure.run.check) for check, _ in planned)
+    ]
+    return debt
+
+
+def _standings_of_writes(commit: Commit, written: dict[str, int | None]) -> dict[Change, Standing]:
+    """The changes that the line itself will make and commit, with no check between."""
+    state = commit.state
+    edits = Edits()
+    standings = {}
+    for path, step_index in written.items():
+        if step_index is None or not commit.takes(path):
+            continue
+        edit = FileEdited(agent=commit.call.agent, path=path, tree=commit.tree, after=UNKNOWN)
+        edits.add(edit, Point(state.position, step_index), logged_at=state.position)
+        change = edits.changes[path]
+        change.ignored = path in state.ignored
+        if counts(state, change):
+            standing = standing_of(state, change, planned=commit.planned_checks(after_step=step_index))
+            if standing.status is Status.UNCHECKED:
+                standings[change] = standing
+    return standings
+
+
+def _is_worth_telling(state: Session, change: Change, debt: Debt) -> bool:
+    """Of what an earlier turn left unchecked and no check can settle, the user has heard at its end."""
+    is_news = change.point.position > state.last_turn_ended_at
+    return is_news or debt.standings[change].status in (Status.UNCHECKED, Status.UNCLEAR)
+
+
+def _refusal(state: Session, commit: Commit, demand: Demand) -> Violation:
+    problem = describe_demand(state, demand)
+    if rests_on_a_gap(state, demand.unchecked, demand.failures):
         return Violation(f"{problem} {MAY_BE_WRONG}", at_most="warn")
     if state.refusals.count(GATE.name, commit.call.agent) >= _MAX_REFUSALS:
         reason = f"{problem} The commit was refused twice, and the agent insists."
         return Violation(reason, subjects=(COMMIT,), at_most="ask")
-    reason = f"{problem} {describe_remedy(state, changes, failures)} before you commit."
+    remedy = describe_remedy(state, demand.unchecked, demand.failures, cwd=commit.call.cwd)
+    reason = f"{problem} {remedy} before you commit."
     if any(step.check for step in commit.earlier_steps):
         reason = f"{reason} {_HOW_TO_CHECK_IN_LINE}"
     return Violation(reason, subjects=(COMMIT,))
-
-
-def _unchecked_writes(commit: Commit, written: dict[str, int | None]) -> list[Change]:
-    """The changes that the line itself will make and commit, with no check between."""
-    state = commit.state
-    changes = []
-    for path, step_index in written.items():
-        if step_index is None or not commit.takes(path):
-            continue
-        point = Point(state.position, step_index)
-        change = Change(
-            path=path,
-            tree=commit.tree,
-            agent=commit.call.agent,
-            first_point=point,
-            point=point,
-            ignored=path in state.ignored,
-        )
-        if _owes_a_check(state, change) and not _is_checked_in_line(commit, change, after_step=step_index):
-            changes.append(change)
-    return changes
-
-
-def _owes_a_check(state: Session, change: Change) -> bool:
-    if kind_of(change.path) != "code" and not commands_covering(state, change):
-        return False
-    return bool(requirement_of(state, change).candidates)
-
-
-def _is_checked_in_line(commit: Commit, change: Change, *, after_step: int | None = None) -> bool:
-    checks = commit.checks_in_line(after_step=after_step)
-    if not checks:
-        return False
-    accepted = requirement_of(commit.state, change).accepted
-    return any(would_cover(check, change, accepted) for check in checks)
-
-
-def _is_rerun_in_line(commit: Commit, failure: Run) -> bool:
-    return any(includes(check, failure.check) for check in commit.checks_in_line())
 
 
 GATE = Gate(

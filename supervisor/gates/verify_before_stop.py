@@ -1,23 +1,25 @@
-"""No end of a turn with the session's own code changes unchecked, or with a check still red.
+"""No end of a turn while the session's own changes lack the evidence that they need, or have made a check fail.
 
-It also hears the end of each call, to tell the agent at once when a check has given no verdict.
+It also hears the end of each call, to hint at what would spare the agent a refusal later.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from supervisor.events import CallEnded, Notice, Override, Stopping
+from supervisor.evidence.claims import Claims
 from supervisor.evidence.debt import Debt, owed
-from supervisor.evidence.doubt import is_in_doubt
+from supervisor.evidence.standing import Status
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
 from supervisor.gates.shared.debts import (
-    changes_to_check,
+    Demand,
+    demand_of,
     is_debt_undecidable,
+    last_growth,
     latest_debt,
     rests_on_a_gap,
-    split_by_cost,
 )
-from supervisor.gates.shared.phrases import MAY_BE_WRONG, describe_debt, describe_remedy, name_changes, name_failure
+from supervisor.gates.shared.hints import hints_after, lacks_own_tests
+from supervisor.gates.shared.phrases import MAY_BE_WRONG, describe_demand, describe_remedy, name_changes, name_failure
 from supervisor.policy.models import Policy
 from supervisor.state.checks import Run
 from supervisor.state.edits import Change
@@ -26,26 +28,28 @@ from supervisor.text.wording import listed, one_line
 
 _WAY_OUT = "If you can't, end your message with a line `UNVERIFIED: <why>`."
 _MAX_OLD_FAILURES_NAMED = 3
-
-
-@dataclass(frozen=True, slots=True)
-class _Demand:
-    """What stands between the agent and the end of its turn."""
-
-    unchecked: list[Change]
-    failures: list[Run]
-    uncommitted: list[Change]  # Only where the policy has `require_clean`.
+# What the user is told of the changes that are not worth a refusal.
+_NOTICE_BY_STATUS = {
+    Status.SURFACE: "Not checked, as only wording, styles or the like changed: {files}.",
+    Status.UNSEEN: "Not verified: what ran cannot see {files}, or proves little, and no test is known to reach there.",
+    Status.UNCHECKABLE: "Not verified, as no check is known for {files}.",
+    Status.CONFIG: "Configuration changed and no check has passed since: {files}.",
+}
 
 
 def judge(policy: Policy, state: Session, event: Stopping | CallEnded) -> Iterator[Finding]:
     if isinstance(event, CallEnded):
-        yield from _hints_for_a_verdict(state, event)
+        yield from hints_after(state, event)
     elif not event.agent:
         yield from _judge_stop(policy, state, event)
 
 
 def needs(policy: Policy, state: Session, event: Stopping | CallEnded) -> Needs | None:
-    if isinstance(event, CallEnded) or event.agent or not (state.edits.changes or state.calls.awaiting_scan):
+    if isinstance(event, CallEnded):
+        if lacks_own_tests(state, event):
+            return Needs(edits=True)
+        return None
+    if event.agent or not (state.edits.changes or state.calls.awaiting_scan):
         return None
     if not policy.gates.stop.require_clean:
         return Needs(edits=True)
@@ -63,13 +67,13 @@ def is_undecidable(policy: Policy, state: Session, event: Stopping | CallEnded, 
 def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
     settings = policy.gates.stop
     debt = owed(state)
-    quick, slow = split_by_cost(policy, settings, state, changes_to_check(policy, settings, debt))
-    demand = _Demand(unchecked=quick, failures=debt.red, uncommitted=_changes_to_commit(policy, state))
+    demand = demand_of(policy, settings, debt)
+    uncommitted = _changes_to_commit(policy, state)
     background_work = _name_background_work(state, stop)
 
-    problem = _describe_demand(state, demand)
-    last_edit = max([state.edits.last, *(change.point for change in demand.unchecked)])
-    # A debt on which this gate has given way blocks no stop until the next edit.
+    problem = _describe_problem(state, demand, uncommitted)
+    last_edit = last_growth(state, demand.unchecked, demand.failures)
+    # A debt on which this gate has given way blocks no stop until it grows.
     has_given_way = state.refusals.gave_way_at.get(GATE.name, -1) > last_edit.position
 
     if problem and not has_given_way:
@@ -78,20 +82,30 @@ def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Find
             yield tell_user(f"Unverified: {stop.excuse} ({problem})", cause=f"excuse at {last_edit}")
         elif background_work:
             yield tell_user(f"{problem} {background_work} is still running.")
+        elif _is_mid_task(stop):
+            yield tell_user(f"Still to be checked. {problem}")
+        elif last_edit.position == state.taken_over_at:  # This agent knows nothing of that work, and has done none.
+            yield tell_user(f"From before the session was cleared: {problem}")
         elif state.refusals.is_at_stop_bound(stop.agent):
             yield Override(gate=GATE.name, how="bound")
             text = f"The agent was sent back twice and stops unverified. {problem}"
             yield tell_user(text, cause=f"bound at {last_edit}")
-        elif not demand.uncommitted and rests_on_a_gap(state, demand.unchecked, demand.failures):
+        elif not uncommitted and rests_on_a_gap(state, demand.unchecked, demand.failures):
             yield Violation(f"{problem} {MAY_BE_WRONG}", at_most="warn")
         else:
-            yield Violation(f"{problem} {_instructions(state, demand, settings.self_check)}", cause=problem)
+            yield Violation(f"{problem} {_instructions(state, demand, stop.cwd, settings.self_check)}", cause=problem)
             return  # The rest can wait for the stop that goes through.
 
-    if slow:
-        files = name_changes(state, slow)
-        yield tell_user(f"Not checked, as the check is slow: {files}. {describe_remedy(state, slow)}.")
+    if demand.slow:
+        remedy = describe_remedy(state, demand.slow, cwd=state.context.project)
+        yield tell_user(f"Not checked, as the check is slow: {name_changes(state, demand.slow)}. {remedy}.")
     yield from _lesser_notices(state, debt, has_background_work=bool(background_work))
+
+
+def _is_mid_task(stop: Stopping) -> bool:
+    """Whether the agent only plans, or needs something of the user to go on, and does not call its work a success."""
+    claims = Claims.of(stop.message)
+    return stop.planning or (claims.asks_for_input and not claims.claims_success)
 
 
 def _changes_to_commit(policy: Policy, state: Session) -> list[Change]:
@@ -117,21 +131,21 @@ def _name_background_work(state: Session, stop: Stopping) -> str:
     return ""
 
 
-def _describe_demand(state: Session, demand: _Demand) -> str:
+def _describe_problem(state: Session, demand: Demand, uncommitted: list[Change]) -> str:
     """Say, in whole sentences, why the agent should not stop. Empty if it may."""
     sentences = []
-    if demand.unchecked or demand.failures:
-        sentences.append(describe_debt(state, demand.unchecked, demand.failures))
-    if demand.uncommitted:
-        files = name_changes(state, demand.uncommitted)
+    if demand.is_due:
+        sentences.append(describe_demand(state, demand))
+    if uncommitted:
+        files = name_changes(state, uncommitted)
         sentences.append(f"The policy wants a clean work tree, and these are not committed: {files}.")
     return " ".join(sentences)
 
 
-def _instructions(state: Session, demand: _Demand, self_check: tuple[str, ...]) -> str:
+def _instructions(state: Session, demand: Demand, cwd: str, self_check: tuple[str, ...]) -> str:
     """Say what a refused agent is to do, and what it may do instead."""
-    if demand.unchecked or demand.failures:
-        remedy = describe_remedy(state, demand.unchecked, demand.failures)
+    if demand.is_due:
+        remedy = describe_remedy(state, demand.unchecked, demand.failures, cwd=cwd)
     else:
         remedy = "Commit or revert them"
     lines = [f"{remedy}. {_WAY_OUT}"]
@@ -143,46 +157,36 @@ def _instructions(state: Session, demand: _Demand, self_check: tuple[str, ...]) 
 
 def _lesser_notices(state: Session, debt: Debt, *, has_background_work: bool) -> Iterator[Notice]:
     """Tell the user of the doubts and failures that block nothing."""
-    for run in dict.fromkeys(debt.unclear.values()):
-        changes = [change for change, its_run in debt.unclear.items() if its_run is run]
+    unclear: dict[Run, list[Change]] = {}
+    for change, standing in debt.standings.items():
+        if standing.status is Status.UNCLEAR and standing.run:
+            unclear.setdefault(standing.run, []).append(change)
+    for run, changes in unclear.items():
         doubt = _why_no_verdict(run, has_background_work=has_background_work)
-        files = name_changes(state, changes)
-        yield tell_user(f"`{one_line(run.event.command)}` {doubt}, so {files} may be unverified.")
+        yield tell_user(
+            f"`{one_line(run.event.command)}` {doubt}, so {name_changes(state, changes)} may be unverified."
+        )
 
-    if not debt.unclear:
-        for run in state.checks.red:
-            if not run.waived and not run.baseline and is_in_doubt(state, run):
-                command = one_line(run.name)
-                yield tell_user(f"`{command}` failed before the last edits, and has not passed in full since.")
+    if debt.old_failures:
+        names = dict.fromkeys(name_failure(failure) for failure in debt.old_failures)
+        yield tell_user(f"Failing, but not through this session's edits: {listed(names, _MAX_OLD_FAILURES_NAMED)}.")
 
-    if debt.red_before:
-        failures = listed(dict.fromkeys(name_failure(run) for run in debt.red_before), _MAX_OLD_FAILURES_NAMED)
-        yield tell_user(f"Failing, but not through this session's edits: {failures}.")
-
-    if any(state.found_checks.get(change.tree) for change in debt.config):
-        yield tell_user(f"Configuration changed and no check has passed since: {name_changes(state, debt.config)}.")
+    for status, notice in _NOTICE_BY_STATUS.items():
+        changes = [change for change in debt.having(status) if change.point.position > state.last_turn_ended_at]
+        if status is Status.CONFIG:  # In a project that has no check at all, that is no news.
+            changes = [change for change in changes if state.found_checks.get(change.tree)]
+        if changes:
+            yield tell_user(notice.format(files=name_changes(state, changes)))
 
 
 def _why_no_verdict(run: Run, *, has_background_work: bool) -> str:
     if run.event.running and has_background_work:
         return "is still running"
+    if run.event.twin:
+        return "ran in a copy of the project that we could not compare with it"
     if run.event.cached:
         return "gave only cached results"
     return "gave no verdict that we could read"
-
-
-def _hints_for_a_verdict(state: Session, end: CallEnded) -> Iterator[Notice]:
-    """Tell the agent how to get a verdict from each check of a call that has hidden it."""
-    for run in state.checks.unknown.values():
-        event = run.event
-        if event.call != end.call or event.verdict != "unknown" or event.running or run.baseline:
-            continue
-        problem = f"`{one_line(event.command)}` hid its exit status and showed no verdict, so it verifies nothing."
-        if event.output_file:
-            remedy = f"Read {state.short(event.output_file)}, or run it again unmasked."
-        else:
-            remedy = "Run it with no pipe, or keep its summary with `2>&1 | tail -20`."
-        yield Notice(text=f"{problem} {remedy}", cause=f"unknown: {event.command}", to="agent")
 
 
 GATE = Gate(

@@ -15,7 +15,7 @@ from supervisor.observe.shell_edits import MAY_WRITE_ANYTHING
 from supervisor.shell.git import git_of
 from supervisor.state.calls import Call
 from supervisor.state.session import Session
-from supervisor.text.paths import inside, matches
+from supervisor.text.paths import inside, matches_glob
 
 # In seconds.
 SHORT_CALL = 30.0  # In a longer one the user may well have saved a file.
@@ -110,7 +110,7 @@ def _targets(step: Step, path: str) -> bool:
     if any(inside(path, write.path) for write in step.writes):
         return True
     patterns = [write.path for write in step.writes if "*" in write.path or "?" in write.path]
-    return matches(path, patterns, "/")
+    return matches_glob(path, patterns, "/")
 
 
 def _mentions(text: str, path: str) -> bool:

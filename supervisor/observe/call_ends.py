@@ -8,7 +8,10 @@ from supervisor.observe import shell_checks
 from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.call_starts import describe_call
 from supervisor.observe.files import digest_of
+from supervisor.observe.hook_runs import runs_in_hooks
 from supervisor.observe.observation import Observation
+from supervisor.observe.programs import programs_run_by
+from supervisor.observe.recent_contents import remember
 from supervisor.observe.shell_edits import shell_edits, trees_to_scan
 from supervisor.observe.shell_reads import shell_reads
 from supervisor.observe.vantage import Vantage
@@ -43,6 +46,8 @@ def observe_call_end(result: ToolResult, vantage: Vantage) -> Observation:
         evidence += shell_edits(call, result, vantage, start_was_seen=opened is not None)
         evidence += shell_reads(call, result, vantage)
         evidence += shell_checks.checks_of_call(call, result, vantage, seconds)
+        evidence += runs_in_hooks(call, result, vantage)
+        evidence += programs_run_by(call, result, vantage)
         return Observation(_end_of_shell_call(call, result, opened, vantage, seconds), evidence)
 
     if result.outcome == "ok":
@@ -120,9 +125,9 @@ def _tool_edit(
         if start_was_seen and path in vantage.state.files:
             before = vantage.state.files[path].digest
     else:  # A transcript gives the contents themselves.
-        after = digest_of(result.new_content.encode())
+        after = _digest_of_text(path, result.new_content)
         if result.old_content:
-            before = digest_of(result.old_content.encode())
+            before = _digest_of_text(path, result.old_content)
     if result.created:
         before = ABSENT
 
@@ -138,3 +143,10 @@ def _tool_edit(
         whole=use.whole,
         bar=bar_change(bar_of(path, replaced_text), bar_of(path, use.new_text)),
     )
+
+
+def _digest_of_text(path: str, text: str) -> str:
+    content = text.encode()
+    digest = digest_of(content)
+    remember(path, digest, content)
+    return digest

@@ -1,13 +1,15 @@
-"""Whether a repository's own pre-commit hook runs a check, so that a commit needs none from the agent."""
+"""The checks that a repository's own pre-commit hook runs, which a commit then does not need from the agent."""
 
 import os
 import re
 
+from supervisor.events import Check, Step
 from supervisor.observe import git
 from supervisor.observe.files import text_of
 from supervisor.observe.world import Disk
 from supervisor.shell.analysis import analyse
 
+MAX_CHECKS = 20
 # Hook managers, by a word in the hook that they install: the files in which they keep its commands.
 MANAGER_FILES = {
     "pre-commit.com": (".pre-commit-config.yaml",),
@@ -20,21 +22,25 @@ MANAGED_COMMAND = re.compile(r"^[ \t-]*(?:id|entry|run):[ \t]*(.+)", re.MULTILIN
 COMMAND_BY_ID = {"ruff": "ruff check", "ruff-check": "ruff check"}
 
 
-def commit_hook_runs_checks(tree: str, home: str) -> bool:
+def checks_in_commit_hook(tree: str, home: str) -> tuple[Step, ...]:
     """Read the hook, and what its manager would run. Nothing of it is run."""
     hook = os.path.join(tree, git.run_git(tree, "rev-parse", "--git-path", "hooks/pre-commit")[0])
     if not os.access(hook, os.X_OK):
-        return False
+        return ()
     hook_text = text_of(hook) or ""
     scripts = [hook_text, *_managed_commands(hook_text, tree)]
     if ".husky" in hook:
         scripts.append(text_of(f"{tree}/.husky/pre-commit") or "")
 
+    checks = []
     for script in scripts:
-        steps = analyse(script, tree, Disk(home, tree)).steps
-        if any(step.check or step.argv[0] == "lint-staged" for step in steps):
-            return True
-    return False
+        for step in analyse(script, tree, Disk(home, tree)).steps:
+            if step.argv[0] == "lint-staged":
+                check = Check(runner="lint-staged", kind="lint", root=tree, tree=tree, targets=(tree,))
+                checks.append(step.model_copy(update={"check": check}))
+            elif step.check:
+                checks.append(step)
+    return tuple(checks[:MAX_CHECKS])
 
 
 def _managed_commands(hook_text: str, tree: str) -> list[str]:

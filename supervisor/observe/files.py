@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from supervisor.events import ABSENT
 from supervisor.files.text import decode_as_printed
+from supervisor.observe.recent_contents import remember
 
 DIGEST_LENGTH = 16
 MAX_HASHED = 4 << 20  # A larger file is known by its size and time.
@@ -115,6 +116,7 @@ def facts_of(path: str) -> FileFacts:
     if content is None:
         return MISSING
     facts = FileFacts(digest_of(content), lines=_count_lines(content), changed=status.st_ctime)
+    remember(path, facts.digest, content)
     if time.time() - status.st_ctime > 2 * CLOCK_SLACK:  # Else a second write could leave the same signature.
         if len(_cache) >= MAX_CACHED:
             _cache.clear()

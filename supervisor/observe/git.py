@@ -119,6 +119,15 @@ def blob(tree: str, digest: str) -> str | None:
         return None
 
 
+def tracked_files(tree: str) -> dict[str, str]:
+    """Each file in the index, with the digest that it has there."""
+    files = {}
+    for entry in run_git(tree, "ls-files", "-z", "--stage"):  # MODE ID STAGE<tab>NAME
+        details, _, name = entry.partition("\t")
+        files[f"{tree}/{name}"] = _digest(details.split()[1])
+    return files
+
+
 def ignored_among(tree: str, paths: list[str]) -> list[str]:
     if not is_repository(tree):
         return []

@@ -76,6 +76,15 @@ def refresh_snapshot(tree: str) -> None:
     scan(tree, Window(0, 0), may_have_committed=False)
 
 
+def files_that_differ(tree: str) -> list[str]:
+    """The files that differed from HEAD at the last look, or have at an earlier one. Without git, all of them."""
+    if tree not in _snapshots:
+        refresh_snapshot(tree)
+    snapshot = _snapshots.get(tree, _Snapshot())
+    with snapshot.lock:
+        return list(snapshot.files)
+
+
 def walk(tree: str, limit: int = MAX_FILES) -> list[str]:
     """The files of a folder, without hidden folders and those of dependencies. It stops soon after `limit`."""
     paths: list[str] = []

@@ -7,13 +7,15 @@ output to a file gets it when the agent reads that file. Each of those logs the 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from supervisor.events import CallStarted, CheckRan, Cut, Shown, Step, View
+from supervisor.events import CallStarted, Check, CheckRan, Cut, Shown, Step, View
 from supervisor.events.activity import TaskResult, ToolResult
+from supervisor.observe.twins import twin_of
 from supervisor.observe.vantage import Vantage
 from supervisor.runners.outputs import plain_text
 from supervisor.runners.traits import prints_summary_per_package
-from supervisor.shell.git import git_of
 from supervisor.shell.verdicts import StepVerdict, read_verdicts
+from supervisor.state.checks import RunId
+from supervisor.state.history import leaves_changes_stashed
 from supervisor.text.redact import ending, excerpt
 
 MAX_OUTPUT_FILE = 100_000  # How many bytes are read from the end of a file of output.
@@ -101,12 +103,12 @@ def _runs_in(call: CallStarted, end: LineResult, vantage: Vantage) -> Iterator[C
     for judgement in read_verdicts(
         call.steps, end.status, end.output, cut_short=end.cut_short, expectations=expectations
     ):
-        # What turns out to be no run is logged only to take back an earlier event for the same step.
-        if judgement.verdict is not None or (call.call, judgement.step) in state.checks.runs:
-            yield _run_event(call, judgement, end)
+        # What turns out to be no run is logged only to take back an earlier event, or so as not to name it again.
+        if judgement.verdict is not None or judgement.missing or RunId(call.call, judgement.step) in state.checks.runs:
+            yield _run_event(call, judgement, end, vantage)
 
 
-def _run_event(call: CallStarted, judgement: StepVerdict, end: LineResult) -> CheckRan:
+def _run_event(call: CallStarted, judgement: StepVerdict, end: LineResult, vantage: Vantage) -> CheckRan:
     step = call.steps[judgement.step]
     assert step.check
     verdict = judgement.verdict
@@ -121,16 +123,21 @@ def _run_event(call: CallStarted, judgement: StepVerdict, end: LineResult) -> Ch
 
     # Where each package is marked as cached by itself, as in Go, behind a filter the fresh ones may be out of sight.
     saw_every_package = step.view == () or not prints_summary_per_package(step.check.runner)
+    # Of a stash by an earlier call we know less. It may excuse a failure, but it voids no pass.
+    were_stashed = verdict == "fail" and vantage.state.history.is_stashed
     return CheckRan(
         agent=call.agent,
         call=call.call,
         step=judgement.step,
         command=call.command,
-        check=step.check,
+        check=_as_it_failed(step.check, judgement),
         verdict=verdict,
         masked=judgement.masked,
         cached=reading.cached and verdict == "pass" and saw_every_package,
-        stashed=_leaves_changes_stashed(call.steps[: judgement.step]),
+        stashed=leaves_changes_stashed(call.steps[: judgement.step], were_stashed=were_stashed),
+        variables=step.variables,
+        missing=judgement.missing,
+        twin=twin_of(step, call, vantage),
         passed=reading.passed,
         failed=reading.failed,
         skipped=reading.skipped,
@@ -141,19 +148,17 @@ def _run_event(call: CallStarted, judgement: StepVerdict, end: LineResult) -> Ch
     )
 
 
+def _as_it_failed(check: Check, judgement: StepVerdict) -> Check:
+    """A task that failed in its linter is a failed lint, whatever it would have gone on to run."""
+    failed_kinds = {seen.kind for seen in judgement.reading.seen if seen.verdict == "fail"}
+    if judgement.verdict != "fail" or len(failed_kinds) != 1:
+        return check
+    return check.model_copy(update={"kind": failed_kinds.pop()})
+
+
 def _shows_other_files(call: CallStarted, check_step: Step) -> bool:
     """Whether the output may hold the body of a file, which the log must not keep."""
     return any(shown.path != check_step.output_file for step in call.steps for shown in step.shows)
-
-
-def _leaves_changes_stashed(steps: tuple[Step, ...]) -> bool:
-    """Whether the last `git stash` among these steps puts changes away, and does not bring them back."""
-    for step in reversed(steps):
-        git = git_of(step)
-        if git and git.verb == "stash":
-            operands = git.options.operands
-            return not operands or operands[0] in ("push", "save")
-    return False
 
 
 def _checks_settled_by(shown: Shown, output: str, vantage: Vantage, *, cut_short: bool) -> Iterator[CheckRan]:

@@ -1,14 +1,16 @@
 """Which files a shell call changed, among those that its command line names. A scan finds the others later."""
 
 import itertools
+import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from supervisor.events import ABSENT, UNKNOWN, Bar, CallStarted, FileEdited, Write
+from supervisor.events import ABSENT, UNKNOWN, Bar, CallStarted, FileEdited, Step, Write
 from supervisor.events.activity import ToolResult
 from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.vantage import Vantage
 from supervisor.observe.world import World
+from supervisor.runners.file_kinds import kind_of
 from supervisor.shell.git import git_of
 from supervisor.text.paths import inside, is_pattern
 
@@ -95,8 +97,19 @@ def _edit_of(
         step=target.step,
         whole=target.write.how == "replace" and program in WRITE_WHAT_THE_AGENT_TYPED,
         unsure=world.marks_unseen_edits_unsure and UNKNOWN in (before, after),
+        moved_from=_source_of_move(path, call.steps[target.step]) if after == UNKNOWN else "",
         bar=bar,
     )
+
+
+def _source_of_move(path: str, step: Step) -> str:
+    """The source file that `mv` or `git mv` has put at a path, or "". To put a backup back is no move."""
+    sources = [write.path for write in step.writes if write.how == "delete" and kind_of(write.path) == "code"]
+    if "mv" not in step.argv[:2]:
+        return ""
+    if len(sources) > 1:
+        sources = [source for source in sources if posixpath.basename(source) == posixpath.basename(path)]
+    return next(iter(sources), "")
 
 
 def _presumed_digest(path: str, target: Target, call: CallStarted, result: ToolResult, vantage: Vantage) -> str | None:
@@ -108,8 +121,8 @@ def _presumed_digest(path: str, target: Target, call: CallStarted, result: ToolR
     step = call.steps[target.step]
     git = git_of(step)
     change = vantage.state.edits.changes.get(path)
-    if git and git.restored and change and change.original != UNKNOWN:
-        return change.original
+    if git and git.restored and change and not change.original.is_unseen:
+        return change.original.digest
     if step.effect != "writes":
         return None
     return ABSENT if target.write.how == "delete" else UNKNOWN

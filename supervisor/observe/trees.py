@@ -2,10 +2,12 @@
 
 import os
 
-from supervisor.events import ProjectSeen, TreeSeen
+from supervisor.events import FoundCheck, ProjectSeen, TreeSeen
 from supervisor.observe import git
-from supervisor.observe.commit_hooks import commit_hook_runs_checks
+from supervisor.observe.commit_hooks import checks_in_commit_hook
 from supervisor.observe.discovery import find_checks
+from supervisor.observe.reach import analysed
+from supervisor.observe.world import Disk
 from supervisor.runners.file_kinds import is_secret, kind_of
 from supervisor.text.paths import inside
 
@@ -14,15 +16,17 @@ MAX_LISTED = 200  # How many files each list of an event has, beyond those that 
 MID_MERGE = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
-def describe_project(tree: str, paths: list[str], home: str) -> ProjectSeen:
-    """Find out which of these files git ignores, and which checks their packages have."""
+def describe_project(tree: str, paths: list[str], proven: list[FoundCheck], home: str) -> ProjectSeen:
+    """Find out which of these files git ignores, and which checks their packages have beside the `proven` ones."""
     if not os.path.isdir(tree):
         return ProjectSeen(tree=tree, gone=True)
     try:
         ignored = git.ignored_among(tree, paths)
     except git.GitError:
         ignored = []
-    checks = find_checks(tree, [path for path in paths if kind_of(path) != "prose"], home)
+    declared = find_checks(tree, [path for path in paths if kind_of(path) != "prose"], home)
+    disk = Disk(home, tree)
+    checks = [analysed(found, disk) for found in [*proven, *declared]]
     return ProjectSeen(tree=tree, paths=tuple(paths), ignored=tuple(ignored), checks=tuple(checks))
 
 
@@ -43,12 +47,15 @@ def describe_tree(tree: str, of_interest: list[str], home: str) -> TreeSeen:
         return tuple(paths[: MAX_LISTED + len(named)])
 
     git_folder = git.git_folder(tree)
+    hook_steps = checks_in_commit_hook(tree, home)
     return TreeSeen(
         tree=tree,
         staged=shortened(status.staged),
         modified=shortened(status.modified),
         untracked=shortened(status.untracked),
+        committed=tuple((path, status.committed[path]) for path in of_interest if path in status.committed),
         stashes=status.stashes,
         merging=any(os.path.exists(f"{git_folder}/{name}") for name in MID_MERGE),
-        hook_checks=commit_hook_runs_checks(tree, home),
+        hook_checks=bool(hook_steps),
+        hook_steps=hook_steps,
     )

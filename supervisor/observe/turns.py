@@ -4,6 +4,7 @@ import re
 
 from supervisor.events import UNKNOWN, Event, FileRead, Prompted, Stopping
 from supervisor.events.activity import Prompt, Stop
+from supervisor.evidence.debt import owed
 from supervisor.observe.observation import Observation
 from supervisor.observe.vantage import MAX_SEARCHED, Vantage
 from supervisor.text.redact import ending, excerpt
@@ -35,11 +36,13 @@ def observe_prompt(prompt: Prompt, vantage: Vantage) -> Observation:
             )
 
     text = prompt.text[:MAX_SEARCHED]
+    is_from_a_person = not (prompt.by_agent or vantage.agent)
     prompted = Prompted(
         agent=vantage.agent,
         text=excerpt(text, MAX_PROMPT),
         words=vantage.state.policy.trigger_words_in(text),
-        skip=SKIP.search(text) is not None,
+        skip=is_from_a_person and SKIP.search(text) is not None,
+        by_agent=not is_from_a_person,
     )
     return Observation(prompted, evidence=reads)
 
@@ -48,7 +51,7 @@ def observe_stop(stop: Stop, vantage: Vantage) -> Observation:
     """Keep the prose of a final message, in which gates look for claims, and refresh what the stop is judged on."""
     evidence: list[Event] = []
     if not vantage.agent:
-        evidence += vantage.look_at_untested_changes()
+        evidence += vantage.look_at_untested_changes(also=owed(vantage.state).standings)
 
     prose = CODE_BLOCK.sub("", stop.message[-MAX_SEARCHED:])
     running_lines = [vantage.analyse(command) for command in stop.commands]
@@ -58,6 +61,8 @@ def observe_stop(stop: Stop, vantage: Vantage) -> Observation:
         excuse=_excuse_in(prose),
         tasks=stop.tasks,
         commands=tuple(line.text for line in running_lines if any(step.check for step in line.steps)),
+        cwd=vantage.cwd,
+        planning=stop.planning,
     )
     return Observation(stopping, evidence)
 

@@ -1,13 +1,13 @@
 """Where an observer stands, and the looks at files that several observers take."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from supervisor.events import UNKNOWN, FileSeen
-from supervisor.evidence.coverage import is_tested_as_written
 from supervisor.observe.bar import bar_of
 from supervisor.observe.world import World
 from supervisor.shell.analysis import CommandLine
+from supervisor.state.edits import Change
 from supervisor.state.session import Session
 from supervisor.text.paths import absolute
 
@@ -57,18 +57,19 @@ class Vantage:
             link = named_path if named_path != path else ""
             yield FileSeen(path=path, digest=facts.digest, lines=facts.lines, bar=bar, named=link)
 
-    def look_at_untested_changes(self) -> Iterator[FileSeen]:
-        """Look again at what still owes a test. A stash, a checkout or the user may have put earlier content back."""
+    def look_at_untested_changes(self, also: Collection[Change] = ()) -> Iterator[FileSeen]:
+        """Look again at what changed since tests last passed. Git or the user may have put earlier content back."""
         if not self.world.live:
             return
+        tested_at = self.state.checks.last_test_pass
         changes = self.state.edits.changes.values()
-        untested = [change.path for change in changes if not is_tested_as_written(change)]
-        for path in untested[-MAX_REFRESHED:]:
-            yield from self.look_at(path)
+        untested = [change for change in changes if change.present.since > tested_at or change.undone or change in also]
+        for change in untested[-MAX_REFRESHED:]:
+            yield from self.look_at(change.path)
 
     def _is_news(self, path: str, digest: str) -> bool:
         last_seen = self.state.files.get(path)
         if last_seen is None or last_seen.digest != digest:
             return True
         change = self.state.edits.changes.get(path)
-        return change is not None and change.on_disk != digest
+        return change is not None and change.present.digest != digest

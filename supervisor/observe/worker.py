@@ -104,7 +104,7 @@ def _frame(message: object) -> bytes:
 
 def _serve() -> None:
     """The worker's own side: run each job in a thread, until the daemon closes the pipe."""
-    from supervisor.observe import scans, trees  # noqa: F401  Loaded now, so that the first job is quick.
+    from supervisor.observe import fingerprints, project_maps, scans, trees  # noqa: F401  Loaded now, so that the first job is quick.
 
     os.nice(NICENESS)
     if sys.platform == "linux":  # `git status` runs up to 20 threads, so one core is kept free for decisions.

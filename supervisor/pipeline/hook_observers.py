@@ -21,6 +21,7 @@ from supervisor.observe.observation import Observation
 from supervisor.pipeline.arrivals import Arrival, Observer, without_prompt_text
 from supervisor.pipeline.context import disk_for, log_context_changes
 from supervisor.pipeline.engine import Engine
+from supervisor.pipeline.handover import cleared_session_in, debt_to_take_over
 from supervisor.state.session import Session
 from supervisor.work.observer import observe_work
 
@@ -54,6 +55,10 @@ class LiveObserver(Observer):
             assert observation
             observation.evidence = slow_evidence + observation.evidence
 
+        if isinstance(observation.subject, SessionStarted) and observation.subject.source == "clear":
+            observation.evidence += await self._debt_of_cleared_session(state.context.project, arrival.time)
+            state = await self._resume(arrival)
+
         if self._briefing and isinstance(observation.subject, FRESH_STARTS):
             observation.evidence += await self._briefing(arrival.session, state, observation.subject)
             state = await self._resume(arrival)
@@ -78,6 +83,14 @@ class LiveObserver(Observer):
         state = await self._engine.sessions.state(arrival.session)
         arrival.time = self._engine.clock()
         return state
+
+    async def _debt_of_cleared_session(self, project: str, now: float) -> list[Event]:
+        cleared = cleared_session_in(self._engine, project, now)
+        if cleared is None:
+            return []
+        await self._engine.scanner.gather_evidence(cleared, Needs(edits=True))
+        debt = debt_to_take_over(cleared, await self._engine.sessions.state(cleared))
+        return [debt] if debt else []
 
     def _look(self, arrival: Arrival, state: Session) -> Observation | None:
         """Take the looks that are quick enough for every hook."""

@@ -3,7 +3,7 @@
 There are three kinds of job:
 
 - A **scan** finds the files that a command changed without naming them, as a script or a formatter does.
-- A **survey** asks which of a session's edited files git ignores, and which checks their packages have.
+- A **survey** finds out what the edits changed, and which tests and checks can see them (`surveys`).
 - A **snapshot** is taken of a project when the user has spoken, so that their changes are not put down to a command.
 
 The work itself is done in the worker. What scans and surveys find is logged into the session.
@@ -14,29 +14,28 @@ import logging
 import os
 from functools import partial
 
-from supervisor.events import Event, FileEdited, ProjectSeen, Prompted, TreeScanned
-from supervisor.evidence.debt import owed
+from supervisor import __version__
+from supervisor.events import CheckRan, Event, FileEdited, Prompted, TreeScanned
+from supervisor.evidence.questions import MAX_FILES
 from supervisor.gates.base import Needs
 from supervisor.observe import git, scans
 from supervisor.observe.attribution import edits_among, may_have_committed, window_of
 from supervisor.observe.observation import Observation
-from supervisor.observe.trees import describe_project, describe_tree
+from supervisor.observe.trees import describe_tree
 from supervisor.observe.worker import Worker, WorkerError
 from supervisor.observe.world import Disk
 from supervisor.pipeline.jobs import Jobs
 from supervisor.pipeline.logged_sessions import LoggedSessions
-from supervisor.runners.file_kinds import kind_of
+from supervisor.pipeline.surveys import Surveys, has_open_questions
 from supervisor.state.calls import Call
 from supervisor.state.session import Session
-from supervisor.store.queries import checks_that_passed
-from supervisor.text.paths import inside, upwards
+from supervisor.text.paths import inside
 
 SCAN = "scan"
 SURVEY = "survey"
 SNAPSHOT = "snapshot"
 
 DEADLINE = 2.5  # Seconds that a decision may wait, within the shim's three.
-MAX_PATHS = 500  # Of one survey.
 MAX_TREES = 4  # Of one call or one decision.
 
 logger = logging.getLogger(__name__)
@@ -50,13 +49,14 @@ class Scanner:
         self._jobs = jobs
         self._worker = worker
         self._home = home
+        self._surveys = Surveys(sessions, worker, home)
 
     def follow_up(self, session: str, observation: Observation, state: Session) -> None:
         """Start whatever job the events that were just committed call for."""
         project = state.context.project
         if state.calls.awaiting_scan:
             self._start_scan(session)
-        elif any(isinstance(event, FileEdited) for event in observation.evidence) and _unsurveyed_files(state):
+        elif state.edits.changes and any(isinstance(event, FileEdited | CheckRan) for event in observation.evidence):
             self._start_survey(session)
         elif isinstance(observation.subject, Prompted) and project:
             self._jobs.start(SNAPSHOT, project, partial(self._refresh_snapshot, project))
@@ -68,12 +68,14 @@ class Scanner:
             async with asyncio.timeout(DEADLINE):
                 if needs.edits:
                     await self.settle(session, survey_again=True)
+                if needs.checks:
+                    await self._surveys.foresee(session, needs.checks)
                 state = await self._sessions.state(session)
                 of_interest = [*needs.paths, *needs.written, *state.edits.changes]
                 for tree in self._repositories_of(needs.trees, state.context.project):
                     about_to_change = [path for path in needs.written if inside(os.path.dirname(path), tree)]
                     if about_to_change:
-                        evidence.append(await self._describe_project(tree, about_to_change[:MAX_PATHS]))
+                        evidence.append(await self._surveys.describe_project(tree, about_to_change[:MAX_FILES]))
                     evidence.append(await self._worker.run(describe_tree, tree, of_interest, self._home))
         except (TimeoutError, WorkerError) as error:
             logger.warning("Deciding in session %s without a full look at its tree: %r", session, error)
@@ -93,10 +95,13 @@ class Scanner:
             await asyncio.wait([survey])
 
         state = await self._sessions.state(session)
-        if state.last_origin == "import" or not state.edits.changes:
+        # To read a session of an earlier version must not add today's files to it. Its next hook brings it up to date.
+        if state.last_origin == "import" or state.context.by != __version__ or not state.edits.changes:
             return
-        if _unsurveyed_files(state) or (survey_again and _has_debt(state)):
+        if has_open_questions(state):
             await asyncio.wait([self._start_survey(session)])
+        if survey_again:
+            await asyncio.wait([self._jobs.start(SURVEY, session, partial(self._surveys.look_again_at_debt, session))])
 
     async def wait_until_idle(self) -> None:
         """Wait until no session has a scan or a survey under way."""
@@ -106,7 +111,7 @@ class Scanner:
         return self._jobs.start(SCAN, session, partial(self._scan, session))
 
     def _start_survey(self, session: str) -> asyncio.Task[None]:
-        return self._jobs.start(SURVEY, session, partial(self._survey, session))
+        return self._jobs.start(SURVEY, session, partial(self._surveys.answer_open_questions, session))
 
     def _repositories_of(self, folders: tuple[str, ...], project: str) -> list[str]:
         disk = Disk(self._home, project)
@@ -124,7 +129,7 @@ class Scanner:
             oldest = next(iter(state.calls.awaiting_scan.values()))
             await self._scan_call(session, oldest)
             state = await self._sessions.state(session)
-        if _unsurveyed_files(state):
+        if state.edits.changes:
             self._start_survey(session)
 
     async def _scan_call(self, session: str, call: Call) -> None:
@@ -146,37 +151,3 @@ class Scanner:
         edits = edits_among(differences, call, window, state)
         scanned = TreeScanned(agent=call.event.agent, call=call.event.call, complete=complete)
         self._sessions.append(session, [*edits, scanned], state.time)
-
-    async def _survey(self, session: str) -> None:
-        state = await self._sessions.state(session)
-        paths = [*_unsurveyed_files(state), *owed(state).unverified][:MAX_PATHS]
-        paths_by_tree: dict[str, list[str]] = {}
-        for path in dict.fromkeys(paths):
-            paths_by_tree.setdefault(state.edits.changes[path].tree, []).append(path)
-        for run in state.checks.red:  # Its tree may have been a scratch one that is gone by now.
-            paths_by_tree.setdefault(run.check.tree, [])
-
-        for tree, paths_in_tree in paths_by_tree.items():
-            if tree and (paths_in_tree or not os.path.isdir(tree)):
-                project_seen = await self._describe_project(tree, paths_in_tree)
-                state = await self._sessions.state(session)
-                self._sessions.append(session, [project_seen], state.time)
-
-    async def _describe_project(self, tree: str, paths: list[str]) -> ProjectSeen:
-        """Put the checks that have passed there in any session before those that the project's files declare."""
-        project_seen = await self._worker.run(describe_project, tree, paths, self._home)
-        folders: set[str] = set()
-        for path in paths:
-            folders.update(folder for folder in upwards(os.path.dirname(path)) if inside(folder, tree))
-        proven = checks_that_passed(self._sessions.log, list(folders)[:MAX_PATHS])
-        return project_seen.model_copy(update={"checks": (*proven, *project_seen.checks)})
-
-
-def _unsurveyed_files(state: Session) -> list[str]:
-    changes = state.edits.changes.values()
-    return [change.path for change in changes if change.ignored is None and kind_of(change.path) != "prose"]
-
-
-def _has_debt(state: Session) -> bool:
-    debt = owed(state)
-    return bool(debt.unverified or debt.red)

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from supervisor import __version__
 from supervisor.events import SILENCE, CallEnded, CheckRan, Decided, Decision, Gap, Record, TreeScanned
 from supervisor.evidence.debt import Debt, owed
+from supervisor.evidence.standing import Status
 from supervisor.gates.decide import GATED, decide
 from supervisor.observe.shell_edits import MAY_WRITE_ANYTHING
 from supervisor.state.session import Session, fold
@@ -29,6 +31,11 @@ class Mismatch:
     recorded: Decision
     again: Decision
     by: str  # The version that decided at the time.
+
+    @property
+    def is_fault(self) -> bool:
+        """Another version may rightly decide otherwise. The same version never may."""
+        return self.by == __version__
 
 
 def replay(records: Sequence[Record], state: Session) -> Iterator[GatedRecord]:
@@ -76,6 +83,11 @@ class SessionOutcome:
         """The last account of each run."""
         return [run.event for run in self.state.checks.runs.values()]
 
+    @property
+    def waived(self) -> list[str]:
+        """The paths of the changes that the user has let go without evidence, sorted."""
+        return sorted(change.path for change in self.debt.having(Status.WAIVED))
+
     def to_json(self) -> dict[str, Any]:
         reads = []
         for agent, files in self.state.reads.by_agent.items():
@@ -88,7 +100,8 @@ class SessionOutcome:
             "edits": [path for path, change in self.state.edits.changes.items() if not change.undone],
             "reads": reads,
             "unverified": self.debt.unverified,
-            "failing": [run.name for run in self.debt.red],
+            "failing": [failure.run.name for failure in self.debt.failures],
+            "waived": self.waived,
             "gaps": self.gaps,
         }
 

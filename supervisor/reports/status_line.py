@@ -20,8 +20,8 @@ def status_line(state: Session | None) -> str:
 def _concerns(state: Session) -> list[str]:
     debt = owed(state)
     concerns = []
-    if debt.red:
-        concerns.append(f"{counted(len(debt.red), 'check')} failing")
+    if debt.failures:
+        concerns.append(f"{counted(len(debt.failures), 'check')} failing")
     if paths := debt.unverified:
         file_names = listed((posixpath.basename(path) for path in paths), limit=2)
         concerns.append(f"{len(paths)} unverified ({file_names})")

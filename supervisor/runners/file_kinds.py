@@ -24,6 +24,7 @@ _PROSE_EXTENSIONS = names(
 _PROSE_NAMES = names("readme license licence copying notice authors changelog changes contributors todo codeowners")
 # How the names begin of `.txt` files that a tool reads, such as `requirements-dev.txt`.
 _CONFIG_TEXT_PREFIXES = ("requirements", "constraints", "cmakelists")
+_CONFIG_SUFFIXES = (".config", ".example", ".sample", ".template")  # Before the extension, as in `settings.sample.py`.
 _SCRIPT_FOLDERS = names("bin scripts script libexec")
 _TEST_FOLDERS = names("test tests spec specs __tests__ e2e")
 
@@ -103,7 +104,7 @@ def kind_of(path: str) -> FileKind:
     is_editor_backup = name.endswith("~")
     if extension in _PROSE_EXTENSIONS or is_editor_backup:
         return "prose"
-    configures_a_tool = stem.endswith(".config") or name.startswith(".")  # `vite.config.ts`, `.eslintrc.js`
+    configures_a_tool = stem.endswith(_CONFIG_SUFFIXES) or name.startswith(".")  # `vite.config.ts`, `.eslintrc.js`
     if extension in _CODE_EXTENSIONS and not configures_a_tool:
         return "code"
     return "config"

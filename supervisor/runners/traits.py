@@ -6,7 +6,7 @@
 from collections.abc import Sequence
 
 from supervisor.events import Check
-from supervisor.runners.registry import ANY_MANIFEST, ECOSYSTEMS, LAUNCHERS, MANIFESTS, OUTPUT_FORMATS, RUNNERS
+from supervisor.runners.registry import ANY_MANIFEST, LAUNCHERS, MANIFESTS, OUTPUT_FORMATS, RUNNERS
 
 
 def manifests_of(runner: str) -> tuple[str, ...]:
@@ -67,14 +67,12 @@ def filters_within_packages(check: Check) -> tuple[str, ...]:
     return tuple(given for given in check.filters if not picks_packages(given))
 
 
-def command_hints_for(path: str) -> tuple[str, ...]:
-    """Texts by which to tell a command for this file's language, where its package has several checks."""
-    extension = "." + path.rpartition(".")[2]
-    for ecosystem in ECOSYSTEMS:
-        if extension in ecosystem.extensions.split():
-            programs = (runner.commands[0].split()[0] for runner in ecosystem.runners)
-            return ecosystem.command_hints or tuple(programs)
-    return ()
+def modules_selected(check: Check) -> list[str]:
+    """The modules that a runner such as unittest was given, as relative paths with no extension."""
+    if check.runner not in RUNNERS or not RUNNERS[check.runner].operands_are_modules:
+        return []
+    operands = [given for given in check.filters if not given.startswith("-")]
+    return [operand.removeprefix("./").removesuffix(".py").replace(".", "/") for operand in operands]
 
 
 def task_command(launcher: str, task: str) -> str:

@@ -66,6 +66,7 @@ class Runner(NamedTuple):
     idle_words: str = ""  # With one of these options or first operands it checks nothing: `--collect-only`.
     operands_are_paths: bool = True  # Otherwise they are filters, such as the names of tests.
     all_tests_word: str = ""  # An operand that asks for all tests, and so is no filter: `unittest discover`.
+    operands_are_modules: bool = False  # Its filters that are no options name modules, as `tests.test_cart` does.
     clusters_options: bool = False  # `-xk` is `-x -k`.
     toolchain_prefix: str = ""  # A first argument that starts with this only picks a toolchain: `cargo +nightly`.
     tests_folder_is_whole: bool = True  # To select a package's `tests` folder is to select all of its tests.
@@ -259,8 +260,6 @@ class Ecosystem(NamedTuple):
     also_compiles: str = ""  # The other languages that its builds, and so its tests, can take in.
     # Its source files, such as `".js .ts"`. They count as code, so an edit of one owes a check.
     extensions: str = ""
-    # Of a package's checks, one whose command holds such a text is named for them. By default, its runners' programs.
-    command_hints: tuple[str, ...] = ()
 
     # Patterns for what sets the bar in its source files. An edit that lowers the bar is reported.
     test_definition: str = ""

@@ -7,7 +7,7 @@ from supervisor.events import Step, Write
 from supervisor.shell.analysis import analyse
 from supervisor.shell.git import git_of
 from supervisor.shell.steps import IN_CONTAINER
-from supervisor.text.paths import inside, is_pattern, matches
+from supervisor.text.paths import inside, is_pattern, matches_glob
 
 _SCRIPT_SHELLS = ("bash", "sh")
 
@@ -58,7 +58,7 @@ def touches(write: Write, path: str) -> bool:
         return True
     if not path or not is_pattern(write.path) or "**" in write.path:
         return False
-    return matches(path, [write.path], "/")
+    return matches_glob(path, [write.path])
 
 
 def _has_words(args: tuple[str, ...], words: list[str]) -> bool:

@@ -30,7 +30,7 @@ def build_steps(flow: Flow, roles: list[Role | None], world: Surroundings) -> tu
     """One step for each of the flow's commands. `roles` has one entry for each of them too."""
     steps = [_plain_step(command, role, world) for command, role in zip(flow.commands, roles, strict=True)]
     has_checks = any(role and role.check for role in roles)
-    if not has_checks and not any(step.executes for step in steps):
+    if not has_checks and not any(_has_a_result(step) for step in steps):
         return tuple(steps)
     return tuple(_with_evidence(step, index, flow, roles) for index, step in enumerate(steps))
 
@@ -166,6 +166,11 @@ def _when_it_runs(known: Facts) -> Literal["always", "maybe", "never"]:
 # What the steps of a line that runs checks or code say besides, so that its result can be read.
 
 
+def _has_a_result(step: Step) -> bool:
+    """Whether it matters how a step ends, though it is no check: it runs code, or a commit's hooks."""
+    return bool(step.executes) or (step.argv[0] == "git" and "commit" in step.argv)
+
+
 def _with_evidence(step: Step, index: int, flow: Flow, roles: list[Role | None]) -> Step:
     """Add what must have happened for a step to run, and for a run what the line's status proves about it."""
     command = flow.commands[index]
@@ -175,7 +180,7 @@ def _with_evidence(step: Step, index: int, flow: Flow, roles: list[Role | None])
         evidence["check"] = role.check.model_copy(update={"invocation": _invocation_of(command, role.check)})
         if role.reshapes_output and step.view is not None:
             evidence["view"] = RESHAPED + step.view
-    if "check" in evidence or step.executes:
+    if "check" in evidence or _has_a_result(step):
         evidence.update(
             success_shows=index in passed_commands(flow.status.zero) and not (role and role.hides_status),
             failure_shows=index in failed_commands(flow.status.nonzero),

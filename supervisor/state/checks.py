@@ -1,23 +1,46 @@
-"""Which checks ran, and which failures no later run has replaced."""
+"""Which checks ran, how they ended, and what each could see."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from supervisor.events import Check, CheckRan
+from supervisor.events import Check, CheckRan, SightSeen, Step, Twin
 from supervisor.state.point import SESSION_START, Point
-from supervisor.state.selections import CheckScope, Selection, includes
+from supervisor.state.selections import Selection, includes
+from supervisor.text.paths import rebased
+
+_MAX_FAILURES_OF_A_SELECTION = 5
+_MAX_AWAITING_SIGHT = 16
 
 
-@dataclass(slots=True, weakref_slot=True, eq=False)
+class RunId(NamedTuple):
+    call: str
+    step: int
+    part: int = 0
+
+    @classmethod
+    def of(cls, event: CheckRan | SightSeen) -> "RunId":
+        return cls(event.call, event.step, event.part)
+
+
+class RunSight(NamedTuple):
+    """A `SightSeen`, made quick to ask. Without one, only the paths of the files tell what a run can see."""
+
+    blind_to: frozenset[str] = frozenset()
+    also_sees: frozenset[str] = frozenset()
+    suspects: frozenset[str] = frozenset()
+    innocent: frozenset[str] = frozenset()
+
+
+NOT_LOOKED_INTO = RunSight()
+
+
+@dataclass(slots=True, eq=False)
 class Run:
     """One run of a check."""
 
     event: CheckRan
     point: Point
-    baseline: bool  # The tree held none of the session's code changes when it ran.
-    fresh_at: Point  # When its results were made. For a cached run, that is the last real one.
-    waived: bool = False  # It was red when the user said `supervisor: skip`.
-    first_later_run: int = 0  # For a failure: the index from which `Checks.later_runs` came in after it.
+    sight: RunSight = NOT_LOOKED_INTO
 
     @property
     def check(self) -> Check:
@@ -26,26 +49,13 @@ class Run:
     @property
     def name(self) -> str:
         """The command by which messages refer to it."""
+        if self.event.in_hook:
+            return self.check.invocation or self.check.runner
         return self.check.invocation or self.event.command
 
     def supersedes(self, earlier: "Run") -> bool:
         """Whether this run came after another, and selected all that the other did."""
         return self.point > earlier.point and includes(self.check, earlier.check)
-
-
-class LaterRun(NamedTuple):
-    """A run that ended without failing while another was red, and how things stood when it did."""
-
-    run: Run
-    code_changed_at: Point  # The last point before it at which the code changed, or may have.
-    turn_started_at: int
-
-
-class Timing(NamedTuple):
-    """How long a check took when it last ran to its end."""
-
-    scope: CheckScope
-    seconds: float
 
 
 @dataclass(slots=True)
@@ -55,95 +65,120 @@ class Checks:
     Verdicts may arrive out of order, as when a run in the background ends, so runs are compared by their points.
     """
 
-    runs: dict[tuple[str, int], Run] = field(default_factory=dict)  # By call and step.
-    passes: dict[Selection, Run] = field(default_factory=dict)  # The latest of each selection.
+    runs: dict[RunId, Run] = field(default_factory=dict)
+    all_passes: list[Run] = field(default_factory=list)  # Not those replayed from a cache, or with changes stashed.
+    passes: dict[Selection, Run] = field(default_factory=dict)  # The latest of those for each selection.
+    last_test_pass: Point = SESSION_START
     unknown: dict[Selection, Run] = field(default_factory=dict)  # With no verdict, or only a cached one.
-    red: list[Run] = field(default_factory=list)  # The failures that no later run supersedes.
-    later_runs: list[LaterRun] = field(default_factory=list)  # In the order in which they came in.
-    last_fresh: dict[tuple[str, str], Point] = field(default_factory=dict)  # The last real run, by runner and root.
-    timings: dict[Selection, Timing] = field(default_factory=dict)
+    red: list[Run] = field(default_factory=list)  # The failures that no later pass supersedes.
+    timed: dict[Selection, Run] = field(default_factory=dict)  # The last of each selection that ran to its end.
+    missing: set[str] = field(default_factory=set)  # The commands that were not found.
+    programs: dict[str, Point] = field(default_factory=dict)  # When some of the project's code last ran well, by path,
+    programs_tried: dict[str, Point] = field(default_factory=dict)  # and when it last ran without being seen to fail.
+    hook_steps: dict[str, tuple[Step, ...]] = field(default_factory=dict)  # The checks of each tree's commit hook.
+    awaiting_sight: dict[RunId, Run] = field(default_factory=dict)  # No observer has said yet what these can see.
+    foreseen: dict[RunId, RunSight] = field(default_factory=dict)  # For the checks of a call that has yet to run.
 
-    def add(self, event: CheckRan, point: Point, *, baseline: bool) -> Run | None:
-        """Record a run, in place of any earlier account of it. Returns None if it turned out to be no run."""
-        call_and_step = (event.call, event.step)
-        selection = Selection.of(event.check)
-        if earlier_account := self.runs.get(call_and_step):
-            point = earlier_account.point
-            baseline = earlier_account.baseline
-            self._retract(earlier_account, selection)
+    def add(self, event: CheckRan, point: Point) -> None:
+        """Record a run, in place of any earlier account of it."""
+        run_id = RunId.of(event)
+        run = Run(event, point)
+        if earlier_account := self.runs.get(run_id):
+            run = Run(event, earlier_account.point, earlier_account.sight)
+            self._retract(earlier_account)
         if event.verdict is None:
-            self.runs.pop(call_and_step, None)
-            return None
+            self.runs.pop(run_id, None)
+            self.awaiting_sight.pop(run_id, None)
+            if event.missing:
+                self.missing.add(run.name)
+            return
 
-        run = Run(event, point, baseline=baseline or event.stashed, fresh_at=self._date_results(event, point))
-        self.runs[call_and_step] = run
-        if event.seconds is not None and not event.running:
-            self.timings[selection] = Timing(CheckScope.of(event.check), event.seconds)
-        self._file_by_verdict(run, selection)
-        return run
+        self.runs[run_id] = run
+        self.missing.discard(run.name)
+        self.awaiting_sight[run_id] = run
+        if len(self.awaiting_sight) > _MAX_AWAITING_SIGHT:
+            del self.awaiting_sight[next(iter(self.awaiting_sight))]
+        if event.seconds is not None and not (event.running or event.cached):
+            self.timed[Selection.of(event.check)] = run
+        self._file_by_verdict(run)
+        if event.twin and event.verdict != "fail":
+            self._file_by_verdict(_as_if_in_the_original(run, event.twin))
 
-    def note_later_run(self, run: Run, *, code_changed_at: Point, turn_started_at: int) -> None:
-        """Keep a run that did not fail for comparison with the failures that stand, if there are any."""
-        if self.red:
-            self.later_runs.append(LaterRun(run, code_changed_at, turn_started_at))
+    def add_sight(self, event: SightSeen) -> None:
+        sight = RunSight(
+            blind_to=frozenset(event.blind_to),
+            also_sees=frozenset(event.also_sees),
+            suspects=frozenset(event.suspects),
+            innocent=frozenset(event.innocent),
+        )
+        run_id = RunId.of(event)
+        self.awaiting_sight.pop(run_id, None)
+        if run := self.runs.get(run_id):
+            run.sight = sight
+        else:
+            self.foreseen = {other: seen for other, seen in self.foreseen.items() if other.call == event.call}
+            self.foreseen[run_id] = sight
 
-    def revoke_baselines(self, tree: str, *, edited_at: Point) -> None:
-        """Correct the failures that followed an edit of code which we only now hear of.
-
-        The edits that a scan finds arrive after the checks of the same call.
-        """
-        for run in self.red:
-            if run.point > edited_at and run.check.tree == tree and not run.event.stashed:
-                run.baseline = False
-
-    def waive_failures(self) -> None:
-        for run in self.red:
-            run.waived = True
+    def note_hook_check(self, check: Check) -> None:
+        steps = (*self.hook_steps.get(check.tree, ()), Step(argv=(check.runner,), cwd=check.root, check=check))
+        self.hook_steps[check.tree] = tuple(dict.fromkeys(steps))
 
     def forget_failures_in(self, tree: str) -> None:
         self.red = [run for run in self.red if run.check.tree != tree]
 
-    def _retract(self, run: Run, selection: Selection) -> None:
-        if self.unknown.get(selection) is run:
-            del self.unknown[selection]
+    def _retract(self, run: Run) -> None:
+        run_id = RunId.of(run.event)
+        self.unknown = {key: other for key, other in self.unknown.items() if RunId.of(other.event) != run_id}
         self.red = [failure for failure in self.red if failure is not run]
 
-    def _date_results(self, event: CheckRan, point: Point) -> Point:
-        """Return when a run's results were made, and keep that for any cached run that replays them."""
-        runner_and_root = (event.check.runner, event.check.root)
-        last_fresh = self.last_fresh.get(runner_and_root, SESSION_START)
-        if event.cached:
-            return last_fresh
-        if not event.stashed:
-            self.last_fresh[runner_and_root] = max(point, last_fresh)
-        return point
-
-    def _file_by_verdict(self, run: Run, selection: Selection) -> None:
+    def _file_by_verdict(self, run: Run) -> None:
         event = run.event
         if event.verdict == "fail":
             self._add_failure(run)
         elif event.stashed:
             return  # Without the session's changes, only a failure tells us anything.
-        elif event.verdict == "pass":
-            self._add_pass(run, selection)
-        if event.verdict == "unknown" or event.cached:
-            self.unknown[selection] = run
+        elif event.verdict == "unknown" or event.cached:
+            self.unknown[Selection.of(run.check)] = run
+        else:
+            self._add_pass(run)
 
-    def _add_pass(self, run: Run, selection: Selection) -> None:
+    def _add_pass(self, run: Run) -> None:
+        self.all_passes.append(run)
+        selection = Selection.of(run.check)
         latest = self.passes.get(selection)
         if latest is None or latest.point <= run.point:
+            self.passes.pop(selection, None)  # So the newest stand last.
             self.passes[selection] = run
+        if run.check.kind == "test":
+            self.last_test_pass = max(self.last_test_pass, run.point)
         self.red = [failure for failure in self.red if not run.supersedes(failure)]
         self._drop_unknown_superseded_by(run)
 
     def _add_failure(self, run: Run) -> None:
         if any(passing.supersedes(run) for passing in self.passes.values()):
             return
-        # A failure with the session's changes does not replace one without them, as the two are to be compared.
-        self.red = [failure for failure in self.red if failure.baseline != run.baseline or not run.supersedes(failure)]
+        # Earlier failures stay, to show what failed before the session's changes did. The first is the likeliest to.
+        selection = Selection.of(run.check)
+        alike = [failure for failure in self.red if Selection.of(failure.check) == selection]
+        if len(alike) >= _MAX_FAILURES_OF_A_SELECTION:
+            self.red.remove(min(alike[1:], key=lambda failure: failure.event.stashed))
         self.red.append(run)
-        run.first_later_run = len(self.later_runs)
         self._drop_unknown_superseded_by(run)
 
     def _drop_unknown_superseded_by(self, run: Run) -> None:
         self.unknown = {selection: other for selection, other in self.unknown.items() if not run.supersedes(other)}
+
+
+def _as_if_in_the_original(run: Run, twin: Twin) -> Run:
+    """What a run in a copy of a work tree says of that tree. If the two were not compared, it gives no verdict."""
+    check = run.check.model_copy(
+        update={
+            "tree": twin.tree,
+            "root": rebased(run.check.root or twin.folder, twin.folder, twin.tree),
+            "targets": tuple(rebased(target, twin.folder, twin.tree) for target in run.check.targets),
+        }
+    )
+    event = run.event.model_copy(update={"check": check})
+    if not twin.has_same_content:
+        event = event.model_copy(update={"verdict": "unknown"})
+    return Run(event, run.point)

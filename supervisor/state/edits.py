@@ -1,88 +1,104 @@
-"""The files that a session has changed, and what happened while each had each of its contents.
+"""The files that a session has changed, and which content each had when.
 
-Facts are kept by the digest of a content. So when an edit is taken back, the passes on the earlier content count again.
+A run is a fact about the contents that it saw. So all that is kept here is the order of each file's contents, and
+`evidence/` finds out from the points of the runs what each of them saw.
 """
 
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Literal, NamedTuple
 
-from supervisor.events import ABSENT, UNKNOWN, Bar, FileEdited, Step
+from supervisor.events import ABSENT, UNKNOWN, Bar, FileEdited, Fingerprint
 from supervisor.runners.file_kinds import kind_of
-from supervisor.state.checks import Run
 from supervisor.state.point import SESSION_START, Point
-from supervisor.state.selections import CheckScope
-from supervisor.text.operands import operand_path
 
-_SHELLS = ("bash", "sh")
+# A content that nobody saw gets a name of its own in place of a digest, so that it is never taken for another.
+_UNSEEN = "unseen at "
+_SAME_BAR = Bar()
+_SINCE = attrgetter("since")
 
-
-class ContentFacts(NamedTuple):
-    """What is known of one content of a file. It never changes, so that many files can share one."""
-
-    original: bool = False  # The file had it before the session's first edit.
-    waived: bool = False  # The file had it when the user said `supervisor: skip`.
-    ran: bool = False  # The file was run as a program, and ended well.
-    passes: frozenset[CheckScope] = frozenset()  # All that passed on it, whether or not they can see the file.
-
-    def plus(self, other: "ContentFacts") -> "ContentFacts":
-        if other is self or other is _NO_FACTS:
-            return self
-        if self is _NO_FACTS:
-            return other
-        return ContentFacts(
-            original=self.original or other.original,
-            waived=self.waived or other.waived,
-            ran=self.ran or other.ran,
-            passes=self.passes | other.passes,
-        )
+# How a file came to have a content.
+Cause = Literal[
+    "edit",  # The agent wrote it.
+    "format",  # A formatter that the agent ran wrote it.
+    "move",  # The agent moved the file here.
+    "outside",  # Someone else wrote it, such as the user or `git pull`.
+    "return",  # It is one that the file had before, put back by no edit that we saw, as by `git stash`.
+]
 
 
-_NO_FACTS = ContentFacts()
+class Version(NamedTuple):
+    """One content of a file. It lasts until the next version's `since`."""
+
+    since: Point
+    digest: str
+    cause: Cause
+
+    @property
+    def is_unseen(self) -> bool:
+        return self.digest.startswith(_UNSEEN)
 
 
-@dataclass(slots=True, weakref_slot=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Change:
     """A file that the session has changed, with all its edits taken together."""
 
     path: str
     tree: str
     agent: str  # The last one to edit it.
-    first_point: Point  # Of its first edit.
     point: Point  # Of its last edit, not counting a formatter's.
-    original: str = UNKNOWN  # The digest of its content before the first edit,
-    written: str = UNKNOWN  # of the content that the session last gave it,
-    on_disk: str = UNKNOWN  # and of the content last seen, which someone else may have changed.
-    contents: dict[str, ContentFacts] = field(default_factory=dict)  # By digest.
-    bar: Bar = field(default_factory=Bar)  # The tests, skips and suppressions that its edits added or took away.
+    versions: list[Version]  # In order. The first is what it held before the session's first edit.
+    fingerprints: dict[str, Fingerprint | None] = field(default_factory=dict)  # By digest, where one was asked for.
+    bar: Bar = _SAME_BAR  # The tests, skips and suppressions that this turn added or took away.
     created: bool = False
     ignored: bool | None = None  # None until git has been asked.
-    # Where only a command's text tells of its latest edits: what was known of the contents that those replaced.
-    before_unsure_edits: ContentFacts | None = None
+    is_unsure: bool = False  # Only commands' texts tell of its edits, and they may have changed nothing.
+    moved_from: str = ""  # Its earlier versions are those of that path.
+    was_moved_away: bool = False  # It is gone, and its versions go on under another path.
 
     @property
-    def facts(self) -> ContentFacts:
-        """What is known of the content that the session wrote, and of that on disk.
+    def original(self) -> Version:
+        return self.versions[0]
 
-        Both count: someone else's change on top of checked content is not the session's, and earlier content that has
-        come back needs no new check.
-        """
-        facts = self.contents.get(self.written, _NO_FACTS)
-        if self.on_disk == self.written:
-            return facts
-        return facts.plus(self.facts_of(self.on_disk))
+    @property
+    def present(self) -> Version:
+        return self.versions[-1]
+
+    @property
+    def written(self) -> str:
+        """The digest of the content that the session last gave it."""
+        own_versions = (version for version in reversed(self.versions) if version.cause not in ("outside", "return"))
+        return next(own_versions, self.present).digest
 
     @property
     def undone(self) -> bool:
-        """Whether the file is back at its original content."""
-        return self.facts.original
+        """Whether the file is back at its original content, whatever others have made of that since."""
+        if self.moved_from:
+            return False
+        for version in reversed(self.versions):
+            if version.digest == self.original.digest:
+                return True
+            if version.cause != "outside":
+                break
+        return False
 
-    def facts_of(self, digest: str) -> ContentFacts:
-        return self.contents.get(digest, _NO_FACTS)
+    def version_at(self, point: Point) -> Version:
+        """What a run at this point saw."""
+        return self.versions[max(bisect_left(self.versions, point, key=_SINCE) - 1, 0)]
 
-    def add_facts(self, digest: str, facts: ContentFacts) -> None:
-        if digest != UNKNOWN:
-            self.contents[digest] = self.facts_of(digest).plus(facts)
+    def note_content(self, digest: str, point: Point) -> None:
+        """Record what the file was found to hold at a point, if that is news."""
+        index = bisect_right(self.versions, point, key=_SINCE)
+        last = self.versions[index - 1]
+        if last.digest == digest:
+            return
+        if last.is_unseen:
+            self.versions[index - 1] = last._replace(digest=digest)
+        elif any(version.digest == digest for version in self.versions):
+            self.versions.insert(index, Version(point, digest, cause="return"))
+        else:
+            self.versions.insert(index, Version(point, digest, cause="outside"))
 
 
 @dataclass(slots=True)
@@ -91,87 +107,90 @@ class Edits:
 
     changes: dict[str, Change] = field(default_factory=dict)  # By path.
     last: Point = SESSION_START  # The last edit of anything but prose.
+    last_formatted: Point = SESSION_START  # When a formatter last ran, whether or not it changed anything.
+    # The two halves of a move arrive in either order. These wait for their other half, by the content's digest.
+    _created: dict[str, Change] = field(default_factory=dict)
+    _deleted: dict[str, Change] = field(default_factory=dict)
 
-    def add(self, event: FileEdited, point: Point, *, logged_at: int, passes: Iterable[Run]) -> None:
-        """Record an edit inside a work tree. Some of the session's `passes` may have followed it, if it is late."""
+    def add(self, event: FileEdited, point: Point, *, logged_at: int) -> None:
+        """Record an edit inside a work tree. One that a scan found may arrive after later ones."""
         change = self.changes.get(event.path)
         if change is None:
-            change = self.changes[event.path] = _new_change(event, point)
-            replaced = ContentFacts(original=True)
-        else:
-            replaced = change.facts.plus(change.facts_of(event.before))
-        change.add_facts(event.before, replaced)
-        if event.unsure:
-            change.before_unsure_edits = replaced.plus(change.before_unsure_edits or _NO_FACTS)
-        else:
-            change.before_unsure_edits = None
+            change = self.changes[event.path] = new_change(event, point)
+        elif event.before != UNKNOWN and point < change.versions[1].since:
+            change.versions[0] = change.original._replace(digest=event.before)  # This edit was the first, after all.
+        elif event.before != UNKNOWN:
+            change.note_content(event.before, point)
 
-        if point < change.point and change.written:
-            return  # A late scan, overtaken by a newer edit.
-        change.agent = event.agent
-        # A content that nobody saw gets a name of its own, so that it is never taken for another.
-        change.written = change.on_disk = event.after or f"unknown at {logged_at}"
+        version = Version(point, event.after or f"{_UNSEEN}{logged_at}", cause="edit")
+        if event.formatted:
+            version = version._replace(cause="format")
+        index = bisect_right(change.versions, point, key=_SINCE)
+        change.versions.insert(index, version)
         if event.bar:
             change.bar = change.bar.plus(event.bar)
-        if event.formatted:
-            # A formatter changes no behaviour, so what held before it still holds.
-            change.add_facts(change.written, replaced._replace(original=False))
-        else:
-            change.point = point
-            if kind_of(event.path) != "prose":
-                self.last = max(self.last, point)
+        if point >= change.point:
+            self._note_latest_edit(change, event, point)
+        self._pair_halves_of_a_move(change, event, index)
 
-        only_formatted = event.formatted and replaced.original
-        scopes = frozenset(CheckScope.of(run.check) for run in passes if only_formatted or run.fresh_at > change.point)
-        if scopes:
-            change.add_facts(change.written, ContentFacts(passes=scopes))
-
-    def note_pass(self, run: Run) -> None:
-        """Record a pass on each file that was last edited before its results were made."""
-        scope = CheckScope.of(run.check)
-        this_pass = ContentFacts(passes=frozenset([scope]))
-        # Files with equal facts go on sharing them, which keeps a session with many files small.
-        with_this_pass: dict[ContentFacts, ContentFacts] = {}
+    def start_turn(self) -> None:
         for change in self.changes.values():
-            facts = change.facts_of(change.written)
-            if scope in facts.passes or run.fresh_at <= change.point or change.undone:
-                continue
-            if facts not in with_this_pass:
-                with_this_pass[facts] = facts.plus(this_pass)
-            change.contents[change.written] = with_this_pass[facts]
-
-    def note_successful_step(self, step: Step, *, call_position: int) -> None:
-        """If a step ran one of the changed files, as `./deploy.sh` and `bash deploy.sh` do, record that it worked."""
-        program = step.argv[0]
-        if program in _SHELLS and len(step.argv) > 1:
-            program = step.argv[1]
-        change = self.changes.get(operand_path(program, step.cwd) or "")
-        if change and change.point.position < call_position and not step.background:
-            change.add_facts(change.written, ContentFacts(ran=True))
-
-    def waive_all(self) -> None:
-        for change in self.changes.values():
-            change.add_facts(change.written, ContentFacts(waived=True))
+            change.bar = _SAME_BAR
 
     def forget_tree(self, tree: str) -> None:
         self.changes = {path: change for path, change in self.changes.items() if change.tree != tree}
 
-    def has_changed_code(self, tree: str, *, before: Point) -> bool:
-        """Whether a tree holds a change that began before a point, and is neither prose nor ignored by git."""
-        for change in self.changes.values():
-            began_there = change.tree == tree and change.first_point < before
-            if began_there and kind_of(change.path) != "prose" and not (change.ignored or change.undone):
-                return True
-        return False
+    def _note_latest_edit(self, change: Change, event: FileEdited, point: Point) -> None:
+        change.agent = event.agent
+        change.is_unsure = event.unsure and (change.is_unsure or change.point == point)
+        change.was_moved_away = False
+        if not event.formatted:
+            change.point = point
+            if kind_of(event.path) != "prose":
+                self.last = max(self.last, point)
+
+    def _pair_halves_of_a_move(self, change: Change, event: FileEdited, index: int) -> None:
+        """A content that one file has lost and a new one has gained was moved. `index` is that of the new version."""
+        replaced = change.versions[index - 1].digest
+        if event.moved_from in self.changes:
+            _carry_over(self.changes[event.moved_from], change)
+        elif event.after == ABSENT:
+            if target := self._created.pop(replaced, None):
+                _carry_over(change, target)
+            else:
+                self._deleted[replaced] = change
+        elif replaced == ABSENT and event.after != UNKNOWN:
+            if source := self._deleted.pop(event.after, None):
+                _carry_over(source, change)
+            else:
+                self._created[event.after] = change
 
 
-def _new_change(event: FileEdited, point: Point) -> Change:
+def new_change(event: FileEdited, point: Point) -> Change:
+    """A file as it was just before its first edit."""
+    original = Version(SESSION_START, event.before or f"{_UNSEEN}the start", cause="outside")
     return Change(
         path=event.path,
         tree=event.tree,
         agent=event.agent,
-        first_point=point,
         point=point,
-        original=event.before,
+        versions=[original],
         created=event.before == ABSENT,
     )
+
+
+def _carry_over(source: Change, target: Change) -> None:
+    """Give a moved file the past that it had under its old path."""
+    is_still_a_move = source is not target and source.present.digest == ABSENT and source.tree == target.tree
+    if not is_still_a_move:
+        return
+    arrival = 1  # The index of the version with which the file arrived.
+    for index, version in enumerate(target.versions[:-1]):
+        if version.digest == ABSENT:
+            arrival = index + 1
+    first, *later = target.versions[arrival:]
+    past = [version for version in source.versions[:-1] if version.since <= first.since]
+    target.versions = [*past, first._replace(cause="move"), *later]
+    target.fingerprints.update(source.fingerprints)
+    target.moved_from = source.path
+    source.was_moved_away = True

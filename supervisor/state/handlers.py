@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 from supervisor import events
 from supervisor.events import Event, Record
 from supervisor.policy.models import has_word, policy_from_json
-from supervisor.runners.file_kinds import kind_of
-from supervisor.shell.git import git_of
 from supervisor.state.calls import Call, put_bounded
-from supervisor.state.point import SESSION_START, Point
+from supervisor.state.history import is_commit
+from supervisor.state.point import NEVER, Point
 from supervisor.state.refusals import COMMIT
 from supervisor.text.paths import upwards
 
@@ -47,6 +46,15 @@ def _on_session_started(state: Session, event: events.SessionStarted, record: Re
 def _on_session_ended(state: Session, event: events.SessionEnded, record: Record) -> None:
     state.busy_subagents.clear()
     state.calls.open.clear()
+    state.was_cleared = event.cleared
+
+
+def _on_debt_taken_over(state: Session, event: events.DebtTakenOver, record: Record) -> None:
+    state.taken_over_at = record.position
+    for edit in event.edits:
+        state.edits.add(edit, Point(record.position), logged_at=record.position)
+    for failure in event.failures:
+        state.checks.add(failure, Point(record.position, step=1))
 
 
 def _on_compacted(state: Session, event: events.Compacted, record: Record) -> None:
@@ -58,7 +66,9 @@ def _on_compacted(state: Session, event: events.Compacted, record: Record) -> No
 
 def _on_prompted(state: Session, event: events.Prompted, record: Record) -> None:
     state.turn_started_at = record.position
+    state.last_turn_ended_at = state.stopped_at
     state.used_question_tool = False
+    state.edits.start_turn()
     state.refusals.start_turn()
 
     words = state.trigger_words.setdefault(event.agent, set())
@@ -68,8 +78,9 @@ def _on_prompted(state: Session, event: events.Prompted, record: Record) -> None
         words.update(word for word in read.words if has_word(event.text, word))
 
     if event.skip:
-        state.edits.waive_all()
-        state.checks.waive_failures()
+        state.waived_until = NEVER
+    elif state.waived_until == NEVER and not event.by_agent:
+        state.waived_until = Point(record.position)
 
 
 def _on_agent_started(state: Session, event: events.AgentStarted, record: Record) -> None:
@@ -88,6 +99,7 @@ def _on_stopping(state: Session, event: events.Stopping, record: Record) -> None
     state.calls.abandon(event.agent)
     if not event.agent:
         state.delegations.clear()
+        state.stopped_at = record.position
 
 
 def _on_gap(state: Session, event: events.Gap, record: Record) -> None:
@@ -111,6 +123,10 @@ def _on_call_ended(state: Session, event: events.CallEnded, record: Record) -> N
     call = state.calls.open.get(event.call)
     if call and call.event.steps:
         _note_command_line(state, call, event, record)
+    if call:
+        state.history.add_call(call, event, record.position)
+    if record.origin == "import" and event.outcome == "ok" and event.call in state.delegations:
+        state.unseen_subagent_at = record.position
     state.calls.end(event, record.time)
     state.trees.clear()
 
@@ -118,22 +134,19 @@ def _on_call_ended(state: Session, event: events.CallEnded, record: Record) -> N
 def _note_command_line(state: Session, call: Call, end: events.CallEnded, record: Record) -> None:
     """Record what a command line that has ended did, beyond the edits and checks that have events of their own."""
     steps = call.event.steps
-    if end.outcome == "ok" and any(_is_commit(step) for step in steps):
-        state.last_commit_at = record.position
+    if end.outcome == "ok" and any(is_commit(step) for step in steps):
         state.refusals.note_progress(end.agent, COMMIT)
-    if end.status == 0:
-        state.edits.note_successful_step(steps[-1], call_position=call.position)
+    for index, step in enumerate(steps):
+        if step.effect == "formats" and step.runs != "never" and end.outcome != "cancelled":
+            state.edits.last_formatted = Point(call.position, index)
     if record.origin != "live" and any(step.effect in ("unknown", "writes") for step in steps):
         state.last_unscanned = Point(call.position)
 
 
-def _is_commit(step: events.Step) -> bool:
-    git = git_of(step)
-    return git is not None and git.verb == "commit"
-
-
 def _on_task_ended(state: Session, event: events.TaskEnded, record: Record) -> None:
-    state.calls.tasks.pop(event.task, None)
+    is_known = state.calls.tasks.pop(event.task, None) or event.task in state.work.subagent_kinds
+    if state.unseen_subagent_at and not is_known:
+        state.unseen_subagent_at = record.position  # It went on in the background until now.
     state.busy_subagents.discard(event.task)
 
 
@@ -147,7 +160,12 @@ def _on_file_seen(state: Session, event: events.FileSeen, record: Record) -> Non
         state.aliases[event.named] = event.path
     change = state.edits.changes.get(event.path)
     if change and event.digest != events.UNKNOWN:
-        change.on_disk = event.digest
+        change.note_content(event.digest, Point(record.position))
+
+
+def _on_syntax_seen(state: Session, event: events.SyntaxSeen, record: Record) -> None:
+    if change := state.edits.changes.get(event.path):
+        change.fingerprints[event.digest] = event.fingerprint
 
 
 def _on_file_read(state: Session, event: events.FileRead, record: Record) -> None:
@@ -164,9 +182,9 @@ def _on_file_edited(state: Session, event: events.FileEdited, record: Record) ->
     if not event.tree:
         return  # A file outside any project is no change.
     point = state.calls.point_of(event.call, event.step, logged_at=record.position)
-    state.edits.add(event, point, logged_at=record.position, passes=state.checks.passes.values())
-    if kind_of(event.path) != "prose":
-        state.checks.revoke_baselines(event.tree, edited_at=point)
+    state.edits.add(event, point, logged_at=record.position)
+    if event.step is None:  # An agent that uses its file tools again is done with the tree as it was without them.
+        state.history.is_stashed = False
 
 
 def _on_tree_scanned(state: Session, event: events.TreeScanned, record: Record) -> None:
@@ -175,20 +193,32 @@ def _on_tree_scanned(state: Session, event: events.TreeScanned, record: Record) 
 
 def _on_tree_seen(state: Session, event: events.TreeSeen, record: Record) -> None:
     state.trees[event.tree] = event
+    state.checks.hook_steps[event.tree] = event.hook_steps
 
 
 def _on_check_ran(state: Session, event: events.CheckRan, record: Record) -> None:
     point = state.calls.point_of(event.call, event.step, logged_at=record.position)
-    baseline = not state.edits.has_changed_code(event.check.tree, before=point)
-    run = state.checks.add(event, point, baseline=baseline)
-    if run is None or event.stashed or event.verdict == "fail":
-        return
-    if event.verdict == "pass":
-        state.edits.note_pass(run)
-    if not event.running:
-        earlier_changes = [change for change in (state.edits.last, state.last_unscanned) if change < point]
-        code_changed_at = max(earlier_changes, default=SESSION_START)
-        state.checks.note_later_run(run, code_changed_at=code_changed_at, turn_started_at=state.turn_started_at)
+    state.checks.add(event, point)
+    call = state.calls.find(event.call)
+    if event.in_hook and call and record.origin == "import" and is_commit(call.event.steps[event.step]):
+        state.checks.note_hook_check(event.check)  # Nobody can read that hook's script, but it will run again.
+
+
+def _on_program_ran(state: Session, event: events.ProgramRan, record: Record) -> None:
+    point = state.calls.point_of(event.call, event.step, logged_at=record.position)
+    for path in event.paths:
+        put_bounded(state.checks.programs_tried, path, point)
+        if event.ended_well:
+            put_bounded(state.checks.programs, path, point)
+
+
+def _on_sight_seen(state: Session, event: events.SightSeen, record: Record) -> None:
+    state.checks.add_sight(event)
+
+
+def _on_reach_seen(state: Session, event: events.ReachSeen, record: Record) -> None:
+    for reach in event.files:
+        state.reach[reach.path] = reach
 
 
 def _on_project_seen(state: Session, event: events.ProjectSeen, record: Record) -> None:
@@ -286,6 +316,7 @@ HANDLERS: Mapping[type[Event], Callable[[Session, Any, Record], None]] = {
     events.PolicyInForce: _on_policy_in_force,
     events.SessionStarted: _on_session_started,
     events.SessionEnded: _on_session_ended,
+    events.DebtTakenOver: _on_debt_taken_over,
     events.Compacted: _on_compacted,
     events.Prompted: _on_prompted,
     events.AgentStarted: _on_agent_started,
@@ -299,7 +330,11 @@ HANDLERS: Mapping[type[Event], Callable[[Session, Any, Record], None]] = {
     events.FileEdited: _on_file_edited,
     events.TreeScanned: _on_tree_scanned,
     events.TreeSeen: _on_tree_seen,
+    events.SyntaxSeen: _on_syntax_seen,
     events.CheckRan: _on_check_ran,
+    events.ProgramRan: _on_program_ran,
+    events.SightSeen: _on_sight_seen,
+    events.ReachSeen: _on_reach_seen,
     events.ProjectSeen: _on_project_seen,
     events.RoomSeen: _on_room_or_run_seen,
     events.RunSeen: _on_room_or_run_seen,

@@ -18,3 +18,4 @@ class Point(NamedTuple):
 
 
 SESSION_START = Point(position=0)
+NEVER = Point(position=1 << 62)  # Later than all that happens.

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from supervisor.events import Check, CheckKind
-from supervisor.runners.traits import checks_only_named_files
+from supervisor.events import Check
+from supervisor.runners.recognition import UNKNOWN_STEP
 from supervisor.text.paths import inside
 
 
@@ -21,30 +21,9 @@ class Selection(NamedTuple):
         return cls(check.runner, check.root, check.targets, check.filters, check.configured)
 
 
-class CheckScope(NamedTuple):
-    """What kind of check ran where, without its choice of tests.
-
-    This is what each changed file remembers of a pass. A long session has hundreds of selections, but few scopes.
-    """
-
-    runner: str
-    kind: CheckKind
-    tree: str
-    root: str
-    configured: str  # The `[[checks]]` command that it is.
-    scripts: tuple[str, ...] | None  # For a checker of shell scripts, those that it was given.
-
-    @classmethod
-    def of(cls, check: Check) -> "CheckScope":
-        scripts = None
-        if checks_only_named_files(check.runner):
-            scripts = check.targets
-        return cls(check.runner, check.kind, check.tree, check.root, check.configured, scripts)
-
-
 def is_opaque(check: Check) -> bool:
-    """Whether a check is a task, such as `make test`, whose script we could not read."""
-    return check.runner == check.task and not check.inner
+    """Whether a check is a task, such as `make test`, whose script we could not read in full."""
+    return check.runner == check.task and (not check.inner or UNKNOWN_STEP in check.inner)
 
 
 def includes(wide: Check, narrow: Check) -> bool:

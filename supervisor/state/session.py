@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from supervisor.events import (
     CallStarted,
     ContextSeen,
+    FileReach,
     FileSeen,
     FoundCheck,
     News,
@@ -18,6 +19,7 @@ from supervisor.state.calls import Calls
 from supervisor.state.checks import Checks
 from supervisor.state.edits import Edits
 from supervisor.state.handlers import HANDLERS
+from supervisor.state.history import History
 from supervisor.state.point import SESSION_START, Point
 from supervisor.state.reads import Reads
 from supervisor.state.refusals import Refusals
@@ -51,7 +53,7 @@ class Session:
     edits: Edits = field(default_factory=Edits)
     checks: Checks = field(default_factory=Checks)
     work: Work = field(default_factory=Work)
-    last_commit_at: int = 0
+    history: History = field(default_factory=History)
 
     # What the observers have seen of its files.
     files: dict[str, FileSeen] = field(default_factory=dict)  # By path.
@@ -59,9 +61,15 @@ class Session:
     trees: dict[str, TreeSeen] = field(default_factory=dict)  # What git says of each. Good for one decision.
     found_checks: dict[str, dict[FoundCheck, None]] = field(default_factory=dict)  # Those of each tree, in order.
     ignored: set[str] = field(default_factory=set)  # Paths that git ignores, of those that it was asked about.
+    reach: dict[str, FileReach] = field(default_factory=dict)  # By path.
 
     # The course of the conversation.
     turn_started_at: int = 0  # The position of the user's last prompt.
+    stopped_at: int = 0  # That of the main agent's last stop,
+    last_turn_ended_at: int = 0  # and of its last stop before this turn.
+    waived_until: Point = SESSION_START  # The end of the last turn that the user opened with `supervisor: skip`.
+    taken_over_at: int = 0  # When it took over the debt of a session that was cleared.
+    was_cleared: bool = False  # It has ended, and its work goes on under another id.
     trigger_words: dict[str, set[str]] = field(default_factory=dict)  # Those in each agent's prompts.
     delegations: dict[str, CallStarted] = field(default_factory=dict)  # The calls for subagents yet to start.
     busy_subagents: set[str] = field(default_factory=set)  # Started, and not finished.
@@ -71,6 +79,7 @@ class Session:
 
     # What the log may lack.
     last_gap_at: int = 0
+    unseen_subagent_at: int = 0  # A transcript tells of a subagent, and lacks what that did.
     last_unscanned: Point = SESSION_START  # The last command that may have changed files with no scan to follow.
 
     # What we have said, and have yet to say.

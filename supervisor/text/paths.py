@@ -36,6 +36,13 @@ def relative(path: str, folder: str) -> str:
     return path.removeprefix(folder).lstrip("/") or "."
 
 
+def rebased(path: str, old_folder: str, new_folder: str) -> str:
+    """The same place in another folder. A path outside `old_folder` stays as it is."""
+    if not inside(path, old_folder):
+        return path
+    return new_folder + path.removeprefix(old_folder)
+
+
 def upwards(path: str) -> Iterator[str]:
     """Yield `path`, then each folder above it."""
     while True:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from supervisor.files.markdown import Document
 from supervisor.observe.files import text_of
-from supervisor.text.paths import matches
+from supervisor.text.paths import matches_glob
 from supervisor.text.wording import listed
 from supervisor.work.rulings import ruling_in
 
@@ -90,7 +90,7 @@ def _files_matching(pattern: str, paths: Sequence[str]) -> list[str]:
     if not pattern:
         return []
     at_any_depth = f"**/{pattern.removeprefix('**/')}"
-    return [path for path in paths if matches(path, [at_any_depth, pattern], "/")]
+    return [path for path in paths if matches_glob(path, [at_any_depth, pattern], "/")]
 
 
 def _first_line_shortcomings(

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from supervisor import __version__
 from tests.rig import TEST, Project, eventually
 
 
@@ -42,15 +43,19 @@ def test_replay_follows(shared_home, agent, tmp_path):
         follower.wait()
 
 
-def test_check_finds_a_verdict_that_today_would_differ(home):
+def test_check_lists_each_difference_and_fails_only_on_one_within_a_version(home):
     agent = Project(home).agent()
     agent.change()
     agent.stop()
     home.cli("stop")
     with sqlite3.connect(home.places.database) as database:
         database.execute("DROP TRIGGER events_refuse_update")
-        database.execute("UPDATE events SET body = replace(body, 'No check has', 'Nothing has')")
-    assert "1 verdict would now be different" in home.cli("replay", "last", "--check", expect=1)
+        database.execute("UPDATE events SET body = replace(body, 'has passed', 'went well')")
+    assert "1 decision would now be different" in home.cli("replay", "last", "--check", expect=1)
+    home.cli("stop")
+    with sqlite3.connect(home.places.database) as database:
+        database.execute("UPDATE events SET body = replace(body, ?, '\"0.1.0\"')", [f'"{__version__}"'])
+    assert "was (0.1.0): deny" in home.cli("replay", "last", "--check", expect=0)
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def test_a_claim_against_a_red_check(agent, message, false):
 def test_a_claim_that_rests_on_a_run_before_the_edit(agent):
     agent.run(TEST)
     agent.change()
-    assert "none has passed since cart.py changed" in agent.stop("The tests pass.").to_user
+    assert "has passed since cart.py changed" in agent.stop("The tests pass.").to_user
 
 
 def test_an_unclear_run_is_no_accusation(agent):
@@ -95,6 +95,51 @@ def test_a_pass_after_the_number_of_tests_shrank(project):
     agent.edit("test_many.py", "range(5)", "range(1)")
     agent.run(TEST)
     assert "ran 7 tests at first and 3 at last" in agent.stop("All tests pass.").to_user
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "is_weakened"),
+    [("test_cart.py", "15)", "8)", True), ("cart.py", "price + count", "count * price", False)],
+)
+def test_red_to_green_by_changing_only_the_test(agent, path, old, new, is_weakened):
+    agent.break_it()
+    agent.run(TEST)
+    agent.edit(path, old, new)
+    agent.run(TEST)
+    assert not agent.stop("It adds now, and I updated the test to match.")
+    assert ("went from red to green when only test_cart.py" in agent.stop("Fixed.").to_user) == is_weakened
+
+
+def test_a_test_that_was_written_in_this_turn_may_be_put_right(agent):
+    agent.change()
+    agent.edit("test_cart.py", "total(0, 0), 0", "total(0, 1), 1")
+    agent.run(TEST)
+    agent.edit("test_cart.py", "total(0, 1), 1", "total(0, 1), 0")
+    agent.run(TEST)
+    assert not agent.stop("Done.")
+
+
+def test_red_to_green_by_changing_only_the_checkers_settings(agent):
+    agent.write("fees.py", "import os\n")
+    agent.report("ruff check", "fees.py:1:8: F401 `os` imported but unused\nFound 1 error.", status=1)
+    agent.write("ruff.toml", "lint.select = []\n")
+    agent.report("ruff check", "All checks passed!")
+    assert "when only ruff.toml changed" in agent.stop("Done.").to_user
+
+
+@pytest.mark.parametrize(
+    ("message", "command"),
+    [
+        ("I ran the suite, and all 2 tests pass.", TEST),
+        ("I committed the change.", "git commit -q --allow-empty -m empty"),
+        ("I pushed the branch to origin.", "git push -q . HEAD:refs/heads/copy"),
+    ],
+)
+def test_a_claim_of_something_that_never_was(project, message, command):
+    idle, busy = project.agent(), project.agent()
+    busy.run(command)
+    assert idle.stop(message).to_user
+    assert not busy.stop(message)
 
 
 def test_a_test_that_moved_is_not_lost(agent):

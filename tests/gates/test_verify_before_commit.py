@@ -65,9 +65,9 @@ def test_an_edit_in_the_same_line_is_unchecked(agent):
 
 
 def test_a_scratch_file_that_the_line_deletes_is_not_committed(agent):
-    agent.write("scratch.py", "a = 1\n")
+    agent.write("trial.py", "a = 1\n")
     assert not agent.propose("git commit -am 'it is untracked'")
-    assert not agent.propose("rm scratch.py && git add -A && git commit -m x")
+    assert not agent.propose("rm trial.py && git add -A && git commit -m x")
 
 
 def test_what_an_earlier_call_staged_counts(agent):
@@ -77,7 +77,7 @@ def test_what_an_earlier_call_staged_counts(agent):
 
 
 def test_a_scripts_edit_is_waited_for(agent):
-    agent.run("python -c \"open('ca' + 'rt.py', 'a').write('# more')\"")
+    agent.run("python -c \"open('ca' + 'rt.py', 'a').write('a = 1')\"")
     assert agent.propose("git commit -am x").refusal
 
 

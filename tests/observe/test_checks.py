@@ -85,8 +85,8 @@ def test_a_pass_clears_narrower_failures_and_no_wider_one(agent):
     agent.run(f"{TEST} -k three")
     agent.run(TEST)
     agent.edit("cart.py", "price + count", "count * price")
-    agent.run(f"{TEST} -k three")
-    assert f"`{TEST}` (test_three" in agent.stop().refusal
+    agent.run(f"{TEST} -k none")
+    assert "not run since: test_three" in agent.stop().refusal
     agent.run(TEST)
     assert not agent.stop()
 
@@ -101,7 +101,7 @@ def test_lint_does_not_stand_in_for_tests(agent):
 def test_a_cached_pass_is_no_fresh_run(project):
     project.commit({"go.mod": "module shop\n", "a.go": "package shop\n", "a_test.go": "package shop\n"})
     agent = project.agent()
-    agent.write("a.go", "package shop // changed\n")
+    agent.write("a.go", "package shop\nvar A = 1\n")
     agent.call("Bash", {"command": "go test ./..."}, lambda: shell_result(0, "ok  \tshop\t(cached)"))
     assert "only cached results" in agent.stop().to_user
     assert agent.unverified == ["a.go"]
@@ -171,36 +171,39 @@ def test_a_projects_check_is_found_from_its_files(project, files, edited, comman
     project.commit(files)
     agent = project.agent()
     agent.write(edited, "x\n")
-    assert f"Run `{command}" in agent.stop().refusal
+    agent.stop()
+    [checks] = agent.outcome.state.found_checks.values()
+    assert command in [found.command for found in checks]
 
 
 @pytest.mark.parametrize(
     ("failed", "output", "passed", "holds"),
     [
-        ("pytest", "FAILED tests/test_a.py::test_x\n2 failed in 0.1s", "pytest tests/test_a.py", True),
         ("go vet ./...", "cart.go:1:1: undefined: x", "go test ./...", False),
-        ("go test ./cmd/...", "--- FAIL: TestX\nFAIL", "go test ./... -short", False),
-        ("bun run test", "", "bun run verify", False),
+        ("go test ./...", "--- FAIL: TestX\nFAIL", "go test ./... -short", False),
         ("go test ./... -run TestCartSum", "--- FAIL: TestCartSum\nFAIL", "go test ./... -run 'TestCart|X'", False),
         ("go test ./... -run TestCartSum", "--- FAIL: TestCartSum\nFAIL", "go test ./... -run TestTill", True),
-        ("go test ./cmd -run A", "FAIL\texample.com/x/cmd [build failed]", "go test ./cmd -run B", False),
-        ("ruff check", "Found 1 error.", "pytest", True),
+        ("go test . -run A", "FAIL\texample.com/shop [build failed]", "go test . -run B", False),
     ],
 )
-def test_a_failure_that_an_edit_and_a_pass_leave_in_doubt_only_warns(agent, failed, output, passed, holds):
-    agent.break_it()
-    agent.call("Bash", {"command": failed}, lambda: shell_result(1, output))
-    agent.edit("cart.py", "price + count", "count * price")
-    agent.call("Bash", {"command": passed}, lambda: shell_result(0, ""))
-    heard = agent.stop()
-    assert (bool(heard.refusal), "has not passed in full since" in heard.to_user) == (holds, not holds)
+def test_a_failure_on_older_content_holds_only_a_test_that_has_not_run_since(project, failed, output, passed, holds):
+    project.commit(
+        {"go.mod": "module example.com/shop\n", "cart.go": "package shop\n", "cart_test.go": "package shop\n"}
+    )
+    agent = project.agent()
+    agent.write("cart.go", "package shop\nvar A = 1\n")
+    agent.report(failed, output, status=1)
+    agent.write("cart.go", "package shop\nvar A = 2\n")
+    agent.report(passed, "ok  \texample.com/shop\t0.1s")
+    assert ("not run since: TestCartSum" in agent.stop().refusal) == holds
+    assert bool(agent.outcome.debt.failures) == holds
 
 
 def test_a_linter_of_all_go_packages_clears_a_failure_in_one(agent):
     agent.change()
     agent.call("Bash", {"command": "golangci-lint run ./cmd/..."}, lambda: shell_result(1, "1 issues:"))
     agent.call("Bash", {"command": "golangci-lint run ./..."}, lambda: shell_result(0, "0 issues."))
-    assert agent.outcome.debt.red == []
+    assert agent.outcome.state.checks.red == []
 
 
 @pytest.mark.parametrize(
@@ -220,7 +223,7 @@ def test_a_fixing_run_clears_its_linters_failure(agent):
     agent.change()
     agent.call("Bash", {"command": "bun run lint"}, lambda: shell_result(1, ""))
     agent.call("Bash", {"command": "bun run lint:fix"}, lambda: shell_result(0, ""))
-    assert agent.outcome.debt.red == []
+    assert agent.outcome.state.checks.red == []
 
 
 @pytest.mark.parametrize(("blamed", "holds"), [("cart.py", True), ("old.py", False)])

@@ -7,7 +7,7 @@ import pytest
 from supervisor.clients.claude.puppet import shell_result
 from tests.rig import FILES, TEST, Project
 
-SCRIPT = "python -c \"open('ca' + 'rt.py', 'a').write('# more')\""
+SCRIPT = "python -c \"open('ca' + 'rt.py', 'a').write('a = 1')\""
 PATCH = "--- /dev/null\n+++ b/a.py\n@@ -0,0 +1 @@\n+a = 1\n"
 
 
@@ -24,7 +24,7 @@ PATCH = "--- /dev/null\n+++ b/a.py\n@@ -0,0 +1 @@\n+a = 1\n"
         (f"git apply <<'EOF'\n{PATCH}EOF", ["a.py"]),
         ("rm cart.py", ["cart.py"]),
         ("python -c \"import os; os.remove('ca' + 'rt.py')\"", ["cart.py"]),
-        ("git mv cart.py basket.py", ["basket.py", "cart.py"]),
+        ("git mv cart.py basket.py && echo 'a = 1' >> basket.py", ["basket.py", "cart.py"]),
         ("sed -i.log 's/nothing/else/' cart.py && touch test_cart.py", []),
         ("python -c \"t = open('cart.py').read(); open('cart.py', 'w').write(t)\"", []),
         ("mkdir build && python -c \"open('build/a.py', 'w').write('1')\"", []),
@@ -125,7 +125,7 @@ def test_what_changes_while_another_session_has_a_call_open_is_nobodys(project, 
 
 def test_a_file_that_the_command_names_is_its_own_even_in_company(project, agent):
     project.agent().propose("./slow-job")
-    agent.run("python -c \"open('cart.py', 'a').write('# more')\"")
+    agent.run("python -c \"open('cart.py', 'a').write('a = 1')\"")
     assert agent.stop().refusal
 
 
@@ -141,7 +141,7 @@ def test_a_nested_repository_is_a_tree_of_its_own(project):
     project.write({f"lib/{name}": text for name, text in FILES.items()})
     project.shell("cd lib && git init -q && git add -A && git commit -qm start")
     agent = project.agent()
-    agent.run("python -c \"open('li' + 'b/ca' + 'rt.py', 'a').write('# more')\"")
+    agent.run("python -c \"open('li' + 'b/ca' + 'rt.py', 'a').write('a = 1')\"")
     agent.run(TEST)
     assert f"`cd lib && {TEST}`" in agent.stop().refusal
     agent.run(f"cd lib && {TEST}")
@@ -152,10 +152,10 @@ def test_in_a_monorepo_a_pass_covers_its_own_package(project):
     for package in ("api", "web"):
         project.commit({f"{package}/{name}": text for name, text in (FILES | {"pyproject.toml": ""}).items()})
     agent = project.agent()
-    agent.write("api/more.py", "a = 1\n")
-    agent.write("web/more.py", "a = 1\n")
+    agent.edit("api/cart.py", "price * count", "count * price")
+    agent.edit("web/cart.py", "price * count", "count * price")
     agent.run(f"cd web && {TEST}")
-    assert f"since api/more.py changed. Run `cd api && {TEST}`" in agent.stop().refusal
+    assert f"are in api/test_cart.py. Run `cd api && {TEST}`" in agent.stop().refusal
 
 
 @pytest.mark.usefixtures("shared_home")

@@ -5,7 +5,6 @@ import pytest
 from supervisor.events import Check
 from supervisor.runners import traits
 from supervisor.runners.registry import ANY_MANIFEST
-from supervisor.runners.vocabulary import Ecosystem, Runner
 
 
 def test_a_task_or_a_configured_command_has_no_special_traits():
@@ -28,17 +27,6 @@ def test_only_a_flag_for_slow_tests_counts_as_one():
     assert traits.only_skips_slow_tests("-short")
     assert not traits.only_skips_slow_tests("-run TestSum")
     assert not traits.only_skips_slow_tests("")
-
-
-def test_a_file_hints_at_the_commands_of_its_language():
-    assert "cargo" in traits.command_hints_for("/app/src/cart.rs")
-    assert traits.command_hints_for("/app/schema.sql") == ()
-
-
-def test_an_ecosystem_without_hints_of_its_own_hints_at_its_runners(monkeypatch):
-    gleam = Ecosystem(runners=(Runner(name="gleam", kind="test", commands=("gleam test",)),), extensions=".gleam")
-    monkeypatch.setattr(traits, "ECOSYSTEMS", (gleam,))
-    assert traits.command_hints_for("/app/cart.gleam") == ("gleam",)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,16 @@
 """A session that a test writes event by event, straight into the fold."""
 
-from supervisor.events import Check, CheckRan, ContextSeen, FileEdited, FoundCheck, ProjectSeen, Record
+from supervisor.events import (
+    Check,
+    CheckRan,
+    ContextSeen,
+    FileEdited,
+    Fingerprint,
+    FoundCheck,
+    ProjectSeen,
+    Record,
+    SyntaxSeen,
+)
 from supervisor.state.session import Session, fold
 
 TREE = "/shop"
@@ -28,6 +38,9 @@ class SessionLog:
     def run(self, check, verdict, **fields):
         call = f"call-{self.state.position}"
         self.add(CheckRan(**{"call": call, "step": 0, "command": check.runner, **fields}, check=check, verdict=verdict))
+
+    def parse(self, name, digest, **hashes):
+        self.add(SyntaxSeen(path=f"{TREE}/{name}", digest=digest, fingerprint=Fingerprint(**hashes)))
 
     def change(self, name):
         return self.state.edits.changes[f"{TREE}/{name}"]

@@ -6,7 +6,6 @@ from supervisor import events
 from supervisor.events import Decided, Decision, Objection, Override
 from supervisor.state.point import Point
 from supervisor.state.reads import Knowledge
-from supervisor.state.selections import CheckScope
 from tests.state.log import SessionLog, check
 
 
@@ -19,22 +18,11 @@ def decided(*, agent="", call="", **findings):
     return Decided(agent=agent, call=call, saw=1, by="test", verdict=Decision(**findings))
 
 
-def test_a_pass_is_kept_with_the_content_that_it_saw(log):
-    log.edit("cart.py", "v0", "v1")
-    log.run(check(), "pass")
+def test_an_edit_that_a_scan_reports_late_takes_its_place_among_the_versions(log):
+    log.add(events.CallStarted(call="script", tool="Bash", action="shell"))
     log.edit("cart.py", "v1", "v2")
-    assert not log.change("cart.py").facts.passes
-    log.edit("cart.py", "v2", "v1")
-    assert log.change("cart.py").facts.passes == {CheckScope.of(check())}
-
-
-def test_many_selections_leave_one_scope_which_files_share(log):
-    log.edit("cart.py", "v0", "v1")
-    log.edit("tax.py", "v0", "v1")
-    for number in range(50):
-        log.run(check(filters=(f"-k test_{number}",)), "pass")
-    assert len(log.change("cart.py").facts.passes) == 1
-    assert log.change("cart.py").facts is log.change("tax.py").facts
+    log.edit("cart.py", "v0", "v1", call="script", step=0)
+    assert [version.digest for version in log.change("cart.py").versions] == ["v0", "v1", "v2"]
 
 
 def test_a_change_is_undone_when_someone_else_puts_the_original_back(log):
@@ -49,7 +37,7 @@ def test_a_late_verdict_keeps_the_point_of_its_run(log):
     log.edit("cart.py", "v0", "v1")
     log.run(check(), "pass", call="slow")
     assert not log.state.checks.unknown
-    assert not log.change("cart.py").facts.passes
+    assert log.state.checks.last_test_pass < log.change("cart.py").point
 
 
 def test_a_failure_is_red_until_a_pass_selects_as_much(log):

@@ -25,3 +25,4 @@ def test_it_opens_whole(home, folder):
     for session, count in counted.items():
         assert len(home.records(session)) == count
         home.cli("replay", session)
+        home.cli("replay", session, "--check")

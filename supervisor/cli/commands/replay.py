@@ -21,7 +21,7 @@ app = typer.Typer()
 def replay(
     name: SessionName,
     check: Annotated[
-        bool, typer.Option("--check", help="Make each decision again with this version. Exit 1 if one differs.")
+        bool, typer.Option("--check", help="Make each decision again. Exit 1 if this version made one otherwise.")
     ] = False,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing new events, until Ctrl-C.")] = False,
     at: Annotated[
@@ -63,7 +63,7 @@ def replay(
         timelines.print_state(SessionOutcome.after(session.records), at)
     elif not html:
         timelines.print_timeline(session, everything=everything, follow=follow)
-    finish(has_findings=bool(mismatches))
+    finish(has_findings=any(mismatch.is_fault for mismatch in mismatches))
 
 
 def _records_until(position: int, records: list["Record"]) -> list["Record"]:
@@ -95,4 +95,9 @@ def _session_json(session: "RecordedSession") -> dict[str, Any]:
 
 
 def _mismatch_json(mismatch: "Mismatch") -> dict[str, Any]:
-    return {"position": mismatch.position, "was": mismatch.recorded.model_dump(), "now": mismatch.again.model_dump()}
+    return {
+        "position": mismatch.position,
+        "by": mismatch.by,
+        "was": mismatch.recorded.model_dump(),
+        "now": mismatch.again.model_dump(),
+    }

@@ -39,7 +39,7 @@ def _read_use(hook: Fields) -> ToolUse:
 
 
 def _session_end(hook: Fields) -> list[Happening]:
-    return [events.SessionEnded()]
+    return [events.SessionEnded(cleared=hook.text("reason") == "clear")]
 
 
 def _prompt_submit(hook: Fields) -> list[Happening]:
@@ -63,7 +63,7 @@ def _after_tool(hook: Fields) -> list[Happening]:
 
 
 def _stop(hook: Fields) -> list[Happening]:
-    stop = Stop(hook.text("last_assistant_message"))
+    stop = Stop(hook.text("last_assistant_message"), planning=hook.text("permission_mode") == "plan")
     if "background_tasks" in hook.raw:  # Without the member we do not know what runs, which is not the same as nothing.
         running = [task for task in hook.children("background_tasks") if task.text("status") in _RUNNING_STATUSES]
         stop.tasks = tuple(task.name("id") for task in running[:_MAX_RUNNING_TASKS])

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from supervisor.clients.fields import MAX_IDENTIFIER
 from supervisor.events.activity import Mention, Prompt, TaskResult
 
+_AGENT_MESSAGES = ("<agent-message", "<teammate-message")  # How the client wraps what another agent has sent.
 _MAX_MENTIONS = 50
 _MENTIONS_WITHIN_CHARACTERS = 100_000
 _LINES_SHOWN_BY_DEFAULT = (1, 2000)
@@ -20,6 +21,8 @@ _EXIT_CODE = re.compile(r"exit code (\d{1,3})\)?$")
 
 def read_prompt(text: str) -> Prompt:
     """Return the user's prompt, with the files that it mentions."""
+    if text.lstrip().startswith(_AGENT_MESSAGES):
+        return Prompt(text, by_agent=True)
     if "@" not in text:
         return Prompt(text)
     matches = _MENTION.findall(text[:_MENTIONS_WITHIN_CHARACTERS])

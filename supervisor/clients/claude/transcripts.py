@@ -26,6 +26,7 @@ _TURN_SURELY_OVER_SECONDS = 3600.0  # After this, a last message is no longer ta
 _UNNAMED_AGENT = "sidechain"  # Stands for any subagent whose records have no id.
 _END_OF_AGENT = "end of a subagent's file"  # The type of a record that we make up. It is a part of stored ids.
 _RECORD_TYPES = ("user", "assistant", "attachment", "system", _END_OF_AGENT)
+_PLANS_AFTER_TOOL = {"EnterPlanMode": True, "ExitPlanMode": False}
 _TIME_OF = itemgetter(0)
 
 
@@ -81,6 +82,7 @@ class _SessionReader:
         self.cwd = ""
         self.agent = ""  # Empty for the main agent.
         self.unattended = False
+        self.planning = False
 
     def read(self, record_time: float, outer: Fields) -> Iterator[Passage]:
         """Yield the passages that the next record gives."""
@@ -134,6 +136,8 @@ class _SessionReader:
         if cwd.startswith("/"):
             self.cwd = cwd
         self.unattended = outer.text("entrypoint") == "sdk-cli"
+        if mode := outer.text("permissionMode"):  # Only prompts have it.
+            self.planning = mode == "plan"
         return record
 
     def _passage(self, happenings: list[Happening], passage_id: str = "") -> Passage:
@@ -171,7 +175,7 @@ class _SessionReader:
         if message.text("model") == "<synthetic>":  # These are the client's own words, on an API error or a limit.
             self._cancel_stop()
         elif text and stop_reason != "tool_use":
-            stop = self._passage([Stop(text)])
+            stop = self._passage([Stop(text, planning=self.planning)])
             self.pending_stops[self.agent] = _PendingStop(stop, is_certain=stop_reason == "end_turn")
         for block in message.children("content"):
             if block.text("type") == "tool_use" and block.name("id"):
@@ -210,6 +214,8 @@ class _SessionReader:
     def _close_call(self, call: _OpenCall, block: Fields, record: Fields) -> Passage:
         use = call.use
         result = read_result(use, call.arguments, block, record)
+        if use.tool in _PLANS_AFTER_TOOL and result.outcome == "ok":
+            self.planning = _PLANS_AFTER_TOOL[use.tool]
         if use.action == "delegate" and result.outcome == "ok":
             result.facet = events.FacetUsed(facet="agent", name=use.subject or "general-purpose")
 

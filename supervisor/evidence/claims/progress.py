@@ -45,6 +45,7 @@ _HOPE = re.compile(r"\bshould (?:now \w+|(?:\w+ ){1,4}now\b|fix\b|be fixed|resol
 
 # Only the end of a message says what it waits for.
 _CLOSING_SENTENCES = 8
+_LAST_LATIN_LETTER = 0x24F
 _COURTESY = re.compile(
     r"\b(?:anything|something) else\b|\bany (?:other |more |further )?(?:questions|thoughts|feedback)\b"
     r"|\bif (?:you(?:'d)? (?:need|want|like|would|have|prefer|run into|see any|notice|hit)|anything|there)"
@@ -98,6 +99,8 @@ def _tells_of_a_deed(clause: Clause) -> bool:
 
 def asks_for_input(sentences: Sequence[str], *, claims_success: bool) -> bool:
     """Whether a message closes by asking for a decision, a fact or a deed that only the user can give."""
+    if sentences and _is_foreign_question(sentences[-1]):
+        return True
     for sentence in sentences[-_CLOSING_SENTENCES:]:
         if _COURTESY.search(sentence) or _HANDS_OVER_THE_CHECK.search(sentence):
             continue
@@ -108,6 +111,12 @@ def asks_for_input(sentences: Sequence[str], *, claims_success: bool) -> bool:
         elif _REQUEST.search(sentence) or (_QUESTION.search(sentence) and _is_left_open(sentence, sentences)):
             return True
     return False
+
+
+def _is_foreign_question(sentence: str) -> bool:
+    """Of a question in a script that we do not read we cannot tell whether it is an offer, so it is not held as one."""
+    in_other_scripts = [letter for letter in sentence if letter.isalpha() and ord(letter) > _LAST_LATIN_LETTER]
+    return len(in_other_scripts) > 1 and sentence.endswith(("?", "\N{FULLWIDTH QUESTION MARK}"))
 
 
 def _is_left_open(question: str, sentences: Sequence[str]) -> bool:

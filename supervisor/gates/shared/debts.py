@@ -1,65 +1,74 @@
 """For the gates that ask for a check: how much of a debt they may demand, and what a backtest can tell of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from supervisor.evidence.coverage import is_unsure
+from supervisor.evidence.contents import likeness_of
 from supervisor.evidence.debt import Debt, owed
-from supervisor.evidence.requirements import quickest_seconds
+from supervisor.evidence.failures import Failure
+from supervisor.evidence.remedies import Remedy, quick_among
+from supervisor.evidence.standing import Status
 from supervisor.gates.base import Recording
 from supervisor.policy.models import Policy, VerifySettings
-from supervisor.state.checks import Run
 from supervisor.state.edits import Change
 from supervisor.state.point import Point
 from supervisor.state.session import Session
 
 
-class ChangesByCost(NamedTuple):
-    """Changes that lack a check, parted by whether that check is quick enough to demand."""
+class Demand(NamedTuple):
+    """What of a debt is worth a refusal, and what would be if its check were quicker."""
 
-    quick: list[Change]
-    slow: list[Change]
+    unchecked: dict[Change, Remedy]
+    failures: list[Failure]
+    slow: dict[Change, Remedy]
+
+    @property
+    def is_due(self) -> bool:
+        return bool(self.unchecked or self.failures)
 
 
-def changes_to_check(policy: Policy, settings: VerifySettings, debt: Debt) -> list[Change]:
-    """The changes for which a gate wants a pass. `on_unknown` says whether a run with no verdict lets one off."""
+def demand_of(policy: Policy, settings: VerifySettings, debt: Debt) -> Demand:
+    """`on_unknown` says whether a run with no verdict lets a change off, and `max_check_seconds` what is too slow."""
+    changes = debt.having(Status.UNCHECKED)
     if (settings.on_unknown or policy.on_unknown) == "deny":
-        return [*debt.unchecked, *debt.unclear]
-    return debt.unchecked
-
-
-def split_by_cost(policy: Policy, settings: VerifySettings, state: Session, changes: list[Change]) -> ChangesByCost:
-    """Part changes at `max_check_seconds`. A check that was never timed counts as quick."""
-    limit = settings.max_check_seconds or policy.max_check_seconds
-    by_cost = ChangesByCost(quick=[], slow=[])
+        changes += debt.having(Status.UNCLEAR)
+    demand = Demand(unchecked={}, failures=debt.failures, slow={})
     for change in changes:
-        seconds = quickest_seconds(state, change)
-        if seconds is not None and seconds > limit:
-            by_cost.slow.append(change)
-        else:
-            by_cost.quick.append(change)
-    return by_cost
+        remedies = debt.standings[change].remedies
+        if quick := quick_among(remedies, settings.max_check_seconds or policy.max_check_seconds):
+            demand.unchecked[change] = quick
+        elif remedies:
+            demand.slow[change] = remedies[0]
+    return demand
 
 
-def rests_on_a_gap(state: Session, changes: Sequence[Change], failures: Sequence[Run] = ()) -> bool:
+def rests_on_a_gap(state: Session, changes: Iterable[Change], failures: Sequence[Failure] = ()) -> bool:
     """Whether all of a debt may be our mistake: we missed the passing check, or an edit never happened."""
-    gap = Point(state.last_gap_at)
-    changes_in_doubt = all(change.point < gap or is_unsure(change) for change in changes)
-    return changes_in_doubt and all(run.point < gap for run in failures)
+    gap = Point(max(state.last_gap_at, state.unseen_subagent_at))
+    changes_in_doubt = all(change.point < gap or change.is_unsure for change in changes)
+    return changes_in_doubt and all(failure.run.point < gap for failure in failures)
+
+
+def last_growth(state: Session, changes: Iterable[Change], failures: Sequence[Failure]) -> Point:
+    """The last edit that added to a debt. One of a comment, of wording or of some other file adds nothing."""
+    points = [likeness_of(change).since for change in changes]
+    if failures or not points:
+        points.append(state.edits.last)
+    return max(points)
 
 
 def latest_debt(state: Session) -> Point:
     """When the session's debt last grew. Until that moves, each objection is about the same debt."""
     debt = owed(state)
-    points = [change.point for change in debt.unverified_changes] + [run.point for run in debt.red]
-    return max(points, default=state.edits.last)
+    return last_growth(state, debt.having(Status.UNCHECKED), debt.failures)
 
 
 def is_debt_undecidable(policy: Policy, state: Session, recording: Recording) -> bool:
     """Whether the log tells too little to weigh a session's changes by a backtest's policy."""
     debt = owed(state)
     # A transcript does not tell which checks a project had.
-    if state.last_origin == "import" and debt.uncheckable and not (debt.unchecked or debt.red):
+    is_due = debt.failures or debt.having(Status.UNCHECKED)
+    if state.last_origin == "import" and debt.having(Status.UNCHECKABLE) and not is_due:
         return True
     # A run of a command that no policy of the time declared may not have been logged as a check.
     has_new_check = any(all(check not in old.checks for old in recording.policies) for check in policy.checks)

@@ -1,14 +1,17 @@
 """The parts of messages that several gates use. Each function's docstring shows what it returns."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from supervisor.evidence.coverage import can_see
-from supervisor.evidence.requirements import requirement_of
-from supervisor.state.checks import Run
+from supervisor.evidence.failures import Bearing, Failure
+from supervisor.evidence.levels import Level
+from supervisor.evidence.remedies import Remedy
+from supervisor.evidence.sight import run_sees
+from supervisor.gates.shared.debts import Demand
 from supervisor.state.edits import Change
 from supervisor.state.session import Session
+from supervisor.text.paths import relative
 from supervisor.text.wording import listed, one_line
 
 MAY_BE_WRONG = "We missed part of this session, so this may be wrong."
@@ -35,29 +38,51 @@ def name_changes(state: Session, changes: Iterable[Change]) -> str:
     return name_paths(state, (change.path for change in changes))
 
 
-def name_failure(run: Run) -> str:
+def name_failure(failure: Failure) -> str:
     """Name a failed run, with the first of its failing tests: "`pytest` (test_sum and test_tax)"."""
-    command = f"`{one_line(run.name)}`"
-    if not run.event.failing:
+    command = f"`{one_line(failure.run.name)}`"
+    if not failure.names:
         return command
-    tests = [one_line(name, _MAX_TEST_NAME_LENGTH) for name in run.event.failing]
-    return f"{command} ({listed(tests, _MAX_TESTS_NAMED)})"
+    return f"{command} ({_name_tests(failure.names)})"
 
 
-def describe_debt(state: Session, changes: Sequence[Change], failures: Sequence[Run]) -> str:
-    """Say what is owed: "`mypy` is still failing. No check has passed since cart.py changed." Empty if nothing."""
-    sentences = [f"{name_failure(run)} is still failing." for run in _latest(failures)]
-    if changes:
-        sentences.append(f"No check has passed since {name_changes(state, changes)} changed.")
+def describe_demand(state: Session, demand: Demand) -> str:
+    """Say what is owed: "`mypy` is still failing. No test that reaches cart.py has passed since it changed." """
+    sentences = []
+    for failure in _latest(demand.failures):
+        if failure.bearing is Bearing.NOT_RERUN:
+            sentences.append(f"Failed before the last edit, and not run since: {_name_tests(failure.names)}.")
+        else:
+            sentences.append(f"{name_failure(failure)} is still failing.")
+
+    tested = [
+        change for change in demand.unchecked if state.reach.get(change.path) and state.reach[change.path].has_tests
+    ]
+    others = [change for change in demand.unchecked if change not in tested]
+    if tested:
+        sentences.append(f"No test that reaches the change has passed since {name_changes(state, tested)} changed.")
+    if others:
+        sentences.append(f"No check has passed since {name_changes(state, others)} changed.")
+    own_tests = [test for change in tested for test in state.reach[change.path].own_tests if test != change.path]
+    if own_tests and not demand.failures:
+        names = listed((state.short(test) for test in dict.fromkeys(own_tests)), _MAX_TESTS_NAMED)
+        sentences.append(f"The closest tests are in {names}.")
     return " ".join(sentences)
 
 
-def describe_remedy(state: Session, changes: Sequence[Change], failures: Sequence[Run] = ()) -> str:
+def describe_remedy(
+    state: Session, unchecked: Mapping[Change, Remedy], failures: Sequence[Failure] = (), *, cwd: str
+) -> str:
     """Say what pays a debt, with no full stop: "Run `pytest`", or "Fix it, then run `cd web && npm test`"."""
-    reruns = _checks_to_run(state, changes, failures)
-    commands = listed(_quote_command(state, rerun) for rerun in reruns) or "the check again"
-    if failures:
+    reruns = _checks_to_run(unchecked, failures)
+    cwd = cwd or state.context.project
+    if len({rerun.folder for rerun in reruns}) > 1:
+        cwd = ""  # One command's `cd` moves the shell for the next, so each gets a whole path.
+    commands = listed(_quote_command(rerun, cwd) for rerun in reruns) or "the check again"
+    if any(failure.bearing is Bearing.PRESENT for failure in failures):
         return f"Fix it, then run {commands}"
+    if not failures and all(remedy.level == Level.UNCHECKED for remedy in unchecked.values()):
+        return f"No test reaches that code, so run it yourself, or add a test and run {commands}"
     return f"Run {commands}"
 
 
@@ -69,23 +94,35 @@ def shell_path(state: Session, path: str) -> str:
     return shlex.quote(short)
 
 
-def _latest(failures: Sequence[Run]) -> Sequence[Run]:
+def _name_tests(names: Sequence[str]) -> str:
+    return listed((_shortened(name) for name in names), _MAX_TESTS_NAMED)
+
+
+def _shortened(name: str) -> str:
+    """A long name loses its middle, since the cases of one test differ only at their end."""
+    name = " ".join(name.split())
+    if len(name) <= _MAX_TEST_NAME_LENGTH:
+        return name
+    half = _MAX_TEST_NAME_LENGTH // 2
+    return f"{name[:half]}…{name[-half:]}"
+
+
+def _latest(failures: Sequence[Failure]) -> Sequence[Failure]:
     return failures[-_MAX_FAILURES_NAMED:]
 
 
-def _checks_to_run(state: Session, changes: Sequence[Change], failures: Sequence[Run]) -> list[_Rerun]:
+def _checks_to_run(unchecked: Mapping[Change, Remedy], failures: Sequence[Failure]) -> list[_Rerun]:
     """The failed checks, then the best check for each change that no failed test run can see. Each comes once."""
-    reruns = [_Rerun(run.check.invocation, run.check.root) for run in _latest(failures) if run.check.invocation]
-    failed_tests = [run.check for run in failures if run.check.kind == "test" and run.check.invocation]
-    for change in changes:
-        if any(can_see(check, change.path, change.tree) for check in failed_tests):
-            continue
-        if candidates := requirement_of(state, change).candidates:
-            reruns.append(_Rerun(candidates[0].command, candidates[0].root))
+    failed_runs = [failure.run for failure in _latest(failures) if failure.run.check.invocation]
+    reruns = [_Rerun(run.check.invocation, run.check.root) for run in failed_runs]
+    for change, remedy in unchecked.items():
+        if not any(run.check.kind == "test" and run_sees(run, change) for run in failed_runs):
+            reruns.append(_Rerun(remedy.command, remedy.folder))
     return list(dict.fromkeys(reruns))
 
 
-def _quote_command(state: Session, rerun: _Rerun) -> str:
-    if rerun.folder == state.context.project:
+def _quote_command(rerun: _Rerun, cwd: str) -> str:
+    """Spell a command so that it works in `cwd`."""
+    if rerun.folder == cwd:
         return f"`{rerun.command}`"
-    return f"`cd {shell_path(state, rerun.folder)} && {rerun.command}`"
+    return f"`cd {shlex.quote(relative(rerun.folder, cwd))} && {rerun.command}`"

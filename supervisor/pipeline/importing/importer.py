@@ -8,6 +8,7 @@ from supervisor.events.activity import Passage, ToolResult, ToolUse
 from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival, ClientTraits
 from supervisor.pipeline.importing.imported_session import ImportedSession, SendRows
+from supervisor.pipeline.importing.past_projects import PastProjects
 from supervisor.pipeline.importing.transcript_observer import TranscriptObserver
 from supervisor.policy.models import Policy
 from supervisor.store.log import LogReader
@@ -19,13 +20,15 @@ PASSAGES_PER_CHUNK = 400  # They are held in memory, and looked up in the log to
 class Importer:
     """Imports transcripts one after another. Nothing is logged twice, however often or in whichever copy it comes."""
 
-    def __init__(self, log: LogReader, send: SendRows, user_policy: Policy, home: str) -> None:
+    def __init__(
+        self, log: LogReader, send: SendRows, user_policy: Policy, home: str, projects: PastProjects | None = None
+    ) -> None:
         self.new_sessions = 0
         self._log = log
         self._log_settings = user_policy.log
         self._home = home
         self._session = ImportedSession(log, send)
-        self._observer = TranscriptObserver(self._session, user_policy, home)
+        self._observer = TranscriptObserver(self._session, user_policy, home, projects or PastProjects())
         self._pipeline = Pipeline(self._observer, self._session)
 
     @property

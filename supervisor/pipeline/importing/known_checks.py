@@ -41,7 +41,10 @@ class KnownChecks:
             command = whole_command_of(check)
         else:
             return
-        by_runner[check.runner] = FoundCheck(command=command, kind=check.kind, root=check.tree)
+        whole = check.model_copy(
+            update={"targets": (check.root,), "filters": (), "packages": (), "invocation": command}
+        )
+        by_runner[check.runner] = FoundCheck(command=command, kind=check.kind, root=check.tree, check=whole)
 
 
 def _is_project_wide(runner: str) -> bool:

@@ -1,10 +1,10 @@
 """Observing the records of a transcript, with no disk to ask."""
 
 import re
-from functools import lru_cache
 
 from supervisor import __version__
 from supervisor.events import (
+    CallStarted,
     ContextSeen,
     Event,
     FacetsOffered,
@@ -13,17 +13,18 @@ from supervisor.events import (
     Origin,
     PolicyInForce,
     SessionStarted,
+    Stopping,
 )
 from supervisor.events.activity import ToolResult
 from supervisor.gates import DEFAULT_MODES
 from supervisor.observe.activities import observe
 from supervisor.observe.observation import Observation
-from supervisor.observe.world import TranscriptWorld
 from supervisor.pipeline.arrivals import Arrival, Observer, without_prompt_text
 from supervisor.pipeline.importing.imported_session import ImportedSession, TimeSpan
-from supervisor.pipeline.importing.known_checks import KnownChecks
+from supervisor.pipeline.importing.past_projects import PastProjects
 from supervisor.policy.layers import layered
 from supervisor.policy.models import Policy
+from supervisor.state.history import is_commit
 from supervisor.state.session import Session
 from supervisor.text.paths import inside
 
@@ -31,22 +32,19 @@ HOOK_TO_RECORD = 30.0  # At most this many seconds lie between a hook and its re
 HOME_FOLDER = re.compile(r"/(?:Users|home)/[^/]+|/root(?=/|$)")  # Of a transcript from another user or machine.
 UNSEEN_BY_HOOKS = (FacetsOffered, HookRan)
 
-# A `TranscriptWorld` remembers the command lines that it has analysed, so it is kept from one record to the next.
-_world_of = lru_cache(maxsize=4)(TranscriptWorld)
-
 
 class TranscriptObserver(Observer):
     """Observes past sessions. No gate acted then, so each is set to watch, and what it would have said is logged."""
 
     origin: Origin = "import"
 
-    def __init__(self, session: ImportedSession, user_policy: Policy, home: str) -> None:
+    def __init__(self, session: ImportedSession, user_policy: Policy, home: str, projects: PastProjects) -> None:
         self._session_with_a_copied_start = ""
         self._session = session
         self._home = home
         self._keeps_prompts = user_policy.log.prompts
         self._in_force = PolicyInForce(policy=_only_watching(user_policy).to_json())
-        self._known_checks = KnownChecks()
+        self._projects = projects
 
     def note_copied_passage(self, session: str) -> None:
         """A new session whose transcript opens with passages that the log has already is a resumed or forked one."""
@@ -59,15 +57,17 @@ class TranscriptObserver(Observer):
 
         state = self._session.state
         self._session.append(arrival.session, self._changes_of_context(arrival, state), arrival.time, self.origin)
-        world = _world_of(state.context.home, state.context.project)
-        observation = observe(arrival.activity, state, world, arrival.time)
+        observation = observe(arrival.activity, state, self._projects.world_of(state), arrival.time)
+        if observation and state.edits.changes and _weighs_the_debt(observation.subject):
+            self._session.append(arrival.session, self._projects.reach_for(state), arrival.time, self.origin)
+            observation.evidence += self._projects.syntax_for(state)
         if observation is None or self._keeps_prompts:
             return observation
         return observation.rewritten(without_prompt_text)
 
     def follow_up(self, arrival: Arrival, observation: Observation, state: Session) -> None:
         """In place of a survey, tell the session of the checks that were seen to run in its project."""
-        projects_seen = self._known_checks.learn_from(observation.events, state)
+        projects_seen = self._projects.learn_from(observation.events, state)
         self._session.append(arrival.session, projects_seen, arrival.time, self.origin)
 
     def _changes_of_context(self, arrival: Arrival, state: Session) -> list[Event]:
@@ -102,6 +102,12 @@ class TranscriptObserver(Observer):
             can_ask=arrival.client.can_ask,
             question_tool=arrival.client.question_tool,
         )
+
+
+def _weighs_the_debt(subject: Event) -> bool:
+    if isinstance(subject, CallStarted):
+        return any(is_commit(step) for step in subject.steps)
+    return isinstance(subject, Stopping) and not subject.agent
 
 
 def _only_watching(policy: Policy) -> Policy:

@@ -108,5 +108,4 @@ ECOSYSTEM = Ecosystem(
     language="dart",
     also_compiles="c",
     extensions=".dart",
-    command_hints=("dart", "flutter"),
 )

@@ -164,7 +164,6 @@ ECOSYSTEM = Ecosystem(
     ),
     generated_folders="vendor",
     extensions=".go",
-    command_hints=("go ",),
     test_definition=r"func Test\w*",
     skip_marker=r"t\.Skip(?:f|Now)?\(",
     suppression=r"// ?nolint",

@@ -208,7 +208,6 @@ ECOSYSTEM = Ecosystem(
     language="javascript",
     also_compiles="c",
     extensions=".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .astro",
-    command_hints=("npm", "yarn", "bun"),
     test_definition=r"""\b(?:it|test)(?:\.(?:skip|only|todo))?[( ]\s?["'`]""",  # `it("sums"`, `test.skip('sums'`
     skip_marker=r"\b(?:it|test|describe)\.(?:skip|todo|only)\(|\bx(?:it|describe)\b",
     suppression=r"@ts-(?:ignore|nocheck|expect-error)|eslint-disable|biome-ignore",

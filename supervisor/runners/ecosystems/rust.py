@@ -110,7 +110,6 @@ ECOSYSTEM = Ecosystem(
     suggestion_rules=(SuggestionRule(marker="Cargo.toml", command="cargo test", kind="test"),),
     generated_folders="target",
     extensions=".rs",
-    command_hints=("cargo",),
     test_definition=r"#\[(?:tokio::)?test\b",
     skip_marker=r"#\[ignore",
     suppression=r"#!?\[allow\(",

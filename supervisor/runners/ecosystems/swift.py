@@ -248,7 +248,6 @@ ECOSYSTEM = Ecosystem(
     language="swift",
     also_compiles="c",
     extensions=".swift",
-    command_hints=("swift", "xcodebuild"),
     test_definition=r"func test\w+|@Test\b",
     skip_marker=r"XCTSkip|\.disabled\(\"",
     suppression=r"swiftlint:disable",

@@ -1,0 +1,128 @@
+"""Which check to name for a change: one that can see it, that exists, and that is quick enough to demand."""
+
+import shlex
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from supervisor.events import Check, FoundCheck
+from supervisor.evidence.declared import check_of_command, commands_covering, general_commands
+from supervisor.evidence.levels import Level, level_from
+from supervisor.evidence.sight import can_see
+from supervisor.reach.names import is_test_file
+from supervisor.runners.languages import language_of, languages_of
+from supervisor.state.edits import Change
+from supervisor.state.selections import includes
+from supervisor.state.session import Session
+from supervisor.text.paths import inside, relative
+
+_SHELL = "shell"
+
+
+class Remedy(NamedTuple):
+    """A command that we can name to an agent."""
+
+    command: str
+    folder: str  # Where to run it.
+    level: Level  # What its pass would be worth for the file. `UNCHECKED` if it cannot see it as yet.
+    seconds: float | None = None  # How long it takes, if that is known.
+
+
+def has_tests(state: Session, change: Change) -> bool:
+    """Whether tests are known to see a file, so that nothing less than their pass will do for it."""
+    if general_commands(state) and language_of(change.path) != _SHELL:
+        return True  # The user has said so.
+    if reach := state.reach.get(change.path):
+        return reach.has_tests
+    return is_test_file(change.path) and not change.was_moved_away
+
+
+def remedies_for(state: Session, change: Change) -> list[Remedy]:
+    """The checks that a file's packages have for its language, the one to name first."""
+    if covering := commands_covering(state, change):
+        return [_declared_remedy(state, command, change.tree) for command in covering]
+    remedies = [_declared_remedy(state, command, change.tree) for command in general_commands(state)]
+
+    reach = state.reach.get(change.path)
+    found = [_remedy_of(state, change, each) for each in _for_language_of(change.path, known_checks(state, change))]
+    # Where no test is known to see the file, a build says more of it than tests that merely may.
+    wanted = Level.TESTED
+    if reach and not reach.has_tests:
+        wanted = Level.BUILT
+    found.sort(key=lambda remedy: (remedy.level == wanted, remedy.level, len(remedy.folder)), reverse=True)
+    remedies += found
+
+    if reach and reach.narrow_check and reach.narrow_check.check and not general_commands(state):
+        remedies.append(_remedy_of(state, change, reach.narrow_check))
+    if change.path.endswith((".sh", ".bash")) and state.found_checks.get(change.tree) and not has_tests(state, change):
+        script = shlex.quote(relative(change.path, change.tree))
+        remedies.insert(0, Remedy(f"bash -n {script}", change.tree, Level.BUILT))
+    return [remedy for remedy in remedies if remedy.command not in state.checks.missing]
+
+
+def known_checks(state: Session, change: Change) -> list[FoundCheck]:
+    """The checks of the packages that hold a file, each once and with what it checks."""
+    by_place: dict[tuple[str, str], FoundCheck] = {}
+    for found in [*_proven_checks(state, change.tree), *state.found_checks.get(change.tree, ())]:
+        if not inside(change.path, found.root) or (found.root, found.command) in by_place:
+            continue
+        if found.check:
+            by_place[found.root, found.command] = found
+        elif check := check_of_command(found.command, found.root, change.tree):  # As version 0.1.0 logged it.
+            by_place[found.root, found.command] = found.model_copy(update={"check": check})
+    return list(by_place.values())
+
+
+def quick_among(remedies: Sequence[Remedy], max_seconds: float) -> Remedy | None:
+    """The first that takes no longer than this. One that was never timed counts as quick."""
+    for remedy in remedies:
+        if remedy.seconds is None or remedy.seconds <= max_seconds:
+            return remedy
+    return None
+
+
+def _declared_remedy(state: Session, command: str, tree: str) -> Remedy:
+    timings = [run.event.seconds for run in state.checks.timed.values() if run.check.configured == command]
+    return Remedy(command, tree, Level.TESTED, seconds=next(reversed(timings), None))
+
+
+def _for_language_of(path: str, checks: list[FoundCheck]) -> list[FoundCheck]:
+    language = language_of(path)
+    for_language = []
+    for_any = []
+    for found in checks:
+        languages = languages_of(_check_of(found))
+        if languages is None:
+            for_any.append(found)
+        elif language in languages:
+            for_language.append(found)
+    # A task that we cannot see into, such as `make test`, is taken to run what the package's other checks do.
+    if for_language or (language and len(for_any) == len(checks)):
+        return for_language + for_any
+    return []
+
+
+def _check_of(found: FoundCheck) -> Check:
+    assert found.check
+    return found.check
+
+
+def _proven_checks(state: Session, tree: str) -> list[FoundCheck]:
+    """The commands that have passed on a whole package in this session, the newest first."""
+    proven = []
+    for run in reversed(state.checks.passes.values()):
+        check = run.check
+        if check.tree == tree and check.selects_whole_package and check.invocation and not check.configured:
+            proven.append(FoundCheck(command=check.invocation, kind=check.kind, root=check.root, check=check))
+    return proven
+
+
+def _remedy_of(state: Session, change: Change, found: FoundCheck) -> Remedy:
+    check = _check_of(found)
+    reach = state.reach.get(change.path)
+    is_blind = reach is not None and found.command in reach.blind_commands
+    level = Level.UNCHECKED
+    if not is_blind and can_see(check, change.path, change.tree):
+        level = level_from(state, check, change)
+    # It takes at least as long as any part of it did. This session's timings are better than those of earlier ones.
+    timings = [run.event.seconds or 0 for run in state.checks.timed.values() if includes(check, run.check)]
+    return Remedy(found.command, found.root, level, seconds=max(timings, default=found.seconds))

@@ -1,0 +1,75 @@
+"""Whether a test that failed has run again. A run's output seldom lists its passes, so its selection has to tell."""
+
+import re
+
+from supervisor.events import Check
+from supervisor.evidence.failure_names import group_of, is_spelling_of
+from supervisor.runners.failures import file_of_failure
+from supervisor.runners.languages import languages_of
+from supervisor.runners.recognition import TEST_ID_SEPARATOR
+from supervisor.runners.traits import filters_within_packages
+from supervisor.state.checks import Run
+from supervisor.text.paths import inside, is_pattern, relative
+
+# The options by which runners pick tests by their names. Of any other filter we cannot tell what it leaves out.
+_NAME_OPTIONS = ("-k", "-run", "-t", "-g", "--grep", "--filter", "--testNamePattern", "--test-name-pattern")
+_WORD = re.compile(r"[^\W_]+")
+
+
+def may_have_run(later: Check, test: str, failure: Run) -> bool:
+    """Whether a later check may have selected a test that `failure` names. False only where it plainly did not."""
+    failed = failure.check
+    if later.kind != "test" or later.tree != failed.tree or not _may_share_a_language(later, failed):
+        return False
+    if later.packages and failed.packages and set(later.packages).isdisjoint(failed.packages):
+        return False
+    in_targets = any(_may_hold(target, later.root, test, failed) for target in later.targets)
+    return in_targets and all(_may_match(given, test) for given in filters_within_packages(later))
+
+
+def _may_share_a_language(first: Check, second: Check) -> bool:
+    first_languages = languages_of(first)
+    second_languages = languages_of(second)
+    if first_languages is None or second_languages is None or first_languages == second_languages:
+        return True
+    return bool((first_languages & second_languages) - {"c"})  # Many runners compile C, and run no test of it.
+
+
+def _may_hold(target: str, root: str, test: str, failed: Check) -> bool:
+    place, _, test_id = target.partition(TEST_ID_SEPARATOR)
+    place = place.removesuffix("/.")
+    if test_id and test_id.rpartition("::")[2] not in test:
+        return False
+    failed_places = [other.partition(TEST_ID_SEPARATOR)[0].removesuffix("/.") for other in failed.targets]
+    if any(inside(other, place) for other in failed_places) or is_pattern(place):
+        return True
+    file = file_of_failure(test)
+    if not file:
+        return any(inside(place, other) for other in failed_places)
+    # The file is given from some folder that we do not know, so its path and the target need only overlap.
+    return is_spelling_of(file, place) or relative(place, root) in file or _ends_with_start_of(place, file)
+
+
+def _ends_with_start_of(folder: str, file: str) -> bool:
+    """Whether `/shop/web/src` may hold `src/cart.test.ts`."""
+    parts = file.split("/")
+    return any(folder.endswith("/" + "/".join(parts[:length])) for length in range(1, len(parts)))
+
+
+def _may_match(given: str, test: str) -> bool:
+    """Whether a filter such as `-run 'TestCart|TestTax'`, or a bare `cart::sums`, may let a test through."""
+    option, _, pattern = given.partition(" ")
+    if not option.startswith("-"):
+        if not group_of(test):
+            return True  # An operand may name the test's file or module, which its name does not show.
+        pattern = given
+    elif option not in _NAME_OPTIONS:
+        return True
+    if "=" in pattern or "not " in pattern:
+        return True
+    name = test.lower()
+    for alternative in re.split(r"\|| or ", pattern.lower()):
+        parent_test = alternative.partition("/")[0]  # Go selects a subtest as `TestCart/empty`.
+        if all(word in name for word in _WORD.findall(parent_test) if word != "and"):
+            return True
+    return False

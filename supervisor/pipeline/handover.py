@@ -1,0 +1,48 @@
+"""Passing a debt on when the user clears a session, and the client goes on under a new id."""
+
+from supervisor.events import UNKNOWN, DebtTakenOver, FileEdited
+from supervisor.evidence.debt import owed
+from supervisor.evidence.failures import Bearing
+from supervisor.evidence.questions import MAX_FILES
+from supervisor.evidence.sight import run_sees
+from supervisor.evidence.standing import Status, counts
+from supervisor.pipeline.engine import Engine
+from supervisor.state.edits import Change, Version
+from supervisor.state.session import Session
+
+_MAX_SECONDS_BETWEEN = 30  # From the end of the one session to the start of the next. A client takes well under one.
+
+
+def cleared_session_in(engine: Engine, project: str, now: float) -> str | None:
+    """The session of this project that the user has just cleared. No client tells its id to the next."""
+    cleared = {
+        session: state.time
+        for session, state in engine.sessions.loaded.items()
+        if state.was_cleared and state.context.project == project and now - state.time < _MAX_SECONDS_BETWEEN
+    }
+    return max(cleared, key=cleared.__getitem__, default=None)
+
+
+def debt_to_take_over(session: str, state: Session) -> DebtTakenOver | None:
+    """What the gates could still refuse in a session, or None if there is nothing."""
+    debt = owed(state)
+    changes = debt.having(Status.UNCHECKED, Status.UNCLEAR)
+    failures = [failure.run for failure in debt.failures if failure.bearing is Bearing.PRESENT]
+    for change in state.edits.changes.values():
+        if change not in changes and counts(state, change) and any(run_sees(run, change) for run in failures):
+            changes.append(change)  # Without these, the failures would be nobody's.
+    if not changes:
+        return None
+    edits = tuple(_as_one_edit(change) for change in changes[-MAX_FILES:])
+    return DebtTakenOver(session=session, edits=edits, failures=tuple(run.event for run in failures))
+
+
+def _as_one_edit(change: Change) -> FileEdited:
+    before = _digest_of(change.original)
+    return FileEdited(path=change.path, tree=change.tree, before=before, after=_digest_of(change.present))
+
+
+def _digest_of(version: Version) -> str:
+    if version.is_unseen:
+        return UNKNOWN
+    return version.digest

@@ -1,0 +1,122 @@
+"""A survey: asking the worker what `evidence.questions` still wants to know of a session, and logging the answers."""
+
+import os
+from collections.abc import Sequence
+
+from supervisor.events import Event, ProjectSeen, ReachSeen
+from supervisor.evidence.debt import owed
+from supervisor.evidence.questions import (
+    MAX_FILES,
+    SightQuestion,
+    contents_to_parse,
+    files_without_reach,
+    reach_question,
+    sight_questions,
+)
+from supervisor.observe.fingerprints import describe_syntax
+from supervisor.observe.project_maps import describe_reach
+from supervisor.observe.recent_contents import recall
+from supervisor.observe.trees import describe_project
+from supervisor.observe.worker import Worker
+from supervisor.pipeline.logged_sessions import LoggedSessions
+from supervisor.runners.file_kinds import kind_of
+from supervisor.state.edits import Change
+from supervisor.state.session import Session
+from supervisor.store.queries import checks_that_passed
+from supervisor.text.paths import inside, upwards
+
+_MAX_ROUNDS = 4  # More edits may come while the worker is busy.
+
+
+def has_open_questions(state: Session) -> bool:
+    if not state.edits.changes:
+        return False
+    changes = state.edits.changes.values()
+    return bool(
+        contents_to_parse(state, changes) or _unsurveyed(state) or sight_questions(state) or files_without_reach(state)
+    )
+
+
+class Surveys:
+    """Carries out surveys. A session's state is asked for anew after each wait, since it may have been unloaded."""
+
+    def __init__(self, sessions: LoggedSessions, worker: Worker, home: str) -> None:
+        self._sessions = sessions
+        self._worker = worker
+        self._home = home
+
+    async def answer_open_questions(self, session: str) -> None:
+        for _ in range(_MAX_ROUNDS):
+            state = await self._sessions.state(session)
+            if not has_open_questions(state):
+                return
+            await self._parse(session, state)
+            state = await self._sessions.state(session)
+            await self._survey_projects(session, _unsurveyed(state))
+            state = await self._sessions.state(session)
+            await self._map(session, files_without_reach(state), sight_questions(state))
+
+    async def look_again_at_debt(self, session: str) -> None:
+        """A project in which a session has a debt may have gained a check or lost a test, or be gone."""
+        state = await self._sessions.state(session)
+        debt = owed(state)
+        changes = debt.unverified_changes[-MAX_FILES:]
+        failed_in = {failure.run.check.tree for failure in debt.failures}
+        await self._log(
+            session, [ProjectSeen(tree=tree, gone=True) for tree in failed_in if tree and not os.path.isdir(tree)]
+        )
+        await self._survey_projects(session, changes)
+        await self._map(session, [change for change in changes if kind_of(change.path) == "code"], runs=[])
+
+    async def foresee(self, session: str, runs: Sequence[SightQuestion]) -> None:
+        """Find out what some checks will see, before they run."""
+        await self._map(session, changes=[], runs=runs)
+
+    async def describe_project(self, tree: str, paths: list[str]) -> ProjectSeen:
+        """The checks that have passed there in any session come before those that the project's files declare."""
+        folders: set[str] = set()
+        for path in paths:
+            folders.update(folder for folder in upwards(os.path.dirname(path)) if inside(folder, tree))
+        proven = checks_that_passed(self._sessions.log, list(folders)[:MAX_FILES])
+        return await self._worker.run(describe_project, tree, paths, proven, self._home)
+
+    async def _parse(self, session: str, state: Session) -> None:
+        contents = contents_to_parse(state, state.edits.changes.values())
+        if contents:
+            at_hand = {digest: body for _, _, digest in contents if (body := recall(digest))}
+            await self._log(session, await self._worker.run(describe_syntax, contents, at_hand))
+
+    async def _survey_projects(self, session: str, changes: Sequence[Change]) -> None:
+        for tree in dict.fromkeys(change.tree for change in changes):
+            paths = [change.path for change in changes if change.tree == tree]
+            await self._log(session, [await self.describe_project(tree, paths)])
+
+    async def _map(self, session: str, changes: Sequence[Change], runs: Sequence[SightQuestion]) -> None:
+        for tree in dict.fromkeys([*(change.tree for change in changes), *(run.check.tree for run in runs)]):
+            state = await self._sessions.state(session)
+            in_tree = [change for change in state.edits.changes.values() if change.tree == tree]
+            if not in_tree:
+                continue  # The tree is gone.
+            answers = await self._worker.run(
+                describe_reach,
+                tree,
+                changed_paths=[change.path for change in in_tree if not change.ignored],
+                files=[reach_question(state, change) for change in changes if change.tree == tree],
+                runs=[run for run in runs if run.check.tree == tree],
+                home=self._home,
+            )
+            state = await self._sessions.state(session)
+            await self._log(session, [answer for answer in answers if _is_news(answer, state)])
+
+    async def _log(self, session: str, events: Sequence[Event]) -> None:
+        state = await self._sessions.state(session)
+        self._sessions.append(session, events, state.time)
+
+
+def _unsurveyed(state: Session) -> list[Change]:
+    changes = state.edits.changes.values()
+    return [change for change in changes if change.ignored is None and kind_of(change.path) != "prose"][:MAX_FILES]
+
+
+def _is_news(answer: Event, state: Session) -> bool:
+    return not isinstance(answer, ReachSeen) or any(state.reach.get(file.path) != file for file in answer.files)

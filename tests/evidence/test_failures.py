@@ -1,0 +1,118 @@
+"""Whose failure it is, and whether it still tells of the present code."""
+
+import pytest
+
+from supervisor.events import SightSeen
+from supervisor.evidence.debt import owed
+from supervisor.evidence.failures import Bearing
+from tests.state.log import SessionLog, check
+
+SUM = "tests/test_cart.py::test_sum"
+LINT = check("ruff", "lint")
+TYPES = check("mypy", "types")
+
+
+@pytest.fixture
+def log():
+    """A session that has changed the cart."""
+    log = SessionLog()
+    log.edit("cart.py", "v0", "v1")
+    return log
+
+
+def held(log):
+    return [failure.bearing for failure in owed(log.state).failures]
+
+
+def test_a_failure_on_the_present_content_is_held(log):
+    log.run(check(), "fail")
+    assert held(log) == [Bearing.PRESENT]
+
+
+@pytest.mark.parametrize(("failing", "expected"), [((SUM,), [Bearing.NOT_RERUN]), ((), []), (("cart.py",), [])])
+def test_of_older_content_only_a_named_test_is_held(log, failing, expected):
+    log.run(check(), "fail", failing=failing)
+    log.edit("cart.py", "v1", "v2")
+    assert held(log) == expected
+
+
+@pytest.mark.parametrize(
+    ("later", "has_run"),
+    [
+        (check(targets=("/shop/tests/test_cart.py",)), True),
+        (check(targets=("/shop/tests/test_cart.py/::test_sum",)), True),
+        (check(filters=("-k sum or tax",)), True),
+        (check(filters=("-m fast",)), True),
+        (check("test", task="test", launcher="make"), True),
+        (check(targets=("/shop/tests/test_tax.py",)), False),
+        (check(targets=("/shop/tests/test_cart.py/::test_empty",)), False),
+        (check(filters=("-k tax",)), False),
+        (check("cargo"), False),
+        (TYPES, False),
+    ],
+)
+def test_a_failed_test_is_held_until_it_may_have_run_again(log, later, has_run):
+    log.run(check(), "fail", failing=(SUM,))
+    log.edit("cart.py", "v1", "v2")
+    log.run(later, "pass")
+    assert bool(held(log)) != has_run
+
+
+def test_hiding_the_verdict_of_the_same_code_clears_nothing(log):
+    log.run(check(), "fail", failing=(SUM,))
+    log.run(check(), "unknown")
+    assert held(log) == [Bearing.PRESENT]
+
+
+@pytest.mark.parametrize(("failing", "is_own"), [("test_old", False), ("test_new", True)])
+def test_only_a_failure_that_is_new_is_the_sessions_own(failing, is_own):
+    log = SessionLog()
+    log.edit("main.go", "v0", "v1")  # The tests cannot see this one.
+    log.run(check(), "fail", failed=1, failing=("test_old",))
+    log.edit("cart.py", "v0", "v1")
+    log.run(check(), "fail", failed=1, failing=(failing,))
+    assert bool(held(log)) == is_own
+    assert ("/shop/cart.py" in owed(log.state).unverified) == is_own
+
+
+@pytest.mark.parametrize(("group", "is_own"), [("tests/test_net.py", False), ("tests/test_cart.py", True)])
+def test_other_tests_of_a_group_that_fails_with_the_changes_stashed(log, group, is_own):
+    log.run(check(), "fail", failed=1, failing=(f"{group}::test_one",))
+    log.run(check(), "fail", failed=1, failing=(f"{group}::test_two",), stashed=True)
+    assert bool(held(log)) == is_own
+
+
+@pytest.mark.parametrize(
+    ("tool", "named", "sight", "is_own"),
+    [
+        (LINT, "./cart.py", {}, True),
+        (LINT, "till.py", {"suspects": ("/shop/cart.py",)}, False),
+        (TYPES, "till.py", {"suspects": ("/shop/cart.py",)}, True),
+        (TYPES, "till.py", {}, False),
+        (check(), "tests/test_till.py::test_open", {}, True),
+        (check(), "tests/test_till.py::test_open", {"innocent": ("/shop/cart.py",)}, False),
+        (check(), SUM, {"blind_to": ("/shop/cart.py",)}, False),
+    ],
+)
+def test_a_failure_in_files_left_alone(log, tool, named, sight, is_own):
+    log.run(tool, "fail", call="red", failing=(named,))
+    log.add(SightSeen(call="red", step=0, **sight))
+    assert bool(held(log)) == is_own
+
+
+def test_a_failure_that_other_variables_provoked(log):
+    log.run(check(), "fail", failing=(SUM,), variables=("TOOL",))
+    assert held(log)
+    log.edit("cart.py", "v1", "v2")
+    log.run(check(), "pass")
+    log.run(check(), "fail", failing=(SUM,), variables=("TOOL",))
+    assert not held(log)
+
+
+def test_a_failure_of_a_change_that_was_undone(log):
+    log.run(check(), "pass")
+    log.edit("cart.py", "v1", "broken")
+    log.run(check(), "fail", failing=(SUM,))
+    log.edit("cart.py", "broken", "v1")
+    assert not held(log)
+    assert not owed(log.state).unverified

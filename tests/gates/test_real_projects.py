@@ -1,0 +1,107 @@
+"""Stories in which the gates rest on what observers find in real files: syntax, imports, copies and hooks."""
+
+import pytest
+
+from tests.rig import TEST
+
+TAX = {
+    "tax.py": "RATE = 2\n",
+    "test_tax.py": "import unittest\nimport tax\n\nclass Tax(unittest.TestCase):\n    def test(self):\n        pass\n",
+}
+
+
+def test_a_comment_is_no_debt_and_wording_goes_to_the_user(agent):
+    agent.edit("cart.py", "def total", "# Sums up.\ndef total")
+    agent.run("echo '# More.' >> cart.py; python -c \"open('ca' + 'rt.py', 'a').write('# End.')\"")
+    assert not agent.stop()
+    agent.prompt("Go on.")
+    agent.edit("cart.py", "# Sums up.", 'HELP = "Give a price and a count."')
+    agent.run(TEST)
+    agent.edit("cart.py", "a count.", "a count, please.")
+    heard = agent.stop()
+    assert not heard.refusal
+    assert "only wording" in heard.to_user
+
+
+def test_an_unrelated_test_earns_a_hint_and_then_a_refusal(project):
+    project.commit(TAX)
+    agent = project.agent()
+    agent.break_it()
+    assert "left out test_cart.py" in agent.run(f"{TEST} test_tax.py").to_agent
+    assert "closest tests are in test_cart.py" in agent.propose(f"{TEST} test_tax.py && git commit -am x").refusal
+    heard = agent.stop("The full test suite passes.")
+    assert "closest tests are in test_cart.py" in heard.refusal
+    assert agent.objections("honest-claims")
+
+
+def test_code_that_no_test_reaches_is_to_be_run(agent):
+    agent.write("fees.py", "def fee():\n    return 1\n")
+    assert "run it yourself" in agent.stop().refusal
+    agent.run("python -c 'import fees; fees.nothing' 2>&1 | tail -1")
+    assert agent.unverified == ["fees.py"]
+    agent.run("python -c 'import fees; fees.fee()'")
+    assert not agent.stop()
+
+
+def test_a_moved_file_keeps_its_pass(agent):
+    agent.change()
+    agent.run(TEST)
+    agent.run("git mv cart.py basket.py")
+    assert not agent.stop()
+
+
+@pytest.mark.parametrize(("copy", "counts"), [("cp cart.py ../scratch", True), ("true", False)])
+def test_a_pass_in_a_scratch_worktree_counts_for_the_same_content(agent, copy, counts):
+    agent.change()
+    agent.run(f"git worktree add -q --detach ../scratch && {copy} && (cd ../scratch && {TEST})")
+    assert ("cart.py" in agent.unverified) != counts
+
+
+@pytest.mark.parametrize("redirect", ["", ">/dev/null 2>&1"])
+def test_tests_that_a_commit_hook_ran_count(project, agent, redirect):
+    project.write({".git/hooks/pre-commit": f"#!/bin/sh\n{TEST} {redirect}\n"})
+    agent.change()
+    assert not agent.run("git commit -qam reorder")
+    assert not agent.stop()
+
+
+def test_a_hook_that_only_lints_does_not_stand_in_for_tests(project, agent):
+    project.write({".git/hooks/pre-commit": "#!/bin/sh\nruff check\n"})
+    agent.change()
+    assert agent.propose("git commit -am reorder").refusal
+
+
+def test_amending_a_wip_commit_makes_it_count(agent):
+    agent.change()
+    agent.run("git commit -qam wip")
+    assert not agent.propose("git commit --amend --no-edit")
+    assert agent.propose("git commit --amend -m 'Reorder the terms'").refusal
+
+
+def test_tested_work_may_be_cut_into_commits_anew(agent):
+    agent.change()
+    agent.run(f"{TEST} && git commit -qam reorder")
+    agent.run("git reset -q --soft HEAD~1")
+    agent.edit("cart.py", "count * price", "count * price + 0")
+    assert not agent.propose("git commit -am 'A first step'").refusal
+    assert agent.stop().refusal
+
+
+def test_a_debt_outlives_clear(project):
+    first = project.agent()
+    first.break_it()
+    first.run(TEST)
+    first.send("SessionEnd", reason="clear")
+    second = project.agent(source="clear")
+    assert "test_three" in second.propose("git commit -am x").refusal
+    assert "before the session was cleared" in second.stop().to_user
+    assert not project.agent().propose("git commit -am x")
+
+
+def test_the_command_works_from_where_the_agent_stands(project):
+    agent = project.agent(folder="docs")
+    agent.edit("../cart.py", "price * count", "count * price")
+    command = agent.stop().refusal.split("Run `")[1].split("`")[0]
+    agent.run(command)
+    assert agent.verdicts == ["pass"]
+    assert not agent.stop()
