@@ -149,7 +149,7 @@ def test_a_missing_command_never_passes_as_empty(project, policy, command):
         (
             {"package.json": json.dumps({"scripts": {"test": "echo none; exit 1"}}), "tsconfig.json": ""},
             "a.ts",
-            "npx tsc",
+            "npx tsc --noEmit",
         ),
         ({"go.mod": "", "a_test.go": ""}, "a.go", "go test ./..."),
         ({"Cargo.toml": ""}, "src/lib.rs", "cargo test"),
