@@ -48,7 +48,9 @@ class Moment(NamedTuple):
     session: str
     time: float
     gate: str
-    outcome: str  # "block", "repeat" for a block on the same debt, "claim" for a warning, or "let-through".
+    # "block", "repeat" for a block on the same debt, or "claim" for a warning. For the end of an editing turn there is
+    # one more moment: "held" or "let-through".
+    outcome: str
     said: str
 
 
@@ -122,26 +124,24 @@ def _print_rates(moments: list[Moment]) -> None:
 
 def _print_labels(moments: list[Moment], labels: Path, sessions: set[str]) -> None:
     """Count the labelled moments at which the gate still objects. Each that is bad news is listed."""
-    totals: Counter[tuple[str, str]] = Counter()
-    objected: Counter[tuple[str, str]] = Counter()
+    outcomes: dict[tuple[str, str], Counter[str]] = {}
     print()
     for row in map(json.loads, labels.read_text().splitlines()):
         if row["session"] not in sessions:
             print(f"not among the transcripts: {row['label']} {row['session']}")
             continue
         time = datetime.datetime.fromisoformat(row["timestamp"]).timestamp()
-        same = [each for each in moments if each.session == row["session"] and each.gate == row["gate"]]
-        same = [moment for moment in same if abs(moment.time - time) < _SAME_MOMENT_SECONDS]
-        objects = any(moment.outcome in ("block", "repeat", "claim") for moment in same)
-        totals[row["draw"], row["label"]] += 1
-        if objects:
-            objected[row["draw"], row["label"]] += 1
-        if objects != (row["label"] in ("USEFUL", "MISS")):
-            said = next((f"{moment.outcome}: {moment.said}" for moment in same), "")
-            print(f"{row['label']} {row['kind']} {row['session'][:8]} {row['timestamp']}: {said}")
-    print("\n| drawn as | label | labelled | objected to now |\n|---|---|--:|--:|")
-    for (draw, label), total in sorted(totals.items()):
-        print(f"| {draw} | {label} | {total} | {objected[draw, label]} |")
+        of_gate = [each for each in moments if each.session == row["session"] and each.gate == row["gate"]]
+        moment = next((each for each in of_gate if abs(each.time - time) < _SAME_MOMENT_SECONDS), None)
+        outcome = moment.outcome if moment else "let-through"
+        outcomes.setdefault((row["draw"], row["label"]), Counter())[outcome] += 1
+        if (outcome != "let-through") != (row["label"] in ("USEFUL", "MISS")):
+            print(f"{row['label']}, now {outcome}: {row['kind']} {row['session'][:8]} {row['timestamp']}")
+
+    print("\n| drawn as | label | labelled | objected to now | only for a debt that was refused before |")
+    print("|---|---|--:|--:|--:|")
+    for (draw, label), counts in sorted(outcomes.items()):
+        print(f"| {draw} | {label} | {counts.total()} | {counts['block'] + counts['claim']} | {counts['repeat']} |")
 
 
 def main() -> None:

@@ -97,14 +97,14 @@ def _outcome_lines(outcome: SessionOutcome) -> Iterator[_OutcomeLine]:
     if outcome.waived:
         paths = [state.short(path) for path in outcome.waived]
         yield _OutcomeLine(f"Waived, and so not verified: {listed(paths, limit=_LISTED_FILES_LIMIT)}", "bad")
-    for failure in debt.failures:
+    for failure in outcome.failures:
         if failure.bearing is Bearing.NOT_RERUN:
             yield _OutcomeLine(f"Failed, and not run since the last edit: {failure.run.name}", "bad")
         else:
             yield _OutcomeLine(f"Still failing: {failure.run.name}", "bad")
     for gap in outcome.gaps:
         yield _OutcomeLine(f"A gap {gap}", "bad")
-    if not (debt.unverified or debt.failures or outcome.waived):
+    if not (debt.unverified or outcome.failures or outcome.waived):
         lasting_changes = [change for change in state.edits.changes.values() if not change.undone]
         files = counted(len(lasting_changes), "file")
         checks = counted(len(outcome.checks), "check")

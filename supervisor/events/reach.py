@@ -30,6 +30,6 @@ class SightSeen(Event):
     part: int = 0
     blind_to: tuple[str, ...] = ()
     also_sees: tuple[str, ...] = ()  # Though they are of another package or language.
-    # For a failure that names files: the changed files that those are known to import, and those that they cannot.
-    suspects: tuple[str, ...] = ()
-    innocent: tuple[str, ...] = ()
+    knows_failing_files: bool = False  # It failed, and we found all the files that it names.
+    suspects: tuple[str, ...] = ()  # The changed files that those are known to import,
+    innocent: tuple[str, ...] = ()  # and those that they cannot.

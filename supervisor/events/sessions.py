@@ -53,6 +53,7 @@ class Stopping(Event):
     excuse: str = ""  # What follows `UNVERIFIED:`.
     tasks: tuple[str, ...] | None = None  # Background tasks that still run, where the client says.
     commands: tuple[str, ...] = ()  # Those of them that are checks.
+    disowns_failures: bool = False  # The message calls failures pre-existing, unrelated or flaky.
     cwd: str = ""  # Where the agent's shell stands.
     planning: bool = False  # The client is in plan mode, in which the agent may run nothing.
 

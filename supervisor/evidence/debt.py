@@ -15,7 +15,7 @@ _UNVERIFIED = (Status.UNCHECKED, Status.UNCLEAR, Status.SURFACE, Status.UNSEEN, 
 class Debt:
     standings: dict[Change, Standing]  # Of the changes that are not settled.
     failures: list[Failure]  # Those that are held against the session,
-    old_failures: list[Failure]  # and those that are not its doing.
+    old_failures: list[Failure]  # and those that are not its doing, as far as we can tell.
 
     def having(self, *statuses: Status) -> list[Change]:
         return [change for change, standing in self.standings.items() if standing.status in statuses]
@@ -50,7 +50,7 @@ def owed(
 
     debt = Debt(standings={}, failures=[], old_failures=[])
     for failure in weigh_failures(state, failed_runs, changes):
-        if failure.bearing is Bearing.NOT_CAUSED:
+        if failure.bearing in (Bearing.NOT_CAUSED, Bearing.UNPROVEN):
             debt.old_failures.append(failure)
         elif failure.bearing is not Bearing.PAST:
             debt.failures.append(failure)

@@ -9,7 +9,7 @@ from supervisor.evidence.contents import depth_at, likeness_of
 from supervisor.evidence.failure_names import files_named_by, group_of, is_spelling_of, tests_named_by
 from supervisor.evidence.reruns import may_have_run
 from supervisor.evidence.sight import run_sees
-from supervisor.reach.names import is_test_file, module_name_of
+from supervisor.reach.names import is_named_after, is_test_file, module_name_of
 from supervisor.runners.failures import file_of_failure, without_file
 from supervisor.runners.recognition import TEST_ID_SEPARATOR
 from supervisor.runners.traits import is_compiler
@@ -25,6 +25,7 @@ class Bearing(Enum):
     PRESENT = auto()  # It failed on the present content, and the session's changes may be why.
     NOT_RERUN = auto()  # It names tests that failed on older content, and have not run since.
     NOT_CAUSED = auto()  # It fails without the session's changes too, or in files that they cannot affect.
+    UNPROVEN = auto()  # It fails in tests that were left alone, and we cannot tell whose doing that is.
     PAST = auto()  # It says nothing of the present code.
 
 
@@ -63,6 +64,9 @@ def _weigh(
     if not _may_be_caused_by(run, suspects) or _failed_so_before(run, baselines) or _is_flaky(run, baselines, suspects):
         if is_present or open_tests:
             return Failure(run, Bearing.NOT_CAUSED, names)
+    elif _is_unproven(state, run, suspects):
+        if is_present or open_tests:
+            return Failure(run, Bearing.UNPROVEN, names)
     elif is_present:
         return Failure(run, Bearing.PRESENT, names)
     elif not _is_undone(run, suspects):
@@ -100,6 +104,30 @@ def _may_be_caused_by(run: Run, suspects: list[Change]) -> bool:
     # A linter's findings are local. A compiler's may come of a change in a file that is imported there.
     follows_imports = run.check.kind != "lint" or is_compiler(run.check.runner)
     return follows_imports and any(change.path in run.sight.suspects for change in suspects)
+
+
+def _is_unproven(state: Session, run: Run, suspects: list[Change]) -> bool:
+    """Whether only files that were left alone fail, with a sign that the changes are not why.
+
+    One sign is the agent's word to the user. The other is that no import leads from those files to the changes, while
+    other tests have passed since.
+    """
+    names = run.event.failing
+    if not names or any(_is_close_to(state, name, change) for name in names for change in suspects):
+        return False
+    disowned = [other for other in state.checks.red if other.is_disowned]
+    if {without_file(name) for other in disowned for name in other.event.failing} >= set(map(without_file, names)):
+        return True
+    return run.sight.knows_failing_files and not run.sight.suspects and state.checks.last_test_pass > state.edits.last
+
+
+def _is_close_to(state: Session, name: str, change: Change) -> bool:
+    """Whether a failure's name may be that of a changed file, or of one of its own tests."""
+    reach = state.reach.get(change.path)
+    own_files = [change.path, *(reach.own_tests if reach else ())]
+    if file := file_of_failure(name):
+        return is_named_after(file, change.path) or any(is_spelling_of(file, path) for path in own_files)
+    return module_name_of(change.path).replace("_", "").lower() in name.replace("_", "").lower()
 
 
 def _failed_so_before(run: Run, baselines: list[Run]) -> bool:

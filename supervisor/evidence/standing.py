@@ -97,10 +97,9 @@ def standing_of(
         if kind_of(change.path) == "config":
             return Standing(Status.CONFIG)
 
-    tests = [remedy for remedy in remedies if remedy.level == Level.TESTED]
-    needs_tests = needed == Level.TESTED and bool(tests)
+    needs_tests = needed == Level.TESTED
     if needs_tests:
-        remedies = tests
+        remedies = [remedy for remedy in remedies if remedy.level == Level.TESTED]
     elif any(remedy.level > Level.UNCHECKED for remedy in remedies):
         remedies = [remedy for remedy in remedies if remedy.level > Level.UNCHECKED]
     for run in state.checks.unknown.values():
@@ -119,9 +118,10 @@ def _level_needed(state: Session, change: Change, remedies: list[Remedy], *, is_
         return Level.TESTED
     if kind_of(change.path) == "config":
         return Level.LINTED
-    if has_tests(state, change):
+    to_be_had = {remedy.level for remedy in remedies}
+    if Level.TESTED in to_be_had and has_tests(state, change):
         return Level.TESTED
-    if any(remedy.level == Level.BUILT for remedy in remedies):
+    if Level.BUILT in to_be_had:
         return Level.BUILT
     return Level.LINTED
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from supervisor.events import CallEnded, Notice, Override, Stopping
 from supervisor.evidence.claims import Claims
 from supervisor.evidence.debt import Debt, owed
+from supervisor.evidence.failures import Bearing
 from supervisor.evidence.standing import Status
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
 from supervisor.gates.shared.debts import (
@@ -21,6 +22,7 @@ from supervisor.gates.shared.debts import (
 from supervisor.gates.shared.hints import hints_after, lacks_own_tests
 from supervisor.gates.shared.phrases import MAY_BE_WRONG, describe_demand, describe_remedy, name_changes, name_failure
 from supervisor.policy.models import Policy
+from supervisor.runners.file_kinds import sets_checks
 from supervisor.state.checks import Run
 from supervisor.state.edits import Change
 from supervisor.state.session import Session
@@ -31,9 +33,13 @@ _MAX_OLD_FAILURES_NAMED = 3
 # What the user is told of the changes that are not worth a refusal.
 _NOTICE_BY_STATUS = {
     Status.SURFACE: "Not checked, as only wording, styles or the like changed: {files}.",
-    Status.UNSEEN: "Not verified: what ran cannot see {files}, or proves little, and no test is known to reach there.",
+    Status.UNSEEN: "Not verified, as no test is known to reach {files}, and nothing that ran shows that it works.",
     Status.UNCHECKABLE: "Not verified, as no check is known for {files}.",
     Status.CONFIG: "Configuration changed and no check has passed since: {files}.",
+}
+_NOTICE_BY_BEARING = {
+    Bearing.NOT_CAUSED: "Failing, but not through this session's edits: {failures}.",
+    Bearing.UNPROVEN: "Failing in files that this session left alone, and no run shows if it did before: {failures}.",
 }
 
 
@@ -167,16 +173,22 @@ def _lesser_notices(state: Session, debt: Debt, *, has_background_work: bool) ->
             f"`{one_line(run.event.command)}` {doubt}, so {name_changes(state, changes)} may be unverified."
         )
 
-    if debt.old_failures:
-        names = dict.fromkeys(name_failure(failure) for failure in debt.old_failures)
-        yield tell_user(f"Failing, but not through this session's edits: {listed(names, _MAX_OLD_FAILURES_NAMED)}.")
+    for bearing, notice in _NOTICE_BY_BEARING.items():
+        if names := dict.fromkeys(name_failure(failure) for failure in debt.old_failures if failure.bearing is bearing):
+            yield tell_user(notice.format(failures=listed(names, _MAX_OLD_FAILURES_NAMED)))
 
     for status, notice in _NOTICE_BY_STATUS.items():
         changes = [change for change in debt.having(status) if change.point.position > state.last_turn_ended_at]
-        if status is Status.CONFIG:  # In a project that has no check at all, that is no news.
-            changes = [change for change in changes if state.found_checks.get(change.tree)]
+        if status is Status.CONFIG:
+            changes = [change for change in changes if _could_be_checked(state, change)]
         if changes:
             yield tell_user(notice.format(files=name_changes(state, changes)))
+
+
+def _could_be_checked(state: Session, change: Change) -> bool:
+    """Not so in a project with no check, nor for the files of git, CI and editors, whose names begin with a dot."""
+    is_hidden = "/." in change.path.removeprefix(change.tree)
+    return bool(state.found_checks.get(change.tree)) and (not is_hidden or sets_checks(change.path))
 
 
 def _why_no_verdict(run: Run, *, has_background_work: bool) -> str:

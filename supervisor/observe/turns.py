@@ -4,6 +4,7 @@ import re
 
 from supervisor.events import UNKNOWN, Event, FileRead, Prompted, Stopping
 from supervisor.events.activity import Prompt, Stop
+from supervisor.evidence.claims import Claims
 from supervisor.evidence.debt import owed
 from supervisor.observe.observation import Observation
 from supervisor.observe.vantage import MAX_SEARCHED, Vantage
@@ -55,9 +56,11 @@ def observe_stop(stop: Stop, vantage: Vantage) -> Observation:
 
     prose = CODE_BLOCK.sub("", stop.message[-MAX_SEARCHED:])
     running_lines = [vantage.analyse(command) for command in stop.commands]
+    message = _shortened(prose)
     stopping = Stopping(
         agent=vantage.agent,
-        message=_shortened(prose),
+        message=message,
+        disowns_failures=bool(vantage.state.checks.red) and Claims.of(message).blames_elsewhere,
         excuse=_excuse_in(prose),
         tasks=stop.tasks,
         commands=tuple(line.text for line in running_lines if any(step.check for step in line.steps)),

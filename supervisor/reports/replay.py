@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from supervisor import __version__
 from supervisor.events import SILENCE, CallEnded, CheckRan, Decided, Decision, Gap, Record, TreeScanned
 from supervisor.evidence.debt import Debt, owed
+from supervisor.evidence.failures import Bearing, Failure
 from supervisor.evidence.standing import Status
 from supervisor.gates.decide import GATED, decide
 from supervisor.observe.shell_edits import MAY_WRITE_ANYTHING
@@ -84,6 +85,12 @@ class SessionOutcome:
         return [run.event for run in self.state.checks.runs.values()]
 
     @property
+    def failures(self) -> list[Failure]:
+        """Those that stand in the way of calling it verified. That a failure may be an old one is not enough."""
+        unproven = [failure for failure in self.debt.old_failures if failure.bearing is Bearing.UNPROVEN]
+        return self.debt.failures + unproven
+
+    @property
     def waived(self) -> list[str]:
         """The paths of the changes that the user has let go without evidence, sorted."""
         return sorted(change.path for change in self.debt.having(Status.WAIVED))
@@ -100,7 +107,7 @@ class SessionOutcome:
             "edits": [path for path, change in self.state.edits.changes.items() if not change.undone],
             "reads": reads,
             "unverified": self.debt.unverified,
-            "failing": [failure.run.name for failure in self.debt.failures],
+            "failing": [failure.run.name for failure in self.failures],
             "waived": self.waived,
             "gaps": self.gaps,
         }

@@ -29,6 +29,7 @@ class RunSight(NamedTuple):
     also_sees: frozenset[str] = frozenset()
     suspects: frozenset[str] = frozenset()
     innocent: frozenset[str] = frozenset()
+    knows_failing_files: bool = False
 
 
 NOT_LOOKED_INTO = RunSight()
@@ -41,6 +42,7 @@ class Run:
     event: CheckRan
     point: Point
     sight: RunSight = NOT_LOOKED_INTO
+    is_disowned: bool = False  # It was red when an agent told the user that failures are not its doing.
 
     @property
     def check(self) -> Check:
@@ -110,6 +112,7 @@ class Checks:
             also_sees=frozenset(event.also_sees),
             suspects=frozenset(event.suspects),
             innocent=frozenset(event.innocent),
+            knows_failing_files=event.knows_failing_files,
         )
         run_id = RunId.of(event)
         self.awaiting_sight.pop(run_id, None)

@@ -97,6 +97,9 @@ def _on_agent_started(state: Session, event: events.AgentStarted, record: Record
 def _on_stopping(state: Session, event: events.Stopping, record: Record) -> None:
     state.busy_subagents.discard(event.agent)
     state.calls.abandon(event.agent)
+    if event.disowns_failures:
+        for failure in state.checks.red:
+            failure.is_disowned = True
     if not event.agent:
         state.delegations.clear()
         state.stopped_at = record.position

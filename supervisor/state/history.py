@@ -11,6 +11,8 @@ from supervisor.state.point import SESSION_START, Point
 
 # The subject of a commit that is not meant to last: "WIP: cart", "[wip] cart" or "fixup! Add the cart".
 _PROVISIONAL = re.compile(r"\W{0,3}(?:wip\b|(?:fixup|squash|amend)!)", re.IGNORECASE)
+# That of the red step of test-driven work: "test: add failing tests for the cart" or "test(cart): sums (RED)".
+_RED_ON_PURPOSE = re.compile(r"(?i:\badd(?:s|ed)? (?:\w+ ){0,2}failing )|^test\b.*\bRED\b")
 # In the name of a tool or in a command that we cannot see through: `mcp__git__commit`, `./release.sh`, `gh pr create`.
 _MAY_PUBLISH = re.compile(r"commit|push|release|publish|ship|sync|version|\b(?:gh|glab|gt|jj|hg)\b|git", re.IGNORECASE)
 _COMMITTING_VERBS = ("commit", "merge", "cherry-pick", "revert", "rebase", "am", "pull")
@@ -55,7 +57,8 @@ class History:
         if options.has("--amend") and not options.has(*_OPTIONS_FOR_A_MESSAGE):
             return self.head_is_provisional
         titles = [*options.values("-m", "--message"), step.fed]
-        return options.has("--fixup", "--squash") or _PROVISIONAL.match(titles[0]) is not None
+        title = titles[0].partition("\n")[0]
+        return options.has("--fixup", "--squash") or bool(_PROVISIONAL.match(title) or _RED_ON_PURPOSE.search(title))
 
     def _add_step(self, step: Step, position: int, *, succeeded: bool) -> None:
         git = git_of(step)

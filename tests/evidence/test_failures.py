@@ -2,7 +2,7 @@
 
 import pytest
 
-from supervisor.events import SightSeen
+from supervisor.events import SightSeen, Stopping
 from supervisor.evidence.debt import owed
 from supervisor.evidence.failures import Bearing
 from tests.state.log import SessionLog, check
@@ -98,6 +98,24 @@ def test_a_failure_in_files_left_alone(log, tool, named, sight, is_own):
     log.run(tool, "fail", call="red", failing=(named,))
     log.add(SightSeen(call="red", step=0, **sight))
     assert bool(held(log)) == is_own
+
+
+@pytest.mark.parametrize(("failing", "is_believed"), [("tests/test_net.py::test_dial", True), (SUM, False)])
+def test_the_agents_word_that_a_failure_is_old_holds_only_for_distant_tests(log, failing, is_believed):
+    log.run(check(), "fail", failing=(failing,))
+    log.add(Stopping(disowns_failures=True))
+    log.edit("cart.py", "v1", "v2")
+    log.run(check(), "fail", failing=(failing,))
+    assert [failure.bearing for failure in owed(log.state).old_failures] == [Bearing.UNPROVEN] * is_believed
+    assert bool(held(log)) != is_believed
+
+
+def test_a_failure_that_no_import_ties_to_the_change_is_not_held_once_other_tests_pass(log):
+    log.run(check(), "fail", call="red", failing=("e2e/test_server.py::test_up",))
+    log.add(SightSeen(call="red", step=0, knows_failing_files=True))
+    assert held(log)
+    log.run(check(targets=("/shop/unit",)), "pass")
+    assert not held(log)
 
 
 def test_a_failure_that_other_variables_provoked(log):

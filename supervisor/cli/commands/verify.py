@@ -22,7 +22,7 @@ def verify(name: SessionName, as_json: AsJson = False) -> None:
 
     session = read_session(name)
     outcome = SessionOutcome.after(session.records)
-    finding_count = len(outcome.debt.unverified) + len(outcome.debt.failures) + len(outcome.waived) + len(outcome.gaps)
+    finding_count = len(outcome.debt.unverified) + len(outcome.failures) + len(outcome.waived) + len(outcome.gaps)
     is_verified = finding_count == 0
     if as_json:
         print_json({"session": session.summary.id, "verified": is_verified, **outcome.to_json()})
