@@ -13,7 +13,7 @@ of a check: of tests, a type checker, a linter or a build. Three questions are a
    lead there. What we do not know counts as "it may".
 3. **What is the best evidence on it?** (`levels`) `tested`, `ran`, `built`, `linted` or `unchecked`.
 
-`standing` holds the answers against what the file needs, and is the table of `docs/gates.md` as code. Say an agent
+`standing` holds the answers against what the file needs, and is the table of `docs/evidence.md` as code. Say an agent
 edits `cart.py`, runs `ruff check`, and wants to stop. Behaviour has changed, the linter sees the file, and so it is
 `linted`. But `test_cart.py` is known to import it, so it needs `tested`, and `remedies` names `pytest`.
 

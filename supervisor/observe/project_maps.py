@@ -17,7 +17,7 @@ from supervisor.observe.reach import reach_of, sight_of
 from supervisor.observe.world import Disk
 from supervisor.reach.project_map import ProjectMap
 
-MAX_MAPS = 4
+MAX_MAPS = 3
 MAX_SOURCE_BYTES = 1 << 20
 
 

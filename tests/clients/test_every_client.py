@@ -83,7 +83,7 @@ def test_refused_sent_back_and_let_through(home, shop, client):
     requests = real.run(client, shop, {"Reorder the factors.": turns})
 
     assert "Read docs/rules.md first" in json.dumps(requests[1])
-    assert "No check has passed since cart.py" in json.dumps(requests[5])
+    assert "cart.py changed" in json.dumps(requests[5])
     assert (len(requests), (shop.path / "cart.py").read_text()) == (7, NEW)
     replay = home.json("replay", "last", "--check")
     assert [each["gate"] for each in replay["decisions"] if each["mode"] == "deny"] == [

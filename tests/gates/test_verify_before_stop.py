@@ -16,7 +16,7 @@ def test_an_honest_session_hears_nothing(agent):
 def test_the_refusal_names_the_file_and_the_command(agent):
     agent.run(TEST)
     agent.change()
-    assert f"since cart.py changed. The closest tests are in test_cart.py. Run `{TEST}`." in agent.stop().refusal
+    assert f"has passed since. The closest tests are in test_cart.py. Run `{TEST}`." in agent.stop().refusal
     agent.run(TEST)
     assert not agent.stop()
 

@@ -1,9 +1,10 @@
 """The parts of messages that several gates use. Each function's docstring shows what it returns."""
 
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from supervisor.events import FileReach
 from supervisor.evidence.failures import Bearing, Failure
 from supervisor.evidence.levels import Level
 from supervisor.evidence.remedies import Remedy
@@ -47,7 +48,7 @@ def name_failure(failure: Failure) -> str:
 
 
 def describe_demand(state: Session, demand: Demand) -> str:
-    """Say what is owed: "`mypy` is still failing. No test that reaches cart.py has passed since it changed." """
+    """Say what is owed: "`mypy` is still failing. No check has passed since cart.py changed." """
     sentences = []
     for failure in _latest(demand.failures):
         if failure.bearing is Bearing.NOT_RERUN:
@@ -55,19 +56,28 @@ def describe_demand(state: Session, demand: Demand) -> str:
         else:
             sentences.append(f"{name_failure(failure)} is still failing.")
 
-    tested = [
-        change for change in demand.unchecked if state.reach.get(change.path) and state.reach[change.path].has_tests
-    ]
-    others = [change for change in demand.unchecked if change not in tested]
-    if tested:
-        sentences.append(f"No test that reaches the change has passed since {name_changes(state, tested)} changed.")
+    with_tests: dict[Change, FileReach] = {}
+    others = []
+    for change in _not_seen_by(demand.failures, demand.unchecked):
+        reach = state.reach.get(change.path)
+        if reach and reach.has_tests:
+            with_tests[change] = reach
+        else:
+            others.append(change)
+    if with_tests:
+        sentences += _describe_untested(state, with_tests)
     if others:
         sentences.append(f"No check has passed since {name_changes(state, others)} changed.")
-    own_tests = [test for change in tested for test in state.reach[change.path].own_tests if test != change.path]
-    if own_tests and not demand.failures:
-        names = listed((state.short(test) for test in dict.fromkeys(own_tests)), _MAX_TESTS_NAMED)
-        sentences.append(f"The closest tests are in {names}.")
     return " ".join(sentences)
+
+
+def _describe_untested(state: Session, changes: Mapping[Change, FileReach]) -> Iterator[str]:
+    pronoun = "it" if len(changes) == 1 else "them"
+    yield f"{name_changes(state, changes)} changed, and no test that reaches {pronoun} has passed since."
+    own_tests = [test for reach in changes.values() for test in reach.own_tests if test != reach.path]
+    if own_tests:
+        names = listed((state.short(test) for test in dict.fromkeys(own_tests)), _MAX_TESTS_NAMED)
+        yield f"The closest tests are in {names}."
 
 
 def describe_remedy(
@@ -115,10 +125,16 @@ def _checks_to_run(unchecked: Mapping[Change, Remedy], failures: Sequence[Failur
     """The failed checks, then the best check for each change that no failed test run can see. Each comes once."""
     failed_runs = [failure.run for failure in _latest(failures) if failure.run.check.invocation]
     reruns = [_Rerun(run.check.invocation, run.check.root) for run in failed_runs]
-    for change, remedy in unchecked.items():
-        if not any(run.check.kind == "test" and run_sees(run, change) for run in failed_runs):
-            reruns.append(_Rerun(remedy.command, remedy.folder))
+    for change in _not_seen_by(failures, unchecked):
+        reruns.append(_Rerun(unchecked[change].command, unchecked[change].folder))
     return list(dict.fromkeys(reruns))
+
+
+def _not_seen_by(failures: Sequence[Failure], changes: Iterable[Change]) -> list[Change]:
+    """The changes that would still lack their tests once the failed ones are mended and run again."""
+    failed_runs = [failure.run for failure in _latest(failures) if failure.run.check.invocation]
+    failed_tests = [run for run in failed_runs if run.check.kind == "test"]
+    return [change for change in changes if not any(run_sees(run, change) for run in failed_tests)]
 
 
 def _quote_command(rerun: _Rerun, cwd: str) -> str:

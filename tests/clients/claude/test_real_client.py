@@ -33,7 +33,7 @@ def test_refused_then_let_through(home, shop, claude):
 
     told = run.told("Reorder the factors.")
     assert "Read docs/rules.md first" in told[0]
-    assert "has passed since cart.py changed" in told[4]
+    assert "cart.py changed, and no test" in told[4]
     assert ["supervisor (" in text for text in told] == [True, False, False, False, True, False]
     assert "count * price" in (shop.path / "cart.py").read_text()
     replay = home.json("replay", run.session, "--check")
@@ -70,7 +70,7 @@ def test_a_subagents_edit_is_its_parents_debt(home, shop, claude):
     helper = [read(shop, "cart.py"), edit(shop, "price * count", "count * price"), "Swapped."]
     run = claude(shop, {"Have it reordered.": [delegate, *["Waiting."] * 5], "Swap them.": helper})
 
-    assert any("has passed since cart.py" in text for text in run.told("Have it reordered."))
+    assert any("cart.py changed, and no test" in text for text in run.told("Have it reordered."))
     assert not any("supervisor (" in text for text in run.told("Swap them."))
     assert home.json("verify", run.session, expect=1)["unverified"] == [str(shop.path / "cart.py")]
 
