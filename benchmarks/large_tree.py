@@ -59,7 +59,7 @@ def _measure_edits(race: Race, agent: Puppet, command: str, *, what: str) -> Ite
         stop_seconds.append(race.shim_seconds[-1])
         git_seconds.append(race.home.run(git_status).seconds)
 
-    yield Result(what=what, ours=median(stop_seconds), yardstick="`git status`", theirs=median(git_seconds), bar=2.5)
+    yield Result(what=what, ours=median(stop_seconds), yardstick="`git status`", theirs=median(git_seconds), bar=2)
     yield Result(
         what="that shell call's decision",
         ours=median(call_seconds),

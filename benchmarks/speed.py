@@ -17,6 +17,7 @@ from benchmarks.growth import measure_growth
 from benchmarks.importing import measure_import
 from benchmarks.large_log import measure_large_log
 from benchmarks.large_tree import measure_large_tree
+from benchmarks.many_sources import measure_many_sources
 from benchmarks.peers import measure_peers
 from benchmarks.rig import BIN, TABLE_HEADING, Result, new_home, supervisor
 from benchmarks.workload import Race
@@ -116,6 +117,7 @@ MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     "python_shim": _measure_python_shim,
     "commands": _measure_commands,
     "large_tree": measure_large_tree,
+    "many_sources": measure_many_sources,
     "large_log": measure_large_log,
     "importing": measure_import,
     "rooms": _measure_rooms,

@@ -21,6 +21,7 @@ _FILLED_LOG_SECONDS = 80 * 86400  # Within the 90 days that a report covers.
 _FUNCTION = (
     'def step_{0}(cart: list[int]) -> int:\n    """Add up the cart, once more."""\n    return sum(cart) + {0}\n\n\n'
 )
+_TEST = "\n\ndef test_cart():\n    pass\n"
 _TESTS_PASSED = "tests/test_cart.py " + "." * 40 + " [100%]\n\n===== 40 passed in 0.31s ====="
 
 
@@ -48,12 +49,15 @@ def new_project(home: Home, extra_files: int = 0) -> Path:
     for number in range(_MODULES):
         function_count = 10 + 3 * number
         texts[f"shop/m{number}.py"] = "".join(_FUNCTION.format(step) for step in range(function_count))
-    texts["tests/test_cart.py"] = "def test_cart():\n    pass\n"
+    texts["tests/test_cart.py"] = "".join(f"import shop.m{number}\n" for number in range(_MODULES)) + _TEST
     texts["pyproject.toml"] = "[tool.pytest]\n"
     for number in range(extra_files):
         texts[f"data/{number // _FILES_PER_FOLDER}/{number}.py"] = f"N = {number}\n"
+    return commit_project(home, f"project{extra_files}", texts)
 
-    root = home.root / f"project{extra_files}"
+
+def commit_project(home: Home, name_of_folder: str, texts: dict[str, str]) -> Path:
+    root = home.root / name_of_folder
     for name, text in texts.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
@@ -84,8 +88,7 @@ def _make_random_call(agent: Puppet, chance: random.Random) -> None:
         else:
             agent.read(module, first=20, count=40)
     elif kind == "edit":
-        phrase = "once more" if chance.random() < 0.5 else "Add up"
-        _toggle_spacing(agent, module, phrase)
+        _change_behaviour(agent, module)
     elif kind == "shell":
         call = chance.choice(_SHELL_CALLS)
         pretend_to_run(agent, call.command.format(n=number, root=agent.folder), call.output)
@@ -93,13 +96,12 @@ def _make_random_call(agent: Puppet, chance: random.Random) -> None:
         agent.call("TaskUpdate", {"taskId": "1", "status": "in_progress"}, lambda: succeeded(success=True))
 
 
-def _toggle_spacing(agent: Puppet, module: str, phrase: str) -> None:
-    """Double the space in a phrase or, where none is left to double, undo that. So an edit is always possible."""
-    widened = phrase.replace(" ", "  ")
-    if phrase in (agent.folder / module).read_text():
-        agent.edit(module, phrase, widened)
+def _change_behaviour(agent: Puppet, module: str) -> None:
+    """Turn an addition into a subtraction or, where none is left, one back. So an edit is always possible."""
+    if ") + " in (agent.folder / module).read_text():
+        agent.edit(module, ") + ", ") - ")
     else:
-        agent.edit(module, widened, phrase)
+        agent.edit(module, ") - ", ") + ")
 
 
 def pretend_to_run(agent: Puppet, command: str, output: str) -> None:
