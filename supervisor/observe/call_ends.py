@@ -7,16 +7,16 @@ from supervisor.events.activity import TaskResult, ToolResult, ToolUse
 from supervisor.observe import shell_checks
 from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.call_starts import describe_call
-from supervisor.observe.files import digest_of
 from supervisor.observe.hook_runs import runs_in_hooks
 from supervisor.observe.observation import Observation
 from supervisor.observe.programs import programs_run_by
-from supervisor.observe.recent_contents import remember
 from supervisor.observe.shell_edits import shell_edits, trees_to_scan
 from supervisor.observe.shell_reads import shell_reads
 from supervisor.observe.vantage import Vantage
+from supervisor.observe.world import TranscriptWorld
 from supervisor.state.calls import Call
 from supervisor.state.session import Session
+from supervisor.syntax import can_fingerprint
 
 
 def observe_call_end(result: ToolResult, vantage: Vantage) -> Observation:
@@ -113,21 +113,28 @@ def _work_of_file_tool(
 def _tool_read(path: str, result: ToolResult, vantage: Vantage) -> FileRead:
     facts = vantage.world.file(path)
     lines = result.lines if facts.lines is None else facts.lines
+    if result.output and result.ranges == ((1, lines),) and can_fingerprint(path):
+        vantage.world.note_text(path, result.output.removesuffix("\n") + "\n")
     return FileRead(agent=vantage.agent, path=path, digest=facts.digest, ranges=result.ranges, lines=lines)
 
 
 def _tool_edit(
     path: str, call: CallStarted, result: ToolResult, vantage: Vantage, *, start_was_seen: bool
 ) -> FileEdited:
+    world = vantage.world
     before = UNKNOWN
-    if result.new_content is None:
-        after = vantage.world.file(path).digest
+    if isinstance(world, TranscriptWorld):
+        old_text = result.old_content or world.last_text(path)
+        new_text = result.new_content
+        if new_text is None:
+            new_text = _text_after_edit(result.use, old_text)
+        if new_text is not None:
+            before = world.note_text(path, old_text)
+        after = world.note_text(path, new_text)
+    else:
+        after = world.file(path).digest
         if start_was_seen and path in vantage.state.files:
             before = vantage.state.files[path].digest
-    else:  # A transcript gives the contents themselves.
-        after = _digest_of_text(path, result.new_content)
-        if result.old_content:
-            before = _digest_of_text(path, result.old_content)
     if result.created:
         before = ABSENT
 
@@ -145,8 +152,8 @@ def _tool_edit(
     )
 
 
-def _digest_of_text(path: str, text: str) -> str:
-    content = text.encode()
-    digest = digest_of(content)
-    remember(path, digest, content)
-    return digest
+def _text_after_edit(use: ToolUse, before: str | None) -> str | None:
+    """Work out an edit's result from an earlier content, where the transcript does not give it."""
+    if before is None or not use.old_text or before.count(use.old_text) != 1:
+        return None
+    return before.replace(use.old_text, use.new_text)

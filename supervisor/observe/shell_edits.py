@@ -12,6 +12,8 @@ from supervisor.observe.vantage import Vantage
 from supervisor.observe.world import World
 from supervisor.runners.file_kinds import kind_of
 from supervisor.shell.git import git_of
+from supervisor.shell.rewrites import text_after
+from supervisor.syntax import can_fingerprint
 from supervisor.text.paths import inside, is_pattern
 
 MAX_TARGETS = 100
@@ -80,11 +82,19 @@ def _edit_of(
         if presumed is None:
             return None
         after = presumed
+        if after == UNKNOWN and can_fingerprint(path):
+            old_text = world.last_text(path)
+            new_text = text_after(result.use.command, call.cwd, world, step=target.step, before=old_text)
+            if new_text is not None and _is_written_once(path, call):
+                before = world.note_text(path, old_text) or before
+                after = world.note_text(path, new_text)
+        if after in (UNKNOWN, presumed):
+            world.note_text(path, None)
     if after != UNKNOWN and after == before:
         return None
 
     bar = None
-    if at_start and after != UNKNOWN:
+    if at_start and world.file(path).digest != UNKNOWN:
         bar = bar_change(at_start.bar or Bar(), bar_of(path, world.text(path)))
     program = call.steps[target.step].argv[0]
     return FileEdited(
@@ -100,6 +110,10 @@ def _edit_of(
         moved_from=_source_of_move(path, call.steps[target.step]) if after == UNKNOWN else "",
         bar=bar,
     )
+
+
+def _is_written_once(path: str, call: CallStarted) -> bool:
+    return [write.path for write in call.writes].count(path) == 1
 
 
 def _source_of_move(path: str, step: Step) -> str:

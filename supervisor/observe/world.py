@@ -10,7 +10,9 @@ from functools import lru_cache
 from types import MappingProxyType
 
 from supervisor.events import UNKNOWN
-from supervisor.observe.files import CLOCK_SLACK, FileFacts, facts_of, text_of
+from supervisor.files.text import decode_as_printed
+from supervisor.observe.files import CLOCK_SLACK, FileFacts, digest_of, facts_of, text_of
+from supervisor.observe.recent_contents import recall, remember
 from supervisor.observe.scripts import find_script
 from supervisor.policy.models import PROJECT_POLICY
 from supervisor.runners.registry import ANY_MANIFEST
@@ -52,6 +54,14 @@ class World(Surroundings):
         """Up to the last `limit` bytes of a file, or None where that cannot be known."""
         return None
 
+    def last_text(self, path: str) -> str | None:
+        """What a transcript last showed a file to hold. A world with a disk has no need of it."""
+        return None
+
+    def note_text(self, path: str, text: str | None) -> str:
+        """Take note of what a transcript shows a file to hold, or that this is no longer known. Returns its digest."""
+        return UNKNOWN
+
     def expand(self, path: str) -> list[str]:
         """The files that a word stands for, which may be a pattern."""
         if "*" in path or "?" in path:
@@ -75,11 +85,27 @@ class TranscriptWorld(World):
     def __init__(self, home: str, project: str) -> None:
         self.home = home
         self.project = project
+        self._last_digests: dict[str, str] = {}  # By path.
         # Agents repeat their commands, and nothing here changes in between.
         self._analyse_once = lru_cache(maxsize=MAX_REMEMBERED_LINES)(super().analyse)
 
     def analyse(self, command: str, cwd: str, configured: tuple[str, ...], project: str) -> CommandLine:
         return self._analyse_once(command, cwd, configured, project)
+
+    def last_text(self, path: str) -> str | None:
+        content = recall(self._last_digests.get(path, UNKNOWN))
+        if content is None:
+            return None
+        return decode_as_printed(content)
+
+    def note_text(self, path: str, text: str | None) -> str:
+        digest = UNKNOWN
+        if text is not None:
+            content = text.encode()
+            digest = digest_of(content)
+            remember(path, digest, content)
+        self._last_digests[path] = digest
+        return digest
 
     def tree_of(self, path: str) -> str:
         worktree = WORKTREE.match(path)

@@ -109,3 +109,10 @@ def test_install_offers_the_import_and_it_works_with_the_daemon_stopped(home):
     home.cli("stop")
     assert home.json("import")["sessions"] == 1
     assert not home.json("status", expect=1)["running"]
+
+
+@pytest.mark.parametrize(("line", "unverified"), [("# More.", 0), ("tax = 2", 1)])
+def test_an_imported_edit_is_judged_by_its_syntax_whichever_tool_made_it(past, line, unverified):
+    past.edit(old="total = 1\n", new="# The total.\ntotal = 1\n").run(f"echo '{line}' >> cart.py").stop()
+    imported(past)
+    assert len(past.home.json("replay", past.session)["unverified"]) == unverified
