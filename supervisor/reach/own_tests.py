@@ -22,6 +22,8 @@ from supervisor.text.paths import relative
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
 _MAX_TESTS_SEARCHED = 200
 _MAX_NAMESAKES = 20
+_MAX_TESTS_OF_A_RARE_NAME = 3
+_MAX_NAMES_WEIGHED = 50
 
 
 def tests_fitting_name(index: FileIndex, path: str) -> list[str]:
@@ -63,6 +65,12 @@ def tests_naming(index: FileIndex, tests: Sequence[str], changed_names: Set[str]
         return []
     counts = {test: sum(map(_identifiers_in(index, test).__contains__, wanted)) for test in tests[:_MAX_TESTS_SEARCHED]}
     return sorted((test for test, count in counts.items() if count), key=counts.__getitem__, reverse=True)
+
+
+def rare_among(index: FileIndex, tests: Sequence[str], changed_names: Set[str]) -> set[str]:
+    """The names that only a few of the tests spell. Where many spell `String` or `name`, most mean another's."""
+    weighed = sorted(changed_names)[:_MAX_NAMES_WEIGHED]
+    return {name for name in weighed if len(tests_naming(index, tests, {name})) <= _MAX_TESTS_OF_A_RARE_NAME}
 
 
 def _key_of(name: str) -> str:

@@ -6,7 +6,7 @@ from supervisor.events import Check
 from supervisor.reach.files import ProjectFiles, Sight
 from supervisor.reach.graph import LINK_READERS, LinkGraph
 from supervisor.reach.index import FileIndex
-from supervisor.reach.own_tests import tests_fitting_name, tests_named_after, tests_naming
+from supervisor.reach.own_tests import rare_among, tests_fitting_name, tests_named_after, tests_naming
 from supervisor.reach.sight import SightFinder
 from supervisor.runners.languages import language_of
 
@@ -67,6 +67,9 @@ class ProjectMap:
         if changed_names:
             naming = tests_naming(self._index, self.tests_that_see(path), changed_names)
         both = [test for test in naming if test in named]
+        if both:  # A run of any own test ends the hints, so a common name must not make strangers its equals.
+            seeing = self.tests_that_see(path)
+            naming = tests_naming(self._index, seeing, rare_among(self._index, seeing, changed_names))
         return list(dict.fromkeys([*self._itself_if_test(path), *both, *named, *naming]))
 
     def _start_afresh(self, files: ProjectFiles) -> None:

@@ -27,6 +27,16 @@ def test_own_tests_are_named_after_the_file_or_name_what_changed():
     assert project.own_tests("fees.py") == []
 
 
+def test_a_name_that_many_tests_spell_adds_none_to_a_namesake_that_spells_it():
+    shapes = ("circle", "oval", "square", "star")
+    files = {f"{shape}.py": "" for shape in shapes} | {"shapes.py": "import " + ", ".join(shapes)}
+    files |= {f"tests/test_{shape}.py": "import shapes\narea = 1" + TEST for shape in shapes}
+    project = Project(files | {"tests/test_drawing.py": "import shapes\nshapes.Circle" + TEST})
+    assert project.own_tests("circle.py", "area") == ["tests/test_circle.py"]
+    assert project.own_tests("circle.py", "area", "Circle") == ["tests/test_circle.py", "tests/test_drawing.py"]
+    assert project.own_tests("shapes.py", "area") == [f"tests/test_{shape}.py" for shape in shapes]
+
+
 def test_a_test_belongs_to_the_file_that_fits_it_best():
     names = "lib/a/cart.rb lib/b/cart.rb lib/a/cart_item.rb spec/a/cart_spec.rb spec/a/cart_item_spec.rb"
     project = Project(dict.fromkeys(names.split(), ""))
