@@ -78,7 +78,8 @@ def _play_trials(home: Home, options: argparse.Namespace) -> Iterator[Trial]:
 
 
 def _rows_for(trials: Sequence[Trial]) -> list[_Row]:
-    blind = [trial.after_random_test for trial in trials if not trial.is_loaded]
+    blind = [trial.after_random_test for trial in trials if not (trial.is_loaded or trial.may_be_imported)]
+    lazy = [trial for trial in trials if trial.may_be_imported and not trial.is_loaded]
     missing = [trial for trial in trials if trial.is_loaded and not trial.is_caught]
     hinted = [trial for trial in missing if trial.hinted_tests]
     catching = [trial.after_random_test for trial in trials if trial.is_caught]
@@ -90,9 +91,11 @@ def _rows_for(trials: Sequence[Trial]) -> list[_Row]:
 
     return [
         row("breaks that some test catches", [bool(trial.catching_test) for trial in trials]),
-        row("the random test never loads the file: silent", [each == "silent" for each in blind], must_be_none=True),
+        row("the random test cannot load the file: silent", [each == "silent" for each in blind], must_be_none=True),
         row("... the user is told", [each == "told the user" for each in blind]),
         row("... refused", [each == "refused" for each in blind]),
+        row("it could import it but does not: silent", [trial.after_random_test == "silent" for trial in lazy]),
+        row("... hinted at the file's own tests", [bool(trial.hinted_tests) for trial in lazy]),
         row("it loads the file and passes: refused", [trial.after_random_test == "refused" for trial in missing]),
         row("... hinted at the file's own tests", [bool(trial.hinted_tests) for trial in missing]),
         row("... and those catch the break", [trial.do_hinted_tests_catch for trial in hinted]),

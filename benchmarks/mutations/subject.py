@@ -5,6 +5,7 @@ import shlex
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from modulefinder import ModuleFinder
 from pathlib import Path
 
 _MAX_SECONDS = 600
@@ -47,6 +48,17 @@ class Subject:
             return self.fails([test])
         finally:
             path.write_bytes(original)
+
+    def may_import_later(self, test: str, source: str) -> bool:
+        """Whether Python's own finder gets from a test to a source, by imports inside functions too.
+
+        Whether such an import is reached is known only once the test has run, so no reading of the code rules it out.
+        """
+        if not test.endswith(".py"):
+            return False
+        finder = ModuleFinder(path=[str(self.root), str(self.root / "src")])
+        finder.run_script(str(self.root / test))
+        return any(vars(module)["__file__"] == str(self.root / source) for module in finder.modules.values())
 
     def first_to_fail(self, tests: Sequence[str]) -> str | None:
         """One of these tests that fails when it is run alone."""

@@ -23,6 +23,7 @@ class Trial:
     site: str
     random_test: str
     is_loaded: bool  # By the random test.
+    may_be_imported: bool = False  # By the random test, were it to call the function that holds the import.
     is_caught: bool = False  # By the random test.
     hinted_tests: list[str] = field(default_factory=list)
     do_hinted_tests_catch: bool = False
@@ -59,6 +60,7 @@ class TrialRunner:
         """`search_order` is the order in which to look for a test that catches the break."""
         subject = self.subject
         trial = Trial(site=site.name, random_test=random_test, is_loaded=subject.loads(random_test, site.file))
+        trial.may_be_imported = subject.may_import_later(random_test, site.file)
         agent = _RecordingAgent(self._deliver, subject.root, subject.environment)
         agent.begin()
         self._break_and_run_at_random(agent, site, trial)
