@@ -51,16 +51,21 @@ def _files_matching(root: Path, pattern: str) -> list[str]:
     return sorted(str(path.relative_to(root)) for path in root.glob(pattern))
 
 
+def _run_or_exit(subject: Subject, command: str) -> None:
+    process = subject.run(command)
+    if process.returncode != 0:
+        sys.exit(f"{process.stdout}\n`{command}` fails before any break.")
+
+
 def _play_trials(home: Home, options: argparse.Namespace) -> Iterator[Trial]:
     subject = _copy_project(home, options)
+    _run_or_exit(subject, options.setup)
     all_tests = _files_matching(subject.root, options.tests)
     sources = [file for file in _files_matching(subject.root, options.sources) if file not in all_tests]
     sites = [site for file in sources for site in sites_in(subject.root, file)]
     if not all_tests or not sites:
         sys.exit("--tests must match a file, and --sources one with a function in Python, JavaScript or Go.")
-    for command in (options.setup, subject.command_for(all_tests)):
-        if (untouched := subject.run(command)).returncode != 0:
-            sys.exit(f"{untouched.stdout}\n`{command}` fails before any break.")
+    _run_or_exit(subject, subject.command_for(all_tests))
 
     # Where tests are run by the folder, one file stands for all of a folder's.
     tests = list({subject.command_for([test]): test for test in all_tests}.values())
