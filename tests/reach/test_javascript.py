@@ -24,6 +24,8 @@ APP = {
         ("npm test -- src/cart.test.ts", "src/mail.ts", "no"),
         ("npx vitest run mail", "src/mail.ts", "yes"),
         ("npx vitest run mail", "src/tax.ts", "no"),
+        ("npx vitest run --retry 2 mail", "src/tax.ts", "no"),
+        ("npx vitest run --retry 2 mail", "src/mail.ts", "yes"),
         ("npx vitest related src/mail.ts --run", "src/tax.ts", "maybe"),
         ("npx jest 'cart|mail'", "src/mail.ts", "maybe"),
         ("bun test cart", "src/mail.ts", "no"),
@@ -36,6 +38,11 @@ APP = {
 )
 def test_what_a_command_sees(command, name, sight):
     assert Project(APP).sight(command, name) == sight
+
+
+def test_a_number_selects_the_tests_that_have_it_in_their_paths():
+    project = Project(APP | {"src/v2.test.ts": "import { test } from 'vitest'\nimport './tax'"})
+    assert project.sight("npx vitest run mail 2", "src/tax.ts") == "yes"
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from supervisor.reach.workspaces import picked_folders
 from supervisor.runners.languages import language_of
 from supervisor.runners.recognition import SCRIPT_RUNNER
 from supervisor.text.options import names
-from supervisor.text.paths import inside
+from supervisor.text.paths import inside, relative
 
 _FINDERS: dict[str, InputFinder] = {
     "pytest": pytest_inputs,
@@ -66,7 +66,7 @@ def inputs_of(index: FileIndex, check: Check) -> CheckInputs:
     if check.packages and is_in_node_workspace and finder is not cargo_inputs:
         return CheckInputs(folders=frozenset(picked_folders(index, "javascript", check) or [index.root]))
     if finder and has_finder(check):
-        return finder(index, check)
+        return finder(index, _without_stray_numbers(index, check))
     if check.runner in _LANGUAGES_BY_RUNNER:
         return _inputs_by_package(index, check, _LANGUAGES_BY_RUNNER[check.runner])
     if check.runner == SCRIPT_RUNNER:
@@ -76,6 +76,22 @@ def inputs_of(index: FileIndex, check: Check) -> CheckInputs:
         if scripts and not any(map(_LEAVES_ITS_PACKAGE.search, (*scripts, check.invocation))):
             return CheckInputs(folders=frozenset([check.root]))
     return anything(index)
+
+
+def _without_stray_numbers(index: FileIndex, check: Check) -> Check:
+    """The value of an option that we do not know, as in `--bail 1`, is taken for a target. It selects nothing."""
+    targets = tuple(target for target in check.targets if not _is_stray_number(index, check, target))
+    if not targets:
+        return check
+    return check.model_copy(update={"targets": targets})
+
+
+def _is_stray_number(index: FileIndex, check: Check, target: str) -> bool:
+    word = relative(target, check.root)
+    if not word.isdecimal() or index.files_below(target):
+        return False
+    # Some runners take any part of a path, so that `2` runs `v2.test.ts`.
+    return not any(word in relative(path, check.root) for path in index.files_below(check.root) if is_test_file(path))
 
 
 def _inputs_of_script(index: FileIndex, check: Check) -> CheckInputs:
