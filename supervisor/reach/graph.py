@@ -72,21 +72,24 @@ class LinkGraph:
         self._stale: set[str] = set()
         self._read_sources: dict[str, tuple[str, ...]] = {}  # By language, those whose tests have been followed.
         self._followed: set[str] = set()  # Those tests, and all that they certainly lead to.
-        self._walks: dict[tuple[frozenset[str], frozenset[str]], Reached] = {}
+        self._walks: dict[tuple[frozenset[str], frozenset[str], bool], Reached] = {}
         self._tests: dict[str, list[str]] = {}
 
     def forget(self, forgotten: Iterable[Question]) -> None:
         """Take note of the results that a refresh of the index has dropped."""
         self._stale.update(question[1] for question in forgotten if question[0] is _links_of)
 
-    def reached_from(self, certain: frozenset[str], possible: frozenset[str] = frozenset()) -> Reached:
+    def reached_from(
+        self, certain: frozenset[str], possible: frozenset[str] = frozenset(), *, erases_types: bool = False
+    ) -> Reached:
         """Where these files lead. Whatever only the `possible` ones lead to is no more than possible."""
         self._catch_up()
-        if (certain, possible) not in self._walks:
+        key = (certain, possible, erases_types)
+        if key not in self._walks:
             if len(self._walks) >= _MAX_KEPT_WALKS:
                 del self._walks[next(iter(self._walks))]
-            self._walks[certain, possible] = self._walk(certain, possible)
-        return self._walks[certain, possible]
+            self._walks[key] = self._walk(certain, possible, erases_types=erases_types)
+        return self._walks[key]
 
     def tests_leading_to(self, path: str) -> list[str]:
         """The files with tests that certainly lead to a source, those with the fewest steps first."""
@@ -153,7 +156,7 @@ class LinkGraph:
                     pending.append(target)
         return found
 
-    def _walk(self, certain: frozenset[str], possible: frozenset[str]) -> Reached:
+    def _walk(self, certain: frozenset[str], possible: frozenset[str], *, erases_types: bool) -> Reached:
         reached = Reached(certain=self._follow(certain, set()), possible=set(certain | possible))
         pending = list(reached.possible)
         while pending:
@@ -162,7 +165,10 @@ class LinkGraph:
                 break
             node = pending.pop()
             links = self._links_of(node)
-            for target in (*links.certain, *links.possible):
+            targets = (*links.certain, *links.possible)
+            if not erases_types:
+                targets += links.for_types
+            for target in targets:
                 if target not in reached.possible:
                     reached.possible.add(target)
                     pending.append(target)

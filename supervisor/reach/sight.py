@@ -56,7 +56,8 @@ class SightFinder:
         )
         if is_in_folders and not inputs.certain:
             return "maybe"
-        reached = self._graph.reached_from(inputs.certain, _possible_of(self._index, check, None))
+        possible = _possible_of(self._index, check, None)
+        reached = self._graph.reached_from(inputs.certain, possible, erases_types=inputs.erases_types)
         if path in reached.certain:
             return "yes"
         if is_in_folders or (path in reached.possible and path not in inputs.left_out):

@@ -40,6 +40,20 @@ def test_what_a_command_sees(command, name, sight):
     assert Project(APP).sight(command, name) == sight
 
 
+@pytest.mark.parametrize(
+    ("command", "settings", "sight"),
+    [
+        ("npx vitest run cart", "", "no"),
+        ("npx vitest run --typecheck.enabled cart", "", "maybe"),
+        ("npx vitest run cart", "export default { test: { typecheck: { enabled: true } } }", "maybe"),
+        ("npx jest cart", "", "maybe"),
+    ],
+)
+def test_an_import_of_types_leads_on_only_where_types_may_be_checked(command, settings, sight):
+    project = Project(APP | {"src/tax.ts": "import type { Mail } from './mail'", "vitest.config.ts": settings})
+    assert project.sight(command, "src/mail.ts") == sight
+
+
 def test_a_number_selects_the_tests_that_have_it_in_their_paths():
     project = Project(APP | {"src/v2.test.ts": "import { test } from 'vitest'\nimport './tax'"})
     assert project.sight("npx vitest run mail 2", "src/tax.ts") == "yes"
@@ -52,7 +66,9 @@ def test_a_number_selects_the_tests_that_have_it_in_their_paths():
         ("await import(/* lazy */ './mail.js')", "yes"),
         ("import {\n  send,\n} from '#mail'", "yes"),
         ("import 'src/mail'", "yes"),
-        ("import type { Mail } from './mail'", "maybe"),
+        ("import type { Mail } from './mail'", "no"),
+        ("import type { Mail } from './mail'\nvi.mock('./mail')", "maybe"),
+        ("export type Id = string\nexport * from './mail'", "maybe"),
         ("vi.mock('./mail')", "maybe"),
         ("import x from '~/unknown'", "maybe"),
         ("import x from './generated'", "maybe"),

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from supervisor.reach.imports.escapes import Signs, Traces, files_named, find_traces, literals_in
@@ -30,6 +31,8 @@ _SPECIFIER = r"""\s*+(\(\s*+(?:/\*[^*]{0,200}+\*/\s*+)?)?(?:["'`]([^"'`\n$]{0,30
 _KEYWORDS = tuple(re.compile(keyword + _SPECIFIER) for keyword in ("from", "import", "require", "Actual"))
 _FOLDER_IMPORT = re.compile(r"(?:import\.meta\.glob\w*|require\.context)[^(\n]{0,200}+\(([^)]{0,500}+)")
 _TYPE_ONLY = re.compile(r"(?:import|export) type\b[^;'\"]*+$")  # What stands before `from`.
+# `import type { Cart } ` or `export type * `, and not `export type Id = string` above an import with no semicolon.
+_PLAINLY_TYPE_ONLY = re.compile(r"\b(?:import|export) type (?:\{[^{}]*+\}|\*(?: as \w++)?|\w++)\s*+$")
 _STRING = re.compile(r"""["'`]([^"'`]+)["'`]""")
 _WILDCARD = re.compile(r"[*{]")
 _MAX_STATEMENT = 300
@@ -58,12 +61,16 @@ def javascript_links(index: FileIndex, path: str) -> Links:
         certain += [file for file in found.certain if language_of(file) or file.endswith(".json")]
         possible += found.possible
         is_incomplete |= found.is_missing
-    for specifier in (*outline.for_types, *outline.possible):
-        found = resolve(index, folder, specifier)
-        possible += [*found.certain, *found.possible]
+    possible += _files_behind(index, folder, outline.possible)
+    for_types = in_order(_files_behind(index, folder, outline.for_types))
     possible += [absolute(start, folder) + ALL_BELOW for start in outline.open_folders]
     traces = outline.traces
-    return Links(in_order(certain), in_order(possible), is_incomplete, traces.escapes, traces.holds_tests)
+    return Links(in_order(certain), in_order(possible), is_incomplete, traces.escapes, traces.holds_tests, for_types)
+
+
+def _files_behind(index: FileIndex, folder: str, specifiers: tuple[str, ...]) -> list[str]:
+    resolutions = [resolve(index, folder, specifier) for specifier in specifiers]
+    return [file for found in resolutions for file in (*found.certain, *found.possible)]
 
 
 @remembered
@@ -71,30 +78,32 @@ def _outline_of(index: FileIndex, path: str) -> _ScriptOutline | None:
     text = index.text_of(path)
     if text is None:
         return None
-    certain, for_types, unfinished = _specifiers_in(text)
+    certain, for_types, doubtful, unfinished = _specifiers_in(text)
     if "meta.glob" in text or "require.context" in text:
         for arguments in _FOLDER_IMPORT.findall(text):
             patterns = [pattern for pattern in _STRING.findall(arguments) if pattern.startswith((".", "/", "@", "~"))]
             unfinished += [_WILDCARD.split(f"{pattern}/")[0] for pattern in patterns] or [""]
 
-    literals = literals_in(text) - {*certain, *for_types}
+    literals = literals_in(text) - {*certain, *for_types, *doubtful}
     traces = find_traces(index, path, text, _SIGNS, literals)
     # `vi.mock("./db")`, `new Worker(new URL("./worker", import.meta.url))`
     possible = sorted(literal for literal in literals if literal.startswith(("./", "../", "@", "~/")))
     if len(possible) > _MAX_LITERALS or not all(start.startswith(("./", "../")) for start in unfinished):
         traces = traces._replace(escapes=traces.escapes._replace(runs_anything=True))
+    # One that stands elsewhere too, as in `vi.mock`, may be loaded by that.
+    doubtful += [specifier for specifier, count in Counter(for_types).items() if text.count(specifier) > count]
     return _ScriptOutline(
         certain=in_order(certain),
         for_types=in_order(for_types),
-        possible=tuple(possible[:_MAX_LITERALS]),
+        possible=in_order([*doubtful, *possible[:_MAX_LITERALS]]),
         open_folders=in_order(posixpath.dirname(start) for start in unfinished if start.startswith(".")),
         traces=traces,
     )
 
 
-def _specifiers_in(text: str) -> tuple[list[str], list[str], list[str]]:
-    """What a text imports, what it imports only types from, and how the specifiers start that it computes."""
-    certain, for_types, unfinished = [], [], []
+def _specifiers_in(text: str) -> tuple[list[str], list[str], list[str], list[str]]:
+    """What a text imports, imports only types from, or may import, and how the specifiers start that it computes."""
+    certain, for_types, doubtful, unfinished = [], [], [], []
     for keyword in _KEYWORDS:
         for found in keyword.finditer(text):
             bracket, specifier, closing_quote = found.groups()
@@ -103,15 +112,17 @@ def _specifiers_in(text: str) -> tuple[list[str], list[str], list[str]]:
                 continue
             before = text[max(0, found.start() - _MAX_STATEMENT) : found.start()]
             if before.rpartition("\n")[2].lstrip().startswith(("//", "* ")):
-                for_types.append(specifier or "")  # JSDoc may import types.
+                doubtful.append(specifier or "")  # JSDoc may import types.
             elif not closing_quote:
                 if not before[-1:].isalnum():
                     unfinished.append(specifier or "")
-            elif is_from and " type " in before and _TYPE_ONLY.search(before):
+            elif is_from and " type " in before and _PLAINLY_TYPE_ONLY.search(before):
                 for_types.append(specifier)
+            elif is_from and " type " in before and _TYPE_ONLY.search(before):
+                doubtful.append(specifier)
             else:
                 certain.append(specifier)
-    return list(filter(None, certain)), list(filter(None, for_types)), unfinished
+    return list(filter(None, certain)), list(filter(None, for_types)), list(filter(None, doubtful)), unfinished
 
 
 @remembered

@@ -29,6 +29,7 @@ class Links(NamedTuple):
     is_incomplete: bool = False  # It is unreadable, or imports something of the project's that cannot be found.
     escapes: Escapes = NO_ESCAPES
     holds_tests: bool = False
+    for_types: tuple[str, ...] = ()  # Only what checks types may get to these.
 
 
 UNREADABLE = Links(is_incomplete=True)

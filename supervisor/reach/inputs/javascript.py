@@ -30,6 +30,8 @@ _COLLECTIONS: dict[str, Callable[[FileIndex, Check], Collects | None]] = {
     "jest": jest_collection,
 }
 _TAKE_SUBSTRINGS = ("vitest", "jest", "bun", "playwright")  # `vitest cart` runs each test with `cart` in its path.
+# Jest, Mocha and Node's own runner are often given a loader that checks types.
+_ERASE_TYPES = ("vitest", "bun", "playwright")
 _REGEX_SIGNS = re.compile(r"[|*+?\\^$]")
 # Files that a runner reads before any test, and that may name more such files.
 _LOADED_FIRST = re.compile(
@@ -51,6 +53,7 @@ def runner_inputs(index: FileIndex, check: Check) -> CheckInputs:
 
     certain: list[str] = []
     possible = _loaded_first(index, check, files)
+    erases_types = _erases_types(index, check, possible)
     if check.runner == "mocha" and _has_mocha_specs(index, check, possible):
         possible += filter(is_test_file, sources)
     for target in target_paths(check):
@@ -66,7 +69,22 @@ def runner_inputs(index: FileIndex, check: Check) -> CheckInputs:
         if not tests:  # Such as the value of an option that we do not know, or compiled tests that git ignores.
             return anything(index, "javascript")
         possible += tests
-    return inputs("javascript", certain, possible)
+    return inputs("javascript", certain, possible)._replace(erases_types=erases_types)
+
+
+def _erases_types(index: FileIndex, check: Check, loaded: list[str]) -> bool:
+    """Whether a runner checks no types. Vitest does where its command, its script or its settings ask for that."""
+    if check.runner not in _ERASE_TYPES or any(word.startswith("--typecheck") for word in _words_known(index, check)):
+        return False
+    return not any("typecheck" in (index.text_of(path) or "") for path in loaded)
+
+
+def _words_known(index: FileIndex, check: Check) -> list[str]:
+    """The words of a command or, where those are not known, of all the scripts that it may have come from."""
+    if words := command_words(index, check):
+        return words
+    manifests = [settings_in(index, f"{folder}/package.json") for folder in index.folders_from(check.root)]
+    return [word for manifest in manifests for script in strings_at(manifest, "scripts") for word in script.split()]
 
 
 def _has_mocha_specs(index: FileIndex, check: Check, loaded: list[str]) -> bool:

@@ -22,6 +22,7 @@ class CheckInputs(NamedTuple):
     possible: frozenset[str] = frozenset()
     folders: frozenset[str] = frozenset()  # It may load anything in these, and in the packages that they depend on.
     left_out: frozenset[str] = frozenset()  # It does not build these, though a link may lead there.
+    erases_types: bool = False  # It drops each `import type` unread.
 
 
 InputFinder = Callable[[FileIndex, Check], CheckInputs]
