@@ -6,9 +6,10 @@ Where an answer never comes, a change counts as one of behaviour, and a check as
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from supervisor.events import Check, FoundCheck
+from supervisor.events import ABSENT, Check, FoundCheck
 from supervisor.evidence.failure_names import files_named_by
 from supervisor.evidence.remedies import known_checks
+from supervisor.reach.names import is_test_file
 from supervisor.runners.file_kinds import kind_of
 from supervisor.state.checks import RunId
 from supervisor.state.edits import Change
@@ -61,6 +62,15 @@ def contents_to_parse(state: Session, changes: Iterable[Change], *, only_those_c
 def files_without_reach(state: Session) -> list[Change]:
     changes = (change for change in state.edits.changes.values() if change.path not in state.reach)
     return [change for change in changes if kind_of(change.path) == "code" and not change.ignored][-MAX_FILES:]
+
+
+def last_change_of_layout(state: Session) -> int:
+    """The position at which a project's tests or checks may last have changed: by the user, or by an edit of them."""
+    positions = [state.turn_started_at]
+    for change in state.edits.changes.values():
+        if kind_of(change.path) == "config" or is_test_file(change.path) or change.present.digest == ABSENT:
+            positions.append(change.present.since.position)
+    return max(positions)
 
 
 def reach_question(state: Session, change: Change) -> ReachQuestion:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 from supervisor.events import Event, ProjectSeen, ReachSeen
 from supervisor.evidence.debt import owed
@@ -10,6 +11,7 @@ from supervisor.evidence.questions import (
     SightQuestion,
     contents_to_parse,
     files_without_reach,
+    last_change_of_layout,
     reach_question,
     sight_questions,
 )
@@ -44,6 +46,7 @@ class Surveys:
         self._sessions = sessions
         self._worker = worker
         self._home = home
+        self._surveyed_at: WeakKeyDictionary[Change, int] = WeakKeyDictionary()  # The session's position at the time.
 
     async def answer_open_questions(self, session: str) -> None:
         for _ in range(_MAX_ROUNDS):
@@ -60,11 +63,15 @@ class Surveys:
         """A project in which a session has a debt may have gained a check or lost a test, or be gone."""
         state = await self._sessions.state(session)
         debt = owed(state)
-        changes = debt.unverified_changes[-MAX_FILES:]
-        failed_in = {failure.run.check.tree for failure in debt.failures}
-        await self._log(
-            session, [ProjectSeen(tree=tree, gone=True) for tree in failed_in if tree and not os.path.isdir(tree)]
-        )
+        trees = {change.tree for change in debt.standings} | {failure.run.check.tree for failure in debt.failures}
+        gone = {tree for tree in trees if tree and not os.path.isdir(tree)}
+        outdated_at = last_change_of_layout(state)
+        changes = [
+            change
+            for change in debt.unverified_changes[-MAX_FILES:]
+            if change.tree not in gone and self._surveyed_at.get(change, -1) < outdated_at
+        ]
+        await self._log(session, [ProjectSeen(tree=tree, gone=True) for tree in sorted(gone)])
         await self._survey_projects(session, changes)
         await self._map(session, [change for change in changes if kind_of(change.path) == "code"], runs=[])
 
@@ -88,8 +95,10 @@ class Surveys:
 
     async def _survey_projects(self, session: str, changes: Sequence[Change]) -> None:
         for tree in dict.fromkeys(change.tree for change in changes):
-            paths = [change.path for change in changes if change.tree == tree]
-            await self._log(session, [await self.describe_project(tree, paths)])
+            in_tree = [change for change in changes if change.tree == tree]
+            state = await self._sessions.state(session)
+            self._surveyed_at.update(dict.fromkeys(in_tree, state.position))
+            await self._log(session, [await self.describe_project(tree, [change.path for change in in_tree])])
 
     async def _map(self, session: str, changes: Sequence[Change], runs: Sequence[SightQuestion]) -> None:
         for tree in dict.fromkeys([*(change.tree for change in changes), *(run.check.tree for run in runs)]):

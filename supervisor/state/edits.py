@@ -40,7 +40,7 @@ class Version(NamedTuple):
         return self.digest.startswith(_UNSEEN)
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, weakref_slot=True, eq=False)
 class Change:
     """A file that the session has changed, with all its edits taken together."""
 
