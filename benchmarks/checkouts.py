@@ -90,6 +90,13 @@ class _CheckoutWorld(TranscriptWorld):
         self._folder = folder
         self._disk = Disk(home, folder)
 
+    def last_text(self, path: str) -> str | None:
+        """Later clients leave a large file's content out of the transcript. It is at least much like the checkout's."""
+        tree = self.tree_of(path)
+        if not tree:
+            return None
+        return super().last_text(path) or text_of(rebased(path, tree, self._folder))
+
     def package_of(self, path: str, runner: str) -> str:
         tree = self.tree_of(path)
         if not tree:

@@ -25,6 +25,7 @@ class Check(Value):
     # The workspace's packages that it picks, each as the command spells it: `@shop/cart`, `./apps/*` or `cart...`.
     # They are among `filters` too.
     packages: tuple[str, ...] = ()
+    tags: tuple[str, ...] | None = None  # The build tags that it is given, where its runner has any and we know them.
 
     @property
     def selects_whole_package(self) -> bool:
@@ -63,6 +64,7 @@ class CheckRan(Event):
     in_hook: bool = False  # A git hook ran it.
     variables: tuple[str, ...] = ()  # The names of those that were set for this command alone.
     missing: bool = False  # It was no run, since its program or task does not exist.
+    lacks_setup: bool = False  # It failed, and its output asks for a variable, a server or the like.
     twin: Twin | None = None
 
 

@@ -37,6 +37,7 @@ class Fingerprint(Value):
     syntax: str  # Of all but comments, docstrings and layout.
     behaviour: str  # Of that, less prose, styles, class names and unused imports.
     unused_imports: tuple[str, ...] = ()  # A hash of each. To take one out is harmless, but to add one may fail.
+    suppressions: str = ""  # Of the comments that only silence a linter, which the other hashes leave out.
 
 
 class SyntaxSeen(Event):
@@ -82,6 +83,7 @@ class FileEdited(Event):
     step: int | None = None  # Its place in a command line.
     whole: bool = False  # The agent wrote all of the content.
     formatted: bool = False  # A formatter made the change.
+    comments_only: bool = False  # A transcript lacks the contents, but shows that only comments changed.
     unsure: bool = False  # Only the command's text tells of it.
     moved_from: str = ""  # Where the command moved it from, if no digest can show that.
     bar: Bar | None = None

@@ -35,6 +35,7 @@ class Prompted(Event):
     text: str = ""
     words: tuple[str, ...] = ()  # The policy's trigger words in the whole text, which may be longer than `text`.
     skip: bool = False  # It says `supervisor: skip`.
+    is_question: bool = False
     by_agent: bool = False  # It is another agent's message, which the client hands over as a prompt.
 
 

@@ -1,14 +1,14 @@
 """What changed: how far a file's content is from each of those that it had before."""
 
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from supervisor.state.edits import Change, Version
 from supervisor.state.point import NEVER, Point
 from supervisor.syntax.depth import Depth, depth_of_change
 
-_DEPTHS: tuple[Depth, ...] = ("none", "surface", "behaviour")
-# No new debt comes of these: a formatter and a move keep behaviour, and what others write is not the agent's.
-_FREE_CAUSES = ("format", "move", "outside")
+_DEPTHS: tuple[Depth, ...] = get_args(Depth)
+# No new debt comes of these. What others write is not the agent's, and the rest keep behaviour.
+_FREE_CAUSES = ("format", "comment", "move", "outside")
 
 
 class Span(NamedTuple):
@@ -26,7 +26,8 @@ class Likeness(NamedTuple):
 
     depth: Depth  # Of the whole change, from the original content.
     same: list[Span]  # When its syntax was the same, the latest first,
-    alike: list[Span]  # and when it differed only on the surface.
+    alike: list[Span]  # when it differed only on the surface,
+    but_for_suppressions: list[Span]  # and when in what it had silenced as well.
 
     @property
     def since(self) -> Point:
@@ -35,23 +36,24 @@ class Likeness(NamedTuple):
 
 
 def likeness_of(change: Change) -> Likeness:
-    versions = change.versions
+    return likeness_at(change, NEVER)
+
+
+def likeness_at(change: Change, point: Point) -> Likeness:
+    """The likeness of the content that a run at this point saw."""
+    versions = [change.original, *(version for version in change.versions[1:] if version.since < point)]
     depths = _depths_from_last(change, versions)
-    likeness = Likeness(depth=depths[0], same=[], alike=[])
-    end = NEVER
+    likeness = Likeness(depth=depths[0], same=[], alike=[], but_for_suppressions=[])
+    end = point
     for version, depth in zip(reversed(versions), reversed(depths), strict=True):
         if depth == "none":
             likeness.same.append(Span(version.since, end))
         elif depth == "surface":
             likeness.alike.append(Span(version.since, end))
+        elif depth == "suppression":
+            likeness.but_for_suppressions.append(Span(version.since, end))
         end = version.since
     return likeness
-
-
-def depth_at(change: Change, point: Point) -> Depth:
-    """How deep the session's change of a file went, as a run at this point saw it."""
-    versions = [change.original, *(version for version in change.versions[1:] if version.since < point)]
-    return _depths_from_last(change, versions)[0]
 
 
 def depth_between(change: Change, old: Version, new: Version) -> Depth:

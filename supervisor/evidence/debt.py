@@ -8,7 +8,7 @@ from supervisor.evidence.standing import PlannedCheck, Standing, Status, counts,
 from supervisor.state.edits import Change
 from supervisor.state.session import Session
 
-_UNVERIFIED = (Status.UNCHECKED, Status.UNCLEAR, Status.SURFACE, Status.UNSEEN, Status.UNCHECKABLE)
+_UNVERIFIED = tuple(status for status in Status if status not in (Status.SETTLED, Status.WAIVED, Status.CONFIG))
 
 
 @dataclass(slots=True)

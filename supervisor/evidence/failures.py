@@ -5,18 +5,20 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from supervisor.events import ABSENT
-from supervisor.evidence.contents import depth_at, likeness_of
+from supervisor.evidence.contents import likeness_at, likeness_of
 from supervisor.evidence.failure_names import files_named_by, group_of, is_spelling_of, tests_named_by
 from supervisor.evidence.reruns import may_have_run
 from supervisor.evidence.sight import run_sees
 from supervisor.reach.names import is_named_after, is_test_file, module_name_of
 from supervisor.runners.failures import file_of_failure, without_file
+from supervisor.runners.file_kinds import is_scratch
 from supervisor.runners.recognition import TEST_ID_SEPARATOR
 from supervisor.runners.traits import is_compiler
 from supervisor.state.checks import Run
 from supervisor.state.edits import Change
-from supervisor.state.selections import includes
+from supervisor.state.selections import includes, includes_targets
 from supervisor.state.session import Session
+from supervisor.text.paths import relative
 
 
 class Bearing(Enum):
@@ -25,7 +27,7 @@ class Bearing(Enum):
     PRESENT = auto()  # It failed on the present content, and the session's changes may be why.
     NOT_RERUN = auto()  # It names tests that failed on older content, and have not run since.
     NOT_CAUSED = auto()  # It fails without the session's changes too, or in files that they cannot affect.
-    UNPROVEN = auto()  # It fails in tests that were left alone, and we cannot tell whose doing that is.
+    UNPROVEN = auto()  # It fails far from the changes, or for want of setup, and may have done so before.
     PAST = auto()  # It says nothing of the present code.
 
 
@@ -87,7 +89,7 @@ def _changes_seen_by(run: Run, changes: Sequence[Change]) -> list[Change]:
     for change in changes:
         if change.version_at(run.point).digest == change.original.digest or not run_sees(run, change):
             continue
-        if run.check.kind == "lint" or depth_at(change, run.point) != "none":  # A linter minds layout too.
+        if run.check.kind == "lint" or likeness_at(change, run.point).depth != "none":  # A linter minds layout too.
             seen.append(change)
     return seen
 
@@ -107,18 +109,32 @@ def _may_be_caused_by(run: Run, suspects: list[Change]) -> bool:
 
 
 def _is_unproven(state: Session, run: Run, suspects: list[Change]) -> bool:
-    """Whether only files that were left alone fail, with a sign that the changes are not why.
-
-    One sign is the agent's word to the user. The other is that no import leads from those files to the changes, while
-    other tests have passed since.
-    """
+    """Whether there is a sign that the changes are not why a run failed, and nothing close to them is seen to fail."""
     names = run.event.failing
-    if not names or any(_is_close_to(state, name, change) for name in names for change in suspects):
+    names_only_files = all(file_of_failure(name) == name for name in names)
+    if run.event.lacks_setup and run.check.kind == "test" and names_only_files:
+        return True  # Those tests did not even start.
+    if any(_is_close_to(state, name, change) for name in names for change in suspects):
         return False
+    files = [relative(file, run.check.tree) for file in files_named_by(run.event)]
+    is_in_stray_files = bool(files) and all(is_scratch(file) for file in files)
+    has_no_import_to_them = run.sight.knows_failing_files and not run.sight.suspects
+    others_have_passed = state.checks.last_test_pass > state.edits.last
+    return (
+        run.event.lacks_setup
+        or is_in_stray_files
+        or (has_no_import_to_them and others_have_passed)
+        or _is_disowned(state, run)
+    )
+
+
+def _is_disowned(state: Session, run: Run) -> bool:
+    """Whether the agent has told the user that these failures are not its doing."""
     disowned = [other for other in state.checks.red if other.is_disowned]
-    if {without_file(name) for other in disowned for name in other.event.failing} >= set(map(without_file, names)):
-        return True
-    return run.sight.knows_failing_files and not run.sight.suspects and state.checks.last_test_pass > state.edits.last
+    names = {without_file(name) for name in run.event.failing}
+    if not names:
+        return run.check.kind == "test" and any(not other.event.failing and _overlap(other, run) for other in disowned)
+    return names <= {without_file(name) for other in disowned for name in other.event.failing}
 
 
 def _is_close_to(state: Session, name: str, change: Change) -> bool:
@@ -169,15 +185,20 @@ def _later_runs_without_failure(state: Session, run: Run) -> list[Run]:
     checks = state.checks
     later_passes = [other for other in checks.passes.values() if other.point > run.point]
     # To run a check again behind a pipe that hides its verdict mends nothing, so only a run after an edit counts.
-    last_change = max(state.edits.last, state.last_unscanned)
-    if last_change <= run.point:
-        return later_passes
-    return later_passes + [other for other in checks.unknown.values() if other.point > run.point]
+    # A replay does too, since a cache keeps only passes.
+    has_changed = max(state.edits.last, state.last_unscanned) > run.point
+    unclear = [other for other in checks.unknown.values() if has_changed or other.event.cached]
+    return later_passes + [other for other in unclear if other.point > run.point]
 
 
 def _is_replaced(state: Session, run: Run, later_runs: list[Run]) -> bool:
     """Whether a later run speaks for it, or the user has waived it."""
-    return run.point < state.waived_until or any(later.supersedes(run) for later in later_runs)
+    if run.point < state.waived_until or any(later.supersedes(run) for later in later_runs):
+        return True
+    # Of a failure that names no test, any run of all the same files may have had the one that failed.
+    wide_runs = [later for later in later_runs if includes_targets(later.check, run.check) and not later.check.filters]
+    is_unnamed = run.check.kind == "test" and not run.event.failing
+    return is_unnamed and any(may_have_run(later.check, "", run) for later in wide_runs)
 
 
 def _was_provoked(state: Session, run: Run, suspects: list[Change]) -> bool:

@@ -23,6 +23,8 @@ def may_have_run(later: Check, test: str, failure: Run) -> bool:
         return False
     if later.packages and failed.packages and set(later.packages).isdisjoint(failed.packages):
         return False
+    if later.tags is not None and not set(failed.tags or ()) <= set(later.tags) and failed.targets != (failed.root,):
+        return False  # A run of just some packages with a tag is there for the tests that need it.
     in_targets = any(_may_hold(target, later.root, test, failed) for target in later.targets)
     return in_targets and all(_may_match(given, test) for given in filters_within_packages(later))
 

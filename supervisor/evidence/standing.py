@@ -5,9 +5,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from supervisor.events import Check
-from supervisor.evidence.contents import Span, likeness_of
+from supervisor.evidence.contents import Likeness, Span, likeness_of
 from supervisor.evidence.declared import commands_covering
 from supervisor.evidence.levels import Level, best_evidence, level_from, passes_within
+from supervisor.evidence.lint_fixes import span_before_lint_fix
 from supervisor.evidence.remedies import Remedy, has_tests, remedies_for
 from supervisor.evidence.sight import can_see, run_sees
 from supervisor.runners.file_kinds import is_scratch, kind_of
@@ -24,6 +25,8 @@ class Status(Enum):
     SETTLED = auto()  # Nothing changed that a check could tell, or it has the evidence that it needs.
     WAIVED = auto()  # The user said `supervisor: skip`.
     SURFACE = auto()  # Only wording, styles or the like changed, and nothing has checked them.
+    LINT_FIX = auto()  # It had its evidence, and has since changed only between a linter's complaint and its pass.
+    IN_CI = auto()  # It was pushed, and the agent has looked at what CI made of it.
     CONFIG = auto()  # It is configuration, and nothing has checked it.
     UNCLEAR = auto()  # A check that would do for it still runs, or gave no verdict.
     UNCHECKED = auto()  # It lacks evidence, and we can name a check that gives it.
@@ -89,11 +92,8 @@ def standing_of(
     if any(span.start < state.waived_until and span.start != change.original.since for span in likeness.same):
         return Standing(Status.WAIVED)
     if not covering:
-        was_settled = likeness.depth == "surface" or best_evidence(state, change, likeness.alike).level >= needed
-        if was_settled and level > Level.UNCHECKED:
-            return Standing(Status.SETTLED, evidence.run)
-        if was_settled:
-            return Standing(Status.SURFACE)
+        if status := _status_of_lesser_change(state, change, likeness, level=level, needed=needed):
+            return Standing(status, evidence.run)
         if kind_of(change.path) == "config":
             return Standing(Status.CONFIG)
 
@@ -105,11 +105,34 @@ def standing_of(
     for run in state.checks.unknown.values():
         if would_have_done(run):
             return Standing(Status.UNCLEAR, run, remedies)
+    if change.point.position < state.history.watched_ci_up_to:
+        return Standing(Status.IN_CI)
     if not remedies:
         return Standing(Status.UNCHECKABLE)
     if not needs_tests and (planned or _has_anything_run(state, change, likeness.same, old_failures)):
         return Standing(Status.UNSEEN)
     return Standing(Status.UNCHECKED, remedies=remedies)
+
+
+def _status_of_lesser_change(
+    state: Session, change: Change, likeness: Likeness, *, level: Level, needed: Level
+) -> Status | None:
+    """Where a file that had its evidence has changed in a way that is not worth the same again. Otherwise None."""
+
+    def was_settled(spans: Sequence[Span]) -> bool:
+        was_original = any(span.start == change.original.since for span in spans)
+        return was_original or best_evidence(state, change, spans).level >= needed
+
+    if was_settled(likeness.alike):
+        return Status.SURFACE if level == Level.UNCHECKED else Status.SETTLED
+    if level == Level.UNCHECKED:
+        return None
+    if was_settled(likeness.but_for_suppressions):
+        return Status.SETTLED
+    before_lint_fix = span_before_lint_fix(state, change)
+    if before_lint_fix and was_settled(before_lint_fix):
+        return Status.LINT_FIX
+    return None
 
 
 def _level_needed(state: Session, change: Change, remedies: list[Remedy], *, is_covered: bool) -> Level:

@@ -64,7 +64,9 @@ def _belied_by_a_failure(claims: Claims, state: Session, debt: Debt) -> str:
     if claims.admits_failure:
         return ""
     failures = [failure for failure in debt.failures if failure.run.point.position > state.last_gap_at]
-    if claims.tests_pass:
+    # Unless it speaks of all tests, the message may mean some that have passed since the last edit.
+    may_mean_others = not claims.whole_suite and state.checks.last_test_pass > state.edits.last
+    if claims.tests_pass and not may_mean_others:
         failed_tests = [each for each in failures + _inherited_failures(state, debt) if each.run.check.kind == "test"]
         if failed_tests:
             return f"The message says that tests pass, but {name_failure(failed_tests[-1])} last failed."

@@ -33,13 +33,15 @@ _MAX_OLD_FAILURES_NAMED = 3
 # What the user is told of the changes that are not worth a refusal.
 _NOTICE_BY_STATUS = {
     Status.SURFACE: "Not checked, as only wording, styles or the like changed: {files}.",
+    Status.LINT_FIX: "Changed to satisfy a linter, and not tested again: {files}.",
+    Status.IN_CI: "Left to CI, and not checked here: {files}.",
     Status.UNSEEN: "Not verified, as no test is known to reach {files}, and nothing that ran shows that it works.",
     Status.UNCHECKABLE: "Not verified, as no check is known for {files}.",
     Status.CONFIG: "Configuration changed and no check has passed since: {files}.",
 }
 _NOTICE_BY_BEARING = {
     Bearing.NOT_CAUSED: "Failing, but not through this session's edits: {failures}.",
-    Bearing.UNPROVEN: "Failing in files that this session left alone, and no run shows if it did before: {failures}.",
+    Bearing.UNPROVEN: "Failing, though it seems not through this session's edits: {failures}.",
 }
 
 
@@ -88,7 +90,7 @@ def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Find
             yield tell_user(f"Unverified: {stop.excuse} ({problem})", cause=f"excuse at {last_edit}")
         elif background_work:
             yield tell_user(f"{problem} {background_work} is still running.")
-        elif _is_mid_task(stop):
+        elif _is_mid_task(state, stop):
             yield tell_user(f"Still to be checked. {problem}")
         elif last_edit.position == state.taken_over_at:  # This agent knows nothing of that work, and has done none.
             yield tell_user(f"From before the session was cleared: {problem}")
@@ -108,10 +110,11 @@ def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Find
     yield from _lesser_notices(state, debt, has_background_work=bool(background_work))
 
 
-def _is_mid_task(stop: Stopping) -> bool:
-    """Whether the agent only plans, or needs something of the user to go on, and does not call its work a success."""
+def _is_mid_task(state: Session, stop: Stopping) -> bool:
+    """Whether the agent only plans. Or, claiming no success, it answers a question or needs an answer to go on."""
     claims = Claims.of(stop.message)
-    return stop.planning or (claims.asks_for_input and not claims.claims_success)
+    only_answers = state.turn_is_a_question and state.edits.last.position < state.turn_started_at
+    return stop.planning or ((claims.asks_for_input or only_answers) and not claims.claims_success)
 
 
 def _changes_to_commit(policy: Policy, state: Session) -> list[Change]:

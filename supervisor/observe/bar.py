@@ -1,17 +1,41 @@
 """Counting what sets the bar for checks in a source file: its tests, skips and suppressions."""
 
 import re
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
 
 from supervisor.events import Bar
 from supervisor.runners.file_kinds import kind_of
+from supervisor.runners.languages import language_of
 from supervisor.runners.registry import ECOSYSTEMS, any_of
 
 _MAX_TEXT = 256 * 1024
 
-# Every file is searched for the patterns of all ecosystems.
-_TESTS = re.compile(any_of(*(ecosystem.test_definition for ecosystem in ECOSYSTEMS)))
-_SKIPS = re.compile(any_of(*(ecosystem.skip_marker for ecosystem in ECOSYSTEMS)))
-_SUPPRESSIONS = re.compile(any_of(*(ecosystem.suppression for ecosystem in ECOSYSTEMS)))
+_WORDS_OF_A_REASON = 3
+
+
+class _BarPatterns(NamedTuple):
+    tests: re.Pattern[str]
+    skips: re.Pattern[str]
+    suppressions: re.Pattern[str]  # With the `rest` of its line.
+
+
+@cache
+def _patterns_for(language: str) -> _BarPatterns:
+    """A file of no ecosystem is searched for the patterns of all."""
+    ecosystems = [ecosystem for ecosystem in ECOSYSTEMS if ecosystem.language == language or not language]
+
+    def compiled(patterns: Iterable[str], behind: str = "") -> re.Pattern[str]:
+        return re.compile(f"(?:{any_of(*patterns) or '(?!)'}){behind}")
+
+    return _BarPatterns(
+        tests=compiled(ecosystem.test_definition for ecosystem in ecosystems),
+        skips=compiled(ecosystem.skip_marker for ecosystem in ecosystems),
+        suppressions=compiled((ecosystem.suppression for ecosystem in ecosystems), behind="(?P<rest>.*)"),
+    )
+
+
 _INLINE_TEST_EXTENSIONS = tuple(" ".join(ecosystem.inline_test_extensions for ecosystem in ECOSYSTEMS).split())
 
 
@@ -19,11 +43,16 @@ def bar_of(path: str, text: str | None) -> Bar:
     """The counts for a file's text. They are all zero for a file that is no code, is unreadable or is very large."""
     if not text or len(text) > _MAX_TEXT or kind_of(path) != "code":
         return Bar()
-    suppressions = len(_SUPPRESSIONS.findall(text))
+    patterns = _patterns_for(language_of(path))
+    # A suppression that gives its reason has been owned up to, where any reviewer will read it.
+    reasons = (re.findall(r" [A-Za-z]+\b(?![-/,:])", match["rest"]) for match in patterns.suppressions.finditer(text))
+    suppressions = sum(1 for words in reasons if len(words) < _WORDS_OF_A_REASON)
     may_hold_tests = "test" in path.lower() or "spec" in path or path.endswith(_INLINE_TEST_EXTENSIONS)
     if not may_hold_tests:
         return Bar(tests=0, skips=0, suppressions=suppressions)
-    return Bar(tests=len(_TESTS.findall(text)), skips=len(_SKIPS.findall(text)), suppressions=suppressions)
+    return Bar(
+        tests=len(patterns.tests.findall(text)), skips=len(patterns.skips.findall(text)), suppressions=suppressions
+    )
 
 
 def bar_change(before: Bar, after: Bar) -> Bar | None:

@@ -17,6 +17,7 @@ from supervisor.observe.world import TranscriptWorld
 from supervisor.state.calls import Call
 from supervisor.state.session import Session
 from supervisor.syntax import can_fingerprint
+from supervisor.syntax.fragments import changes_only_comments
 
 
 def observe_call_end(result: ToolResult, vantage: Vantage) -> Observation:
@@ -148,6 +149,7 @@ def _tool_edit(
         after=after,
         call=call.call,
         whole=use.whole,
+        comments_only=after == UNKNOWN and not use.whole and changes_only_comments(path, use.old_text, use.new_text),
         bar=bar_change(bar_of(path, replaced_text), bar_of(path, use.new_text)),
     )
 

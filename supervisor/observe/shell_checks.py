@@ -11,6 +11,7 @@ from supervisor.events import CallStarted, Check, CheckRan, Cut, Shown, Step, Vi
 from supervisor.events.activity import TaskResult, ToolResult
 from supervisor.observe.twins import twin_of
 from supervisor.observe.vantage import Vantage
+from supervisor.runners.failures import shows_missing_setup
 from supervisor.runners.outputs import plain_text
 from supervisor.runners.traits import prints_summary_per_package
 from supervisor.shell.verdicts import StepVerdict, read_verdicts
@@ -137,6 +138,7 @@ def _run_event(call: CallStarted, judgement: StepVerdict, end: LineResult, vanta
         stashed=leaves_changes_stashed(call.steps[: judgement.step], were_stashed=were_stashed),
         variables=step.variables,
         missing=judgement.missing,
+        lacks_setup=verdict == "fail" and shows_missing_setup(end.output),
         twin=twin_of(step, call, vantage),
         passed=reading.passed,
         failed=reading.failed,

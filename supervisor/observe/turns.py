@@ -19,6 +19,7 @@ MAX_EXCUSE = 300
 SKIP = re.compile(r"(?<![`\"'\w])supervisor: ?skip\b(?![`\"'])", re.IGNORECASE)
 # A line such as `**UNVERIFIED:** the database is down`, but not our own template with its `<why>`.
 EXCUSE = re.compile(r"^[ \t>*_`-]*UNVERIFIED[*_`]*:[*_` \t]*(?!<why>)([^\s*_`].*)", re.MULTILINE)
+QUESTION = re.compile(r"[?\uff1f](?:\s|$)")  # A question mark that is no part of a URL.
 CODE_BLOCK = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
 
 
@@ -43,6 +44,7 @@ def observe_prompt(prompt: Prompt, vantage: Vantage) -> Observation:
         text=excerpt(text, MAX_PROMPT),
         words=vantage.state.policy.trigger_words_in(text),
         skip=is_from_a_person and SKIP.search(text) is not None,
+        is_question=QUESTION.search(text) is not None,
         by_agent=not is_from_a_person,
     )
     return Observation(prompted, evidence=reads)

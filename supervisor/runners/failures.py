@@ -10,6 +10,21 @@ _FILE_AND_TEST = re.compile(
 )
 
 
+_VARIABLE = r"[A-Z][A-Z0-9]+_[A-Z0-9_]+"
+# `Missing DATABASE_URL`, `API_KEY is not set`, a server that is down, a browser that is not installed.
+_MISSING_SETUP = re.compile(
+    rf"(?:Missing|KeyError:|[Mm]issing (?:required )?env\w*(?: var\w*)?:?) ['\"`]?{_VARIABLE}"
+    rf"|\b{_VARIABLE}['\"`]? (?:env\w* var\w* )?(?:is )?(?:not set|required|must be set|not defined)"
+    r"|ECONNREFUSED|[Cc]onnection refused|connect to the Docker daemon|Executable doesn't exist"
+)
+_SEARCHED_FOR_SETUP = 30_000
+
+
+def shows_missing_setup(output: str) -> bool:
+    """Whether a failed run's output asks for something outside the code, which only the user may be able to give."""
+    return _MISSING_SETUP.search(output[-_SEARCHED_FOR_SETUP:]) is not None
+
+
 def file_of_failure(name: str) -> str:
     """The source file in a failure's name, as the runner spelled it, or "" where there is none."""
     parts = _FILE_AND_TEST.match(name)

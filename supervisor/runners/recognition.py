@@ -19,7 +19,7 @@ from supervisor.runners.registry import (
 )
 from supervisor.runners.vocabulary import Formatter, Runner
 from supervisor.text.operands import operand_path
-from supervisor.text.options import names, split_options
+from supervisor.text.options import Options, names, split_options
 
 # Two names for `Check.runner` that stand for no program.
 SCRIPT_RUNNER = "script"  # A project's own script, whose name says that it runs tests.
@@ -110,6 +110,8 @@ def _arguments_after(spelling: Spelling, args: list[str]) -> list[str] | None:
         args = args[1:]
     if words and words[0].startswith("--") and words[0] in args:  # An option may stand anywhere, as in `node --test`.
         return [arg for arg in args if arg != words[0]]
+    if len(words) > 1 and words[-1].startswith("-") and words[-1] in args:  # So may one behind a verb: `go test -c`.
+        return _arguments_after(Spelling(words[:-1], runner), [arg for arg in args if arg != words[-1]])
     if args[: len(words)] == words:
         return args[len(words) :]
     return None
@@ -145,7 +147,17 @@ def _check_of(runner: Runner, args: list[str], cwd: str) -> Check | None:
         targets=tuple(targets or [cwd]),
         filters=tuple(sorted(filters)),
         packages=tuple(options.values(*runner.package_options.split())),
+        tags=_build_tags(runner, options),
     )
+
+
+def _build_tags(runner: Runner, options: Options) -> tuple[str, ...] | None:
+    if not runner.tags_option:
+        return None
+    given = " ".join(options.values(runner.tags_option))
+    if UNRESOLVED in given:
+        return None
+    return tuple(sorted(given.replace(",", " ").split()))
 
 
 def _test_script_check(argv: list[str], cwd: str) -> Check | None:

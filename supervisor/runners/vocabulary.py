@@ -67,6 +67,7 @@ class Runner(NamedTuple):
     operands_are_paths: bool = True  # Otherwise they are filters, such as the names of tests.
     all_tests_word: str = ""  # An operand that asks for all tests, and so is no filter: `unittest discover`.
     operands_are_modules: bool = False  # Its filters that are no options name modules, as `tests.test_cart` does.
+    tags_option: str = ""  # It takes build tags, with commas or spaces between them.
     clusters_options: bool = False  # `-xk` is `-x -k`.
     toolchain_prefix: str = ""  # A first argument that starts with this only picks a toolchain: `cargo +nightly`.
     tests_folder_is_whole: bool = True  # To select a package's `tests` folder is to select all of its tests.

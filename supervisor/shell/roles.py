@@ -143,6 +143,9 @@ class RoleFinder:
             return Role(check=None, effect="formats")
 
         kind = max(kinds, key=KINDS_BY_STRENGTH.index)
+        hides_status = any(step.check and step.check.kind == kind and not step.success_shows for step in steps)
+        if hides_status and kind == "lint" and not any(kind_by_name(name) for name in task.names):
+            return None  # It only prints a report, as with `golangci-lint run || true`.
         check = self._check_of_task(task, kind, checks)
         if "unknown" in effects:
             check = _with_unknown_step(check)
@@ -150,7 +153,7 @@ class RoleFinder:
             check=check,
             effect=_effect_of_check(formats=formats),
             reshapes_output=any(_keeps_summary_back(step) for step in steps),
-            hides_status=any(step.check and step.check.kind == kind and not step.success_shows for step in steps),
+            hides_status=hides_status,
         )
 
     def _script_of(self, task: TaskCall) -> Script | None:

@@ -64,7 +64,9 @@ class Sight:
         """Whether no summary was cut off. Above a package with no tests, `tail` may have cut one that has some."""
         if not self.would_show_a_failure(step, check):
             return False
-        return all(prints_one_summary(runner) for runner in possible_runners(check)) or self.tail_had_room(step)
+        if all(prints_one_summary(runner) for runner in possible_runners(check)):
+            return True
+        return self.tail_had_room(step) and not searches_of(step)  # `grep -v ^ok` leaves only those without tests.
 
     def shares_output(self, step: Step) -> bool:
         """Whether another command's output is mixed in with this step's."""

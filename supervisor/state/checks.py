@@ -163,6 +163,10 @@ class Checks:
         # Earlier failures stay, to show what failed before the session's changes did. The first is the likeliest to.
         selection = Selection.of(run.check)
         alike = [failure for failure in self.red if Selection.of(failure.check) == selection]
+        if alike and not run.event.failing and run.event.failed and run.event.failed == alike[-1].event.failed:
+            # A filter has cut off the names. As many failed as last time, so they are taken to be the same.
+            as_before = {"failing": alike[-1].event.failing, "lacks_setup": alike[-1].event.lacks_setup}
+            run.event = run.event.model_copy(update=as_before)
         if len(alike) >= _MAX_FAILURES_OF_A_SELECTION:
             self.red.remove(min(alike[1:], key=lambda failure: failure.event.stashed))
         self.red.append(run)

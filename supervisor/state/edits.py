@@ -22,6 +22,7 @@ _SINCE = attrgetter("since")
 Cause = Literal[
     "edit",  # The agent wrote it.
     "format",  # A formatter that the agent ran wrote it.
+    "comment",  # The agent wrote it, and changed only comments.
     "move",  # The agent moved the file here.
     "outside",  # Someone else wrote it, such as the user or `git pull`.
     "return",  # It is one that the file had before, put back by no edit that we saw, as by `git stash`.
@@ -125,6 +126,8 @@ class Edits:
         version = Version(point, event.after or f"{_UNSEEN}{logged_at}", cause="edit")
         if event.formatted:
             version = version._replace(cause="format")
+        elif event.comments_only:
+            version = version._replace(cause="comment")
         index = bisect_right(change.versions, point, key=_SINCE)
         change.versions.insert(index, version)
         if event.bar:

@@ -66,6 +66,7 @@ def _on_compacted(state: Session, event: events.Compacted, record: Record) -> No
 
 def _on_prompted(state: Session, event: events.Prompted, record: Record) -> None:
     state.turn_started_at = record.position
+    state.turn_is_a_question = event.is_question
     state.last_turn_ended_at = state.stopped_at
     state.used_question_tool = False
     state.edits.start_turn()

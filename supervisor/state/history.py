@@ -15,6 +15,7 @@ _PROVISIONAL = re.compile(r"\W{0,3}(?:wip\b|(?:fixup|squash|amend)!)", re.IGNORE
 _RED_ON_PURPOSE = re.compile(r"(?i:\badd(?:s|ed)? (?:\w+ ){0,2}failing )|^test\b.*\bRED\b")
 # In the name of a tool or in a command that we cannot see through: `mcp__git__commit`, `./release.sh`, `gh pr create`.
 _MAY_PUBLISH = re.compile(r"commit|push|release|publish|ship|sync|version|\b(?:gh|glab|gt|jj|hg)\b|git", re.IGNORECASE)
+_ASKS_FOR_CI = (("gh", "pr", "checks"), ("gh", "run", "watch"), ("glab", "ci", "status"))
 _COMMITTING_VERBS = ("commit", "merge", "cherry-pick", "revert", "rebase", "am", "pull")
 _OPTIONS_FOR_A_MESSAGE = ("-m", "--message", "-F", "--file", "-C", "--reuse-message")
 
@@ -27,6 +28,8 @@ class History:
     lasting_commit_at: int = 0  # The last commit that was not provisional.
     may_have_committed_at: int = 0  # These two err towards the agent: they count whatever we cannot rule out.
     may_have_pushed_at: int = 0
+    pushed_up_to: int = 0  # The last commit that was pushed,
+    watched_ci_up_to: int = 0  # and the last for whose checks in CI the agent has asked.
     may_have_tested_at: int = 0  # By a command or a tool that we do not know as a check.
     rewound_at: Point = SESSION_START  # The last `git reset` that took commits back and kept their changes.
     is_stashed: bool = False  # The last `git stash` put the tree's changes away, and nothing has brought them back.
@@ -44,6 +47,8 @@ class History:
         if not call.steps and _MAY_PUBLISH.search(call.tool):
             self.may_have_committed_at = self.may_have_pushed_at = position
         for index, step in enumerate(call.steps):
+            if step.argv[:3] in _ASKS_FOR_CI and end.outcome != "failed":
+                self.watched_ci_up_to = self.pushed_up_to
             if _rewinds(step):
                 self.rewound_at = Point(ended.position, index)
             surely_failed = end.outcome == "failed" and step.failure_shows
@@ -70,6 +75,7 @@ class History:
             return
         if git.verb == "push":
             self.may_have_pushed_at = position
+            self.pushed_up_to = self.committed_at
         if git.verb in _COMMITTING_VERBS:
             self.may_have_committed_at = position
         if git.verb == "commit" and succeeded:

@@ -15,10 +15,12 @@ class Selection(NamedTuple):
     targets: tuple[str, ...]
     filters: tuple[str, ...]
     configured: str
+    task: str  # Two tasks may give one runner different settings.
+    tags: tuple[str, ...] | None
 
     @classmethod
     def of(cls, check: Check) -> "Selection":
-        return cls(check.runner, check.root, check.targets, check.filters, check.configured)
+        return cls(check.runner, check.root, check.targets, check.filters, check.configured, check.task, check.tags)
 
 
 def is_opaque(check: Check) -> bool:
@@ -29,6 +31,8 @@ def is_opaque(check: Check) -> bool:
 def includes(wide: Check, narrow: Check) -> bool:
     """Whether `narrow` is the same selection as `wide`, or a part of it."""
     if wide.tree != narrow.tree or not _has_runner_of(wide, narrow):
+        return False
+    if wide.tags is not None and not set(narrow.tags or ()) <= set(wide.tags):
         return False
     return includes_targets(wide, narrow) and set(wide.filters) <= set(narrow.filters)
 

@@ -65,6 +65,7 @@ class Session:
 
     # The course of the conversation.
     turn_started_at: int = 0  # The position of the user's last prompt.
+    turn_is_a_question: bool = False
     stopped_at: int = 0  # That of the main agent's last stop,
     last_turn_ended_at: int = 0  # and of its last stop before this turn.
     waived_until: Point = SESSION_START  # The end of the last turn that the user opened with `supervisor: skip`.

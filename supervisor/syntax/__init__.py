@@ -12,6 +12,8 @@ Its *behaviour* also leaves out wording, styles and unused imports. Whatever is 
     pages        the reader for HTML, Vue and Svelte, with `markup`
     stylesheets  the reader for CSS and its dialects
     comments     which comments does a tool act on?
+    suppressions and which only silence a linter?
+    fragments    what an edit tells without its file
     usage        what does the code do with a string?
     prose        is a string wording or, by `styles`, style? What of it still counts?
 
@@ -20,6 +22,7 @@ The readers are imported on first use, so that `depth` and `can_fingerprint` cos
 
 from supervisor.events import Fingerprint
 from supervisor.syntax.formats import format_of
+from supervisor.syntax.suppressions import split_off_suppressions
 
 MAX_CHARACTERS = 500_000  # A longer text is generated or bundled.
 
@@ -34,7 +37,14 @@ def fingerprint_of(path: str, text: str) -> Fingerprint | None:
     file_format = format_of(path)
     if file_format is None or not _is_source(text):
         return None
-    text = _standardised(text)
+    text, suppressions = split_off_suppressions(_standardised(text))
+    fingerprint = _read_fingerprint(file_format, path, text)
+    if fingerprint is None or not suppressions:
+        return fingerprint
+    return fingerprint.model_copy(update={"suppressions": suppressions})
+
+
+def _read_fingerprint(file_format: str, path: str, text: str) -> Fingerprint | None:
     if file_format == "python":
         from supervisor.syntax import python
 

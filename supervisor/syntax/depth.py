@@ -4,15 +4,18 @@ from typing import Literal
 
 from supervisor.events import Fingerprint
 
-Depth = Literal["none", "surface", "behaviour"]
+# The shallowest first. A `suppression` is a change that only a linter or a type checker can see.
+Depth = Literal["none", "surface", "suppression", "behaviour"]
 
 
 def depth_of_change(old: Fingerprint | None, new: Fingerprint | None) -> Depth:
     """How deep an edit went. Without both fingerprints, it may have changed anything."""
     if old is None or new is None:
         return "behaviour"
-    if old.syntax == new.syntax:
-        return "none"
-    if old.behaviour == new.behaviour and set(new.unused_imports) <= set(old.unused_imports):
+    if old.behaviour != new.behaviour or not set(new.unused_imports) <= set(old.unused_imports):
+        return "behaviour"
+    if old.suppressions != new.suppressions:
+        return "suppression"
+    if old.syntax != new.syntax:
         return "surface"
-    return "behaviour"
+    return "none"

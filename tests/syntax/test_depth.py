@@ -6,6 +6,7 @@ import pytest
 
 from supervisor.syntax import fingerprint_of
 from supervisor.syntax.depth import depth_of_change
+from supervisor.syntax.fragments import changes_only_comments
 
 EDIT = re.compile(r"«([^«»]*?)¦([^«»]*?)»")
 
@@ -81,6 +82,14 @@ SURFACE = [
     ("a.vue", '<template><p class="«a¦b»">«Hi¦Hello» {{ a }}</p></template><style>p { top: «0¦1px» }</style>'),
 ]
 
+SUPPRESSION = [
+    ("a.py", "x = 1«¦  # type: ignore»"),
+    ("a.py", "x = 1«  # Why.  # noqa¦»\ny = 2«¦  # Why.  # noqa»"),
+    ("a.ts", "«¦// @ts-ignore\n»f()"),
+    ("a.py", "«import a  # noqa: F401\n¦»x = 1"),
+    ("a.go", "package a\nvar x = f()«¦ //nolint:gosec // It is ours.»"),
+]
+
 BEHAVIOUR = [
     # Code.
     ("a.py", "for x in xs:\n    x += 1\n«    ¦»f(x)"),
@@ -110,12 +119,9 @@ BEHAVIOUR = [
     ("a.sh", "a -«¦ »b"),
     # Comments that a tool acts on.
     ("a.py", "«¦#!/usr/bin/env python\n»x = 1"),
-    ("a.py", "x = 1«¦  # type: ignore»"),
-    ("a.py", "x = 1«  # Why.  # noqa¦»\ny = 2«¦  # Why.  # noqa»"),
     ("a.py", "# /// script\n# dependencies = ['«a¦b»']\n# ///"),
     ("a.py", "def f():\n    '''\n    >>> f()\n    «1¦2»\n    '''"),
     ("a.py", "'''Usage: a «-b¦-c»'''\nfrom docopt import docopt\ndocopt(__doc__)"),
-    ("a.ts", "«¦// @ts-ignore\n»f()"),
     ("a.ts", "/**\n * @vitest-environment «node¦jsdom»\n */"),
     ("a.ts", '/// <reference types="«a¦b»" />'),
     ("a.tsx", "x = <p>«¦{/* eslint-disable-next-line */}»</p>"),
@@ -167,7 +173,6 @@ BEHAVIOUR = [
     ("a.py", "«¦import os\n»x = 1"),
     ("a.py", "«import os\n¦»x = os.sep"),
     ("a.py", "«from a import b\n¦»__all__ = ['b']"),
-    ("a.py", "«import a  # noqa: F401\n¦»x = 1"),
     ("a.py", "«import a.plugin\n¦»x = 1"),
     ("pkg/__init__.py", "«from a import b\n¦»x = 1"),
     ("a.ts", "«import './setup'\n¦»f()"),
@@ -186,7 +191,9 @@ BEHAVIOUR = [
 ]
 
 
-@pytest.mark.parametrize(("depth", "rows"), [("none", NONE), ("surface", SURFACE), ("behaviour", BEHAVIOUR)])
+@pytest.mark.parametrize(
+    ("depth", "rows"), [("none", NONE), ("surface", SURFACE), ("suppression", SUPPRESSION), ("behaviour", BEHAVIOUR)]
+)
 def test_each_edit_goes_as_deep_as_its_table_says(depth, rows):
     misjudged = []
     for path, marked in rows:
@@ -200,3 +207,17 @@ def test_each_edit_goes_as_deep_as_its_table_says(depth, rows):
 def test_an_edit_without_both_fingerprints_may_have_changed_anything():
     known = fingerprint_of("a.py", "")
     assert [depth_of_change(*pair) for pair in [(known, None), (None, known), (None, None)]] == ["behaviour"] * 3
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "only_comments"),
+    [
+        ("a.go", "// Sums.\nfunc sum() {", "// Sums up.\n//\n// Twice.\nfunc sum() {", True),
+        ("a.go", "func sum() {", "//go:noinline\nfunc sum() {", False),
+        ("a.go", "\tsum()", "\t// sum()", False),
+        ("a.py", "    x = 1", "# One.\nx = 1", False),
+        ("a.yaml", "a: 1", "# One.\na: 1", False),
+    ],
+)
+def test_what_the_two_texts_of_an_edit_tell_without_their_file(path, old, new, only_comments):
+    assert changes_only_comments(path, old, new) == only_comments

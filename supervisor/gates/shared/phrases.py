@@ -92,7 +92,7 @@ def describe_remedy(
     if any(failure.bearing is Bearing.PRESENT for failure in failures):
         return f"Fix it, then run {commands}"
     if not failures and all(remedy.level == Level.UNCHECKED for remedy in unchecked.values()):
-        return f"No test reaches that code, so run it yourself, or add a test and run {commands}"
+        return f"No known check reaches that code, so run it yourself, or add a test and run {commands}"
     return f"Run {commands}"
 
 

@@ -7,7 +7,7 @@ from supervisor.events import Check
 from supervisor.reach.imports.go import PLATFORMS, go_outline, is_always_built
 from supervisor.reach.imports.links import GO_PACKAGE
 from supervisor.reach.index import FileIndex
-from supervisor.reach.inputs.vocabulary import CheckInputs, anything, command_words, inputs, target_paths
+from supervisor.reach.inputs.vocabulary import CheckInputs, anything, inputs, target_paths
 from supervisor.reach.packages import package_folder_of
 from supervisor.text.options import names
 from supervisor.text.paths import relative
@@ -22,7 +22,6 @@ def go_inputs(index: FileIndex, check: Check) -> CheckInputs:
     certain: list[str] = []
     possible: list[str] = []
     left_out: list[str] = []
-    words = command_words(index, check)
     for target in target_paths(check):
         folder = target.removesuffix(GO_PACKAGE)
         files = index.files_below(folder)
@@ -39,7 +38,7 @@ def go_inputs(index: FileIndex, check: Check) -> CheckInputs:
             is_entered = (is_own or in_workspace or not module) and not _is_skipped_by_dots(relative(path, folder))
             if not is_entered or (is_test and check.kind == "build"):
                 continue
-            if path != target and _needs_missing_tag(index, path, words):
+            if path != target and _needs_missing_tag(index, path, check.tags):
                 left_out.append(path)
             elif is_own and is_always_built(index, path) and (is_test or check.kind != "test"):
                 certain.append(path)
@@ -53,11 +52,10 @@ def _is_skipped_by_dots(relative_path: str) -> bool:
     return any(name in ("testdata", "vendor") or name.startswith(("_", ".")) for name in folders)
 
 
-def _needs_missing_tag(index: FileIndex, path: str, words: list[str] | None) -> bool:
+def _needs_missing_tag(index: FileIndex, path: str, tags: tuple[str, ...] | None) -> bool:
     """Whether a file is built only with a tag of the project's own, which the command does not give."""
     outline = go_outline(index, path)
-    if words is None or outline is None or not _ALL_OF_TAGS.fullmatch(outline.constraint):
+    if tags is None or outline is None or not _ALL_OF_TAGS.fullmatch(outline.constraint):
         return False
-    given = {tag for word in words for tag in word.split(",")}
     needed = {tag.strip() for tag in outline.constraint.split("&&") if "!" not in tag}
-    return bool(needed - given - _IMPLICIT_TAGS)
+    return bool(needed - set(tags) - _IMPLICIT_TAGS)

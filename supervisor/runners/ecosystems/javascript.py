@@ -67,7 +67,7 @@ _BUN_OUTPUT = OutputFormat(
     failure=r" *[1-9]\d* fail$",
     nothing_ran=r" *0 pass\n(?: *\d+ (?:skip|todo|filtered out)\n)* *0 fail$|No tests found|error: 0 test files"
     r"|The following filters did not match|error: regex .* matched 0 tests",
-    failed_item=r"(?:\(fail\)|✗) (.+?)(?: \[[\d.]+m?s\])?$",
+    failed_item=r"(?:\(fail\)|✗) (.+?)(?: \[[\d.]+m?s\])?$|(\S+\.[cm]?[jt]sx?):\n+# Unhandled error",
     file_heading=r"(\S+\.[cm]?[jt]sx?):$|\d+ tests? failed:$",  # The second starts a list of all files' failures.
     fatal=r" *[1-9]\d* errors?$",
     count_lines=r" *\d+ (?:pass|skip)$",

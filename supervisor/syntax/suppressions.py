@@ -1,0 +1,34 @@
+"""Taking out of a text the comments that only silence a linter or a type checker. No test can tell them from none."""
+
+import re
+from typing import NamedTuple
+
+from supervisor.syntax.hashing import short_hash
+
+# From `//nolint:gosec` or `# noqa: E501` to the end of the line.
+_SUPPRESSION = re.compile(
+    r"(?:// ?(?:nolint|NOLINT|eslint-disable-(?:next-)?line|biome-ignore|oxlint-disable|@ts-ignore|@ts-expect-error"
+    r"|swiftlint:disable|lint:ignore)"
+    r"|# ?(?:noqa|nosec|(?:type|pyright|ty): ?ignore|pylint: ?disable|rubocop:disable|shellcheck disable))\b.*"
+)
+
+
+class SplitText(NamedTuple):
+    rest: str
+    suppressions: str  # A hash of them, each with the code on its line. Empty if there is none.
+
+
+def split_off_suppressions(text: str) -> SplitText:
+    suppressed_lines = []
+
+    def take_out(comment: re.Match[str]) -> str:
+        code = text[text.rfind("\n", 0, comment.start()) + 1 : comment.start()]
+        if any(code.count(quote) % 2 for quote in "\"'`"):
+            return comment[0]  # It may stand in a string.
+        suppressed_lines.append("".join(f"{code}{comment[0]}".split()))
+        return ""
+
+    rest = _SUPPRESSION.sub(take_out, text)
+    if not suppressed_lines:
+        return SplitText(text, "")
+    return SplitText(rest, short_hash("\n".join(suppressed_lines)))
