@@ -64,7 +64,7 @@ class CheckRan(Event):
     in_hook: bool = False  # A git hook ran it.
     variables: tuple[str, ...] = ()  # The names of those that were set for this command alone.
     missing: bool = False  # It was no run, since its program or task does not exist.
-    lacks_setup: bool = False  # It failed, and its output asks for a variable, a server or the like.
+    lacks_setup: bool = False  # It did not pass, and its output asks for a variable, a server or the like.
     twin: Twin | None = None
 
 

@@ -49,13 +49,14 @@ def owed(
     failed_runs = [run for run in state.checks.red if run.event.agent not in others_at_work]
 
     debt = Debt(standings={}, failures=[], old_failures=[])
-    for failure in weigh_failures(state, failed_runs, changes):
+    failures = weigh_failures(state, failed_runs, changes)
+    for failure in failures:
         if failure.bearing in (Bearing.NOT_CAUSED, Bearing.UNPROVEN):
             debt.old_failures.append(failure)
         elif failure.bearing is not Bearing.PAST:
             debt.failures.append(failure)
 
-    old_failures = [failure.run for failure in debt.old_failures]
+    old_failures = [failure.run for failure in failures if failure.is_excused]
     for change in changes:
         standing = standing_of(state, change, old_failures=old_failures, planned=planned)
         if standing.status is not Status.SETTLED:

@@ -9,6 +9,7 @@ from supervisor.evidence.contents import likeness_at, likeness_of
 from supervisor.evidence.failure_names import files_named_by, group_of, is_spelling_of, tests_named_by
 from supervisor.evidence.reruns import may_have_run
 from supervisor.evidence.sight import run_sees
+from supervisor.evidence.standing import counts
 from supervisor.reach.names import is_named_after, is_test_file, module_name_of
 from supervisor.runners.failures import file_of_failure, without_file
 from supervisor.runners.file_kinds import is_scratch
@@ -35,6 +36,7 @@ class Failure(NamedTuple):
     run: Run
     bearing: Bearing
     names: Sequence[str] = ()  # The tests or files that are still at issue.
+    is_excused: bool = False  # It is not the session's doing, or not seen to be. The rest of its tests count as a pass.
 
 
 def weigh_failures(state: Session, runs: Sequence[Run], changes: Sequence[Change]) -> list[Failure]:
@@ -63,18 +65,15 @@ def _weigh(
     names = open_tests or run.event.failing
 
     is_present = not _has_code_changed_since(state, run, suspects)
-    if not _may_be_caused_by(run, suspects) or _failed_so_before(run, baselines) or _is_flaky(run, baselines, suspects):
-        if is_present or open_tests:
-            return Failure(run, Bearing.NOT_CAUSED, names)
-    elif _is_unproven(state, run, suspects):
-        if is_present or open_tests:
-            return Failure(run, Bearing.UNPROVEN, names)
-    elif is_present:
+    if excuse := _excuse_for(state, run, suspects, baselines):
+        if not is_present and not open_tests:
+            excuse = Bearing.PAST
+        return Failure(run, excuse, names, is_excused=True)
+    if is_present:
         return Failure(run, Bearing.PRESENT, names)
-    elif not _is_undone(run, suspects):
-        kept_tests = [test for test in open_tests if not _may_be_renamed(test, run, later_runs, suspects)]
-        if kept_tests:
-            return Failure(run, Bearing.NOT_RERUN, kept_tests)
+    kept_tests = [test for test in open_tests if not _may_be_renamed(test, run, later_runs, suspects)]
+    if kept_tests and not _is_undone(run, suspects):
+        return Failure(run, Bearing.NOT_RERUN, kept_tests)
     return Failure(run, Bearing.PAST)
 
 
@@ -94,6 +93,15 @@ def _changes_seen_by(run: Run, changes: Sequence[Change]) -> list[Change]:
     return seen
 
 
+def _excuse_for(state: Session, run: Run, suspects: list[Change], baselines: list[Run]) -> Bearing | None:
+    """Why a failure is not to be held against the session, if it is not."""
+    if not _may_be_caused_by(run, suspects) or _failed_so_before(run, baselines) or _is_flaky(run, baselines, suspects):
+        return Bearing.NOT_CAUSED
+    if _is_unproven(state, run, suspects):
+        return Bearing.UNPROVEN
+    return None
+
+
 def _may_be_caused_by(run: Run, suspects: list[Change]) -> bool:
     """Go by the files that a failure names, where it names them all."""
     files = files_named_by(run.event)
@@ -111,21 +119,31 @@ def _may_be_caused_by(run: Run, suspects: list[Change]) -> bool:
 def _is_unproven(state: Session, run: Run, suspects: list[Change]) -> bool:
     """Whether there is a sign that the changes are not why a run failed, and nothing close to them is seen to fail."""
     names = run.event.failing
-    names_only_files = all(file_of_failure(name) == name for name in names)
-    if run.event.lacks_setup and run.check.kind == "test" and names_only_files:
+    names_no_test = all(file_of_failure(name) == name for name in names)
+    lacks_setup = _lacks_setup(state, run)
+    if lacks_setup and names_no_test:
         return True  # Those tests did not even start.
     if any(_is_close_to(state, name, change) for name in names for change in suspects):
         return False
     files = [relative(file, run.check.tree) for file in files_named_by(run.event)]
     is_in_stray_files = bool(files) and all(is_scratch(file) for file in files)
-    has_no_import_to_them = run.sight.knows_failing_files and not run.sight.suspects
-    others_have_passed = state.checks.last_test_pass > state.edits.last
-    return (
-        run.event.lacks_setup
-        or is_in_stray_files
-        or (has_no_import_to_them and others_have_passed)
-        or _is_disowned(state, run)
-    )
+    return lacks_setup or is_in_stray_files or _is_disowned(state, run) or _is_outweighed(state, run, suspects)
+
+
+def _lacks_setup(state: Session, run: Run) -> bool:
+    """Where a filter hid why tests failed, the agent's next look at them may show it."""
+    if run.check.kind != "test":
+        return False
+    later = (other for other in state.checks.runs.values() if other.point > run.point and other.check.kind == "test")
+    return run.event.lacks_setup or (not run.event.failing and any(other.event.lacks_setup for other in later))
+
+
+def _is_outweighed(state: Session, run: Run, suspects: list[Change]) -> bool:
+    """Whether no import leads from the failing files to the changes, and tests that see those have passed since."""
+    if not run.sight.knows_failing_files or run.sight.suspects:
+        return False
+    passes = [other for other in state.checks.passes.values() if other.point > run.point and other.check.kind == "test"]
+    return all(any(run_sees(other, change) for other in passes) for change in suspects)
 
 
 def _is_disowned(state: Session, run: Run) -> bool:
@@ -230,7 +248,8 @@ def _has_code_changed_since(state: Session, run: Run, suspects: list[Change]) ->
     if run.check.kind == "lint" and state.edits.last_formatted > run.point:
         return True
     for change in state.edits.changes.values():
-        if change.version_at(run.point).digest == change.present.digest or not run_sees(run, change):
+        is_as_it_was = change.version_at(run.point).digest == change.present.digest
+        if is_as_it_was or not (change in suspects or counts(state, change)) or not run_sees(run, change):
             continue
         is_same_syntax = any(span.holds(run.point) for span in likeness_of(change).same)
         if run.check.kind == "lint" or not is_same_syntax:

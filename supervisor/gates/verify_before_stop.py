@@ -30,6 +30,7 @@ from supervisor.text.wording import listed, one_line
 
 _WAY_OUT = "If you can't, end your message with a line `UNVERIFIED: <why>`."
 _MAX_OLD_FAILURES_NAMED = 3
+_CLOSING_CHARACTERS = 500  # Of a message.
 # What the user is told of the changes that are not worth a refusal.
 _NOTICE_BY_STATUS = {
     Status.SURFACE: "Not checked, as only wording, styles or the like changed: {files}.",
@@ -111,10 +112,13 @@ def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Find
 
 
 def _is_mid_task(state: Session, stop: Stopping) -> bool:
-    """Whether the agent only plans. Or, claiming no success, it answers a question or needs an answer to go on."""
+    """Whether the agent only plans, needs an answer to go on, or has merely talked things over in this turn."""
     claims = Claims.of(stop.message)
-    only_answers = state.turn_is_a_question and state.edits.last.position < state.turn_started_at
-    return stop.planning or ((claims.asks_for_input or only_answers) and not claims.claims_success)
+    if stop.planning or (claims.asks_for_input and not claims.claims_success):
+        return True
+    has_edited = state.edits.last.position > state.turn_started_at
+    is_a_talk = state.turn_is_a_question or "?" in stop.message[-_CLOSING_CHARACTERS:]
+    return is_a_talk and not (has_edited or claims.done or claims.tests_pass or claims.checks_pass)
 
 
 def _changes_to_commit(policy: Policy, state: Session) -> list[Change]:

@@ -138,7 +138,7 @@ def _run_event(call: CallStarted, judgement: StepVerdict, end: LineResult, vanta
         stashed=leaves_changes_stashed(call.steps[: judgement.step], were_stashed=were_stashed),
         variables=step.variables,
         missing=judgement.missing,
-        lacks_setup=verdict == "fail" and shows_missing_setup(end.output),
+        lacks_setup=verdict in ("fail", "unknown") and shows_missing_setup(end.output),
         twin=twin_of(step, call, vantage),
         passed=reading.passed,
         failed=reading.failed,

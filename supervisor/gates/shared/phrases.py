@@ -88,7 +88,10 @@ def describe_remedy(
     cwd = cwd or state.context.project
     if len({rerun.folder for rerun in reruns}) > 1:
         cwd = ""  # One command's `cd` moves the shell for the next, so each gets a whole path.
-    commands = listed(_quote_command(rerun, cwd) for rerun in reruns) or "the check again"
+    quoted = [_quote_command(rerun, cwd) for rerun in reruns]
+    if any(not failure.run.check.invocation for failure in _latest(failures)):
+        quoted.insert(0, "the failed check again")  # Its command line may do more than check, so it is not repeated.
+    commands = listed(quoted)
     if any(failure.bearing is Bearing.PRESENT for failure in failures):
         return f"Fix it, then run {commands}"
     if not failures and all(remedy.level == Level.UNCHECKED for remedy in unchecked.values()):
@@ -132,8 +135,7 @@ def _checks_to_run(unchecked: Mapping[Change, Remedy], failures: Sequence[Failur
 
 def _not_seen_by(failures: Sequence[Failure], changes: Iterable[Change]) -> list[Change]:
     """The changes that would still lack their tests once the failed ones are mended and run again."""
-    failed_runs = [failure.run for failure in _latest(failures) if failure.run.check.invocation]
-    failed_tests = [run for run in failed_runs if run.check.kind == "test"]
+    failed_tests = [failure.run for failure in _latest(failures) if failure.run.check.kind == "test"]
     return [change for change in changes if not any(run_sees(run, change) for run in failed_tests)]
 
 

@@ -28,7 +28,8 @@ _PYTEST_OUTPUT = OutputFormat(
     failure=rf"{_PYTEST_COUNTS}\d+ (?:failed|errors?)(?:, \d+ [a-z ]{{4,20}})*{_PYTEST_END}",
     nothing_ran=rf"=* ?(?:no tests ran|(?:\d+ (?:deselected|skipped|warnings?)(?:, )?)+){_PYTEST_END}"
     r"|ERROR: (?:usage: |file or directory not found|not found: )|\S+: error: unrecognized arguments",
-    failed_item=r"(?:FAILED|ERROR) (\S+\.py\S*)|(\S+\.py::\S+) (?:FAILED|ERROR)\b|=+ (?:FAILURES|ERRORS) =+$"
+    failed_item=r"(?:FAILED|ERROR) (\S+\.py[^\s\[]*(?:\[.*?\](?= - |$)|\S*))"
+    r"|(\S+\.py::\S+) (?:FAILED|ERROR)\b|=+ (?:FAILURES|ERRORS) =+$"
     r"|(?:\S+\.py )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]|ImportError while loading conftest",
     fatal=r"(?:FAIL Required test coverage|ERROR: Coverage failure)",
     one_summary=True,
