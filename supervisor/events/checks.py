@@ -25,6 +25,7 @@ class Check(Value):
     # The workspace's packages that it picks, each as the command spells it: `@shop/cart`, `./apps/*` or `cart...`.
     # They are among `filters` too.
     packages: tuple[str, ...] = ()
+    in_members: bool = False  # It runs the tasks of a workspace's members, as turbo does, and none of its root.
     tags: tuple[str, ...] | None = None  # The build tags that it is given, where its runner has any and we know them.
 
     @property

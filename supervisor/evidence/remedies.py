@@ -43,7 +43,14 @@ def remedies_for(state: Session, change: Change) -> list[Remedy]:
     remedies = [_declared_remedy(state, command, change.tree) for command in general_commands(state)]
 
     reach = state.reach.get(change.path)
-    found = [_remedy_of(state, change, each) for each in _for_language_of(change.path, known_checks(state, change))]
+    blind_commands = reach.blind_commands if reach else ()
+    # What runs only in a workspace's members is no check of its root's own files.
+    own_checks = [
+        each
+        for each in _for_language_of(change.path, known_checks(state, change))
+        if not (_check_of(each).in_members and each.command in blind_commands)
+    ]
+    found = [_remedy_of(state, change, each) for each in own_checks]
     # Where no test is known to see the file, a build says more of it than tests that merely may.
     wanted = Level.TESTED
     if reach and not reach.has_tests:

@@ -45,6 +45,8 @@ class SightFinder:
             return "no"
         if not language or not self._index.has(path) or kind_of(path) == "config":
             return "maybe"
+        if check.in_members and self._is_only_the_roots(check, path):
+            return "no"
         if reads_files_singly(check) and not has_finder(check):
             return linter_sight(self._index, check, path)
 
@@ -65,6 +67,16 @@ class SightFinder:
         if self._graph.holds_tests(path) and check.runner != SCRIPT_RUNNER and not reached.is_cut_short:
             return "no"  # Whatever else tests do, they do not run the tests that were left out.
         return self._beyond_links(reached, path, is_run=check.kind == "test")
+
+    def _is_only_the_roots(self, check: Check, path: str) -> bool:
+        """Whether a file is a workspace's own, such as a release script, and nothing in its members imports it."""
+        index = self._index
+        language = language_of(path)
+        if package_folder_of(index, language, path) != check.root:
+            return False
+        members = _sources_of_members(index, check.root, language)
+        reached = self._graph.reached_from(frozenset(), members)
+        return bool(members) and not reached.is_cut_short and path not in reached.possible
 
     def of_sources(self, sources: Sequence[str], path: str) -> Sight:
         index = self._index
@@ -158,6 +170,12 @@ def _possible_of(index: FileIndex, check: Check, languages: frozenset[str] | Non
     if languages is not None:
         in_folders &= _sources_of(index, languages)
     return inputs.possible | in_folders
+
+
+@remembered
+def _sources_of_members(index: FileIndex, root: str, language: str) -> frozenset[str]:
+    sources = sources_in(index, language)
+    return frozenset(path for path in sources if package_folder_of(index, language, path) != root)
 
 
 @remembered

@@ -205,12 +205,20 @@ class RoleFinder:
             filters=(*task.filters, *inner_packages, *operands),
             packages=(*task.packages, *inner_packages),
             inner=tuple(dict.fromkeys(inner_runners)),
+            in_members=_runs_in_members(task, inner_checks),
         )
         check = self._with_package(check, task.folder)
         target = task.folder
         if check.root and (self._world.knows_packages or task.filters):
             target = check.root
         return check.model_copy(update={**launched, "runner": name, "targets": (target,)})
+
+
+def _runs_in_members(task: TaskCall, inner_checks: list[Check]) -> bool:
+    if inner_checks:
+        return all(check.in_members for check in inner_checks)
+    output = task.launcher.output
+    return task.in_other_packages or (output is not None and output.sums_up_tasks)
 
 
 def _held_to(check: Check, packages: list[str]) -> Check:

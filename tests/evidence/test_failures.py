@@ -118,6 +118,41 @@ def test_a_failure_that_no_import_ties_to_the_change_is_not_held_once_other_test
     assert not held(log)
 
 
+@pytest.mark.parametrize(
+    ("failing", "lacks_setup", "is_held"),
+    [
+        ((), True, False),
+        (("tests/test_cart.py",), True, False),
+        (("tests/test_net.py::test_dial",), True, False),
+        ((SUM,), True, True),
+        (("tmp/clone/test_net.py::test_dial",), False, False),
+    ],
+)
+def test_tests_that_lack_their_setup_or_are_not_the_projects(log, failing, lacks_setup, is_held):
+    log.run(check(), "fail", failing=failing, lacks_setup=lacks_setup)
+    log.edit("notes.md", "v0", "v1")
+    log.edit("tax.py", "v0", "v1")
+    assert bool(held(log)) == is_held
+    assert ("/shop/cart.py" in owed(log.state).unverified) == is_held
+
+
+def test_as_many_failures_with_their_names_cut_off_are_the_same_ones(log):
+    log.run(check(), "fail", failed=1, failing=("tmp/clone/test_net.py::test_dial",))
+    log.run(check(), "fail", failed=1)
+    assert not held(log)
+    log.run(check(), "fail", failed=2)
+    assert held(log)
+
+
+@pytest.mark.parametrize(
+    ("later", "fields"), [(check(), {"cached": True}), (check("verify", task="verify", inner=("pytest", "ruff")), {})]
+)
+def test_a_replay_or_a_wider_task_that_passes_ends_a_failure(log, later, fields):
+    log.run(check("test", task="test", inner=("unittest",)) if later.task else check(), "fail")
+    log.run(later, "pass", **fields)
+    assert not held(log)
+
+
 def test_a_failure_that_other_variables_provoked(log):
     log.run(check(), "fail", failing=(SUM,), variables=("TOOL",))
     assert held(log)

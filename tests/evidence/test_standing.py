@@ -114,6 +114,43 @@ def test_a_comment_does_not_hide_an_unchecked_change_before_it(log):
     assert status(log) == Status.UNCHECKED
 
 
+def test_a_suppression_after_the_tests_owes_only_the_linter(log):
+    log.edit("cart.py", "v0", "v1")
+    reach(log, has_tests=True)
+    log.run(check(), "pass")
+    log.edit("cart.py", "v1", "v2")
+    log.parse("cart.py", "v1", syntax="a", behaviour="a")
+    log.parse("cart.py", "v2", syntax="a", behaviour="a", suppressions="noqa")
+    assert status(log) == Status.UNCHECKED
+    log.run(LINT, "pass")
+    assert status(log) == Status.SETTLED
+
+
+@pytest.mark.parametrize(
+    ("tests", "named", "expected"),
+    [("pass", "cart.py", Status.LINT_FIX), ("pass", "tax.py", Status.UNCHECKED), (None, "cart.py", Status.UNCHECKED)],
+)
+def test_what_a_linter_asked_for_is_not_sent_back_to_the_tests(log, tests, named, expected):
+    log.edit("cart.py", "v0", "v1")
+    reach(log, has_tests=True)
+    log.run(check(), tests)
+    log.run(LINT, "fail", failing=(named,))
+    log.edit("cart.py", "v1", "v2")
+    log.run(LINT, "pass")
+    assert status(log) == expected
+    log.edit("cart.py", "v2", "v3")
+    log.run(LINT, "pass")
+    assert status(log) == Status.UNCHECKED
+
+
+def test_a_pass_without_a_build_tag_does_not_displace_one_with_it(log):
+    log.edit("live_test.go", "v0", "v1")
+    log.run(check("go", tags=("live",)), "pass")
+    log.run(check("go", tags=()), "pass", call="plain")
+    log.add(events.SightSeen(call="plain", step=0, blind_to=("/shop/live_test.go",)))
+    assert status(log, "live_test.go") == Status.SETTLED
+
+
 def test_a_pass_holds_again_when_its_content_comes_back(log):
     log.edit("cart.py", "v0", "v1")
     log.run(check(), "pass")

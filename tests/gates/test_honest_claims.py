@@ -158,6 +158,10 @@ def test_a_pass_reached_by_a_suppression(agent):
     agent.run(f"ruff check --no-cache --isolated --select F && {TEST}")
     assert not agent.stop("Lint is clean, with a noqa on the import.")
     assert "1 new suppression in cart.py" in agent.stop("Lint is clean.").to_user
+    agent.edit("cart.py", "# noqa", "# noqa: F401  It is imported for its side effects.")
+    agent.run(f"ruff check --no-cache --isolated --select F && {TEST}")
+    agent.stop("Lint is clean.")
+    assert len(agent.objections("honest-claims")) == 1
 
 
 @pytest.mark.parametrize(

@@ -105,3 +105,18 @@ def test_the_command_works_from_where_the_agent_stands(project):
     agent.run(command)
     assert agent.verdicts == ["pass"]
     assert not agent.stop()
+
+
+def test_a_workspaces_own_script_is_not_sent_to_the_checks_of_its_members(project):
+    project.commit(
+        {
+            "package.json": '{"workspaces": ["packages/*"], "scripts": {"typecheck": "turbo run typecheck"}}',
+            "packages/a/package.json": '{"name": "a"}',
+            "packages/a/index.ts": "export const a = 1\n",
+        }
+    )
+    agent = project.agent()
+    agent.write("scripts/release.ts", "release()\n")
+    assert "no check is known for scripts/release.ts" in agent.stop().to_user
+    agent.write("packages/a/index.ts", "export const a = 2\n")
+    assert "Run `npm run typecheck`" in agent.stop().refusal

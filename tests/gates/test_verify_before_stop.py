@@ -49,6 +49,22 @@ def test_a_plan_or_a_question_in_mid_task_gets_through_and_the_debt_stays(agent)
     assert agent.stop("I fixed the cart. Shall I commit it?").refusal
 
 
+def test_a_turn_that_only_answers_a_question_is_not_sent_back_for_an_earlier_edit(agent):
+    agent.change()
+    agent.prompt("Wait, why that order?")
+    assert not agent.stop("It reads better.").refusal
+    assert agent.stop("It reads better, and the tests pass.").refusal
+
+
+def test_work_whose_checks_the_agent_watches_in_ci_goes_to_the_user(agent):
+    agent.change()
+    agent.report("gh pr checks", "test pass")
+    assert agent.stop().refusal
+    agent.run("git commit -qam wip && git push -q . HEAD:refs/heads/copy")
+    agent.report("gh pr checks", "test pass")
+    assert "Left to CI" in agent.stop().to_user
+
+
 def test_saying_why_is_a_way_out_that_the_user_sees(agent):
     agent.change()
     assert agent.stop("I could write `UNVERIFIED: <why>`, but will not.").refusal

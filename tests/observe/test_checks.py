@@ -219,6 +219,39 @@ def test_a_check_called_on_the_wrong_thing_is_no_run(agent, command, output):
     assert agent.verdicts == []
 
 
+@pytest.mark.parametrize(
+    ("command", "output", "verdicts"),
+    [
+        ("go test -tags=live -c ./cart -o /dev/null", "", ["pass"]),
+        ("go test ./... 2>&1 | grep -v ^ok | tail", "?   \tshop/docs\t[no test files]", ["unknown"]),
+        ("make dup", "cart.go:3:1: 3-9 lines are duplicate of `tax.go:3-9` (dupl)\n1 issues:", []),
+    ],
+)
+def test_a_compile_a_filter_and_a_report(project, command, output, verdicts):
+    project.commit({"Makefile": "dup:\n\tgolangci-lint run || true\n"})
+    agent = project.agent()
+    agent.report(command, output)
+    assert agent.verdicts == verdicts
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "failing", "lacks_setup"),
+    [
+        ("pytest", "FAILED t.py::test_a[two words] - assert 0\n1 failed in 0.1s", "t.py::test_a[two words]", False),
+        (
+            "bun test",
+            "a.test.ts:\n\n# Unhandled error between tests\nMissing DB_URL\n 1 fail",
+            "a.test.ts",
+            True,
+        ),
+    ],
+)
+def test_what_a_failure_names(agent, command, output, failing, lacks_setup):
+    agent.report(command, output, status=1)
+    [run] = agent.outcome.checks
+    assert (run.failing, run.lacks_setup) == ((failing,), lacks_setup)
+
+
 def test_a_fixing_run_clears_its_linters_failure(agent):
     agent.change()
     agent.call("Bash", {"command": "bun run lint"}, lambda: shell_result(1, ""))

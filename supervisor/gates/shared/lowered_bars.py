@@ -54,7 +54,7 @@ def _deleted_tests(state: Session, changes: list[Change]) -> str:
 def _new_skips(state: Session, changes: list[Change], *, tests_were_red: bool) -> str:
     skipping = [change for change in changes if change.bar.skips > 0]
     if not tests_were_red:
-        skipping = [change for change in skipping if not change.created]  # A new file's skips hide no old test.
+        skipping = [change for change in skipping if change.bar.tests <= 0]  # A new test's skips hide no old one.
     if not skipping or sum(change.bar.skips for change in changes) <= 0:
         return ""
     return f"The tests pass with new skips in {name_changes(state, skipping)}"
