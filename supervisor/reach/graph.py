@@ -1,7 +1,7 @@
 """Following links from file to file: forwards from what a check loads, and backwards to the tests that see a file.
 
 Nothing is read before a question needs it. Most edits leave a file's links as they were, and then every answer that
-was worked out stands.
+was worked out stands. A *node* is a file, or a folder with one of the endings in `links`.
 """
 
 import posixpath
@@ -37,15 +37,15 @@ class Reached:
 
     certain: set[str]
     possible: set[str]  # The certain ones are among these.
-    is_cut_short: bool = False
+    is_cut_short: bool = False  # There were too many to follow, so any other file may be reached too.
     # By language, the folders of the files whose imports are not all known, and of those that may run anything.
     incomplete_in: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     escaping_from: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     calls_server: bool = False
-    command_words: set[str] = field(default_factory=set)
+    process_words: set[str] = field(default_factory=set)
 
 
-def _links_of(index: FileIndex, node: str) -> Links:
+def _read_links(index: FileIndex, node: str) -> Links:
     if node.endswith(ALL_BELOW):
         below = index.files_below(node.removesuffix(ALL_BELOW))
         return Links(possible=tuple(path for path in below if language_of(path) and not is_test_file(path)))
@@ -69,15 +69,17 @@ class LinkGraph:
         self._links: dict[str, Links] = {}
         self._importers: defaultdict[str, set[str]] = defaultdict(set)  # By certain links alone.
         self._test_holders: set[str] = set()
-        self._stale: set[str] = set()
-        self._read_sources: dict[str, tuple[str, ...]] = {}  # By language, those whose tests have been followed.
-        self._followed: set[str] = set()  # Those tests, and all that they certainly lead to.
+        self._stale: set[str] = set()  # The nodes whose links must be read again.
+        self._searched_sources: dict[str, tuple[str, ...]] = {}  # By language, those searched for tests.
+        self._followed: set[str] = set()  # The tests among them, and all that those certainly lead to.
         self._walks: dict[tuple[frozenset[str], frozenset[str], bool], Reached] = {}
-        self._tests: dict[str, list[str]] = {}
+        self._tests_by_source: dict[str, list[str]] = {}
 
     def forget(self, forgotten: Iterable[Question]) -> None:
         """Take note of the results that a refresh of the index has dropped."""
-        self._stale.update(question[1] for question in forgotten if question[0] is _links_of)
+        for function, *arguments in forgotten:
+            if function is _read_links:
+                self._stale.add(arguments[0])
 
     def reached_from(
         self, certain: frozenset[str], possible: frozenset[str] = frozenset(), *, erases_types: bool = False
@@ -95,11 +97,11 @@ class LinkGraph:
         """The files with tests that certainly lead to a source, those with the fewest steps first."""
         self._catch_up()
         self._follow_tests(language_of(path))
-        if path not in self._tests:
-            if len(self._tests) >= _MAX_KEPT_TEST_LISTS:
-                del self._tests[next(iter(self._tests))]
-            self._tests[path] = self._walk_back(path)
-        return self._tests[path]
+        if path not in self._tests_by_source:
+            if len(self._tests_by_source) >= _MAX_KEPT_TEST_LISTS:
+                del self._tests_by_source[next(iter(self._tests_by_source))]
+            self._tests_by_source[path] = self._walk_back(path)
+        return self._tests_by_source[path]
 
     def holds_tests(self, path: str) -> bool:
         self._catch_up()
@@ -108,7 +110,7 @@ class LinkGraph:
     def _links_of(self, node: str) -> Links:
         links = self._links.get(node)
         if links is None:
-            links = self._links[node] = self._index.recall((_links_of, node))
+            links = self._links[node] = self._index.recall((_read_links, node))
             for target in links.certain:
                 self._importers[target].add(node)
             if links.holds_tests:
@@ -116,6 +118,7 @@ class LinkGraph:
         return links
 
     def _catch_up(self) -> None:
+        """Read the links of the stale nodes again, and drop the answers that rested on links which have changed."""
         while self._stale:
             node = self._stale.pop()
             earlier = self._links.pop(node, _NO_LINKS)
@@ -126,21 +129,22 @@ class LinkGraph:
             if links != earlier:
                 self._walks = {key: walk for key, walk in self._walks.items() if node not in walk.possible}
             if (links.certain, links.holds_tests) != (earlier.certain, earlier.holds_tests):
-                self._tests.clear()
+                self._tests_by_source.clear()
                 if node in self._followed:
                     self._follow(links.certain, self._followed)
 
     def _follow_tests(self, language: str) -> None:
         """Read all that the tests of a language certainly lead to. The other sources are seen by no test."""
         sources = sources_in(self._index, language)
-        earlier = self._read_sources.get(language)
+        earlier = self._searched_sources.get(language)
         if sources is earlier or len(sources) > _MAX_SOURCES:
             return
-        self._read_sources[language] = sources
+        self._searched_sources[language] = sources
         new = set(sources).difference(earlier or ())
+        # Rust keeps tests in its ordinary sources, under any name.
         tests = [path for path in new if language == "rust" or is_test_file(path)]
         if tests:
-            self._tests.clear()
+            self._tests_by_source.clear()
             self._follow(tests, self._followed)
 
     def _follow(self, starts: Iterable[str], found: set[str]) -> set[str]:
@@ -174,20 +178,21 @@ class LinkGraph:
                     pending.append(target)
             if links.is_incomplete:
                 reached.incomplete_in[language_of(node)].add(posixpath.dirname(node))
-            if links.escapes is not NO_ESCAPES:
+            if links.escapes is not NO_ESCAPES:  # Most files have none.
                 reached.calls_server |= links.escapes.calls_server
-                reached.command_words |= links.escapes.command_words
+                reached.process_words |= links.escapes.process_words
                 if links.escapes.runs_anything:
                     reached.escaping_from[language_of(node)].add(posixpath.dirname(node))
         return reached
 
     def _walk_back(self, path: str) -> list[str]:
-        self._links_of(path)
+        """Go from a file to those that import it, one step at a time, and gather the ones that hold tests."""
+        self._links_of(path)  # Reading its links notes whether it holds tests itself.
         tests = []
         found = {path}
         level = {path}
         while level:
             tests += sorted(level & self._test_holders)
-            level = set().union(*filter(None, map(self._importers.get, level))) - found
+            level = {importer for node in level for importer in self._importers.get(node, ())} - found
             found |= level
         return tests

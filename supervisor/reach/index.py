@@ -18,7 +18,7 @@ from supervisor.text.paths import inside, upwards
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
 
-# A kind of question or a remembered function, followed by what it is asked about.
+# A kind of question or a remembered function, followed by what it is asked about: `("text", "/shop/cart.py")`.
 Question = tuple[Any, ...]
 
 _MAX_TEXT = 1_000_000  # A longer file counts as unreadable.
@@ -36,8 +36,8 @@ class FileIndex:
         self._by_module_name: defaultdict[str, set[str]] = defaultdict(set)
         self._folders_by_name: defaultdict[str, set[str]] = defaultdict(set)
         self._results: dict[Question, Any] = {}
-        self._askers: defaultdict[Question, set[Question]] = defaultdict(set)
-        self._computing: list[Question] = []
+        self._askers: defaultdict[Question, set[Question]] = defaultdict(set)  # The results that rest on each answer.
+        self._computing: list[Question] = []  # The remembered functions that are running, the innermost last.
 
     def refresh(self, files: ProjectFiles) -> list[Question]:
         """Take note of what has changed, and return the results that were forgotten for it."""
@@ -52,7 +52,8 @@ class FileIndex:
             if path not in earlier:
                 added += 1
                 stale += self._add(path)
-        if len(earlier) + added != len(self._versions):
+        is_any_removed = len(earlier) + added != len(self._versions)  # Counting is quicker than comparing the paths.
+        if is_any_removed:
             for path in earlier.keys() - self._versions.keys():
                 stale += self._remove(path)
         return self._forget(stale)
@@ -61,11 +62,8 @@ class FileIndex:
     def file_count(self) -> int:
         return len(self._versions)
 
-    @property
-    def result_count(self) -> int:
-        return len(self._results)
-
     def text_of(self, path: str) -> str | None:
+        """None for a file that is missing, unreadable or huge."""
         self._note(("text", path))
         if path not in self._versions:
             return None
@@ -124,18 +122,21 @@ class FileIndex:
         """The result of a remembered function, which is computed unless it is still known."""
         self._note(question)
         if question not in self._results:
+            function, *arguments = question
             self._computing.append(question)
             try:
-                self._results[question] = question[0](self, *question[1:])
+                self._results[question] = function(self, *arguments)
             finally:
                 self._computing.pop()
         return self._results[question]
 
     def _note(self, question: Question) -> None:
+        """Record that the result which is being computed rests on the answer to a question."""
         if self._computing:
             self._askers[question].add(self._computing[-1])
 
     def _forget(self, stale: list[Question]) -> list[Question]:
+        """Drop the results that rest on these answers, directly or not, and return their questions."""
         forgotten = []
         while stale:
             for asker in self._askers.pop(stale.pop(), ()):
@@ -145,6 +146,7 @@ class FileIndex:
         return forgotten
 
     def _add(self, path: str) -> list[Question]:
+        """Enter a file and any new folders above it. Returns the questions whose answers that changes."""
         self._by_module_name[module_name_of(path)].add(path)
         stale = self._questions_about(path)
         for entry in upwards(path):
@@ -160,6 +162,7 @@ class FileIndex:
         return stale
 
     def _remove(self, path: str) -> list[Question]:
+        """Take out a file and the folders that it leaves empty. Returns the questions whose answers that changes."""
         self._by_module_name[module_name_of(path)].discard(path)
         stale = self._questions_about(path)
         for entry in upwards(path):

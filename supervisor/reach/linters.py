@@ -22,6 +22,7 @@ def reads_files_singly(check: Check) -> bool:
 
 
 def linter_sight(index: FileIndex, check: Check, path: str) -> Sight:
+    """Whether one of a linter's targets takes in a file."""
     sight: Sight = "no"
     for target in target_paths(check):
         if target in (path, posixpath.dirname(path) + GO_PACKAGE):
@@ -29,7 +30,8 @@ def linter_sight(index: FileIndex, check: Check, path: str) -> Sight:
         if inside(path, target):
             if check.runner != "ruff" or not ruff_leaves_out(index, path):
                 return "yes"
-            if target != check.root or "--config" in check.invocation:  # What it is given, it does not exclude.
+            # Ruff's settings exclude the file. That may not hold in a folder that it is given, or with other settings.
+            if target != check.root or "--config" in check.invocation:
                 sight = "maybe"
         elif is_pattern(target) or "{" in target:
             if fits_glob(path, target, if_unreadable=True):

@@ -1,8 +1,13 @@
-"""What a path alone says: whether a file is a test, and which file a test is named after."""
+"""What a path alone says: whether a file is a test, and which file a test is named after.
+
+A *test file* holds tests: `tests/test_cart.py`. *Test code* is wider, and takes in helpers such as `conftest.py`. A
+test's *subject* is what its name says that it is about: `cart`.
+"""
 
 import posixpath
 import re
 from collections.abc import Sequence
+from enum import IntEnum
 from functools import lru_cache
 
 from supervisor.runners.languages import language_of
@@ -32,7 +37,9 @@ _TEST_NAMES = {
 _AMBIGUOUS_CLASS = re.compile(r".*Spec|Test[A-Z].*(?<!Test)(?<!Tests)")
 # Every file directly in such a folder is a test, whatever its name.
 _FOLDERS_OF_ONLY_TESTS = {"javascript": names("__tests__ test"), "rust": names("tests")}
+# Unless its name has one of these words.
 _HELPER_WORDS = names("setup teardown helper helpers util utils common fixture fixtures mock mocks mod config")
+_TEST_CODE_WORDS = names("setup test tests")  # `setupTests.ts`, `jest.setup.js`, `test_helper.rb`
 # `tests`, `__tests__`, `ShopTests`, `Shop.Tests`, `androidTest`, `test-utils`.
 _TEST_FOLDER = re.compile(
     r"_*(?:[Tt]ests?|specs?|e2e|testing|test[_-]?(?:utils?|helpers?|support))_*|.+(?:Tests?|[_-]tests?)"
@@ -44,8 +51,16 @@ _RECIPE_FILES = ("Makefile", "makefile", "justfile", "Justfile", "Dockerfile")
 
 # Such a file goes by the name of its folder.
 _FOLDER_STEMS = names("__init__ index mod")
-# What may follow the subject in a test's name: `cart.integration.test.ts`, `test_cart_totals.py`, `CartUnitTests`.
+# One word of a name in any style: `HTTP`, `Cart` and `v2` in `HTTPCart_v2`.
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
+
+
+class NameFit(IntEnum):
+    """How well a test's name fits a file, such as `cart.py`. A better fit is greater, and `NONE` is false."""
+
+    NONE = 0
+    WITH_MORE_WORDS = 1  # `test_cart_totals.py`
+    EXACT = 2  # `test_cart.py`
 
 
 def stem_of(path: str) -> str:
@@ -63,13 +78,13 @@ def module_name_of(path: str) -> str:
 
 def is_test_file(path: str) -> bool:
     """Whether a file's name says that it holds tests. Their helpers and fixtures do not count."""
-    return bool(_marked_name_of(path))
+    return bool(_name_without_test_marks(path))
 
 
 def is_test_code(relative_path: str) -> bool:
     """Whether a file, given from the top of its tree, is a test or exists for the tests' sake."""
     *folders, name = relative_path.split("/")
-    if name == "conftest.py" or not names("setup test tests").isdisjoint(words_of(name)):
+    if name == "conftest.py" or not _TEST_CODE_WORDS.isdisjoint(words_of(name)):
         return True
     return is_test_file(f"/{relative_path}") or any(_TEST_FOLDER.fullmatch(folder) for folder in folders)
 
@@ -90,26 +105,28 @@ def is_recipe_file(path: str) -> bool:
 
 def is_named_after(test: str, path: str) -> bool:
     """Whether a test's name is made from that of a file in its language, as `test_cart.py` is from `cart.py`."""
-    return name_fit(test, path) > 0
+    return name_fit(test, path) is not NameFit.NONE
 
 
-def name_fit(test: str, path: str) -> int:
-    """How well a test's name fits a file: 2 exactly, 1 with more words behind (`test_cart_totals.py`), or else 0."""
+def name_fit(test: str, path: str) -> NameFit:
+    """Compare a test's subject with a file's name, word by word."""
     subject = subject_of(test)
     if not subject or is_test_file(path):
-        return 0
+        return NameFit.NONE
     if language_of(test) != language_of(path) and not test.endswith(".bats"):
-        return 0
+        return NameFit.NONE
     subject_words = words_of(subject)
     name = posixpath.splitext(posixpath.basename(path))[0]
     if name in _FOLDER_STEMS:
         name = posixpath.basename(posixpath.dirname(path))
     file_words = words_of(name)
     if not file_words:
-        return 0
+        return NameFit.NONE
     if "".join(subject_words) == "".join(file_words):
-        return 2
-    return int(subject_words[: len(file_words)] == file_words)
+        return NameFit.EXACT
+    if subject_words[: len(file_words)] == file_words:
+        return NameFit.WITH_MORE_WORDS
+    return NameFit.NONE
 
 
 def closeness(one: str, other: str) -> tuple[int, int]:
@@ -131,9 +148,14 @@ def words_of(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name)) or tuple(name.split())
 
 
+def plain_name(name: str) -> str:
+    """A name less its style, so that `core-utils`, `core_utils` and `coreUtils` are equal."""
+    return "".join(words_of(name))
+
+
 def subject_of(test: str) -> str:
     """What a test's name says that it is about, or "" where the file is no test."""
-    subject = _marked_name_of(test)
+    subject = _name_without_test_marks(test)
     if subject not in ("test", "tests", *_FOLDER_STEMS):
         return subject
     folders = test.split("/")[:-1]  # `cart/tests.py`, `cart/__tests__/index.test.ts`
@@ -141,7 +163,7 @@ def subject_of(test: str) -> str:
 
 
 @lru_cache(maxsize=32768)
-def _marked_name_of(path: str) -> str:
+def _name_without_test_marks(path: str) -> str:
     """A test's name less its extension and the words that mark it as a test. "" for any other file."""
     language = language_of(path)
     if language not in _TEST_NAMES:

@@ -14,9 +14,9 @@ from supervisor.text.paths import absolute, inside, relative
 
 # With one of these a command line is more than a list of words, and cannot be taken apart and quoted again.
 _SHELL_SYNTAX = re.compile(r"[;&|<>$`(){}*?~\n]")
-_ASSIGNMENT = re.compile(r"\w+=")
-# `crates/cart/src/tax/rates.rs`. The groups are the crate's folder, `src` or `tests`, and the module.
-_RUST_FILE = re.compile(r"(.*?/)??(src|tests)/(.+?)(?:/mod)?\.rs")
+_ASSIGNMENT = re.compile(r"\w+=")  # The start of `CI=1`.
+# `crates/cart/src/tax/rates.rs` is the module `tax/rates` in the folder `src` of the crate `crates/cart/`.
+_RUST_FILE = re.compile(r"(?P<crate>.*?/)??(?P<folder>src|tests)/(?P<module>.+?)(?:/mod)?\.rs")
 _RUST_CRATE_ROOTS = {"lib": "--lib", "main": "--bins"}
 
 
@@ -43,18 +43,19 @@ def _as_go_packages(tests: list[str]) -> list[str]:
 
 
 def _as_cargo_targets(tests: list[str]) -> list[str]:
+    """Cargo can pick several files in `tests`, or one module in `src`, and those only within one crate."""
     files = [match for test in tests if (match := _RUST_FILE.fullmatch(test))]
-    crates = {file[1] for file in files}
+    crates = {file["crate"] for file in files}
     if len(files) != len(tests) or len(crates) != 1:
         return []
     arguments = []
     if crate := crates.pop():
         arguments = ["--manifest-path", f"{crate}Cargo.toml"]
-    if all(file[2] == "tests" for file in files):
-        for name in dict.fromkeys(file[3].partition("/")[0] for file in files):
+    if all(file["folder"] == "tests" for file in files):
+        for name in dict.fromkeys(file["module"].partition("/")[0] for file in files):
             arguments += ["--test", name]
         return arguments
-    module = files[0][3]
+    module = files[0]["module"]
     if len(files) > 1 or module.startswith("bin/"):
         return []
     return [*arguments, _RUST_CRATE_ROOTS.get(module, module.replace("/", "::") + "::")]

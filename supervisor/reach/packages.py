@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from supervisor.reach.index import FileIndex, remembered
-from supervisor.reach.names import stem_of, words_of
+from supervisor.reach.names import plain_name, stem_of
 from supervisor.reach.settings import settings_in, strings_at, table_at
 from supervisor.text.paths import inside
 
 _NODE_DEPENDENCY_TABLES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _CARGO_DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
+# `module example.com/shop`
 _GO_MODULE = re.compile(r'^module[ \t]+"?([^\s"]+)', re.MULTILINE)
+# `<artifactId>cart`
 _MAVEN_ARTIFACT = re.compile(r"<artifactId>\s*([\w.-]+)")
 # Lists of the modules that a build holds, which are no dependencies: `<module>cart</module>`, `members = ["cart"]`.
 _MEMBER_LISTS = re.compile(r"<module>[^<]*|\bmembers\s*=\s*\[[^\[\]]*")
@@ -22,21 +24,20 @@ _SHARED_BUILD_FILES = re.compile(r"/(?:buildSrc|build-logic)/.*\.(?:gradle|kts|k
 
 
 class Package(NamedTuple):
+    """A folder with a manifest, such as `package.json` or `Cargo.toml`."""
+
     folder: str
     names: frozenset[str]  # What its manifest calls it.
     needs: frozenset[str] | None  # The names of all that it may depend on. None where the manifest is unreadable.
 
 
 class _ManifestKind(NamedTuple):
+    """How one language declares its packages."""
+
     endings: tuple[str, ...]  # How the path of a manifest ends.
     read: Callable[[FileIndex, str], Package]
     inherits_needs: bool = True  # A package may use what those around it declare.
     sees_nested: bool = True  # A package may use those within its folder without declaring them.
-
-
-def plain_name(name: str) -> str:
-    """A name less its style, so that `core-utils`, `core_utils` and `coreUtils` are equal."""
-    return "".join(words_of(name))
 
 
 def _read_node(index: FileIndex, path: str) -> Package:
@@ -83,7 +84,7 @@ def _read_by_words(index: FileIndex, path: str) -> Package:
     folder = posixpath.dirname(path)
     if text is None:
         return Package(folder, frozenset(), None)
-    names = set(_MAVEN_ARTIFACT.findall(text)[:2][_own_artifact_position(text) :][:1])
+    names = set(_own_maven_artifact(text))
     if path.endswith((".toml", ".json")):
         manifest = settings_in(index, path)
         for keys in (("project", "name"), ("tool", "poetry", "name"), ("name",)):
@@ -99,9 +100,12 @@ def _read_by_words(index: FileIndex, path: str) -> Package:
     return Package(folder, frozenset(names), frozenset(needs - {""}))
 
 
-def _own_artifact_position(pom: str) -> int:
-    """Which of a POM's artifacts is its own: the second where its parent's stands first."""
-    return int(0 <= pom.find("<parent>") < pom.find("<artifactId>"))
+def _own_maven_artifact(pom: str) -> list[str]:
+    """The name that a POM gives itself, if any. That is its first artifact, unless its parent's stands before it."""
+    artifacts = _MAVEN_ARTIFACT.findall(pom)
+    if 0 <= pom.find("<parent>") < pom.find("<artifactId>"):
+        return artifacts[1:2]
+    return artifacts[:1]
 
 
 @remembered
@@ -133,14 +137,17 @@ def packages_in(index: FileIndex, language: str) -> dict[str, Package]:
     kind = _MANIFEST_KINDS.get(language)
     if kind is None:
         return {}
-    if kind.endings[0].startswith("/"):
+    are_whole_names = kind.endings[0].startswith("/")  # The index finds those without a search.
+    if are_whole_names:
         candidates = [path for stem in set(map(stem_of, kind.endings)) for path in index.named(stem)]
     else:
         candidates = index.files_below(index.root)
     packages: dict[str, Package] = {}
     for path in sorted(path for path in candidates if path.endswith(kind.endings)):
         package = kind.read(index, path)
-        packages[package.folder] = _merged(package, packages.get(package.folder, package))
+        if package.folder in packages:  # It has several manifests, such as `pyproject.toml` and `setup.py`.
+            package = _merged(package, packages[package.folder])
+        packages[package.folder] = package
     return packages
 
 
@@ -160,7 +167,9 @@ def packages_around(index: FileIndex, language: str, folder: str) -> tuple[Packa
 def package_folder_of(index: FileIndex, language: str, path: str) -> str:
     """The folder of a file's package, or "" where it is in none."""
     around = packages_around(index, language, posixpath.dirname(path))
-    return next((package.folder for package in around), "")
+    if not around:
+        return ""
+    return around[0].folder
 
 
 @remembered
@@ -198,9 +207,9 @@ def with_dependencies(index: FileIndex, language: str, folder: str) -> frozenset
     return frozenset(found)
 
 
-def may_use(index: FileIndex, language: str, folder: str, path: str) -> bool:
-    """Whether code in a folder may use a file, as far as packages tell."""
-    around = packages_around(index, language, folder)
+def may_use(index: FileIndex, language: str, user: str, path: str) -> bool:
+    """Whether the code in `user`, a file or a folder, may use the file at `path`, as far as packages tell."""
+    around = packages_around(index, language, user)
     owner = package_folder_of(index, language, path)
     if not around or not owner or owner in with_dependencies(index, language, around[0].folder):
         return True

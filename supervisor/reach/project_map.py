@@ -6,7 +6,7 @@ from supervisor.events import Check
 from supervisor.reach.files import ProjectFiles, Sight
 from supervisor.reach.graph import LINK_READERS, LinkGraph
 from supervisor.reach.index import FileIndex
-from supervisor.reach.own_tests import rare_among, tests_fitting_name, tests_named_after, tests_naming
+from supervisor.reach.own_tests import rare_among, tests_fitting_name, tests_mentioning, tests_named_after
 from supervisor.reach.sight import SightFinder
 from supervisor.runners.languages import language_of
 
@@ -15,6 +15,8 @@ _MAX_CHECKS = 500  # What was worked out for each is kept. With more than these 
 
 
 class _NoFiles:
+    """An empty tree, which stands in before the first refresh and for a tree that is too large."""
+
     root = ""
 
     def versions(self) -> Mapping[str, Hashable]:
@@ -25,7 +27,10 @@ class _NoFiles:
 
 
 class ProjectMap:
-    """It is long-lived, and not safe for two threads at once. All answers are as of the last refresh."""
+    """Answers which checks and tests can see the files of one work tree, as of the last `refresh`.
+
+    Keep one for each tree, since it remembers what it has worked out. Only one thread may use it at a time.
+    """
 
     def __init__(self) -> None:
         self._start_afresh(_NoFiles())
@@ -63,14 +68,16 @@ class ProjectMap:
         """The tests that are named after a file, or that reach it and name what changed in it. The best first."""
         named = tests_named_after(self._index, self._graph, path)
         named = [test for test in named if self.leads_to([test], path) != "no"]
-        naming = []
-        if changed_names:
-            naming = tests_naming(self._index, self.tests_that_see(path), changed_names)
-        both = [test for test in naming if test in named]
-        if both:  # A run of any own test ends the hints, so a common name must not make strangers its equals.
-            seeing = self.tests_that_see(path)
-            naming = tests_naming(self._index, seeing, rare_among(self._index, seeing, changed_names))
-        return list(dict.fromkeys([*self._itself_if_test(path), *both, *named, *naming]))
+        if not changed_names:
+            return list(dict.fromkeys([*self._itself_if_test(path), *named]))
+        seeing = self.tests_that_see(path)
+        mentioning = tests_mentioning(self._index, seeing, changed_names)
+        both = [test for test in mentioning if test in named]
+        if both:
+            # These are plainly the file's own. A run of any own test ends the hints, so a test that only mentions a
+            # common name must not count beside them.
+            mentioning = tests_mentioning(self._index, seeing, rare_among(self._index, seeing, changed_names))
+        return list(dict.fromkeys([*self._itself_if_test(path), *both, *named, *mentioning]))
 
     def _start_afresh(self, files: ProjectFiles) -> None:
         self._index = FileIndex(files)

@@ -15,6 +15,10 @@ from supervisor.text.paths import GLOB_FLAGS
 _MAX_SETTINGS_TEXT = 200_000
 _MAX_GLOB_STARS = 8  # More could make a match take very long.
 _MAX_GLOB_CHOICES = 64
+_MAX_REGEX_REPEATS = 3
+# `(ts|js)` with no sign in front is a choice to some matchers, and plain text to others.
+_BARE_GROUP = re.compile(r"(?<![?*+@!])\(")
+_REPEATED_GROUP = re.compile(r"\)[*+]")  # As in `(a+)+`, which can take very long to fail.
 
 
 @remembered
@@ -37,6 +41,7 @@ def settings_in(index: FileIndex, path: str) -> object:
 
 
 def value_at(settings: object, *keys: str) -> object:
+    """The value that some keys lead to through nested tables, or None."""
     for key in keys:
         if not isinstance(settings, dict):
             return None
@@ -45,6 +50,7 @@ def value_at(settings: object, *keys: str) -> object:
 
 
 def table_at(settings: object, *keys: str) -> dict[str, object]:
+    """The table that some keys lead to. Empty where there is none, or something else."""
     table = value_at(settings, *keys)
     if isinstance(table, dict):
         return table
@@ -75,7 +81,10 @@ def words_at(settings: object, *keys: str) -> list[str]:
 
 
 def fits_glob(path: str, pattern: str, *, if_unreadable: bool) -> bool:
-    """Whether a path, or a folder that holds it, matches a glob as JavaScript's tools write them."""
+    """Whether a path, or a folder that holds it, matches a glob as JavaScript's tools write them.
+
+    `if_unreadable` is the answer for a glob that we cannot match. Callers give the one that rules out less.
+    """
     expression = _compile_glob(pattern)
     if expression is None:
         return if_unreadable
@@ -85,8 +94,7 @@ def fits_glob(path: str, pattern: str, *, if_unreadable: bool) -> bool:
 @lru_cache(maxsize=512)
 def _compile_glob(pattern: str) -> re.Pattern[str] | None:
     pattern = pattern.removeprefix("./").rstrip("/")
-    # `(ts|js)` with no sign in front is a choice to some matchers, and plain text to others.
-    has_bare_group = re.search(r"(?<![?*+@!])\(", pattern)
+    has_bare_group = _BARE_GROUP.search(pattern)
     if pattern.count("*") > _MAX_GLOB_STARS or has_bare_group or "${" in pattern or pattern.startswith("!"):
         return None
     try:
@@ -101,7 +109,7 @@ def _compile_glob(pattern: str) -> re.Pattern[str] | None:
 def fits_simple_regex(path: str, pattern: str) -> bool:
     """Whether a user's regular expression is found in a path. False for one that is broken or could run long."""
     repeats = pattern.count("*") + pattern.count("+") + pattern.count("?")
-    if repeats > 3 or "{" in pattern or re.search(r"\)[*+]", pattern):
+    if repeats > _MAX_REGEX_REPEATS or "{" in pattern or _REPEATED_GROUP.search(pattern):
         return False
     try:
         return re.search(pattern, path) is not None

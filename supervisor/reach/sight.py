@@ -9,7 +9,7 @@ import posixpath
 from collections.abc import Sequence, Set
 
 from supervisor.events import Check
-from supervisor.reach.crossings import is_built_in, may_run_language_of
+from supervisor.reach.crossings import is_compiled_into, may_run_language_of
 from supervisor.reach.files import Sight
 from supervisor.reach.graph import LinkGraph, Reached, sources_in
 from supervisor.reach.imports.links import GO_PACKAGE
@@ -23,6 +23,8 @@ from supervisor.runners.languages import is_for_language_of, language_of, langua
 from supervisor.runners.recognition import SCRIPT_RUNNER
 from supervisor.text.paths import inside, relative
 
+_ANY_LANGUAGE = None
+
 
 class SightFinder:
     """Answers for a check and for some sources, from one index and the graph over it."""
@@ -32,33 +34,34 @@ class SightFinder:
         self._graph = graph
 
     def of_check(self, check: Check, path: str) -> Sight:
-        sight = self._by_code(check, path)
+        """Whether a check's verdict can depend on a file."""
+        sight = self._by_inputs_and_links(check, path)
         if sight == "no" and check.kind == "test" and is_fixture(relative(path, self._index.root)):
             return "maybe"  # Tests find such files by listing a folder.
         return sight
 
-    def _by_code(self, check: Check, path: str) -> Sight:
+    def _by_inputs_and_links(self, check: Check, path: str) -> Sight:
         language = language_of(path)
         if not is_for_language_of(check, path):
-            return self._across_languages(check, path)
+            return self._of_check_in_other_language(check, path)
         if is_recipe_file(path) and has_finder(check) and check.kind != "test" and not check.task:
             return "no"
         if not language or not self._index.has(path) or kind_of(path) == "config":
             return "maybe"
-        if check.in_members and self._is_only_the_roots(check, path):
+        if check.in_members and self._is_unused_by_members(check, path):
             return "no"
         if reads_files_singly(check) and not has_finder(check):
             return linter_sight(self._index, check, path)
 
         inputs = inputs_of(self._index, check)
         if inputs.language and inputs.language != language:
-            return self._across_languages(check, path)
+            return self._of_check_in_other_language(check, path)
         is_in_folders = any(
             inside(path, folder) or may_use(self._index, language, folder, path) for folder in inputs.folders
         )
         if is_in_folders and not inputs.certain:
             return "maybe"
-        possible = _possible_of(self._index, check, None)
+        possible = _possible_inputs(self._index, check, _ANY_LANGUAGE)
         reached = self._graph.reached_from(inputs.certain, possible, erases_types=inputs.erases_types)
         if path in reached.certain:
             return "yes"
@@ -66,9 +69,9 @@ class SightFinder:
             return "maybe"
         if self._graph.holds_tests(path) and check.runner != SCRIPT_RUNNER and not reached.is_cut_short:
             return "no"  # Whatever else tests do, they do not run the tests that were left out.
-        return self._beyond_links(reached, path, is_run=check.kind == "test")
+        return self._in_same_language(reached, path, runs_code=check.kind == "test")
 
-    def _is_only_the_roots(self, check: Check, path: str) -> bool:
+    def _is_unused_by_members(self, check: Check, path: str) -> bool:
         """Whether a file is a workspace's own, such as a release script, and nothing in its members imports it."""
         index = self._index
         language = language_of(path)
@@ -79,6 +82,7 @@ class SightFinder:
         return bool(members) and not reached.is_cut_short and path not in reached.possible
 
     def of_sources(self, sources: Sequence[str], path: str) -> Sight:
+        """Whether running some files, or the packages in some folders, can get at a file."""
         index = self._index
         if path in sources:
             return "yes"
@@ -100,55 +104,60 @@ class SightFinder:
             return "maybe"
         hosts = set(map(language_of, starts)) - {""}
         if language not in hosts and "shell" not in hosts:
-            return self._from_hosts(reached, hosts, path)
-        return self._beyond_links(reached, path, is_run=True)
+            return self._in_other_language(reached, hosts, path)
+        return self._in_same_language(reached, path, runs_code=True)
 
     def _files_of(self, source: str) -> list[str]:
         """The files of a source. A folder of Go's is one package, without those below it."""
         beside = self._index.files_in(source.removesuffix(GO_PACKAGE))
         return [path for path in beside if path.endswith(".go")] or self._index.files_below(source)
 
-    def _beyond_links(self, reached: Reached, path: str, *, is_run: bool) -> Sight:
-        """The answer for a file in the language of the check, to which no link leads."""
+    def _in_same_language(self, reached: Reached, path: str, *, runs_code: bool) -> Sight:
+        """The answer for a file in the language of the check, to which no link leads.
+
+        A check that only reads code, as a type checker does, takes none of the code's escapes.
+        """
         language = language_of(path)
-        if reached.is_cut_short or (is_run and reached.calls_server):
+        if reached.is_cut_short or (runs_code and reached.calls_server):
             return "maybe"
         folders = reached.incomplete_in[language]
-        if is_run:
+        if runs_code:
             folders = set().union(*reached.incomplete_in.values(), *reached.escaping_from.values())
-            named = packages_named(self._index, language, reached.command_words)
+            named = packages_named(self._index, language, reached.process_words)
             if package_folder_of(self._index, language, path) in named:
                 return "maybe"
-        return self._from_folders(folders, path)
+        return self._by_packages(folders, path)
 
-    def _across_languages(self, check: Check, path: str) -> Sight:
+    def _of_check_in_other_language(self, check: Check, path: str) -> Sight:
+        """The answer for a file in a language that the check is not for. Only tests and builds can get at one."""
         if check.kind not in ("test", "build"):
             return "no"
         inputs = inputs_of(self._index, check)
         hosts = frozenset([inputs.language])
         if not inputs.language:
+            # A runner that lists C among its languages only compiles that along with its own.
             hosts = (languages_of(check) or frozenset()) - {"c"}
         if check.kind == "build":
-            return self._from_hosts(Reached(set(), set()), hosts, path)
-        reached = self._graph.reached_from(inputs.certain, _possible_of(self._index, check, hosts))
-        return self._from_hosts(reached, hosts, path)
+            return self._in_other_language(Reached(certain=set(), possible=set()), hosts, path)
+        reached = self._graph.reached_from(inputs.certain, _possible_inputs(self._index, check, hosts))
+        return self._in_other_language(reached, hosts, path)
 
-    def _from_hosts(self, reached: Reached, hosts: Set[str], path: str) -> Sight:
+    def _in_other_language(self, reached: Reached, hosts: Set[str], path: str) -> Sight:
         """The answer for a file in another language than the `hosts`, those of the code that runs."""
         index = self._index
         language = language_of(path)
-        if may_run_language_of(reached, path) or any(is_built_in(index, host, language) for host in hosts):
+        if may_run_language_of(reached, path) or any(is_compiled_into(index, host, language) for host in hosts):
             return "maybe"
-        if any(reached.escaping_from.values()):  # What they start may name the file in its turn.
-            started = self._graph.reached_from(frozenset(), _sources_of(index, frozenset(hosts)))
+        if any(reached.escaping_from.values()):  # They may start any source, and that may name the file.
+            started = self._graph.reached_from(frozenset(), _sources_in_any(index, frozenset(hosts)))
             if path in started.possible:
                 return "maybe"
         if path in reached.possible:
             return "maybe"
-        return self._from_folders(reached.incomplete_in[language] | reached.escaping_from[language], path)
+        return self._by_packages(reached.incomplete_in[language] | reached.escaping_from[language], path)
 
-    def _from_folders(self, folders: Set[str], path: str) -> Sight:
-        """The answer where the code in some folders leads we know not where."""
+    def _by_packages(self, folders: Set[str], path: str) -> Sight:
+        """The answer where some folders hold code that we cannot follow. It may get at whatever its packages use."""
         if any(may_use(self._index, language_of(path), folder, path) for folder in folders):
             return "maybe"
         return "no"
@@ -163,12 +172,12 @@ def _shares_scope(index: FileIndex, source: str, path: str) -> bool:
 
 
 @remembered
-def _possible_of(index: FileIndex, check: Check, languages: frozenset[str] | None) -> frozenset[str]:
+def _possible_inputs(index: FileIndex, check: Check, languages: frozenset[str] | None) -> frozenset[str]:
     """The files that a check may start from. Of those in its folders, only the sources in some languages, or in any."""
     inputs = inputs_of(index, check)
     in_folders = {path for folder in inputs.folders for path in index.files_below(folder) if language_of(path)}
     if languages is not None:
-        in_folders &= _sources_of(index, languages)
+        in_folders &= _sources_in_any(index, languages)
     return inputs.possible | in_folders
 
 
@@ -179,5 +188,5 @@ def _sources_of_members(index: FileIndex, root: str, language: str) -> frozenset
 
 
 @remembered
-def _sources_of(index: FileIndex, languages: frozenset[str]) -> frozenset[str]:
+def _sources_in_any(index: FileIndex, languages: frozenset[str]) -> frozenset[str]:
     return frozenset(path for language in languages for path in sources_in(index, language))

@@ -16,12 +16,13 @@ _MAX_PACKAGES = 2000
 
 def picked_folders(index: FileIndex, language: str, check: Check) -> set[str] | None:
     """The folders of all the packages that a check may have picked. None where one of its selectors is unclear."""
-    if len(packages_in(index, language)) > _MAX_PACKAGES or "-amd" in check.invocation:
+    also_makes_dependents = "-amd" in check.invocation  # Maven's option.
+    if len(packages_in(index, language)) > _MAX_PACKAGES or also_makes_dependents:
         return None
     folders: set[str] = set()
     for selectors in check.packages:
         for selector in selectors.split(","):
-            if selector.startswith(("!", "-")):  # To pick too many is safe.
+            if selector.startswith(("!", "-")):  # It leaves some out. To pick too many is safe.
                 continue
             picked = _picked_by(index, language, selector, check.root)
             if not picked:
@@ -45,12 +46,13 @@ def _picked_by(index: FileIndex, language: str, selector: str, root: str) -> set
 
 
 def _and_dependencies(index: FileIndex, language: str, folders: set[str]) -> set[str]:
-    """Leave out a package around the picked ones, whose folder would stand for the whole workspace."""
+    """Add what some packages depend on, but not a package around them: its folder would stand for all within it."""
     needed = {needed for folder in folders for needed in with_dependencies(index, language, folder)}
     return folders | {each for each in needed if not any(inside(folder, each) for folder in folders)}
 
 
 def _matching(index: FileIndex, language: str, selector: str, root: str) -> set[str]:
+    """The folders of the packages that a selector picks by name, path or glob. Empty where we cannot tell."""
     if "[" in selector:  # What has changed since a commit.
         return set()
     packages = packages_in(index, language)

@@ -3,7 +3,7 @@
 import re
 
 from supervisor.reach.imports.escapes import Signs, Traces, files_named, find_traces, literals_in
-from supervisor.reach.imports.links import UNREADABLE, Links, in_order
+from supervisor.reach.imports.links import UNREADABLE, Links
 from supervisor.reach.index import FileIndex, remembered
 from supervisor.reach.names import is_test_file, nearest_to, words_of
 from supervisor.reach.packages import may_use
@@ -16,7 +16,7 @@ _SIGNS = Signs(
 )
 _SHELL_SIGNS = Signs(processes="", clients="curl wget")
 _COMMENT_OR_STRING = re.compile(r'//[^\n]*+|#[ \t][^\n]*+|/\*(?:[^*]++|\*(?!/))*+|"[^"\n]*+"')
-_TYPE_NAME = re.compile(r"\b[A-Z]\w{2,80}+\b")
+_TYPE_NAME = re.compile(r"\b[A-Z]\w{2,80}+\b")  # `CartItem`
 _MAX_TYPE_NAMES = 2000
 
 
@@ -37,11 +37,12 @@ def links_by_name(index: FileIndex, path: str) -> Links:
         ]
         certain += nearest_to(path, usable)
     possible = files_named(index, path, traces)
-    return Links(in_order(certain), in_order(possible), True, traces.escapes, traces.holds_tests)
+    return traces.with_links(certain, possible, is_incomplete=True)
 
 
 @remembered
 def _outline_of(index: FileIndex, path: str) -> tuple[tuple[str, ...], Traces] | None:
+    """The types that a file names, if it holds tests, and its traces. None where it is unreadable."""
     text = index.text_of(path)
     if text is None:
         return None

@@ -6,9 +6,10 @@ since many a library shells out to an editor or to git, and that must not make e
 
 import posixpath
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from supervisor.reach.imports.links import NO_ESCAPES, Escapes
+from supervisor.reach.imports.links import NO_ESCAPES, Escapes, Links, sorted_unique
 from supervisor.reach.index import FileIndex
 from supervisor.reach.names import is_fixture, is_recipe_file, is_test_code, is_test_file, module_name_of
 from supervisor.runners.languages import language_of
@@ -17,7 +18,7 @@ from supervisor.text.paths import absolute, relative
 
 
 class Signs(NamedTuple):
-    """The texts that betray each way, in one language. Each list has spaces between them."""
+    """The texts by which a source in one language shows what it does. Each field lists some, parted by spaces."""
 
     processes: str  # It starts processes.
     own_programs: str = ""  # Such a process may run the project's code.
@@ -25,7 +26,7 @@ class Signs(NamedTuple):
     test_loaders: str = ""  # Test code that does this may read or run any source.
     clients: str = ""  # It sends requests.
     stand_ins: str = ""  # The requests go to a mock, or to a server that the test itself builds from imports.
-    tests: str = ""  # A file that is named like a test has none unless this pattern is found in it.
+    test_pattern: str = ""  # Not a list but a regex. A file that is named like a test holds none without a match.
 
 
 class Traces(NamedTuple):
@@ -34,6 +35,20 @@ class Traces(NamedTuple):
     escapes: Escapes
     file_names: tuple[str, ...]  # The sources that it names, as it spells them.
     holds_tests: bool
+
+    def running_anything(self) -> "Traces":
+        """The same, for a source that turns out to load code which we cannot name."""
+        return self._replace(escapes=self.escapes._replace(runs_anything=True))
+
+    def with_links(self, certain: Iterable[str], possible: Iterable[str], *, is_incomplete: bool) -> Links:
+        """All that is known of the source, once its imports are resolved to these files."""
+        return Links(
+            certain=sorted_unique(certain),
+            possible=sorted_unique(possible),
+            is_incomplete=is_incomplete,
+            escapes=self.escapes,
+            holds_tests=self.holds_tests,
+        )
 
 
 _BROWSER_DRIVERS = "playwright selenium puppeteer cypress webdriver chromedp testcontainers"
@@ -53,11 +68,12 @@ _PROCESS_CALL = re.compile(
     r"""\([\s\[(]*+(?:[\w.()]{0,40}+, *+(?="git"))?(?:f?["'`]([\w-]+)[ "'`])?"""
 )
 _HARMLESS_PROGRAMS = names("git echo true false sleep cat ls mkdir rm cp mv chmod tar which uname")
-_SHELL_CHAIN = re.compile(r"&&|\| \w")
+_SHELL_CHAIN = re.compile(r"&&|\| \w")  # Another program follows: `git ls-files | xargs node`.
 
 
 def has_any(text: str, signs: str) -> bool:
-    return any(map(text.__contains__, signs.split()))
+    """Whether a text holds one of some signs, which are parted by spaces."""
+    return any(sign in text for sign in signs.split())
 
 
 def literals_in(text: str) -> set[str]:
@@ -87,11 +103,11 @@ def find_traces(index: FileIndex, path: str, text: str, signs: Signs, literals: 
     escapes = Escapes(
         runs_anything=runs_anything or len(file_names) > _MAX_NAMES,
         calls_server=is_for_tests and _calls_server(text, signs),
-        command_words=words,
+        process_words=words,
     )
     if escapes == NO_ESCAPES:
-        escapes = NO_ESCAPES  # Most files share this one.
-    holds_tests = is_test_file(path) and re.search(signs.tests, text) is not None
+        escapes = NO_ESCAPES  # Most files share this one object, which saves memory and is quick to test for.
+    holds_tests = is_test_file(path) and re.search(signs.test_pattern, text) is not None
     return Traces(escapes, tuple(file_names[:_MAX_NAMES]), holds_tests and not is_fixture(relative_path))
 
 

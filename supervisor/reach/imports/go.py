@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from supervisor.reach.imports.escapes import Signs, Traces, files_named, find_traces, literals_in
-from supervisor.reach.imports.links import GO_PACKAGE, UNREADABLE, Links, in_order
+from supervisor.reach.imports.links import GO_PACKAGE, UNREADABLE, Links, sorted_unique
 from supervisor.reach.index import FileIndex, remembered
 from supervisor.reach.packages import package_folder_of, packages_in
 from supervisor.reach.settings import fits_glob
@@ -19,7 +19,7 @@ _SIGNS = Signs(
     test_loaders="packages.Load( parser.ParseDir(",
     clients="http.Get( http.Post( http.NewRequest .Dial",
     stand_ins="httptest. bufconn.",
-    tests=r"func (?:Test(?!Main\()|Example|Fuzz)|Describe\(|\) Test",
+    test_pattern=r"func (?:Test(?!Main\()|Example|Fuzz)|Describe\(|\) Test",
 )
 # Imports stand before the first declaration.
 _DECLARATION = re.compile(r"\n(?:func|type|var|const)[ \t(]")
@@ -35,8 +35,10 @@ PLATFORMS = names(
 
 
 class GoOutline(NamedTuple):
+    """What the text of a Go file says of other files, and of when it is built."""
+
     imports: tuple[str, ...]
-    embedded: tuple[str, ...]
+    embedded: tuple[str, ...]  # The patterns that follow `//go:embed`.
     constraint: str  # What follows `//go:build`.
     traces: Traces
 
@@ -46,7 +48,7 @@ def go_links(index: FileIndex, path: str) -> Links:
     if path.endswith(GO_PACKAGE):
         sources = [file for file in index.files_in(folder) if file.endswith(".go") and not file.endswith("_test.go")]
         always = [file for file in sources if is_always_built(index, file)]
-        return Links(certain=in_order(always), possible=in_order(set(sources) - set(always)))
+        return Links(certain=sorted_unique(always), possible=sorted_unique(set(sources) - set(always)))
 
     outline = go_outline(index, path)
     if outline is None:
@@ -65,10 +67,7 @@ def go_links(index: FileIndex, path: str) -> Links:
     for pattern in outline.embedded:
         place = absolute(pattern.strip('"`').removeprefix("all:"), folder)
         certain += [file for file in index.files_below(folder) if fits_glob(file, place, if_unreadable=False)]
-    traces = outline.traces
-    return Links(
-        in_order(certain), in_order(possible), is_incomplete or not own_module, traces.escapes, traces.holds_tests
-    )
+    return outline.traces.with_links(certain, possible, is_incomplete=is_incomplete or not own_module)
 
 
 @remembered
@@ -90,8 +89,11 @@ def go_outline(index: FileIndex, path: str) -> GoOutline | None:
 def is_always_built(index: FileIndex, path: str) -> bool:
     """Whether no build tag and no platform in its name keeps a file out of some builds."""
     outline = go_outline(index, path)
+    if outline and outline.constraint:
+        return False
     name = posixpath.basename(path).removesuffix(".go").removesuffix("_test")
-    return not (outline and outline.constraint) and PLATFORMS.isdisjoint(name.split("_")[1:][-1:])
+    _, underscore, last_word = name.rpartition("_")
+    return not underscore or last_word not in PLATFORMS
 
 
 def _end_of_imports(text: str) -> int:

@@ -15,7 +15,7 @@ class Escapes(NamedTuple):
 
     runs_anything: bool = False  # It may load or start any code of the packages that its own depends on.
     calls_server: bool = False  # It talks to a program that may be made of any file of the tree.
-    command_words: frozenset[str] = frozenset()  # The words in its strings, if it starts processes.
+    process_words: frozenset[str] = frozenset()  # The words in its strings, if it starts processes.
 
 
 NO_ESCAPES = Escapes()
@@ -40,6 +40,6 @@ class LinkReader(Protocol):
         """The links of a file in the reader's language."""
 
 
-def in_order(paths: Iterable[str]) -> tuple[str, ...]:
+def sorted_unique(paths: Iterable[str]) -> tuple[str, ...]:
     """Each path once and sorted, so that links which are the same compare equal."""
     return tuple(sorted(set(paths)))

@@ -1,4 +1,4 @@
-"""Python's imports. The module search path is not known, so a module is looked for under every folder of the tree."""
+"""Python's imports: the statements, and the modules that a source names in strings or loads by a call."""
 
 import posixpath
 import re
@@ -6,11 +6,11 @@ from bisect import bisect
 from typing import NamedTuple
 
 from supervisor.reach.imports.escapes import Signs, Traces, files_named, find_traces, has_any, literals_in
-from supervisor.reach.imports.links import ALL_BELOW, UNREADABLE, Links, in_order
+from supervisor.reach.imports.links import ALL_BELOW, UNREADABLE, Links
+from supervisor.reach.imports.python_paths import files_at, places_of
 from supervisor.reach.index import FileIndex, remembered
-from supervisor.reach.names import is_named_after, is_test_file
-from supervisor.reach.packages import package_folder_of, packages_around, plain_name, with_dependencies
-from supervisor.text.paths import inside
+from supervisor.reach.names import is_named_after, is_test_file, plain_name
+from supervisor.reach.packages import packages_around
 
 _SIGNS = Signs(
     processes="subprocess os.system os.popen os.exec os.spawn pexpect pytester script_runner plumbum",
@@ -20,26 +20,25 @@ _SIGNS = Signs(
     test_loaders="rglob( os.walk( *.py exec( .discover( pytest.main() doctest nbformat",
     clients="requests httpx urllib aiohttp socket http.client grpc",
     stand_ins="TestClient ASGITransport MockTransport respx responses. requests_mock test_client(",
-    tests=r"def test|class Test|TestCase|Test\w{0,40}\):",
+    test_pattern=r"def test|class Test|TestCase|Test\w{0,40}\):",
 )
 # In a file with one of these, even a string of one word may name a module.
 _NAMES_MODULES = "patch import_module __import__ importorskip pytest_plugins run_module sys.modules"
 
 # What follows the keyword: `a.b as c, d` or `(a,  # comment\n b)`.
 _IMPORTED = re.compile(r"import\b[ \t]*+(\((?:[\w\s,]++|#[^\n]*+)*+|(?:[\w \t,.*]++|\\\n)*+)")
+# What stands before the keyword: `from shop.cart `.
 _FROM = re.compile(r"\bfrom\b[ \t]*+([\w.]++)(?:\s|\\\n)*+$")
 _COMMENT = re.compile(r"#[^\n]*")
 _TRIPLE_QUOTES = (re.compile('"""'), re.compile("'''"))  # Two plain texts are found much faster than a choice.
+# The line of `if TYPE_CHECKING:`, and all indented or empty lines below it.
 _TYPE_CHECKING_BLOCK = re.compile(r"TYPE_CHECKING:[^\n]*+\n(?:[ \t][^\n]*+\n|\n)*+")
 # `import_module(f"shop.plugins.{name}")`. The groups are the part that is spelled out, and its end if that is all.
 _LOADER_CALL = re.compile(
     r"""(?:import_module|__import__|import_string|run_module)\(\s*+(?:f?["']([\w.:]*+)(["']\s*[,)])?)?"""
 )
 _MODULE_NAME = re.compile(r"\.*+[^\W\d]\w*+(?:\.\w++)*+(?::[\w.]+)?")  # `shop.cart`, `.cart`, `shop.app:main`
-_ENDINGS = (".py", "/__init__.py", ".pyi", "/__init__.pyi")
-_SOURCE_FOLDERS = ("src", "lib")
 _MAX_LINE = 400
-_MAX_MODULE_DEPTH = 16
 
 
 class _PythonImport(NamedTuple):
@@ -64,31 +63,24 @@ def python_links(index: FileIndex, path: str) -> Links:
     possible = files_named(index, path, outline.traces)
     is_incomplete = False
     for module, members, is_certain in outline.imports:
-        places = _places_of(index, folder, module)
+        places = places_of(index, folder, module)
         is_incomplete |= is_certain and not places and _is_own_module(index, folder, module)
-        outcomes = []
+        found_at_likely_places = []
         for place in places:
-            files, is_found = _files_of(index, place.base, module.lstrip("."), members)
+            files, is_found = files_at(index, place.base, module.lstrip("."), members)
             is_likely = place.is_on_search_path or (
                 len(places) == 1 and (outline.changes_search_path or any(is_named_after(path, file) for file in files))
             )
             if is_certain and is_likely:
                 certain += files
-                outcomes.append(is_found)
+                found_at_likely_places.append(is_found)
             else:
                 possible += files
-        is_incomplete |= bool(outcomes) and not any(outcomes)
+        is_incomplete |= bool(found_at_likely_places) and not any(found_at_likely_places)
     for package in outline.open_packages:
-        for place in _places_of(index, folder, package):
+        for place in places_of(index, folder, package):
             possible.append(posixpath.join(place.base, *package.lstrip(".").split(".")).rstrip("/") + ALL_BELOW)
-    traces = outline.traces
-    return Links(in_order(certain), in_order(possible), is_incomplete, traces.escapes, traces.holds_tests)
-
-
-def files_of_module(index: FileIndex, folder: str, module: str) -> list[str]:
-    """All the files that a dotted name may load, as seen from a folder."""
-    places = _places_of(index, folder, module)
-    return [file for place in places for file in _files_of(index, place.base, module.lstrip("."), ())[0]]
+    return outline.traces.with_links(certain, possible, is_incomplete=is_incomplete)
 
 
 @remembered
@@ -107,17 +99,20 @@ def _outline_of(index: FileIndex, path: str) -> _PythonOutline | None:
     open_packages = []
     if names_modules or "import_string" in text:
         for start, end in _LOADER_CALL.findall(text):
+            if end:
+                continue  # The whole name is spelled out, and so is among the literals.
             package = start.rpartition(".")[0]
             if start.startswith(".") and not package.strip("."):
                 package += "."
-            if not end and package:
+            if package:
                 open_packages.append(package)
-            elif not end:
-                traces = traces._replace(escapes=traces.escapes._replace(runs_anything=True))
+            else:
+                traces = traces.running_anything()
     return _PythonOutline(tuple(dict.fromkeys(imports)), tuple(open_packages), "sys.path" in text, traces)
 
 
 def _statements_in(text: str) -> list[_PythonImport]:
+    """A text's imports. One in a docstring, under `TYPE_CHECKING` or behind other code on its line is not certain."""
     quotes = sorted(quote.start() for pattern in _TRIPLE_QUOTES for quote in pattern.finditer(text))
     type_blocks = [edge for block in _TYPE_CHECKING_BLOCK.finditer(text) for edge in block.span()]
     imports = []
@@ -131,7 +126,7 @@ def _statements_in(text: str) -> list[_PythonImport]:
         source = _FROM.search(before)
         if source:
             before = before[: source.start()]
-        is_run = bisect(quotes, offset) % 2 == 0 and bisect(type_blocks, offset) % 2 == 0
+        is_run = not _is_between(quotes, offset) and not _is_between(type_blocks, offset)
         is_certain = is_run and before.strip() in ("", "try:")
         if source:
             imports.append(_PythonImport(source[1], names, is_certain))
@@ -140,89 +135,9 @@ def _statements_in(text: str) -> list[_PythonImport]:
     return imports
 
 
-class _ImportBase(NamedTuple):
-    base: str  # The folder that a module's name starts from.
-    is_on_search_path: bool
-
-
-def _places_of(index: FileIndex, folder: str, module: str) -> tuple[_ImportBase, ...]:
-    name = module.lstrip(".")
-    if name == module:
-        top_level = name.partition(".")[0]
-        if not _folders_holding(index, top_level):
-            return ()
-        return _bases_of(index, folder, top_level)
-    for _ in range(len(module) - len(name) - 1):
-        folder = posixpath.dirname(folder)
-    return (_ImportBase(folder, is_on_search_path=True),)
-
-
-@remembered
-def _bases_of(index: FileIndex, folder: str, name: str) -> tuple[_ImportBase, ...]:
-    """The folders under which a top-level name is found. Another package's namesake is left out."""
-    bases = _folders_holding(index, name)
-    own_package = next((package.folder for package in packages_around(index, "python", folder)), index.root)
-    used_packages = with_dependencies(index, "python", own_package)
-    likely = set()
-    for base in bases:
-        holder = base
-        if posixpath.basename(base) in _SOURCE_FOLDERS:
-            holder = posixpath.dirname(base)
-        if (inside(folder, holder) or holder in used_packages) and not index.has(f"{base}/__init__.py"):
-            likely.add(base)
-    # A mere folder of that name, such as one of documents, proves nothing about where the module is.
-    if any(index.completions(f"{base}/{name}", _ENDINGS) or _has_modules(index, f"{base}/{name}") for base in likely):
-        bases = {base for base in bases if package_folder_of(index, "python", f"{base}/.") in ("", own_package)}
-    return tuple(_ImportBase(base, base in likely) for base in sorted(bases | likely))
-
-
-def _has_modules(index: FileIndex, folder: str) -> bool:
-    return any(path.endswith(".py") for path in index.files_in(folder))
-
-
-@remembered
-def _folders_holding(index: FileIndex, name: str) -> set[str]:
-    bases: set[str] = set()
-    for ending in _ENDINGS:
-        tail = f"/{name}{ending}"
-        bases.update(path.removesuffix(tail) for path in index.named(name) if path.endswith(tail))
-    # A namespace package has no file of its own.
-    return bases | {posixpath.dirname(folder) for folder in index.folders_named(name)}
-
-
-def _files_of(index: FileIndex, base: str, module: str, members: tuple[str, ...]) -> tuple[list[str], bool]:
-    """The files that importing from a module loads, and whether the module is all there."""
-    loaded, package, is_found = _module_at(index, base, module)
-    files = list(loaded)
-    if package:
-        for member in members:
-            if member == "*":
-                files += [path for path in index.files_in(package) if path.endswith(".py") and not is_test_file(path)]
-            files += index.completions(f"{package}/{member}", _ENDINGS)
-    return files, is_found
-
-
-class _PythonModule(NamedTuple):
-    files: list[str]  # Its own, and those of the packages around it.
-    package: str  # Its folder, if it is a package.
-    is_found: bool
-
-
-@remembered
-def _module_at(index: FileIndex, base: str, module: str) -> _PythonModule:
-    if not module:  # `from . import cart`
-        return _PythonModule(index.completions(base, ["/__init__.py"]), package=base, is_found=True)
-    place = base
-    files = []
-    for depth, part in enumerate(module.split(".")[:_MAX_MODULE_DEPTH]):
-        place = f"{place}/{part}"
-        found = index.completions(place, _ENDINGS)
-        files += found
-        if not index.is_folder(place):
-            # A folder with no `__init__.py` may only share its name with an installed package.
-            is_namesake = depth > 0 and not files
-            return _PythonModule(files, package="", is_found=bool(found) or is_namesake)
-    return _PythonModule(files, package=place, is_found=True)
+def _is_between(edges: list[int], offset: int) -> bool:
+    """Whether an offset lies within a stretch, given the sorted starts and ends of all stretches."""
+    return bisect(edges, offset) % 2 == 1
 
 
 def _loaded_before(index: FileIndex, path: str) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from supervisor.reach.imports.escapes import Signs, Traces, files_named, find_traces, literals_in
-from supervisor.reach.imports.links import UNREADABLE, Links, in_order
+from supervisor.reach.imports.links import UNREADABLE, Links
 from supervisor.reach.index import FileIndex, remembered
 from supervisor.reach.names import is_fixture
 from supervisor.reach.packages import package_folder_of, packages_in
@@ -19,12 +19,14 @@ _SIGNS = Signs(
     clients="reqwest ureq TcpStream::connect",
     stand_ins="wiremock mockito httpmock TcpListener",
 )
+# The character `'"'` is matched too, so that it opens no string.
 _COMMENT_OR_STRING = re.compile(r"""//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+|'\\?"'|"(?:[^"\\]++|\\.)*+"?""", re.DOTALL)
 _USE = re.compile(r"use(?<!\wuse)\s([\w\s:{},*#]*+)")  # `use crate::{cart::total, tax::*}`
 _USE_TOKEN = re.compile(r"\bas\s+\w+|\w+|[{},*]")
 _PATH = re.compile(r"(?<![\w:])[a-z_]\w*+(?:::\w++)++")  # `cart::total`
-_MODULE = re.compile(r"mod\s+(\w+)\s*;")
-_INLINE_MODULE = re.compile(r"mod\s+\w+\s*\{")
+_MODULE = re.compile(r"mod\s+(\w+)\s*;")  # `mod cart;`
+_INLINE_MODULE = re.compile(r"mod\s+\w+\s*\{")  # `mod tests {`
+# `pub(crate) async fn total`. The group is the name.
 _PUBLIC_ITEM = re.compile(r"pub(?:\([\w :]+\))?\s+(?:async\s+)?(?:fn|struct|enum|trait|type|const|static)\s+(\w+)")
 _TEST_ATTRIBUTE = re.compile(r"#\[(?:\w+::)?(?:test|rstest|test_case)\b")  # `#[test]`, `#[tokio::test]`
 _ENDINGS = (".rs", "/mod.rs")
@@ -32,7 +34,7 @@ _FOLDERS_OF_CRATES = ("tests", "examples", "benches", "bin")  # Each file in one
 _MAX_REEXPORT_DEPTH = 3
 _MAX_PATH_LENGTH = 16
 
-_RustPath = tuple[str, ...]
+_RustPath = tuple[str, ...]  # The parts of `crate::cart::total`.
 
 
 class _RustOutline(NamedTuple):
@@ -54,7 +56,7 @@ def rust_links(index: FileIndex, path: str) -> Links:
         possible += index.completions(f"{_folder_of_children(path)}/{module}", _ENDINGS)
     if path.endswith("/main.rs"):
         possible += index.completions(f"{posixpath.dirname(path)}/lib", _ENDINGS)
-    return Links(in_order(certain), in_order(possible), False, outline.traces.escapes, outline.traces.holds_tests)
+    return outline.traces.with_links(certain, possible, is_incomplete=False)
 
 
 @remembered
@@ -70,7 +72,7 @@ def _outline_of(index: FileIndex, path: str) -> _RustOutline | None:
         paths = _paths_in_use(statement[1])
         if inline_module and statement.start() > inline_module.start():  # There, `super` is this very file.
             paths = [_from_inline_module(path) for path in paths]
-        if code[max(0, statement.start() - 4) : statement.start()].endswith(("pub ", ") ")):
+        if code.endswith(("pub ", ") "), 0, statement.start()):  # `pub use`, `pub(crate) use`
             reexported += paths
         else:
             used += paths
@@ -107,7 +109,7 @@ def _paths_in_use(tree: str) -> list[_RustPath]:
         if token == "{":
             prefixes.append((*prefixes[-1], *current)[:_MAX_PATH_LENGTH])
             current = ()
-        elif token in ",}":
+        elif token in (",", "}"):
             if current == ("self",):
                 paths.append(prefixes[-1])
             elif current:
@@ -115,7 +117,7 @@ def _paths_in_use(tree: str) -> list[_RustPath]:
             current = ()
             if token == "}" and len(prefixes) > 1:
                 prefixes.pop()
-        elif len(token.split()) == 1:
+        elif len(token.split()) == 1:  # Not `as alias`.
             current = (*current, token)[:_MAX_PATH_LENGTH]
     return [path for path in paths if path]
 
@@ -145,12 +147,13 @@ def _origin_of(index: FileIndex, module: str, path: _RustPath, depth: int) -> st
     if outline is None or depth >= _MAX_REEXPORT_DEPTH or path[0] in outline.public_items:
         return None
     for reexported in outline.reexported:
-        if reexported[-1] == path[0] != "*":
+        if reexported[-1] == path[0] and path[0] != "*":
             return _file_of(index, module, (*reexported, *path[1:]), depth + 1)
     for reexported in outline.reexported:
-        if reexported[-1] == "*" and (
-            file := _file_of(index, module, (*reexported[:-1], path[0]), _MAX_REEXPORT_DEPTH)
-        ):
+        if reexported[-1] != "*":
+            continue
+        # Giving the greatest depth keeps a `*` from being followed through further `pub use`.
+        if file := _file_of(index, module, (*reexported[:-1], path[0]), _MAX_REEXPORT_DEPTH):
             origin = _outline_of(index, file)
             if origin and path[0] in origin.public_items:
                 return file

@@ -12,6 +12,8 @@ _MAX_CHAIN = 12
 
 
 class ConfigChain(NamedTuple):
+    """The files that together make up one configuration."""
+
     paths: tuple[str, ...]  # The file and what it extends. Of two settings, that in the earlier file counts.
     is_whole: bool  # All of them are in the tree, and can be read.
 
@@ -65,6 +67,7 @@ def _place_of(entry: str, folder: str, config: str) -> str:
 
 
 def _extended(index: FileIndex, config: str, name: str) -> str | None:
+    """The file that a name in `extends` means: a path, or a package of the tree. None if it is not in the tree."""
     places = [absolute(name, posixpath.dirname(config))]
     for package in packages_in(index, "javascript").values():
         places += [package.folder + name.removeprefix(own) for own in package.names if inside(name, own)]

@@ -1,4 +1,4 @@
-"""Picking the way to find a check's inputs, and the way for runners and tasks of which we know only the package."""
+"""Finding a check's inputs: with its runner's own finder where there is one, and otherwise by its package."""
 
 import posixpath
 import re
@@ -7,10 +7,17 @@ from supervisor.events import Check
 from supervisor.reach.graph import LINK_READERS
 from supervisor.reach.index import FileIndex, remembered
 from supervisor.reach.inputs.go import go_inputs
-from supervisor.reach.inputs.javascript import runner_inputs, tsc_inputs
+from supervisor.reach.inputs.javascript import javascript_test_inputs, tsc_inputs
 from supervisor.reach.inputs.python import mypy_inputs, pyright_inputs, pytest_inputs, unittest_inputs
 from supervisor.reach.inputs.rust import cargo_inputs
-from supervisor.reach.inputs.vocabulary import CheckInputs, InputFinder, anything, files_of_target, inputs, target_paths
+from supervisor.reach.inputs.vocabulary import (
+    CheckInputs,
+    InputFinder,
+    files_of_target,
+    known_inputs,
+    target_paths,
+    unknown_inputs,
+)
 from supervisor.reach.names import is_test_file
 from supervisor.reach.packages import packages_around
 from supervisor.reach.settings import settings_in, strings_at
@@ -26,7 +33,7 @@ _FINDERS: dict[str, InputFinder] = {
     "mypy": mypy_inputs,
     "pyright": pyright_inputs,
     "ty": pyright_inputs,
-    **dict.fromkeys(("vitest", "jest", "mocha", "node:test", "bun", "deno", "playwright"), runner_inputs),
+    **dict.fromkeys(("vitest", "jest", "mocha", "node:test", "bun", "deno", "playwright"), javascript_test_inputs),
     "tsc": tsc_inputs,
     **dict.fromkeys(("go", "go vet", "go build"), go_inputs),
     **dict.fromkeys(("cargo", "nextest", "clippy", "cargo build"), cargo_inputs),
@@ -49,20 +56,21 @@ _PACKAGE_MANAGERS = names("npm pnpm yarn bun")
 _NODE_LAUNCHERS = _PACKAGE_MANAGERS | names("turbo nx lerna vp")
 # What takes a package's script into other packages: `cd ../api`, `turbo run test`, `pnpm -r test`.
 _LEAVES_ITS_PACKAGE = re.compile(r"\.\./|\b(?:turbo|nx|lerna|workspaces?|make)\b|--filter|--prefix| -[rwF]\b")
-_MOVES_THE_BUILD = ("-f", "--file", "-p", "--project-dir", "--package-path")
+# With one of these a build tool works on a project in another folder.
+_OTHER_PROJECT_OPTIONS = ("-f", "--file", "-p", "--project-dir", "--package-path")
 
 
 def has_finder(check: Check) -> bool:
-    """Whether we know what a check's runner loads. A task of several checks is named as its runner, and has none."""
+    """Whether we know what a check's runner loads. A task that runs several checks has no finder."""
     return check.runner in _FINDERS and not check.inner
 
 
 @remembered
 def inputs_of(index: FileIndex, check: Check) -> CheckInputs:
     if not inside(check.root, index.root):
-        return anything(index)
+        return unknown_inputs(index)
     finder = _FINDERS.get(check.runner)
-    is_in_node_workspace = check.launcher in _NODE_LAUNCHERS or finder in (runner_inputs, tsc_inputs)
+    is_in_node_workspace = check.launcher in _NODE_LAUNCHERS or finder in (javascript_test_inputs, tsc_inputs)
     if check.packages and is_in_node_workspace and finder is not cargo_inputs:
         return CheckInputs(folders=frozenset(picked_folders(index, "javascript", check) or [index.root]))
     if finder and has_finder(check):
@@ -75,7 +83,7 @@ def inputs_of(index: FileIndex, check: Check) -> CheckInputs:
         scripts = strings_at(settings_in(index, f"{check.root}/package.json"), "scripts")
         if scripts and not any(map(_LEAVES_ITS_PACKAGE.search, (*scripts, check.invocation))):
             return CheckInputs(folders=frozenset([check.root]))
-    return anything(index)
+    return unknown_inputs(index)
 
 
 def _without_stray_numbers(index: FileIndex, check: Check) -> Check:
@@ -98,14 +106,14 @@ def _inputs_of_script(index: FileIndex, check: Check) -> CheckInputs:
     """A test that is run as a program. Any other script may start whatever it likes."""
     script = target_paths(check)[0]
     if index.has(script) and is_test_file(script) and language_of(script) in LINK_READERS and not check.filters:
-        return inputs(language_of(script), [script])
-    return anything(index)
+        return known_inputs(language_of(script), [script])
+    return unknown_inputs(index)
 
 
 def _inputs_by_package(index: FileIndex, check: Check, language: str) -> CheckInputs:
     targets = target_paths(check)
-    if any(word in _MOVES_THE_BUILD for word in check.invocation.split()) or ".sln" in " ".join(targets):
-        return anything(index)
+    if any(word in _OTHER_PROJECT_OPTIONS for word in check.invocation.split()) or ".sln" in " ".join(targets):
+        return unknown_inputs(index)
     if check.packages:
         return CheckInputs(folders=frozenset(picked_folders(index, language, check) or [index.root]))
 
@@ -119,7 +127,7 @@ def _inputs_by_package(index: FileIndex, check: Check, language: str) -> CheckIn
         around = packages_around(index, language, folder)
         # A solution, or a POM that lists modules, may name projects anywhere.
         if not files or not around or "<module>.." in (index.text_of(f"{around[0].folder}/pom.xml") or ""):
-            return anything(index)
+            return unknown_inputs(index)
         folders.add(around[0].folder)
         if check.kind == "test":
             tests += [path for path in files if language_of(path) == language and is_test_file(path)]

@@ -9,31 +9,32 @@ from supervisor.reach.imports.escapes import literals_in
 from supervisor.reach.imports.javascript_paths import resolve
 from supervisor.reach.imports.tsconfig import chain_of, paths_of, setting_of
 from supervisor.reach.index import FileIndex
-from supervisor.reach.inputs.javascript_settings import Collects, jest_collection, vitest_collection
+from supervisor.reach.inputs.javascript_settings import TestFileFilter, jest_filter, vitest_filter
 from supervisor.reach.inputs.vocabulary import (
     CheckInputs,
-    anything,
     command_words,
     files_of_target,
     has_word,
-    inputs,
+    known_inputs,
     may_have_word,
     target_paths,
+    unknown_inputs,
 )
 from supervisor.reach.names import is_test_code, is_test_file
 from supervisor.reach.settings import fits_glob, settings_in, strings_at, value_at
 from supervisor.runners.languages import language_of
 from supervisor.text.paths import absolute, relative
 
-_COLLECTIONS: dict[str, Callable[[FileIndex, Check], Collects | None]] = {
-    "vitest": vitest_collection,
-    "jest": jest_collection,
+_FILTER_READERS: dict[str, Callable[[FileIndex, Check], TestFileFilter | None]] = {
+    "vitest": vitest_filter,
+    "jest": jest_filter,
 }
 _TAKE_SUBSTRINGS = ("vitest", "jest", "bun", "playwright")  # `vitest cart` runs each test with `cart` in its path.
 # Jest, Mocha and Node's own runner are often given a loader that checks types.
 _ERASE_TYPES = ("vitest", "bun", "playwright")
 _REGEX_SIGNS = re.compile(r"[|*+?\\^$]")
 # Files that a runner reads before any test, and that may name more such files.
+# Such as `vitest.config.ts`, `.mocharc.yml`, `setupTests.js` and `__mocks__/fs.js`.
 _LOADED_FIRST = re.compile(
     r"/(?:(?:vite|vitest|jest|playwright|babel)[\w.-]{0,40}\.(?:config|workspace)[\w.]*|\.mocharc\.\w+|bunfig\.toml"
     r"|(?:setupTests|(?:vitest|jest|test)[.-]setup)\.\w+|__mocks__/.*)$"
@@ -42,14 +43,15 @@ _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 _MAX_PROJECTS = 200
 
 
-def runner_inputs(index: FileIndex, check: Check) -> CheckInputs:
+def javascript_test_inputs(index: FileIndex, check: Check) -> CheckInputs:
+    """The tests that a runner picks, and the settings and setup files that it loads before them."""
     if has_word(command_words(index, check), "related", "--findRelatedTests"):
-        return anything(index, "javascript")
+        return unknown_inputs(index, "javascript")
     files = index.files_below(check.root)
     sources = [path for path in files if language_of(path) == "javascript"]
     collects = None
-    if check.runner in _COLLECTIONS:
-        collects = _COLLECTIONS[check.runner](index, check)
+    if check.runner in _FILTER_READERS:
+        collects = _FILTER_READERS[check.runner](index, check)
 
     certain: list[str] = []
     possible = _loaded_first(index, check, files)
@@ -61,25 +63,27 @@ def runner_inputs(index: FileIndex, check: Check) -> CheckInputs:
         if collects:
             tests = list(filter(collects, selected))
             certain += tests
-        elif check.runner in _COLLECTIONS and index.is_folder(target):  # Its settings may call any file a test.
+        elif check.runner in _FILTER_READERS and index.is_folder(target):  # Its settings may call any file a test.
             tests = selected
         else:
             tests = [path for path in selected if path == target or is_test_code(relative(path, index.root))]
-            certain += [path for path in tests if path == target or _is_plainly_run(check, path)]
+            certain += [path for path in tests if path == target or _is_run_by_default(check, path)]
         if not tests:  # Such as the value of an option that we do not know, or compiled tests that git ignores.
-            return anything(index, "javascript")
+            return unknown_inputs(index, "javascript")
         possible += tests
-    return inputs("javascript", certain, possible)._replace(erases_types=erases_types)
+    return known_inputs("javascript", certain, possible)._replace(erases_types=erases_types)
 
 
 def _erases_types(index: FileIndex, check: Check, loaded: list[str]) -> bool:
     """Whether a runner checks no types. Vitest does where its command, its script or its settings ask for that."""
-    if check.runner not in _ERASE_TYPES or any(word.startswith("--typecheck") for word in _words_known(index, check)):
+    if check.runner not in _ERASE_TYPES or any(
+        word.startswith("--typecheck") for word in _possible_words(index, check)
+    ):
         return False
     return not any("typecheck" in (index.text_of(path) or "") for path in loaded)
 
 
-def _words_known(index: FileIndex, check: Check) -> list[str]:
+def _possible_words(index: FileIndex, check: Check) -> list[str]:
     """The words of a command or, where those are not known, of all the scripts that it may have come from."""
     if words := command_words(index, check):
         return words
@@ -94,7 +98,7 @@ def _has_mocha_specs(index: FileIndex, check: Check, loaded: list[str]) -> bool:
     return any("spec" in (index.text_of(path) or "") for path in loaded if "/.mocharc." in path)
 
 
-def _is_plainly_run(check: Check, path: str) -> bool:
+def _is_run_by_default(check: Check, path: str) -> bool:
     """Whether a runner whose settings we do not read takes a file by default."""
     if check.runner == "mocha":
         return posixpath.dirname(path) == f"{check.root}/test"
@@ -102,6 +106,7 @@ def _is_plainly_run(check: Check, path: str) -> bool:
 
 
 def _selected_by(index: FileIndex, check: Check, target: str, sources: list[str]) -> list[str]:
+    """The sources that one target picks, tests or not. Empty where we cannot tell."""
     if check.runner not in _TAKE_SUBSTRINGS or target == check.root:
         return [path for path in files_of_target(index, target) if language_of(path) == "javascript"]
     part = relative(target, check.root).lower()
@@ -138,13 +143,14 @@ def _loaded_first(index: FileIndex, check: Check, files: list[str]) -> list[str]
 
 
 def tsc_inputs(index: FileIndex, check: Check) -> CheckInputs:
+    """The files that `tsc` is given, or else those of its projects and, with `--build`, of their references."""
     targets = target_paths(check)
     # These may get into a program in ways that are no imports, such as `typeRoots`.
     possible = [path for path in index.files_below(check.root) if path.endswith(".d.ts")]
     if all(index.has(path) and path.endswith(_TYPESCRIPT) for path in targets):
-        return inputs("javascript", targets, possible)
+        return known_inputs("javascript", targets, possible)
     if check.filters and not check.invocation:
-        return anything(index, "javascript")
+        return unknown_inputs(index, "javascript")
 
     places = [absolute(given.partition(" ")[2], check.root) for given in check.filters] or targets
     projects = [_project_at(place) for place in places]
@@ -153,7 +159,7 @@ def tsc_inputs(index: FileIndex, check: Check) -> CheckInputs:
     for project in projects:  # It grows with the references.
         files = _files_of_project(index, project)
         if files is None or len(projects) > _MAX_PROJECTS:
-            return anything(index, "javascript")
+            return unknown_inputs(index, "javascript")
         allows_js = any(setting_of(index, project, "compilerOptions", key)[0] for key in ("allowJs", "checkJs"))
         certain += [path for path in files if path.endswith(_TYPESCRIPT)]
         if allows_js or not chain_of(index, project).is_whole:
@@ -163,7 +169,7 @@ def tsc_inputs(index: FileIndex, check: Check) -> CheckInputs:
             for reference in strings_at(settings_in(index, project), "references"):
                 if (referred := _project_at(absolute(reference, posixpath.dirname(project)))) not in projects:
                     projects.append(referred)
-    return inputs("javascript", certain, possible)
+    return known_inputs("javascript", certain, possible)
 
 
 def _project_at(place: str) -> str:

@@ -11,9 +11,10 @@ from supervisor.reach.inputs.vocabulary import command_words, has_word, may_have
 from supervisor.reach.settings import fits_glob, fits_simple_regex, settings_in, strings_at, table_at
 from supervisor.text.paths import absolute, inside, relative
 
-Collects = Callable[[str], bool]  # Whether a runner takes the file at a path for a test.
+TestFileFilter = Callable[[str], bool]  # Whether a runner takes the file at a path for a test.
 
 _CONFIG_ENDINGS = (".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".json")
+# What each takes with no settings: `cart.test.ts` and `cart.spec.jsx`, and for Jest all in `__tests__` too.
 _VITEST_DEFAULT = re.compile(r"\.(?:test|spec)\.[cm]?[jt]sx?$")
 _JEST_DEFAULT = re.compile(r"(?:/__tests__/.*|[./](?:test|spec))\.[cm]?[jt]sx?$")
 # With one of these keys or options, more decides than the lists that we read.
@@ -26,8 +27,8 @@ _OTHER_CONFIG = re.compile(
 )
 
 
-def vitest_collection(index: FileIndex, check: Check) -> Collects | None:
-    """None where its settings are computed, or spread over several files."""
+def vitest_filter(index: FileIndex, check: Check) -> TestFileFilter | None:
+    """Which files Vitest takes for tests. None where its settings are computed, or spread over several files."""
     config = _config_of(index, check, "vitest.config", "vite.config")
     if config is None or index.completions(f"{check.root}/vitest.workspace", _CONFIG_ENDINGS):
         return None
@@ -51,8 +52,8 @@ def vitest_collection(index: FileIndex, check: Check) -> Collects | None:
     return collects
 
 
-def jest_collection(index: FileIndex, check: Check) -> Collects | None:
-    """None where its settings are computed, or spread over several files."""
+def jest_filter(index: FileIndex, check: Check) -> TestFileFilter | None:
+    """Which files Jest takes for tests. None where its settings are computed, or spread over several files."""
     config = _config_of(index, check, "jest.config")
     if config is None:
         return None
@@ -62,16 +63,16 @@ def jest_collection(index: FileIndex, check: Check) -> Collects | None:
         settings = {(key,): strings_at(value) for key, value in table.items()}
     if settings is None or any((key,) in settings for key in _JEST_UNKNOWNS):
         return None
-    home = posixpath.dirname(config) or check.root
+    config_folder = posixpath.dirname(config) or check.root
 
     def listed(key: str) -> list[str]:
-        return [entry.replace("<rootDir>", home) for entry in settings.get((key,), [])]
+        return [entry.replace("<rootDir>", config_folder) for entry in settings.get((key,), [])]
 
     patterns = listed("testMatch")
     is_preset_local = any(preset.startswith((".", "/", "@", COMPUTED)) for preset in listed("preset"))
     if COMPUTED in (*patterns, *listed("roots")) or is_preset_local:
         return None
-    roots = [absolute(root, home) for root in listed("roots")] or [home]
+    roots = [absolute(root, config_folder) for root in listed("roots")] or [config_folder]
     ignored = [pattern for pattern in listed("testPathIgnorePatterns") if pattern != COMPUTED]
     if may_have_word(command_words(index, check), "--testPathIgnorePatterns"):
         ignored = []

@@ -27,6 +27,7 @@ def literal_settings(text: str) -> LiteralSettings | None:
     """
     if len(text) > _MAX_TEXT:
         return None
+    # Empty tokens at both ends let each real one look behind and ahead.
     tokens = ["", *(token for token in _TOKEN.findall(text) if not token.startswith(("//", "/*"))), "", "", ""]
     settings: LiteralSettings = {}
     keys = [""]  # For each open bracket, the key whose value is being read.
@@ -54,6 +55,7 @@ def literal_settings(text: str) -> LiteralSettings | None:
 
 
 def _strings_of_value(tokens: list[str], start: int) -> list[str]:
+    """The string that starts at a token, or each entry of the list that does."""
     if tokens[start] != "[":
         return [_string_at(tokens, start)]
     strings = []
@@ -61,15 +63,19 @@ def _strings_of_value(tokens: list[str], start: int) -> list[str]:
     for position in range(start, min(start + _MAX_LIST_TOKENS, len(tokens) - 1)):
         if depth == 1 and tokens[position - 1] in ("[", ",") and tokens[position] != "]":
             strings.append(_string_at(tokens, position))
-        depth += (tokens[position] in _OPENING) - (tokens[position] in _CLOSING)
+        if tokens[position] in _OPENING:
+            depth += 1
+        elif tokens[position] in _CLOSING:
+            depth -= 1
         if depth == 0:
             if tokens[position + 1] in (",", "}"):
                 return strings
-            break
+            break  # The list is only the start of an expression: `[...].map(f)`.
     return [COMPUTED]
 
 
 def _string_at(tokens: list[str], position: int) -> str:
+    """The text of a value that is one plain string, or else `COMPUTED`."""
     token = tokens[position]
     is_whole_value = tokens[position + 1] in (",", "]", "}")
     if not is_whole_value or len(token) < 2 or token[0] not in "\"'`" or "${" in token:

@@ -28,12 +28,13 @@ class CheckInputs(NamedTuple):
 InputFinder = Callable[[FileIndex, Check], CheckInputs]
 
 
-def inputs(language: str, certain: Iterable[str], possible: Iterable[str] = ()) -> CheckInputs:
+def known_inputs(language: str, certain: Iterable[str], possible: Iterable[str] = ()) -> CheckInputs:
+    """The inputs of a check whose selection we can tell, file by file."""
     return CheckInputs(language, frozenset(certain), frozenset(possible))
 
 
-def anything(index: FileIndex, language: str = "") -> CheckInputs:
-    """The inputs of a check whose selection we cannot tell."""
+def unknown_inputs(index: FileIndex, language: str = "") -> CheckInputs:
+    """The inputs of a check whose selection we cannot tell. It may load anything in the tree."""
     return CheckInputs(language, folders=frozenset([index.root]))
 
 
@@ -53,7 +54,7 @@ def files_of_target(index: FileIndex, target: str) -> list[str]:
 
 
 def command_words(index: FileIndex, check: Check) -> list[str] | None:
-    """The words with which the runner was called, among others. None where some of them are not known."""
+    """The words of a check's command, and of the package's script that it runs. None where some are not known."""
     if not check.invocation:
         return None
     text = check.invocation
@@ -74,4 +75,5 @@ def has_word(words: list[str] | None, *wanted: str) -> bool:
 
 
 def may_have_word(words: list[str] | None, *wanted: str) -> bool:
+    """Whether a command holds one of these words, or is not known."""
     return words is None or has_word(words, *wanted)
