@@ -3,19 +3,20 @@
 A text is brought into two standard forms, and each is hashed. Its *syntax* leaves out what a formatter may change.
 Its *behaviour* also leaves out wording, styles and unused imports. Whatever is in doubt stays in both.
 
-    depth        what two fingerprints say of the edit between them
-    formats      which reader takes a file, by its name
-    python       the reader for Python, with `python_strings` and `python_imports`
-    trees        the reader for the languages in `grammars`, which `parsing` loads. Its `layout`, `literals` (with
-                 `surroundings`), `jsx` and `imports` each add replacements, and `rewriting` applies them
-    definitions  what such a text defines
-    pages        the reader for HTML, Vue and Svelte, with `markup`
-    stylesheets  the reader for CSS and its dialects
-    comments     which comments does a tool act on?
-    suppressions and which only silence a linter?
-    fragments    what an edit tells without its file
-    usage        what does the code do with a string?
-    prose        is a string wording or, by `styles`, style? What of it still counts?
+    depth         what two fingerprints say of the edit between them
+    fragments     what an edit tells where its file is not to be had
+    formats       which reader takes a file, by its name
+    python        the reader for Python, with `python_strings` and `python_imports`
+    trees         the reader for the languages in `grammars`, which `parsing` loads. Its `layout`, `literals` (with
+                  `surroundings`), `jsx` and `imports` each add replacements, and `rewriting` applies them
+    definitions   the names that a text in one of those languages defines
+    pages         the reader for HTML, Vue and Svelte, with `markup`
+    stylesheets   the reader for CSS and its dialects
+    comments      which comments a tool acts on
+    suppressions  which comments only silence a linter or a type checker. They get a third hash, of their own
+    usage         what the code does with a string
+    prose         whether a string is wording or, by `styles`, style, and what of it still counts
+    hashing       the hash that all of them use
 
 The readers are imported on first use, so that `depth` and `can_fingerprint` cost next to nothing. Any thread may call.
 """

@@ -32,7 +32,9 @@ _OPENING = re.compile(r"#!|[\s/*#!]{0,200}(?:" + "|".join(_OPENINGS) + ")")
 
 # Its settings may go on over the next lines: `/* eslint\n  eqeqeq: off */`.
 _BLOCK_OF_SETTINGS = re.compile(r"/\*\s*(?:eslint|globals? *\n)")
+# `// Output:` in an example, which `go test` compares with what the example prints.
 _GO_OUTPUT = re.compile(r"^[ \t]*//[ \t]*(?:unordered )?output:", re.IGNORECASE | re.MULTILINE)
+# What starts a line of documentation: `///`, `//!`, `/**` or ` * `.
 _RUST_DOC_MARK = re.compile(r"^\s*(?://[/!]|/\*[*!]|\*(?!\S))?")
 _RUST_FENCE_WORDS = {"rust", "ignore", "no_run", "should_panic", "compile_fail", "test_harness", "standalone_crate"}
 
@@ -42,7 +44,7 @@ def is_directive(line: str) -> bool:
     return _OPENING.match(line) is not None or _ANYWHERE.search(line) is not None
 
 
-def acted_on(comments: str, *, language: str = "", following: str = "") -> str:
+def read_by_tools(comments: str, *, language: str = "", following: str = "") -> str:
     """What tools act on in a run of comments. `following` is the start of the code after them."""
     lines = comments.split("\n")
     kept = [line for line in lines if is_directive(line)]

@@ -11,6 +11,7 @@ from supervisor.syntax.trees import standard_forms
 from supervisor.syntax.usage import UsageJudge
 
 _MAX_DEPTH = 50
+_SIMPLE_NAME = re.compile(r"[\w$#]+[?!=]?")  # `total`, `#items` or Ruby's `empty?`, but not the pattern `{ a, b }`.
 _NAMING_FIELDS = ("name", "declarator", "left", "property", "bound_identifier")
 _NAMING_KIND = re.compile(r"identifier|name|variable_declaration|declarator")  # Where a grammar has no such field.
 # Within one of these, a variable is local.
@@ -48,7 +49,7 @@ def _is_local(node: Node) -> bool:
 
 
 def _start_with_attributes(node: Node) -> int:
-    """Rust's attributes and TypeScript's decorators stand beside what they apply to."""
+    """Where a definition starts, with Rust's attributes or TypeScript's decorators, which are nodes beside it."""
     start = node.start_byte
     for _ in range(_MAX_DEPTH):
         previous = node.prev_named_sibling
@@ -65,7 +66,7 @@ def _names(definition: Node, parsed: ParsedSource) -> list[str]:
     if definition.type in ("const_spec", "var_spec"):  # Go's `var a, b int`.
         nodes = definition.children_by_field_name("name")
     names = [parsed.text_of(_name_in(node)) for node in nodes]
-    return [name for name in names if re.fullmatch(r"[\w$#]+[?!=]?", name)]
+    return [name for name in names if _SIMPLE_NAME.fullmatch(name)]
 
 
 def _name_in(node: Node) -> Node:

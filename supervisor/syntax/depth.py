@@ -12,7 +12,9 @@ def depth_of_change(old: Fingerprint | None, new: Fingerprint | None) -> Depth:
     """How deep an edit went. Without both fingerprints, it may have changed anything."""
     if old is None or new is None:
         return "behaviour"
-    if old.behaviour != new.behaviour or not set(new.unused_imports) <= set(old.unused_imports):
+    # To drop an unused import is harmless, but a new one may fail to load.
+    adds_unused_import = not set(new.unused_imports) <= set(old.unused_imports)
+    if old.behaviour != new.behaviour or adds_unused_import:
         return "behaviour"
     if old.suppressions != new.suppressions:
         return "suppression"

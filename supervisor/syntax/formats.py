@@ -1,4 +1,8 @@
-"""Which format a file is in, by its name: Python, a page, a dialect of CSS, or the name of a row in `grammars`."""
+"""Which format a file is in, by its name: Python, a page, a dialect of CSS, or the name of a row in `grammars`.
+
+A format says how to parse a file, and is finer than a language in `runners.languages`, which says what checks it: there
+`.js`, `.ts`, `.tsx` and `.vue` are all JavaScript.
+"""
 
 _EXTENSIONS = {
     "python": "py pyi pyw",

@@ -20,7 +20,9 @@ def changes_only_comments(path: str, old_text: str, new_text: str) -> bool:
 
 
 def _code_lines(text: str, mark: str) -> list[str]:
+    may_hold_doctest = "```" in text
+
     def is_plain_comment(line: str) -> bool:
-        return line.startswith(mark) and not is_directive(line) and "```" not in text
+        return line.startswith(mark) and not is_directive(line) and not may_hold_doctest
 
     return [line.rstrip() for line in text.split("\n") if line.strip() and not is_plain_comment(line.lstrip())]

@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class Grammar:
-    """One language."""
+    """One language: where its grammar is, and which kinds of nodes play which part in it."""
 
     name: str
-    module: str
+    module: str  # The Python package that holds the grammar.
     function: str = "language"  # The module's function that gives the grammar.
     comments: str = "comment"
     strings: str = ""
     holes: str = ""  # The children of a string that are code.
     verbatim: str = ""  # Nodes that count letter for letter.
     quotes_alike: bool = False  # An escape means the same between any quotes.
-    joins_strings_with: bytes = b"+"
+    joins_strings_with: bytes = b"+"  # Empty where they are joined by standing side by side.
     imports: str = ""  # Statements that `imports` can read.
     import_order_counts: bool = False
     blocks: str = ""  # Nodes whose children are statements, in a language where a line's end may end one.
@@ -26,13 +26,21 @@ class Grammar:
     parentheses: str = "parenthesized_expression"
     operations: str = ""  # Nodes with operands, where the grammar can be trusted on precedence.
     trailing_commas: bytes = b")]}"  # A comma before one of these means nothing.
-    spaces_count: bool = False
-    starts_lines_anew: bool = False  # A line that starts with `-` or `(` is a new statement, which the grammar misses.
-    query: str = ""  # More patterns, with the captures that `trees` knows.
-    definitions: str = ""
+    spaces_count: bool = False  # A space parts words wherever it stands, as in the shell.
+    signs_start_statements: bool = False  # A `-` or `(` first in a line does, which the grammar misses.
+    query: str = ""  # More patterns. Their captures are listed below.
+    definitions: str = ""  # Functions, classes and types.
     variables: str = ""  # Definitions that count only outside of functions.
 
 
+# What a row's `query` may capture:
+#   @statement       is put between semicolons
+#   @optional        is left out, as the comma behind a `match` arm
+#   @wrapper         loses its braces if it holds one expression
+#   @bare_parameter  is put in parentheses, as the `a` of `a => b`
+#   @key             loses its quotes if it is a name
+#   @verbatim        counts letter for letter
+#   @element, @attribute and @style_call are searched for wording and styles by `jsx`
 _JAVASCRIPT_QUERY = """
     (arrow_function parameter: (_) @bare_parameter)
     (else_clause) @statement
@@ -143,7 +151,7 @@ _ROWS = (
         holes="interpolation",
         verbatim="character_literal shebang",
         imports="import",
-        starts_lines_anew=True,
+        signs_start_statements=True,
         blocks="source_file block class_body lambda_literal when_expression",
         trailing_commas=b")]}>",
         definitions="function_declaration class_declaration object_declaration type_alias",

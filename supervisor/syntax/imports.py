@@ -21,12 +21,25 @@ class _Binding:
     name: str = ""  # How a use of it is written. Empty where it can be needed without that.
 
 
+@dataclass(slots=True)
+class _ImportGroup:
+    """Imports that follow one another, with nothing between them but comments for people."""
+
+    start: int
+    end: int
+    bindings: list[_Binding]
+
+
 _MAX_STATEMENT_BYTES = 20_000
+_MAX_GAP_BYTES = 2000  # Between two imports of one group.
+_MAX_NEAR_MISSES = 100  # Beyond so many longer names that contain a name, assume a use.
 _STRING_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|(//.*|/\*(?s:.*?)\*/)""")
 # `import type a, { b as c } from "d"`, with single spaces.
 _JAVASCRIPT_IMPORT = re.compile(r"""import (type (?!from ))?([^"']+?) ?from ?["']([^"']+)["'] ?;?""")
+# JSX is compiled to calls of these, which the source need not name.
 _JSX_FACTORIES = ("React", "h", "jsx", "Fragment")
 _GO_IMPORT = re.compile(r"""(?:(?<![\w.])([\w.]+) )?["`]([^"`]+)["`]""")  # `log "a/b"`
+# Kotlin calls these for signs and keywords, as `plus` for `+`, so their names need not stand in the code.
 _KOTLIN_OPERATOR = re.compile(
     r"[gs]etValue|provideDelegate|component\d+|invoke|[gs]et|contains|iterator|compareTo|range\w+|inc|dec|not|assign"
     r"|(?:plus|minus|times|div|rem)(?:Assign)?|unary\w+"
@@ -40,21 +53,19 @@ _RUST_TYPE = re.compile(
 
 def standardise(parsed: ParsedSource, forms: StandardForms) -> tuple[str, ...]:
     """Add the replacements for a text's imports. Returns a hash for each unused one."""
-    runs = _runs(parsed)
-    if not runs:
+    groups = _groups_in(parsed)
+    if not groups:
         return ()
     # Comments and strings count as uses, since annotations and templates name things there.
-    ends = [0, *(end for _, end, _ in runs)]
-    starts = [*(start for start, _, _ in runs), len(parsed.source)]
-    code = b" ".join(parsed.source[end:start] for end, start in zip(ends, starts, strict=True))
+    code = _source_around(groups, parsed.source)
     unused = set()
-    for start, end, bindings in runs:
-        written = [binding.origin for binding in bindings]
-        needed = sorted({binding.origin for binding in bindings if _is_needed(binding.name.encode(), code)})
+    for group in groups:
+        written = [binding.origin for binding in group.bindings]
+        needed = sorted({binding.origin for binding in group.bindings if _is_needed(binding.name.encode(), code)})
         unused.update(set(written).difference(needed))
         if not parsed.grammar.import_order_counts:
             written.sort()
-        forms.replace(start, end, _token(written), _token(needed))
+        forms.replace(group.start, group.end, syntax=_token(written), behaviour=_token(needed))
     return tuple(sorted(map(short_hash, unused)))
 
 
@@ -64,22 +75,34 @@ def _token(origins: list[str]) -> bytes:
     return sealed("\n".join(origins))
 
 
+def _source_around(groups: list[_ImportGroup], source: bytes) -> bytes:
+    stretches = []
+    position = 0
+    for group in groups:
+        stretches.append(source[position : group.start])
+        position = group.end
+    return b" ".join([*stretches, source[position:]])
+
+
 def _is_needed(name: bytes, code: bytes) -> bool:
+    """Whether a name stands in the code other than within a longer word. An empty name is always needed."""
+    if not name:
+        return True
     position = -1
-    for _ in range(100):  # Beyond so many longer names that contain it, assume a use.
+    for _ in range(_MAX_NEAR_MISSES):
         position = code.find(name, position + 1)
         if position < 0:
             return False
         end = position + len(name)
-        goes_on = code[end : end + 1].isalnum() and not name.endswith(b".")
-        if not name or not (code[position - 1 : position].isalnum() or goes_on):
+        starts_earlier = code[position - 1 : position].isalnum()
+        goes_on = code[end : end + 1].isalnum() and not name.endswith(b".")  # Go's `log.` is meant to go on.
+        if not starts_earlier and not goes_on:
             break
     return True
 
 
-def _runs(parsed: ParsedSource) -> list[tuple[int, int, list[_Binding]]]:
-    """The imports that follow one another with only comments for people between them: start, end and bindings."""
-    runs: list[tuple[int, int, list[_Binding]]] = []
+def _groups_in(parsed: ParsedSource) -> list[_ImportGroup]:
+    groups: list[_ImportGroup] = []
     for node in parsed.nodes("import"):
         previous = node.prev_named_sibling
         if node.end_byte - node.start_byte > _MAX_STATEMENT_BYTES or (previous and previous.type == "attribute_item"):
@@ -88,22 +111,26 @@ def _runs(parsed: ParsedSource) -> list[tuple[int, int, list[_Binding]]]:
         bindings = _READERS[parsed.grammar.name](statement)
         if not bindings or "\0" in statement:
             continue
-        start = node.start_byte
-        if runs and start - runs[-1][1] < 2000:
-            between = parsed.source[runs[-1][1] : start].decode(errors="replace")
-            if not _without_comments(between).strip(" \t\n;"):
-                start, _, earlier = runs.pop()
-                earlier.extend(bindings)
-                bindings = earlier
-        runs.append((start, node.end_byte, bindings))
-    return runs
+        if groups and _is_only_a_gap(parsed.source, groups[-1].end, node.start_byte):
+            groups[-1].end = node.end_byte
+            groups[-1].bindings += bindings
+        else:
+            groups.append(_ImportGroup(node.start_byte, node.end_byte, bindings))
+    return groups
+
+
+def _is_only_a_gap(source: bytes, start: int, end: int) -> bool:
+    """Whether a stretch holds nothing but space, semicolons and comments for people."""
+    if end - start >= _MAX_GAP_BYTES:
+        return False
+    return not _without_comments(source[start:end].decode(errors="replace")).strip(" \t\n;")
 
 
 def _without_comments(code: str) -> str:
-    """A comment that a tool acts on leaves a null."""
+    """Put a space in place of each comment, but a null character in place of one that a tool acts on."""
 
     def replacement(found: re.Match[str]) -> str:
-        if found[2] and comments.acted_on(found[2]):
+        if found[2] and comments.read_by_tools(found[2]):
             return "\0"
         return found[1] or " "
 
@@ -112,7 +139,7 @@ def _without_comments(code: str) -> str:
     return _STRING_OR_COMMENT.sub(replacement, code)
 
 
-def _javascript(statement: str) -> list[_Binding]:
+def _javascript_bindings(statement: str) -> list[_Binding]:
     found = _JAVASCRIPT_IMPORT.fullmatch(statement)
     if found is None or found[3].endswith(("css", ".less", ".sass")):
         return []
@@ -128,7 +155,7 @@ def _javascript(statement: str) -> list[_Binding]:
     return bindings
 
 
-def _go(statement: str) -> list[_Binding]:
+def _go_bindings(statement: str) -> list[_Binding]:
     bindings = []
     for alias, path in _GO_IMPORT.findall(statement.removeprefix("import")):
         if path == "C":
@@ -142,7 +169,7 @@ def _go(statement: str) -> list[_Binding]:
     return bindings
 
 
-def _rust(statement: str) -> list[_Binding]:
+def _rust_bindings(statement: str) -> list[_Binding]:
     visibility, _, tree = statement.rstrip("; ").partition("use ")
     bindings = []
     for path in _expanded(tree):
@@ -168,7 +195,7 @@ def _expanded(tree: str) -> list[str]:
     return paths
 
 
-def _jvm(statement: str) -> list[_Binding]:
+def _jvm_bindings(statement: str) -> list[_Binding]:
     origin = statement.rstrip("; ")
     name = origin.replace(" ", ".").rpartition(".")[2]
     if not name.isidentifier() or _KOTLIN_OPERATOR.fullmatch(name):
@@ -176,18 +203,18 @@ def _jvm(statement: str) -> list[_Binding]:
     return [_Binding(origin, name)]
 
 
-def _php(statement: str) -> list[_Binding]:
+def _php_bindings(statement: str) -> list[_Binding]:
     paths = _expanded(statement.rstrip("; ")[len("use ") :])
     return [_Binding(path, path.replace(" ", "\\").rpartition("\\")[2]) for path in paths]
 
 
 _READERS: dict[str, Callable[[str], list[_Binding]]] = {
-    "javascript": _javascript,
-    "typescript": _javascript,
-    "tsx": _javascript,
-    "go": _go,
-    "rust": _rust,
-    "java": _jvm,
-    "kotlin": _jvm,
-    "php": _php,
+    "javascript": _javascript_bindings,
+    "typescript": _javascript_bindings,
+    "tsx": _javascript_bindings,
+    "go": _go_bindings,
+    "rust": _rust_bindings,
+    "java": _jvm_bindings,
+    "kotlin": _jvm_bindings,
+    "php": _php_bindings,
 }

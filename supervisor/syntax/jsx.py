@@ -13,7 +13,9 @@ from supervisor.syntax.rewriting import StandardForms, sealed
 _SURFACE_ATTRIBUTE = re.compile(r"class|tw|style|sx|css|\w*[cC]lassName|title|alt|placeholder|label|aria-label")
 _STYLE_ATTRIBUTES = ("style", "sx", "css")
 _STRINGS = ("string", "template_string")
+# These only hold their children, and pass them on.
 _PASSING_ON = ("jsx_expression", "parenthesized_expression", "template_substitution", "array", "arguments")
+# A line's end, with all the space around it.
 _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n\s*+")
 _SPACE_EXPRESSIONS = ('{" "}', "{' '}")
 _SPACES = re.compile(r"  +")
@@ -32,10 +34,12 @@ def standardise(parsed: ParsedSource, forms: StandardForms) -> set[Node]:
             forms.hide(attribute.start_byte, attribute.end_byte)
             strings.add(rest[0])
         else:
-            strings.update(_results(rest[0], forms, is_style=parsed.text_of(name) in _STYLE_ATTRIBUTES))
+            strings.update(_resulting_strings(rest[0], forms, is_style=parsed.text_of(name) in _STYLE_ATTRIBUTES))
     for function in parsed.captures.get("style_call", ()):
         if function.next_named_sibling is not None:
-            strings.update(_results(function.next_named_sibling, forms, is_style=parsed.text_of(function) == "css"))
+            strings.update(
+                _resulting_strings(function.next_named_sibling, forms, is_style=parsed.text_of(function) == "css")
+            )
     return strings
 
 
@@ -53,7 +57,7 @@ def _standardise_text(element: Node, parsed: ParsedSource, forms: StandardForms)
         if child.type == "jsx_expression" and parsed.text_of(child) in _SPACE_EXPRESSIONS:
             shown += " "
             continue
-        if child.type == "jsx_expression" and not code_children(child):
+        if child.type == "jsx_expression" and not code_children(child):  # `{/* a comment */}`
             forms.replace(child.start_byte, child.start_byte + 1, b" ")
             forms.replace(child.end_byte - 1, child.end_byte, b" ")
         if shown and is_value:
@@ -80,7 +84,7 @@ def _is_literal(node: Node) -> bool:
     return True
 
 
-def _results(node: Node, forms: StandardForms, *, is_style: bool) -> list[Node]:
+def _resulting_strings(node: Node, forms: StandardForms, *, is_style: bool) -> list[Node]:
     """The strings that an expression may result in, but not those that its conditions test.
 
     Also hides the members of a list of classes, or of a style, that depend on nothing.
@@ -118,6 +122,7 @@ def _resulting_operands(operation: Node, operands: list[Node]) -> list[Node]:
 
 
 def _hide_literals(members: Node, forms: StandardForms) -> None:
+    """Leave out of the behaviour each member of a list or an object that is a literal, with its comma."""
     children = members.children
     for member, following in pairwise(children):
         if member.is_named and _is_literal(member):

@@ -60,6 +60,7 @@ _OPEN_PLACES = frozenset(
         "arrow_function",
     }
 )
+# These may mean something else without their parentheses: `f((a, b))`, `() => ({})`.
 _NEVER_BARE = frozenset({"sequence_expression", "comma_expression", "object", "compound_statement"})
 _CONDITIONS_NEED_NO_PARENTHESES = ("go", "rust")
 _CONDITIONALS = ("if_statement", "for_statement", "if_expression", "while_expression")
@@ -106,12 +107,15 @@ def _unwrap(node: Node, forms: StandardForms) -> None:
 
 def _group_operands(operation: Node, forms: StandardForms) -> None:
     for operand in operation.named_children:
-        if operand.type in _COMPOUND and not _continues(operation, operand, operand):
+        if operand.type in _COMPOUND and not _continues_chain(operation, operand, inner=operand):
             _enclose(operand, forms)
 
 
-def _continues(operation: Node, operand: Node, inner: Node) -> bool:
-    """Whether an operand is the `a + b` of `a + b + c`. Such a chain stays flat, so that its strings can be joined."""
+def _continues_chain(operation: Node, operand: Node, inner: Node) -> bool:
+    """Whether an operand is the `a + b` of `a + b + c`. Such a chain stays flat, so that its strings can be joined.
+
+    `inner` is the operand without any parentheses around it.
+    """
     if inner.type != "binary_expression" or operation.start_byte != operand.start_byte:
         return False
     outer_sign = operation.child_by_field_name("operator")
@@ -135,5 +139,5 @@ def _is_redundant(parentheses: Node, parsed: ParsedSource) -> bool:
     if parsed.grammar.name == "c" or not parsed.grammar.operations:
         return False
     if parent.type in parsed.grammar.operations.split():
-        return inner.type in _ATOMS or inner.type in _TIGHT or _continues(parent, parentheses, inner)
+        return inner.type in _ATOMS or inner.type in _TIGHT or _continues_chain(parent, parentheses, inner)
     return inner.type in _ATOMS

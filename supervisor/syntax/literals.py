@@ -15,68 +15,81 @@ _OPENING = re.compile(r"""([\w@$#]{0,8})("{3}(?=.*"{3}\Z)|["'`])""", re.DOTALL) 
 # Most strings have no prefix, escape or hole, and are quick to read: `"abc"`.
 _PLAIN = re.compile(rb""""[^"\\$#`]*"|'[^'\\$#`]*'""")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_SPACE_ESCAPES = {"n": "\n", "t": " ", "r": "", "\n": "", '"': '"', "'": "'", "`": "`"}
+_READABLE_ESCAPES = {"n": "\n", "t": " ", "r": "", "\n": "", '"': '"', "'": "'", "`": "`"}
+_MAX_GAP_BYTES = 200  # Between two strings that are joined.
 _RUST_TESTS = b"#[cfg(test)]\nmod "
 
 
 @dataclass(slots=True)
-class _Text:
+class _Literal:
     """One string, or several that are joined where they stand."""
 
-    last: Node
+    last: Node  # That of the last string.
     spans: list[tuple[int, int]]  # The stretches around its holes.
     contents: list[str]  # What each says, in one spelling for all quotes.
     readable: str  # All of it, with its line ends unescaped.
     prefix: str  # The letters before its quote, which may give it another type.
 
+    def join(self, following: "_Literal") -> None:
+        """Take in the next string. Its first stretch becomes one with the last of this."""
+        start, _ = self.spans.pop()
+        _, end = following.spans[0]
+        self.spans += [(start, end), *following.spans[1:]]
+        self.contents[-1] += following.contents[0]
+        self.contents += following.contents[1:]
+        self.readable += following.readable
+        self.last = following.last
+
 
 def standardise(parsed: ParsedSource, forms: StandardForms, judge: UsageJudge, styles: set[Node]) -> None:
     """Add the replacements for a text's strings. Those in `styles` are known to be wording, styles or class names."""
     tests_start = parsed.source.find(_RUST_TESTS)
-    for text in _texts(parsed):
+    for literal in _literals_in(parsed):
         remainder = None
-        if text.last in styles or is_style_template(text.last, parsed):
+        if literal.last in styles or is_style_template(literal.last, parsed):
             remainder = ""
-        elif prose.may_be_wording(text.readable):
-            in_test = judge.is_test_file or 0 <= tests_start < text.last.start_byte
-            around = surroundings_of(text.last, text.spans[0][0], parsed, nearest_only=in_test)
+        elif prose.may_be_wording(literal.readable):
+            in_test = judge.is_among_tests or 0 <= tests_start < literal.last.start_byte
+            around = surroundings_of(literal.last, literal.spans[0][0], parsed, nearest_only=in_test)
             if around is not None:
-                remainder = prose.beyond_wording(text.readable, judge.usage(around, in_test=in_test))
-        for (start, end), content in zip(text.spans, text.contents, strict=True):
-            syntax = sealed(f"{text.prefix}\0{content}")
-            if remainder is None:
-                forms.replace(start, end, syntax)
-            elif remainder or text.prefix:
-                forms.replace(start, end, syntax, sealed(f"{text.prefix}\1{remainder}"))
-                remainder = ""
-            else:
-                forms.replace(start, end, syntax, WORDING)
+                remainder = prose.beyond_wording(literal.readable, judge.usage(around, in_test=in_test))
+        _replace(literal, remainder, forms)
 
 
-def _texts(parsed: ParsedSource) -> list[_Text]:
+def _replace(literal: _Literal, remainder: str | None, forms: StandardForms) -> None:
+    """`remainder` is what counts of the string as behaviour, such as its placeholders. With None, all of it does."""
+    for (start, end), content in zip(literal.spans, literal.contents, strict=True):
+        syntax = sealed(f"{literal.prefix}\0{content}")
+        if remainder is None:
+            forms.replace(start, end, syntax)
+        elif remainder or literal.prefix:
+            # The other separator keeps a remainder from passing for a string that says just that.
+            forms.replace(start, end, syntax, behaviour=sealed(f"{literal.prefix}\1{remainder}"))
+            remainder = ""  # The first stretch stands for all.
+        else:
+            forms.replace(start, end, syntax, behaviour=WORDING)
+
+
+def _literals_in(parsed: ParsedSource) -> list[_Literal]:
     holes = parsed.grammar.holes.split()
     keys = set(parsed.captures.get("key", ()))
-    texts: list[_Text] = []
+    literals: list[_Literal] = []
     for node in parsed.nodes("string"):
         if node in keys and parsed.text_of(node)[1:-1].isidentifier():
-            continue
-        text = _read(node, holes, parsed)
-        if texts and _are_joined(texts[-1], text, parsed):
-            first = texts[-1]
-            first.spans[-1:] = [(first.spans[-1][0], text.spans[0][1]), *text.spans[1:]]
-            first.contents[-1:] = [first.contents[-1] + text.contents[0], *text.contents[1:]]
-            first.readable += text.readable
-            first.last = node
+            continue  # `trees` takes its quotes off.
+        literal = _read(node, holes, parsed)
+        if literals and _are_joined(literals[-1], literal, parsed):
+            literals[-1].join(literal)
         else:
-            texts.append(text)
-    return texts
+            literals.append(literal)
+    return literals
 
 
-def _read(node: Node, holes: list[str], parsed: ParsedSource) -> _Text:
+def _read(node: Node, holes: list[str], parsed: ParsedSource) -> _Literal:
     is_quoted = "doc_body" not in node.type  # Else it is a here-document.
     if is_quoted and (plain := _PLAIN.fullmatch(parsed.source, node.start_byte, node.end_byte)):
         content = plain[0][1:-1].decode(errors="replace")
-        return _Text(node, [plain.span()], [content], content, prefix="")
+        return _Literal(node, [plain.span()], [content], content, prefix="")
     spans = []
     position = node.start_byte
     if holes:
@@ -93,9 +106,9 @@ def _read(node: Node, holes: list[str], parsed: ParsedSource) -> _Text:
         parts[-1] = parts[-1].rstrip("#").removesuffix(quote)
     readable = prose.HOLE.join(parts).replace(f"\\({prose.HOLE})", prose.HOLE)  # Swift's holes exclude their `\\(`.
     if "\\" in readable:
-        readable = _ESCAPE.sub(lambda escape: _SPACE_ESCAPES.get(escape[1], escape[0]), readable)
+        readable = _ESCAPE.sub(lambda escape: _READABLE_ESCAPES.get(escape[1], escape[0]), readable)
     contents = [_spelled_alike(part, quote, parsed.grammar.quotes_alike) for part in parts]
-    return _Text(node, spans, contents, readable, prefix)
+    return _Literal(node, spans, contents, readable, prefix)
 
 
 def _spelled_alike(content: str, quote: str, quotes_alike: bool) -> str:
@@ -116,11 +129,11 @@ def _spelled_alike(content: str, quote: str, quotes_alike: bool) -> str:
     return _ESCAPE.sub(respell, content)
 
 
-def _are_joined(left: _Text, right: _Text, parsed: ParsedSource) -> bool:
+def _are_joined(left: _Literal, right: _Literal, parsed: ParsedSource) -> bool:
     """Whether two strings are as good as one: so in `a + "b" + "c"`, but not in `"b" + "c".trim()`."""
     sign = parsed.grammar.joins_strings_with
     gap_start, gap_end = left.last.end_byte, right.last.start_byte
-    if not 0 <= gap_end - gap_start < 200 or parsed.source[gap_start:gap_end].strip() != sign:
+    if not 0 <= gap_end - gap_start < _MAX_GAP_BYTES or parsed.source[gap_start:gap_end].strip() != sign:
         return False
     joint = right.last.parent
     if joint is None or left.prefix != right.prefix or joint.start_byte > left.last.start_byte:

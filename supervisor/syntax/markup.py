@@ -53,7 +53,7 @@ def is_option_without_value(tag: str) -> bool:
 def pieces_of(text: str) -> Iterator[Piece]:
     """All of the text, in order."""
     position = 0
-    is_value = False
+    is_value = False  # Whether the next text is what a form sends.
     while found := _PIECE.match(text, position):
         position = found.end()
         if found.lastgroup == "comment":
@@ -114,7 +114,7 @@ def _raw_piece(element: str, content: str, tag: str) -> Piece:
 
 
 def _end_of_tag(text: str, start: int, end: int) -> int:
-    """The `>` in Svelte's `<a on:click={() => go()}>` ends no tag."""
+    """Where a tag ends that seems to at `end`. The `>` in Svelte's `<a on:click={() => go()}>` ends none."""
     while end < len(text) and not _is_closed(text[start:end]):
         start = _end_of_braces(text, end, depth=1)
         closing = text.find(">", start)
@@ -125,6 +125,7 @@ def _end_of_tag(text: str, start: int, end: int) -> int:
 
 
 def _end_of_braces(text: str, start: int, depth: int = 0) -> int:
+    """The position behind the brace that closes all, where `depth` of them are open at `start`."""
     for brace in _BRACE.finditer(text, start):
         if brace[0] == "{":
             depth += 1

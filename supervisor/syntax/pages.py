@@ -17,10 +17,12 @@ _SCRIPT_FORMATS = {
 }
 # `<!--[if IE]>`, `<!--#include ..`, `<!-- ko if: a -->`, or a template's expression, which runs in a comment too.
 _ACTIVE_COMMENT = re.compile(r"^<!--(?:[\[#]|\s*/?ko\b|\s*@vue-)|\{[{%]|<[?%]")
+# Vue's `v-bind(colour)` and a template's `{{ colour }}` reach from a style into the code.
+_CODE_IN_STYLE = re.compile(r"v-bind\([^()]*\)|\{[{%][^{}]*\}")
 
 
 def fingerprint(path: str, text: str) -> Fingerprint:
-    """A script that does not parse, such as one that a template fills in, counts letter for letter."""
+    """The fingerprint of a page. A script that does not parse, as in a template, counts letter for letter."""
     syntax: list[str] = []
     behaviour: list[str] = []
     wording: list[str] = []
@@ -59,9 +61,8 @@ def _forms(path: str, piece: markup.Piece) -> tuple[str, str]:
         if syntax.startswith(("<style", "</style")):
             return syntax, ""
         return syntax, markup.tag_form(piece.text, with_surface=False)
-    # Vue's `v-bind(colour)` and a template's `{{ colour }}` reach from a style into the code.
     if piece.kind == "style" and (style := stylesheets.fingerprint("scss", piece.text)):
-        return style.syntax, " ".join(re.findall(r"v-bind\([^()]*\)|\{[{%][^{}]*\}", piece.text))
+        return style.syntax, " ".join(_CODE_IN_STYLE.findall(piece.text))
     if piece.kind == "script" and (script := _script_fingerprint(path, piece)):
         # The markup may use an import that the script does not.
         return script.syntax, " ".join((script.behaviour, *script.unused_imports))

@@ -8,7 +8,8 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from supervisor.syntax.grammars import FALLBACKS, GRAMMARS, Grammar
 
-# To find a node's parent, tree-sitter goes down from the root, past all siblings.
+# A tree beyond these is too slow to read: to find a node's parent, tree-sitter goes down from the root past all
+# siblings.
 _MAX_DEPTH = 400
 _MAX_CHILDREN = 8000
 

@@ -6,7 +6,7 @@ A string is taken for wording only if it reads like sentences and like none of t
 import re
 
 from supervisor.syntax import markup, styles
-from supervisor.syntax.usage import Usage
+from supervisor.syntax.usage import StringUsage
 
 HOLE = "\ufffc"  # Stands for an interpolated expression in a string's text.
 
@@ -56,8 +56,9 @@ _CODE_LINE = re.compile(
 )
 _WORD = re.compile(r"[(\[\"'`*_¿¡“]*[^\W\d_]+(?:['\u2019/-][^\W\d_]+)*[)\]\"'`*_.,:;!?…”]*")  # `(isn't),`
 _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")  # Thai and East Asian.
+# A word with a capital, and then one without: `Could not`, `Sorry, no`.
 _SENTENCE_START = re.compile(r"\W*[A-ZÀ-ÞА-Я][^\W\d_A-Z]*[,:]? [^\W\d_A-Z]")
-_SENTENCE_END = re.compile(r"[^\W\d_][.!?…:]$")
+_SENTENCE_END = re.compile(r"[^\W\d_][.!?…:]$")  # `not found.`
 _SENTENCE_BREAK = re.compile(r"[a-z][.:!?]\s+\W{0,3}[A-Z]")  # `done. Next`
 _SMALL_WORDS = frozenset(
     """a an the is are was be to of for with not no must should cannot can't could failed invalid missing unknown
@@ -72,7 +73,7 @@ def may_be_wording(text: str) -> bool:
     return " " in text or "\n" in text or text[:1].isupper() or not text.isascii() or text.startswith("<")
 
 
-def beyond_wording(text: str, usage: Usage) -> str | None:
+def beyond_wording(text: str, usage: StringUsage) -> str | None:
     """What still counts of a string that is wording, markup or class names. None for any other string."""
     if usage == "data":
         return None
@@ -85,6 +86,7 @@ def beyond_wording(text: str, usage: Usage) -> str | None:
 
 
 def _placeholders(text: str) -> str:
+    """A string's placeholders, in order. To change one may break the call that fills them in."""
     found = _PLACEHOLDER.findall(text)
     # A stray brace or percent sign breaks a string that is formatted with that sign.
     for sign in "{%":
@@ -95,7 +97,7 @@ def _placeholders(text: str) -> str:
     return " ".join(found)
 
 
-def _is_wording(text: str, usage: Usage) -> bool:
+def _is_wording(text: str, usage: StringUsage) -> bool:
     tokens = [token for token in _PLACEHOLDER.sub(" ", text).split() if any(map(str.isalnum, token))]
     if not tokens or _looks_like_code(text, len(tokens), usage):
         return False
@@ -114,7 +116,7 @@ def _is_wording(text: str, usage: Usage) -> bool:
     return has_small_word and len(text.split()) >= 3
 
 
-def _looks_like_code(text: str, word_count: int, usage: Usage) -> bool:
+def _looks_like_code(text: str, word_count: int, usage: StringUsage) -> bool:
     if _CODE_OPENING.match(text) or (usage != "shown" and _COMMAND.match(text)):
         return True
     lines = [line.strip() for line in text.split("\n") if line.strip()]

@@ -18,7 +18,8 @@ from supervisor.syntax.usage import UsageJudge
 
 _FILE_NAME = "<fingerprinted>"
 _PARSING = threading.Lock()  # Python 3.11 counts the depth of all threads' trees in one variable.
-_IDLE_FIELDS = ("ctx", "kind", "type_comment", "type_ignores")
+_IGNORED_FIELDS = ("ctx", "kind", "type_comment", "type_ignores")
+_MAX_NAMING_STRING = 200  # The words of a longer string are not taken for names.
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # A `#` in a string is found too. That errs on the safe side, and is much quicker than `tokenize`.
 _COMMENT = re.compile(r"#.*")
@@ -29,17 +30,17 @@ _DOCSTRING_READER = re.compile(r"import (?:docopt|ply)\b|from (?:docopt|ply)\b")
 
 def fingerprint(path: str, text: str) -> Fingerprint | None:
     """None where the text does not parse, with the Python that we run on."""
-    writer = _written(path, text)
+    writer = _parse_and_write(path, text)
     if writer is None:
         return None
     behaviour = writer.tokens.copy()
     for index, token in writer.behaviour_tokens.items():
         behaviour[index] = token
     unused = set()
-    for index, run in writer.import_runs.items():
-        needed, idle = python_imports.split_by_use(run, writer.used_names)
+    for index, group in writer.import_groups.items():
+        needed, not_needed = python_imports.split_by_use(group, writer.used_names)
         behaviour[index] = " ".join(needed)
-        unused.update(idle)
+        unused.update(not_needed)
     return Fingerprint(
         syntax=_hash(writer.tokens), behaviour=_hash(behaviour), unused_imports=tuple(sorted(map(short_hash, unused)))
     )
@@ -47,7 +48,7 @@ def fingerprint(path: str, text: str) -> Fingerprint | None:
 
 def definitions(path: str, text: str) -> dict[str, list[str]] | None:
     """For each name that the text defines, the hashes of its definitions."""
-    writer = _written(path, text)
+    writer = _parse_and_write(path, text)
     if writer is None:
         return None
     hashes = defaultdict(list)
@@ -60,7 +61,7 @@ def _hash(tokens: list[str]) -> str:
     return short_hash("\0".join(filter(None, tokens)))
 
 
-def _written(path: str, text: str) -> "_TreeWriter | None":
+def _parse_and_write(path: str, text: str) -> "_TreeWriter | None":
     try:
         with _PARSING:
             # Not `catch_warnings`, which would swallow the warnings of other threads.
@@ -89,15 +90,15 @@ class _TreeWriter:
     def __init__(self, path: str, text: str, module: ast.Module) -> None:
         self.tokens: list[str] = []
         self.behaviour_tokens: dict[int, str] = {}  # By their index in `tokens`.
-        self.import_runs: dict[int, list[python_imports.ImportedName]] = {}  # Likewise.
+        self.import_groups: dict[int, list[python_imports.ImportedName]] = {}  # Likewise.
         self.used_names: set[str] = set()
         self.definitions: list[tuple[str, slice]] = []
         self._ancestors: list[ast.AST] = []
         self._judge = UsageJudge(path, text)
         self._directives = _directives(text)
         self.used_names.update(name for _, directive in self._directives for name in _NAME.findall(directive))
-        self._docstrings_count = _DOCSTRING_READER.search(text) is not None
-        self._marked_lines = {line for line, _ in self._directives}
+        self._docstrings_are_code = _DOCSTRING_READER.search(text) is not None
+        self._directive_lines = {line for line, _ in self._directives}
         self._exports_imports = python_imports.exports_imports(path, module)
         self._write(module)
         self.tokens.extend(directive for _, directive in self._directives)
@@ -122,7 +123,7 @@ class _TreeWriter:
             for field in node._fields:
                 value = getattr(node, field)
                 # Leaving out the empty ones hides the fields that later versions add.
-                if value is None or value == [] or field in _IDLE_FIELDS:
+                if value is None or value == [] or field in _IGNORED_FIELDS:
                     continue
                 if type(node) is not ast.Module:  # A module with only a docstring must equal an empty one.
                     tokens.append(field)
@@ -154,7 +155,7 @@ class _TreeWriter:
                     self.definitions.append((name, slice(start, len(self.tokens))))
 
     def _write_docstring(self, docstring: str) -> None:
-        if self._docstrings_count:
+        if self._docstrings_are_code:
             self.tokens.append(docstring)
         elif ">>>" in docstring:
             examples = comments.python_doctests(docstring)
@@ -166,14 +167,15 @@ class _TreeWriter:
         if self._exports_imports or isinstance(self._ancestors[-1], ast.Try | ast.ExceptHandler | ast.ClassDef):
             return False
         lines = range(statement.lineno, (statement.end_lineno or statement.lineno) + 1)
-        return self._marked_lines.isdisjoint(lines) and not python_imports.has_effects(statement)
+        return self._directive_lines.isdisjoint(lines) and not python_imports.has_effects(statement)
 
     def _write_import(self, statement: ast.Import | ast.ImportFrom) -> None:
-        if len(self.tokens) - 1 not in self.import_runs:
-            self.import_runs[len(self.tokens)] = []
+        """Imports that follow one another share one token, so that `fingerprint` can sort them and drop the unused."""
+        if len(self.tokens) - 1 not in self.import_groups:
+            self.import_groups[len(self.tokens)] = []
             self.tokens.append("import")
         names = python_imports.names_of(statement)
-        self.import_runs[len(self.tokens) - 1].extend(names)
+        self.import_groups[len(self.tokens) - 1].extend(names)
         self.tokens[-1] = short_hash(" ".join((self.tokens[-1], *(name.origin for name in names))))
 
     def _write_string(self, node: ast.expr, parts: Sequence[ast.expr]) -> None:
@@ -185,7 +187,7 @@ class _TreeWriter:
             remainder = prose.beyond_wording(text, self._judge.usage(around))
         if remainder is not None:
             self.behaviour_tokens[index] = f"'{remainder}"
-        elif len(text) < 200:
+        elif len(text) < _MAX_NAMING_STRING:
             self.used_names.update(_NAME.findall(text))  # As in `__all__`, or in a quoted annotation.
         self._ancestors.append(node)
         for part in parts:

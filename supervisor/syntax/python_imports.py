@@ -69,16 +69,16 @@ def names_of(statement: ast.Import | ast.ImportFrom) -> list[ImportedName]:
     return names
 
 
-def split_by_use(run: list[ImportedName], used_names: set[str]) -> tuple[list[str], list[str]]:
+def split_by_use(group: list[ImportedName], used_names: set[str]) -> tuple[list[str], list[str]]:
     """The origins of the needed and of the unused names, in imports that follow one another.
 
     The needed ones are sorted, as a linter would have them, unless one takes the name of another.
     """
-    needed = [each for each in dict.fromkeys(run) if each.is_submodule or each.name in used_names]
-    unused = [each.origin for each in run if not each.is_submodule and each.name not in used_names]
+    needed = [each for each in dict.fromkeys(group) if each.is_submodule or each.name in used_names]
+    unused = [each.origin for each in group if not each.is_submodule and each.name not in used_names]
     names = [each.name for each in needed if not each.is_submodule]
     if len(set(names)) < len(names):
-        return [each.origin for each in run], unused
+        return [each.origin for each in group], unused
     return sorted(each.origin for each in needed), unused
 
 

@@ -7,7 +7,7 @@ from supervisor.syntax.usage import Surrounding, is_data_call
 
 _MAX_STEPS = 12
 _MAX_ENTRIES = 4000  # A longer dictionary is data, and slow to search for each of its strings.
-_MATCHING = (ast.Compare, ast.Subscript, ast.MatchValue, ast.MatchMapping, ast.Set, ast.comprehension)
+_DATA_PARENTS = (ast.Compare, ast.Subscript, ast.MatchValue, ast.MatchMapping, ast.Set, ast.comprehension)
 
 
 def surroundings_of(string: ast.expr, ancestors: Sequence[ast.AST]) -> list[Surrounding] | None:
@@ -15,7 +15,7 @@ def surroundings_of(string: ast.expr, ancestors: Sequence[ast.AST]) -> list[Surr
     around = []
     node: ast.AST = string
     for parent in reversed(ancestors[-_MAX_STEPS:]):
-        if _is_matched(node, parent):
+        if _is_used_as_data(node, parent):
             return None
         surrounding = _surrounding(node, parent)
         if surrounding is not None:
@@ -26,7 +26,7 @@ def surroundings_of(string: ast.expr, ancestors: Sequence[ast.AST]) -> list[Surr
     return around
 
 
-def _is_matched(node: ast.AST, parent: ast.AST) -> bool:
+def _is_used_as_data(node: ast.AST, parent: ast.AST) -> bool:
     if isinstance(parent, ast.Dict):
         return len(parent.keys) > _MAX_ENTRIES or node in parent.keys
     if isinstance(parent, ast.Attribute):
@@ -34,7 +34,7 @@ def _is_matched(node: ast.AST, parent: ast.AST) -> bool:
     for field in ("annotation", "returns", "format_spec"):
         if getattr(parent, field, None) is node:
             return True
-    return isinstance(parent, _MATCHING)
+    return isinstance(parent, _DATA_PARENTS)
 
 
 def _surrounding(node: ast.AST, parent: ast.AST) -> Surrounding | None:

@@ -1,4 +1,8 @@
-"""Turns source into a standard form by replacing stretches of it, and then dropping the layout of the rest."""
+"""Turns source into a standard form by replacing stretches of it, and then dropping the layout of the rest.
+
+Replacements may be added in any order. They are sorted by where they start, the longest first, and applied from left to
+right, so one that lies within another has no effect. That is why a stretch's rank is its end, negated.
+"""
 
 import re
 from bisect import bisect_left
@@ -11,7 +15,8 @@ from supervisor.syntax.hashing import short_hash
 Replacement = tuple[int, int, int, bytes, bytes]
 
 # An operand's `)` belongs before the `;` of its statement, and the next one's `(` after it. All come before stretches.
-_INSERTION_RANKS = {sign: rank - 2**32 for rank, sign in enumerate((b")", b";", b"(", b"@"))}
+_BEFORE_ANY_STRETCH = -(2**32)
+_INSERTION_RANKS = {sign: _BEFORE_ANY_STRETCH + rank for rank, sign in enumerate((b")", b";", b"(", b"@"))}
 
 WORDING = b'""'  # Stands for a string of which nothing counts. No other string is left empty.
 
@@ -20,7 +25,7 @@ _NEEDED_SPACE = re.compile(
     rb" (?:(?<=[\w$\x80-\xff] )(?=[\w$\x80-\xff])|(?<=([-+&]) )(?=\1)|(?<=< )(?=-)|(?<=! )(?==))"
 )
 _IDLE_SHELL_SPACE = re.compile(rb" (?=[;|]|&&)|(?<=[;|>]) (?![>(&|])|(?<=&&) ")  # `a | b`, `> file`.
-_NEW_START = re.compile(rb"\n[ \t]*+(?=[-+(\[])")
+_LINE_STARTING_WITH_SIGN = re.compile(rb"\n[ \t]*+(?=[-+(\[])")
 _SEMICOLONS = re.compile(rb";;+")
 # With these, a semicolon or the bar before a union's first member means nothing.
 _IDLE_SIGNS = ((b"{;", b"{"), (b";}", b"}"), (b"=|", b"="), (b":|", b":"))
@@ -50,7 +55,8 @@ class StandardForms:
 
     def hide(self, start: int, end: int, stand_in: bytes = b" ") -> None:
         """Leave a stretch out of the behaviour."""
-        self._hidden.append((start, -end - 1, end, b"", stand_in))
+        rank = -end - 1  # It wins over a replacement of the very same stretch.
+        self._hidden.append((start, rank, end, b"", stand_in))
 
     def syntax(self, start: int, end: int) -> bytes:
         """The syntax of a stretch of the source."""
@@ -84,17 +90,19 @@ def sealed(content: str | bytes) -> bytes:
 
 def _without_layout(grammar: Grammar, code: bytes) -> bytes:
     code = code.replace(b"\\\n", b"")
-    if grammar.starts_lines_anew:
-        code = _NEW_START.sub(b";", code)
+    if grammar.signs_start_statements:
+        code = _LINE_STARTING_WITH_SIGN.sub(b";", code)
     if grammar.spaces_count:
         code = _IDLE_SHELL_SPACE.sub(b"", b" ".join(code.replace(b"\\ ", b"\\_").split()))
     else:
+        # Each space that counts is turned into a tab, so that all the others can be dropped.
         code = _NEEDED_SPACE.sub(b"\t", b" ".join(code.split())).replace(b" ", b"")
     if grammar.blocks:
         code = _SEMICOLONS.sub(b";", code).strip(b";")
         for written, meant in _IDLE_SIGNS:
             code = code.replace(written, meant)
-    code = code.replace(b"[,]", b"[,,]")  # An array with one gap.
-    for closing in grammar.trailing_commas:
-        code = code.replace(bytes((ord(","), closing)), bytes((closing,)))
+    code = code.replace(b"[,]", b"[,,]")  # An array with one gap must not become `[]` below.
+    for byte in grammar.trailing_commas:
+        closing = bytes([byte])
+        code = code.replace(b"," + closing, closing)
     return code

@@ -2,7 +2,7 @@
 
 import re
 
-from supervisor.syntax.usage import Usage
+from supervisor.syntax.usage import StringUsage
 
 _MAX_CLASS_LIST = 2000  # Characters.
 # One of Tailwind's classes: `md:px-4`, `hover:bg-red-500/50`.
@@ -19,7 +19,7 @@ _COMMON_DECLARATION = re.compile(
 _SCRIPT_SIGN = re.compile(r"=>| = |<\w|\b(?:function|return|interface|string|number)\b")
 
 
-def is_class_list(text: str, usage: Usage) -> bool:
+def is_class_list(text: str, usage: StringUsage) -> bool:
     """Whether a string is several class names. A single one may as well be a constant."""
     names = text.split()
     if len(names) < 2 or len(text) > _MAX_CLASS_LIST:

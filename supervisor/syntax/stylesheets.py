@@ -30,12 +30,12 @@ def fingerprint(dialect: str, text: str) -> Fingerprint | None:
         token_pattern = _CSS_TOKEN
     code, quoted, directives = [], [], []
     for index, part in enumerate(token_pattern.split(text)):
-        if index % 2 == 0:
+        if index % 2 == 0:  # `split` gives the code and the tokens between it in turn.
             code.append(part)
         elif part.startswith("/*") and not part.endswith("*/"):
             return None
         elif part.startswith("/"):
-            directives.append(comments.acted_on(part))
+            directives.append(comments.read_by_tools(part))
         else:
             code.append("\0")
             quoted.append(part.strip("\"'"))

@@ -14,6 +14,8 @@ _SUPPRESSION = re.compile(
 
 
 class SplitText(NamedTuple):
+    """A text without its suppressions, and what was taken out."""
+
     rest: str
     suppressions: str  # A hash of them, each with the code on its line. Empty if there is none.
 

@@ -17,7 +17,7 @@ _WINDOW = 160  # Bytes to look back.
 
 _ARGUMENTS = ("arguments", "argument_list", "value_arguments", "token_tree", "annotation_argument_list")
 # Under one of these, a string is matched, looked up, imported or part of a type.
-_MATCHING = re.compile(
+_DATA_PARENT = re.compile(
     r"pattern$|^switch_label$|^literal_type$|^import|^preproc_|^subscript_|^index_|^element_reference$"
     r"|^expression_case$|^case_statement$|^bracketed_argument_list$|^test_command$|^enum_(?:assignment|entry)$|^field_declaration$"
 )
@@ -25,15 +25,18 @@ _MATCHING = re.compile(
 _BOUNDARY = re.compile(
     r"statements?$|declaration$|block$|body$|function(?!_call)|lambda|closure|_item$|^jsx_(?:element|attr)"
 )
-# What stands before a node is matched backwards: `title: `, `TITLE: &str = `, `["title"] = `; `log.warn`.
+# These two are matched against the reversed text before a node, and so are written backwards: `>=` is for `=>`, and
+# `>-` for `->`. One finds the holder in `title: `, `TITLE: &str = ` or `["title"] = `, and one the callee `log.warn`.
 _HOLDER_BACKWARDS = re.compile(r"""(?:=[:+.]?(?![=!<>])|:(?!:)|>=)\s*(?:[\w&'<>\[\]? ]{1,30} :)?[\]"']{0,2}([\w-]+)""")
 _CALLEE_BACKWARDS = re.compile(r"(?:[\w.:!$?]|>-)+")
 _COMPARED_BEFORE = ("==", "!=", "=~", " in", " case", "\tcase", "\ncase")
-_COMPARED_AFTER = re.compile(rb"\s*(?:!?=|in\s|->)")
+_COMPARED_AFTER = re.compile(rb"\s*(?:!?=|in\s|->)")  # `"a" == b`, `"a" in b`, or the branch `"a" -> b`.
 _KEY_END = re.compile(rb"\s*:")
 _METHOD = re.compile(rb"\s*\.(\w+)")
 # The tag of a template that holds CSS: css`..`, styled.a`..`, styled(Link)<Props>`..`.
 _STYLE_TAG = re.compile(r"(?:css|keyframes|createGlobalStyle|injectGlobal|tw)$|(?:styled|tw)[.(]")
+# What keeps output from the terminal: a pipe, a redirection other than `>&2`, or `$(..)` around the command.
+_SHELL_CAPTURE = re.compile(rb"\||>(?!&2)|^\$\(|^`")
 _SHELL_PRINTERS = re.compile(r"echo|printf|cat|die|fail|abort|usage|(?:log|print|warn|info|err|debug|success)\w*")
 
 
@@ -59,7 +62,7 @@ def surroundings_of(string: Node, start: int, parsed: ParsedSource, *, nearest_o
             break
         start = min(start, node.start_byte)
         before = parsed.source[max(0, start - _WINDOW) : start].decode(errors="ignore").rstrip()
-        if before.endswith(_COMPARED_BEFORE) or _is_matched(node, parent, parsed):
+        if before.endswith(_COMPARED_BEFORE) or _is_used_as_data(node, parent, parsed):
             return None
         surrounding = _surrounding(node, parent, before[::-1])
         if surrounding is not None and surrounding not in around:
@@ -78,8 +81,8 @@ def _is_boundary(kind: str) -> bool:
 
 
 @cache
-def _is_matching(kind: str) -> bool:
-    return _MATCHING.search(kind) is not None
+def _is_data_parent(kind: str) -> bool:
+    return _DATA_PARENT.search(kind) is not None
 
 
 def _tag_of(template: Node, parsed: ParsedSource) -> str:
@@ -89,11 +92,11 @@ def _tag_of(template: Node, parsed: ParsedSource) -> str:
     return parsed.source[call.start_byte : template.start_byte][:_WINDOW].decode(errors="ignore").strip()
 
 
-def _is_matched(node: Node, parent: Node, parsed: ParsedSource) -> bool:
+def _is_used_as_data(node: Node, parent: Node, parsed: ParsedSource) -> bool:
     end = node.end_byte
     if parent.type == "field_declaration" and parsed.grammar.name != "go":  # Only Go's have tags.
         return False
-    if _is_matching(parent.type):
+    if _is_data_parent(parent.type):
         return True
     if parent.type == "value_arguments" and parsed.source.startswith(b"[", parent.start_byte):  # Swift's subscript.
         return True
@@ -108,8 +111,9 @@ def _is_matched(node: Node, parent: Node, parsed: ParsedSource) -> bool:
 def _surrounding(node: Node, parent: Node, backwards: str) -> Surrounding | None:
     if node.type in _ARGUMENTS and (callee := _CALLEE_BACKWARDS.match(backwards)):
         return Surrounding(callee[0][::-1], is_call=True)
-    is_second_branch = parent.type in ("ternary_expression", "conditional_expression", "conditional")
-    if not is_second_branch and (holder := _HOLDER_BACKWARDS.match(backwards)):
+    is_in_conditional = parent.type in ("ternary_expression", "conditional_expression", "conditional")
+    # The `b :` in `a ? b : "c"` only looks like a key.
+    if not is_in_conditional and (holder := _HOLDER_BACKWARDS.match(backwards)):
         return Surrounding(holder[1][::-1], is_call=False)
     return None
 
@@ -127,6 +131,6 @@ def _shell_surroundings(string: Node, parsed: ParsedSource) -> list[Surrounding]
     if holder.parent is not None and holder.parent.type in ("redirected_statement", "pipeline", "command_substitution"):
         statement = holder.parent
     rest = parsed.source[statement.start_byte : string.start_byte] + parsed.source[string.end_byte : statement.end_byte]
-    if re.search(rb"\||>(?!&2)|^\$\(|^`", rest) or not _SHELL_PRINTERS.fullmatch(parsed.text_of(holder).split()[0]):
+    if _SHELL_CAPTURE.search(rest) or not _SHELL_PRINTERS.fullmatch(parsed.text_of(holder).split()[0]):
         return None
     return [Surrounding("echo", is_call=True)]

@@ -63,7 +63,7 @@ def _standardise_comments(parsed: ParsedSource, forms: StandardForms) -> None:
         # One at a time, since a statement may end between two of them.
         for comment in earlier:
             forms.replace(comment.start_byte, comment.end_byte, b" ")
-        kept = comments.acted_on(
+        kept = comments.read_by_tools(
             source[run[0].start_byte : last.end_byte].decode(errors="replace"),
             language=parsed.grammar.name,
             following=source[last.end_byte : last.end_byte + 20].decode(errors="ignore"),
