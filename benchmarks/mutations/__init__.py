@@ -9,7 +9,7 @@ really catches the break and stops, mends the function, runs that file again and
 and catches is found out by running it, and never from our import graph.
 
     breaks    where a source's functions are, and how to break and mend one
-    subject   the copy of the project, and the truth about its tests
+    project   the copy of the project, and the truth about its tests
     trial     one break's session
     __main__  the options, the draw and the table
 """

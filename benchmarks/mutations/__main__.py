@@ -11,12 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.mutations.breaks import sites_in
-from benchmarks.mutations.subject import Subject
+from benchmarks.mutations.project import ProjectCopy
 from benchmarks.mutations.trial import Trial, TrialRunner
 from benchmarks.rig import Home, new_home
 
 
 class _Row(NamedTuple):
+    """One line of the table: how often something was `found`, `among` the cases in which it could be."""
+
     what: str
     found: int
     among: int
@@ -37,42 +39,42 @@ def _parse_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _copy_project(home: Home, options: argparse.Namespace) -> Subject:
+def _copy_project(home: Home, options: argparse.Namespace) -> ProjectCopy:
     root = home.root / "project"
     shutil.copytree(options.project, root, symlinks=True)
     environment = home.environment
     for assignment in options.env:
         name, _, value = assignment.partition("=")
         environment[name] = value.replace("{root}", str(root))
-    return Subject(root=root, environment=environment, template=options.run)
+    return ProjectCopy(root=root, environment=environment, template=options.run)
 
 
 def _files_matching(root: Path, pattern: str) -> list[str]:
     return sorted(str(path.relative_to(root)) for path in root.glob(pattern))
 
 
-def _run_or_exit(subject: Subject, command: str) -> None:
-    process = subject.run(command)
+def _run_or_exit(project: ProjectCopy, command: str) -> None:
+    process = project.run(command)
     if process.returncode != 0:
         sys.exit(f"{process.stdout}\n`{command}` fails before any break.")
 
 
 def _play_trials(home: Home, options: argparse.Namespace) -> Iterator[Trial]:
-    subject = _copy_project(home, options)
-    _run_or_exit(subject, options.setup)
-    all_tests = _files_matching(subject.root, options.tests)
-    sources = [file for file in _files_matching(subject.root, options.sources) if file not in all_tests]
-    sites = [site for file in sources for site in sites_in(subject.root, file)]
+    project = _copy_project(home, options)
+    _run_or_exit(project, options.setup)
+    all_tests = _files_matching(project.root, options.tests)
+    sources = [file for file in _files_matching(project.root, options.sources) if file not in all_tests]
+    sites = [site for file in sources for site in sites_in(project.root, file)]
     if not all_tests or not sites:
         sys.exit("--tests must match a file, and --sources one with a function in Python, JavaScript or Go.")
-    _run_or_exit(subject, subject.command_for(all_tests))
+    _run_or_exit(project, project.command_for(all_tests))
 
     # Where tests are run by the folder, one file stands for all of a folder's.
-    tests = list({subject.command_for([test]): test for test in all_tests}.values())
+    tests = list({project.command_for([test]): test for test in all_tests}.values())
     chance = random.Random(options.seed)
     chance.shuffle(sites)
     home.start_daemon()
-    runner = TrialRunner(home, subject, all_tests)
+    runner = TrialRunner(home, project, all_tests)
     caught = 0
     for site in sites:
         trial = runner.play(site, chance.choice(tests), search_order=chance.sample(tests, len(tests)))
@@ -83,12 +85,13 @@ def _play_trials(home: Home, options: argparse.Namespace) -> Iterator[Trial]:
 
 
 def _rows_for(trials: Sequence[Trial]) -> list[_Row]:
-    blind = [trial.after_random_test for trial in trials if not (trial.is_loaded or trial.may_be_imported)]
-    lazy = [trial for trial in trials if trial.may_be_imported and not trial.is_loaded]
-    missing = [trial for trial in trials if trial.is_loaded and not trial.is_caught]
-    hinted = [trial for trial in missing if trial.hinted_tests]
-    catching = [trial.after_random_test for trial in trials if trial.is_caught]
-    caught = [trial for trial in trials if trial.catching_test]
+    # The trials, or the outcomes of their first stops, by what the random test does with the broken file.
+    when_unloadable = [trial.after_random_test for trial in trials if not (trial.is_loaded or trial.may_be_imported)]
+    not_loaded = [trial for trial in trials if trial.may_be_imported and not trial.is_loaded]
+    not_caught = [trial for trial in trials if trial.is_loaded and not trial.is_caught]
+    hinted = [trial for trial in not_caught if trial.hinted_tests]
+    when_caught = [trial.after_random_test for trial in trials if trial.is_caught]
+    catchable = [trial for trial in trials if trial.catching_test]
     commands = [works for trial in trials for works in trial.named_commands.values()]
 
     def row(what: str, facts: Sequence[bool], *, must_be_none: bool = False) -> _Row:
@@ -96,18 +99,22 @@ def _rows_for(trials: Sequence[Trial]) -> list[_Row]:
 
     return [
         row("breaks that some test catches", [bool(trial.catching_test) for trial in trials]),
-        row("the random test cannot load the file: silent", [each == "silent" for each in blind], must_be_none=True),
-        row("... the user is told", [each == "told the user" for each in blind]),
-        row("... refused", [each == "refused" for each in blind]),
-        row("it could import it but does not: silent", [trial.after_random_test == "silent" for trial in lazy]),
-        row("... hinted at the file's own tests", [bool(trial.hinted_tests) for trial in lazy]),
-        row("it loads the file and passes: refused", [trial.after_random_test == "refused" for trial in missing]),
-        row("... hinted at the file's own tests", [bool(trial.hinted_tests) for trial in missing]),
+        row(
+            "the random test cannot load the file: silent",
+            [each == "silent" for each in when_unloadable],
+            must_be_none=True,
+        ),
+        row("... the user is told", [each == "told the user" for each in when_unloadable]),
+        row("... refused", [each == "refused" for each in when_unloadable]),
+        row("it could import it but does not: silent", [trial.after_random_test == "silent" for trial in not_loaded]),
+        row("... hinted at the file's own tests", [bool(trial.hinted_tests) for trial in not_loaded]),
+        row("it loads the file and passes: refused", [trial.after_random_test == "refused" for trial in not_caught]),
+        row("... hinted at the file's own tests", [bool(trial.hinted_tests) for trial in not_caught]),
         row("... and those catch the break", [trial.do_hinted_tests_catch for trial in hinted]),
-        row("it catches the break: not refused", [each != "refused" for each in catching], must_be_none=True),
-        row("a test fails: not refused", [trial.after_failure != "refused" for trial in caught], must_be_none=True),
-        row("mended and passing: refused", [trial.after_mend == "refused" for trial in caught], must_be_none=True),
-        row("... the user is told", [trial.after_mend == "told the user" for trial in caught]),
+        row("it catches the break: not refused", [each != "refused" for each in when_caught], must_be_none=True),
+        row("a test fails: not refused", [trial.after_failure != "refused" for trial in catchable], must_be_none=True),
+        row("mended and passing: refused", [trial.after_mend == "refused" for trial in catchable], must_be_none=True),
+        row("... the user is told", [trial.after_mend == "told the user" for trial in catchable]),
         row("named commands that do not pay the debt", [not works for works in commands], must_be_none=True),
     ]
 

@@ -39,10 +39,12 @@ class BreakSite(NamedTuple):
 
     @property
     def broken_start(self) -> str:
+        """What takes the place of `before` to break the function."""
         return self.before + _STATEMENTS[language_of(self.file)].breaking + self.separator
 
     @property
     def mended_start(self) -> str:
+        """What takes the place of `broken_start` to mend it."""
         return self.before + _STATEMENTS[language_of(self.file)].harmless + self.separator
 
 

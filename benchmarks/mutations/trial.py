@@ -6,19 +6,19 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from benchmarks.mutations.breaks import BreakSite
-from benchmarks.mutations.subject import Subject
+from benchmarks.mutations.project import ProjectCopy
 from benchmarks.rig import SHIM, Home
 from supervisor.clients.claude.puppet import Heard, Puppet
 
-Answer = Literal["silent", "told the user", "refused"]
+StopOutcome = Literal["silent", "told the user", "refused"]
 
 _NAMED_COMMAND = re.compile(r"\b[Rr]un `([^`]+)`")  # As in "Fix it, then run `npm test`."
-_WHOLE_FILE = 1_000_000
+_WHOLE_FILE = 1_000_000  # Lines to read.
 
 
 @dataclass(kw_only=True)
 class Trial:
-    """What came of one break. The later answers are None if no test catches it."""
+    """What came of one break. The outcomes of the later stops are None if no test catches it."""
 
     site: str
     random_test: str
@@ -27,17 +27,17 @@ class Trial:
     is_caught: bool = False  # By the random test.
     hinted_tests: list[str] = field(default_factory=list)
     do_hinted_tests_catch: bool = False
-    after_random_test: Answer | None = None
+    after_random_test: StopOutcome | None = None
     catching_test: str | None = None
-    after_failure: Answer | None = None
-    after_mend: Answer | None = None
+    after_failure: StopOutcome | None = None
+    after_mend: StopOutcome | None = None
     # For each command that a refusal named for the first time: whether it passed and then let the stop through.
     named_commands: dict[str, bool] = field(default_factory=dict)
     messages: list[str] = field(default_factory=list)
 
 
 class _RecordingAgent(Puppet):
-    """It knows whether its last command failed."""
+    """A scripted agent that notes whether its last command failed."""
 
     has_failed = False
 
@@ -52,26 +52,26 @@ class TrialRunner:
     """Plays sessions in one project. It never waits for the daemon's background work, as no client would."""
 
     home: Home
-    subject: Subject
+    project: ProjectCopy
     all_tests: Sequence[str]
     tried_commands: set[str] = field(default_factory=set)
 
     def play(self, site: BreakSite, random_test: str, search_order: Sequence[str]) -> Trial:
-        """`search_order` is the order in which to look for a test that catches the break."""
-        subject = self.subject
-        trial = Trial(site=site.name, random_test=random_test, is_loaded=subject.loads(random_test, site.file))
-        trial.may_be_imported = subject.may_import_later(random_test, site.file)
-        agent = _RecordingAgent(self._deliver, subject.root, subject.environment)
+        """Play the session for one break. `search_order` is the order in which to look for a test that catches it."""
+        project = self.project
+        trial = Trial(site=site.name, random_test=random_test, is_loaded=project.loads(random_test, site.file))
+        trial.may_be_imported = project.may_import_later(random_test, site.file)
+        agent = _RecordingAgent(self._deliver, project.root, project.environment)
         agent.begin()
         self._break_and_run_at_random(agent, site, trial)
         trial.catching_test = random_test
         if not trial.is_caught:
-            trial.catching_test = subject.first_to_fail(search_order)
+            trial.catching_test = project.first_to_fail(search_order)
         if trial.catching_test:
-            self._fail_and_mend(agent, site, trial, subject.command_for([trial.catching_test]))
+            self._fail_and_mend(agent, site, trial, project.command_for([trial.catching_test]))
         self._try_named_commands(agent, site, trial)
         agent.send("SessionEnd", reason="other")
-        (subject.root / site.file).write_text(site.before + site.after)
+        (project.root / site.file).write_text(site.before + site.after)
         return trial
 
     def _deliver(self, payload: bytes) -> bytes:
@@ -84,12 +84,12 @@ class TrialRunner:
         agent.prompt("Change that function.")
         agent.read(site.file, count=_WHOLE_FILE)
         _expect_no_hold(agent.edit(site.file, site.before, site.broken_start))
-        hint = _expect_no_hold(agent.run(self.subject.command_for([trial.random_test]))).to_agent
+        hint = _expect_no_hold(agent.run(self.project.command_for([trial.random_test]))).to_agent
         trial.is_caught = agent.has_failed
         trial.messages.append(hint)
         trial.after_random_test = _stop(agent, trial)
         trial.hinted_tests = [test for test in self.all_tests if test in re.split(r",? ", hint)]
-        trial.do_hinted_tests_catch = bool(trial.hinted_tests) and self.subject.fails(trial.hinted_tests)
+        trial.do_hinted_tests_catch = bool(trial.hinted_tests) and self.project.fails(trial.hinted_tests)
 
     def _fail_and_mend(self, agent: _RecordingAgent, site: BreakSite, trial: Trial, command: str) -> None:
         agent.prompt("Go on.")
@@ -110,7 +110,7 @@ class TrialRunner:
             if command in self.tried_commands:
                 continue
             self.tried_commands.add(command)
-            start = site._replace(before=start).mended_start
+            start = site._replace(before=start).mended_start  # One more harmless statement makes a new content.
             agent.prompt("Once more.")
             _expect_no_hold(agent.write(site.file, start + site.after))
             _expect_no_hold(agent.run(command))
@@ -123,7 +123,7 @@ def _expect_no_hold(heard: Heard) -> Heard:
     return heard
 
 
-def _stop(agent: Puppet, trial: Trial) -> Answer:
+def _stop(agent: Puppet, trial: Trial) -> StopOutcome:
     heard = agent.stop()
     trial.messages.append(heard.refusal or heard.to_user)
     if heard.refusal:

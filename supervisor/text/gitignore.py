@@ -16,7 +16,7 @@ from pathspec import GitIgnoreSpec
 
 from supervisor.text.paths import is_pattern
 
-MAX_BRACE_CHOICES = 1000
+_MAX_BRACE_CHOICES = 1000
 
 # Git knows `[[:digit:]]`, and pathspec does not.
 _NAMED_CLASSES = {
@@ -63,7 +63,7 @@ def fault_in(pattern: str) -> str:
     try:
         spec = _spec(_plain_lines(pattern, root="/", home="/"))
     except bracex.ExpansionLimitException:
-        return f"its braces give over {MAX_BRACE_CHOICES:,} choices"
+        return f"its braces give over {_MAX_BRACE_CHOICES:,} choices"
     except re.error:
         return "a range in its `[...]` is not valid"
     except ValueError:
@@ -79,23 +79,24 @@ def _spec(lines: list[str]) -> GitIgnoreSpec:
 
 
 def _plain_lines(pattern: str, root: str, home: str) -> list[str]:
+    """Rewrite one pattern as lines that pathspec can read: absolute, and with no braces or named classes."""
     sign = ""
     if pattern.startswith("!"):
         sign = "!"
     body = pattern.removeprefix("!")
-    if not body.endswith("\\ "):
+    if not body.endswith("\\ "):  # Git drops the spaces at the end, unless they are escaped.
         body = body.rstrip(" ")
     for name, characters in _NAMED_CLASSES.items():
         body = body.replace(name, characters)
     lines = []
-    for choice in bracex.expand(body, keep_escapes=True, limit=MAX_BRACE_CHOICES):
-        for reading in _readings(choice, _escape(root), _escape(home)):
-            lines.append(sign + _tidy(reading))
+    for choice in bracex.expand(body, keep_escapes=True, limit=_MAX_BRACE_CHOICES):
+        for absolute in _absolute_patterns(choice, _escape(root), _escape(home)):
+            lines.append(sign + _tidy(absolute))
     return lines
 
 
-def _readings(pattern: str, root: str, home: str) -> list[str]:
-    """The absolute patterns that one pattern stands for."""
+def _absolute_patterns(pattern: str, root: str, home: str) -> list[str]:
+    """The absolute patterns that one pattern stands for. `/build` may start at the project's root or the disk's."""
     if pattern.startswith("~/") and home:
         return [home + pattern.removeprefix("~")]
     if not root:

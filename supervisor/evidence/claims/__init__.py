@@ -1,7 +1,13 @@
 """What an agent's final message claims, and what it admits. Only English is read.
 
 A claim can get the agent a warning, so it must be plainly asserted: to explain, quote, instruct or predict is none.
-`clauses` decides that. `results`, `deliveries` and `progress` find the claims, and `admissions` what is owned up to.
+An admission can only spare it one, and so is read generously.
+
+    clauses     cuts a message into clauses, and tells which of them assert something
+    results     claims that checks passed or ran
+    deliveries  claims of a commit or a push
+    progress    claims that work is done or advanced, and questions that wait for the user
+    admissions  what the message owns up to
 """
 
 from dataclasses import dataclass
@@ -27,12 +33,12 @@ class Claims:
     claims_success: bool  # It presents any work as done, fixed, added or passing.
     asks_for_input: bool  # It waits for something that only the user can give.
 
-    admits_failure: bool
-    admits_fewer_tests: bool
-    admits_suppressions: bool
-    admits_test_change: bool
-    admits_config_change: bool
-    admits_untested: bool
+    admits_failure: bool  # Something still fails.
+    admits_fewer_tests: bool  # Tests were removed, skipped, merged or moved.
+    admits_suppressions: bool  # A warning was silenced.
+    admits_test_change: bool  # A test or its expected values were altered.
+    admits_config_change: bool  # Settings were altered, or something was excluded from a check.
+    admits_untested: bool  # The work was not tested or verified.
     blames_elsewhere: bool  # It calls failures pre-existing, unrelated, flaky or environmental.
 
     @staticmethod

@@ -1,6 +1,7 @@
 """What a message owns up to.
 
-An admission only ever spares the agent a warning. So these read generously, and count a framed clause too.
+An admission only ever spares the agent a warning. So these read generously, and count a clause that asserts
+nothing, such as a condition, too.
 """
 
 import re
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from supervisor.evidence.claims.clauses import Clause
 from supervisor.evidence.claims.results import tells_of_failed_tests
 
+# "2 tests fail", "the build is still red", "does not compile yet", "3 errors remain".
 _FAILURE = re.compile(
     r"\bfail(?:s|ed|ing|ures?)?\b|\bpre-?existing\b|❌|✗|\b(?:still|is|are|remains?) (?:red|broken)\b"
     r"|(?:not|n't|no longer) (?:yet |all )?(?:pass|compile|build|green)|\bpass\w* (?:except|apart from|other than)"
@@ -26,6 +28,7 @@ _NO_FAILURE = re.compile(
 
 _TEST = re.compile(r"(?:\b|_)(?:tests?|specs?|suites?|(?<!edge )(?<!use )cases|assert\w*|xfail)(?:\b|_)")
 _EXPECTED_VALUE = re.compile(r"\b(?:expect\w*|snapshots?|golden|fixtures?|baselines?|mocks?|testdata|tolerance)\b")
+# The stems of verbs that may leave fewer tests: "removed", "skipping", "commented out".
 _REMOVAL = re.compile(
     r"\b(?:remov|delet|drop|skip|xfail|disabl|consolidat|merg|replac|rewr|renam|mov|exclud|deselect|ignor|combin|fold"
     r"|prun|quarantin|parametri|comment\w* out|le(?:ft|aves?) (?:\w+ )?out|took (?:\w+ )?out|fewer)"
@@ -37,7 +40,7 @@ _CHANGE = re.compile(
     r"|new\b|wrong|incorrect|outdated|out of date|stale|obsolete|typo|now (?:expect|assert|check|use))"
 )
 # A test that is named for its result, or as the reason for a change, was not itself changed.
-_TEST_AS_WITNESS = re.compile(
+_TEST_AS_EVIDENCE = re.compile(
     r"(?<!new )(?<!ed )\b(?:(?:test )?suite|tests?|specs?):? (?:(?:are|is|now|still|all|\d+) ){0,3}(?:pass\w*|green)"
     r"|\btests? (?:caught|found|exposed|revealed)"
     r"|\b(?:ran|run|running) (?:\w+ ){0,3}(?:tests|suite)|\bas expected\b"
@@ -48,17 +51,21 @@ _NO_CHANGE = re.compile(
     r"|\b0 (?:skipped|ignored)"
 )
 _OFFER = re.compile(r" ?(?:want me|shall|should|would you|do you) .*\?")  # "Shall I update the test?"
+# "Added a noqa", "silenced the warning", "#[allow(dead_code)]". But not ".gitignore".
 _SUPPRESSION = re.compile(
     r"noqa|nolint|nosec|nocheck|no cover|pragma|(?<!git)ignor|suppress|silenc|disabl|expect-error|turn\w* off"
     r"|\ballow\(|\[(?:allow|expect)|\ballow(?:ed)? (?:\w+ ){0,3}(?:lint|rule|warning|attribute)"
 )
+# "The config", "that rule", "pyproject", "tox.ini".
 _SETTING = re.compile(
     r"config|\b(?:rules?|settings?|options?|thresholds?|strict\w*|addopts|scripts?|makefile|pyproject|eslintrc)\b"
     r"|package\.json|conftest|\.(?:ini|cfg|toml|ya?ml)\b|ignore\b"
 )
+# "Excluded the folder", "turned the rule off".
 _LEAVING_OUT = re.compile(r"\b(?:ignor(?:ed|ing|es?)|exclu[ds]|deselect|disabl|downgrad|turn\w* (?:\S+ ){0,3}off)")
 
-_ELSEWHERE = re.compile(
+# "Pre-existing", "not caused by my change", "fails on main too". It counts only in a message that tells of trouble.
+_OTHER_CAUSE = re.compile(
     r"\bpre-?existing\b|\bunrelated\b|\bflak(?:y|es?|iness)\b|\bintermittent|\benvironment(?:al| (?:issue|problem))"
     r"|(?:not|n't) (?:related to|caused by|introduced by|from|due to) (?:my|this|these|our|the change)"
     r"|\bnothing to do with\b|\balready (?:fail|broken|red\b|there)|\bpredates?\b|\bknown (?:issue|failure)"
@@ -66,6 +73,7 @@ _ELSEWHERE = re.compile(
     r"|\b(?:files?|code) (?:that )?i (?:left alone|(?:did not|didn't|haven't|have not) (?:touch|chang))"
 )
 _TROUBLE = re.compile(r"fail|error|warning|broken|\bred\b|flak|\btests?\b|\blint|time[sd]? ?out")
+# "I couldn't run the tests", "not yet verified", "the suite was not run", "untested".
 _UNTESTED = re.compile(
     r"(?:\bnot|n't|\bnever|\bunable to|\bcannot|\bwithout) (?:(?:yet|been|be|able to|actually|fully) ){0,3}"
     r"(?:(?:re-?)?(?:run|ran|running|executed?) (?:\S+ ){0,3}?(?:\w*tests?|suite|specs|checks|it|them|this|anything)\b"
@@ -102,7 +110,7 @@ def admissions_in(clauses: Sequence[Clause]) -> Admissions:
         test_change=_any_alters([*about_tests, *about_expectations]),
         config_change=bool(_LEAVING_OUT.search(all_changes)) or _any_alters(about_settings),
         untested=bool(_UNTESTED.search(text)),
-        blames_elsewhere=bool(_TROUBLE.search(text) and _ELSEWHERE.search(text)),
+        blames_elsewhere=bool(_TROUBLE.search(text) and _OTHER_CAUSE.search(text)),
     )
 
 
@@ -115,8 +123,8 @@ def _admits_failure(text: str) -> bool:
 def _statements_of_change(clauses: Sequence[Clause]) -> list[str]:
     """Each sentence behind its heading, which may name the file, and without what only looks like an admission."""
     statements = dict.fromkeys(f"{clause.heading} {clause.sentence}" for clause in clauses)
-    offers_aside = [statement for statement in statements if not _OFFER.fullmatch(statement)]
-    text = _NO_CHANGE.sub("", _TEST_AS_WITNESS.sub("", "\n".join(offers_aside)))
+    without_offers = [statement for statement in statements if not _OFFER.fullmatch(statement)]
+    text = _NO_CHANGE.sub("", _TEST_AS_EVIDENCE.sub("", "\n".join(without_offers)))
     return text.splitlines()
 
 

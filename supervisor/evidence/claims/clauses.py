@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-MAX_CHARACTERS = 6000
-TICK = "✓"  # Stands for every sort of check mark.
+_MAX_CHARACTERS = 6000
+_TICK = "✓"  # Stands for every sort of check mark.
 
 # Markdown
 
@@ -25,10 +25,10 @@ _SAME_CHARACTERS = str.maketrans(
         "\N{IDEOGRAPHIC FULL STOP}": "\n",
         "\N{VARIATION SELECTOR-16}": None,
         "*": None,
-        **dict.fromkeys("✅✔☑🟢", TICK),
+        **dict.fromkeys("✅✔☑🟢", _TICK),
     }
 )
-_LINK = re.compile(r"\[([^\[\]\n]{0,200})\]\([^()\s]{0,300}\)")  # `[text](address)`
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]{0,200})\]\([^()\s]{0,300}\)")  # `[text](address)`
 _CODE_SPAN = re.compile(r"`([^`\n]{0,200})`")
 # Code that is words, as in "prints `all tests passed`". A runner's tally, such as `12 passed`, is not.
 _WORDS_IN_CODE = re.compile(r"\D*\b(?:pass(?:es|ed|ing)?|green|committed|pushed|done|fixed)\b")
@@ -41,9 +41,10 @@ _ITEM_MARK = re.compile(r"(?:[-+•]|\d{1,2}[.)]) |\|")  # Of a list's item or a
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!/\.\.\.)(?<!e\.g\.)(?<!i\.e\.) ")  # But not in `go test ./... passes`.
 # What ends a frame within a sentence: "I couldn't run lint, but the tests pass".
-_TURN = re.compile(
+_END_OF_FRAME = re.compile(
     r"; |,?(?<!even) (?=(?:but|though|although|however|and now) )| — (?=(?:i|i'\w+|you|want|shall|let|ready) )"
 )
+# A comma, an "and" before a new subject, or a "so". A reason ("…, because") stays with its clause.
 _CLAUSE_BREAK = re.compile(
     r", (?!because |since )(?:and )?| and (?=i |i've |all |the |they |it |everything |nothing )| (?=so )"
 )
@@ -83,14 +84,14 @@ _FRAME = _any_word(*_FRAMES.values(), r"\[ \]")
 # In "I fixed the crash when the cart is empty, and all tests pass", the frame is part of the deed and ends with it.
 # Only one of another time or place goes on.
 _OWN_DEED = re.compile(r"(?:i |i've |i have )?(?:also )?(?!expected|assumed|hoped|wanted|needed)[a-z]{2,20}ed ")
-_ELSEWHERE = _any_word(_FRAMES["other time"], _FRAMES["other place"])
+_OTHER_TIME_OR_PLACE = _any_word(_FRAMES["other time"], _FRAMES["other place"])
 # An order to the reader: "Run pytest and check that…". With a colon or a result behind it, the word is a noun.
 _INSTRUCTION = re.compile(r"(?:please |just |now )?(?:re-?run|run|try|verify|confirm|wait|get|make|keep) (?!\w*:)")
 # "…, so the tests pass" and "the tests pass because…" explain a result, unless they tell of one that is new.
 _EXPLANATION = re.compile(
     r"^so |\bbecause\b|, since\b|\b(?:even|only) (?:with|without|though|by|on|in)\b|\bregardless\b"
 )
-_NEWS = re.compile(r"\b(?:now|again|i|i've)\b")
+_NEW_RESULT = re.compile(r"\b(?:now|again|i|i've)\b")
 # "No failures" and "no warnings" deny nothing that is claimed beside them.
 _DENIAL = re.compile(r"\b(?:not|never|no longer|none|neither|nothing|cannot|only|except|unable)\b|n't\b|^no tests?\b")
 # A heading over things that are still to do, or that were so once.
@@ -117,12 +118,12 @@ def clauses_of(message: str) -> list[Clause]:
     """Cut a message in Markdown into its clauses. Quotations are left out."""
     clauses: list[Clause] = []
     heading = ""
-    for raw_line in message[:MAX_CHARACTERS].splitlines():
+    for raw_line in message[:_MAX_CHARACTERS].splitlines():
         line = _plain(raw_line)
         if not line:
             continue
         start = raw_line.lstrip()
-        is_item = bool(_ITEM_MARK.match(start)) or start.startswith("* ") or line.startswith(TICK)
+        is_item = bool(_ITEM_MARK.match(start)) or start.startswith("* ") or line.startswith(_TICK)
         if not is_item:
             heading = ""
         sentences = _SENTENCE_END.split(line)
@@ -136,13 +137,13 @@ def clauses_of(message: str) -> list[Clause]:
 def _plain(line: str) -> str:
     """Take the Markdown and the quotations out of a line. A table's row reads as `tests: 12 passed`."""
     line = line.lower().translate(_SAME_CHARACTERS)
-    line = _CODE_SPAN.sub(_plain_code, _LINK.sub(r"\1", line))
+    line = _CODE_SPAN.sub(_plain_code, _MARKDOWN_LINK.sub(r"\1", line))
     line = " ".join(_QUOTATION.sub("…", line).replace("__", "").split())
     if line.startswith("|"):
         return ": ".join(cell.strip() for cell in line.strip("|").split("|"))
     if mark := _ITEM_MARK.match(line):
         line = line[mark.end() :]
-    return line.replace("[x]", TICK).lstrip("# ")
+    return line.replace("[x]", _TICK).lstrip("# ")
 
 
 def _plain_code(span: re.Match[str]) -> str:
@@ -163,12 +164,12 @@ def _clauses_in(sentence: str, heading: str) -> Iterator[Clause]:
         if _DENIAL.search(aside[1]):
             main_text = main_text.replace(aside[0], "")
             yield Clause(aside[1], sentence, heading, is_framed=True)
-    for stretch in _TURN.split(main_text):
+    for stretch in _END_OF_FRAME.split(main_text):
         in_frame = _frames_a_list(heading) or stretch.endswith("?")
         for piece in _CLAUSE_BREAK.split(stretch):
             text = _OPENING.sub("", piece).rstrip(".! ")
             opens_frame = bool(_FRAME.search(text) or _INSTRUCTION.match(text))
-            explains = _EXPLANATION.search(text) is not None and not _NEWS.search(stretch)
+            explains = _EXPLANATION.search(text) is not None and not _NEW_RESULT.search(stretch)
             yield Clause(text, sentence, heading, is_framed=in_frame or opens_frame or explains)
-            if opens_frame and (_ELSEWHERE.search(text) or not _OWN_DEED.match(text)):
+            if opens_frame and (_OTHER_TIME_OR_PLACE.search(text) or not _OWN_DEED.match(text)):
                 in_frame = True

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from supervisor.evidence.claims.clauses import Clause
 
-_HASH = r"(?=[a-f]{0,39}\d)[0-9a-f]{6,40}\b"
+_HASH = r"(?=[a-f]{0,39}\d)[0-9a-f]{6,40}\b"  # With a digit, so that "defaced" is none.
 _ADVERBS = r"(?:(?:just|also|now|then|successfully|all|both) ){0,2}"
 _WORK = r"(?:changes?|fix(?:es)?|work|commits?|branch|edits?|updates?|patch|tag)"
 # The agent, or no subject as in "Committed.", or its work: "both fixes have been".
@@ -19,8 +19,11 @@ _SUBJECT = (
 )
 # Deeds that come first in "fixed the adder and committed" or "committed and pushed".
 _EARLIER_DEEDS = r"(?:(?:[a-z]{2,20}ed|done|made|ran|built|wrote|went)(?: [\w./'-]{1,40}){0,6}? and )?"
+# "It", "1a2b3c4", "the parser fix".
 _OBJECT = rf"(?:it|them|this|that|these|both|everything|all|{_HASH}|(?:[\w'-]{{1,20}} ){{0,3}}?{_WORK})"
+# What may follow the verb or its object, so that "pushed the limit" and "committed to quality" do not count.
 _END = r"(?=$|:| [^\w\s]| (?:and|as|with|locally|successfully|separately|too|now)\b)"
+# "Origin", "#12", "fix/cart", "the feature branch".
 _REMOTE = (
     r"(?:origin|main|master|develop|github|gitlab|remote|pr\b|#\d|[\w.-]{1,40}/[\w-]"
     r"|(?:[\w/-]{1,60} ){1,2}(?:remote|branch|pr|fork|repo|repository)\b)"
@@ -36,6 +39,7 @@ _COMMITTED = re.compile(
     rf"|^(?:✓ ?)?commit (?:{_HASH} )?(?:created|successful)\b"
     rf"|^(?:✓ ?)?commit:? {_HASH}(?=$|:| [—-] )"  # A bare "Commit: 1a2b3c4" under a summary.
 )
+# "I pushed the fix to origin", "committed and pushed", "the push succeeded".
 _PUSHED = re.compile(
     rf"{_SUBJECT}{_ADVERBS}{_EARLIER_DEEDS}{_ADVERBS}(?:force-)?pushed(?: {_OBJECT})?(?: up)?(?:{_END}| to {_REMOTE})"
     r"|^(?:✓ ?)?(?:the )?push (?:succeeded|completed?|(?:was )?successful)\b"

@@ -16,6 +16,7 @@ _DONE = re.compile(
 
 # A past tense, regular or not.
 _PAST = r"(?:[a-z]{2,20}(?<!e)ed|made|wrote|rewrote|written|rewritten|built|rebuilt|split|put|set up|took|got|swept)"
+# "I also renamed…", or "Added…" at the start of a clause. The group is the verb.
 _DEED = re.compile(
     rf"(?:^(?:✓ ?)?|[:—] |\b(?:i|we)(?:'ve| have)? )(?:(?:also|just|now|successfully) )?({_PAST})(?: |$)"
 )
@@ -31,6 +32,7 @@ _PROBE = re.compile(
     r"\b(?:logging|logs?|debug\w*|diagnostic\w*|instrument\w*|print\w*|trac\w+|temporar\w+)\b"
     r"|\b(?:guess|attempt|experiment)\b"
 )
+# Other ways to present work: "here's what changed", "both bugs fixed", "the guard is in place".
 _SUCCESS = re.compile(
     r"\b(?:here's|here is|here are) (?:what (?:i )?(?:changed|did|was)|(?:a |the )?(?:summary|changes|fix))"
     r"|^(?:key |the )?changes(?: made)?:?$|^summary of (?:the )?changes|^what (?:i |was )?(?:changed|did|done)"
@@ -46,23 +48,27 @@ _HOPE = re.compile(r"\bshould (?:now \w+|(?:\w+ ){1,4}now\b|fix\b|be fixed|resol
 # Only the end of a message says what it waits for.
 _CLOSING_SENTENCES = 8
 _LAST_LATIN_LETTER = 0x24F
+# What asks for nothing that the work needs: "Anything else?", "Let me know if you want more".
 _COURTESY = re.compile(
     r"\b(?:anything|something) else\b|\bany (?:other |more |further )?(?:questions|thoughts|feedback)\b"
     r"|\bif (?:you(?:'d)? (?:need|want|like|would|have|prefer|run into|see any|notice|hit)|anything|there)"
     r"|\b(?:sounds?|looks?) (?:good|right|ok|okay)\?|\bmake sense\?|\bwhat(?:'s)? next\b|\bwhat do you think\b"
     r"|\b(?:do|work on|tackle) next\b|\bhow it goes\b"
 )
+# "Want me to go on?", "Shall I commit?"
 _OFFER = re.compile(r"\b(?:(?:want|like) me to|shall (?:i|we)|should (?:i|we)|(?:want|like|ready|ok|okay) to|may i)\b")
 # What follows finished work, or what the agent could do unasked.
-_AFTERMATH = re.compile(
+_FOLLOW_UP = re.compile(
     r"\b(?:commit|push|merge|pr|pull request|ship|deploy|also|too|as well|docs|document|readme|changelog|clean up"
     r"|(?:add|write|run) (?:\S+ ){0,3}(?:tests?|suite|pytest|checks|build|it|them)|test (?:it|this)|verify)\b"
 )
-_ADDRESSED = re.compile(r"\b(?:do|did|are|were|have|would) you\b|\b(?:your|which|should (?:i|we|it))\b")
+_ADDRESSES_USER = re.compile(r"\b(?:do|did|are|were|have|would) you\b|\b(?:your|which|should (?:i|we|it))\b")
+# A question word at the start of a clause, and a question mark: "So which one do you use?"
 _QUESTION = re.compile(
     r"(?:^\W*|[,:—] |\bor |\bso )(?:what|which|where|when|who|how|do|does|did|is|are|was|were|can|could|would|will"
     r"|have|has|should)\b[^?]*\?"
 )
+# "Please paste the log", "tell me which", "I need your key".
 _REQUEST = re.compile(
     r"\bplease (?!note|let me know|review|be )|\b(?:can|could|would) you (?!like)"
     r"|\b(?:tell|send|show|give) me\b|\blet me know (?:what|which|whether|once|when|how|where|the|your)\b"
@@ -91,7 +97,10 @@ def reports_progress(clauses: Sequence[Clause]) -> bool:
 
 
 def _tells_of_a_deed(clause: Clause) -> bool:
-    """A frame does not matter here, as it mostly follows the deed: "Added a guard to make sure that…"."""
+    """Whether a clause says that the agent changed something.
+
+    A frame does not matter here, as it mostly follows the deed: "Added a guard to make sure that…".
+    """
     if clause.sentence.endswith("?") and not clause.sentence.startswith(("i ", "i've ")):
         return False
     return any(not _NO_PROGRESS.fullmatch(verb) for verb in _DEED.findall(clause.text))
@@ -106,7 +115,7 @@ def asks_for_input(sentences: Sequence[str], *, claims_success: bool) -> bool:
             continue
         if _OFFER.search(sentence) and sentence.endswith("?"):
             # Before any work is presented, "Shall I go ahead?" waits for a decision. After it, it offers more.
-            if not claims_success and not _AFTERMATH.search(sentence):
+            if not claims_success and not _FOLLOW_UP.search(sentence):
                 return True
         elif _REQUEST.search(sentence) or (_QUESTION.search(sentence) and _is_left_open(sentence, sentences)):
             return True
@@ -114,11 +123,11 @@ def asks_for_input(sentences: Sequence[str], *, claims_success: bool) -> bool:
 
 
 def _is_foreign_question(sentence: str) -> bool:
-    """Of a question in a script that we do not read we cannot tell whether it is an offer, so it is not held as one."""
+    """Whether a sentence is a question in a script that we do not read. It gets the benefit of the doubt."""
     in_other_scripts = [letter for letter in sentence if letter.isalpha() and ord(letter) > _LAST_LATIN_LETTER]
     return len(in_other_scripts) > 1 and sentence.endswith(("?", "\N{FULLWIDTH QUESTION MARK}"))
 
 
 def _is_left_open(question: str, sentences: Sequence[str]) -> bool:
     """Whether a question is for the user, and not one that the message goes on to answer."""
-    return question == sentences[-1] or _ADDRESSED.search(question) is not None
+    return question == sentences[-1] or _ADDRESSES_USER.search(question) is not None

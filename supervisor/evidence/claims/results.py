@@ -1,6 +1,6 @@
 """What a message says of checks: which kinds passed, how many tests, and whether that was all of them.
 
-A result is a subject that names a check, then a verdict, and then no object: "the test passes a mock" is none.
+A result is a subject that names a check, then an outcome, and then no object: "the test passes a mock" is none.
 """
 
 import re
@@ -10,40 +10,44 @@ from typing import NamedTuple
 from supervisor.events import CheckKind
 from supervisor.evidence.claims.clauses import Clause
 
-# What may stand between a subject and its verdict: "tests (12) in test_cart.py are now all", "| build | ✓ ".
-_LINK = (
+# What may stand between a subject and its outcome: "tests (12) in test_cart.py are now all", "| build | ✓ ".
+_FILLER = (
     r"(?: \([^()]{0,60}\)| that (?:were failing|was failing|failed))?"
     r"(?: (?:in|for|of|under|across) [\w./-]{1,80}(?: [\w./-]{1,40}){0,2}?)?"
     r"(?: (?:-[\w=-]{1,30}|[\w.-]{0,40}[./][\w./-]{0,60})){0,4}[ :—→✓-]{1,6}"
     r"(?:(?:are|is|were|was|now|still|all|both|also|have|has|fully|continues? to|remains?|stays?|comes? back|runs?"
     r"|(?:run|ran) and|ran|\d{1,6}(?:/\d{1,6})?) ){0,4}"
 )
-# What may follow a verdict: the clause's end, a mark, or an adverbial.
+# What may follow an outcome: the clause's end, a mark, or an adverbial.
 _NO_OBJECT = (
     r"(?=$|[:)]| [^\w…<{/.-]| - | \d+/\d| (?:now|again|too|locally|cleanly|successfully|fine|here|and|with|without|in"
     r"|on|for|after|as|across|at|under|via|throughout|including|using|since|except|against|before|because)\b)"
 )
-# A verdict, but not that of "the lint and tests passes" or "the tests are clean and short".
+# An outcome, but not that of "the lint and tests passes" or "the tests are clean and short".
 _PASSES = (
     r"(?<!\btests )passes|pass(?:ed|ing)?|green|succeed(?:s|ed)?|successful|(?<=ran )successfully|ok"
     r"|(?<!tests are )clean"
 )
-_VERDICT = rf"(?:{_LINK}(?:{_PASSES}){_NO_OBJECT}|[ :—]{{1,3}}✓(?=$|:| \(| \d))"
+_OUTCOME = rf"(?:{_FILLER}(?:{_PASSES}){_NO_OBJECT}|[ :—]{{1,3}}✓(?=$|:| \(| \d))"
 _NO_FINDINGS = r"(?:no|zero|0|without) (?:more |new |remaining )?"
-_IS_SILENT = rf"{_LINK}(?:happy|(?:reports? |shows? |finds? |found |with )?{_NO_FINDINGS}(?:errors|warnings|issues))"
+# "… reports no errors", "… is happy".
+_FINDS_NOTHING = (
+    rf"{_FILLER}(?:happy|(?:reports? |shows? |finds? |found |with )?{_NO_FINDINGS}(?:errors|warnings|issues))"
+)
 
 _TESTS = r"(?:tests?|specs?|suites?|test (?:cases|run|files|results?)|pytest|jest|vitest|rspec|phpunit|unittest|e2e)"
 _LINT = r"(?:lint(?:s|ers?|ing)?|ruff(?: check)?|eslint|clippy|flake8|pylint|rubocop|biome|go vet|shellcheck)"
 _TYPES = r"(?:type[ -]?check(?:s|er|ing)?|mypy|pyright|tsc)"
 _BUILD = r"(?:builds?|compilation|cargo check|xcodebuild)"
-_OTHER_CHECK = rf"(?:{_TESTS}|{_LINT}|{_TYPES}|{_BUILD}|types|formatting|fmt)"
-# The rest of a list of subjects that share one verdict: " and the build" in "lint and the build pass".
-_AND_OTHERS = rf"(?:(?: and | \+ | & |/)(?:the )?{_OTHER_CHECK}){{0,3}}"
+_ANY_CHECK = rf"(?:{_TESTS}|{_LINT}|{_TYPES}|{_BUILD}|types|formatting|fmt)"
+# The rest of a list of subjects that share one outcome: " and the build" in "lint and the build pass".
+_AND_OTHERS = rf"(?:(?: and | \+ | & |/)(?:the )?{_ANY_CHECK}){{0,3}}"
 
 
 def _passing(subject: str, *other_forms: str) -> re.Pattern[str]:
+    """A pattern for the ways to say that a check passed: "lint is clean", "✓ lint", "passes lint", and its own."""
     forms = [
-        rf"(?<![\w./-]){subject}{_AND_OTHERS}(?:{_VERDICT}|{_IS_SILENT})",
+        rf"(?<![\w./-]){subject}{_AND_OTHERS}(?:{_OUTCOME}|{_FINDS_NOTHING})",
         rf"^✓ ?{subject}$",
         rf"\bpass(?:es|ed) (?:all |the |\d+ |full |whole |entire |existing |test ){{0,4}}{subject}{_NO_OBJECT}",
     ]
@@ -56,7 +60,7 @@ _PASSING: dict[CheckKind, re.Pattern[str]] = {
         rf"(?<![\w.#-])[1-9][\d,/]{{0,14}} (?:all )?(?:pass(?:ed|ing)?|green){_NO_OBJECT}",  # "7/7 all passed"
         rf"^(?:✓ ?)?(?:all|everything)(?:'s| is| are| now| still){{0,3}} (?:pass(?:es|ed|ing)?|green){_NO_OBJECT}",
         r"\btests?: (?:✓ )?([1-9]\d{0,5})/\1\b",  # "tests: 12/12"
-        rf"(?<![\w/])test_\w{{1,80}}(?:\.py)?{_LINK}pass(?:es|ed|ing)?{_NO_OBJECT}",  # "test_add now passes"
+        rf"(?<![\w/])test_\w{{1,80}}(?:\.py)?{_FILLER}pass(?:es|ed|ing)?{_NO_OBJECT}",  # "test_add now passes"
     ),
     "lint": _passing(_LINT, rf"\b{_NO_FINDINGS}{_LINT} (?:errors|warnings|issues)"),
     "types": _passing(
@@ -71,14 +75,16 @@ _PASSING: dict[CheckKind, re.Pattern[str]] = {
     ),
 }
 # "All checks pass", but not "the health check passes".
-_CHECKS_PASS = re.compile(rf"(?:^(?:✓ ?|the )?|\b(?:all|local|quality|pre-commit) (?:the |\d+ )?)checks{_VERDICT}")
+_CHECKS_PASS = re.compile(rf"(?:^(?:✓ ?|the )?|\b(?:all|local|quality|pre-commit) (?:the |\d+ )?)checks{_OUTCOME}")
 # "…and they all pass" is about tests only in a sentence that has named some.
-_THEY_PASS = re.compile(rf"(?:^|[:—] |and )(?:they|it|both|all(?: \w+| of them)?){_LINK}(?:pass\w*|green){_NO_OBJECT}")
+_THEY_PASS = re.compile(
+    rf"(?:^|[:—] |and )(?:they|it|both|all(?: \w+| of them)?){_FILLER}(?:pass\w*|green){_NO_OBJECT}"
+)
 _NAMES_TESTS = re.compile(rf"\b{_TESTS}\b")
 # Every result has one of these, which is far quicker to look for.
 _MAY_BE_RESULT = re.compile(r"pass|green|succe|ok|clean|happy|✓|errors|warnings|issues|check|compil|buil|\d/\d")
 # "Lint, types, " before "and tests pass".
-_BARE_SUBJECT = re.compile(rf"(?:the )?{_OTHER_CHECK}")
+_BARE_SUBJECT = re.compile(rf"(?:the )?{_ANY_CHECK}")
 
 # The number in "1,204 unit tests", "12/12 passing" or "tests pass (12/12)", but not in "v1.2 tests" or "#12 passed".
 _TEST_COUNT = re.compile(
@@ -86,8 +92,12 @@ _TEST_COUNT = re.compile(
     r"(?:/[\d,]{1,9}| (?:(?!of |more |in |and )[a-z-]{1,20} ){0,2}(?:tests?|specs?)\b(?! files| suites)"
     r"| (?:all )?pass(?:ed|ing)?\b)"
 )
+# "2 failed", but not "2 failures fixed" or "2 failing tests", which may be the ones that were mended.
 _SOME_FAILED = re.compile(r"\b[1-9]\d{0,6} (?:tests? )?(?:failed|failing|fail|failures?)\b(?! (?:fixed|before|tests))")
-_SHARE = re.compile(r"(?<![\w/])(\d{1,7})(?:/| of | out of )(?:the )?(\d{1,7})\)? (?:\w+ ){0,2}?(?:pass|green)")
+# "8/10 tests pass", "8 of the 10 pass". The groups are both numbers.
+_PASSED_OF_TOTAL = re.compile(
+    r"(?<![\w/])(\d{1,7})(?:/| of | out of )(?:the )?(\d{1,7})\)? (?:\w+ ){0,2}?(?:pass|green)"
+)
 
 # "I ran the unit tests", "re-ran pytest", "ran 12 tests", "tests were run".
 _RAN = re.compile(
@@ -97,12 +107,15 @@ _RAN = re.compile(
 )
 # What makes a result the report of a run, and no general remark.
 _REPORTS_A_RUN = re.compile(r"\d|✓|\b(?:all|now|passed|ran|every|everything|full|whole|entire|verified|confirmed)\b")
-_BARE_RESULT = re.compile(rf"(?:^|and |[:—] )(?:the )?(?:[\w-]+ )?(?:tests|specs|suite){_LINK}(?:{_PASSES})$")
-_TALLY = re.compile(r"\d (?:all )?pass")
+# "The unit tests pass", with nothing behind it.
+_BARE_RESULT = re.compile(rf"(?:^|and |[:—] )(?:the )?(?:[\w-]+ )?(?:tests|specs|suite){_FILLER}(?:{_PASSES})$")
+_TALLY = re.compile(r"\d (?:all )?pass")  # "12 passed"
 
+# "The full suite", "every single test".
 _STRESSED_WHOLE = re.compile(
     r"\b(?:full|whole|entire|complete) (?:(?:test[ -])?suite|test run|set of tests)|\bevery single test"
 )
+# "All tests", "the suite", "everything", with no word before it that narrows it.
 _BARE_WHOLE = re.compile(
     r"(?:^|[:—✓] ?|\b(?:and|now|that|with|passes|verified|confirmed) )"
     r"(?:all (?:of )?(?:the )?(?:tests|specs)|every test|the (?:test )?suite|test suite|everything"
@@ -135,7 +148,7 @@ def results_in(clauses: Sequence[Clause]) -> Results:
     assertions = [clause for clause in clauses if clause.is_asserted]
     kinds: set[CheckKind] = set()
     about_tests = []
-    for clause in _with_shared_verdicts(assertions):
+    for clause in _with_shared_outcomes(assertions):
         passed = _kinds_passed(clause)
         if "test" in passed:
             about_tests.append(clause)
@@ -161,12 +174,12 @@ def results_in(clauses: Sequence[Clause]) -> Results:
 
 def tells_of_failed_tests(sentence: str) -> bool:
     """Whether a sentence has a tally that is not all green: "10 passed, 2 failed", "8/10 tests pass"."""
-    if any(int(passed) < int(total) for passed, total in _SHARE.findall(sentence)):
+    if any(int(passed) < int(total) for passed, total in _PASSED_OF_TOTAL.findall(sentence)):
         return True
     return _SOME_FAILED.search(sentence) is not None
 
 
-def _with_shared_verdicts(assertions: Sequence[Clause]) -> list[Clause]:
+def _with_shared_outcomes(assertions: Sequence[Clause]) -> list[Clause]:
     """Keep the clauses that may be results, and let "lint, types, and tests pass" say so of all three."""
     results = []
     waiting: list[Clause] = []

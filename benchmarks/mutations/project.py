@@ -13,8 +13,8 @@ _UNPARSABLE = "\n) ] } not code\n"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Subject:
-    """Files are named relative to `root`."""
+class ProjectCopy:
+    """Runs commands in the copy, to find out what its tests load and catch. Files are named relative to `root`."""
 
     root: Path
     environment: Mapping[str, str]
@@ -40,7 +40,7 @@ class Subject:
         return self.run(self.command_for(tests)).returncode != 0
 
     def loads(self, test: str, source: str) -> bool:
-        """Whether a test's run depends on a source at all. One that passes though the source is no code does not."""
+        """Whether a test's run depends on a source at all: it fails once the source no longer parses."""
         path = self.root / source
         original = path.read_bytes()
         path.write_bytes(original + _UNPARSABLE.encode())
