@@ -44,6 +44,11 @@ def is_directive(line: str) -> bool:
     return _OPENING.match(line) is not None or _ANYWHERE.search(line) is not None
 
 
+def may_hold_example(text: str) -> bool:
+    """Whether some comments in a text may be run or compared by a test: a fenced block, or Go's `// Output:`."""
+    return "```" in text or _GO_OUTPUT.search(text) is not None
+
+
 def read_by_tools(comments: str, *, language: str = "", following: str = "") -> str:
     """What tools act on in a run of comments. `following` is the start of the code after them."""
     lines = comments.split("\n")

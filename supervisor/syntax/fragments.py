@@ -1,6 +1,6 @@
 """What the old and the new text of an edit tell by themselves, where a transcript lacks the file around them."""
 
-from supervisor.syntax.comments import is_directive
+from supervisor.syntax.comments import is_directive, may_hold_example
 from supervisor.syntax.formats import format_of
 
 _HASH_COMMENTS = ("python", "ruby", "shell")
@@ -20,9 +20,9 @@ def changes_only_comments(path: str, old_text: str, new_text: str) -> bool:
 
 
 def _code_lines(text: str, mark: str) -> list[str]:
-    may_hold_doctest = "```" in text
+    all_comments_count = may_hold_example(text)
 
     def is_plain_comment(line: str) -> bool:
-        return line.startswith(mark) and not is_directive(line) and not may_hold_doctest
+        return line.startswith(mark) and not is_directive(line) and not all_comments_count
 
     return [line.rstrip() for line in text.split("\n") if line.strip() and not is_plain_comment(line.lstrip())]

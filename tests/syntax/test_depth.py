@@ -215,6 +215,7 @@ def test_an_edit_without_both_fingerprints_may_have_changed_anything():
         ("a.go", "// Sums.\nfunc sum() {", "// Sums up.\n//\n// Twice.\nfunc sum() {", True),
         ("a.go", "func sum() {", "//go:noinline\nfunc sum() {", False),
         ("a.go", "\tsum()", "\t// sum()", False),
+        ("a_test.go", "\t// Output:\n\t// 1", "\t// Output:\n\t// 2", False),
         ("a.py", "    x = 1", "# One.\nx = 1", False),
         ("a.yaml", "a: 1", "# One.\na: 1", False),
     ],
