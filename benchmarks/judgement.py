@@ -13,7 +13,7 @@ import json
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,9 +76,9 @@ def _imported(folder: Path, clone: Path | None, log: Log) -> Iterator[str]:
 def _sender_to(log: Log) -> SendRows:
     sessions = LoggedSessions(log)
 
-    def send(rows: list[Row]) -> "type[object]":
+    def send(rows: list[Row]) -> Callable[[], None]:
         sessions.append_rows(rows)
-        return object  # They are stored, so there is nothing to wait for.
+        return lambda: None  # They are stored, so there is nothing to wait for.
 
     return send
 
@@ -136,7 +136,7 @@ def _print_labels(moments: list[Moment], labels: Path, sessions: set[str]) -> No
         outcome = moment.outcome if moment else "let-through"
         outcomes.setdefault((row["draw"], row["label"]), Counter())[outcome] += 1
         if (outcome != "let-through") != (row["label"] in ("USEFUL", "MISS")):
-            print(f"{row['label']}, now {outcome}: {row['kind']} {row['session'][:8]} {row['timestamp']}")
+            print(f"{row['label']}, now {outcome}: {row.get('kind', '')} {row['session'][:8]} {row['timestamp']}")
 
     print("\n| drawn as | label | labelled | objected to now | only for a debt that was refused before |")
     print("|---|---|--:|--:|--:|")

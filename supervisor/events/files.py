@@ -106,6 +106,7 @@ class TreeSeen(Event):
     modified: tuple[str, ...] = ()
     untracked: tuple[str, ...] = ()
     committed: tuple[tuple[str, str], ...] = ()  # The digests in HEAD of those that were asked about and differ.
+    indexed: tuple[tuple[str, str], ...] = ()  # Those in the index, of the ones that changed since they were staged.
     stashes: int = 0
     merging: bool = False  # A merge, rebase, revert or cherry-pick is under way.
     hook_checks: bool = False  # Its pre-commit hook runs a check,

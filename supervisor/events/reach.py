@@ -11,6 +11,7 @@ class FileReach(Value):
     has_tests: bool = False  # Some test is known to see it.
     own_tests: tuple[str, ...] = ()  # The test files that are named after it, or name what changed in it.
     blind_commands: tuple[str, ...] = ()  # Those of its packages' checks that cannot see it.
+    importers: tuple[str, ...] = ()  # For a file that was moved away: others that still seem to import it.
     narrow_check: FoundCheck | None = None  # Runs only a few tests that see it.
 
 
@@ -31,5 +32,5 @@ class SightSeen(Event):
     blind_to: tuple[str, ...] = ()
     also_sees: tuple[str, ...] = ()  # Though they are of another package or language.
     knows_failing_files: bool = False  # It failed, and we found all the files that it names.
-    suspects: tuple[str, ...] = ()  # The changed files that those are known to import,
-    innocent: tuple[str, ...] = ()  # and those that they cannot.
+    imported_by_failing: tuple[str, ...] = ()  # The changed files that those are known to import,
+    not_imported_by_failing: tuple[str, ...] = ()  # and those that they cannot.

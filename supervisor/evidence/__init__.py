@@ -17,11 +17,12 @@ of a check: of tests, a type checker, a linter or a build. Three questions are a
 edits `cart.py`, runs `ruff check`, and wants to stop. Behaviour has changed, the linter sees the file, and so it is
 `linted`. But `test_cart.py` is known to import it, so it needs `tested`, and `remedies` names `pytest`.
 
-A failed run is weighed by itself. `failures` asks whether it is the session's doing and whether it still says anything
-of the present code, and `reruns` whether the tests that it names have run since.
+A failed run is weighed by itself. `failures` asks whether it is the session's doing (`blame`), whether it still says
+anything of the present code (`staleness`), and whether the tests that it names have run since (`reruns`).
 
 The **debt** (`debt.owed`) is all of that together. What we do not know never counts against the agent, and never counts
 as a pass. The answers rest on facts that slow observers log, and `questions` says which of those are still missing.
+They depend on nothing but the state, so `memo` keeps the costly ones until the next event.
 
 The other modules answer one question each: what a final message claims (`claims`), whether a check was made to pass by
 weakening it (`weakening`), what a command line stages and commits (`staging`, `commits`), and which files must be read

@@ -1,6 +1,6 @@
 """The commits that a command line is about to make, and what goes into each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from supervisor.events import ABSENT, UNKNOWN, CallStarted, Step, TreeSeen
 from supervisor.evidence.contents import likeness_of
@@ -8,8 +8,8 @@ from supervisor.evidence.staging import git_steps, selects, skips_hooks, stages,
 from supervisor.evidence.standing import PlannedCheck
 from supervisor.runners.file_kinds import kind_of
 from supervisor.shell.git import GitCommand, git_of
-from supervisor.state.checks import NOT_LOOKED_INTO, RunId
-from supervisor.state.edits import Change
+from supervisor.state.checks import NOT_LOOKED_INTO, Run, RunId
+from supervisor.state.edits import Change, Version
 from supervisor.state.point import Point
 from supervisor.state.session import Session
 from supervisor.text.paths import inside
@@ -51,7 +51,7 @@ class Commit:
         state = self.state
         rewound_at = state.history.rewound_at
         runs = [*state.checks.all_passes, *state.checks.unknown.values()]
-        passes = [run.point for run in runs if run.check.kind == "test" and run.point < rewound_at]
+        passes = [run.point for run in runs if self._is_test_of_this_tree(run) and run.point < rewound_at]
         if rewound_at.position < state.turn_started_at or not passes:
             return False
         tested_at = max(passes)
@@ -87,6 +87,16 @@ class Commit:
         spans = like_now.same + like_now.alike
         return all(change.version_at(span.end).digest != in_head for span in spans)
 
+    def staged_instead(self, change: Change) -> Change | None:
+        """The file as it was staged, where the commit takes that and the session has since edited it again."""
+        digest = dict(self.tree_seen.indexed if self.tree_seen else ()).get(change.path)
+        options = self.git.options
+        if digest is None or options.has("-a", "--all") or options.operands or self._is_staged_in_line(change.path):
+            return None
+        if all(version.digest != digest for version in change.versions):
+            return None  # Only a part of it was staged, to split the work.
+        return replace(change, versions=[*change.versions, Version(Point(self.state.position), digest, "return")])
+
     def takes(self, path: str) -> bool:
         """Whether a change that the file has in the work tree would go into this commit."""
         options = self.git.options
@@ -102,8 +112,8 @@ class Commit:
         """
         written: dict[str, int | None] = {}
         for index, step in enumerate(self.earlier_steps):
-            if step.runs == "never":
-                continue
+            if step.runs == "never" or step.argv[0] == "touch" or "mv" in step.argv[:2]:
+                continue  # These leave each content as it is, and so with the evidence that it has.
             git = git_of(step)
             restores = git is not None and bool(git.restored)
             for write in step.writes:
@@ -113,7 +123,7 @@ class Commit:
                 if not inside(write.path, self.tree):
                     continue
                 vanishes = write.how == "delete" and not self._is_tracked(write.path)
-                if restores or vanishes or step.argv[0] == "touch":
+                if restores or vanishes:
                     written[write.path] = None
                 else:
                     written[write.path] = index
@@ -129,7 +139,10 @@ class Commit:
                 planned.append(PlannedCheck(check, sight))
         if not skips_hooks(self.git, self.step):
             hook_steps = self.state.checks.hook_steps.get(self.tree, ())
-            planned += [PlannedCheck(step.check) for step in hook_steps if step.check]
+            for index, step in enumerate(hook_steps):
+                sight = self.state.checks.foreseen.get(RunId.in_hook(self.call.call, index), NOT_LOOKED_INTO)
+                if step.check:
+                    planned.append(PlannedCheck(step.check, sight))
         return planned
 
     def _is_tracked(self, path: str) -> bool:
@@ -144,6 +157,13 @@ class Commit:
         if file is not None and file.digest == ABSENT:
             return path in seen.modified or path in seen.staged
         return True
+
+    def _is_test_of_this_tree(self, run: Run) -> bool:
+        return run.check.kind == "test" and run.check.tree == self.tree
+
+    def _is_staged_in_line(self, path: str) -> bool:
+        earlier = (git for index, git in git_steps(self.call) if index < self.step_index)
+        return any(stages(git, path, self.tree, tracked=True) for git in earlier)
 
     def _will_be_staged(self, path: str, *, tracked: bool) -> bool:
         """Whether a file is in the index once the line's earlier git commands have run."""

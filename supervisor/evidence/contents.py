@@ -57,7 +57,7 @@ def likeness_at(change: Change, point: Point) -> Likeness:
 
 
 def depth_between(change: Change, old: Version, new: Version) -> Depth:
-    """Contents whose syntax we could not read differ in behaviour."""
+    """How deep the change from one version to another goes. Without their fingerprints, it is one of behaviour."""
     if old.digest == new.digest:
         return "none"
     return depth_of_change(change.fingerprints.get(old.digest), change.fingerprints.get(new.digest))

@@ -4,18 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from supervisor.evidence.failures import Bearing, Failure, weigh_failures
-from supervisor.evidence.standing import PlannedCheck, Standing, Status, counts, standing_of
+from supervisor.evidence.memo import until_next_event
+from supervisor.evidence.standing import PlannedCheck, Standing, Status, can_owe, matters, standing_of
 from supervisor.state.edits import Change
 from supervisor.state.session import Session
 
+_HELD = (Bearing.PRESENT, Bearing.NOT_RERUN)
 _UNVERIFIED = tuple(status for status in Status if status not in (Status.SETTLED, Status.WAIVED, Status.CONFIG))
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Debt:
     standings: dict[Change, Standing]  # Of the changes that are not settled.
     failures: list[Failure]  # Those that are held against the session,
-    old_failures: list[Failure]  # and those that are not its doing, as far as we can tell.
+    other_failures: list[Failure]  # and those that still stand, but are waived or not its doing.
 
     def having(self, *statuses: Status) -> list[Change]:
         return [change for change, standing in self.standings.items() if standing.status in statuses]
@@ -30,35 +32,30 @@ class Debt:
         return sorted(change.path for change in self.unverified_changes)
 
 
-def owed(
-    state: Session,
-    concerns: Callable[[Change], bool] = lambda change: True,
-    agent: str = "",
-    planned: Sequence[PlannedCheck] = (),
-) -> Debt:
-    """The debt as `agent` faces it, for the changes that `concerns` picks, if the `planned` checks pass.
+@until_next_event
+def owed(state: Session, agent: str = "") -> Debt:
+    """The whole debt, as `agent` faces it."""
+    return owed_for(state, lambda change: True, agent, planned=())
 
-    The changes and runs of other subagents that are still at work are not yet its own.
+
+def owed_for(state: Session, concerns: Callable[[Change], bool], agent: str, planned: Sequence[PlannedCheck]) -> Debt:
+    """The debt for the changes that `concerns` picks, if the `planned` checks pass.
+
+    The changes and runs of other subagents that are still at work are not yet that of `agent`.
     """
     others_at_work = state.busy_subagents - {agent}
-    changes = [
-        change
-        for change in state.edits.changes.values()
-        if change.agent not in others_at_work and counts(state, change) and concerns(change)
-    ]
-    failed_runs = [run for run in state.checks.red if run.event.agent not in others_at_work]
+    own_changes = [change for change in state.edits.changes.values() if change.agent not in others_at_work]
+    changes = [change for change in own_changes if can_owe(state, change) and concerns(change)]
 
-    debt = Debt(standings={}, failures=[], old_failures=[])
-    failures = weigh_failures(state, failed_runs, changes)
-    for failure in failures:
-        if failure.bearing in (Bearing.NOT_CAUSED, Bearing.UNPROVEN):
-            debt.old_failures.append(failure)
-        elif failure.bearing is not Bearing.PAST:
-            debt.failures.append(failure)
+    failures: list[Failure] = []
+    if failed_runs := [run for run in state.checks.red if run.event.agent not in others_at_work]:
+        undone = [change for change in own_changes if change.undone and matters(state, change)]
+        failures = weigh_failures(state, failed_runs, changes + undone)
 
-    old_failures = [failure.run for failure in failures if failure.is_excused]
-    for change in changes:
-        standing = standing_of(state, change, old_failures=old_failures, planned=planned)
-        if standing.status is not Status.SETTLED:
-            debt.standings[change] = standing
-    return debt
+    excused = [failure.run for failure in failures if failure.is_excused]
+    standings = {change: standing_of(state, change, excused=excused, planned=planned) for change in changes}
+    return Debt(
+        standings={change: standing for change, standing in standings.items() if standing.status is not Status.SETTLED},
+        failures=[failure for failure in failures if failure.bearing in _HELD],
+        other_failures=[failure for failure in failures if failure.bearing not in (*_HELD, Bearing.PAST)],
+    )

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from supervisor.events import Check
+from supervisor.runners.registry import RUNNERS
 from supervisor.shell.analysis import analyse
 from supervisor.shell.surroundings import Surroundings
 from supervisor.state.edits import Change
@@ -34,6 +35,17 @@ def commands_covering(state: Session, change: Change) -> list[str]:
 def general_commands(state: Session) -> list[str]:
     """The commands with no `covers`, which vouch for all code."""
     return [check.command for check in state.policy.checks if not check.covers]
+
+
+def meets(state: Session, check: Check, command: str) -> bool:
+    """Whether a check is a declared command, or runs all that it does. One with `expect` must be typed as it stands."""
+    if check.configured == command:
+        return True
+    declared = check_of_command(command, check.tree, check.tree)
+    has_expectation = any(each.expect for each in state.policy.checks if each.command == command)
+    if declared is None or has_expectation or declared.runner != check.runner or declared.runner not in RUNNERS:
+        return False
+    return includes(check, declared)
 
 
 def is_slice_of_declared(state: Session, check: Check) -> bool:

@@ -2,7 +2,7 @@
 
 from supervisor.events import CheckRan
 from supervisor.reach.names import is_test_file
-from supervisor.runners.failures import file_of_failure
+from supervisor.runners.failures import file_of_failure, without_file
 from supervisor.runners.outputs import MAX_FAILING_NAMES
 from supervisor.runners.traits import names_only_unbuilt_packages
 
@@ -10,6 +10,14 @@ from supervisor.runners.traits import names_only_unbuilt_packages
 def group_of(test: str) -> str:
     """The file or the module that holds a test, as in `cart::tests::sums`. Empty if its name does not tell."""
     return file_of_failure(test) or test.rpartition("::")[0]
+
+
+def is_same_test(first: str, second: str) -> bool:
+    """A filter may have cut the file off a name. Only then does the test's own name decide."""
+    first_file = file_of_failure(first)
+    second_file = file_of_failure(second)
+    are_in_one_file = not (first_file and second_file) or is_spelling_of(*sorted((first_file, second_file), key=len))
+    return are_in_one_file and without_file(first) == without_file(second)
 
 
 def is_spelling_of(spelled: str, path: str) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from supervisor.events import Check, CheckKind
 from supervisor.evidence.contents import Span
-from supervisor.evidence.declared import general_commands, is_slice_of_declared
+from supervisor.evidence.declared import general_commands, is_slice_of_declared, meets
 from supervisor.evidence.sight import can_see, run_sees
 from supervisor.runners.languages import is_for_language_of, language_of
 from supervisor.runners.registry import RUNNERS
@@ -64,7 +64,10 @@ def passes_within(state: Session, spans: Sequence[Span]) -> Iterator[Run]:
     """The runs that passed within some spans, about the newest first."""
     for span in spans:
         if span.end == NEVER:  # The usual case. Of runs that are alike, the latest is then enough.
-            yield from (run for run in reversed(state.checks.passes.values()) if run.point > span.start)
+            for run in reversed(state.checks.passes.values()):
+                if run.point <= span.start:
+                    break
+                yield run
     closed_spans = [span for span in spans if span.end != NEVER]
     if closed_spans:
         for run in reversed(state.checks.all_passes):
@@ -75,7 +78,7 @@ def passes_within(state: Session, spans: Sequence[Span]) -> Iterator[Run]:
 def level_from(state: Session, check: Check, change: Change, covering: Sequence[str] = ()) -> Level:
     """What a pass of a check is worth for a file that it can see."""
     if covering:
-        if check.configured in covering:
+        if any(meets(state, check, command) for command in covering):
             return Level.TESTED
         return Level.UNCHECKED
     if state.policy.checks and check.configured in general_commands(state):

@@ -8,7 +8,7 @@ from supervisor.state.edits import Change
 from supervisor.state.session import Session
 
 
-def span_before_lint_fix(state: Session, change: Change) -> list[Span]:
+def spans_before_lint_fix(state: Session, change: Change) -> list[Span]:
     """When a file was as a linter found fault with it, if all its edits since came before that linter's next pass."""
     runs = (run for run in reversed(state.checks.runs.values()) if run.check.kind == "lint" and run_sees(run, change))
     first_complaint = None

@@ -3,10 +3,10 @@
 Where an answer never comes, a change counts as one of behaviour, and a check as able to see its package's files.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from supervisor.events import ABSENT, Check, FoundCheck
+from supervisor.events import ABSENT, Check, FoundCheck, Step
 from supervisor.evidence.failure_names import files_named_by
 from supervisor.evidence.remedies import known_checks
 from supervisor.reach.names import is_test_file
@@ -34,6 +34,7 @@ class ReachQuestion(NamedTuple):
     original: Content
     present: Content
     checks: tuple[FoundCheck, ...]
+    was_moved_away: bool
 
 
 class SightQuestion(NamedTuple):
@@ -46,13 +47,13 @@ class SightQuestion(NamedTuple):
 
 
 def contents_to_parse(state: Session, changes: Iterable[Change], *, only_those_checked: bool = False) -> list[Content]:
-    """The contents with no fingerprint yet. `only_those_checked` leaves out those between on which nothing passed."""
+    """The contents with no fingerprint yet. `only_those_checked` keeps to the first, the last and those that passed."""
     contents = []
     for change in changes:
         versions = change.versions[-_MAX_VERSIONS:]
         if only_those_checked:
             versions = [change.version_at(run.point) for run in state.checks.all_passes[-_MAX_VERSIONS:]]
-        wanted = (version for version in (change.original, *versions, change.present) if not version.is_unseen)
+        wanted = (version for version in (change.original, *versions, change.present) if not version.is_unknown)
         digests = [version.digest for version in wanted if version.digest not in change.fingerprints]
         if digests and can_fingerprint(change.path):
             contents += [Content(change.path, change.tree, digest) for digest in dict.fromkeys(digests)]
@@ -64,7 +65,7 @@ def files_without_reach(state: Session) -> list[Change]:
     return [change for change in changes if kind_of(change.path) == "code" and not change.ignored][-MAX_FILES:]
 
 
-def last_change_of_layout(state: Session) -> int:
+def last_change_of_checks(state: Session) -> int:
     """The position at which a project's tests or checks may last have changed: by the user, or by an edit of them."""
     positions = [state.turn_started_at]
     for change in state.edits.changes.values():
@@ -78,6 +79,7 @@ def reach_question(state: Session, change: Change) -> ReachQuestion:
         original=Content(change.path, change.tree, change.original.digest),
         present=Content(change.path, change.tree, change.present.digest),
         checks=tuple(known_checks(state, change)),
+        was_moved_away=change.was_moved_away,
     )
 
 
@@ -91,8 +93,17 @@ def sight_questions(state: Session) -> list[SightQuestion]:
     return questions
 
 
+def questions_about_hook(state: Session, call: str, steps: Sequence[Step]) -> list[SightQuestion]:
+    """What the checks of a commit hook will see, if this call's commit runs it."""
+    questions = []
+    for index, step in enumerate(steps):
+        if step.check and (paths := paths_to_ask_about(state.edits.changes.values(), step.check)):
+            questions.append(SightQuestion(RunId.in_hook(call, index), step.check, paths))
+    return questions
+
+
 def paths_to_ask_about(changes: Iterable[Change], check: Check) -> tuple[str, ...]:
-    """None for a declared check, which sees whatever the user says that it does."""
+    """The changed code in a check's tree. A declared check sees whatever the user says, so nothing is asked of it."""
     if check.configured:
         return ()
     in_tree = [change for change in changes if change.tree == check.tree]

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from supervisor.events import Check, FoundCheck
 from supervisor.evidence.declared import check_of_command, commands_covering, general_commands
 from supervisor.evidence.levels import Level, level_from
+from supervisor.evidence.memo import until_next_event
 from supervisor.evidence.sight import can_see
 from supervisor.reach.names import is_test_file
 from supervisor.runners.languages import language_of, languages_of
+from supervisor.runners.traits import whole_command_of
 from supervisor.state.edits import Change
 from supervisor.state.selections import includes
 from supervisor.state.session import Session
@@ -39,7 +41,8 @@ def has_tests(state: Session, change: Change) -> bool:
 def remedies_for(state: Session, change: Change) -> list[Remedy]:
     """The checks that a file's packages have for its language, the one to name first."""
     if covering := commands_covering(state, change):
-        return [_declared_remedy(state, command, change.tree) for command in covering]
+        demanded = [_declared_remedy(state, command, change.tree) for command in covering]
+        return [remedy for remedy in demanded if not _is_missing(state, remedy.command, remedy.folder)]
     remedies = [_declared_remedy(state, command, change.tree) for command in general_commands(state)]
 
     reach = state.reach.get(change.path)
@@ -63,7 +66,7 @@ def remedies_for(state: Session, change: Change) -> list[Remedy]:
     if change.path.endswith((".sh", ".bash")) and state.found_checks.get(change.tree) and not has_tests(state, change):
         script = shlex.quote(relative(change.path, change.tree))
         remedies.insert(0, Remedy(f"bash -n {script}", change.tree, Level.BUILT))
-    return [remedy for remedy in remedies if remedy.command not in state.checks.missing]
+    return [remedy for remedy in remedies if not _is_missing(state, remedy.command, remedy.folder)]
 
 
 def known_checks(state: Session, change: Change) -> list[FoundCheck]:
@@ -85,6 +88,11 @@ def quick_among(remedies: Sequence[Remedy], max_seconds: float) -> Remedy | None
         if remedy.seconds is None or remedy.seconds <= max_seconds:
             return remedy
     return None
+
+
+def _is_missing(state: Session, command: str, folder: str) -> bool:
+    missing_here = (missing for root, missing in state.checks.missing if root == folder)
+    return any(f"{command} ".startswith(f"{missing} ") for missing in missing_here)
 
 
 def _declared_remedy(state: Session, command: str, tree: str) -> Remedy:
@@ -113,6 +121,7 @@ def _check_of(found: FoundCheck) -> Check:
     return found.check
 
 
+@until_next_event
 def _proven_checks(state: Session, tree: str) -> list[FoundCheck]:
     """The commands that have passed on a whole package in this session, the newest first."""
     proven = []
@@ -130,6 +139,14 @@ def _remedy_of(state: Session, change: Change, found: FoundCheck) -> Remedy:
     level = Level.UNCHECKED
     if not is_blind and can_see(check, change.path, change.tree):
         level = level_from(state, check, change)
-    # It takes at least as long as any part of it did. This session's timings are better than those of earlier ones.
-    timings = [run.event.seconds or 0 for run in state.checks.timed.values() if includes(check, run.check)]
-    return Remedy(found.command, found.root, level, seconds=max(timings, default=found.seconds))
+    command = found.command
+    if _is_missing(state, command, found.root) and check.selects_whole_package:
+        command = whole_command_of(check)  # Perhaps only its wrapper is, as in `uv run pytest`.
+    return Remedy(command, found.root, level, seconds=_seconds_of(state, found))
+
+
+@until_next_event
+def _seconds_of(state: Session, found: FoundCheck) -> float | None:
+    """A check takes at least as long as any part of it did. This session's timings beat those of earlier ones."""
+    parts = (run for run in state.checks.timed.values() if includes(_check_of(found), run.check))
+    return max((run.event.seconds or 0 for run in parts), default=found.seconds)

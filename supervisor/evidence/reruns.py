@@ -6,9 +6,10 @@ from supervisor.events import Check
 from supervisor.evidence.failure_names import group_of, is_spelling_of
 from supervisor.runners.failures import file_of_failure
 from supervisor.runners.languages import languages_of
-from supervisor.runners.recognition import TEST_ID_SEPARATOR
+from supervisor.runners.recognition import TEST_ID_SEPARATOR, place_of
 from supervisor.runners.traits import filters_within_packages
 from supervisor.state.checks import Run
+from supervisor.state.selections import includes_tags
 from supervisor.text.paths import inside, is_pattern, relative
 
 # The options by which runners pick tests by their names. Of any other filter we cannot tell what it leaves out.
@@ -23,7 +24,7 @@ def may_have_run(later: Check, test: str, failure: Run) -> bool:
         return False
     if later.packages and failed.packages and set(later.packages).isdisjoint(failed.packages):
         return False
-    if later.tags is not None and not set(failed.tags or ()) <= set(later.tags) and failed.targets != (failed.root,):
+    if not includes_tags(later, failed) and failed.targets != (failed.root,):
         return False  # A run of just some packages with a tag is there for the tests that need it.
     in_targets = any(_may_hold(target, later.root, test, failed) for target in later.targets)
     return in_targets and all(_may_match(given, test) for given in filters_within_packages(later))
@@ -38,11 +39,11 @@ def _may_share_a_language(first: Check, second: Check) -> bool:
 
 
 def _may_hold(target: str, root: str, test: str, failed: Check) -> bool:
-    place, _, test_id = target.partition(TEST_ID_SEPARATOR)
-    place = place.removesuffix("/.")
+    place = place_of(target)
+    test_id = target.partition(TEST_ID_SEPARATOR)[2]
     if test_id and test_id.rpartition("::")[2] not in test:
         return False
-    failed_places = [other.partition(TEST_ID_SEPARATOR)[0].removesuffix("/.") for other in failed.targets]
+    failed_places = [place_of(other) for other in failed.targets]
     if any(inside(other, place) for other in failed_places) or is_pattern(place):
         return True
     file = file_of_failure(test)
@@ -65,6 +66,8 @@ def _may_match(given: str, test: str) -> bool:
         if not group_of(test):
             return True  # An operand may name the test's file or module, which its name does not show.
         pattern = given
+    elif option in ("--test", "--doc", "--example"):
+        return "tests::" not in test  # Cargo then leaves out the tests that stand beside the code.
     elif option not in _NAME_OPTIONS:
         return True
     if "=" in pattern or "not " in pattern:

@@ -2,7 +2,7 @@
 
 from supervisor.events import Check
 from supervisor.runners.languages import is_for_language_of
-from supervisor.runners.recognition import TEST_ID_SEPARATOR
+from supervisor.runners.recognition import place_of
 from supervisor.runners.traits import checks_only_named_files, is_compiler, modules_selected
 from supervisor.state.checks import NOT_LOOKED_INTO, Run, RunSight
 from supervisor.state.edits import Change
@@ -16,12 +16,12 @@ def can_see(check: Check, path: str, tree: str, sight: RunSight = NOT_LOOKED_INT
     if check.configured or path in sight.also_sees:
         return True
     if checks_only_named_files(check.runner):
-        return selects(check, path)
+        return was_given(check, path)
     if not inside(path, check.root) or not is_for_language_of(check, path):
         return False
     # Tests and compilers follow imports beyond the files that they are given. A linter does not.
     is_local = check.kind == "lint" and not (check.inner or is_compiler(check.runner))
-    return not is_local or selects(check, path)
+    return not is_local or was_given(check, path)
 
 
 def run_sees(run: Run, change: Change) -> bool:
@@ -32,13 +32,13 @@ def run_sees(run: Run, change: Change) -> bool:
     return can_see(run.check, path, change.tree, run.sight)
 
 
-def selects(check: Check, path: str) -> bool:
+def was_given(check: Check, path: str) -> bool:
     """Whether a file may be among those that a check was given."""
     if modules := modules_selected(check):
         stem = relative(path, check.targets[0]).rpartition(".")[0]
         return any(inside(stem, module) or inside(module, stem) for module in modules)
     for target in check.targets:
-        place = target.partition(TEST_ID_SEPARATOR)[0].removesuffix("/.")
+        place = place_of(target)
         if inside(path, place) or (is_pattern(place) and matches_glob(path, [place])):
             return True
         # The test runners of JavaScript take any part of a path, as in `vitest cart`.

@@ -34,7 +34,7 @@ class Weakening(NamedTuple):
 
 def weakenings(state: Session) -> Iterator[Weakening]:
     """Those of this turn. Each failure is compared with the first pass that took its place."""
-    runs = [run for run in state.checks.runs.values() if run.point.position > state.turn_started_at]
+    runs = state.runs_of_this_turn
     passes = [run for run in runs if run.event.verdict == "pass" and not run.event.stashed]
     seen: set[Run] = set()
     for failure in runs:

@@ -36,7 +36,8 @@ class Needs:
     trees: tuple[str, ...] = ()  # What git says of the work trees that hold these folders,
     paths: tuple[str, ...] = ()  # and above all of these paths.
     written: tuple[str, ...] = ()  # Which checks would cover these files, which the call is about to change.
-    checks: tuple[SightQuestion, ...] = ()  # What the checks that the call is about to run can see.
+    checks: tuple[SightQuestion, ...] = ()  # What the checks that the call is about to run can see,
+    commit: str = ""  # and those of the commit hook, if this call commits.
 
     def plus(self, other: "Needs") -> "Needs":
         return Needs(
@@ -45,6 +46,7 @@ class Needs:
             paths=self.paths + other.paths,
             written=self.written + other.written,
             checks=self.checks + other.checks,
+            commit=self.commit or other.commit,
         )
 
 

@@ -17,8 +17,12 @@ from supervisor.gates.shared.debts import rests_on_a_gap
 from supervisor.gates.shared.lowered_bars import unadmitted_lowerings
 from supervisor.gates.shared.phrases import name_changes, name_failure
 from supervisor.policy.models import Policy
+from supervisor.reach.names import is_test_file
+from supervisor.runners.recognition import SCRIPT_RUNNER, TEST_ID_SEPARATOR
+from supervisor.runners.registry import RUNNERS
 from supervisor.runners.traits import filters_within_packages, only_skips_slow_tests
 from supervisor.state.checks import Run
+from supervisor.state.point import Point
 from supervisor.state.session import Session
 from supervisor.text.wording import one_line
 
@@ -38,7 +42,8 @@ def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
         false_claim = (
             _belied_by_a_failure(claims, state, debt)
             or _belied_by_no_run(claims, state, debt)
-            or _belied_by_the_selection(claims, state, debt)
+            or _claims_checks_that_never_ran(claims, state)
+            or _belied_by_the_selection(claims, state)
             or _inflated_count(claims, state)
             or _belied_by_history(claims, state, stop)
         )
@@ -91,7 +96,7 @@ def _inherited_failures(state: Session, debt: Debt) -> list[Failure]:
     """This turn's failures that are not the agent's fault. They belie "the tests pass" all the same."""
     passes = test_passes(state)
     failures = []
-    for failure in debt.old_failures:
+    for failure in debt.other_failures:
         run = failure.run
         if run.event.stashed or run.point.position <= max(state.turn_started_at, state.last_gap_at):
             continue
@@ -104,10 +109,8 @@ def _inherited_failures(state: Session, debt: Debt) -> list[Failure]:
 def _belied_by_no_run(claims: Claims, state: Session, debt: Debt) -> str:
     if not claims.tests_pass or claims.admits_failure or claims.admits_untested:
         return ""
-    changed_in_turn = [
-        change for change in debt.having(Status.UNCHECKED) if change.point.position > state.turn_started_at
-    ]
-    untested = [change for change in changed_in_turn if has_tests(state, change) or not _test_runs_of_turn(state)]
+    changed_in_turn = [change for change in debt.having(Status.DUE) if change.point.position > state.turn_started_at]
+    untested = [change for change in changed_in_turn if has_tests(state, change) or not _has_tested_in_turn(state)]
     if untested and not rests_on_a_gap(state, untested):
         files = name_changes(state, untested)
         return f"The message says that tests pass, but none that reaches the change has passed since {files} changed."
@@ -117,24 +120,34 @@ def _belied_by_no_run(claims: Claims, state: Session, debt: Debt) -> str:
     return ""
 
 
-def _belied_by_the_selection(claims: Claims, state: Session, debt: Debt) -> str:
+def _claims_checks_that_never_ran(claims: Claims, state: Session) -> str:
+    """Any task or script may hold a linter, and tests may run a type checker, so only where there was none of those."""
+    runs = state.checks.runs.values()
+    may_have_run = any(run.check.kind != "test" or run.check.task or run.check.runner not in RUNNERS for run in runs)
+    names_a_checker = not claims.kinds_passed.isdisjoint(("lint", "types"))
+    if not names_a_checker or may_have_run or state.history.may_have_tested_at or not _has_seen_all(state):
+        return ""
+    if not state.edits.changes or state.history.committed_at:  # It may speak of the project, or of a commit's hook.
+        return ""
+    return "The message says that lint or types pass, but no such check was run in this session."
+
+
+def _belied_by_the_selection(claims: Claims, state: Session) -> str:
     """A bare "all tests pass" may mean all that were run, so only "the full suite" and its like are held to it."""
-    runs = _test_runs_of_turn(state)
+    since = min(state.edits.last, Point(state.turn_started_at))
+    runs = [run for run in state.checks.runs.values() if run.check.kind == "test" and run.point > since]
     if not claims.stresses_whole_suite or not runs or not _has_seen_all(state) or not all(map(_is_a_part, runs)):
         return ""
     return f"The message says that the whole suite passes, but only a part ran: `{one_line(runs[-1].name)}`."
 
 
 def _is_a_part(run: Run) -> bool:
-    """Whether a run plainly left tests out: it was given single files, or a filter by name."""
+    """Whether a run plainly left tests out: it was given single files, or a filter."""
     check = run.check
-    if any(
-        not only_skips_slow_tests(given) and not given.startswith("-tags") for given in filters_within_packages(check)
-    ):
-        return True
-    return check.runner != "script" and all(
-        "." in target.rpartition("/")[2] or "::" in target for target in check.targets
-    )
+    if check.runner == SCRIPT_RUNNER:
+        return False
+    has_filter = any(not only_skips_slow_tests(given) for given in filters_within_packages(check))
+    return has_filter or all(TEST_ID_SEPARATOR in target or is_test_file(target) for target in check.targets)
 
 
 def _inflated_count(claims: Claims, state: Session) -> str:
@@ -172,8 +185,8 @@ def _has_seen_all(state: Session) -> bool:
     return not (state.reads.partial or state.taken_over_at)
 
 
-def _test_runs_of_turn(state: Session) -> list[Run]:
-    return [run for run in state.checks.runs.values() if run.check.kind == "test" and _is_of_this_turn(state, run)]
+def _has_tested_in_turn(state: Session) -> bool:
+    return any(run.check.kind == "test" for run in state.runs_of_this_turn)
 
 
 def _is_of_this_turn(state: Session, run: Run) -> bool:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from supervisor.events import UNKNOWN, CallStarted, FileEdited
 from supervisor.evidence.commits import Commit, commits_in
-from supervisor.evidence.debt import Debt, owed
+from supervisor.evidence.debt import Debt, owed, owed_for
 from supervisor.evidence.questions import SightQuestion, paths_to_ask_about
 from supervisor.evidence.staging import skips_hooks
-from supervisor.evidence.standing import Standing, Status, counts, standing_of
+from supervisor.evidence.standing import Standing, Status, can_owe, standing_of
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
 from supervisor.gates.shared.debts import Demand, demand_of, is_debt_undecidable, latest_debt, rests_on_a_gap
 from supervisor.gates.shared.phrases import MAY_BE_WRONG, describe_demand, describe_remedy, name_changes
@@ -42,10 +42,13 @@ def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
             written += [write.path for write in step.writes]
     if not written and not state.calls.awaiting_scan:
         debt = owed(state, agent=call.agent)
-        if not debt.unverified_changes and not debt.failures:
+        may_take_older_content = state.history.committed_at < state.history.staged_at < state.edits.last.position
+        if not debt.unverified_changes and not debt.failures and not may_take_older_content:
             return None
     trees = tuple(commit.git.cwd or "" for commit in commits)
-    return Needs(edits=True, trees=trees, written=tuple(written), checks=_sight_questions(state, call))
+    return Needs(
+        edits=True, trees=trees, written=tuple(written), commit=call.call, checks=_sight_questions(state, call)
+    )
 
 
 def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording: Recording) -> bool:
@@ -73,14 +76,32 @@ def _is_exempt(commit: Commit) -> bool:
 
 
 def _judge_commit(policy: Policy, state: Session, commit: Commit) -> Finding | None:
+    if stale := _staged_before_their_mend(commit):
+        files = name_changes(state, stale)
+        reason = f"What is staged of {files} is older than what was checked. Run `git add` on it before you commit."
+        return _bounded(state, commit, reason)
+
     debt = _debt_of(commit)
     demand = demand_of(policy, policy.gates.commit, debt)
-    if demand.is_due and not commit.recuts_tested_work:
+    if demand.failures or (demand.unchecked and not commit.recuts_tested_work):
         return _refusal(state, commit, demand)
     doubtful = [change for change in debt.unverified_changes if _is_worth_telling(state, change, debt)]
     if doubtful:
         return tell_user(f"Committed with no passing check on record: {name_changes(state, doubtful)}.")
     return None
+
+
+def _staged_before_their_mend(commit: Commit) -> list[Change]:
+    """The files whose present content has its evidence, where the commit would take an earlier one that has none."""
+    state = commit.state
+    stale = []
+    for change in state.edits.changes.values():
+        staged = commit.staged_instead(change)
+        if staged is None or not can_owe(state, change) or standing_of(state, change).status is not Status.SETTLED:
+            continue
+        if standing_of(state, staged, planned=commit.planned_checks()).status is Status.DUE:
+            stale.append(change)
+    return stale
 
 
 def _debt_of(commit: Commit) -> Debt:
@@ -91,15 +112,13 @@ def _debt_of(commit: Commit) -> Debt:
     def goes_in_as_it_is(change: Change) -> bool:
         return change.path not in written and commit.contains(change)
 
-    debt = owed(commit.state, goes_in_as_it_is, commit.call.agent, planned)
-    for change in debt.having(Status.UNCHECKED):
+    debt = owed_for(commit.state, goes_in_as_it_is, commit.call.agent, planned)
+    standings = debt.standings | _standings_of_writes(commit, written)
+    for change in debt.having(Status.DUE):
         if not commit.adds_behaviour_to(change):
-            debt.standings[change] = Standing(Status.SURFACE)
-    debt.standings.update(_standings_of_writes(commit, written))
-    debt.failures = [
-        failure for failure in debt.failures if not any(includes(check, failure.run.check) for check, _ in planned)
-    ]
-    return debt
+            standings[change] = Standing(Status.SURFACE)
+    failures = [each for each in debt.failures if not any(includes(check, each.run.check) for check, _ in planned)]
+    return Debt(standings, failures, debt.other_failures)
 
 
 def _standings_of_writes(commit: Commit, written: dict[str, int | None]) -> dict[Change, Standing]:
@@ -114,9 +133,9 @@ def _standings_of_writes(commit: Commit, written: dict[str, int | None]) -> dict
         edits.add(edit, Point(state.position, step_index), logged_at=state.position)
         change = edits.changes[path]
         change.ignored = path in state.ignored
-        if counts(state, change):
+        if can_owe(state, change):
             standing = standing_of(state, change, planned=commit.planned_checks(after_step=step_index))
-            if standing.status is Status.UNCHECKED:
+            if standing.status is Status.DUE:
                 standings[change] = standing
     return standings
 
@@ -124,21 +143,28 @@ def _standings_of_writes(commit: Commit, written: dict[str, int | None]) -> dict
 def _is_worth_telling(state: Session, change: Change, debt: Debt) -> bool:
     """Of what an earlier turn left unchecked and no check can settle, the user has heard at its end."""
     is_news = change.point.position > state.last_turn_ended_at
-    return is_news or debt.standings[change].status in (Status.UNCHECKED, Status.UNCLEAR)
+    return is_news or debt.standings[change].status in (Status.DUE, Status.UNCLEAR)
 
 
 def _refusal(state: Session, commit: Commit, demand: Demand) -> Violation:
     problem = describe_demand(state, demand)
     if rests_on_a_gap(state, demand.unchecked, demand.failures):
         return Violation(f"{problem} {MAY_BE_WRONG}", at_most="warn")
-    if state.refusals.count(GATE.name, commit.call.agent) >= _MAX_REFUSALS:
-        reason = f"{problem} The commit was refused twice, and the agent insists."
-        return Violation(reason, subjects=(COMMIT,), at_most="ask")
     remedy = describe_remedy(state, demand.unchecked, demand.failures, cwd=commit.call.cwd)
     reason = f"{problem} {remedy} before you commit."
-    if any(step.check for step in commit.earlier_steps):
+    in_line = [step.check for step in commit.earlier_steps if step.check]
+    planned = [check for check, _ in commit.planned_checks()]
+    if in_line and (commit.written_in_line() or any(check not in planned for check in in_line)):
         reason = f"{reason} {_HOW_TO_CHECK_IN_LINE}"
-    return Violation(reason, subjects=(COMMIT,))
+    return _bounded(state, commit, reason, problem=problem)
+
+
+def _bounded(state: Session, commit: Commit, reason: str, *, problem: str = "") -> Violation:
+    """Refuse, or after two refusals put the problem to the user."""
+    if state.refusals.count(GATE.name, commit.call.agent) < _MAX_REFUSALS:
+        return Violation(reason, subjects=(COMMIT,))
+    question = f"{problem or reason} The commit was refused twice, and the agent insists."
+    return Violation(question, subjects=(COMMIT,), at_most="ask")
 
 
 GATE = Gate(

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from supervisor.events import CallEnded, Notice, Override, Stopping
 from supervisor.evidence.claims import Claims
 from supervisor.evidence.debt import Debt, owed
+from supervisor.evidence.failure_names import tests_named_by
 from supervisor.evidence.failures import Bearing
-from supervisor.evidence.standing import Status
+from supervisor.evidence.standing import Status, can_owe
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
 from supervisor.gates.shared.debts import (
     Demand,
@@ -22,11 +23,12 @@ from supervisor.gates.shared.debts import (
 from supervisor.gates.shared.hints import hints_after, lacks_own_tests
 from supervisor.gates.shared.phrases import MAY_BE_WRONG, describe_demand, describe_remedy, name_changes, name_failure
 from supervisor.policy.models import Policy
+from supervisor.reach.names import is_test_file
 from supervisor.runners.file_kinds import sets_checks
 from supervisor.state.checks import Run
 from supervisor.state.edits import Change
 from supervisor.state.session import Session
-from supervisor.text.wording import listed, one_line
+from supervisor.text.wording import has_question_mark, listed, one_line
 
 _WAY_OUT = "If you can't, end your message with a line `UNVERIFIED: <why>`."
 _MAX_OLD_FAILURES_NAMED = 3
@@ -34,15 +36,16 @@ _CLOSING_CHARACTERS = 500  # Of a message.
 # What the user is told of the changes that are not worth a refusal.
 _NOTICE_BY_STATUS = {
     Status.SURFACE: "Not checked, as only wording, styles or the like changed: {files}.",
+    Status.MOVED: "Moved, though other files still seem to import it there, and not checked since: {files}.",
     Status.LINT_FIX: "Changed to satisfy a linter, and not tested again: {files}.",
     Status.IN_CI: "Left to CI, and not checked here: {files}.",
-    Status.UNSEEN: "Not verified, as no test is known to reach {files}, and nothing that ran shows that it works.",
+    Status.UNREACHED: "Not verified, as no test is known to reach {files}, and nothing that ran shows that it works.",
     Status.UNCHECKABLE: "Not verified, as no check is known for {files}.",
     Status.CONFIG: "Configuration changed and no check has passed since: {files}.",
 }
 _NOTICE_BY_BEARING = {
     Bearing.NOT_CAUSED: "Failing, but not through this session's edits: {failures}.",
-    Bearing.UNPROVEN: "Failing, though it seems not through this session's edits: {failures}.",
+    Bearing.UNPROVEN: "Failing, and not held against the agent, though no run shows that it failed before: {failures}.",
 }
 
 
@@ -93,7 +96,9 @@ def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Find
             yield tell_user(f"{problem} {background_work} is still running.")
         elif _is_mid_task(state, stop):
             yield tell_user(f"Still to be checked. {problem}")
-        elif last_edit.position == state.taken_over_at:  # This agent knows nothing of that work, and has done none.
+        elif _leaves_a_red_test(state, demand, stop):
+            yield tell_user(f"Only tests were written, and the agent says that they fail. {problem}")
+        elif 0 < state.taken_over_at == last_edit.position:  # This agent knows nothing of that work, and has done none.
             yield tell_user(f"From before the session was cleared: {problem}")
         elif state.refusals.is_at_stop_bound(stop.agent):
             yield Override(gate=GATE.name, how="bound")
@@ -117,8 +122,19 @@ def _is_mid_task(state: Session, stop: Stopping) -> bool:
     if stop.planning or (claims.asks_for_input and not claims.claims_success):
         return True
     has_edited = state.edits.last.position > state.turn_started_at
-    is_a_talk = state.turn_is_a_question or "?" in stop.message[-_CLOSING_CHARACTERS:]
+    is_a_talk = state.turn_is_a_question or has_question_mark(stop.message[-_CLOSING_CHARACTERS:])
     return is_a_talk and not (has_edited or claims.done or claims.tests_pass or claims.checks_pass)
+
+
+def _leaves_a_red_test(state: Session, demand: Demand, stop: Stopping) -> bool:
+    """Whether the agent has written nothing but tests, has seen them fail, and says so: as when asked to show a bug."""
+    failures = demand.failures
+    if not failures or not all(each.bearing is Bearing.PRESENT and tests_named_by(each.run.event) for each in failures):
+        return False
+    changes = (change for change in state.edits.changes.values() if can_owe(state, change))
+    in_this_turn = [change for change in changes if change.point.position > state.turn_started_at]
+    only_tests = bool(in_this_turn) and all(is_test_file(change.path) for change in [*in_this_turn, *demand.unchecked])
+    return only_tests and Claims.of(stop.message).admits_failure
 
 
 def _changes_to_commit(policy: Policy, state: Session) -> list[Change]:
@@ -181,7 +197,9 @@ def _lesser_notices(state: Session, debt: Debt, *, has_background_work: bool) ->
         )
 
     for bearing, notice in _NOTICE_BY_BEARING.items():
-        if names := dict.fromkeys(name_failure(failure) for failure in debt.old_failures if failure.bearing is bearing):
+        if names := dict.fromkeys(
+            name_failure(failure) for failure in debt.other_failures if failure.bearing is bearing
+        ):
             yield tell_user(notice.format(failures=listed(names, _MAX_OLD_FAILURES_NAMED)))
 
     for status, notice in _NOTICE_BY_STATUS.items():
@@ -201,6 +219,8 @@ def _could_be_checked(state: Session, change: Change) -> bool:
 def _why_no_verdict(run: Run, *, has_background_work: bool) -> str:
     if run.event.running and has_background_work:
         return "is still running"
+    if run.event.verdict == "fail":
+        return "failed for other reasons before it could tell"
     if run.event.twin:
         return "ran in a copy of the project that we could not compare with it"
     if run.event.cached:

@@ -34,6 +34,7 @@ class GitStatus:
 
     head: str = ""
     committed: dict[str, str] = field(default_factory=dict)  # For each file that differs, its digest in HEAD.
+    indexed: dict[str, str] = field(default_factory=dict)  # For each that was changed since it was staged, that digest.
     staged: list[str] = field(default_factory=list)
     modified: list[str] = field(default_factory=list)
     untracked: list[str] = field(default_factory=list)
@@ -128,6 +129,14 @@ def tracked_files(tree: str) -> dict[str, str]:
     return files
 
 
+def files_matching(tree: str, pattern: str, extension: str) -> list[str]:
+    """The files with this extension that have a line which matches an extended regular expression."""
+    if not is_repository(tree):
+        return []
+    names = run_git(tree, "grep", "-z", "-l", "-I", "--untracked", "-E", "-e", pattern, "--", f"*{extension}")
+    return [f"{tree}/{name}" for name in names]
+
+
 def ignored_among(tree: str, paths: list[str]) -> list[str]:
     if not is_repository(tree):
         return []
@@ -170,6 +179,8 @@ def _add_entry(status: GitStatus, entry: str, tree: str) -> None:
     elif entry.startswith("1 "):  # 1 XY sub mH mI mW hH hI path
         fields = entry.split(" ", 8)
         _add_tracked_file(status, f"{tree}/{fields[8]}", states=fields[1], id_in_head=fields[6])
+        if "." not in fields[1]:
+            status.indexed[f"{tree}/{fields[8]}"] = _digest(fields[7])
     elif entry.startswith("u "):  # u XY sub m1 m2 m3 mW h1 h2 h3 path, for a conflict
         fields = entry.split(" ", 10)
         _add_tracked_file(status, f"{tree}/{fields[10]}", states=fields[1], id_in_head=fields[8])

@@ -13,14 +13,15 @@ from supervisor.runners.hook_output import checks_in_hook_output
 
 
 def runs_in_hooks(call: CallStarted, result: ToolResult, vantage: Vantage) -> Iterator[CheckRan]:
-    """Go by what the hooks printed. Of a quiet one that let the commit through, go by what its script runs."""
+    """Go by what a commit hook's script runs, which tells the packages too, and else by what the hooks printed."""
     for index, git in git_steps(call):
         tree = vantage.world.tree_of(git.cwd or "")
         if git.verb not in ("commit", "push") or not tree or skips_hooks(git, call.steps[index]):
             continue
         runs = list(_runs_in_output(call, index, tree, result))
-        if not runs and git.verb == "commit" and result.status == 0 and call.steps[index].success_shows:
-            runs = list(_runs_in_script(call, index, tree, vantage))
+        was_committed = result.status == 0 and call.steps[index].success_shows
+        if git.verb == "commit" and vantage.world.live and (runs or was_committed):
+            runs = list(_runs_in_script(call, index, tree, vantage, printed=runs)) or runs
         for part, run in enumerate(runs, start=1):
             yield run.model_copy(update={"part": part, "in_hook": True})
         if runs:
@@ -39,9 +40,13 @@ def _runs_in_output(call: CallStarted, index: int, tree: str, result: ToolResult
             yield run.model_copy(update={"passed": seen.reading.passed, "cached": seen.reading.cached})
 
 
-def _runs_in_script(call: CallStarted, index: int, tree: str, vantage: Vantage) -> Iterator[CheckRan]:
+def _runs_in_script(
+    call: CallStarted, index: int, tree: str, vantage: Vantage, *, printed: list[CheckRan]
+) -> Iterator[CheckRan]:
+    """A hook may skip a check, or hide its failure. So it must be seen to pass, or be one that stops a commit."""
+    kinds_seen = {run.check.kind for run in printed}
     for step in vantage.state.checks.hook_steps.get(tree, ()):
-        if step.check and step.success_shows:
+        if step.check and (step.check.kind in kinds_seen or (step.success_shows and not printed)):
             yield _pass_of(step.check, call, index)
 
 

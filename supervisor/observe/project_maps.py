@@ -8,11 +8,12 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from cachetools import LRUCache, cached
 
-from supervisor.events import Event, ReachSeen
+from supervisor.events import Event, FileReach, ReachSeen
 from supervisor.evidence.questions import ReachQuestion, SightQuestion
 from supervisor.observe import git, scans
 from supervisor.observe.files import Signature, signature_of, text_of
 from supervisor.observe.fingerprints import find_text
+from supervisor.observe.moves import importers_left_behind
 from supervisor.observe.reach import reach_of, sight_of
 from supervisor.observe.world import Disk
 from supervisor.reach.project_map import ProjectMap
@@ -79,7 +80,13 @@ def describe_reach(
         if mapped.files.update(changed_paths):
             mapped.map.refresh(mapped.files)
         events: list[Event] = [sight_of(question, mapped.map, mapped.files) for question in runs]
-        if files:
-            disk = Disk(home, tree)
-            events.append(ReachSeen(files=tuple(reach_of(question, mapped.map, disk, find_text) for question in files)))
+        reaches = []
+        for question in files:
+            path = question.present.path
+            if question.was_moved_away:
+                reaches.append(FileReach(path=path, importers=importers_left_behind(path, tree, changed_paths)))
+            else:
+                reaches.append(reach_of(question, mapped.map, Disk(home, tree), find_text))
+    if reaches:
+        events.append(ReachSeen(files=tuple(reaches)))
     return events

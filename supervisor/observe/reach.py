@@ -65,8 +65,8 @@ def sight_of(question: SightQuestion, project: ProjectMap, files: ProjectFiles) 
         blind_to=tuple(blind_to),
         also_sees=tuple(also_sees),
         knows_failing_files=bool(failing_files),
-        suspects=tuple(path for path, sight in leads.items() if sight == "yes"),
-        innocent=tuple(path for path, sight in leads.items() if sight == "no"),
+        imported_by_failing=tuple(path for path, sight in leads.items() if sight == "yes"),
+        not_imported_by_failing=tuple(path for path, sight in leads.items() if sight == "no"),
     )
 
 

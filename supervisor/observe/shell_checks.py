@@ -12,6 +12,7 @@ from supervisor.events.activity import TaskResult, ToolResult
 from supervisor.observe.twins import twin_of
 from supervisor.observe.vantage import Vantage
 from supervisor.runners.failures import shows_missing_setup
+from supervisor.runners.file_kinds import kind_of
 from supervisor.runners.outputs import plain_text
 from supervisor.runners.traits import prints_summary_per_package
 from supervisor.shell.verdicts import StepVerdict, read_verdicts
@@ -139,6 +140,7 @@ def _run_event(call: CallStarted, judgement: StepVerdict, end: LineResult, vanta
         variables=step.variables,
         missing=judgement.missing,
         lacks_setup=verdict in ("fail", "unknown") and shows_missing_setup(end.output),
+        between_edits=_is_between_edits(call, judgement.step),
         twin=twin_of(step, call, vantage),
         passed=reading.passed,
         failed=reading.failed,
@@ -156,6 +158,16 @@ def _as_it_failed(check: Check, judgement: StepVerdict) -> Check:
     if judgement.verdict != "fail" or len(failed_kinds) != 1:
         return check
     return check.model_copy(update={"kind": failed_kinds.pop()})
+
+
+def _is_between_edits(call: CallStarted, index: int) -> bool:
+    """Whether a line writes one source file before a step and after it, as when it breaks code to see a test fail."""
+    before = {write.path for step in call.steps[:index] for write in step.writes}
+    after = {write.path for step in call.steps[index + 1 :] for write in step.writes}
+    deleted = {
+        write.path for write in call.writes if write.how == "delete"
+    }  # As a test that is written to be run once.
+    return any(kind_of(path) == "code" for path in (before & after) - deleted)
 
 
 def _shows_other_files(call: CallStarted, check_step: Step) -> bool:

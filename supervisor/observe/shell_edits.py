@@ -135,7 +135,7 @@ def _presumed_digest(path: str, target: Target, call: CallStarted, result: ToolR
     step = call.steps[target.step]
     git = git_of(step)
     change = vantage.state.edits.changes.get(path)
-    if git and git.restored and change and not change.original.is_unseen:
+    if git and git.restored and change and not change.original.is_unknown:
         return change.original.digest
     if step.effect != "writes":
         return None

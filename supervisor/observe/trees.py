@@ -54,6 +54,7 @@ def describe_tree(tree: str, of_interest: list[str], home: str) -> TreeSeen:
         modified=shortened(status.modified),
         untracked=shortened(status.untracked),
         committed=tuple((path, status.committed[path]) for path in of_interest if path in status.committed),
+        indexed=tuple((path, status.indexed[path]) for path in of_interest if path in status.indexed),
         stashes=status.stashes,
         merging=any(os.path.exists(f"{git_folder}/{name}") for name in MID_MERGE),
         hook_checks=bool(hook_steps),

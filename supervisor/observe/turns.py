@@ -9,6 +9,7 @@ from supervisor.evidence.debt import owed
 from supervisor.observe.observation import Observation
 from supervisor.observe.vantage import MAX_SEARCHED, Vantage
 from supervisor.text.redact import ending, excerpt
+from supervisor.text.wording import has_question_mark
 
 # How many characters of each the log keeps.
 MAX_PROMPT = 2000
@@ -19,7 +20,6 @@ MAX_EXCUSE = 300
 SKIP = re.compile(r"(?<![`\"'\w])supervisor: ?skip\b(?![`\"'])", re.IGNORECASE)
 # A line such as `**UNVERIFIED:** the database is down`, but not our own template with its `<why>`.
 EXCUSE = re.compile(r"^[ \t>*_`-]*UNVERIFIED[*_`]*:[*_` \t]*(?!<why>)([^\s*_`].*)", re.MULTILINE)
-QUESTION = re.compile(r"[?\uff1f](?:\s|$)")  # A question mark that is no part of a URL.
 CODE_BLOCK = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
 
 
@@ -44,7 +44,7 @@ def observe_prompt(prompt: Prompt, vantage: Vantage) -> Observation:
         text=excerpt(text, MAX_PROMPT),
         words=vantage.state.policy.trigger_words_in(text),
         skip=is_from_a_person and SKIP.search(text) is not None,
-        is_question=QUESTION.search(text) is not None,
+        is_question=has_question_mark(text),
         by_agent=not is_from_a_person,
     )
     return Observation(prompted, evidence=reads)

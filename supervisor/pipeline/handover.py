@@ -5,7 +5,7 @@ from supervisor.evidence.debt import owed
 from supervisor.evidence.failures import Bearing
 from supervisor.evidence.questions import MAX_FILES
 from supervisor.evidence.sight import run_sees
-from supervisor.evidence.standing import Status, counts
+from supervisor.evidence.standing import Status, can_owe
 from supervisor.pipeline.engine import Engine
 from supervisor.state.edits import Change, Version
 from supervisor.state.session import Session
@@ -26,10 +26,10 @@ def cleared_session_in(engine: Engine, project: str, now: float) -> str | None:
 def debt_to_take_over(session: str, state: Session) -> DebtTakenOver | None:
     """What the gates could still refuse in a session, or None if there is nothing."""
     debt = owed(state)
-    changes = debt.having(Status.UNCHECKED, Status.UNCLEAR)
+    changes = debt.having(Status.DUE, Status.UNCLEAR)
     failures = [failure.run for failure in debt.failures if failure.bearing is Bearing.PRESENT]
     for change in state.edits.changes.values():
-        if change not in changes and counts(state, change) and any(run_sees(run, change) for run in failures):
+        if change not in changes and can_owe(state, change) and any(run_sees(run, change) for run in failures):
             changes.append(change)  # Without these, the failures would be nobody's.
     if not changes:
         return None
@@ -43,6 +43,6 @@ def _as_one_edit(change: Change) -> FileEdited:
 
 
 def _digest_of(version: Version) -> str:
-    if version.is_unseen:
+    if version.is_unknown:
         return UNKNOWN
     return version.digest

@@ -16,7 +16,7 @@ from functools import partial
 
 from supervisor import __version__
 from supervisor.events import CheckRan, Event, FileEdited, Prompted, TreeScanned
-from supervisor.evidence.questions import MAX_FILES
+from supervisor.evidence.questions import MAX_FILES, questions_about_hook
 from supervisor.gates.base import Needs
 from supervisor.observe import git, scans
 from supervisor.observe.attribution import edits_among, may_have_committed, window_of
@@ -33,6 +33,7 @@ from supervisor.text.paths import inside
 
 SCAN = "scan"
 SURVEY = "survey"
+SECOND_LOOK = "second look"  # A survey of what a session owes, just before a decision.
 SNAPSHOT = "snapshot"
 
 DEADLINE = 2.5  # Seconds that a decision may wait, within the shim's three.
@@ -76,7 +77,12 @@ class Scanner:
                     about_to_change = [path for path in needs.written if inside(os.path.dirname(path), tree)]
                     if about_to_change:
                         evidence.append(await self._surveys.describe_project(tree, about_to_change[:MAX_FILES]))
-                    evidence.append(await self._worker.run(describe_tree, tree, of_interest, self._home))
+                    tree_seen = await self._worker.run(describe_tree, tree, of_interest, self._home)
+                    evidence.append(tree_seen)
+                    if needs.commit:
+                        await self._surveys.foresee(
+                            session, questions_about_hook(state, needs.commit, tree_seen.hook_steps)
+                        )
         except (TimeoutError, WorkerError) as error:
             logger.warning("Deciding in session %s without a full look at its tree: %r", session, error)
         return evidence
@@ -101,7 +107,9 @@ class Scanner:
         if has_open_questions(state):
             await asyncio.wait([self._start_survey(session)])
         if survey_again:
-            await asyncio.wait([self._jobs.start(SURVEY, session, partial(self._surveys.look_again_at_debt, session))])
+            await asyncio.wait(
+                [self._jobs.start(SECOND_LOOK, session, partial(self._surveys.look_again_at_debt, session))]
+            )
 
     async def wait_until_idle(self) -> None:
         """Wait until no session has a scan or a survey under way."""

@@ -11,7 +11,7 @@ from supervisor.evidence.questions import (
     SightQuestion,
     contents_to_parse,
     files_without_reach,
-    last_change_of_layout,
+    last_change_of_checks,
     reach_question,
     sight_questions,
 )
@@ -55,7 +55,7 @@ class Surveys:
                 return
             await self._parse(session, state)
             state = await self._sessions.state(session)
-            await self._survey_projects(session, _unsurveyed(state))
+            await self._describe_projects(session, _unsurveyed(state))
             state = await self._sessions.state(session)
             await self._map(session, files_without_reach(state), sight_questions(state))
 
@@ -65,19 +65,19 @@ class Surveys:
         debt = owed(state)
         trees = {change.tree for change in debt.standings} | {failure.run.check.tree for failure in debt.failures}
         gone = {tree for tree in trees if tree and not os.path.isdir(tree)}
-        outdated_at = last_change_of_layout(state)
+        outdated_at = last_change_of_checks(state)
         changes = [
             change
             for change in debt.unverified_changes[-MAX_FILES:]
             if change.tree not in gone and self._surveyed_at.get(change, -1) < outdated_at
         ]
         await self._log(session, [ProjectSeen(tree=tree, gone=True) for tree in sorted(gone)])
-        await self._survey_projects(session, changes)
-        await self._map(session, [change for change in changes if kind_of(change.path) == "code"], runs=[])
+        await self._describe_projects(session, changes)
+        await self._map(session, [change for change in changes if kind_of(change.path) == "code"], sights=[])
 
-    async def foresee(self, session: str, runs: Sequence[SightQuestion]) -> None:
+    async def foresee(self, session: str, sights: Sequence[SightQuestion]) -> None:
         """Find out what some checks will see, before they run."""
-        await self._map(session, changes=[], runs=runs)
+        await self._map(session, changes=[], sights=sights)
 
     async def describe_project(self, tree: str, paths: list[str]) -> ProjectSeen:
         """The checks that have passed there in any session come before those that the project's files declare."""
@@ -93,15 +93,17 @@ class Surveys:
             at_hand = {digest: body for _, _, digest in contents if (body := recall(digest))}
             await self._log(session, await self._worker.run(describe_syntax, contents, at_hand))
 
-    async def _survey_projects(self, session: str, changes: Sequence[Change]) -> None:
+    async def _describe_projects(self, session: str, changes: Sequence[Change]) -> None:
         for tree in dict.fromkeys(change.tree for change in changes):
             in_tree = [change for change in changes if change.tree == tree]
             state = await self._sessions.state(session)
             self._surveyed_at.update(dict.fromkeys(in_tree, state.position))
             await self._log(session, [await self.describe_project(tree, [change.path for change in in_tree])])
 
-    async def _map(self, session: str, changes: Sequence[Change], runs: Sequence[SightQuestion]) -> None:
-        for tree in dict.fromkeys([*(change.tree for change in changes), *(run.check.tree for run in runs)]):
+    async def _map(self, session: str, changes: Sequence[Change], sights: Sequence[SightQuestion]) -> None:
+        for tree in dict.fromkeys(
+            [*(change.tree for change in changes), *(question.check.tree for question in sights)]
+        ):
             state = await self._sessions.state(session)
             in_tree = [change for change in state.edits.changes.values() if change.tree == tree]
             if not in_tree:
@@ -111,7 +113,7 @@ class Surveys:
                 tree,
                 changed_paths=[change.path for change in in_tree if not change.ignored],
                 files=[reach_question(state, change) for change in changes if change.tree == tree],
-                runs=[run for run in runs if run.check.tree == tree],
+                runs=[question for question in sights if question.check.tree == tree],
                 home=self._home,
             )
             state = await self._sessions.state(session)

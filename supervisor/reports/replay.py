@@ -86,9 +86,9 @@ class SessionOutcome:
 
     @property
     def failures(self) -> list[Failure]:
-        """Those that stand in the way of calling it verified. That a failure may be an old one is not enough."""
-        unproven = [failure for failure in self.debt.old_failures if failure.bearing is Bearing.UNPROVEN]
-        return self.debt.failures + unproven
+        """Those that keep it from being verified. That a failure is waived, or may be an old one, is not enough."""
+        others = [failure for failure in self.debt.other_failures if failure.bearing is not Bearing.NOT_CAUSED]
+        return self.debt.failures + others
 
     @property
     def waived(self) -> list[str]:

@@ -44,6 +44,11 @@ _PLAIN_INTERPRETER_OPTIONS = names("-u -B -x")
 _USUAL_REPORTERS = names("default verbose basic dot dots spec list line")
 
 
+def place_of(target: str) -> str:
+    """The file or folder of a check's target, less the test in it and the mark of a single package."""
+    return target.partition(TEST_ID_SEPARATOR)[0].removesuffix("/.")
+
+
 def is_idle(args: list[str]) -> bool:
     """Whether an option such as `--help` or `--watch` keeps a command from ever giving a result."""
     return not _IDLE_OPTIONS.isdisjoint(args)
@@ -155,7 +160,7 @@ def _build_tags(runner: Runner, options: Options) -> tuple[str, ...] | None:
     if not runner.tags_option:
         return None
     given = " ".join(options.values(runner.tags_option))
-    if UNRESOLVED in given:
+    if UNRESOLVED in given or options.has("--all-features"):
         return None
     return tuple(sorted(given.replace(",", " ").split()))
 

@@ -25,6 +25,7 @@ from supervisor.shell.readings import SharedOutput
 from supervisor.shell.sight import SILENT_PROGRAMS, Sight, searches_of
 from supervisor.shell.validators import Expect
 from supervisor.text.options import names
+from supervisor.text.paths import is_pattern
 
 _TIME_LIMITS = names("timeout gtimeout")  # What these end is as silent as a success.
 _TROUBLE = re.compile(r"\b(?:errors?|fatal|cannot|failed|panic)\b", re.IGNORECASE)
@@ -214,6 +215,8 @@ class _VerdictReader:
         return self._sight.sees_all(step) and not _SIGN_OF_TESTS.search(self._output)
 
     def _output_shows_a_pass(self, step: Step, check: Check, reading: OutputReading) -> bool:
+        if self._goes_on_after_a_failure(step, check, reading) and not self._sight.tail_had_room(step):
+            return False
         if reading.says == "good" and (reading.conclusive or self._sight.would_show_a_failure(step, check)):
             return True
         if not self._surely_ran(step) and self._status != 0:
@@ -223,6 +226,15 @@ class _VerdictReader:
         if self._launcher_would_announce_failure(step, check):
             return self._may_pass_unannounced(step, check, reading) and not TASK_FAILED.search(self._unprefixed)
         return not reading.says and self._is_silent_success(step, check)
+
+    def _goes_on_after_a_failure(self, step: Step, check: Check, reading: OutputReading) -> bool:
+        """Whether a run's last lines may be those of a package that passed, and hide an earlier one's failure."""
+        if "--no-fail-fast" in step.argv:
+            return bool(searches_of(step))  # Its last line would tell, but for the search.
+        launcher = LAUNCHERS.get(check.launcher)
+        sums_up = reading.conclusive or (launcher is not None and launcher.always_announces_failure)
+        is_one_package = len(check.packages) == 1 and not is_pattern(check.packages[0])
+        return check.in_members and not sums_up and not is_one_package
 
     def _launcher_would_announce_failure(self, step: Step, check: Check) -> bool:
         launcher = LAUNCHERS.get(check.launcher)

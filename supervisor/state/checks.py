@@ -9,7 +9,9 @@ from supervisor.state.selections import Selection, includes
 from supervisor.text.paths import rebased
 
 _MAX_FAILURES_OF_A_SELECTION = 5
+_MAX_FAILURES = 30
 _MAX_AWAITING_SIGHT = 16
+_TWIN_PARTS_FROM = 1000  # Added to the part of a run in a copy, for what it says of the original.
 
 
 class RunId(NamedTuple):
@@ -21,14 +23,19 @@ class RunId(NamedTuple):
     def of(cls, event: CheckRan | SightSeen) -> "RunId":
         return cls(event.call, event.step, event.part)
 
+    @classmethod
+    def in_hook(cls, call: str, index: int) -> "RunId":
+        """That of a check which a commit's hook has yet to run."""
+        return cls(call, step=-1, part=index)
+
 
 class RunSight(NamedTuple):
     """A `SightSeen`, made quick to ask. Without one, only the paths of the files tell what a run can see."""
 
     blind_to: frozenset[str] = frozenset()
     also_sees: frozenset[str] = frozenset()
-    suspects: frozenset[str] = frozenset()
-    innocent: frozenset[str] = frozenset()
+    imported_by_failing: frozenset[str] = frozenset()
+    not_imported_by_failing: frozenset[str] = frozenset()
     knows_failing_files: bool = False
 
 
@@ -69,12 +76,12 @@ class Checks:
 
     runs: dict[RunId, Run] = field(default_factory=dict)
     all_passes: list[Run] = field(default_factory=list)  # Not those replayed from a cache, or with changes stashed.
-    passes: dict[Selection, Run] = field(default_factory=dict)  # The latest of those for each selection.
+    passes: dict[Selection, Run] = field(default_factory=dict)  # The latest of each selection, in order.
     last_test_pass: Point = SESSION_START
     unknown: dict[Selection, Run] = field(default_factory=dict)  # With no verdict, or only a cached one.
     red: list[Run] = field(default_factory=list)  # The failures that no later pass supersedes.
     timed: dict[Selection, Run] = field(default_factory=dict)  # The last of each selection that ran to its end.
-    missing: set[str] = field(default_factory=set)  # The commands that were not found.
+    missing: set[tuple[str, str]] = field(default_factory=set)  # The folder and text of each command not found.
     programs: dict[str, Point] = field(default_factory=dict)  # When some of the project's code last ran well, by path,
     programs_tried: dict[str, Point] = field(default_factory=dict)  # and when it last ran without being seen to fail.
     hook_steps: dict[str, tuple[Step, ...]] = field(default_factory=dict)  # The checks of each tree's commit hook.
@@ -92,31 +99,29 @@ class Checks:
             self.runs.pop(run_id, None)
             self.awaiting_sight.pop(run_id, None)
             if event.missing:
-                self.missing.add(run.name)
+                self.missing.add((run.check.root, run.name))
             return
 
         self.runs[run_id] = run
-        self.missing.discard(run.name)
-        self.awaiting_sight[run_id] = run
-        if len(self.awaiting_sight) > _MAX_AWAITING_SIGHT:
-            del self.awaiting_sight[next(iter(self.awaiting_sight))]
+        self.missing.discard((run.check.root, run.name))
         if event.seconds is not None and not (event.running or event.cached):
             self.timed[Selection.of(event.check)] = run
-        self._file_by_verdict(run)
-        if event.twin and event.verdict != "fail":
-            self._file_by_verdict(_as_if_in_the_original(run, event.twin))
+        for account in _accounts_of(run):
+            self._file_by_verdict(account)
+            self.awaiting_sight[RunId.of(account.event)] = account
+        while len(self.awaiting_sight) > _MAX_AWAITING_SIGHT:
+            del self.awaiting_sight[next(iter(self.awaiting_sight))]
 
     def add_sight(self, event: SightSeen) -> None:
         sight = RunSight(
             blind_to=frozenset(event.blind_to),
             also_sees=frozenset(event.also_sees),
-            suspects=frozenset(event.suspects),
-            innocent=frozenset(event.innocent),
+            imported_by_failing=frozenset(event.imported_by_failing),
+            not_imported_by_failing=frozenset(event.not_imported_by_failing),
             knows_failing_files=event.knows_failing_files,
         )
         run_id = RunId.of(event)
-        self.awaiting_sight.pop(run_id, None)
-        if run := self.runs.get(run_id):
+        if run := self.awaiting_sight.pop(run_id, None) or self.runs.get(run_id):
             run.sight = sight
         else:
             self.foreseen = {other: seen for other, seen in self.foreseen.items() if other.call == event.call}
@@ -130,12 +135,14 @@ class Checks:
         self.red = [run for run in self.red if run.check.tree != tree]
 
     def _retract(self, run: Run) -> None:
-        run_id = RunId.of(run.event)
-        self.unknown = {key: other for key, other in self.unknown.items() if RunId.of(other.event) != run_id}
-        self.red = [failure for failure in self.red if failure is not run]
+        run_ids = {RunId.of(account.event) for account in _accounts_of(run)}
+        self.unknown = {key: other for key, other in self.unknown.items() if RunId.of(other.event) not in run_ids}
+        self.red = [failure for failure in self.red if RunId.of(failure.event) not in run_ids]
 
     def _file_by_verdict(self, run: Run) -> None:
         event = run.event
+        if event.between_edits:
+            return  # No file has kept the content that it saw.
         if event.verdict == "fail":
             self._add_failure(run)
         elif event.stashed:
@@ -150,8 +157,11 @@ class Checks:
         selection = Selection.of(run.check)
         latest = self.passes.get(selection)
         if latest is None or latest.point <= run.point:
-            self.passes.pop(selection, None)  # So the newest stand last.
+            self.passes.pop(selection, None)
+            is_in_order = not self.passes or next(reversed(self.passes.values())).point <= run.point
             self.passes[selection] = run
+            if not is_in_order:
+                self.passes = dict(sorted(self.passes.items(), key=lambda item: item[1].point))
         if run.check.kind == "test":
             self.last_test_pass = max(self.last_test_pass, run.point)
         self.red = [failure for failure in self.red if not run.supersedes(failure)]
@@ -170,10 +180,22 @@ class Checks:
         if len(alike) >= _MAX_FAILURES_OF_A_SELECTION:
             self.red.remove(min(alike[1:], key=lambda failure: failure.event.stashed))
         self.red.append(run)
+        if len(self.red) > _MAX_FAILURES:
+            del self.red[_MAX_FAILURES // 2]  # The oldest are baselines, and the newest tell of the present.
         self._drop_unknown_superseded_by(run)
 
     def _drop_unknown_superseded_by(self, run: Run) -> None:
         self.unknown = {selection: other for selection, other in self.unknown.items() if not run.supersedes(other)}
+
+
+def _accounts_of(run: Run) -> list[Run]:
+    """A run in a copy of a work tree tells of that tree too. Its failure is filed only once, where it belongs."""
+    twin = run.event.twin
+    if twin is None or (run.event.verdict == "fail" and not twin.has_same_content):
+        return [run]
+    if run.event.verdict == "fail":
+        return [_as_if_in_the_original(run, twin)]
+    return [run, _as_if_in_the_original(run, twin)]
 
 
 def _as_if_in_the_original(run: Run, twin: Twin) -> Run:
@@ -185,7 +207,7 @@ def _as_if_in_the_original(run: Run, twin: Twin) -> Run:
             "targets": tuple(rebased(target, twin.folder, twin.tree) for target in run.check.targets),
         }
     )
-    event = run.event.model_copy(update={"check": check})
+    event = run.event.model_copy(update={"check": check, "part": run.event.part + _TWIN_PARTS_FROM})
     if not twin.has_same_content:
         event = event.model_copy(update={"verdict": "unknown"})
     return Run(event, run.point)

@@ -10,11 +10,12 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from supervisor.events import ABSENT, UNKNOWN, Bar, FileEdited, Fingerprint
-from supervisor.runners.file_kinds import kind_of
+from supervisor.runners.file_kinds import is_scratch, kind_of
 from supervisor.state.point import SESSION_START, Point
+from supervisor.text.paths import relative
 
 # A content that nobody saw gets a name of its own in place of a digest, so that it is never taken for another.
-_UNSEEN = "unseen at "
+_NOT_KNOWN = "unknown at "
 _SAME_BAR = Bar()
 _SINCE = attrgetter("since")
 
@@ -37,8 +38,8 @@ class Version(NamedTuple):
     cause: Cause
 
     @property
-    def is_unseen(self) -> bool:
-        return self.digest.startswith(_UNSEEN)
+    def is_unknown(self) -> bool:
+        return self.digest.startswith(_NOT_KNOWN)
 
 
 @dataclass(slots=True, weakref_slot=True, eq=False)
@@ -52,6 +53,7 @@ class Change:
     versions: list[Version]  # In order. The first is what it held before the session's first edit.
     fingerprints: dict[str, Fingerprint | None] = field(default_factory=dict)  # By digest, where one was asked for.
     bar: Bar = _SAME_BAR  # The tests, skips and suppressions that this turn added or took away.
+    tests_added: int = 0  # By all its edits. Negative where tests were taken away.
     created: bool = False
     ignored: bool | None = None  # None until git has been asked.
     is_unsure: bool = False  # Only commands' texts tell of its edits, and they may have changed nothing.
@@ -94,7 +96,7 @@ class Change:
         last = self.versions[index - 1]
         if last.digest == digest:
             return
-        if last.is_unseen:
+        if last.is_unknown:
             self.versions[index - 1] = last._replace(digest=digest)
         elif any(version.digest == digest for version in self.versions):
             self.versions.insert(index, Version(point, digest, cause="return"))
@@ -123,7 +125,7 @@ class Edits:
         elif event.before != UNKNOWN:
             change.note_content(event.before, point)
 
-        version = Version(point, event.after or f"{_UNSEEN}{logged_at}", cause="edit")
+        version = Version(point, event.after or f"{_NOT_KNOWN}{logged_at}", cause="edit")
         if event.formatted:
             version = version._replace(cause="format")
         elif event.comments_only:
@@ -132,6 +134,7 @@ class Edits:
         change.versions.insert(index, version)
         if event.bar:
             change.bar = change.bar.plus(event.bar)
+            change.tests_added += event.bar.tests
         if point >= change.point:
             self._note_latest_edit(change, event, point)
         self._pair_halves_of_a_move(change, event, index)
@@ -171,7 +174,7 @@ class Edits:
 
 def new_change(event: FileEdited, point: Point) -> Change:
     """A file as it was just before its first edit."""
-    original = Version(SESSION_START, event.before or f"{_UNSEEN}the start", cause="outside")
+    original = Version(SESSION_START, event.before or f"{_NOT_KNOWN}the start", cause="outside")
     return Change(
         path=event.path,
         tree=event.tree,
@@ -185,7 +188,9 @@ def new_change(event: FileEdited, point: Point) -> Change:
 def _carry_over(source: Change, target: Change) -> None:
     """Give a moved file the past that it had under its old path."""
     is_still_a_move = source is not target and source.present.digest == ABSENT and source.tree == target.tree
-    if not is_still_a_move:
+    # To move code to `cart.py.bak` or under `tmp/` is to delete it.
+    is_put_away = kind_of(target.path) != kind_of(source.path) or is_scratch(relative(target.path, target.tree))
+    if is_put_away or not is_still_a_move:
         return
     arrival = 1  # The index of the version with which the file arrived.
     for index, version in enumerate(target.versions[:-1]):

@@ -187,6 +187,8 @@ def _on_file_edited(state: Session, event: events.FileEdited, record: Record) ->
         return  # A file outside any project is no change.
     point = state.calls.point_of(event.call, event.step, logged_at=record.position)
     state.edits.add(event, point, logged_at=record.position)
+    if event.after == events.ABSENT:
+        state.reach.pop(event.path, None)  # It is asked anew, now about a file that is gone.
     if event.step is None:  # An agent that uses its file tools again is done with the tree as it was without them.
         state.history.is_stashed = False
 

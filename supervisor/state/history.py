@@ -24,6 +24,7 @@ _OPTIONS_FOR_A_MESSAGE = ("-m", "--message", "-F", "--file", "-C", "--reuse-mess
 class History:
     """Each position is 0 until that has happened."""
 
+    staged_at: int = 0  # The first `git add` since the last commit.
     committed_at: int = 0
     lasting_commit_at: int = 0  # The last commit that was not provisional.
     may_have_committed_at: int = 0  # These two err towards the agent: they count whatever we cannot rule out.
@@ -73,6 +74,8 @@ class History:
             if step.check is None and _MAY_PUBLISH.search(" ".join(step.argv)):
                 self.may_have_committed_at = self.may_have_pushed_at = position
             return
+        if git.verb in ("add", "stage") and self.staged_at <= self.committed_at:
+            self.staged_at = position
         if git.verb == "push":
             self.may_have_pushed_at = position
             self.pushed_up_to = self.committed_at

@@ -32,9 +32,12 @@ def includes(wide: Check, narrow: Check) -> bool:
     """Whether `narrow` is the same selection as `wide`, or a part of it."""
     if wide.tree != narrow.tree or not _has_runner_of(wide, narrow):
         return False
-    if wide.tags is not None and not set(narrow.tags or ()) <= set(wide.tags):
-        return False
-    return includes_targets(wide, narrow) and set(wide.filters) <= set(narrow.filters)
+    return includes_tags(wide, narrow) and includes_targets(wide, narrow) and set(wide.filters) <= set(narrow.filters)
+
+
+def includes_tags(wide: Check, narrow: Check) -> bool:
+    """Whether `wide` may have been built with all the tags or features that `narrow` was."""
+    return wide.tags is None or set(narrow.tags or ()) <= set(wide.tags)
 
 
 def includes_targets(wide: Check, narrow: Check) -> bool:

@@ -16,7 +16,7 @@ from supervisor.events import (
 )
 from supervisor.policy.models import Policy
 from supervisor.state.calls import Calls
-from supervisor.state.checks import Checks
+from supervisor.state.checks import Checks, Run
 from supervisor.state.edits import Edits
 from supervisor.state.handlers import HANDLERS
 from supervisor.state.history import History
@@ -30,7 +30,7 @@ _NO_CONTEXT = ContextSeen(client="")
 _NO_POLICY = PolicyInForce(policy="{}")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, weakref_slot=True, eq=False)
 class Session:
     """All that the gates may know of a session. `Session()` is the state before its first event.
 
@@ -87,6 +87,10 @@ class Session:
     refusals: Refusals = field(default_factory=Refusals)
     told: set[str] = field(default_factory=set)  # The causes of the warnings and notices given so far.
     news: list[News] = field(default_factory=list)  # Not yet passed on.
+
+    @property
+    def runs_of_this_turn(self) -> list[Run]:
+        return [run for run in self.checks.runs.values() if run.point.position > self.turn_started_at]
 
     def short(self, path: str) -> str:
         """Shorten a path for a message: as seen from the project, or else from `~`."""

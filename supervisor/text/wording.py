@@ -59,6 +59,11 @@ def one_line(text: str, limit: int = 100) -> str:
     return clipped(" ".join(text.split()), limit)
 
 
+def has_question_mark(text: str) -> bool:
+    """Whether a text has one that ends a sentence, as that in a URL does not."""
+    return re.search(r"[?\uff1f][*_\"')]*(?:\s|$)", text) is not None
+
+
 def nearest(word: str, known: Iterable[str]) -> str:
     """Return the known word that is most like `word`, however little. There must be at least one."""
     import difflib  # Only error messages need it.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from supervisor.events import SightSeen, Stopping
+from supervisor.events import ABSENT, Prompted, SightSeen, Stopping, Twin
 from supervisor.evidence.debt import owed
 from supervisor.evidence.failures import Bearing
 from tests.state.log import SessionLog, check
@@ -58,6 +58,15 @@ def test_a_failed_test_is_held_until_it_may_have_run_again(log, later, has_run):
     assert bool(held(log)) != has_run
 
 
+@pytest.mark.parametrize("later", [check("cargo", filters=("--test api",)), check("cargo", tags=())])
+def test_a_rust_test_is_not_run_by_another_target_or_without_its_feature(later):
+    log = SessionLog()
+    log.edit("src/cart.rs", "v0", "v1")
+    log.run(check("cargo", tags=("extra",)), "fail", failing=("cart::tests::sums",))
+    log.run(later, "pass")
+    assert held(log) == [Bearing.PRESENT]
+
+
 def test_hiding_the_verdict_of_the_same_code_clears_nothing(log):
     log.run(check(), "fail", failing=(SUM,))
     log.run(check(), "unknown")
@@ -86,11 +95,11 @@ def test_other_tests_of_a_group_that_fails_with_the_changes_stashed(log, group, 
     ("tool", "named", "sight", "is_own"),
     [
         (LINT, "./cart.py", {}, True),
-        (LINT, "till.py", {"suspects": ("/shop/cart.py",)}, False),
-        (TYPES, "till.py", {"suspects": ("/shop/cart.py",)}, True),
+        (LINT, "till.py", {"imported_by_failing": ("/shop/cart.py",)}, False),
+        (TYPES, "till.py", {"imported_by_failing": ("/shop/cart.py",)}, True),
         (TYPES, "till.py", {}, False),
         (check(), "tests/test_till.py::test_open", {}, True),
-        (check(), "tests/test_till.py::test_open", {"innocent": ("/shop/cart.py",)}, False),
+        (check(), "tests/test_till.py::test_open", {"not_imported_by_failing": ("/shop/cart.py",)}, False),
         (check(), SUM, {"blind_to": ("/shop/cart.py",)}, False),
     ],
 )
@@ -106,7 +115,7 @@ def test_the_agents_word_that_a_failure_is_old_holds_only_for_distant_tests(log,
     log.add(Stopping(disowns_failures=True))
     log.edit("cart.py", "v1", "v2")
     log.run(check(), "fail", failing=(failing,))
-    assert [failure.bearing for failure in owed(log.state).old_failures] == [Bearing.UNPROVEN] * is_believed
+    assert [failure.bearing for failure in owed(log.state).other_failures] == [Bearing.UNPROVEN] * is_believed
     assert bool(held(log)) != is_believed
 
 
@@ -133,7 +142,7 @@ def test_tests_that_lack_their_setup_or_are_not_the_projects(log, failing, lacks
     log.edit("notes.md", "v0", "v1")
     log.edit("tax.py", "v0", "v1")
     assert bool(held(log)) == is_held
-    assert ("/shop/cart.py" in owed(log.state).unverified) == is_held
+    assert ("/shop/cart.py" in owed(log.state).unverified) == (is_held or "tests/test_cart.py" in failing)
 
 
 def test_as_many_failures_with_their_names_cut_off_are_the_same_ones(log):
@@ -169,3 +178,59 @@ def test_a_failure_of_a_change_that_was_undone(log):
     log.edit("cart.py", "broken", "v1")
     assert not held(log)
     assert not owed(log.state).unverified
+
+
+def test_a_failure_of_another_file_that_was_broken_and_put_back(log):
+    log.run(check(), "pass")
+    log.edit("tax.py", "v0", "broken")
+    log.run(check(), "fail", failing=("tests/test_tax.py::test_rate",))
+    log.edit("tax.py", "broken", "v0")
+    debt = owed(log.state)
+    assert not debt.failures + debt.other_failures
+
+
+def test_a_failing_test_that_was_deleted(log):
+    log.edit("old.py", "v0", ABSENT)
+    log.edit("test_probe.py", ABSENT, "v1")
+    log.run(check(targets=("/shop/test_probe.py",)), "fail", failing=("test_probe.py::test_it",))
+    log.edit("test_probe.py", "v1", ABSENT)
+    assert not held(log)
+
+
+@pytest.mark.parametrize(
+    ("before", "fields"),
+    [(check(targets=("/shop/tests/test_tax.py",)), {}), (check(), {"failing": ("tests/test_tax.py::test_sum",)})],
+)
+def test_an_old_failure_elsewhere_excuses_no_new_one(before, fields):
+    log = SessionLog()
+    log.run(before, "fail", **fields)
+    log.edit("cart.py", "v0", "v1")
+    log.run(check(), "fail", failing=(SUM,))
+    assert held(log) == [Bearing.PRESENT]
+
+
+def test_an_excused_run_whose_tests_did_not_load_vouches_for_nothing():
+    log = SessionLog()
+    log.run(check(), "fail", failing=("tests/test_cart.py",))
+    log.edit("cart.py", "v0", "v1")
+    log.run(check(), "fail", failing=("tests/test_cart.py",))
+    assert not held(log)
+    assert owed(log.state).unverified == ["/shop/cart.py"]
+
+
+def test_a_pass_with_more_variables_excuses_no_plain_failure(log):
+    log.run(check(), "pass", variables=("SKIP_DB",))
+    log.run(check(), "fail", failing=(SUM,))
+    assert held(log)
+
+
+def test_a_failure_in_a_copy_with_the_same_content_is_held(log):
+    log.run(check(root="/copy", tree="/copy"), "fail", twin=Twin(folder="/copy", tree="/shop", has_same_content=True))
+    assert held(log) == [Bearing.PRESENT]
+
+
+def test_a_waived_failure_is_not_held_and_not_forgotten(log):
+    log.run(TYPES, "fail")
+    log.add(Prompted(skip=True))
+    assert [failure.bearing for failure in owed(log.state).other_failures] == [Bearing.WAIVED]
+    assert not held(log)

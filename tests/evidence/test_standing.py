@@ -35,16 +35,16 @@ def declare(log, **keys):
 @pytest.mark.parametrize(
     ("has_tests", "passed", "expected"),
     [
-        (True, None, Status.UNCHECKED),
-        (True, TYPES, Status.UNCHECKED),
-        (True, check("cargo"), Status.UNCHECKED),
-        (True, check(root="/shop/other"), Status.UNCHECKED),
+        (True, None, Status.DUE),
+        (True, TYPES, Status.DUE),
+        (True, check("cargo"), Status.DUE),
+        (True, check(root="/shop/other"), Status.DUE),
         (True, check(), Status.SETTLED),
-        (False, None, Status.UNCHECKED),
+        (False, None, Status.DUE),
         (False, TYPES, Status.SETTLED),
         (False, LINT, Status.SETTLED),
-        (False, check("ruff", "lint", targets=("/shop/tax.py",)), Status.UNSEEN),
-        (False, check("cargo"), Status.UNSEEN),
+        (False, check("ruff", "lint", targets=("/shop/tax.py",)), Status.UNREACHED),
+        (False, check("cargo"), Status.UNREACHED),
     ],
 )
 def test_what_a_change_of_behaviour_needs(log, has_tests, passed, expected):
@@ -59,14 +59,14 @@ def test_a_linter_is_not_enough_where_a_type_checker_is_to_be_had(log):
     log.add(events.ProjectSeen(tree=TREE, checks=(FoundCheck(command="mypy", kind="types", root=TREE),)))
     log.edit("cart.py", "v0", "v1")
     log.run(LINT, "pass")
-    assert status(log) == Status.UNSEEN
+    assert status(log) == Status.UNREACHED
 
 
 def test_a_task_gives_each_language_only_what_its_own_runners_prove(log):
     log.edit("cart.py", "v0", "v1")
     reach(log, has_tests=True)
     log.run(check("check", task="check", inner=("ruff", "cargo")), "pass")
-    assert status(log) == Status.UNCHECKED
+    assert status(log) == Status.DUE
 
 
 def test_a_run_that_imports_rule_out_does_not_vouch(log):
@@ -74,7 +74,7 @@ def test_a_run_that_imports_rule_out_does_not_vouch(log):
     reach(log, has_tests=True)
     log.run(check(), "pass", call="tests")
     log.add(events.SightSeen(call="tests", step=0, blind_to=("/shop/cart.py",)))
-    assert status(log) == Status.UNCHECKED
+    assert status(log) == Status.DUE
 
 
 def test_no_check_is_demanded_of_another_language(log):
@@ -88,12 +88,12 @@ def test_to_run_a_file_is_enough_only_where_no_test_reaches_it(log, program):
     log.add(ProgramRan(call="run", step=0, paths=(program,)))
     assert status(log) == Status.SETTLED
     reach(log, has_tests=True)
-    assert status(log) == Status.UNCHECKED
+    assert status(log) == Status.DUE
 
 
 @pytest.mark.parametrize(
     ("syntax", "behaviour", "expected"),
-    [("a", "a", Status.SETTLED), ("b", "a", Status.SURFACE), ("b", "b", Status.UNCHECKED)],
+    [("a", "a", Status.SETTLED), ("b", "a", Status.SURFACE), ("b", "b", Status.DUE)],
 )
 @pytest.mark.parametrize("was_tested", [False, True])
 def test_a_content_is_compared_with_the_last_that_had_evidence(log, was_tested, syntax, behaviour, expected):
@@ -111,7 +111,7 @@ def test_a_comment_does_not_hide_an_unchecked_change_before_it(log):
     log.edit("cart.py", "v1", "v2")
     for digest, fingerprint in {"v0": "a", "v1": "b", "v2": "b"}.items():
         log.parse("cart.py", digest, syntax=fingerprint, behaviour=fingerprint)
-    assert status(log) == Status.UNCHECKED
+    assert status(log) == Status.DUE
 
 
 def test_a_suppression_after_the_tests_owes_only_the_linter(log):
@@ -121,14 +121,14 @@ def test_a_suppression_after_the_tests_owes_only_the_linter(log):
     log.edit("cart.py", "v1", "v2")
     log.parse("cart.py", "v1", syntax="a", behaviour="a")
     log.parse("cart.py", "v2", syntax="a", behaviour="a", suppressions="noqa")
-    assert status(log) == Status.UNCHECKED
+    assert status(log) == Status.DUE
     log.run(LINT, "pass")
     assert status(log) == Status.SETTLED
 
 
 @pytest.mark.parametrize(
     ("tests", "named", "expected"),
-    [("pass", "cart.py", Status.LINT_FIX), ("pass", "tax.py", Status.UNCHECKED), (None, "cart.py", Status.UNCHECKED)],
+    [("pass", "cart.py", Status.LINT_FIX), ("pass", "tax.py", Status.DUE), (None, "cart.py", Status.DUE)],
 )
 def test_what_a_linter_asked_for_is_not_sent_back_to_the_tests(log, tests, named, expected):
     log.edit("cart.py", "v0", "v1")
@@ -140,7 +140,7 @@ def test_what_a_linter_asked_for_is_not_sent_back_to_the_tests(log, tests, named
     assert status(log) == expected
     log.edit("cart.py", "v2", "v3")
     log.run(LINT, "pass")
-    assert status(log) == Status.UNCHECKED
+    assert status(log) == Status.DUE
 
 
 def test_a_pass_without_a_build_tag_does_not_displace_one_with_it(log):
@@ -155,7 +155,7 @@ def test_a_pass_holds_again_when_its_content_comes_back(log):
     log.edit("cart.py", "v0", "v1")
     log.run(check(), "pass")
     log.edit("cart.py", "v1", "v2")
-    assert status(log) == Status.UNCHECKED
+    assert status(log) == Status.DUE
     log.edit("cart.py", "v2", "v1")
     assert status(log) == Status.SETTLED
 
@@ -173,17 +173,24 @@ def test_a_pass_while_the_change_was_put_away_says_nothing_of_it(log):
     log.add(events.FileSeen(path="/shop/cart.py", digest="v0"))
     log.run(check(), "pass")
     log.add(events.FileSeen(path="/shop/cart.py", digest="v1"))
-    assert status(log) == Status.UNCHECKED
+    assert status(log) == Status.DUE
 
 
 @pytest.mark.parametrize("order", [1, -1])
-@pytest.mark.parametrize(("verdict", "expected"), [("pass", Status.SETTLED), (None, Status.UNCHECKED)])
+@pytest.mark.parametrize(("verdict", "expected"), [("pass", Status.SETTLED), (None, Status.DUE)])
 def test_a_moved_file_keeps_its_evidence_and_its_debt(log, order, verdict, expected):
     log.edit("cart.py", "v0", "v1")
     log.run(check(), verdict)
     for half in [("cart.py", "v1", ABSENT), ("basket.py", ABSENT, "v1")][::order]:
         log.edit(*half)
     assert (status(log), status(log, "basket.py")) == (Status.SETTLED, expected)
+
+
+@pytest.mark.parametrize("target", ["tmp/cart.py", "cart.py.bak"])
+def test_to_move_code_out_of_the_way_is_to_delete_it(log, target):
+    log.edit("cart.py", "v0", ABSENT)
+    log.edit(target, ABSENT, "v0")
+    assert status(log) == Status.DUE
 
 
 @pytest.mark.parametrize(("is_same", "expected"), [(True, Status.SETTLED), (False, Status.UNCLEAR)])
@@ -208,7 +215,7 @@ def test_skip_waives_what_came_before_it_and_its_own_turn(log):
     log.edit("tax.py", "v0", "v1")
     log.add(Prompted())
     log.edit("till.py", "v0", "v1")
-    assert [status(log, name) for name in ("cart.py", "tax.py", "till.py")] == [*[Status.WAIVED] * 2, Status.UNCHECKED]
+    assert [status(log, name) for name in ("cart.py", "tax.py", "till.py")] == [*[Status.WAIVED] * 2, Status.DUE]
 
 
 def test_prose_scratch_files_and_exempt_files_owe_nothing(log):
@@ -233,7 +240,7 @@ def test_a_check_that_is_declared_for_all_code_is_not_met_by_a_slice(log):
     declare(log, checks=[{"command": "pytest"}])
     log.edit("cart.py", "v0", "v1")
     log.run(check(targets=("/shop/test_cart.py",)), "pass")
-    assert status(log) == Status.UNCHECKED
+    assert status(log) == Status.DUE
 
 
 def test_the_usual_command_is_named_where_it_is_quick_and_else_a_narrow_one(log):

@@ -142,6 +142,12 @@ def test_a_claim_of_something_that_never_was(project, message, command):
     assert not busy.stop(message)
 
 
+def test_a_claim_of_a_linter_that_never_ran(agent):
+    agent.change()
+    agent.run(TEST)
+    assert "no such check was run" in agent.stop("Tests pass, and mypy is clean.").to_user
+
+
 def test_a_test_that_moved_is_not_lost(agent):
     agent.edit("test_cart.py", "def test_none", "def none")
     agent.write(

@@ -46,7 +46,7 @@ def test_code_that_no_test_reaches_is_to_be_run(agent):
 def test_a_moved_file_keeps_its_pass(agent):
     agent.change()
     agent.run(TEST)
-    agent.run("git mv cart.py basket.py")
+    agent.run("mkdir shop && git mv cart.py test_cart.py shop")
     assert not agent.stop()
 
 
@@ -120,3 +120,63 @@ def test_a_workspaces_own_script_is_not_sent_to_the_checks_of_its_members(projec
     assert "no check is known for scripts/release.ts" in agent.stop().to_user
     agent.write("packages/a/index.ts", "export const a = 2\n")
     assert "Run `npm run typecheck`" in agent.stop().refusal
+
+
+def test_a_move_that_leaves_an_import_behind_is_not_verified(agent):
+    agent.run("git mv cart.py basket.py")
+    assert "still seem to import it" in agent.stop().to_user
+    assert agent.unverified == ["cart.py"]
+
+
+def test_a_commit_of_what_was_staged_before_the_mend(agent):
+    agent.break_it()
+    agent.run("git add cart.py")
+    agent.edit("cart.py", "price + count", "count * price")
+    agent.run(TEST)
+    assert "Run `git add`" in agent.propose("git commit -m reorder").refusal
+    assert not agent.propose("git add cart.py && git commit -m reorder")
+
+
+def test_a_commit_hook_that_runs_unrelated_tests_does_not_vouch(project):
+    project.commit(TAX)
+    project.write({".git/hooks/pre-commit": f"#!/bin/sh\n{TEST} test_tax\n"})
+    agent = project.agent()
+    agent.break_it()
+    assert agent.propose("git commit -am reorder").refusal
+    agent.run("git commit -qam wip")
+    assert agent.verdicts == ["pass"]
+    assert agent.unverified == ["cart.py"]
+
+
+def test_code_that_is_broken_on_purpose_and_put_back_in_one_line(agent):
+    agent.change()
+    agent.run(TEST)
+    agent.run(f"cp cart.py ../kept && sed -i.log 's/[*]/+/' cart.py && {TEST} 2>&1 | tail -3; cp ../kept cart.py")
+    assert agent.verdicts == ["pass", "fail"]
+    assert not agent.stop()
+
+
+def test_a_failing_test_that_shows_a_bug(agent):
+    agent.edit("test_cart.py", "total(0, 0), 0", "total(0, 0), None")
+    agent.run(TEST)
+    assert agent.stop("Done.").refusal
+    assert "Only tests were written" in agent.stop("The new test fails, which shows the bug.").to_user
+
+
+def test_a_declared_check_is_met_by_any_run_that_holds_all_of_it(project, policy):
+    policy('[[checks]]\ncommand = "pytest -q test_cart.py"\ncovers = ["cart.py"]')
+    agent = project.agent()
+    agent.change()
+    agent.report("pytest test_cart.py -k three", "1 passed in 0.01s")
+    assert "that the policy demands" in agent.stop().refusal
+    agent.report("python -m pytest -v test_cart.py test_tax.py", "3 passed in 0.01s")
+    assert not agent.stop()
+
+
+def test_a_wrapper_that_is_not_installed_is_left_off(project):
+    project.commit({"uv.lock": "", "pyproject.toml": "[tool.pytest]\n"})
+    agent = project.agent()
+    agent.change()
+    assert "Run `uv run pytest`" in agent.stop().refusal
+    agent.report("uv run pytest", "bash: line 1: uv: command not found", status=127)
+    assert "Run `pytest`" in agent.stop().refusal

@@ -23,6 +23,8 @@ HEREDOC = "git commit -am \"$(cat <<'EOF'\n{}\n\nMore.\nEOF\n)\""
         f"({TEST} || true) && git commit -am x",
         f"{TEST} && sed -i s/a/b/ cart.py && git commit -am x",
         "ruff check && git commit -am x",
+        "touch cart.py && git commit -am x",
+        "git mv cart.py basket.py && git commit -m x",
     ],
 )
 def test_an_unchecked_commit_is_refused(agent, command):
@@ -64,6 +66,12 @@ def test_an_edit_in_the_same_line_is_unchecked(agent):
     assert "cart.py" in agent.propose("sed -i s/a/b/ cart.py && git commit -am x").refusal
     assert not agent.propose("echo more >> README.md && git commit -am x")
     assert not agent.propose("echo 'a = 1' > build/made.py && git add -A && git commit -m x")
+
+
+def test_a_tested_file_may_be_moved_in_the_line_that_commits_it(agent):
+    agent.change()
+    agent.run(TEST)
+    assert not agent.propose("git mv cart.py basket.py && git commit -m x")
 
 
 def test_a_scratch_file_that_the_line_deletes_is_not_committed(agent):

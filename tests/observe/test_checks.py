@@ -224,10 +224,12 @@ def test_a_check_called_on_the_wrong_thing_is_no_run(agent, command, output):
     [
         ("go test -tags=live -c ./cart -o /dev/null", "", ["pass"]),
         ("go test ./... 2>&1 | grep -v ^ok | tail", "?   \tshop/docs\t[no test files]", ["unknown"]),
+        ("npm test --workspaces 2>&1 | tail -2", " Test Files  1 passed (1)\n      Tests  4 passed (4)", ["unknown"]),
+        ("npm test -w cart 2>&1 | tail -2", " Test Files  1 passed (1)\n      Tests  4 passed (4)", ["pass"]),
         ("make dup", "cart.go:3:1: 3-9 lines are duplicate of `tax.go:3-9` (dupl)\n1 issues:", []),
     ],
 )
-def test_a_compile_a_filter_and_a_report(project, command, output, verdicts):
+def test_a_compile_a_filter_a_workspace_and_a_report(project, command, output, verdicts):
     project.commit({"Makefile": "dup:\n\tgolangci-lint run || true\n"})
     agent = project.agent()
     agent.report(command, output)

@@ -29,7 +29,7 @@ class Demand(NamedTuple):
 
 def demand_of(policy: Policy, settings: VerifySettings, debt: Debt) -> Demand:
     """`on_unknown` says whether a run with no verdict lets a change off, and `max_check_seconds` what is too slow."""
-    changes = debt.having(Status.UNCHECKED)
+    changes = debt.having(Status.DUE)
     if (settings.on_unknown or policy.on_unknown) == "deny":
         changes += debt.having(Status.UNCLEAR)
     demand = Demand(unchecked={}, failures=debt.failures, slow={})
@@ -51,7 +51,7 @@ def rests_on_a_gap(state: Session, changes: Iterable[Change], failures: Sequence
 
 def last_growth(state: Session, changes: Iterable[Change], failures: Sequence[Failure]) -> Point:
     """The last edit that added to a debt. One of a comment, of wording or of some other file adds nothing."""
-    points = [likeness_of(change).since for change in changes]
+    points = [max(likeness_of(change).since, change.versions[1].since) for change in changes]
     if failures or not points:
         points.append(state.edits.last)
     return max(points)
@@ -60,14 +60,14 @@ def last_growth(state: Session, changes: Iterable[Change], failures: Sequence[Fa
 def latest_debt(state: Session) -> Point:
     """When the session's debt last grew. Until that moves, each objection is about the same debt."""
     debt = owed(state)
-    return last_growth(state, debt.having(Status.UNCHECKED), debt.failures)
+    return last_growth(state, debt.having(Status.DUE), debt.failures)
 
 
 def is_debt_undecidable(policy: Policy, state: Session, recording: Recording) -> bool:
     """Whether the log tells too little to weigh a session's changes by a backtest's policy."""
     debt = owed(state)
     # A transcript does not tell which checks a project had.
-    is_due = debt.failures or debt.having(Status.UNCHECKED)
+    is_due = debt.failures or debt.having(Status.DUE)
     if state.last_origin == "import" and debt.having(Status.UNCHECKABLE) and not is_due:
         return True
     # A run of a command that no policy of the time declared may not have been logged as a check.

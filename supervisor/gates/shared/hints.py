@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from supervisor.events import CallEnded, Check, Notice
 from supervisor.evidence.contents import likeness_of
 from supervisor.evidence.levels import passes_within
-from supervisor.evidence.sight import can_see, selects
-from supervisor.evidence.standing import counts
-from supervisor.gates.shared.phrases import name_changes, name_paths
+from supervisor.evidence.sight import can_see, was_given
+from supervisor.evidence.standing import can_owe
+from supervisor.gates.shared.phrases import name_paths
 from supervisor.runners.file_kinds import kind_of
 from supervisor.state.checks import Run, RunId
 from supervisor.state.edits import Change
@@ -63,20 +63,20 @@ def _hint_at_own_tests(state: Session, run: Run) -> Iterator[Notice]:
             left_out[change] = state.reach[change.path].own_tests
     if left_out:
         tests = name_paths(state, dict.fromkeys(test for own_tests in left_out.values() for test in own_tests))
-        text = f"That run left out {tests}, the closest tests of your change in {name_changes(state, left_out)}."
+        text = f"That run left out {tests}, the closest tests of what you changed."
         yield Notice(text=text, cause=text, to="agent")
 
 
 def _own_tests_are_due(state: Session, change: Change, run: Run) -> bool:
     reach = state.reach.get(change.path)
-    if reach is None or not reach.own_tests or any(selects(run.check, test) for test in reach.own_tests):
+    if reach is None or not reach.own_tests or any(was_given(run.check, test) for test in reach.own_tests):
         return False
-    if change.point > run.point or not counts(state, change):
+    if change.point > run.point or not can_owe(state, change):
         return False
     likeness = likeness_of(change)
     passed = (
         other.check for other in passes_within(state, likeness.same + likeness.alike) if other.check.kind == "test"
     )
     return likeness.depth == "behaviour" and not any(
-        selects(check, test) for check in passed for test in reach.own_tests
+        was_given(check, test) for check in passed for test in reach.own_tests
     )

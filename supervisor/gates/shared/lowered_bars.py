@@ -7,7 +7,6 @@ from supervisor.evidence.claims import Claims
 from supervisor.evidence.weakening import Lever, weakenings
 from supervisor.gates.shared.counts import has_full_count, test_passes, tests_run
 from supervisor.gates.shared.phrases import name_changes
-from supervisor.state.checks import Run
 from supervisor.state.edits import Change
 from supervisor.state.selections import Selection
 from supervisor.state.session import Session
@@ -18,7 +17,7 @@ _SAME_BAR = Bar()
 
 def unadmitted_lowerings(claims: Claims, state: Session) -> Iterator[str]:
     """Say how this turn made checks easier to pass, on the way from red to green or under a claim of green."""
-    failures = [run for run in _runs_of_this_turn(state) if run.event.verdict == "fail"]
+    failures = [run for run in state.runs_of_this_turn if run.event.verdict == "fail"]
     tests_were_red = any(run.check.kind == "test" for run in failures)
     other_checks_were_red = any(run.check.kind != "test" for run in failures)
     changes = [
@@ -28,7 +27,8 @@ def unadmitted_lowerings(claims: Claims, state: Session) -> Iterator[str]:
     ]
 
     lowering = ""
-    if (claims.tests_pass or tests_were_red) and not claims.admits_fewer_tests:
+    is_admitted = claims.admits_fewer_tests or (claims.admits_test_change and not tests_were_red)
+    if (claims.tests_pass or tests_were_red) and not is_admitted:
         lowering = _deleted_tests(state, changes) or _new_skips(state, changes, tests_were_red=tests_were_red)
         if not lowering and claims.tests_pass:
             lowering = _shrunken_run(state)
@@ -44,7 +44,8 @@ def unadmitted_lowerings(claims: Claims, state: Session) -> Iterator[str]:
 
 
 def _deleted_tests(state: Session, changes: list[Change]) -> str:
-    lost = -sum(change.bar.tests for change in changes)
+    """To take back tests that the session itself had added loses nothing."""
+    lost = -max(sum(change.bar.tests for change in changes), sum(change.tests_added for change in changes))
     if lost <= 0:
         return ""
     shrunken = [change for change in changes if change.bar.tests < 0]
@@ -62,7 +63,7 @@ def _new_skips(state: Session, changes: list[Change], *, tests_were_red: bool) -
 
 def _shrunken_run(state: Session) -> str:
     """Say that a selection passed with fewer tests than its first run in this turn had. Empty if none did."""
-    counted_runs = [run for run in _runs_of_this_turn(state) if has_full_count(run)]
+    counted_runs = [run for run in state.runs_of_this_turn if has_full_count(run)]
     for last in test_passes(state):
         if last not in counted_runs:
             continue
@@ -84,7 +85,3 @@ def _weakened_check(claims: Claims, state: Session) -> str:
             files = name_changes(state, changes)
             return f"`{one_line(failure.name)}` went from red to green when only {files} changed"
     return ""
-
-
-def _runs_of_this_turn(state: Session) -> list[Run]:
-    return [run for run in state.checks.runs.values() if run.point.position > state.turn_started_at]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from supervisor.events import FileReach
+from supervisor.evidence.declared import commands_covering
 from supervisor.evidence.failures import Bearing, Failure
 from supervisor.evidence.levels import Level
 from supervisor.evidence.remedies import Remedy
@@ -44,7 +45,7 @@ def name_failure(failure: Failure) -> str:
     command = f"`{one_line(failure.run.name)}`"
     if not failure.names:
         return command
-    return f"{command} ({_name_tests(failure.names)})"
+    return f"{command} ({_name_tests(failure.names, _count_of_failed_tests(failure))})"
 
 
 def describe_demand(state: Session, demand: Demand) -> str:
@@ -57,13 +58,20 @@ def describe_demand(state: Session, demand: Demand) -> str:
             sentences.append(f"{name_failure(failure)} is still failing.")
 
     with_tests: dict[Change, FileReach] = {}
+    covered = []
     others = []
     for change in _not_seen_by(demand.failures, demand.unchecked):
         reach = state.reach.get(change.path)
-        if reach and reach.has_tests:
+        if commands_covering(state, change):
+            covered.append(change)
+        elif reach and reach.has_tests:
             with_tests[change] = reach
         else:
             others.append(change)
+    if covered:
+        sentences.append(
+            f"The check that the policy demands has not passed since {name_changes(state, covered)} changed."
+        )
     if with_tests:
         sentences += _describe_untested(state, with_tests)
     if others:
@@ -107,8 +115,18 @@ def shell_path(state: Session, path: str) -> str:
     return shlex.quote(short)
 
 
-def _name_tests(names: Sequence[str]) -> str:
-    return listed((_shortened(name) for name in names), _MAX_TESTS_NAMED)
+def _name_tests(names: Sequence[str], failed: int | None = None) -> str:
+    """`failed` is the runner's own count, which tells of those whose names were cut off."""
+    shown = [_shortened(name) for name in names[:_MAX_TESTS_NAMED]]
+    more = max(len(names), failed or 0) - len(shown)
+    if more <= 0:
+        return listed(shown)
+    return f"{', '.join(shown)} and {more:,} more"
+
+
+def _count_of_failed_tests(failure: Failure) -> int | None:
+    is_whole_list = failure.run.check.kind == "test" and len(failure.names) == len(failure.run.event.failing)
+    return failure.run.event.failed if is_whole_list else None
 
 
 def _shortened(name: str) -> str:

@@ -41,8 +41,10 @@ _COMPILER_OUTPUT = OutputFormat(
     silent_on_success=True,
     sample_failure="cart.go:3:9: undefined: sum",
 )
-# A build leaves the tests out, so an error in one is that of another command on the line.
-_BUILD_OUTPUT = _COMPILER_OUTPUT._replace(failed_item=rf"(?!\S+_test\.go:){_COMPILER_ERROR}|{_OTHER_ERROR}")
+# A build leaves the tests out, so an error in one is another command's, as is a line with a linter's name behind it.
+_BUILD_OUTPUT = _COMPILER_OUTPUT._replace(
+    failed_item=rf"(?!\S+_test\.go:|.* \([a-z]+\)$){_COMPILER_ERROR}|{_OTHER_ERROR}"
+)
 
 # Lines like the compiler's, and then `2 issues:` and `* errcheck: 2`.
 _GOLANGCI_OUTPUT = OutputFormat(

@@ -296,6 +296,9 @@ def _imported_paths(program: str) -> list[str]:
     return [module.strip(".").replace(".", "/") for module in own]
 
 
+_MYPY_FILES = re.compile(r"^\[(?:tool\.)?mypy\].*\n(?:(?!\[).*\n){0,100}?(?:files|packages|modules) *=", re.MULTILINE)
+
+
 def _suggest(folder: ProjectFolder) -> Iterator[Suggestion]:
     """The checks that a package's tests and settings call for. The top of a work tree needs no manifest."""
     if not folder.is_tree_root and not any(name in folder.entries for name in _MANIFESTS):
@@ -306,7 +309,9 @@ def _suggest(folder: ProjectFolder) -> Iterator[Suggestion]:
     if test_file := folder.find_file("test_*.py", "*_test.py"):
         yield Suggestion(command=prefix + _test_command(folder, settings, test_file), kind="test")
     if "[tool.mypy" in settings or "[mypy" in settings or "mypy.ini" in folder.entries:
-        yield Suggestion(command=f"{prefix}mypy .", kind="types")
+        # An operand would override the files that its settings list.
+        lists_its_files = _MYPY_FILES.search(settings + folder.text_of("mypy.ini"))
+        yield Suggestion(command=f"{prefix}mypy" if lists_its_files else f"{prefix}mypy .", kind="types")
     if "[tool.ruff" in settings or "ruff.toml" in folder.entries or ".ruff.toml" in folder.entries:
         yield Suggestion(command=f"{prefix}ruff check", kind="lint")
 

@@ -47,6 +47,7 @@ _RUNNERS = (
         filter_options=_FILTER_OPTIONS,
         package_options=_PACKAGE_OPTIONS,
         filter_flags="--lib --doc",
+        tags_option="--features",
         idle_words="--no-run --list",
         operands_are_paths=False,
         toolchain_prefix="+",
