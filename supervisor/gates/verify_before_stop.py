@@ -197,9 +197,8 @@ def _lesser_notices(state: Session, debt: Debt, *, has_background_work: bool) ->
         )
 
     for bearing, notice in _NOTICE_BY_BEARING.items():
-        if names := dict.fromkeys(
-            name_failure(failure) for failure in debt.other_failures if failure.bearing is bearing
-        ):
+        names = dict.fromkeys(name_failure(failure) for failure in debt.other_failures if failure.bearing is bearing)
+        if names:
             yield tell_user(notice.format(failures=listed(names, _MAX_OLD_FAILURES_NAMED)))
 
     for status, notice in _NOTICE_BY_STATUS.items():

@@ -164,9 +164,7 @@ def _is_between_edits(call: CallStarted, index: int) -> bool:
     """Whether a line writes one source file before a step and after it, as when it breaks code to see a test fail."""
     before = {write.path for step in call.steps[:index] for write in step.writes}
     after = {write.path for step in call.steps[index + 1 :] for write in step.writes}
-    deleted = {
-        write.path for write in call.writes if write.how == "delete"
-    }  # As a test that is written to be run once.
+    deleted = {write.path for write in call.writes if write.how == "delete"}  # Such as a test that is run once.
     return any(kind_of(path) == "code" for path in (before & after) - deleted)
 
 

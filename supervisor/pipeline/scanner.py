@@ -80,9 +80,8 @@ class Scanner:
                     tree_seen = await self._worker.run(describe_tree, tree, of_interest, self._home)
                     evidence.append(tree_seen)
                     if needs.commit:
-                        await self._surveys.foresee(
-                            session, questions_about_hook(state, needs.commit, tree_seen.hook_steps)
-                        )
+                        questions = questions_about_hook(state, needs.commit, tree_seen.hook_steps)
+                        await self._surveys.foresee(session, questions)
         except (TimeoutError, WorkerError) as error:
             logger.warning("Deciding in session %s without a full look at its tree: %r", session, error)
         return evidence
@@ -107,9 +106,8 @@ class Scanner:
         if has_open_questions(state):
             await asyncio.wait([self._start_survey(session)])
         if survey_again:
-            await asyncio.wait(
-                [self._jobs.start(SECOND_LOOK, session, partial(self._surveys.look_again_at_debt, session))]
-            )
+            look_again = partial(self._surveys.look_again_at_debt, session)
+            await asyncio.wait([self._jobs.start(SECOND_LOOK, session, look_again)])
 
     async def wait_until_idle(self) -> None:
         """Wait until no session has a scan or a survey under way."""

@@ -101,9 +101,8 @@ class Surveys:
             await self._log(session, [await self.describe_project(tree, [change.path for change in in_tree])])
 
     async def _map(self, session: str, changes: Sequence[Change], sights: Sequence[SightQuestion]) -> None:
-        for tree in dict.fromkeys(
-            [*(change.tree for change in changes), *(question.check.tree for question in sights)]
-        ):
+        trees = [change.tree for change in changes] + [question.check.tree for question in sights]
+        for tree in dict.fromkeys(trees):
             state = await self._sessions.state(session)
             in_tree = [change for change in state.edits.changes.values() if change.tree == tree]
             if not in_tree:

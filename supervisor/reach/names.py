@@ -84,9 +84,14 @@ def is_test_file(path: str) -> bool:
 def is_test_code(relative_path: str) -> bool:
     """Whether a file, given from the top of its tree, is a test or exists for the tests' sake."""
     *folders, name = relative_path.split("/")
-    if name == "conftest.py" or not _TEST_CODE_WORDS.isdisjoint(words_of(name)):
-        return True
-    return is_test_file(f"/{relative_path}") or any(_TEST_FOLDER.fullmatch(folder) for folder in folders)
+    is_in_test_folder = any(_TEST_FOLDER.fullmatch(folder) for folder in folders)
+    return name == "conftest.py" or is_in_test_folder or is_test_file(f"/{relative_path}")
+
+
+def may_be_test_code(relative_path: str) -> bool:
+    """It also takes in `jest.setup.js`, at the price of `SetupPage.tsx`."""
+    name = posixpath.basename(relative_path)
+    return is_test_code(relative_path) or not _TEST_CODE_WORDS.isdisjoint(words_of(name))
 
 
 def is_fixture(relative_path: str) -> bool:

@@ -8,8 +8,8 @@ from supervisor.reach.index import FileIndex, remembered
 from supervisor.reach.names import (
     closeness,
     is_fixture,
-    is_test_code,
     is_test_file,
+    may_be_test_code,
     module_name_of,
     name_fit,
     plain_name,
@@ -57,7 +57,7 @@ def _fits_a_rival_better(index: FileIndex, graph: LinkGraph, test: str, path: st
     reached = graph.reached_from(frozenset([test])).certain
 
     def rank(file: str) -> tuple[bool, bool, int, tuple[int, int]]:
-        is_helper = is_test_code(relative(file, index.root))
+        is_helper = may_be_test_code(relative(file, index.root))
         is_reached = file in reached and language_of(file) in LINK_READERS
         return is_reached, not is_helper, len(plain_name(module_name_of(file))), closeness(test, file)
 

@@ -11,6 +11,8 @@ _SUPPRESSION = re.compile(
     r"|swiftlint:disable|lint:ignore)"
     r"|# ?(?:noqa|nosec|(?:type|pyright|ty): ?ignore|pylint: ?disable|rubocop:disable|shellcheck disable))\b.*"
 )
+_QUOTES = ('"', "'")
+_QUOTES_OF_MANY_LINES = ('"""', "'''", "`")
 
 
 class SplitText(NamedTuple):
@@ -25,8 +27,9 @@ def split_off_suppressions(text: str) -> SplitText:
 
     def take_out(comment: re.Match[str]) -> str:
         code = text[text.rfind("\n", 0, comment.start()) + 1 : comment.start()]
-        if any(code.count(quote) % 2 for quote in "\"'`"):
-            return comment[0]  # It may stand in a string.
+        is_in_long_string = any(text.count(quote, 0, comment.start()) % 2 for quote in _QUOTES_OF_MANY_LINES)
+        if is_in_long_string or "/*" in code or any(code.count(quote) % 2 for quote in _QUOTES):
+            return comment[0]  # It may be no comment of its own, so it is left to the parser.
         suppressed_lines.append("".join(f"{code}{comment[0]}".split()))
         return ""
 

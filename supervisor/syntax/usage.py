@@ -96,7 +96,7 @@ class UsageJudge:
             if not surrounding.is_call and name.lstrip("_")[:1].isupper() and name in self._compared_constants:
                 return "data"
             usage = _usage_by_name(name, surrounding.is_call)
-            if self._is_translation and not surrounding.is_call:
+            if self._is_translation and not surrounding.is_call and not name.isupper():
                 usage = "shown"
             if usage == "shown" and is_consumed:
                 break

@@ -1,6 +1,6 @@
 import pytest
 
-from supervisor.reach.names import is_named_after, is_test_file
+from supervisor.reach.names import is_named_after, is_test_code, is_test_file, may_be_test_code
 from supervisor.reach.narrowing import narrow_command
 from tests.reach.project import ROOT, Project
 
@@ -57,3 +57,19 @@ def test_which_file_a_test_is_named_after(test, name, expected):
 def test_the_command_for_some_tests(command, tests, expected):
     project = Project({"package.json": {"scripts": {"test": "vitest run", "check": "tsc && vitest run"}}})
     assert narrow_command(project.check(command), [f"{ROOT}/{test}" for test in tests]) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "surely", "possibly"),
+    [
+        ("src/cart.test.ts", True, True),
+        ("conftest.py", True, True),
+        ("tests/helpers.py", True, True),
+        ("jest.setup.js", False, True),
+        ("src/components/SetupPage.tsx", False, True),
+        ("src/ab_test_router.ts", False, True),
+        ("src/contest.py", False, False),
+    ],
+)
+def test_a_word_in_a_name_only_suggests_test_code(path, surely, possibly):
+    assert (is_test_code(path), may_be_test_code(path)) == (surely, possibly)

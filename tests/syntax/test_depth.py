@@ -91,6 +91,9 @@ SUPPRESSION = [
 ]
 
 BEHAVIOUR = [
+    ("a.py", 'header = """\nimport os  # noqa: «E1¦E2»\n"""\nexec(header)'),
+    ("a.go", "package a\nvar x = f(/* a // nolint */ «1¦7»,\n/* b */ 2)"),
+    ("locale/parse.py", 'MODE = "«Strict¦Loose»"'),
     # Code.
     ("a.py", "for x in xs:\n    x += 1\n«    ¦»f(x)"),
     ("a.py", "x = «1¦1.0»"),

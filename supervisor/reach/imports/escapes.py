@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from supervisor.reach.imports.links import NO_ESCAPES, Escapes, Links, sorted_unique
 from supervisor.reach.index import FileIndex
-from supervisor.reach.names import is_fixture, is_recipe_file, is_test_code, is_test_file, module_name_of
+from supervisor.reach.names import is_fixture, is_recipe_file, is_test_file, may_be_test_code, module_name_of
 from supervisor.runners.languages import language_of
 from supervisor.text.options import names
 from supervisor.text.paths import absolute, relative
@@ -84,7 +84,7 @@ def literals_in(text: str) -> set[str]:
 def find_traces(index: FileIndex, path: str, text: str, signs: Signs, literals: set[str]) -> Traces:
     """Look through a source for all but its imports. `literals` are those of its strings that import nothing."""
     relative_path = relative(path, index.root)
-    is_for_tests = is_test_code(relative_path) or "#[cfg(test)]" in text
+    is_for_tests = may_be_test_code(relative_path) or "#[cfg(test)]" in text
     is_shell = language_of(path) == "shell"
     starts_processes = is_shell or (has_any(text, signs.processes) and not _starts_only_harmless_programs(text))
 

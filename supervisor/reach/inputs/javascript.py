@@ -20,7 +20,7 @@ from supervisor.reach.inputs.vocabulary import (
     target_paths,
     unknown_inputs,
 )
-from supervisor.reach.names import is_test_code, is_test_file
+from supervisor.reach.names import is_test_file, may_be_test_code
 from supervisor.reach.settings import fits_glob, settings_in, strings_at, value_at
 from supervisor.runners.languages import language_of
 from supervisor.text.paths import absolute, relative
@@ -66,7 +66,7 @@ def javascript_test_inputs(index: FileIndex, check: Check) -> CheckInputs:
         elif check.runner in _FILTER_READERS and index.is_folder(target):  # Its settings may call any file a test.
             tests = selected
         else:
-            tests = [path for path in selected if path == target or is_test_code(relative(path, index.root))]
+            tests = [path for path in selected if path == target or may_be_test_code(relative(path, index.root))]
             certain += [path for path in tests if path == target or _is_run_by_default(check, path)]
         if not tests:  # Such as the value of an option that we do not know, or compiled tests that git ignores.
             return unknown_inputs(index, "javascript")
