@@ -83,11 +83,15 @@ def is_close_to(state: Session, name: str, change: Change) -> bool:
 
 
 def _lacks_setup(state: Session, run: Run) -> bool:
-    """Whether tests ask for a variable or a server. Where a filter hid why they failed, a later look may show it."""
+    """Whether tests ask for a variable or a server. Where a filter hid why they failed, another run may show it."""
     if run.check.kind != "test":
         return False
-    later = (other for other in state.checks.unknown.values() if other.point > run.point)
-    return run.event.lacks_setup or (not run.event.failing and any(other.event.lacks_setup for other in later))
+    if run.event.lacks_setup or run.event.failing:
+        return run.event.lacks_setup
+    others = [other for other in state.checks.unknown.values() if other.point > run.point]
+    if not run.event.failed:  # No test failed, so some did not start, as perhaps before.
+        others += [other for other in state.checks.red if _overlap(other, run)]
+    return any(other.event.lacks_setup for other in others)
 
 
 def _is_in_stray_files(run: Run) -> bool:

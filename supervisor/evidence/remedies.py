@@ -46,14 +46,11 @@ def remedies_for(state: Session, change: Change) -> list[Remedy]:
     remedies = [_declared_remedy(state, command, change.tree) for command in general_commands(state)]
 
     reach = state.reach.get(change.path)
-    blind_commands = reach.blind_commands if reach else ()
-    # What runs only in a workspace's members is no check of its root's own files.
-    own_checks = [
-        each
-        for each in _for_language_of(change.path, known_checks(state, change))
-        if not (_check_of(each).in_members and each.command in blind_commands)
-    ]
-    found = [_remedy_of(state, change, each) for each in own_checks]
+    found = []
+    for each in _for_language_of(change.path, known_checks(state, change)):
+        remedy = _remedy_of(state, change, each)
+        if remedy.level > Level.UNCHECKED or _would_see_a_new_test(_check_of(each)):
+            found.append(remedy)
     # Where no test is known to see the file, a build says more of it than tests that merely may.
     wanted = Level.TESTED
     if reach and not reach.has_tests:
@@ -88,6 +85,11 @@ def quick_among(remedies: Sequence[Remedy], max_seconds: float) -> Remedy | None
         if remedy.seconds is None or remedy.seconds <= max_seconds:
             return remedy
     return None
+
+
+def _would_see_a_new_test(check: Check) -> bool:
+    """Only then is a check that is blind to a file worth naming. One of a workspace's members runs none of its root."""
+    return check.kind == "test" and not check.in_members
 
 
 def _is_missing(state: Session, command: str, folder: str) -> bool:

@@ -11,8 +11,10 @@ from supervisor.runners.languages import language_of
 from supervisor.runners.registry import ECOSYSTEMS, any_of
 
 _MAX_TEXT = 256 * 1024
+_MAX_REASON = 200
 
-_WORDS_OF_A_REASON = 3
+# What follows a suppression's rules and says why: `// best-effort cleanup`, `-- set by the host`, or three plain words.
+_REASON = re.compile(r"(?://|#| --? ).*[a-z] [a-z]|(?: [A-Za-z]+){3}(?![\w/,:-])")
 
 
 class _BarPatterns(NamedTuple):
@@ -45,8 +47,8 @@ def bar_of(path: str, text: str | None) -> Bar:
         return Bar()
     patterns = _patterns_for(language_of(path))
     # A suppression that gives its reason has been owned up to, where any reviewer will read it.
-    reasons = (re.findall(r" [A-Za-z]+\b(?![-/,:])", match["rest"]) for match in patterns.suppressions.finditer(text))
-    suppressions = sum(1 for words in reasons if len(words) < _WORDS_OF_A_REASON)
+    rests = (match["rest"][:_MAX_REASON] for match in patterns.suppressions.finditer(text))
+    suppressions = sum(1 for rest in rests if not _REASON.search(rest))
     may_hold_tests = "test" in path.lower() or "spec" in path or path.endswith(_INLINE_TEST_EXTENSIONS)
     if not may_hold_tests:
         return Bar(tests=0, skips=0, suppressions=suppressions)

@@ -21,6 +21,8 @@ _PRE_COMMIT_LINE = re.compile(r"^(\w.{0,78}?)\.{3,200}(Passed|Failed)$", re.MULT
 # lefthook ends with `summary: (done in 1.2 seconds)`, and then a sign and a name for each job: `✓ lint (0.4 seconds)`.
 _LEFTHOOK_SUMMARY = re.compile(r"^summary: \(done in ", re.MULTILINE | re.IGNORECASE)
 _LEFTHOOK_LINE = re.compile(r"^ *([✔✓🥊✗])\ufe0f? +(\w[\w :./-]*)", re.MULTILINE)
+# `[COMPLETED] eslint --fix`, where lint-staged also reports its own steps in the same way.
+_LINT_STAGED_LINE = re.compile(r"^\[COMPLETED\] (\S.*)", re.MULTILINE)
 _SIGNS_OF_SUCCESS = ("Passed", "✔", "✓")
 
 # What a hook's whole name says of it. Any other is taken for a linter, since `check yaml` and `test names` run no test.
@@ -51,6 +53,9 @@ def _named_hooks(text: str) -> Iterator[SeenRun]:
     if summary := _LEFTHOOK_SUMMARY.search(text):
         for sign, name in _LEFTHOOK_LINE.findall(text, summary.end())[:_MAX_HOOKS]:
             yield _run_of_hook("lefthook", name, sign)
+    if any(recognise_check(command.split(), "/") for command in _LINT_STAGED_LINE.findall(text)[:_MAX_HOOKS]):
+        # It gives a command only the staged files, so that even a test runner proves little.
+        yield SeenRun(runner="lint-staged", kind="lint", verdict="pass", reading=OutputReading(says="good"))
 
 
 def _run_of_hook(manager: str, name: str, sign: str) -> SeenRun:

@@ -234,3 +234,11 @@ def test_a_waived_failure_is_not_held_and_not_forgotten(log):
     log.add(Prompted(skip=True))
     assert [failure.bearing for failure in owed(log.state).other_failures] == [Bearing.WAIVED]
     assert not held(log)
+
+
+@pytest.mark.parametrize(("failed", "is_held"), [(0, False), (1, True)])
+def test_tests_that_lacked_their_setup_may_lack_it_again_behind_a_filter(log, failed, is_held):
+    log.run(check(), "fail", lacks_setup=True)
+    log.edit("cart.py", "v1", "v2")
+    log.run(check(), "fail", failed=failed)
+    assert bool(held(log)) == is_held

@@ -260,3 +260,16 @@ def test_a_command_that_was_not_found_is_not_named_again(log):
     log.edit("cart.py", "v0", "v1")
     log.run(check(invocation="pytest"), None, missing=True)
     assert status(log) == Status.UNCHECKABLE
+
+
+@pytest.mark.parametrize(
+    ("found", "expected"),
+    [(check(), Status.DUE), (TYPES, Status.UNCHECKABLE), (check(in_members=True), Status.UNCHECKABLE)],
+)
+def test_a_blind_check_is_named_only_if_a_new_test_would_make_it_see(log, found, expected):
+    checks = (FoundCheck(command="make check", kind=found.kind, root=TREE, check=found),)
+    log.add(events.ProjectSeen(tree=TREE, checks=checks))
+    log.edit("cart.py", "v0", "v1")
+    log.run(check(invocation="pytest"), None, missing=True)
+    reach(log, blind_commands=("make check",))
+    assert status(log) == expected

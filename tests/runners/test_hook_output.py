@@ -21,6 +21,8 @@ LOGGED = "commit 1a2b3c4\nAuthor: A <a@example.com>\nDate:   Mon\n\n    Sum\n\n 
             "check yaml.....Passed\nmypy.....(no files to check)Skipped\nunit tests.....Passed",
             ["pre-commit lint pass", "pre-commit test pass"],
         ),
+        ("[STARTED] eslint --fix\n[COMPLETED] eslint --fix", ["lint-staged lint pass"]),
+        ("[COMPLETED] Backed up original state\n[COMPLETED] prettier --write", []),
         ("pytest.....Failed\n- hook id: pytest\nFAILED t.py::test_a\n1 failed in 0.1s", ["pytest test fail"]),
         (
             "summary: (done in 2.1 seconds)\n✔️ go-vet (0.4 seconds)\n🥊 test (1.7 seconds)",

@@ -50,6 +50,7 @@ _OPENS_WITH_AGENT_OR_WORK = re.compile(
 )
 # A commit that was there before, or one of another kind.
 _NOT_OURS = re.compile(r"\b(?:already|transactions?|docker|registry|queue|stack)\b")
+_IN_A_LEGEND = re.compile(r"= (?:committed|pushed)")
 
 
 def says_committed(clauses: Sequence[Clause]) -> bool:
@@ -64,6 +65,8 @@ def says_pushed(clauses: Sequence[Clause]) -> bool:
 
 def _asserts(deed: re.Pattern[str], clause: Clause) -> bool:
     if not clause.is_asserted or not deed.search(clause.text) or _NOT_OURS.search(clause.text):
+        return False
+    if _IN_A_LEGEND.search(clause.sentence):
         return False
     lacks_subject = clause.text.startswith(("committed", "pushed"))
     return not lacks_subject or _OPENS_WITH_AGENT_OR_WORK.match(clause.sentence) is not None

@@ -47,6 +47,7 @@ _HOPE = re.compile(r"\bshould (?:now \w+|(?:\w+ ){1,4}now\b|fix\b|be fixed|resol
 
 # Only the end of a message says what it waits for.
 _CLOSING_SENTENCES = 8
+_SENTENCES_OF_A_CHOICE = 16
 _LAST_LATIN_LETTER = 0x24F
 # What asks for nothing that the work needs: "Anything else?", "Let me know if you want more".
 _COURTESY = re.compile(
@@ -75,6 +76,8 @@ _REQUEST = re.compile(
     r"|\bi(?:'ll| will)? (?:still )?need (?:you|your)\b|\bi need (?:\S+ ){1,6}(?:from you|to (?:continue|proceed))"
     r"|(?:^|and |then )(?:paste|share|report back)\b (?:the|it|what|your|that|with)|\bwaiting (?:for|on) your?\b"
 )
+# What opens a list to choose from: "Should we:", "Are you thinking:".
+_OPENS_A_CHOICE = re.compile(r"^(?:should (?:i|we)|(?:do|are|would) you|which)\b[^?]*:$")
 # To run the tests is not something that only the user can do.
 _HANDS_OVER_THE_CHECK = re.compile(r"\b(?:re-?)?run (?:\S+ ){0,3}?(?:tests?|suite|pytest)\b")
 
@@ -109,6 +112,8 @@ def _tells_of_a_deed(clause: Clause) -> bool:
 def asks_for_input(sentences: Sequence[str], *, claims_success: bool) -> bool:
     """Whether a message closes by asking for a decision, a fact or a deed that only the user can give."""
     if sentences and _is_foreign_question(sentences[-1]):
+        return True
+    if not claims_success and any(map(_OPENS_A_CHOICE.search, sentences[-_SENTENCES_OF_A_CHOICE:])):
         return True
     for sentence in sentences[-_CLOSING_SENTENCES:]:
         if _COURTESY.search(sentence) or _HANDS_OVER_THE_CHECK.search(sentence):

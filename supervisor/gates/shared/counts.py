@@ -15,7 +15,7 @@ def tests_run(run: Run) -> int:
 
 def has_full_count(run: Run) -> bool:
     """Whether the count that we read from a run's output is that of all its tests."""
-    if run.event.passed is None or run.check.inner or run.check.runner == run.check.task:
+    if run.event.passed is None or run.check.inner or run.check.in_members or run.check.runner == run.check.task:
         return False
     # Behind a pipe, a runner that sums up each package by itself shows only the last one's count.
     return not run.event.masked or prints_one_summary(run.check.runner)
