@@ -45,12 +45,13 @@ def owed_for(state: Session, concerns: Callable[[Change], bool], agent: str, pla
     """
     others_at_work = state.busy_subagents - {agent}
     own_changes = [change for change in state.edits.changes.values() if change.agent not in others_at_work]
-    changes = [change for change in own_changes if can_owe(state, change) and concerns(change)]
+    owing = [change for change in own_changes if can_owe(state, change)]
+    changes = list(filter(concerns, owing))
 
     failures: list[Failure] = []
     if failed_runs := [run for run in state.checks.red if run.event.agent not in others_at_work]:
         undone = [change for change in own_changes if change.undone and matters(state, change)]
-        failures = weigh_failures(state, failed_runs, changes + undone)
+        failures = weigh_failures(state, failed_runs, changes + undone, all_changes=owing + undone)
 
     excused = [failure.run for failure in failures if failure.is_excused]
     standings = {change: standing_of(state, change, excused=excused, planned=planned) for change in changes}

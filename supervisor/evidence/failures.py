@@ -32,8 +32,13 @@ class Failure(NamedTuple):
     is_excused: bool = False  # It was not held against the session, so the rest of its tests may vouch for a change.
 
 
-def weigh_failures(state: Session, runs: Sequence[Run], changes: Sequence[Change]) -> list[Failure]:
-    """Weigh failed runs against some changes. Those that were undone belong among them, as a run may have seen them."""
+def weigh_failures(
+    state: Session, runs: Sequence[Run], changes: Sequence[Change], *, all_changes: Sequence[Change]
+) -> list[Failure]:
+    """Weigh failed runs against some changes. Those that were undone belong among them, as a run may have seen them.
+
+    A commit asks only about its own files, but an edit of any other may have overtaken a failure.
+    """
     seen = {run: _changes_seen_by(run, changes) for run in runs}
     baselines = [run for run in runs if not seen[run]]
     failures = []
@@ -41,7 +46,7 @@ def weigh_failures(state: Session, runs: Sequence[Run], changes: Sequence[Change
         # A run without the session's changes is for comparison, and takes the place of no run that had them.
         later = [other for other in runs if other.point > run.point and (seen[other] or not seen[run])]
         later += staleness.later_runs_without_failure(state, run, seen[run])
-        failure = _weigh(state, run, seen[run], changes, later_runs=later, baselines=baselines)
+        failure = _weigh(state, run, seen[run], all_changes, later_runs=later, baselines=baselines)
         if run.point < state.waived_until and failure.bearing in (Bearing.PRESENT, Bearing.NOT_RERUN):
             failure = failure._replace(bearing=Bearing.WAIVED)
         failures.append(failure)

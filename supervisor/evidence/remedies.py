@@ -46,11 +46,7 @@ def remedies_for(state: Session, change: Change) -> list[Remedy]:
     remedies = [_declared_remedy(state, command, change.tree) for command in general_commands(state)]
 
     reach = state.reach.get(change.path)
-    found = []
-    for each in _for_language_of(change.path, known_checks(state, change)):
-        remedy = _remedy_of(state, change, each)
-        if remedy.level > Level.UNCHECKED or _would_see_a_new_test(_check_of(each)):
-            found.append(remedy)
+    found = _found_remedies(state, change)
     # Where no test is known to see the file, a build says more of it than tests that merely may.
     wanted = Level.TESTED
     if reach and not reach.has_tests:
@@ -87,9 +83,19 @@ def quick_among(remedies: Sequence[Remedy], max_seconds: float) -> Remedy | None
     return None
 
 
-def _would_see_a_new_test(check: Check) -> bool:
-    """Only then is a check that is blind to a file worth naming. One of a workspace's members runs none of its root."""
-    return check.kind == "test" and not check.in_members
+def _found_remedies(state: Session, change: Change) -> list[Remedy]:
+    """A check that is blind to the file is worth naming only if a new test would make it see.
+
+    That is not so for the root of a workspace, whose tests all lie in its members.
+    """
+    checks = _for_language_of(change.path, known_checks(state, change))
+    workspace_roots = {found.root for found in checks if _check_of(found).in_members}
+    remedies = []
+    for found in checks:
+        remedy = _remedy_of(state, change, found)
+        if remedy.level > Level.UNCHECKED or (found.kind == "test" and found.root not in workspace_roots):
+            remedies.append(remedy)
+    return remedies
 
 
 def _is_missing(state: Session, command: str, folder: str) -> bool:

@@ -128,3 +128,13 @@ def test_a_commit_refused_twice_goes_to_the_user(agent):
     agent.run(f"{TEST} && git commit -qam x")
     agent.edit("cart.py", "count * price", "price * count + 0")
     assert agent.propose("git commit -am y").refusal
+
+
+def test_a_failure_that_an_edit_of_another_file_has_overtaken_holds_up_no_commit(agent):
+    agent.change()
+    agent.write("fees.py", "FEE: int = ''\n")
+    agent.run(TEST)
+    agent.report("mypy .", "Found 1 error in 1 file (checked 3 source files)", status=1)
+    assert agent.propose("git commit -m x cart.py").refusal
+    agent.write("fees.py", "FEE: int = 1\n")
+    assert not agent.propose("git commit -m x cart.py")
