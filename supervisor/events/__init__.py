@@ -7,7 +7,17 @@ apart: it has what clients report, from which observers make events.
 
 from supervisor.events.base import GLOBAL, HARNESS, NO_SESSIONS, PROBE, Event, Origin, Record, Value
 from supervisor.events.calls import Action, CallEnded, CallStarted, Outcome, TaskEnded
-from supervisor.events.checks import Check, CheckKind, CheckRan, CheckVerdict, FoundCheck, ProgramRan, ProjectSeen, Twin
+from supervisor.events.checks import (
+    Check,
+    CheckKind,
+    CheckRan,
+    CheckVerdict,
+    FoundCheck,
+    LintReported,
+    ProgramRan,
+    ProjectSeen,
+    Twin,
+)
 from supervisor.events.debts import DebtTakenOver
 from supervisor.events.decisions import MODES, SILENCE, Decided, Decision, Mode, Notice, Objection, Override, Verdict
 from supervisor.events.files import (
@@ -103,6 +113,7 @@ __all__ = [
     "Implies",
     "Installed",
     "LineRange",
+    "LintReported",
     "Mode",
     "News",
     "Notice",

@@ -80,6 +80,12 @@ class ProgramRan(Event):
     ended_well: bool = True  # False where no exit status tells, as behind a pipe or in the background.
 
 
+class LintReported(Event):
+    """The agent has learnt of a linter's complaints without running it: from the user, or from CI."""
+
+    kind = "lint-reported"
+
+
 class FoundCheck(Value):
     """A command that we can recommend, since a project's files declare it or it has passed there before."""
 

@@ -26,6 +26,7 @@ _REGISTERED: tuple[type[Event], ...] = (
     files.TreeSeen,
     checks.CheckRan,
     checks.ProgramRan,
+    checks.LintReported,
     checks.ProjectSeen,
     reach.ReachSeen,
     reach.SightSeen,

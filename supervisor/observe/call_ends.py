@@ -2,12 +2,23 @@
 
 from collections.abc import Iterator
 
-from supervisor.events import ABSENT, UNKNOWN, CallEnded, CallStarted, Event, FileEdited, FileRead, TaskEnded
+from supervisor.events import (
+    ABSENT,
+    UNKNOWN,
+    CallEnded,
+    CallStarted,
+    Event,
+    FileEdited,
+    FileRead,
+    LintReported,
+    TaskEnded,
+)
 from supervisor.events.activity import TaskResult, ToolResult, ToolUse
 from supervisor.observe import shell_checks
 from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.call_starts import describe_call
 from supervisor.observe.hook_runs import runs_in_hooks
+from supervisor.observe.lint_reports import shows_lint_findings_of_ci
 from supervisor.observe.observation import Observation
 from supervisor.observe.programs import programs_run_by
 from supervisor.observe.shell_edits import shell_edits, trees_to_scan
@@ -49,6 +60,8 @@ def observe_call_end(result: ToolResult, vantage: Vantage) -> Observation:
         evidence += shell_checks.checks_of_call(call, result, vantage, seconds)
         evidence += runs_in_hooks(call, result, vantage)
         evidence += programs_run_by(call, result, vantage)
+        if shows_lint_findings_of_ci(call, result.output):
+            evidence.append(LintReported(agent=vantage.agent))
         return Observation(_end_of_shell_call(call, result, opened, vantage, seconds), evidence)
 
     if result.outcome == "ok":

@@ -2,10 +2,11 @@
 
 import re
 
-from supervisor.events import UNKNOWN, Event, FileRead, Prompted, Stopping
+from supervisor.events import UNKNOWN, Event, FileRead, LintReported, Prompted, Stopping
 from supervisor.events.activity import Prompt, Stop
 from supervisor.evidence.claims import Claims
 from supervisor.evidence.debt import owed
+from supervisor.observe.lint_reports import asks_for_a_lint_fix
 from supervisor.observe.observation import Observation
 from supervisor.observe.vantage import MAX_SEARCHED, Vantage
 from supervisor.text.redact import ending, excerpt
@@ -25,7 +26,7 @@ CODE_BLOCK = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
 
 def observe_prompt(prompt: Prompt, vantage: Vantage) -> Observation:
     """The client shows the agent each file that a prompt mentions, so those count as read."""
-    reads: list[Event] = []
+    evidence: list[Event] = []
     for mention in prompt.mentions:
         path = vantage.resolve(mention.path)
         facts = vantage.world.file(path)
@@ -33,7 +34,7 @@ def observe_prompt(prompt: Prompt, vantage: Vantage) -> Observation:
         # With no disk to ask, `@notes.md` is taken for a file, and `@alice` is not.
         looks_like_a_file = facts.digest == UNKNOWN and "." in mention.path
         if is_text_file or looks_like_a_file:
-            reads.append(
+            evidence.append(
                 FileRead(path=path, digest=facts.digest, ranges=mention.ranges, lines=facts.lines, via="mention")
             )
 
@@ -47,7 +48,9 @@ def observe_prompt(prompt: Prompt, vantage: Vantage) -> Observation:
         is_question=has_question_mark(text),
         by_agent=not is_from_a_person,
     )
-    return Observation(prompted, evidence=reads)
+    if asks_for_a_lint_fix(text):
+        evidence.append(LintReported(agent=vantage.agent))
+    return Observation(prompted, evidence)
 
 
 def observe_stop(stop: Stop, vantage: Vantage) -> Observation:

@@ -84,6 +84,7 @@ class Checks:
     missing: set[tuple[str, str]] = field(default_factory=set)  # The folder and text of each command not found.
     programs: dict[str, Point] = field(default_factory=dict)  # When some of the project's code last ran well, by path,
     programs_tried: dict[str, Point] = field(default_factory=dict)  # and when it last ran without being seen to fail.
+    lint_reported_at: int = 0  # When the agent last learnt of a linter's complaints from the user or from CI.
     hook_steps: dict[str, tuple[Step, ...]] = field(default_factory=dict)  # The checks of each tree's commit hook.
     awaiting_sight: dict[RunId, Run] = field(default_factory=dict)  # No observer has said yet what these can see.
     foreseen: dict[RunId, RunSight] = field(default_factory=dict)  # For the checks of a call that has yet to run.

@@ -218,6 +218,10 @@ def _on_program_ran(state: Session, event: events.ProgramRan, record: Record) ->
             put_bounded(state.checks.programs, path, point)
 
 
+def _on_lint_reported(state: Session, event: events.LintReported, record: Record) -> None:
+    state.checks.lint_reported_at = record.position
+
+
 def _on_sight_seen(state: Session, event: events.SightSeen, record: Record) -> None:
     state.checks.add_sight(event)
 
@@ -339,6 +343,7 @@ HANDLERS: Mapping[type[Event], Callable[[Session, Any, Record], None]] = {
     events.SyntaxSeen: _on_syntax_seen,
     events.CheckRan: _on_check_ran,
     events.ProgramRan: _on_program_ran,
+    events.LintReported: _on_lint_reported,
     events.SightSeen: _on_sight_seen,
     events.ReachSeen: _on_reach_seen,
     events.ProjectSeen: _on_project_seen,

@@ -242,3 +242,22 @@ def test_the_policy_can_demand_a_clean_tree_but_not_of_the_users_work(project, p
     assert "not committed: cart.py." in agent.stop().refusal
     agent.run("git commit -qam reorder")
     assert not agent.stop()
+
+
+@pytest.mark.parametrize(
+    ("prompt", "ci_log", "is_refused"),
+    [
+        ("Fix the lint errors.", "", False),
+        ("Fix the cart, and run the linter.", "", True),
+        ("Why is CI red?", "lint\tcart.py:2:5: SIM103 Return the product directly", False),
+        ("Why is CI red?", "lint\tcart.py:2:5: SIM103\ntest\tFAILED test_cart.py::test_three", True),
+    ],
+)
+def test_a_linters_complaint_may_come_from_the_user_or_from_ci(agent, prompt, ci_log, is_refused):
+    agent.prompt(prompt)
+    agent.report("gh run view 12 --log-failed", ci_log)
+    agent.change()
+    agent.report("ruff check", "All checks passed!")
+    reply = agent.stop()
+    assert bool(reply.refusal) == is_refused
+    assert ("Changed to satisfy a linter" in reply.to_user) != is_refused

@@ -1,5 +1,6 @@
 """How many tests a session's runs had, as far as their output tells."""
 
+from supervisor.runners.recognition import SCRIPT_RUNNER
 from supervisor.runners.traits import prints_one_summary
 from supervisor.state.checks import Run
 from supervisor.state.session import Session
@@ -15,7 +16,9 @@ def tests_run(run: Run) -> int:
 
 def has_full_count(run: Run) -> bool:
     """Whether the count that we read from a run's output is that of all its tests."""
-    if run.event.passed is None or run.check.inner or run.check.in_members or run.check.runner == run.check.task:
+    check = run.check
+    may_sum_up_several = check.inner or check.in_members or check.runner in (check.task, SCRIPT_RUNNER)
+    if run.event.passed is None or may_sum_up_several:
         return False
     # Behind a pipe, a runner that sums up each package by itself shows only the last one's count.
-    return not run.event.masked or prints_one_summary(run.check.runner)
+    return not run.event.masked or prints_one_summary(check.runner)
