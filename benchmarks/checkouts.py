@@ -8,9 +8,10 @@ import subprocess
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 
-from supervisor.events import ABSENT, Event, FileEdited, ProjectSeen, ReachSeen
+from supervisor.events import ABSENT, Event, FileEdited, FileRead, ProjectSeen, ReachSeen, TreeSeen
 from supervisor.evidence.questions import Content, reach_question, sight_questions
 from supervisor.observe import git
+from supervisor.observe.commit_hooks import checks_in_script
 from supervisor.observe.discovery import find_checks
 from supervisor.observe.files import text_of
 from supervisor.observe.fingerprints import remembered_text
@@ -134,6 +135,8 @@ class ProjectsWithCheckout(PastProjects):
     def learn_from(self, events: Sequence[Event], state: Session) -> Sequence[Event]:
         answers = list(super().learn_from(events, state))
         for event in events:
+            if isinstance(event, FileRead) and state.context.project not in state.checks.hook_steps:
+                answers += self._describe_commit_hook(state)
             if isinstance(event, FileEdited) and event.tree and self._is_the_repository(state, event.tree):
                 self.checkout.apply(event)
                 change = state.edits.changes[event.path]
@@ -173,6 +176,15 @@ class ProjectsWithCheckout(PastProjects):
         files = _CheckoutFiles(self.checkout, tree)
         self._map.refresh(files)
         return files
+
+    def _describe_commit_hook(self, state: Session) -> list[TreeSeen]:
+        """Of hooks, a repository holds only husky's. The next call's end drops the rest of this view of the tree."""
+        tree = state.context.project
+        script = text_of(f"{self.checkout.folder}/.husky/pre-commit")
+        if not script or not self._is_the_repository(state, tree):
+            return []
+        steps = tuple(checks_in_script(script, tree, self.world_of(state)))
+        return [TreeSeen(tree=tree, hook_checks=bool(steps), hook_steps=steps)]
 
     def _describe_project(self, state: Session, change: Change) -> ProjectSeen:
         folder = self.checkout.folder

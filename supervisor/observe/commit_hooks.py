@@ -2,11 +2,12 @@
 
 import os
 import re
+from collections.abc import Iterator
 
 from supervisor.events import Check, Step
 from supervisor.observe import git
 from supervisor.observe.files import text_of
-from supervisor.observe.world import Disk
+from supervisor.observe.world import Disk, World
 from supervisor.shell.analysis import analyse
 
 MAX_CHECKS = 20
@@ -32,15 +33,18 @@ def checks_in_commit_hook(tree: str, home: str) -> tuple[Step, ...]:
     if ".husky" in hook:
         scripts.append(text_of(f"{tree}/.husky/pre-commit") or "")
 
-    checks = []
-    for script in scripts:
-        for step in analyse(script, tree, Disk(home, tree)).steps:
-            if step.argv[0] == "lint-staged":
-                check = Check(runner="lint-staged", kind="lint", root=tree, tree=tree, targets=(tree,))
-                checks.append(step.model_copy(update={"check": check}))
-            elif step.check:
-                checks.append(step)
+    world = Disk(home, tree)
+    checks = [step for script in scripts for step in checks_in_script(script, tree, world)]
     return tuple(checks[:MAX_CHECKS])
+
+
+def checks_in_script(script: str, tree: str, world: World) -> Iterator[Step]:
+    for step in analyse(script, tree, world).steps:
+        if step.argv[0] == "lint-staged":
+            check = Check(runner="lint-staged", kind="lint", root=tree, tree=tree, targets=(tree,))
+            yield step.model_copy(update={"check": check})
+        elif step.check:
+            yield step
 
 
 def _managed_commands(hook_text: str, tree: str) -> list[str]:

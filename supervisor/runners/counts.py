@@ -31,8 +31,8 @@ _LABELLED = re.compile(
 )
 # `2 tests failed`
 _COUNTED = re.compile(rf"(?<![\w.#]){_NUMBER} {_UNIT}{_OUTCOME}\b")
-# `Test 3 passed` and `Step 2/5 passed` number a test, and count none.
-_ONE_TEST = re.compile(r"\b(?:test|step|case|check|scenario) #?\d")
+# `Test 3 passed`, `Step 2/5 passed` and a log's `Job 4 failed: 500` number something, and count no test.
+_ONE_TEST = re.compile(r"\b(?:test|step|case|check|scenario|task|job|attempt) #?\d|[a-z] #?\d+ failed:")
 _IN_WORDS = re.compile(r"\b(all|some) (?:\w+ ){0,2}(passed|failed)\b")
 _SUMMARY_WORDS = names(
     "result results summary total test tests suite suites check checks done final in of out ms seconds and with all "

@@ -18,7 +18,7 @@ from supervisor.runners.sightings import ANY_USUAL_RUNNER, runs_seen_in
 # The launchers that print a summary of all their tasks. Any task may turn out to run one.
 _SUMMING_LAUNCHERS = [name for name, output_format in OUTPUT_FORMATS.items() if output_format.sums_up_tasks]
 _MAX_SEARCHED_FOR_ALL = 30_000  # To look for every runner takes long, so only the end of a text is searched.
-_REWRITING_WRAPPER = "rtk"  # It prints counts of its own in place of a runner's summary.
+REWRITING_WRAPPER = "rtk"  # It prints counts of its own in place of a runner's summary.
 
 
 def possible_runners(check: Check) -> list[str]:
@@ -38,7 +38,7 @@ def may_run_anything(check: Check) -> bool:
 
 
 def _may_print_own_counts(step: Step, check: Check) -> bool:
-    is_rewritten = _REWRITING_WRAPPER in step.wrappers
+    is_rewritten = REWRITING_WRAPPER in step.wrappers
     return check.kind == "test" and (len(possible_runners(check)) != 1 or is_rewritten)
 
 

@@ -21,7 +21,7 @@ from supervisor.runners.recognition import SCRIPT_RUNNER
 from supervisor.runners.registry import LAUNCHERS, OUTPUT_FORMATS, USUAL_RUNNERS
 from supervisor.shell.echoes import CANCELLED, COULD_NOT_RUN, CUT_OFF, TIMED_OUT, read_echoes
 from supervisor.shell.no_runs import NoRuns
-from supervisor.shell.readings import SharedOutput
+from supervisor.shell.readings import REWRITING_WRAPPER, SharedOutput
 from supervisor.shell.sight import SILENT_PROGRAMS, Sight, searches_of
 from supervisor.shell.validators import Expect
 from supervisor.text.options import names
@@ -135,8 +135,9 @@ class _VerdictReader:
             if check.filters or reading.passed == 0:  # Otherwise it is just the end of a long run that was skipped.
                 return "unknown"
         if passed:
-            # A project's script may count its failures, and forget to say so in its status.
-            contradicts_itself = check.runner == SCRIPT_RUNNER and reading.says == "bad" and bool(reading.failed)
+            # A project's script may count its failures, and forget to say so in its status. So do some versions of rtk.
+            may_lose_status = check.runner == SCRIPT_RUNNER or REWRITING_WRAPPER in step.wrappers
+            contradicts_itself = may_lose_status and reading.says == "bad" and bool(reading.failed)
             if contradicts_itself or self._lacks_its_summary(step, check, reading):
                 return "unknown"
             return "pass"
