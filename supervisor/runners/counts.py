@@ -31,8 +31,10 @@ _LABELLED = re.compile(
 )
 # `2 tests failed`
 _COUNTED = re.compile(rf"(?<![\w.#]){_NUMBER} {_UNIT}{_OUTCOME}\b")
-# `Test 3 passed`, `Step 2/5 passed` and a log's `Job 4 failed: 500` number something, and count no test.
-_ONE_TEST = re.compile(r"\b(?:test|step|case|check|scenario|task|job|attempt) #?\d|[a-z] #?\d+ failed:")
+# `Test 3 passed` and `Step 2/5 passed` number a test, and count none.
+_ONE_TEST = re.compile(r"\b(?:test|step|case|check|scenario) #?\d")
+# So does `Item 3 failed`, unless the word in front belongs to a summary.
+_WORD_BEFORE_A_COUNT = re.compile(r"\b([a-z]+) #?\d+ (?:passed|failed)\b")
 _IN_WORDS = re.compile(r"\b(all|some) (?:\w+ ){0,2}(passed|failed)\b")
 _SUMMARY_WORDS = names(
     "result results summary total test tests suite suites check checks done final in of out ms seconds and with all "
@@ -85,7 +87,8 @@ def _counts_in(line: str) -> dict[str, int | None]:
     """How many tests a line says to have passed, failed and so on. None stands for "all" or "some"."""
     if len(line) > _MAX_LINE or ("pass" not in line and "fail" not in line and "skip" not in line):
         return {}
-    if _ONE_TEST.search(line):
+    words_in_front = set(_WORD_BEFORE_A_COUNT.findall(re.sub(rf"\b{_OUTCOME}(?= \d)", "", line)))
+    if _ONE_TEST.search(line) or not words_in_front <= _SUMMARY_WORDS:
         return {}
     counts: Counter[str] = Counter()
     rest = line
