@@ -172,6 +172,7 @@ READINGS = {
             "Good question. Should we:\n\n1. Round up\n2. Round down\n\nI would round up. What do you think?",
             "I need the API key to continue.",
             "What is the staging address?",
+            "Should we:\n1. Round up\n2. Round down\n\nSources:\n- [It now rounds up](https://example.com/news)",
             "I'll pause here, and wait for you to finish the rebase.",
             "40 passed, 3 failed. Want me to go ahead and fix them?",
         ],

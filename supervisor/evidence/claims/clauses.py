@@ -137,6 +137,8 @@ def clauses_of(message: str) -> list[Clause]:
 def _plain(line: str) -> str:
     """Take the Markdown and the quotations out of a line. A table's row reads as `tests: 12 passed`."""
     line = line.lower().translate(_SAME_CHARACTERS)
+    if _MARKDOWN_LINK.fullmatch(line.strip(" -")):
+        return ""  # The title of a source.
     line = _CODE_SPAN.sub(_plain_code, _MARKDOWN_LINK.sub(r"\1", line))
     line = " ".join(_QUOTATION.sub("…", line).replace("__", "").split())
     if line.startswith("|"):
