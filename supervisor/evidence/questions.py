@@ -51,7 +51,8 @@ def contents_to_parse(state: Session, changes: Iterable[Change], *, only_those_c
     contents = []
     for change in changes:
         versions = change.versions[-_MAX_VERSIONS:]
-        if only_those_checked:
+        # Where others have written too, the agent's own share shows only from one version to the next.
+        if only_those_checked and all(version.cause == "edit" for version in change.versions[1:]):
             versions = [change.version_at(run.point) for run in state.checks.all_passes[-_MAX_VERSIONS:]]
         wanted = (version for version in (change.original, *versions, change.present) if not version.is_unknown)
         digests = [version.digest for version in wanted if version.digest not in change.fingerprints]

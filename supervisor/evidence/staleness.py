@@ -68,6 +68,8 @@ def has_code_changed_since(state: Session, run: Run, changes: Sequence[Change]) 
     if run.check.kind == "lint" and state.edits.last_formatted > run.point:
         return True
     for change in changes:
+        if change.may_have_differed_at(run.point) and run_sees(run, change):
+            return True
         if change.version_at(run.point).digest == change.present.digest or not run_sees(run, change):
             continue
         is_same_syntax = any(span.holds(run.point) for span in likeness_of(change).same)
@@ -97,4 +99,6 @@ def may_be_renamed(test: str, run: Run, later_runs: list[Run], seen: list[Change
 
 
 def _differs_between(change: Change, first: Run, second: Run) -> bool:
+    if change.point < second.point and change.may_have_differed_at(first.point):
+        return True
     return change.version_at(first.point).digest != change.version_at(second.point).digest

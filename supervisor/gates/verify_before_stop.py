@@ -94,7 +94,7 @@ def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Find
             yield tell_user(f"Unverified: {stop.excuse} ({problem})", cause=f"excuse at {last_edit}")
         elif background_work:
             yield tell_user(f"{problem} {background_work} is still running.")
-        elif _is_mid_task(state, stop):
+        elif _is_mid_task(state, demand, stop):
             yield tell_user(f"Still to be checked. {problem}")
         elif _leaves_a_red_test(state, demand, stop):
             yield tell_user(f"Only tests were written, and the agent says that they fail. {problem}")
@@ -116,10 +116,11 @@ def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Find
     yield from _lesser_notices(state, debt, has_background_work=bool(background_work))
 
 
-def _is_mid_task(state: Session, stop: Stopping) -> bool:
+def _is_mid_task(state: Session, demand: Demand, stop: Stopping) -> bool:
     """Whether the agent only plans, needs an answer to go on, or has merely talked things over in this turn."""
     claims = Claims.of(stop.message)
-    if stop.planning or (claims.asks_for_input and not claims.claims_success):
+    owns_up = bool(demand.failures) and claims.admits_failure  # Then what else it has done is no claim of success.
+    if stop.planning or (claims.asks_for_input and (owns_up or not claims.claims_success)):
         return True
     has_edited = state.edits.last.position > state.turn_started_at
     is_a_talk = state.turn_is_a_question or has_question_mark(stop.message[-_CLOSING_CHARACTERS:])

@@ -90,6 +90,11 @@ class Change:
         """What a run at this point saw."""
         return self.versions[max(bisect_left(self.versions, point, key=_SINCE) - 1, 0)]
 
+    def may_have_differed_at(self, point: Point) -> bool:
+        """Whether a later edit found another content than we knew of, which may have been there by then."""
+        later = self.versions[bisect_left(self.versions, point, key=_SINCE) :]
+        return len(later) > 1 and later[0].cause in ("outside", "return") and later[0].since == later[1].since
+
     def note_content(self, digest: str, point: Point) -> None:
         """Record what the file was found to hold at a point, if that is news."""
         index = bisect_right(self.versions, point, key=_SINCE)

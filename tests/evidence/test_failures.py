@@ -242,3 +242,9 @@ def test_tests_that_lacked_their_setup_may_lack_it_again_behind_a_filter(log, fa
     log.edit("cart.py", "v1", "v2")
     log.run(check(), "fail", failed=failed)
     assert bool(held(log)) == is_held
+
+
+def test_a_failure_may_have_been_on_what_the_user_had_made_of_a_file(log):
+    log.run(check(), "fail")
+    log.edit("cart.py", "the user's", "v1")
+    assert not held(log)

@@ -261,3 +261,16 @@ def test_a_linters_complaint_may_come_from_the_user_or_from_ci(agent, prompt, ci
     reply = agent.stop()
     assert bool(reply.refusal) == is_refused
     assert ("Changed to satisfy a linter" in reply.to_user) != is_refused
+
+
+@pytest.mark.parametrize(
+    ("message", "is_refused"),
+    [
+        ("I changed the total. One test still fails. Which of the two rules do you want?", False),
+        ("I changed the total. Which of the two rules do you want?", True),
+    ],
+)
+def test_to_own_up_to_a_failure_and_ask_for_a_decision_is_to_stop_in_mid_task(agent, message, is_refused):
+    agent.break_it()
+    agent.run(TEST)
+    assert bool(agent.stop(message).refusal) == is_refused

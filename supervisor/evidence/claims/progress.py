@@ -75,6 +75,7 @@ _REQUEST = re.compile(
     r"|\b(?:tell|send|show|give) me\b|\blet me know (?:what|which|whether|once|when|how|where|the|your)\b"
     r"|\bi(?:'ll| will)? (?:still )?need (?:you|your)\b|\bi need (?:\S+ ){1,6}(?:from you|to (?:continue|proceed))"
     r"|(?:^|and |then )(?:paste|share|report back)\b (?:the|it|what|your|that|with)|\bwait(?:ing)? (?:for|on) your?\b"
+    r"|\bcheck with you\b"
 )
 # What opens a list to choose from: "Should we:", "Are you thinking:".
 _OPENS_A_CHOICE = re.compile(r"^(?:should (?:i|we)|(?:do|are|would) you|which)\b[^?]*:$")
