@@ -56,7 +56,7 @@ def remedies_for(state: Session, change: Change) -> list[Remedy]:
 
     if reach and reach.narrow_check and reach.narrow_check.check and not general_commands(state):
         remedies.append(_remedy_of(state, change, reach.narrow_check))
-    if change.path.endswith((".sh", ".bash")) and state.found_checks.get(change.tree) and not has_tests(state, change):
+    if _is_script_in_doubt(change) and state.found_checks.get(change.tree) and not has_tests(state, change):
         script = shlex.quote(relative(change.path, change.tree))
         remedies.insert(0, Remedy(f"bash -n {script}", change.tree, Level.BUILT))
     return [remedy for remedy in remedies if not _is_missing(state, remedy.command, remedy.folder)]
@@ -96,6 +96,11 @@ def _found_remedies(state: Session, change: Change) -> list[Remedy]:
         if remedy.level > Level.UNCHECKED or (found.kind == "test" and found.root not in workspace_roots):
             remedies.append(remedy)
     return remedies
+
+
+def _is_script_in_doubt(change: Change) -> bool:
+    """Of a shell script that we could parse ourselves, `bash -n` would tell nothing new."""
+    return change.path.endswith((".sh", ".bash")) and change.fingerprints.get(change.present.digest) is None
 
 
 def _is_missing(state: Session, command: str, folder: str) -> bool:

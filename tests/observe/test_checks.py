@@ -271,7 +271,10 @@ def test_a_linter_holds_the_stop_only_for_the_sessions_files(agent, blamed, hold
 
 def test_a_shell_script_is_checked_by_its_own_syntax_check(agent):
     agent.write("ship.sh", "echo shipped\n")
+    assert "no check is known for ship.sh" in agent.stop().to_user
+    agent.write("ship.sh", "if true; then echo shipped\n")
     assert "Run `bash -n ship.sh`" in agent.stop().refusal
+    agent.write("ship.sh", "if true; then echo shipped; fi\n")
     agent.change()
     agent.run("bash -n ship.sh cart.py")
     assert agent.unverified == ["cart.py"]
