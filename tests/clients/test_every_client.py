@@ -92,7 +92,9 @@ def test_refused_sent_back_and_let_through(home, shop, client):
     ]
     assert [(check["verdict"], check["masked"]) for check in replay["checks"]] == [("fail", False), ("pass", False)]
     assert sum(event["kind"] == "prompted" for event in replay["events"]) == 1
-    assert home.json("verify", "last")["verified"]
+    verification = home.json("verify", "last", expect=None)
+    never_imported = [str(path) for path in shop.path.glob("till.py")]  # Only the patch adds it.
+    assert (verification["unverified"], verification["verified"]) == (never_imported, not never_imported)
     assert home.json("report", "--client", client, expect=None)["clients"] == {client: 1}
 
 
