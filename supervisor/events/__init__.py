@@ -61,7 +61,7 @@ from supervisor.events.sessions import (
     Unrecognised,
 )
 from supervisor.events.settings import Paused, PolicyLoaded, ReportAnnounced, ReportWritten, Resumed, Tidied, Trusted
-from supervisor.events.steps import Cut, Echo, Effect, Implies, Shown, Step, View, Write
+from supervisor.events.steps import Cut, Echo, Effect, Implies, Shown, Step, Sweep, View, Write
 from supervisor.events.work import ContractSeen, PhaseChanged, PhaseSeen, PhaseState, RoomChecked, RoomSeen, RunSeen
 from supervisor.text.operands import UNRESOLVED
 
@@ -144,6 +144,7 @@ __all__ = [
     "SightSeen",
     "Step",
     "Stopping",
+    "Sweep",
     "Swept",
     "SyntaxSeen",
     "TaskEnded",

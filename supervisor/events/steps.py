@@ -44,6 +44,20 @@ class Write(Value):
     recursive: bool = False
 
 
+class Sweep(Value):
+    """The files below some folders that a step deletes without naming them, as `find -delete` does."""
+
+    roots: tuple[str, ...]  # Each may be a pattern.
+    # Patterns of a name, or with a `/` of a whole path. A file goes if it matches one that is picked, or if none is.
+    picked: tuple[str, ...] = ()
+    spared: tuple[str, ...] = ()
+    takes_folders: bool = True  # A folder that is picked goes with all that it holds.
+    depth: int | None = None  # How many levels below a root it looks.
+    original: str = ""  # The folder that a root is to mirror. A file that is there too stays.
+    only_untracked: bool = False
+    spares_ignored: bool = False
+
+
 class Implies(Value):
     """The steps, by index, that are sure to have passed and failed."""
 
@@ -72,10 +86,13 @@ class Step(Value):
     opens: tuple[str, ...] = ()  # Files whose content it takes in, shown or not.
     shows: tuple[Shown, ...] = ()
     writes: tuple[Write, ...] = ()
+    sweep: Sweep | None = None
+    hook_switch: str = ""  # The variable that turns git's hooks off for it.
     executes: tuple[str, ...] = ()  # The project's own code that it runs: files, or the folders of packages.
     check: Check | None = None
     echo: Echo | None = None
     given: Implies = Implies()  # What must have happened, among the checks, for this step to run.
+    only_if: Implies = Implies()  # The same among all steps, for one that runs git, writes or deletes.
     runs: Literal["always", "maybe", "never"] = "always"
     background: bool = False
     success_shows: bool = False  # Status 0 of the whole line proves that this step passed.

@@ -12,7 +12,6 @@ _EXCLUDING_PREFIXES = (":!", ":^", ":(exclude)")
 _WHOLE_TREE = ":/"
 
 _VERBS_WITH_HOOKS = ("commit", "push", "merge", "rebase", "am")
-_HOOK_SWITCHES = frozenset({"HUSKY", "LEFTHOOK"})  # Variables that turn those hook managers off.
 
 
 class GitStep(NamedTuple):
@@ -104,5 +103,4 @@ def skips_hooks(git: GitCommand, step: Step) -> bool:
         return False
     by_option = git.options.has("--no-verify") or (git.verb == "commit" and git.options.has("-n"))
     by_setting = any(setting.lower().startswith("core.hookspath=") for setting in git.settings)
-    by_variable = not _HOOK_SWITCHES.isdisjoint(step.variables)
-    return by_option or by_setting or by_variable
+    return by_option or by_setting or bool(step.hook_switch)

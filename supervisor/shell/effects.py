@@ -130,6 +130,12 @@ def _copy(args: list[str]) -> FileEffects:
     return FileEffects("unknown", _named(targets, "replace"), opens=sources)
 
 
+def _rsync(args: list[str]) -> FileEffects:
+    if split_options(args, ("-e",)).has("-n", "--dry-run"):
+        return FileEffects("looks")
+    return _copy(args)
+
+
 def _move(args: list[str]) -> FileEffects:
     copy = _copy(args)
     return FileEffects("unknown", copy.writes + _named(copy.opens, "delete"))
@@ -272,11 +278,12 @@ def _git(args: list[str]) -> FileEffects:
 # The programs whose arguments have to be read. Each rule takes those arguments.
 _RULES: dict[str, Callable[[list[str]], FileEffects]] = {
     **dict.fromkeys(("rm", "unlink", "shred", "trash"), effects_of_rm),
-    **dict.fromkeys(("cp", "ln", "install", "rsync", "scp"), _copy),
+    **dict.fromkeys(("cp", "ln", "install", "scp"), _copy),
     **dict.fromkeys(("awk", "gawk"), _awk),
     **dict.fromkeys(("uniq", "xxd"), _second_operand_is_output),
     **dict.fromkeys(("gh", "glab"), _forge),
     "rimraf": _rimraf,
+    "rsync": _rsync,
     "mv": _move,
     "sed": _sed,
     "perl": _perl,

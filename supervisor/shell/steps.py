@@ -13,11 +13,13 @@ from supervisor.shell.commands import PRINTERS, ExpandedCommand
 from supervisor.shell.effects import FileEffects, NamedWrite, effects_of
 from supervisor.shell.filters import RESHAPED
 from supervisor.shell.flow import Flow
+from supervisor.shell.hook_switches import hook_switch_of
 from supervisor.shell.logged_text import MAX_ARGUMENT, MAX_TEXT, logged_argv
 from supervisor.shell.plumbing import DEVICES
 from supervisor.shell.roles import Role
 from supervisor.shell.status import Facts, failed_commands, passed_commands
 from supervisor.shell.surroundings import Surroundings
+from supervisor.shell.sweeps import sweep_of
 from supervisor.text.operands import operand_path
 from supervisor.text.paths import inside
 from supervisor.text.redact import excerpt
@@ -29,6 +31,7 @@ IN_CONTAINER = "(container)"
 def build_steps(flow: Flow, roles: list[Role | None], world: Surroundings) -> tuple[Step, ...]:
     """One step for each of the flow's commands. `roles` has one entry for each of them too."""
     steps = [_plain_step(command, role, world) for command, role in zip(flow.commands, roles, strict=True)]
+    steps = [_with_what_it_destroys(step, index, flow, world) for index, step in enumerate(steps)]
     has_checks = any(role and role.check for role in roles)
     if not has_checks and not any(_has_a_result(step) for step in steps):
         return tuple(steps)
@@ -161,6 +164,24 @@ def _when_it_runs(known: Facts) -> Literal["always", "maybe", "never"]:
     if known:
         return "maybe"
     return "always"
+
+
+def _with_what_it_destroys(step: Step, index: int, flow: Flow, world: Surroundings) -> Step:
+    """Add what the guards need to know of a step that runs git or deletes, and that only the whole line tells."""
+    if step.effect == "looks":
+        return step
+    facts: dict[str, object] = {}
+    if sweep := sweep_of(flow.commands, index, world):
+        facts["sweep"] = sweep
+    is_git = step.argv[0] == "git"
+    if is_git and (switch := hook_switch_of(flow.commands, index)):
+        facts["hook_switch"] = switch
+    known = flow.commands[index].known
+    if known and (is_git or sweep or step.writes):
+        facts["only_if"] = Implies(passed=tuple(passed_commands(known)), failed=tuple(failed_commands(known)))
+    if not facts:
+        return step
+    return step.model_copy(update=facts)
 
 
 # What the steps of a line that runs checks or code say besides, so that its result can be read.

@@ -1,0 +1,140 @@
+"""The files that a command deletes without naming them: by `find`, by `xargs rm` and by `rsync --delete`."""
+
+import posixpath
+from collections.abc import Sequence
+
+from supervisor.events import UNRESOLVED, Sweep
+from supervisor.shell.commands import ExpandedCommand
+from supervisor.shell.effects import find_roots
+from supervisor.shell.git import parse_git
+from supervisor.shell.surroundings import Surroundings
+from supervisor.text.operands import operand_path
+from supervisor.text.options import names, split_options
+
+REMOVERS = names("rm unlink shred rimraf")
+
+_FIND_PATTERN_TESTS = names("-name -iname -path -ipath -wholename")
+_FIND_ACTIONS = names("-exec -execdir")  # `-ok` asks for each file.
+_RSYNC_VALUED = names("-e --rsh --exclude --include --filter -f --exclude-from --backup-dir --link-dest --chmod")
+
+
+def sweep_of(commands: Sequence[ExpandedCommand], index: int, world: Surroundings) -> Sweep | None:
+    """What one of a line's commands sweeps away, as far as the line tells."""
+    command = commands[index]
+    if command.call.in_container:
+        return None
+    if command.program == "rsync":
+        return _mirrored(command, world)
+    if command.program == "find" and "-delete" in command.args:
+        return _found(command, world, takes_folders=False)
+    if command.program not in REMOVERS or not any(UNRESOLVED in arg for arg in command.args):
+        return None
+    takes_folders = command.program == "rimraf" or split_options(command.args).has("-r", "-R", "--recursive")
+    for earlier in reversed(commands[:index]):
+        if _executes(earlier, command):
+            return _found(earlier, world, takes_folders=takes_folders)
+    # The first that feeds it is the one that lists the files. Those behind it only filter the list.
+    for earlier in commands[:index]:
+        if _feeds(earlier, command):
+            return _listed(earlier, world, takes_folders=takes_folders)
+    return None
+
+
+def _feeds(lister: ExpandedCommand, remover: ExpandedCommand) -> bool:
+    """Whether one command's output reaches another, through a pipe or a `$(...)`."""
+    inputs = [remover.streams.stdin, *(value.stream for value in remover.used)]
+    return any(route.stream in inputs for route in lister.streams.stdout.routes())
+
+
+def _executes(find: ExpandedCommand, remover: ExpandedCommand) -> bool:
+    """Whether a command is a `find` that runs the other on what it finds."""
+    if find.program != "find" or _FIND_ACTIONS.isdisjoint(find.args):
+        return False
+    return f"{find_roots(find.args)[0]}/{UNRESOLVED}" in remover.args
+
+
+def _listed(lister: ExpandedCommand, world: Surroundings, *, takes_folders: bool) -> Sweep | None:
+    if lister.program == "find":
+        return _found(lister, world, takes_folders=takes_folders)
+    if lister.program == "git":
+        git = parse_git(lister.args, cwd=None)
+        if git.verb != "ls-files" or not git.options.has("-o", "--others"):
+            return None
+        roots = _paths(git.options.operands or ["."], lister.cwd, world)
+        spares_ignored = git.options.has("--exclude-standard") and not git.options.has("-i", "--ignored")
+        return Sweep(roots=roots, only_untracked=True, spares_ignored=spares_ignored)
+    if lister.program not in ("ls", "echo"):
+        return None
+    roots = _paths(split_options(lister.args).operands or ["*"], lister.cwd, world)
+    if takes_folders:
+        return Sweep(roots=roots)
+    return Sweep(roots=roots, depth=0)
+
+
+def _found(find: ExpandedCommand, world: Surroundings, *, takes_folders: bool) -> Sweep | None:
+    """What a `find` picks. A test that we do not follow, such as `-mtime`, is taken to hold for every file."""
+    args = find.args
+    options = split_options(args, names("-type -maxdepth"), clusters=False)
+    picks_no_file = options.values("-type") == ["l"] or (options.values("-type") == ["d"] and not takes_folders)
+    if picks_no_file or (options.has("-empty") and not options.has("-not") and "!" not in args):
+        return None
+
+    picked = []
+    spared = []
+    for place, test in enumerate(args[:-1]):
+        if test not in _FIND_PATTERN_TESTS:
+            continue
+        pattern = args[place + 1]
+        if "name" not in test or "/" in pattern:
+            pattern = _path_pattern(pattern, find.cwd)
+        is_negated = place > 0 and args[place - 1] in ("-not", "!")
+        is_pruned = args[place + 2 : place + 3] == ["-prune"] and args[place + 3 : place + 4] == ["-o"]
+        if is_negated or is_pruned:
+            spared.append(pattern)
+        else:
+            picked.append(pattern)
+
+    depth = None
+    if options.last("-maxdepth").isdecimal() and not takes_folders:
+        depth = int(options.last("-maxdepth"))
+    roots = _paths(find_roots(args), find.cwd, world)
+    return Sweep(roots=roots, picked=tuple(picked), spared=tuple(spared), depth=depth, takes_folders=takes_folders)
+
+
+def _path_pattern(pattern: str, cwd: str | None) -> str:
+    """Make `./build/*` a pattern of absolute paths. `*/build/*` is one already."""
+    if pattern.startswith("*"):
+        return pattern
+    return operand_path(pattern, cwd) or pattern
+
+
+def _mirrored(rsync: ExpandedCommand, world: Surroundings) -> Sweep | None:
+    """What an `rsync --delete` takes from a folder on this machine: all that its source lacks."""
+    options = split_options(rsync.args, _RSYNC_VALUED)
+    deletes = any(name.startswith("--del") for name, _ in options.given)
+    if not deletes or options.has("-n", "--dry-run", "-b", "--backup") or len(options.operands) < 2:
+        return None
+    *sources, target = options.operands
+    if _is_remote(target):
+        return None
+    source = sources[0]
+    if not source.endswith(("/", "/.")) and source != ".":  # The folder itself is copied, and not what it holds.
+        target = posixpath.join(target, posixpath.basename(source.rpartition(":")[2]))
+
+    originals: tuple[str, ...] = ()
+    if not _is_remote(source):
+        originals = _paths([source], rsync.cwd, world)
+    spared = []
+    if not options.has("--delete-excluded"):
+        spared = [posixpath.basename(pattern.rstrip("/*")) or "*" for pattern in options.values("--exclude")]
+    return Sweep(roots=_paths([target], rsync.cwd, world), spared=tuple(spared), original="".join(originals))
+
+
+def _is_remote(operand: str) -> bool:
+    """Whether an operand is such as `host:/srv/site`."""
+    return ":" in operand.partition("/")[0]
+
+
+def _paths(operands: list[str], cwd: str | None, world: Surroundings) -> tuple[str, ...]:
+    paths = (operand_path(operand, cwd) for operand in operands)
+    return tuple(world.canonical(path) for path in paths if path)
