@@ -23,7 +23,8 @@ class CallStarted(Event):
     steps: tuple[Step, ...] = ()
     subject: str = ""  # The kind of subagent asked for.
     words: tuple[str, ...] = ()  # Trigger words in the subagent's prompt.
-    matched: tuple[str, ...] = ()  # The `content` patterns of guards that the new text matches.
+    matched: tuple[str, ...] = ()  # The `content` patterns of guards that the new text matches,
+    undecided: tuple[str, ...] = ()  # and those whose search of it ran out of time.
     topics: tuple[str, ...] = ()  # The home files of the topics that the new text is about.
     copies: tuple[tuple[str, str], ...] = ()  # The installed copies that it changes, each with its source.
     spares_hooks: bool = False  # It changes a file of the client's settings, but not the hook lines in it.

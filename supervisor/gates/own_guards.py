@@ -22,10 +22,13 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
         subject = guard.command or ", ".join(guard.path) or guard.content
         reason = guard.message or f"The policy has a guard on `{subject}`."
         check = guard.unless_passed
-        if not check:
-            yield Violation(reason)
-        elif _has_passed(check, state, call, before_step=step_index):
+        if check and _has_passed(check, state, call, before_step=step_index):
             continue
+        if guard.content in call.undecided:
+            doubt = f"The policy's guard on `{guard.content}` could not be checked: its search took too long."
+            yield Violation(f"{doubt} {guard.message}".strip(), at_most="ask")
+        elif not check:
+            yield Violation(reason)
         elif state.edits.last.position < state.last_gap_at:
             yield Violation(f"{reason} We missed part of this session, and saw no `{check}` pass.", at_most="ask")
         else:
@@ -50,9 +53,9 @@ def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording:
 
 
 def _matching_step(guard: Guard, state: Session, call: CallStarted) -> int | None:
-    """The index of the first step for which each condition of a guard holds, or None."""
+    """The index of the first step for which each condition of a guard holds or may hold, or None."""
     if guard.content:
-        if guard.content not in call.matched:
+        if guard.content not in call.matched and guard.content not in call.undecided:
             return None
         if not guard.command and not call.writes:
             return None  # The text is in a command that writes it nowhere.

@@ -35,6 +35,7 @@ def observe_call_end(result: ToolResult, vantage: Vantage) -> Observation:
     """The subject is the call's end, and the evidence is all that the call did."""
     if result.use.anonymous:
         result.use.call = _id_of_anonymous_call(result.use, vantage.state)
+        result.use.anonymous = False  # A hook may be looked at twice.
     if result.ran_in:
         vantage.cwd = vantage.world.canonical(result.ran_in)
 

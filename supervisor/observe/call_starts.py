@@ -1,7 +1,7 @@
 """Observing a tool call before it runs: what it would do, and what the files that it concerns hold until then."""
 
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from supervisor.events import ABSENT, UNKNOWN, CallStarted, Event, FileSeen, Step
 from supervisor.events.activity import ToolUse
@@ -19,8 +19,8 @@ MAX_COPIES = 5  # How many installed copies one call's event names.
 def observe_call_start(use: ToolUse, vantage: Vantage) -> Observation:
     """Describe a call for the gates, with a look at each file that their decision may rest on."""
     if use.anonymous:
-        # Calls that are alike share an id, so the position tells them apart.
-        use.call = f"{use.call}@{vantage.state.position}"
+        # Calls that are alike share an id, so the position tells them apart. A hook may be looked at twice.
+        use = replace(use, call=f"{use.call}@{vantage.state.position}")
     call = describe_call(use, vantage)
     call = _with_facts_about_targets(call, use, vantage)
 
@@ -48,8 +48,8 @@ def describe_call(use: ToolUse, vantage: Vantage) -> CallStarted:
     if use.prompt:
         trigger_words = policy.trigger_words_in(use.prompt)
 
-    new_text = _new_text(use)
-    guarded_patterns = [guard.content for guard in policy.guards if guard.content]
+    whole_text = use.new_text or use.command
+    found = {guard.content: vantage.world.search(guard.content, whole_text) for guard in policy.guards if guard.content}
     return CallStarted(
         agent=vantage.agent,
         call=use.call,
@@ -61,7 +61,8 @@ def describe_call(use: ToolUse, vantage: Vantage) -> CallStarted:
         steps=steps,
         subject=use.subject,
         words=trigger_words,
-        matched=tuple(pattern for pattern in guarded_patterns if re.search(pattern, new_text, re.MULTILINE)),
+        matched=tuple(pattern for pattern in found if found[pattern]),
+        undecided=tuple(pattern for pattern in found if found[pattern] is None),
     )
 
 

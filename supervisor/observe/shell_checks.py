@@ -103,7 +103,12 @@ def _runs_in(call: CallStarted, end: LineResult, vantage: Vantage) -> Iterator[C
     state = vantage.state
     expectations = {check.command: check.expect for check in state.policy.checks if check.expect}
     for judgement in read_verdicts(
-        call.steps, end.status, end.output, cut_short=end.cut_short, expectations=expectations
+        call.steps,
+        end.status,
+        end.output,
+        cut_short=end.cut_short,
+        expectations=expectations,
+        search=vantage.world.search,
     ):
         # What turns out to be no run is logged only to take back an earlier event, or so as not to name it again.
         if judgement.verdict is not None or judgement.missing or RunId(call.call, judgement.step) in state.checks.runs:

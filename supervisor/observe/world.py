@@ -14,6 +14,7 @@ from supervisor.files.text import decode_as_printed
 from supervisor.observe.files import CLOCK_SLACK, FileFacts, digest_of, facts_of, text_of
 from supervisor.observe.recent_contents import recall, remember
 from supervisor.observe.scripts import find_script
+from supervisor.observe.searches import DeferredSearches, search
 from supervisor.policy.models import PROJECT_POLICY
 from supervisor.runners.registry import ANY_MANIFEST
 from supervisor.runners.traits import manifests_of
@@ -46,6 +47,13 @@ class World(Surroundings):
     marks_unseen_edits_unsure = False
     copies: Mapping[str, str] = MappingProxyType({})  # The source of each installed copy.
     sources: tuple[str, ...] = ()  # A harness's source folders. Each is a work tree, with or without git.
+    searches: DeferredSearches | None = None  # Where the event loop is the one that asks.
+
+    def search(self, pattern: str, text: str) -> bool | None:
+        """Whether a text matches one of the policy's regular expressions. None if that takes too long to tell."""
+        if self.searches:
+            return self.searches.search(pattern, text)
+        return search(pattern, text)
 
     def file(self, path: str) -> FileFacts:
         return NOT_KNOWN

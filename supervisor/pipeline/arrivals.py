@@ -1,13 +1,14 @@
 """What enters the pipeline, and the interface of its first step."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from supervisor.events import WITHHELD, Event, Origin, Prompted
 from supervisor.events.activity import Activity
 from supervisor.observe.observation import Observation
+from supervisor.observe.searches import DeferredSearches
 from supervisor.state.session import Session
 
 
@@ -34,6 +35,7 @@ class Arrival:
     time: float  # When it arrived. Its events are logged under this time.
     id: str | None = None  # The log takes each id once, so nothing that arrives twice is logged twice.
     sent_at: float | None = None  # When the shim was started, where a client is waiting for our answer.
+    searches: DeferredSearches = field(default_factory=DeferredSearches)
 
     @property
     def session(self) -> str:

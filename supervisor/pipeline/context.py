@@ -20,6 +20,7 @@ def disk_for(engine: Engine, arrival: Arrival, state: Session, *, as_of: float |
     disk = Disk(engine.home, state.context.project, as_of)
     disk.copies = engine.global_state.copies
     disk.sources = engine.global_state.sources
+    disk.searches = arrival.searches
     disk.project = _project_of(arrival.activity.cwd, disk)
     return disk
 

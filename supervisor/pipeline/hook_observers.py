@@ -29,6 +29,7 @@ from supervisor.work.observer import observe_work
 Briefing = Callable[[str, Session, Event], Awaitable[list[News]]]
 
 FRESH_STARTS = (SessionStarted, Compacted, AgentStarted)
+SPOOLED_SEARCH_SECONDS = 0.05  # The session's next hook waits for all that it has in the spool.
 
 
 class LiveObserver(Observer):
@@ -43,6 +44,10 @@ class LiveObserver(Observer):
     async def observe(self, arrival: Arrival) -> Observation | None:
         state = await self._engine.sessions.state(arrival.session)
         observation = self._look(arrival, state)
+        if arrival.searches.pending:
+            await arrival.searches.carry_out()
+            state = await self._engine.sessions.state(arrival.session)
+            observation = self._look(arrival, state)
         if observation is None:
             return None
 
@@ -130,6 +135,10 @@ class SpoolObserver(Observer):
         disk = disk_for(self._engine, arrival, state, as_of=arrival.time)
         log_context_changes(self._engine, arrival, state, disk, self.origin)
         observation = observe(arrival.activity, state, disk, arrival.time)
+        if arrival.searches.pending:
+            await arrival.searches.carry_out(SPOOLED_SEARCH_SECONDS)
+            state = await self._engine.sessions.state(arrival.session)
+            observation = observe(arrival.activity, state, disk, arrival.time)
         if observation is None:
             return None
         return _as_the_user_wants_it_logged(observation, self._engine)

@@ -1,9 +1,13 @@
 """What a policy may expect of a command's output."""
 
 import re
+from collections.abc import Callable
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+
+# Whether a regular expression is found in a text, or None if the search ran out of time. `observe/` has one.
+Search = Callable[[str, str], bool | None]
 
 
 def valid_regex(pattern: str) -> str:
@@ -53,14 +57,21 @@ class Expect(BaseModel):
         """Whether it can be judged only on the command's whole output, with no other command's mixed in."""
         return self.equals is not None or self.empty is not None or self.not_empty is not None
 
-    def holds(self, output: str) -> bool:
-        """Whether output meets every condition. Only `contains` sees the white space at its ends."""
+    def holds(self, output: str, search: Search | None) -> bool | None:
+        """Whether output meets every condition, or None if `search` could not tell for `regex`.
+
+        Only `contains` sees the white space at the output's ends.
+        """
         text = output.strip()
         is_empty = not text
-        return (
+        others_hold = (
             (self.contains is None or self.contains in output)
             and (self.equals is None or text == self.equals.strip())
-            and (self.regex is None or re.search(self.regex, text, re.MULTILINE) is not None)
             and (self.empty is None or self.empty == is_empty)
             and (self.not_empty is None or self.not_empty != is_empty)
         )
+        if self.regex is None or not others_hold:
+            return others_hold
+        if search is None:
+            return None
+        return search(self.regex, text)

@@ -23,7 +23,7 @@ from supervisor.shell.echoes import CANCELLED, COULD_NOT_RUN, CUT_OFF, TIMED_OUT
 from supervisor.shell.no_runs import NoRuns
 from supervisor.shell.readings import REWRITING_WRAPPER, SharedOutput
 from supervisor.shell.sight import SILENT_PROGRAMS, Sight, searches_of
-from supervisor.shell.validators import Expect
+from supervisor.shell.validators import Expect, Search
 from supervisor.text.options import names
 from supervisor.text.paths import is_pattern
 
@@ -53,13 +53,16 @@ def read_verdicts(
     *,
     cut_short: bool = False,
     expectations: Mapping[str, Expect] | None = None,
+    search: Search | None = None,
 ) -> list[StepVerdict]:
     """The verdict for each step that is a check, in order. No output makes this raise.
 
     `status` is None where it is not known. `cut_short` says that the end of the output is missing. `expectations` has
-    what the policy expects of the output of its `[[checks]]` commands.
+    what the policy expects of the output of its `[[checks]]` commands, and `search` tries its patterns.
     """
-    reader = _VerdictReader(steps, status, plain_text(output), cut_short=cut_short, expectations=expectations or {})
+    reader = _VerdictReader(
+        steps, status, plain_text(output), cut_short=cut_short, expectations=expectations or {}, search=search
+    )
     return reader.read_all()
 
 
@@ -74,12 +77,14 @@ class _VerdictReader:
         *,
         cut_short: bool,
         expectations: Mapping[str, Expect],
+        search: Search | None,
     ) -> None:
         self._steps = steps
         self._status = status
         if status in CUT_OFF:
             self._status = None
         self._expectations = expectations
+        self._search = search
 
         echoes = read_echoes(steps, output)
         self._passed_by_echo = echoes.passed_by_step
@@ -164,7 +169,10 @@ class _VerdictReader:
         has_no_trace = passed is None and not self._output.strip()
         if has_no_trace and step.errors_hidden:
             return "unknown"  # A command that could not run would look just the same.
-        if expect.holds(self._output):
+        holds = expect.holds(self._output, self._search)
+        if holds is None:
+            return "unknown"
+        if holds:
             if has_no_trace and not self._surely_ran(step):
                 return "unknown"
             return "pass"
