@@ -1,6 +1,9 @@
 """A process for slow observations, so that they hold neither the daemon's event loop nor its interpreter lock.
 
 It reads pickled jobs on stdin and writes their results on stdout. It ends when the daemon does, however that happens.
+
+Each job runs in a thread, and belongs to a **lane**: that of the work tree which is its first argument, or else that of
+its function. Only a few jobs of a lane run at once, so a project whose git hangs delays nothing but its own.
 """
 
 import asyncio
@@ -13,9 +16,13 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, ParamSpec, Protocol, TypeVar
+from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar
+from weakref import WeakValueDictionary
 
-THREADS = 4
+JOBS_PER_LANE = 4
+MAX_THREADS = 128  # They are started as they are needed.
+JOB_DEADLINE = 120.0  # Seconds. A thread cannot be ended, so after that the whole process is.
+SWITCH_INTERVAL = 0.001  # Seconds for which a job that computes keeps one that only waited for git from going on.
 NICENESS = 5
 LENGTH_BYTES = 4  # Each message is its length, then a pickle.
 
@@ -39,13 +46,20 @@ class Worker(Protocol):
         """End any job that is under way."""
 
 
+class _RunningJob(NamedTuple):
+    result: asyncio.Future[Any]
+    lane: asyncio.Semaphore
+    deadline: asyncio.TimerHandle
+
+
 class WorkerProcess:
     """The daemon's handle on its worker. The process is started when it is needed, and again if it has ended."""
 
     def __init__(self) -> None:
         self._process: asyncio.subprocess.Process | None = None
         self._listener: asyncio.Task[None] | None = None
-        self._waiting: dict[int, asyncio.Future[Any]] = {}  # By the job's number.
+        self._running: dict[int, _RunningJob] = {}  # By the job's number.
+        self._lanes: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()  # Those that have a job.
         self._job_numbers = itertools.count()
         self._starting = asyncio.Lock()
 
@@ -61,19 +75,32 @@ class WorkerProcess:
     async def run(
         self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
-        process = await self.start()
-        assert process.stdin
         number = next(self._job_numbers)
-        future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self._waiting[number] = future
-        process.stdin.write(_frame((number, partial(function, *args, **kwargs))))
-        return await future
+        message = _frame((number, partial(function, *args, **kwargs)))
+        # A job waits for its turn on this side, so that it is never begun if its caller gives up meanwhile.
+        lane = self._lanes.setdefault(_lane_of(function, args), asyncio.Semaphore(JOBS_PER_LANE))
+        await lane.acquire()
+        try:
+            process = await self.start()
+        except BaseException:
+            lane.release()
+            raise
+        assert process.stdin
+        loop = asyncio.get_running_loop()
+        result: asyncio.Future[Result] = loop.create_future()
+        self._running[number] = _RunningJob(result, lane, deadline=loop.call_later(JOB_DEADLINE, self._kill))
+        process.stdin.write(message)
+        return await result
 
     async def close(self) -> None:
         if self._process and self._listener:
+            self._kill()
+            await self._listener
+
+    def _kill(self) -> None:
+        if self._process:
             with contextlib.suppress(ProcessLookupError):
                 self._process.kill()
-            await self._listener
 
     async def _listen(self, process: asyncio.subprocess.Process) -> None:
         assert process.stdout
@@ -83,18 +110,26 @@ class WorkerProcess:
                 number, result, error = pickle.loads(await process.stdout.readexactly(length))
                 self._finish(number, result, error)
         self._process = None
-        for number in list(self._waiting):
+        for number in list(self._running):
             self._finish(number, result=None, error="the worker process ended")
         await process.wait()
 
     def _finish(self, number: int, result: object, error: str) -> None:
-        future = self._waiting.pop(number)
-        if future.done():  # Its caller gave up at a deadline.
+        job = self._running.pop(number)
+        job.deadline.cancel()
+        job.lane.release()
+        if job.result.done():  # Its caller gave up at a deadline.
             return
         if error:
-            future.set_exception(WorkerError(error))
+            job.result.set_exception(WorkerError(error))
         else:
-            future.set_result(result)
+            job.result.set_result(result)
+
+
+def _lane_of(function: Callable[..., object], args: tuple[object, ...]) -> str:
+    if args and isinstance(args[0], str):
+        return args[0]
+    return function.__qualname__
 
 
 def _frame(message: object) -> bytes:
@@ -110,6 +145,7 @@ def _serve() -> None:
     if sys.platform == "linux":  # `git status` runs up to 20 threads, so one core is kept free for decisions.
         cores = sorted(os.sched_getaffinity(0))
         os.sched_setaffinity(0, cores[1:] or cores)
+    sys.setswitchinterval(SWITCH_INTERVAL)
     writing = threading.Lock()
 
     def work(number: int, job: Callable[[], object]) -> None:
@@ -121,7 +157,7 @@ def _serve() -> None:
             sys.stdout.buffer.write(message)
             sys.stdout.buffer.flush()
 
-    pool = ThreadPoolExecutor(THREADS)
+    pool = ThreadPoolExecutor(MAX_THREADS)
     while header := sys.stdin.buffer.read(LENGTH_BYTES):
         number, job = pickle.loads(sys.stdin.buffer.read(int.from_bytes(header)))
         pool.submit(work, number, job)
