@@ -2,21 +2,28 @@
 
 The log has one writer: the daemon or, while that is down, the command itself. `control.log_writer` reaches whichever it
 is. Before a command reads, it has the writer settle, that is, take in the spool and finish its scans and summaries.
+
+Inside a client's sandbox the writer is out of reach. A command then reads the log as it is stored.
 """
 
+import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import NamedTuple
 
 from supervisor.daemon import control
-from supervisor.events import GLOBAL, Event, Record
+from supervisor.events import GLOBAL, Event, Gap, Record
 from supervisor.files.places import Places, tilde
 from supervisor.observe.policies import Policies
 from supervisor.state.global_state import GlobalState
 from supervisor.store.log import LogReader
 from supervisor.store.queries import SessionSummary, find_session, tombstone_of
+from supervisor.store.read_only import open_without_writer
 from supervisor.store.removal import archives_of
 from supervisor.text.errors import UserError
+
+_SCAN_TIMEOUT_SECONDS = 3.0
+_SCAN_POLL_SECONDS = 0.1
 
 
 class RecordedSession(NamedTuple):
@@ -32,8 +39,15 @@ def settled_log() -> Iterator[LogReader]:
     places = Places.from_environment()
     with control.log_writer(places) as ask:
         ask("settle", b"")
-    with LogReader.open(places.database) as log:
+    with open_log(places) as log:
         yield log
+
+
+def open_log(places: Places) -> LogReader:
+    """Open this machine's log for reading, wherever the command runs."""
+    if control.is_out_of_reach(places):
+        return open_without_writer(places.database)
+    return LogReader.open(places.database)
 
 
 def local_or_team_log(store: str | None) -> AbstractContextManager[LogReader]:
@@ -54,14 +68,41 @@ def read_session(name: str, store: str | None = None) -> RecordedSession:
 
 def _read_local_session(name: str) -> RecordedSession:
     places = Places.from_environment()
-    with control.log_writer(places) as ask, LogReader.open(places.database) as log:
+    with control.log_writer(places) as ask, open_log(places) as log:
         ask("settle", b"")
         session = find_session(log, name)
         if tombstone_of(log, session.id) == "archived":
             archive = next(iter(archives_of(places.old_sessions, session.id)), "ITS-ARCHIVE")
             raise UserError(f"`{session.id}` is archived. `supervisor import {tilde(archive)}` brings it back.")
         ask("settle", session.id.encode())
+        if control.is_out_of_reach(places):
+            return RecordedSession(session, _unsettled_records(places, log, session.id))
         return RecordedSession(session, log.records(session.id))
+
+
+def _unsettled_records(places: Places, log: LogReader, session: str) -> list[Record]:
+    """Read a session that nobody could be asked to settle. What it may still lack shows as a gap at its end."""
+    deadline = time.monotonic() + _SCAN_TIMEOUT_SECONDS
+    while True:
+        records = log.records(session)
+        cause = _what_is_outstanding(places, session, records)
+        if not cause or not records:
+            return records
+        if time.monotonic() > deadline:
+            return [*records, records[-1]._replace(event=Gap(cause=cause))]
+        time.sleep(_SCAN_POLL_SECONDS)
+
+
+def _what_is_outstanding(places: Places, session: str, records: list[Record]) -> str:
+    from supervisor.reports.replay import SessionOutcome
+
+    for file in (places.spool, places.spool.with_name("spool.draining")):
+        with suppress(FileNotFoundError):
+            if session.encode() in file.read_bytes():
+                return "some of its events wait in the spool"
+    if SessionOutcome.after(records).state.calls.awaiting_scan:
+        return "a work tree has yet to be scanned for changes"
+    return ""
 
 
 def _read_team_session(name: str, store: str) -> RecordedSession:

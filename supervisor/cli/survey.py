@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,5 +74,6 @@ def _log_snapshot_if_changed(facets: list[Facet], usage: Usage, now: float) -> N
         return
     row = encode(HARNESS, Record(position=0, time=now, origin="live", event=current))
     _position, *other_columns = row  # The log's writer gives the row its position.
-    with control.log_writer(Places.from_environment()) as ask:
+    # A snapshot that cannot be logged from here is left to the next report.
+    with suppress(control.OutOfReach), control.log_writer(Places.from_environment()) as ask:
         ask("append", to_json([other_columns]))

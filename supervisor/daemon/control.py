@@ -1,5 +1,8 @@
 """Talking to the daemon from a command: asking it, starting it, stopping it, and standing in for it.
 
+A daemon that gives no answer is *down*, or *silent* if it takes a request and hangs. Or it is *out of reach*: this
+process may not use the socket, as inside a client's sandbox. That says nothing about the daemon.
+
 `supervisor status` loads this, so it imports nothing slow until it has to do the daemon's work itself.
 """
 
@@ -7,20 +10,20 @@ import contextlib
 import os
 import signal
 import socket
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 
-from supervisor.daemon.lock import INHERITED_LOCK, take_lock
-from supervisor.daemon.protocol import DaemonStatus, Request, request_frame
+from supervisor.daemon.lock import is_held, named_pid, take_lock
+from supervisor.daemon.protocol import DaemonStatus, request_frame
 from supervisor.files.places import Places
 from supervisor.text.errors import UserError
 
 # In seconds.
 REPLY_TIMEOUT = 600.0
 STATUS_TIMEOUT = 5.0
-START_TIMEOUT = 30.0
+SECOND_TRY_TIMEOUT = 1.0
+LOCK_TIMEOUT = 30.0  # For a daemon to take the lock, or for a command to let it go.
+START_TIMEOUT = 300.0  # For a daemon that has the lock. It may have to migrate or salvage a large log.
 STOP_TIMEOUT = 5.0  # After that, the daemon is killed.
 POLL_INTERVAL = 0.02
 
@@ -31,6 +34,20 @@ Ask = Callable[[str, bytes], bytes]  # From an operation and its body to the rep
 
 class DaemonDown(Exception):
     """Nothing listens on the socket, or the daemon ended before it replied."""
+
+
+class DaemonSilent(UserError):
+    """The socket took the request, and no reply came in time."""
+
+
+class OutOfReach(UserError):
+    """This process may neither ask the daemon nor stand in for it."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "This needs the daemon, which is out of reach from here, as it is inside a client's sandbox. "
+            "The user can run this in a terminal of their own."
+        )
 
 
 class RequestRefused(UserError):
@@ -57,34 +74,61 @@ def post(places: Places, operation: str, body: bytes = b"", timeout: float = REP
 
 
 def ask(places: Places, operation: str, body: bytes = b"", timeout: float = REPLY_TIMEOUT) -> bytes:
-    """Send a request and return the reply. Raises DaemonDown, RequestRefused, or at the timeout UserError."""
+    """Send a request and return the reply. Raises DaemonDown, DaemonSilent, OutOfReach or RequestRefused."""
     wait_for_reply = post(places, operation, body, timeout)
     return wait_for_reply()
 
 
+def ask_status(places: Places, timeout: float) -> DaemonStatus:
+    return DaemonStatus.from_reply(ask(places, "status", timeout=timeout))
+
+
 def status(places: Places) -> DaemonStatus | None:
-    """None while the daemon is down."""
+    """None while the daemon is down, or still starting. Raises DaemonSilent or OutOfReach."""
     try:
-        return DaemonStatus.from_reply(ask(places, "status", timeout=STATUS_TIMEOUT))
+        try:
+            return ask_status(places, STATUS_TIMEOUT)
+        except DaemonSilent:
+            if _is_starting(places):
+                return None
+        return ask_status(places, SECOND_TRY_TIMEOUT)  # Its start may have ended just now.
     except DaemonDown:
+        if _is_read_only(places):  # A sandbox may also hide the socket.
+            raise OutOfReach from None
         return None
+
+
+def is_out_of_reach(places: Places) -> bool:
+    """Whether this process can neither ask a daemon nor start one."""
+    try:
+        return not _is_listening(places) and _is_read_only(places)
+    except OutOfReach:
+        return True
 
 
 @contextlib.contextmanager
 def log_writer(places: Places) -> Iterator[Ask]:
-    """A way to ask the log's one writer: the daemon, or while it is down, this process."""
-    deadline = time.monotonic() + START_TIMEOUT
+    """A way to ask the log's one writer: the daemon, or while it is down, this process.
+
+    Where both are out of reach, the stored log answers what it can, and any other request raises OutOfReach.
+    """
+    if is_out_of_reach(places):
+        yield lambda operation, body: _ask_out_of_reach(places, operation, body)
+        return
+    began = time.monotonic()
     while not status(places):
         lock = take_lock(places)
         if lock is not None:
+            from supervisor.daemon.stand_ins import as_writer
+
             try:
-                with _standing_in(places) as ask_here:
+                with as_writer(places) as ask_here:
                     yield ask_here
             finally:
                 os.close(lock)
             return
         # A daemon that is starting has the lock, or another command that stands in.
-        if time.monotonic() > deadline:
+        if _has_waited_enough(places, began):
             raise UserError(f"{places.lock} is held, but no daemon answers. Run `supervisor doctor`.")
         time.sleep(POLL_INTERVAL)
     try:
@@ -95,14 +139,16 @@ def log_writer(places: Places) -> Iterator[Ask]:
 
 def start(places: Places, may_spawn: bool = True) -> DaemonStatus:
     """Return once a daemon answers. Without `may_spawn`, only wait for the service manager to start one."""
-    deadline = time.monotonic() + START_TIMEOUT
+    from supervisor.daemon.spawning import last_log_line, spawn
+
+    began = time.monotonic()
     child = None
     while (running := status(places)) is None:
         if child is None and may_spawn:
-            child = _spawn(places)
+            child = spawn(places)
         child_has_ended = child is not None and child.poll() is not None
-        if child_has_ended or time.monotonic() > deadline:
-            raise UserError(f"The daemon did not start. {_last_log_line(places)}")
+        if child_has_ended or _has_waited_enough(places, began):
+            raise UserError(f"The daemon did not start. {last_log_line(places)}")
         time.sleep(POLL_INTERVAL)
     return running
 
@@ -128,7 +174,9 @@ def _explaining_socket_errors() -> Iterator[None]:
     try:
         yield
     except TimeoutError:
-        raise UserError("The daemon does not answer. `supervisor stop` ends it, and `start` starts anew.") from None
+        raise DaemonSilent("The daemon does not answer. `supervisor stop` ends it, and `start` starts anew.") from None
+    except PermissionError:
+        raise OutOfReach from None
     except OSError:
         raise DaemonDown from None
 
@@ -144,50 +192,41 @@ def _read_reply(connection: socket.socket) -> bytes:
     return body
 
 
-@contextlib.contextmanager
-def _standing_in(places: Places) -> Iterator[Ask]:
-    """Answer requests in this process, which must hold the lock."""
-    import asyncio
-
-    from supervisor.daemon.operations import Operations
-
-    with asyncio.Runner() as runner:
-        operations = Operations(places)
-
-        def ask_here(operation: str, body: bytes) -> bytes:
-            return runner.run(operations.handle(Request(operation, length=len(body), fields={}, body=body)))
-
-        try:
-            yield ask_here
-        finally:
-            runner.run(operations.close())
-
-
-def _spawn(places: Places) -> subprocess.Popen[bytes] | None:
-    """Start a daemon and hand it the lock. Return None if somebody else holds that."""
-    lock = take_lock(places)
-    if lock is None:
-        return None
+def _is_listening(places: Places) -> bool:
+    """Whether the socket takes connections. Raises OutOfReach."""
     try:
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "supervisor", "daemon"],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {INHERITED_LOCK: str(lock)},
-            pass_fds=[lock],
-            start_new_session=True,
-        )
-    finally:
-        os.close(lock)
+        with _explaining_socket_errors(), socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(SECOND_TRY_TIMEOUT)
+            connect(places, connection)
+    except (DaemonDown, DaemonSilent):
+        return False
+    return True
 
 
-def _last_log_line(places: Places) -> str:
-    try:
-        last_line = places.daemon_log.read_text(errors="replace").splitlines()[-1]
-    except (OSError, IndexError):
-        return "Run `supervisor daemon` to see why."
-    return f"{places.daemon_log} ends: {last_line}"
+def _is_read_only(places: Places) -> bool:
+    return places.state.exists() and not os.access(places.state, os.W_OK)
+
+
+def _is_starting(places: Places) -> bool:
+    """systemd's socket takes requests long before a daemon answers them."""
+    return places.starting.exists() or not is_held(places)
+
+
+def _has_waited_enough(places: Places, since: float) -> bool:
+    waited = time.monotonic() - since
+    if waited <= LOCK_TIMEOUT:
+        return False
+    is_under_way = (places.starting.exists() and is_held(places)) or _is_listening(places)
+    return not is_under_way or waited > START_TIMEOUT
+
+
+def _ask_out_of_reach(places: Places, operation: str, body: bytes) -> bytes:
+    from supervisor.daemon.stand_ins import answer_as_reader
+
+    reply = answer_as_reader(places, operation, body)
+    if reply is None:
+        raise OutOfReach
+    return reply
 
 
 def _ask_to_stop(places: Places, timeout: float) -> None:
@@ -197,8 +236,8 @@ def _ask_to_stop(places: Places, timeout: float) -> None:
 
 def _kill_lock_holder(places: Places) -> None:
     """The daemon writes its pid into the lock that it holds, so this ends no other process."""
-    pid = places.lock.read_text().strip()
-    if not pid.isdigit():
+    pid = named_pid(places)
+    if pid is None:
         raise UserError(f"{places.lock} is held by another supervisor command. Wait for it to end, then try again.")
     with contextlib.suppress(ProcessLookupError):
-        os.kill(int(pid), signal.SIGKILL)
+        os.kill(pid, signal.SIGKILL)

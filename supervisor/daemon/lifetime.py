@@ -27,7 +27,7 @@ class Lifetime:
         self._code_at_start = signature_of(supervisor.__file__)
         self._lock_at_start = os.stat(places.lock)
 
-    def owns_state_folder(self) -> bool:
+    def _owns_state_folder(self) -> bool:
         """If not, our files were deleted, and any in their place are another daemon's."""
         try:
             return os.path.samestat(os.stat(self._places.lock), self._lock_at_start)
@@ -36,7 +36,7 @@ class Lifetime:
 
     def stop_if_outdated(self) -> bool:
         """Begin to stop after an upgrade, or once the state folder is gone. Return whether the daemon is stopping."""
-        if not self.owns_state_folder() or signature_of(supervisor.__file__) != self._code_at_start:
+        if not self._owns_state_folder() or signature_of(supervisor.__file__) != self._code_at_start:
             self.stopping.set()
         return self.stopping.is_set()
 

@@ -25,6 +25,32 @@ def take_lock(places: Places) -> int | None:
     return descriptor
 
 
+def is_held(places: Places) -> bool:
+    """Whether a process has the lock. This writes nothing, so it works inside a client's sandbox. Raises OSError."""
+    try:
+        with places.lock.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False
+
+
+def named_pid(places: Places) -> int | None:
+    """The pid that the last daemon wrote into the lock, or None if a command has taken the lock since."""
+    with contextlib.suppress(FileNotFoundError, ValueError):
+        return int(places.lock.read_bytes())
+    return None
+
+
+def daemon_pid(places: Places) -> int | None:
+    """The pid of the daemon that has the lock, if one has. It may be starting, or hung."""
+    if is_held(places):
+        return named_pid(places)
+    return None
+
+
 def _inherited_descriptor(places: Places) -> int | None:
     with contextlib.suppress(ValueError, OSError):
         descriptor = int(os.environ.pop(INHERITED_LOCK, ""))

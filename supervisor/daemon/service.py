@@ -1,4 +1,4 @@
-"""The daemon's life, from taking the lock to a clean end."""
+"""The daemon's life, from the moment it has the lock to a clean end."""
 
 import asyncio
 import gc
@@ -7,60 +7,40 @@ import os
 import signal
 import socket
 import sys
-import time
 from collections.abc import Awaitable
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from supervisor import __version__
-from supervisor.daemon import control
-from supervisor.daemon.lock import take_lock
+from supervisor.daemon.claim import Claim
 from supervisor.daemon.operations import Operations
 from supervisor.daemon.protocol import Request
 from supervisor.daemon.scheduler import start_scheduler
-from supervisor.daemon.server import Server, inherited_socket, listen
+from supervisor.daemon.server import Server, listen
 from supervisor.daemon.upkeep import Upkeep
 from supervisor.daemon.watcher import watch
 from supervisor.events import EVENT_TYPES
 from supervisor.files.places import Places
+from supervisor.observe.files import signature_of
 from supervisor.text.errors import UserError
 
 LOG_BYTES = 1 << 20  # Of `daemon.log`, before it is rotated.
-LOCK_TIMEOUT = 10.0  # Seconds.
-LOCK_POLL_INTERVAL = 0.05
 
 logger = logging.getLogger("supervisor")
 
 
-def run(places: Places) -> None:
+def run(places: Places, claim: Claim) -> None:
     """Be the daemon, until it is told to stop."""
     os.umask(0o077)
-    inherited = inherited_socket()
-    lock = _wait_for_lock(places, socket_is_ours=inherited is not None)
-    os.pwrite(lock, b"%d\n" % os.getpid(), 0)
     os.chdir(places.state)  # Else we would keep the folder that we were started in from being unmounted.
     _set_up_logging(places)
     try:
-        asyncio.run(_serve(places, inherited))
+        asyncio.run(_serve(places, claim.socket))
     except Exception as error:
         logger.error("%s", error, exc_info=not isinstance(error, UserError))
         raise
     finally:
-        os.close(lock)
-
-
-def _wait_for_lock(places: Places, *, socket_is_ours: bool) -> int:
-    """A command may hold the lock for a moment. Another daemon holds it for good."""
-    deadline = time.monotonic() + LOCK_TIMEOUT
-    while (lock := take_lock(places)) is None:
-        # On a socket that systemd gave us, we would be asking ourselves.
-        running = None if socket_is_ours else control.status(places)
-        if running:
-            raise UserError(f"The daemon is running already, as pid {running.pid}. `supervisor stop` ends it.")
-        if time.monotonic() > deadline:
-            raise UserError(f"{places.lock} is held. `supervisor stop` ends it.")
-        time.sleep(LOCK_POLL_INTERVAL)
-    return lock
+        os.close(claim.lock)
 
 
 def _set_up_logging(places: Places) -> None:
@@ -72,7 +52,6 @@ def _set_up_logging(places: Places) -> None:
 
 
 async def _serve(places: Places, inherited: socket.socket | None) -> None:
-    places.stopped.unlink(missing_ok=True)
     operations = Operations(places)
     lifetime = operations.lifetime
     upkeep = Upkeep(operations)
@@ -86,6 +65,8 @@ async def _serve(places: Places, inherited: socket.socket | None) -> None:
     operations.reload_policy()
     _warm_up()
     server = Server(inherited or listen(places), handle)
+    socket_at_start = signature_of(str(places.socket))
+    places.starting.unlink(missing_ok=True)
     logger.info("supervisor %s is listening, as pid %d.", __version__, os.getpid())
     await operations.worker.start()
     watcher = asyncio.create_task(_watch_users_files(operations))
@@ -94,7 +75,8 @@ async def _serve(places: Places, inherited: socket.socket | None) -> None:
 
     await lifetime.stopping.wait()
 
-    if inherited is None and lifetime.owns_state_folder():
+    # The socket at that path may be another's by now: systemd's, or that of a daemon in a new state folder.
+    if inherited is None and signature_of(str(places.socket)) == socket_at_start:
         places.socket.unlink(missing_ok=True)
     await server.close()
     scheduler.shutdown(wait=False)

@@ -5,10 +5,12 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 SHIM_NAME = "supervisor-hook"
+SERVICE_NAME = "session-supervisor"  # What launchd and systemd call the daemon.
 
 # A link, under the user's home, to the folder that has the shim. Hook lines go through it, so that they are the same on
 # every machine: people share their clients' settings.
@@ -23,12 +25,12 @@ class Places:
     state: Path  # The folder of what supervisor writes.
 
     @classmethod
-    def from_environment(cls) -> "Places":
+    def from_environment(cls, variables: Mapping[str, str] = os.environ) -> "Places":
         """Return the places under `SUPERVISOR_HOME` if that is set, and else those in the XDG folders."""
-        if home := os.environ.get("SUPERVISOR_HOME"):
+        if home := variables.get("SUPERVISOR_HOME"):
             return cls.under(Path(home).absolute())
-        state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-        return cls(config=xdg_config_home() / "supervisor", state=state / "supervisor")
+        state = Path(variables.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+        return cls(config=xdg_config_home(variables) / "supervisor", state=state / "supervisor")
 
     @classmethod
     def under(cls, home: Path) -> "Places":
@@ -83,6 +85,11 @@ class Places:
         return self.state / "lock"
 
     @property
+    def starting(self) -> Path:
+        """A marker that the daemon which has the lock does not listen yet."""
+        return self.state / "starting"
+
+    @property
     def stopped(self) -> Path:
         """A marker that the user has stopped the daemon on purpose."""
         return self.state / "stopped"
@@ -128,9 +135,9 @@ class Places:
         return self.state / "backups"
 
 
-def xdg_config_home() -> Path:
+def xdg_config_home(variables: Mapping[str, str] = os.environ) -> Path:
     """Return the folder in which programs keep the user's configuration."""
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    return Path(variables.get("XDG_CONFIG_HOME") or Path.home() / ".config")
 
 
 def tilde(text: str | Path) -> str:

@@ -125,6 +125,7 @@ class Plan:
         backups = self.write()
         if self.units or self.link:  # A daemon that runs already is another installation's, or not the manager's.
             lifecycle.stop(self.places)
+        self.places.stopped.unlink(missing_ok=True)  # Even if the manager fails us, hooks must start a daemon.
         if self.manager:
             self.manager.enable()
         lifecycle.start(self.places)
@@ -137,6 +138,8 @@ class Plan:
         backups = self.write()
         if self.link or self.units:
             lifecycle.stop(self.places)
+        if self.manager:
+            self.manager.forget()
         return backups
 
     def write(self) -> list[Path]:

@@ -49,6 +49,7 @@ def hook_line(client: Adapter, *arguments: str) -> str:
 def probe_reaches_log(places: Places, client: Adapter) -> bool:
     """Send a harmless event through a client's hook line, and return whether the daemon logged it without the spool."""
     position_before = control.start(places).events
+    control.ask(places, "settle")  # While there is a spool, the shim hardly waits for a reply.
     command = ["/bin/sh", "-c", hook_line(client)]
     subprocess.run(command, input=client.probe(PROBE), capture_output=True, timeout=_PROBE_TIMEOUT_SECONDS)
     with LogReader.open(places.database) as log:

@@ -69,7 +69,7 @@ def test_a_read_only_home_blocks_nothing_and_changes_nothing(home, request):
     hook = read_only(home.shim, "claude", payload=json.dumps(call))
     assert (hook.returncode, "deny" in hook.stdout) == (0, False)
     listing = read_only("supervisor", "sessions")
-    assert (listing.returncode, "Read-only file system" in listing.stderr) == (2, True)
+    assert (listing.returncode, "No sessions yet" in listing.stdout) == (0, True)
     assert home.places.database.read_bytes() == before
 
 

@@ -1,0 +1,84 @@
+"""Commands that an agent runs inside its client's sandbox, where the socket is out of reach and the state read-only."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from tests.clients import real
+from tests.rig import TEST, Project, need, write
+
+pytestmark = [pytest.mark.slow, pytest.mark.end_to_end]
+
+PIPELINE = """
+name: notes
+phases:
+  - id: draft
+    brief: Write it.
+    outputs: [draft.md]
+    gates: [{command: "test -f draft.md"}]
+"""
+
+
+@pytest.fixture(autouse=True)
+def bubblewrap(request):
+    works = shutil.which("bwrap") and subprocess.run(["bwrap", "--ro-bind", "/", "/", "true"]).returncode == 0
+    need(request, works, "bubblewrap, and the right to make namespaces")
+
+
+def test_in_claude_codes_own_sandbox(request, home):
+    need(request, real.program("claude") and shutil.which("socat"), "Claude Code, and socat for its sandbox")
+    sandbox = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
+    write(home.claude, {"settings.json": json.dumps({"sandbox": sandbox})})
+    home.cli("install", "--apply", "--no-service")
+    project = Project(home)
+    commands = {
+        "status": "status --json",
+        "verify": "verify last --json",
+        "report": "report --json",
+        "start": "pipeline start notes.yaml --run one",
+        "advance": "pipeline advance --json",
+        "pause": "pause",
+    }
+    lines = [f"supervisor {command} >{name}.log 2>&1" for name, command in commands.items()]
+    lines.insert(list(commands).index("advance"), "echo Done. >artifacts/one/draft.md")
+    project.commit({"notes.yaml": PIPELINE, "commands.sh": "\n".join(lines)})
+    home.cli("trust", cwd=project.path)
+
+    shell_calls = ["sed -i 's/price \\* count/price + count/' cart.py", TEST, "sh commands.sh"]
+    turns = [[["Bash", {"command": command}]] for command in shell_calls]
+    real.run("claude", project, {"Go on.": [*turns, "UNVERIFIED: only a trial."]})
+
+    said = {name: (project.path / f"{name}.log").read_text() for name in commands}
+    status = json.loads(said["status"])
+    assert (status["running"], status["reachable"], status["pid"]) == (True, False, home.pid())
+    assert json.loads(said["verify"])["failing"]
+    assert json.loads(said["report"])["sessions"] == 1
+    assert json.loads(said["advance"])["phase_states"] == {"draft": "completed"}
+    assert "out of reach" in said["pause"]
+    assert not home.json("status")["pauses"]
+
+
+def sandboxed(home, *arguments, expect):
+    """Run a command where only scratch files may be written, and the socket is hidden rather than forbidden."""
+    walls = ["--ro-bind", "/", "/", "--dev", "/dev", "--tmpfs", "/var/tmp", "--unshare-pid"]
+    if home.places.socket.exists():
+        walls += ["--ro-bind", "/dev/null", home.places.socket]
+    command = ["bwrap", *walls, "supervisor", *arguments]
+    done = subprocess.run(command, cwd=home.root, env=home.environment, capture_output=True, text=True)
+    assert done.returncode == expect, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def test_the_lock_tells_whether_the_daemon_runs_and_the_spool_what_the_log_lacks(home):
+    home.cli("start")
+    agent = Project(home).agent()
+    assert f"Running, as pid {home.pid()}" in sandboxed(home, "status", expect=0)
+    assert "out of reach" in sandboxed(home, "stop", expect=2)
+    assert "Verified" in sandboxed(home, "verify", "last", expect=0)
+
+    home.cli("stop")
+    assert "Not running" in sandboxed(home, "status", expect=1)
+    agent.break_it()
+    assert "wait in the spool" in sandboxed(home, "verify", "last", expect=1)
