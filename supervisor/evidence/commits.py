@@ -1,6 +1,8 @@
 """The commits that a command line is about to make, and what goes into each."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 from supervisor.events import ABSENT, UNKNOWN, CallStarted, Step, TreeSeen
 from supervisor.evidence.contents import likeness_of
@@ -13,6 +15,16 @@ from supervisor.state.edits import Change, Version
 from supervisor.state.point import Point
 from supervisor.state.session import Session
 from supervisor.text.paths import inside
+
+
+class _TreeIndex(NamedTuple):
+    """A `TreeSeen`, made quick to ask about each of thousands of files."""
+
+    staged: frozenset[str]
+    modified: frozenset[str]
+    untracked: frozenset[str]
+    committed: dict[str, str]  # Digests by path, as in `indexed`.
+    indexed: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -63,7 +75,7 @@ class Commit:
         if change.tree != self.tree:
             return False
         history = self.state.history
-        seen = self.tree_seen
+        seen = self._tree_index
         if seen is None:  # Git was not asked, so only what changed since the last commit surely differs.
             differs = change.point.position > history.committed_at
         else:
@@ -79,17 +91,19 @@ class Commit:
         history = self.state.history
         if not history.committed_at or history.head_is_provisional:
             return True
-        if self.tree_seen is None:
+        if self._tree_index is None:
             in_head = change.version_at(Point(history.committed_at)).digest
         else:
-            in_head = dict(self.tree_seen.committed).get(change.path, UNKNOWN)
+            in_head = self._tree_index.committed.get(change.path, UNKNOWN)
         like_now = likeness_of(change)
         spans = like_now.same + like_now.alike
         return all(change.version_at(span.end).digest != in_head for span in spans)
 
     def staged_instead(self, change: Change) -> Change | None:
         """The file as it was staged, where the commit takes that and the session has since edited it again."""
-        digest = dict(self.tree_seen.indexed if self.tree_seen else ()).get(change.path)
+        if self._tree_index is None:
+            return None
+        digest = self._tree_index.indexed.get(change.path)
         options = self.git.options
         if digest is None or options.has("-a", "--all") or options.operands or self._is_staged_in_line(change.path):
             return None
@@ -145,8 +159,27 @@ class Commit:
                     planned.append(PlannedCheck(step.check, sight))
         return planned
 
-    def _is_tracked(self, path: str) -> bool:
+    @cached_property
+    def _tree_index(self) -> _TreeIndex | None:
         seen = self.tree_seen
+        if seen is None:
+            return None
+        return _TreeIndex(
+            staged=frozenset(seen.staged),
+            modified=frozenset(seen.modified),
+            untracked=frozenset(seen.untracked),
+            committed=dict(seen.committed),
+            indexed=dict(seen.indexed),
+        )
+
+    @cached_property
+    def _earlier_git_commands(self) -> list[GitCommand]:
+        """Those that the line runs in this tree before the commit."""
+        earlier = (git for index, git in git_steps(self.call) if index < self.step_index)
+        return [git for git in earlier if tree_at(self.state, git.cwd) == self.tree]
+
+    def _is_tracked(self, path: str) -> bool:
+        seen = self._tree_index
         if seen is None:
             change = self.state.edits.changes.get(path)
             return change is None or not change.created
@@ -162,15 +195,12 @@ class Commit:
         return run.check.kind == "test" and run.check.tree == self.tree
 
     def _is_staged_in_line(self, path: str) -> bool:
-        earlier = (git for index, git in git_steps(self.call) if index < self.step_index)
-        return any(stages(git, path, self.tree, tracked=True) for git in earlier)
+        return any(stages(git, path, self.tree, tracked=True) for git in self._earlier_git_commands)
 
     def _will_be_staged(self, path: str, *, tracked: bool) -> bool:
         """Whether a file is in the index once the line's earlier git commands have run."""
-        staged = self.tree_seen is not None and path in self.tree_seen.staged
-        for index, git in git_steps(self.call):
-            if index >= self.step_index or tree_at(self.state, git.cwd) != self.tree:
-                continue
+        staged = self._tree_index is not None and path in self._tree_index.staged
+        for git in self._earlier_git_commands:
             if unstages(git, path, self.tree):
                 staged = False
             elif not staged:
