@@ -6,7 +6,6 @@ import dataclasses
 import json
 import logging
 import os
-import sqlite3
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -18,11 +17,11 @@ from supervisor.clients.adapter import load_json
 from supervisor.daemon.briefing import Briefer
 from supervisor.daemon.drift import DriftTracker
 from supervisor.daemon.hooks import HookHandler, client_of
+from supervisor.daemon.intake import Intake
 from supervisor.daemon.lifetime import Lifetime
 from supervisor.daemon.prepared_replies import prepare_replies
 from supervisor.daemon.protocol import DaemonStatus, InvalidRequest, Request
 from supervisor.daemon.retention import Retention
-from supervisor.daemon.spool import Spool
 from supervisor.events import EVENT_TYPES, Installed, Paused, PhaseChanged, Resumed, Tidied, Trusted
 from supervisor.files.places import Places
 from supervisor.observe.files import never_open
@@ -32,7 +31,7 @@ from supervisor.pipeline.engine import Engine
 from supervisor.policy.models import policy_from_json
 from supervisor.reports.status_line import status_line
 from supervisor.store.database import is_damage
-from supervisor.store.log import Log
+from supervisor.store.lending import LendableLog
 from supervisor.store.rows import Row, decode
 from supervisor.store.salvage import salvage
 from supervisor.store.summaries import Summaries
@@ -53,13 +52,14 @@ class Operations:
     def __init__(self, places: Places) -> None:
         self.places = places
         self.worker = WorkerProcess()
-        self.engine, self.summaries = _open_or_salvage(places, self.worker)
+        log, self.engine, self.summaries = _open_or_salvage(places, self.worker)
         never_open(places.state.glob(f"{places.database.name}*"))
         self.lifetime = Lifetime(places)
-        self.retention = Retention(self.engine)
+        self.retention = Retention(self.engine, log)
         self.drift = DriftTracker(self.engine)
-        self._hooks = HookHandler(self.engine, self.retention, Briefer(self.engine, self.drift).brief)
-        self.spool = Spool(places, self._hooks.log_spooled)
+        hooks = HookHandler(self.engine, self.retention, Briefer(self.engine, self.drift).brief)
+        self._intake = Intake(self.engine, log, self.retention, hooks)
+        self.spool = self._intake.spool
         self.restart_watcher = asyncio.Event()
 
         self._last_hook = -AGENT_AT_WORK
@@ -98,26 +98,29 @@ class Operations:
         """Return once the summaries count all that has happened so far."""
         await self.spool.drain()
         goal = self.engine.log.position
-        while self.summaries.position < goal and self.summaries.step():
+        while self.summaries.position < goal and await self.summarise_a_step():
             await asyncio.sleep(0)
 
+    async def summarise_a_step(self) -> bool:
+        """Count the next few rows into the summaries, and return whether there were any."""
+        async with self.retention.lending:
+            return self.summaries.step()
+
     async def close(self) -> None:
-        await self.engine.close()
-        self.engine.log.close()
+        async with self.retention.lending:
+            await self.engine.close()
+            self.engine.log.close()
 
     async def _hook(self, request: Request) -> bytes:
         self._last_hook = time.monotonic()
-        try:
-            await self.spool.drain()  # What was put aside happened earlier, and is logged first.
-            return await self._hooks.answer(request)
-        except sqlite3.OperationalError:
-            self._hooks.note_unlogged(request)
-            raise
+        return await self._intake.answer(request)
 
     async def _status_line(self, request: Request) -> bytes:
         session = client_of(request).session_of(request.body)
-        state = await self.engine.sessions.state(session) if session else None
-        return status_line(state).encode()
+        if not session:
+            return status_line(None).encode()
+        line = await self.engine.sessions.consult(session, status_line)
+        return line.encode()
 
     async def _status(self, request: Request) -> bytes:
         pauses = self.engine.global_state.active_pauses(time.time())
@@ -179,13 +182,14 @@ class Operations:
         if time.monotonic() - self._last_hook < AGENT_AT_WORK:
             async with self._pausing:  # One at a time, or the pauses of several processes would overlap.
                 await asyncio.sleep(PAUSE_FOR_HOOKS)
-        self.engine.sessions.append_rows(Row(0, *columns) for columns in from_json(request.body))
+        async with self.retention.lending:  # They are too many to be kept waiting in memory.
+            self.engine.sessions.append_rows(Row(0, *columns) for columns in from_json(request.body))
         return b""
 
     async def _forget(self, request: Request) -> bytes:
         """The body is a session's id. Reply with the files that may still hold some of it."""
         await self.spool.drain()
-        return to_json(self.retention.forget(request.body.decode()))
+        return to_json(await self.retention.forget(request.body.decode()))
 
     async def _read_back(self, request: Request) -> bytes:
         """The body is the path of an export or an archive."""
@@ -197,7 +201,7 @@ class Operations:
         return b""
 
 
-def _open_or_salvage(places: Places, worker: WorkerProcess) -> tuple[Engine, Summaries]:
+def _open_or_salvage(places: Places, worker: WorkerProcess) -> tuple[LendableLog, Engine, Summaries]:
     try:
         return _open(places, worker)
     except Exception as error:
@@ -207,15 +211,15 @@ def _open_or_salvage(places: Places, worker: WorkerProcess) -> tuple[Engine, Sum
     return _open(places, worker)
 
 
-def _open(places: Places, worker: WorkerProcess) -> tuple[Engine, Summaries]:
+def _open(places: Places, worker: WorkerProcess) -> tuple[LendableLog, Engine, Summaries]:
     """Damage may show only at the first reads, which the engine and the summaries make."""
     if places.damaged.exists():
         kept_in = salvage(places.database, places.backups)
         places.damaged.unlink()
         logger.error("The log was damaged. It is kept in %s, and what could be read of it is in use.", kept_in)
-    log = Log.open(places.database)
+    log = LendableLog.at(places.database)
     try:
-        return Engine(places, log, worker, home=Path.home()), Summaries(log)
+        return log, Engine(places, log, worker, home=Path.home()), Summaries(log)
     except Exception:
         log.close()
         raise

@@ -12,6 +12,7 @@ import time
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from supervisor.daemon.operations import Operations
+from supervisor.daemon.readiness import collect_frozen_garbage, get_ready, keep_pauses_short
 from supervisor.events import ReportWritten
 from supervisor.reports.period import Period
 from supervisor.store.queries import list_sessions
@@ -26,6 +27,8 @@ def start_scheduler(operations: Operations) -> AsyncIOScheduler:
     """Start the jobs. A run that was missed is made up for once, however late."""
     scheduler = AsyncIOScheduler(timezone=datetime.UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
     now = datetime.datetime.now(datetime.UTC)
+    keep_pauses_short()
+    scheduler.add_job(_get_ready, args=[operations])
     scheduler.add_job(_write_monthly_report, "interval", args=[operations], hours=1, next_run_time=now)
     scheduler.add_job(_unload_idle_sessions, "interval", args=[operations], hours=1)
     scheduler.add_job(_sync_and_archive, "interval", args=[operations], minutes=15, next_run_time=now)
@@ -33,8 +36,17 @@ def start_scheduler(operations: Operations) -> AsyncIOScheduler:
     return scheduler
 
 
+async def _get_ready(operations: Operations) -> None:
+    with operations.lifetime.stopping_on_damage():
+        await get_ready(operations.engine)
+
+
 async def _unload_idle_sessions(operations: Operations) -> None:
-    operations.engine.sessions.unload_idle(before=time.time() - IDLE_SESSION)
+    sessions = operations.engine.sessions
+    had_any = bool(sessions.loaded)
+    sessions.unload_idle(before=time.time() - IDLE_SESSION)
+    if had_any and not sessions.loaded:
+        collect_frozen_garbage()
 
 
 async def _write_monthly_report(operations: Operations) -> None:

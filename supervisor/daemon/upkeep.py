@@ -37,7 +37,7 @@ class Upkeep:
                 return
             with operations.lifetime.stopping_on_damage():
                 await operations.spool.drain()
-                while operations.summaries.step():
+                while await operations.summarise_a_step():
                     await asyncio.sleep(PAUSE_BETWEEN_STEPS)
                 operations.engine.log.checkpoint()
         except Exception:

@@ -7,12 +7,14 @@ from typing import NamedTuple, cast
 from pydantic_core import from_json
 from sqlalchemy import Executable, literal_column, select
 
-from supervisor.events import CheckKind, FoundCheck, Prompted
+from supervisor.events import NO_SESSIONS, CheckKind, FoundCheck, Prompted
 from supervisor.store.log import LogReader
 from supervisor.store.rows import decode
 from supervisor.store.schema import calls, events, sessions, tallies, tombstones
 from supervisor.text.errors import UserError
 from supervisor.text.wording import listed
+
+_LATEST_ROWS = 2000  # Among which sessions count as lately active.
 
 # The bounds on the search for checks that have passed before.
 _REMEMBERED_DAYS = 60
@@ -61,6 +63,19 @@ def list_sessions(log: LogReader, since: float = 0, until: float = float("inf"))
     """Return the sessions that were active between two times, the latest first."""
     query = select(sessions).where(sessions.c.last >= since, sessions.c.first < until).order_by(sessions.c.last.desc())
     return [SessionSummary(*row) for row in log.connection.execute(query)]
+
+
+def sessions_silent_since(log: LogReader, time: float) -> list[str]:
+    """Return the sessions in the log whose last event is older than that."""
+    has_left = sessions.c.id.in_(select(tombstones.c.session))
+    return list(log.connection.scalars(select(sessions.c.id).where(sessions.c.last < time, ~has_left)))
+
+
+def sessions_lately_active(log: LogReader, since: float) -> list[str]:
+    """Return the sessions of the last hooks, the latest first. It reads the events, since the summaries may lag."""
+    is_late = (events.c.position > log.last_position() - _LATEST_ROWS, events.c.time >= since)
+    query = select(events.c.session).where(*is_late, events.c.origin != "import").order_by(events.c.position.desc())
+    return [session for session in dict.fromkeys(log.connection.scalars(query)) if session not in NO_SESSIONS]
 
 
 def find_session(log: LogReader, name: str) -> SessionSummary:

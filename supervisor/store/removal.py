@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, func, insert, select
 from sqlalchemy.exc import DBAPIError
 
 from supervisor.events import CallStarted
@@ -90,9 +90,9 @@ def erase(connection: Connection, session: str) -> None:
 
 
 def _erase_call_ids(connection: Connection, session: str) -> None:
-    for record in LogReader(connection).records(session):
-        if isinstance(record.event, CallStarted):
-            connection.execute(delete(calls).where(calls.c.id == record.event.call))
+    call_ids = select(func.json_extract(events.c.body, "$.call"))
+    call_ids = call_ids.where(events.c.session == session, events.c.kind == CallStarted.kind)
+    connection.execute(delete(calls).where(calls.c.id.in_(call_ids)))
 
 
 def scrub(connection: Connection, session: str) -> bool:

@@ -1,0 +1,270 @@
+"""Long work of the daemon leaves other sessions alone. Each test stops that work half way, and then sends a hook."""
+
+import asyncio
+import itertools
+import json
+import signal
+import threading
+
+import pytest
+
+from supervisor.daemon import backlog, retention, watchdog
+from supervisor.daemon.lock import take_lock
+from supervisor.daemon.operations import Operations
+from supervisor.daemon.protocol import Request
+from supervisor.daemon.set_aside import KEEPING, payloads_of
+from supervisor.events import FileEdited, Gap, Prompted
+from supervisor.files.places import Places
+from supervisor.observe import turns
+from supervisor.pipeline import logged_sessions
+from supervisor.store import removal
+from supervisor.store.lending import LendableLog
+from supervisor.store.log import AlreadyLogged, LogReader
+from supervisor.store.rows import Row
+from supervisor.text.errors import UserError
+from tests.memory import InlineWorker
+from tests.rig import PATIENCE, Project, eventually, write
+
+TOKEN = "ghp_" + "a1B2" * 9
+IDS = itertools.count()
+
+
+def prompt(session, text):
+    body = json.dumps({"session_id": session, "hook_event_name": "UserPromptSubmit", "prompt": text}).encode()
+    return Request("hook", len(body), {"client": "claude", "id": f"id{next(IDS)}"}, body)
+
+
+class Daemon:
+    """The daemon's operations in the test's own process."""
+
+    def __init__(self, places):
+        self.places = places
+        self.operations = Operations(places)
+        self.engine = self.operations.engine
+        self.engine.worker = InlineWorker()
+
+    async def say(self, session, text):
+        await self.operations.handle(prompt(session, text))
+
+    def spool(self, *requests):
+        with self.places.spool.open("ab") as file:
+            for each in requests:
+                file.write(f"supervisor/1 hook {each.length} client=claude id={each.id}\n".encode() + each.body)
+
+    def story_of(self, session):
+        """The session's prompts and gaps, as a command would read them."""
+        with LogReader.open(self.places.database) as log:
+            events = [record.event for record in log.records(session)]
+        return [getattr(event, "text", "gap") for event in events if isinstance(event, Prompted | Gap)]
+
+
+class Turnstile:
+    """Stops a thread on its way into a function, until the test lets it through."""
+
+    def __init__(self, function):
+        self.function = function
+        self.reached = threading.Event()
+        self.opened = threading.Event()
+
+    def __call__(self, *args, **kwargs):
+        assert threading.current_thread() is not threading.main_thread()
+        self.reached.set()
+        assert self.opened.wait(PATIENCE)
+        return self.function(*args, **kwargs)
+
+    async def wait(self):
+        assert await asyncio.to_thread(self.reached.wait, PATIENCE)
+
+
+@pytest.fixture
+def play(tmp_path, monkeypatch):
+    """A function that plays a story, which is given a `Daemon`."""
+    monkeypatch.setenv("HOME", str(tmp_path))
+    places = Places.under(tmp_path / "supervisor")
+    lock = take_lock(places)
+
+    async def with_a_daemon(story):
+        daemon = Daemon(places)
+        try:
+            await asyncio.wait_for(story(daemon), PATIENCE)
+        finally:
+            await daemon.operations.close()
+
+    with open(lock):
+        yield lambda story: asyncio.run(with_a_daemon(story))
+
+
+def test_hooks_are_logged_while_a_session_is_forgotten(play, monkeypatch):
+    scrub = Turnstile(removal.scrub)
+    monkeypatch.setattr(removal, "scrub", scrub)
+
+    async def story(daemon):
+        await daemon.say("gone", "A zebra.")
+        await daemon.say("kept", "One.")
+        forgetting = asyncio.create_task(daemon.operations.retention.forget("gone"))
+        await scrub.wait()
+        await daemon.say("gone", "Another zebra.")
+        await daemon.say("kept", "Two.")
+        assert not daemon.operations.retention.admit("private", is_excluded=True)
+        scrub.opened.set()
+        assert await forgetting == []
+        await daemon.say("kept", "Three.")
+
+        assert daemon.story_of("kept") == ["One.", "Two.", "Three."]
+        assert removal.tombstones_in(daemon.engine.log) == {"gone": "forgotten", "private": "excluded"}
+
+    play(story)
+
+
+def test_rows_that_wait_for_a_lent_log_count_as_logged_and_survive_a_kill(tmp_path):
+    row = Row(1, "s", 1.0, "live", "prompted", 1, '{"text":"One."}', id="a")
+    killed = LendableLog.at(tmp_path / "log.db")
+    killed.is_lent = True
+    killed.append([row])
+    assert [record.event.text for record in killed.records("s")] == ["One."]
+    with pytest.raises(AlreadyLogged):
+        killed.append([row._replace(position=2)])
+    assert killed.rows("s") == []
+    killed.close()
+
+    with (tmp_path / "waiting-rows").open("ab") as file:
+        file.write(b'\n[[2,"s",1.0,"li')
+    with LendableLog.at(tmp_path / "log.db") as log:
+        assert (log.rows("s"), log.position) == ([row], 1)
+    assert not (tmp_path / "waiting-rows").exists()
+
+
+def test_a_session_that_is_resumed_while_it_is_archived_comes_back_whole(play, monkeypatch):
+    archive = Turnstile(removal.archive)
+    monkeypatch.setattr(removal, "archive", archive)
+    monkeypatch.setattr(retention, "_unarchive", unarchive := Turnstile(retention._unarchive))
+
+    async def story(daemon):
+        await daemon.say("old", "One.")
+        await daemon.operations.update_summaries()
+        daemon.engine.sessions.unload("old")
+        archiving = asyncio.create_task(daemon.operations.retention.archive_older_than(days=-1))
+        await archive.wait()
+        resuming = asyncio.create_task(daemon.say("old", "Two."))
+        await daemon.say("other", "Meanwhile.")
+        archive.opened.set()
+        await unarchive.wait()
+        await daemon.say("other", "And again.")
+        unarchive.opened.set()
+        await asyncio.gather(archiving, resuming)
+
+        assert daemon.story_of("old") == ["One.", "Two."]
+        assert daemon.story_of("other") == ["Meanwhile.", "And again."]
+
+    play(story)
+
+
+def test_a_hook_waits_only_for_what_its_own_session_has_in_the_spool(play):
+    async def story(daemon):
+        daemon.spool(prompt("slow", "One."), prompt("other", "One."))
+        async with daemon.engine.sessions.held("slow"):  # As while a long session is loaded.
+            await daemon.say("other", "Two.")
+            daemon.spool(prompt("slow", "Two."), prompt("late", "One."))
+            await daemon.say("other", "Three.")
+            late = asyncio.create_task(daemon.say("late", "Two."))
+            await daemon.say("other", "Four.")
+            assert daemon.story_of("slow") == []
+        await late
+
+        assert daemon.story_of("other") == ["One.", "Two.", "Three.", "Four."]
+        assert daemon.story_of("slow") == daemon.story_of("late") == ["One.", "Two."]
+
+    play(story)
+
+
+def test_a_large_session_is_weighed_in_a_thread_and_stays_as_it_is_meanwhile(play):
+    count_changes = Turnstile(lambda state: (len(state.edits.changes), state.turn_started_at))
+    count = logged_sessions.MANY_CHANGES + 1
+
+    async def story(daemon):
+        sessions = daemon.engine.sessions
+        edits = [FileEdited(path=f"/shop/{number}.py", tree="/shop") for number in range(count)]
+        await sessions.append_in_steps("large", edits)
+        weighing = asyncio.create_task(sessions.consult("large", count_changes))
+        await count_changes.wait()
+        own_hook = asyncio.create_task(daemon.say("large", "Later."))
+        await daemon.say("other", "Meanwhile.")
+        count_changes.opened.set()
+        assert await weighing == (count, 0)
+        await own_hook
+        assert daemon.story_of("large") == ["Later."]
+
+    play(story)
+
+
+@pytest.mark.parametrize("way", ["live", "spooled"])
+def test_a_payload_that_hangs_is_set_aside_once(play, monkeypatch, way):
+    hangs = []
+
+    def hang_on_zebras(text):
+        if "zebra" in text:
+            hangs.append(text)
+            monkeypatch.setattr(watchdog, "MAX_TICKS", 1)
+            signal.raise_signal(signal.SIGALRM)  # As the timer would, after a while.
+        return False
+
+    monkeypatch.setattr(turns, "asks_for_a_lint_fix", hang_on_zebras)
+
+    async def story(daemon):
+        poison = prompt("s", f"A zebra with {TOKEN}")
+        if way == "live":
+            with pytest.raises(UserError, match="not checked"):
+                await daemon.operations.handle(poison)
+        daemon.spool(poison)
+        await daemon.operations.spool.drain()
+        monkeypatch.undo()
+        await daemon.say("s", "Next.")
+        await daemon.engine.jobs.wait_for(KEEPING)
+
+        assert (daemon.story_of("s"), len(hangs)) == (["gap", "Next."], 1)
+        (kept,) = payloads_of(daemon.places, "s")
+        assert "zebra" in kept.read_text() and TOKEN not in kept.read_text()
+        await daemon.operations.retention.forget("s")
+        assert not kept.exists()
+
+    play(story)
+
+
+POISON = """
+import itertools, os, time
+from supervisor.daemon import watchdog
+from supervisor.observe import turns
+
+def trap(text):
+    if text == "kill":
+        os._exit(1)
+    if text == "block":
+        time.sleep(600)
+    if text == "spin in native code":
+        sum(itertools.repeat(0))
+    while text == "spin":
+        pass
+
+turns.asks_for_a_lint_fix = trap
+watchdog.MAX_TICKS = 8
+watchdog.FATAL_CPU_SECONDS = 1 if os.environ["POISON"] == "spin in native code" else 15
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("poison", ["kill", "block", "spin", "spin in native code"])
+def test_the_real_daemon_outlives_a_poisonous_payload(home, poison):
+    write(home.root, {"site/sitecustomize.py": POISON})
+    home.environment |= {"PYTHONPATH": str(home.root / "site"), "POISON": poison}
+    project = Project(home)
+    agent, other = project.agent(), project.agent()
+    agent.prompt(poison)
+    for _ in range(backlog.MAX_DEATHS + 1):
+        home.cli("start", expect=None)
+        other.prompt("Still there?")
+    eventually(lambda: payloads_of(home.places, agent.session))
+
+    assert other.propose("git push --force").question
+    assert any(isinstance(record.event, Gap) for record in agent.records)
+    assert sum(isinstance(record.event, Prompted) for record in other.records) == backlog.MAX_DEATHS + 2
+    assert not list(home.places.state.glob("spool*"))
