@@ -5,7 +5,7 @@ Everything that an agent does arrives here as an `Arrival`, and takes the same f
 1. **Observe.** An `Observer` turns the arrival into an `Observation`: one event to decide on, its subject, and the
    evidence that the gates must know first, such as what a file holds. This is the only step that looks at the world,
    and the only one that may wait.
-2. **Fold.** The session's state takes in the evidence, and then the subject.
+2. **Fold.** The session's state takes in the evidence, and then the subject. Each is redacted on its way in.
 3. **Decide.** The gates judge the subject against that state. A decision other than silence is an event as well, and is
    folded in turn, which is how a gate knows that it has refused twice already.
 4. **Commit.** All of those events go into the log together, before anyone is answered.
@@ -58,13 +58,14 @@ class Pipeline:
         observation = await self._observer.observe(arrival)
         if observation is None or not self._sessions.accepts(arrival.session):
             return None
-        subject = observation.subject
 
         with self._sessions.begin(arrival.session, arrival.time, self._observer.origin) as batch:
             # 2. Fold
+            batch.note_secrets_in(arrival.activity)
             for event in observation.evidence:
                 batch.fold(event)
-            batch.fold(subject, id=arrival.id, took_us=self._observer.microseconds_waited(arrival))
+            took_us = self._observer.microseconds_waited(arrival)
+            subject = batch.fold(observation.subject, id=arrival.id, took_us=took_us)
 
             # 3. Decide
             decision = SILENCE

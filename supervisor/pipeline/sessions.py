@@ -2,29 +2,79 @@
 
 import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
-from supervisor.events import Event, Origin, Record
+from supervisor.events import CallStarted, Event, FileEdited, Gap, Origin, Record
+from supervisor.events.activity import Activity, Prompt, ToolResult, ToolUse
+from supervisor.runners.file_kinds import kind_of
 from supervisor.state.session import Session, fold
+from supervisor.store.redaction import Redactor, redactors_by_session
 from supervisor.store.rows import Row, encode
+
+_FILE_NOT_FOLLOWED = "the name of a changed file holds a secret, so the log cannot follow that file"
 
 
 class Batch:
     """Events of one session that are folded one by one, and then committed together or not at all."""
 
-    def __init__(self, session: str, state: Session, *, first_position: int, time: float, origin: Origin) -> None:
+    def __init__(
+        self, session: str, state: Session, redactor: Redactor, *, first_position: int, time: float, origin: Origin
+    ) -> None:
         self.session = session
         self.state = state
         self.rows: list[Row] = []
+        self._redactor = redactor
         self._first_position = first_position
         self._time = time
         self._origin = origin
 
-    def fold(self, event: Event, *, id: str | None = None, took_us: int | None = None) -> None:
-        """Give an event the next position, let the state take it in, and keep its row for the commit."""
-        record = Record(self._first_position + len(self.rows), self._time, self._origin, event)
+    def note_secrets_in(self, activity: Activity) -> None:
+        """Learn the secrets in what was typed, since the events may have them without their labels."""
+        for typed in _typed_texts(activity):
+            folders = (activity.cwd, self.state.context.project, self.state.context.home)
+            self._redactor.learn_from(typed, folders, self.state.files)
+
+    def fold(self, event: Event, *, id: str | None = None, took_us: int | None = None) -> Event:
+        """Give an event the next position, let the state take it in, and keep its row for the commit.
+
+        It is redacted first, and returned so. The gates then judge just what a replay will read.
+        """
+        record = self._next_record(event)
+        row = encode(self.session, record, id, took_us)
+        if self._redactor.may_change(row.body):
+            redacted = self._redactor.for_the_log(event, self.state)
+            if redacted is not event:
+                if _changed_code(redacted) != _changed_code(event):  # A later look would take that file for deleted.
+                    self.fold(Gap(agent=event.agent, cause=_FILE_NOT_FOLLOWED))
+                record = self._next_record(redacted)
+                row = encode(self.session, record, id, took_us)
         fold(self.state, record)
-        self.rows.append(encode(self.session, record, id, took_us))
+        self.rows.append(row)
+        return record.event
+
+    def _next_record(self, event: Event) -> Record:
+        return Record(self._first_position + len(self.rows), self._time, self._origin, event)
+
+
+def _changed_code(event: Event) -> list[str]:
+    """The files of code that an event says are changed, or about to be."""
+    paths = []
+    if isinstance(event, FileEdited):
+        paths = [event.path]
+    elif isinstance(event, CallStarted):
+        paths = [write.path for write in event.writes]
+    return [path for path in paths if kind_of(path) == "code"]
+
+
+def _typed_texts(activity: Activity) -> Iterator[str]:
+    for happening in activity.happenings:
+        if isinstance(happening, ToolResult):
+            happening = happening.use
+        if isinstance(happening, ToolUse) and happening.command:
+            yield happening.command
+        elif isinstance(happening, Prompt):
+            yield happening.text
 
 
 class SessionStore(ABC):
@@ -54,11 +104,17 @@ class SessionStore(ABC):
     def begin(self, session: str, time: float, origin: Origin) -> Iterator[Batch]:
         """Open a batch for a session that is in memory. Do not await before it is committed."""
         state = self.loaded_state(session)
+        redactor = self._redactor_of(session)
+        redactor.start_afresh()
         try:
-            yield Batch(session, state, first_position=self.next_position(), time=time, origin=origin)
+            yield Batch(session, state, redactor, first_position=self.next_position(), time=time, origin=origin)
         except BaseException:
             self.unload(session)  # Its state has taken in what the log has not.
             raise
+
+    @cached_property
+    def _redactor_of(self) -> Callable[[str], Redactor]:
+        return redactors_by_session()
 
     def append(
         self, session: str, events: Sequence[Event], time: float, origin: Origin = "live", *, id: str | None = None

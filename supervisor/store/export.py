@@ -16,6 +16,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from supervisor.events import NO_SESSIONS, Origin
 from supervisor.files.text import without_bom
+from supervisor.store.outgoing import OutgoingRows
 from supervisor.store.rows import Row, decode
 from supervisor.text.errors import UserError
 
@@ -62,10 +63,11 @@ def _has_export_mark(line: bytes) -> bool:
 
 
 def sessions_in(path: Path) -> Iterator[list[Row]]:
-    """Yield the rows of each agent's session in an export or archive."""
+    """Yield the rows of each agent's session in an export or archive, redacted: an earlier version may have made it."""
+    outgoing = OutgoingRows()
     for session, rows in itertools.groupby(rows_in(path), key=lambda row: row.session):
         if session not in NO_SESSIONS:  # No file may grant trust, or pause a gate.
-            yield list(rows)
+            yield [outgoing.redacted(row) for row in rows]
 
 
 def rows_in(path: Path) -> Iterator[Row]:

@@ -11,10 +11,12 @@ from sqlalchemy.dialects.postgresql import insert
 
 from supervisor.events import NO_SESSIONS, WITHHELD, Prompted, Record
 from supervisor.store.log import LogReader
+from supervisor.store.outgoing import OutgoingRows
 from supervisor.store.queries import Count, SessionSummary
 from supervisor.store.removal import erase, tombstones_in
 from supervisor.store.rows import Row, decode, encode
 from supervisor.store.schema import events, machines, sessions, tallies
+from supervisor.text.redact import redact
 
 _ROWS_PER_STEP = 2000
 _SESSIONS_PER_STEP = 100
@@ -52,6 +54,7 @@ class Sync:
         self._team = team
         self._machine = machine
         self._with_prompts = with_prompts
+        self._outgoing = OutgoingRows()
         self._is_this_machine = machines.c.name == machine
 
     def run(self) -> SyncResult:
@@ -115,7 +118,7 @@ class Sync:
     def _as_shared(self, row: Row) -> Row:
         if row.kind == Prompted.kind and not self._with_prompts:
             row = withhold_prompt(row)
-        return row._replace(session=self._team_id(row.session), id=None)
+        return self._outgoing.redacted(row)._replace(session=self._team_id(row.session), id=None)
 
     def _ship_summaries(self) -> int:
         """Copy the summaries of the sessions that have changed, and return how many those are.
@@ -127,7 +130,8 @@ class Sync:
             with self._step():
                 changed = self._changed_sessions()[:_SESSIONS_PER_STEP]
                 ids = [session.id for session in changed]
-                self._replace_rows(sessions.c.id, ids, changed)
+                shared = [session._replace(project=redact(session.project)) for session in changed]
+                self._replace_rows(sessions.c.id, ids, shared)
                 self._replace_rows(tallies.c.session, ids, self._local_counts(ids))
             total += len(changed)
             if len(changed) < _SESSIONS_PER_STEP:
@@ -145,7 +149,7 @@ class Sync:
 
     def _local_counts(self, ids: Sequence[str]) -> list[Count]:
         query = select(tallies).where(tallies.c.session.in_(ids))
-        return [Count(*row) for row in self._local.connection.execute(query).all()]
+        return self._outgoing.redacted_counts(Count(*row) for row in self._local.connection.execute(query).all())
 
     def _replace_rows(
         self, session_column: Column[str], ids: Sequence[str], local_rows: Sequence[SessionSummary | Count]

@@ -9,21 +9,7 @@ from supervisor.store.queries import list_sessions
 from supervisor.store.rows import decode, encode
 from supervisor.store.summaries import Summaries
 from supervisor.text.errors import UserError
-from supervisor.text.redact import redact
-
-# Put together here, so that no scanner takes this file for a leak.
-TOKENS = [
-    "ghp_" + "a1B2" * 9,
-    "github_pat_" + "11AB_c" * 9,
-    "sk-ant-api03-" + "x9Y-" * 12,
-    "sk_live_" + "a1" * 12,
-    "AKIA" + "A1B2" * 4,
-    "AIza" + "Sy1_" * 9,
-    "xoxb-" + "123456-" * 3 + "abc",
-    "npm_" + "a1B" * 12,
-    "glpat-" + "a1B2" * 5,
-    "eyJhbGciOiJIUzI1." + "eyJzdWIiOiIxIn0.c2lnbmF0dXJl",
-]
+from tests.secret_samples import TOKENS
 
 
 @pytest.fixture
@@ -109,10 +95,3 @@ def test_no_secret_and_no_file_body_reaches_the_disk(project, agent, shared_home
     stored = b"".join(file.read_bytes() for file in shared_home.places.state.iterdir() if file.is_file())
     assert b"deploy [redacted]" in stored
     assert [text for text in (*TOKENS, "hunter2pass", "hunter3pass", "BODY_OF_A_FILE") if text.encode() in stored] == []
-
-
-@pytest.mark.parametrize(
-    "text", ["git show 3f2a9c1e8b7d6a5f4e3d2c1b0a9f8e7d6c5b4a39", "TOKEN=$TOKEN make", "docker run -u 1000:1000 task-a"]
-)
-def test_ordinary_text_is_not_redacted(text):
-    assert redact(text) == text

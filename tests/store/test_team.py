@@ -1,15 +1,17 @@
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
 
-from supervisor.events import ContextSeen, FacetUsed, Record
+from supervisor.events import CallStarted, ContextSeen, FacetUsed, Record, Step, Write
 from supervisor.store.log import Log
 from supervisor.store.rows import encode
 from tests.past import Past, aged, facet
 from tests.postgres import Postgres, programs
 from tests.rig import RULES, Home, Project, eventually, need
+from tests.secret_samples import SECRET, TOKENS
 
 pytestmark = pytest.mark.xdist_group("postgres")  # One worker runs them all, so one server is started.
 
@@ -55,6 +57,20 @@ def test_a_session_replays_elsewhere_without_its_prompt_and_is_forgotten_there_t
     assert "team's store" in home.cli("forget", agent.session)
     assert home.json("sync", "--store", url)["forgotten"] == 1
     assert [server.ask(url, f"SELECT * FROM {table}") for table in ("events", "sessions", "tallies")] == [[], [], []]
+
+
+def test_no_secret_in_an_old_row_reaches_the_store(home, server, url):
+    step = Step(argv=("mysql", f"-p{SECRET}"), cwd="/shop", effect="writes", writes=(Write(path=f"/shop/{TOKENS[0]}"),))
+    call = CallStarted(call="c", tool="Bash", action="shell", command=f"mysql -p{SECRET}", steps=(step,))
+    home.places.create()
+    with Log.open(home.places.database) as log:
+        log.append([encode("old", Record(1, time.time(), "live", call))])
+    assert home.json("sync", "--store", url)["events"] == 1
+    shared = bodies(server, url) + str(server.ask(url, "SELECT * FROM tallies")) + home.cli("export")
+    assert shared.count("/shop/[redacted]") == 3
+    assert SECRET not in shared
+    with Log.open(home.places.database) as log:
+        assert log.records("old")[0].event == call
 
 
 def test_the_daemon_syncs_by_itself_and_with_prompts_if_told_to(home, server, url):

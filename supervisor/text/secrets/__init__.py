@@ -1,0 +1,33 @@
+"""Finding where the secrets in a text are. `text/redact.py` takes them out.
+
+Three things give a secret away, and each has a module: its shape (`ghp_…`), the name in front of it (`DB_PASS=…`), and
+its place in a known syntax (`mysql -p…`). Each module also has a hint, a looser pattern that rules out nearly all text
+at next to no cost.
+"""
+
+from supervisor.text.secrets import labels, shapes, syntaxes
+from supervisor.text.secrets.values import Span
+
+
+def may_hold_secret(text: str) -> bool:
+    """Whether a text is worth a search. It may also be asked of JSON, about all the strings and commands in that."""
+    # As one pattern, the three have more states than the engine keeps, and take four times as long.
+    return labels.HINT.is_in(text) or syntaxes.HINT.is_in(text) or shapes.HINT.is_in(text)
+
+
+def secret_spans(text: str) -> list[Span]:
+    """Where the secrets are, in order. No two overlap."""
+    if not may_hold_secret(text):
+        return []
+    return merged([*shapes.spans_in(text), *labels.spans_in(text), *syntaxes.spans_in(text)])
+
+
+def merged(spans: list[Span]) -> list[Span]:
+    """The spans in order, with those that touch made one."""
+    apart: list[Span] = []
+    for span in sorted(spans):
+        if apart and span.start <= apart[-1].end:
+            apart[-1] = Span(apart[-1].start, max(span.end, apart[-1].end))
+        else:
+            apart.append(span)
+    return apart
