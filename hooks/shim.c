@@ -40,8 +40,8 @@ enum {
     MAX_REPLY = 1 * MIB,
     MAX_RULES = 64 * KIB,
     MAX_WORD = 63,
-    MAX_FIELDS = 500,
-    MAX_HEADER = 600,
+    MAX_FIELDS = 900,
+    MAX_HEADER = 1000,
 };
 
 /* How long to wait for the daemon in all, and between two tries. */
@@ -243,6 +243,25 @@ static bool tells_of_attendance(const char *entry) {
     return memcmp(equals - suffix_length, suffix, suffix_length) == 0 && is_word(equals + 1);
 }
 
+/* Add an environment variable to `header_fields` if it is set and fits, and return their new length. A byte that
+ * would spoil the header is written as in a URL: %20. */
+static size_t add_variable_field(const char *name, size_t used) {
+    const char *value = nonempty_variable(name);
+    if (value == NULL) return used;
+    size_t needed = strlen(name) + 3 * strlen(value) + 3; /* With a space, a `=` and a NUL. */
+    if (used + needed > sizeof header_fields) return used;
+    used += (size_t)sprintf(header_fields + used, " %s=", name);
+    for (const unsigned char *byte = (const unsigned char *)value; *byte; byte++) {
+        if (isgraph(*byte) && *byte != '%') {
+            header_fields[used++] = (char)*byte;
+        } else {
+            used += (size_t)sprintf(header_fields + used, "%%%02X", *byte);
+        }
+    }
+    header_fields[used] = '\0';
+    return used;
+}
+
 /* Fill in `header_fields`. By the id, the daemon knows a request that it gets both live and from the spool. */
 static void format_header_fields(void) {
     long long now = now_us(CLOCK_REALTIME);
@@ -253,6 +272,10 @@ static void format_header_fields(void) {
         size_t needed = strlen(*entry) + 2; /* With a space before it and a NUL after it. */
         if (used + needed <= sizeof header_fields) used += (size_t)sprintf(header_fields + used, " %s", *entry);
     }
+    /* These tell how the session's commands run. The daemon's own environment is another. */
+    used = add_variable_field("CLAUDE_CODE_SHELL", used);
+    used = add_variable_field("SHELL", used);
+    add_variable_field("TMPDIR", used);
 }
 
 /* Write the line that goes before `body_length` bytes of the payload, and return the line's length. */

@@ -6,7 +6,7 @@ import posix
 import sys
 import time
 
-MAX_FIELDS = 500
+MAX_FIELDS = 900
 CHUNK_BYTES = 65536
 BRIEF_WAIT = 0.3
 
@@ -30,6 +30,12 @@ def main() -> None:
     for name, value in environ.items():
         if name.endswith(b"ATTENDED") and value.isalnum() and len(fields + name + value) < MAX_FIELDS:
             fields += b" %b=%b" % (name, value)
+    # These tell how the session's commands run. All but printable ASCII, and `%` itself, is escaped as in a URL.
+    for name in (b"CLAUDE_CODE_SHELL", b"SHELL", b"TMPDIR"):
+        value = environ.get(name, b"")
+        if value and len(fields + name) + 3 * len(value) < MAX_FIELDS:
+            escaped = [b"%c" % byte if 32 < byte < 127 and byte != 37 else b"%%%02X" % byte for byte in value]
+            fields += b" %b=%b" % (name, b"".join(escaped))
 
     connection = None
     if len(payload) < CHUNK_BYTES:

@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 
 from supervisor import events
 from supervisor.clients import facet_files
+from supervisor.clients.environment import shell_named_by, temp_folder_in
 from supervisor.clients.facet import Facet
 from supervisor.clients.fields import Fields, load_json
 from supervisor.clients.history import ReadingStats, Transcript
@@ -106,6 +107,8 @@ class Adapter(ABC):
     actions: ClassVar[Mapping[str, Action]]  # What each of its tools does. A tool that is not listed is "other".
     moments: ClassVar[Mapping[str, str]] = {}  # The usual name of each moment for which it has a name of its own.
     folder_argument = ""  # The argument of its shell tool that names the folder to run in.
+    shell = ""  # `bash` or `zsh`, if it always runs commands in that. Otherwise:
+    shell_variables: tuple[str, ...] = ()  # The environment variables that name its shell. The first that is set wins.
 
     # What every subclass writes.
 
@@ -134,8 +137,14 @@ class Adapter(ABC):
         """Translate one hook's payload. `fields` are those of the shim's request. Raises BadPayload."""
         hook, activity = open_payload(payload)
         activity.unattended = hook.flag("headless")
+        self.read_environment(activity, fields)
         activity.happenings = self.happenings(hook, activity)
         return activity
+
+    def read_environment(self, activity: Activity, variables: Mapping[str, str]) -> None:
+        """Note in which shell, and with which `$TMPDIR`, the client runs commands when it has these variables."""
+        activity.shell = self.shell or shell_named_by(self.shell_variables, variables)
+        activity.temp_folder = temp_folder_in(variables)
 
     def happenings(self, hook: Fields, activity: Activity) -> list[Happening]:
         """Return what a payload reports. For a command, this also sets `activity.cwd` to the folder it runs in."""

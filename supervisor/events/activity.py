@@ -111,6 +111,8 @@ class Activity:
     agent: str = ""
     unattended: bool = False
     moment: str = ""  # The client's own name for this hook, such as `PreToolUse`. Its reply may have to repeat it.
+    shell: str = ""  # The name of the shell that runs its commands, where that is known,
+    temp_folder: str = ""  # and their `$TMPDIR`.
 
 
 @dataclass(slots=True)

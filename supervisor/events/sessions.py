@@ -74,6 +74,8 @@ class ContextSeen(Event):
     by: str = ""  # The version of supervisor that decides from here on.
     project: str = ""
     home: str = ""
+    shell: str = ""  # `bash` or `zsh`, where we know which runs its commands.
+    temp_folder: str = ""  # Their `$TMPDIR`, where we know it.
     unattended: bool = False  # Nobody is there to answer a question.
     can_ask: bool = True  # Whether the client can put a call to the user.
     question_tool: str = ""

@@ -153,8 +153,15 @@ def _run_event(call: CallStarted, judgement: StepVerdict, end: LineResult, vanta
         failing=failing,
         tail=tail,
         seconds=end.seconds,
-        output_file=step.output_file if verdict == "unknown" else "",
+        output_file=_file_to_read(step, vantage) if verdict == "unknown" else "",
     )
+
+
+def _file_to_read(step: Step, vantage: Vantage) -> str:
+    """The file with a step's output, if it is there. In a client's sandbox, `$TMPDIR` is not the one that we know."""
+    if step.output_file and not step.background and vantage.world.lacks(step.output_file):
+        return ""
+    return step.output_file
 
 
 def _as_it_failed(check: Check, judgement: StepVerdict) -> Check:

@@ -84,7 +84,8 @@ def _edit_of(
         after = presumed
         if after == UNKNOWN and can_fingerprint(path):
             old_text = world.last_text(path)
-            new_text = text_after(result.use.command, call.cwd, world, step=target.step, before=old_text)
+            line = result.use.command
+            new_text = text_after(line, call.cwd, world, dialect=world.dialect, step=target.step, before=old_text)
             if new_text is not None and _is_written_once(path, call):
                 before = world.note_text(path, old_text) or before
                 after = world.note_text(path, new_text)

@@ -19,6 +19,7 @@ from supervisor.policy.models import PROJECT_POLICY
 from supervisor.runners.registry import ANY_MANIFEST
 from supervisor.runners.traits import manifests_of
 from supervisor.shell.analysis import CommandLine, analyse
+from supervisor.shell.dialects import EITHER
 from supervisor.shell.patterns import steps_of
 from supervisor.shell.surroundings import Script, Surroundings
 from supervisor.text.paths import inside, is_pattern, upwards
@@ -45,6 +46,7 @@ class World(Surroundings):
     # Whether an edit that only a command's text tells of is too weak to block on. A transcript never has more than that
     # text, so there the command is taken at its word.
     marks_unseen_edits_unsure = False
+    dialect = EITHER  # That of the session's own command lines.
     copies: Mapping[str, str] = MappingProxyType({})  # The source of each installed copy.
     sources: tuple[str, ...] = ()  # A harness's source folders. Each is a work tree, with or without git.
     searches: DeferredSearches | None = None  # Where the event loop is the one that asks.
@@ -79,10 +81,14 @@ class World(Surroundings):
     def is_folder(self, path: str) -> bool:
         return False
 
+    def lacks(self, path: str) -> bool:
+        """Whether a path is known to lead to nothing."""
+        return False
+
     def analyse(self, command: str, cwd: str, configured: tuple[str, ...], project: str) -> CommandLine:
         """Work out what a command line does here. `configured` are the commands that the policy declares as checks."""
         configured_steps = {check: steps_of(check, project) for check in configured}
-        return analyse(command, cwd or None, self, configured_steps)
+        return analyse(command, cwd or None, self, configured_steps, dialect=self.dialect)
 
 
 class TranscriptWorld(World):
@@ -200,6 +206,9 @@ class Disk(World):
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(path)
 
+    def lacks(self, path: str) -> bool:
+        return self.live and not _exists(path)
+
     def _find_tree(self, path: str) -> str:
         """Prefer a git repository, then a harness's sources, then the outermost folder that looks like a project."""
         folders = []  # The innermost first.
@@ -215,7 +224,7 @@ class Disk(World):
         if "/.git/" in path:
             return ""
         for folder in reversed(folders):
-            if _holds_any(folder, PROJECT_MARKS):
+            if _holds_any(folder, PROJECT_MARKS) and folder != self.temp_folder:
                 return folder
         return self.project if self.project in folders else ""
 

@@ -1,6 +1,7 @@
 """What enters the pipeline, and the interface of its first step."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -18,6 +19,9 @@ class ClientTraits(Protocol):
     name: str
     can_ask: bool
     question_tool: str
+
+    def read_environment(self, activity: Activity, variables: Mapping[str, str]) -> None:
+        """Note in which shell, and with which `$TMPDIR`, it runs commands when it has these variables."""
 
     def settings_files(self, project: str) -> list[Path]:
         """The files that may hold, or switch off, our hook lines."""

@@ -3,6 +3,8 @@
 They are logged first, since they decide what there is to look at.
 """
 
+import os
+from functools import lru_cache
 from pathlib import Path
 
 from supervisor import __version__
@@ -12,6 +14,7 @@ from supervisor.observe.world import Disk
 from supervisor.pipeline.arrivals import Arrival
 from supervisor.pipeline.engine import Engine
 from supervisor.policy.models import PROJECT_POLICY
+from supervisor.shell.dialects import dialect_of
 from supervisor.state.session import Session
 
 
@@ -21,6 +24,8 @@ def disk_for(engine: Engine, arrival: Arrival, state: Session, *, as_of: float |
     disk.copies = engine.global_state.copies
     disk.sources = engine.global_state.sources
     disk.searches = arrival.searches
+    disk.dialect = dialect_of(arrival.activity.shell)
+    disk.temp_folder = _without_links(arrival.activity.temp_folder)
     disk.project = _project_of(arrival.activity.cwd, disk)
     return disk
 
@@ -28,7 +33,7 @@ def disk_for(engine: Engine, arrival: Arrival, state: Session, *, as_of: float |
 def log_context_changes(engine: Engine, arrival: Arrival, state: Session, disk: Disk, origin: Origin) -> None:
     """Log the session's context and its policy, where they differ from what its state has."""
     changes: list[Event] = []
-    if not _still_holds(state.context, arrival, disk.project):
+    if not _still_holds(state.context, arrival, disk):
         changes.append(_describe_context(engine, arrival, disk))
     in_force = engine.policies.in_force(disk.project, arrival.time)
     if in_force is not state.in_force and in_force != state.in_force:  # The first test is far quicker.
@@ -44,14 +49,22 @@ def _project_of(cwd: str, disk: Disk) -> str:
     return disk.tree_of(folder) or disk.project or folder
 
 
-def _still_holds(context: ContextSeen, arrival: Arrival, project: str) -> bool:
+def _still_holds(context: ContextSeen, arrival: Arrival, disk: Disk) -> bool:
     return (
         context.client == arrival.client.name
-        and context.project == project
+        and context.project == disk.project
+        and context.shell == arrival.activity.shell
+        and context.temp_folder == disk.temp_folder
         and context.unattended == arrival.activity.unattended
         and context.by == __version__
         and context.is_from_hooks
     )
+
+
+@lru_cache(maxsize=64)
+def _without_links(temp_folder: str) -> str:
+    """Every hook names this folder, and on macOS it lies behind a link that never changes."""
+    return temp_folder and os.path.realpath(temp_folder)
 
 
 def _describe_context(engine: Engine, arrival: Arrival, disk: Disk) -> ContextSeen:
@@ -66,6 +79,8 @@ def _describe_context(engine: Engine, arrival: Arrival, disk: Disk) -> ContextSe
         by=__version__,
         project=disk.project,
         home=engine.home,
+        shell=arrival.activity.shell,
+        temp_folder=disk.temp_folder,
         unattended=arrival.activity.unattended,
         can_ask=client.can_ask,
         question_tool=client.question_tool,
@@ -79,6 +94,6 @@ def _links_and_targets(paths: list[Path], disk: Disk) -> tuple[str, ...]:
     """Both names of each file: a link is deleted by its own name, and written through by its target's."""
     names = []
     for path in paths:
-        own_name = f"{disk.canonical(str(path.parent))}/{path.name}"
+        own_name = disk.own_name(str(path))
         names += [own_name, disk.canonical(own_name)]
     return tuple(dict.fromkeys(names))

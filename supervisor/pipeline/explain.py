@@ -1,6 +1,7 @@
 """Judging a command line by the same way as a real hook, against a log in memory. The command is never run."""
 
 import asyncio
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -56,7 +57,12 @@ async def _judge(
     context = state.context
     use = ToolUse(call=SESSION, tool="shell", action="shell", command=command)
     activity = Activity(SESSION, [use], cwd=context.project or str(folder), unattended=context.unattended)
-    arrival = Arrival(activity, client_named(context.client), time=engine.clock())
+    client = client_named(context.client)
+    activity.shell = context.shell
+    activity.temp_folder = context.temp_folder
+    if not context.client:  # A new session would start in this terminal.
+        client.read_environment(activity, os.environ)
+    arrival = Arrival(activity, client, time=engine.clock())
     try:
         answer = await Pipeline(LiveObserver(engine), engine.sessions).run(arrival)
     finally:

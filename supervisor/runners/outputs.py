@@ -52,7 +52,7 @@ TASK_FAILED = _line_pattern(any_of(*(launcher.task_failed for launcher in LAUNCH
 NOT_FOUND = _line_pattern(
     any_of(
         r"(?:\S*sh|env|g?timeout|g?make(?:\[\d+\])?|\(eval\)):(?: line)? ?(?:\d+:)? ?"
-        r"(?:\S+: (?:command )?not found|command not found: "
+        r"(?:\S+: (?:command )?not found|command not found: |no such file or directory: |permission denied: "
         r"|\S+: (?:No such file or directory|Permission denied)|failed to run command)",
         *(ecosystem.not_found for ecosystem in ECOSYSTEMS),
     )
@@ -64,7 +64,7 @@ MISDIRECTED = _line_pattern(
         r"error: unrecognized subcommand .*\n+Usage: ",
         r"(?:[\w.-]+: )?(?:[Ee]rror:? )?"
         r"(?:[Uu]n(?:known|recognized|expected)|[Ii]nvalid|[Nn]o such|bad) (?:option|flag)",
-        r"(?:zsh|\(eval\)):(?:\d+:)? no matches found: ",  # zsh then runs nothing.
+        r"[\w()-]{1,100}:(?:\d+:)? (?:no matches found|bad pattern): ",  # zsh then runs nothing.
         *(ecosystem.misdirected for ecosystem in ECOSYSTEMS),
     )
 )

@@ -13,7 +13,7 @@ Before the command runs
 1. Lexing and parsing (`lexer`, `parser`) turn the text into a tree (`syntax`). Here that is an `AndOr` of two `Simple`
    commands and a `Pipe`.
 
-2. Following the flow (`flow`) walks the tree as bash would, and lists each simple command that it meets. On the way it
+2. Following the flow (`flow`) walks the tree as bash or zsh would (`dialects`), and lists each simple command. It
    keeps the shell's state (`scope`, `builtins`), expands words (`words`), takes off wrappers such as `uv run`
    (`wrappers`), and traces where output goes (`plumbing`, `streams`, `filters`). Here it lists `cd`, `ruff`, `pytest`
    and `tail`. The last three run in `api`, and the agent sees three lines of what pytest prints.
@@ -32,6 +32,7 @@ After it has run
    (`echoes`), or else from the runner's output (`readings`). With status 0 and `1 failed, 4 passed in 0.2s`, ruff's
    verdict is `pass` and pytest's is `fail`. With `| head -3` no summary would show, and pytest's would be `unknown`.
    `sight` says what it proves that no failure shows, and `no_runs` whether a check ever got to check anything.
+   `complaints` reads the shell's own errors.
 
 One rule holds throughout: what cannot be known stays unknown. A word that only the running shell can expand is marked
 `UNRESOLVED`, and text that does not parse becomes a step that may do anything.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from supervisor.events import Step
 from supervisor.shell.commands import ExpandedCommand
 from supervisor.shell.configured import mark_configured_check
+from supervisor.shell.dialects import BASH, Dialect
 from supervisor.shell.flow import follow
 from supervisor.shell.git import parse_git
 from supervisor.shell.logged_text import logged_line
@@ -30,15 +31,16 @@ def analyse(
     world: Surroundings | None = None,
     configured: dict[str, tuple[Step, ...]] | None = None,
     depth: int = 0,
+    dialect: Dialect = BASH,
 ) -> CommandLine:
     """Work out what a command line does when it starts in `cwd`. No text makes this raise.
 
     `configured` has the steps of each of the policy's `[[checks]]` commands. `depth` is the number of task scripts
-    within which this text lies.
+    within which this text lies. Those scripts are read as bash, whatever the line's own `dialect` is.
     """
     world = world or Surroundings()
-    parsed = parse(text)
-    flow = follow(parsed.tree, cwd, world)
+    parsed = parse(text, dialect)
+    flow = follow(parsed.tree, cwd, world, dialect)
     for command in flow.commands:
         command.cwd = _working_folder(command, world)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from supervisor.shell.parser import DECLARATIONS
 from supervisor.shell.scope import Scope, ShellValue
-from supervisor.shell.status import NOTHING_KNOWN, UNREACHED, ExitStatus, Facts, any_status, failure, success
+from supervisor.shell.status import NOTHING_KNOWN, UNREACHED, ExitStatus, Facts, any_status, failure, merged, success
 from supervisor.shell.syntax import Substitution, Word
 from supervisor.shell.words import Expander
 from supervisor.text.operands import operand_path
@@ -44,6 +44,13 @@ def run_builtin(argv: list[str], used: list[ShellValue], known: Facts, scope: Sc
 
 def held_status(used: list[ShellValue]) -> ExitStatus | None:
     """The exit status in the one variable that a command uses, as in `exit $code`."""
+    if any(value.may_be_empty for value in used):
+        return None
+    return printed_status(used)
+
+
+def printed_status(used: list[ShellValue]) -> ExitStatus | None:
+    """The exit status that `echo $code` prints. Where the variable may be empty, a number shows that it was not."""
     if len(used) != 1 or used[0].stream:
         return None
     return used[0].status
@@ -70,10 +77,22 @@ def set_options(args: list[str], scope: Scope) -> None:
         long_name = ""
         if flags.endswith("o") and index + 1 < len(args):  # As in `-euo pipefail`.
             long_name = args[index + 1]
-        if "e" in flags or long_name == "errexit":
-            scope.errexit = turns_on
-        if long_name == "pipefail":
-            scope.pipefail = turns_on
+        if "e" in flags:
+            _set_option("errexit", scope, turns_on=turns_on)
+        _set_option(long_name, scope, turns_on=turns_on)
+
+
+def _set_option(name: str, scope: Scope, *, turns_on: bool) -> None:
+    if not scope.dialect.may_be_bash:  # zsh also takes `PIPE_FAIL` and `no_err_exit`.
+        name = name.lower().replace("_", "")
+        if name.startswith("no"):
+            name = name.removeprefix("no")
+            turns_on = not turns_on
+    if name == "errexit":
+        scope.errexit = turns_on
+        scope.may_errexit = False
+    elif name == "pipefail":
+        scope.pipefail = turns_on
 
 
 def _status_of_number(text: str) -> ExitStatus | None:
@@ -102,6 +121,19 @@ def _change_folder(call: _BuiltinCall) -> ExitStatus:
 
 def _set(call: _BuiltinCall) -> ExitStatus:
     set_options(call.args, call.scope)
+    return success(call.known)
+
+
+def _setopt(call: _BuiltinCall) -> ExitStatus | None:
+    """Follow zsh's `setopt` or `unsetopt`. If bash may run the line instead, no later status proves anything."""
+    scope = call.scope
+    if not scope.dialect.may_be_zsh:
+        return None
+    if scope.dialect.may_be_bash:
+        scope.exits.append(any_status(call.known))
+        return any_status(call.known)
+    for name in call.args:
+        _set_option(name, scope, turns_on=call.program == "setopt")
     return success(call.known)
 
 
@@ -138,9 +170,11 @@ def _parting_status(call: _BuiltinCall) -> ExitStatus:
     """The status with which `exit` or `return` leaves."""
     if not call.args:
         return call.scope.last_status.given(call.known)
-    status = held_status(call.used) or _status_of_number(call.args[0])
+    status = printed_status(call.used) or _status_of_number(call.args[0])
     if status is None:
         return any_status(call.known)
+    if any(value.may_be_empty for value in call.used):  # An empty word counts as 0, and no word as `$?`.
+        status = merged([status, success(call.known), call.scope.last_status])
     return status.given(call.known)
 
 
@@ -172,6 +206,7 @@ _BUILTINS: dict[str, Callable[[_BuiltinCall], ExitStatus | None]] = {
     **dict.fromkeys(DECLARATIONS, _declare),
     **dict.fromkeys(("break", "continue"), _leave_loop),
     **dict.fromkeys(("[", "[[", "test"), _test),
+    **dict.fromkeys(("setopt", "unsetopt"), _setopt),
     "set": _set,
     "false": _false,
     "exit": _exit,

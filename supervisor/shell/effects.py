@@ -21,7 +21,7 @@ _ONLY_LOOK = names(
     "readlink which whereis type command hash date cal whoami id groups uname hostname uptime env printenv ps pgrep "
     "lsof free nproc seq expr bc od hexdump strings md5 md5sum sha1sum sha256sum shasum cksum cd pushd popd export "
     "unset set shopt local declare readonly typeset read exit return break continue shift trap alias ulimit umask man "
-    "tokei cloc zcat zgrep locale getconf jobs sw_vers yes base64 exec"
+    "tokei cloc zcat zgrep locale getconf jobs sw_vers yes base64 exec setopt unsetopt print whence"
 )
 # Programs that act, but on the content of no file in a project.
 _ACT_ELSEWHERE = names(

@@ -14,6 +14,7 @@ from supervisor.events import UNRESOLVED
 from supervisor.shell import syntax
 from supervisor.shell.builtins import evaluate_assignment, run_builtin, set_options
 from supervisor.shell.commands import PRINTERS, ExpandedCommand
+from supervisor.shell.dialects import BASH, READ_ONLY_IN_ZSH, Dialect, dialect_of
 from supervisor.shell.filters import SEARCHES
 from supervisor.shell.inner_commands import find_actions_of, foreseen_output, shell_script_of
 from supervisor.shell.parser import DECLARATIONS, parse
@@ -37,7 +38,7 @@ from supervisor.shell.status import (
     with_pipefail,
 )
 from supervisor.shell.streams import StandardStreams, Stream
-from supervisor.shell.surroundings import Surroundings
+from supervisor.shell.surroundings import USUAL_TEMP_FOLDER, Surroundings
 from supervisor.shell.words import Expander
 from supervisor.shell.wrappers import Unwrapped, unwrap
 from supervisor.text.operands import operand_path
@@ -63,13 +64,13 @@ class _TooComplex(Exception):
     """The walk has met one of its bounds."""
 
 
-def follow(tree: syntax.Node, cwd: str | None, world: Surroundings) -> Flow:
+def follow(tree: syntax.Node, cwd: str | None, world: Surroundings, dialect: Dialect = BASH) -> Flow:
     """Follow a parsed command line from the folder `cwd`."""
     terminal = Stream(is_terminal=True)
-    scope = Scope(cwd, StandardStreams(stdin=None, stdout=terminal, stderr=terminal))
+    scope = Scope(cwd, StandardStreams(stdin=None, stdout=terminal, stderr=terminal), dialect)
     if world.home:
         scope.variables["HOME"] = ShellValue(world.home)
-    scope.variables["TMPDIR"] = ShellValue("/tmp")
+    scope.variables["TMPDIR"] = ShellValue(world.temp_folder or USUAL_TEMP_FOLDER)
     walker = _Walker(world)
     try:
         status = walker.walk_shell(tree, NOTHING_KNOWN, scope, tested=False)
@@ -80,12 +81,13 @@ def follow(tree: syntax.Node, cwd: str | None, world: Surroundings) -> Flow:
 
 
 class _Walker:
-    """Walks the tree of one command line as bash would, and lists the commands that it meets."""
+    """Walks the tree of one command line as its shell would, and lists the commands that it meets."""
 
     def __init__(self, world: Surroundings) -> None:
         self.commands: list[ExpandedCommand] = []
         self._world = world
         self._plumbing = Plumbing()
+        self._piped: set[int] = set()  # The ids of the nodes that stand in front of a `|`.
         self._nodes = 0
         self._nesting = 0
 
@@ -116,11 +118,12 @@ class _Walker:
 
         stands_alone = isinstance(node, syntax.Simple | syntax.Subshell)
         if stands_alone:
-            scope.pipe_statuses = (status,)
+            scope.pipe_statuses = _pipe_statuses_after(node, status, scope)
         trips_errexit = stands_alone or (isinstance(node, syntax.Pipe) and not node.negated)
-        if scope.errexit and trips_errexit and not tested:
+        if (scope.errexit or scope.may_errexit) and trips_errexit and not tested:
             scope.exits.append(failure(status.nonzero))
-            status = success(status.zero)
+            if scope.errexit:
+                status = success(status.zero)
         scope.last_status = status
         self._nesting -= 1
         return status
@@ -165,7 +168,8 @@ class _Walker:
 
     def _walk_redirected(self, node: syntax.Redirected, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
         outer_streams = scope.streams
-        scope.streams, outputs = self._plumbing.redirect(node.redirects, self._expander(known, scope))
+        expander = self._expander(known, scope)
+        scope.streams, outputs = self._plumbing.redirect(node.redirects, expander, is_piped=id(node) in self._piped)
         call = Unwrapped([_NO_OPERATION])
         command = ExpandedCommand(call=call, cwd=scope.cwd, streams=outer_streams, known=known, outputs=outputs)
         self.commands.append(command)
@@ -178,21 +182,39 @@ class _Walker:
             return self._walk(node.commands[0], known, scope, tested=True).negated()
         statuses = []
         stdin = scope.streams.stdin
-        for command in node.commands:
-            if command is node.commands[-1]:
-                stdout = scope.streams.stdout
-            else:
-                stdout = Stream()
+        tested = tested or node.negated
+        for command in node.commands[:-1]:
             subshell = scope.subshell()
-            subshell.streams = StandardStreams(stdin, stdout, scope.streams.stderr)
-            statuses.append(self.walk_shell(command, known, subshell, tested=tested or node.negated))
-            stdin = stdout
+            subshell.streams = StandardStreams(stdin, Stream(), scope.streams.stderr)
+            stdin = subshell.streams.stdout
+            self._piped.add(id(command))
+            statuses.append(self.walk_shell(command, known, subshell, tested))
+            self._piped.discard(id(command))
+        statuses.append(self._walk_end_of_pipe(node.commands[-1], stdin, known, scope, tested))
         scope.pipe_statuses = tuple(statuses)
         status = statuses[-1]
         if scope.pipefail:
             status = with_pipefail(statuses)
         if node.negated:
             return status.negated()
+        return status
+
+    def _walk_end_of_pipe(
+        self, node: syntax.Node, stdin: Stream | None, known: Facts, scope: Scope, tested: bool
+    ) -> ExitStatus:
+        """Walk a pipe's last command, which bash runs in a subshell, and zsh in the shell itself."""
+        outer_streams = scope.streams
+        streams = StandardStreams(stdin, outer_streams.stdout, outer_streams.stderr)
+        if not scope.dialect.may_be_bash:
+            scope.streams = streams
+            status = self._walk(node, known, scope, tested)
+            scope.streams = outer_streams
+            return status
+        subshell = scope.subshell()
+        subshell.streams = streams
+        status = self.walk_shell(node, known, subshell, tested)
+        if scope.dialect.may_be_zsh:
+            scope.allow_for(subshell, known)
         return status
 
     def _walk_and_or(self, node: syntax.AndOr, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
@@ -247,6 +269,7 @@ class _Walker:
     def _walk_for(self, node: syntax.For, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
         """Walk the body once for each value, where the values are known and few."""
         expander = self._expander(known, scope)
+        _allow_for_read_only(node.name, known, scope)
         values = []
         for word in node.values:
             values += expander.expand_to_arguments(word)
@@ -288,16 +311,19 @@ class _Walker:
             assigned = evaluate_assignment(assignment.value, expander)
             typed_assignments.append(f"{assignment.name}={assigned.value.text}")
             if not argv or argv[0] in DECLARATIONS:  # In front of a program, it holds for that program alone.
+                _allow_for_read_only(assignment.name, known, scope)
                 scope.variables[assignment.name] = assigned.value
                 assignment_status = assigned.status or assignment_status
 
-        streams, outputs = self._plumbing.redirect(node.redirects, expander)
+        streams, outputs = self._plumbing.redirect(node.redirects, expander, is_piped=id(node) in self._piped)
         if not argv and not outputs:
             return assignment_status
         if len(argv) > 1 and argv[0] == "exec":  # The program takes the place of the shell.
             scope.exits.append(self._walk_simple(replace(node, words=node.words[1:]), known, scope, tested=True))
             return UNREACHED
 
+        if argv and scope.dialect.may_be_zsh:
+            argv[0] = argv[0].removeprefix("=") or argv[0]  # `=rm` stands for the path of `rm`.
         call = unwrap(argv or [_NO_OPERATION])
         call.variables += [assignment.name for assignment in node.assignments]
         if scope.in_container:
@@ -349,7 +375,7 @@ class _Walker:
             scope.variables["@"] = ShellValue(" ".join(command.args))
             return self._walk_body(scope.functions[program], command, scope, tested)
         if program == "eval":
-            return self._walk_body(parse(" ".join(command.args)).tree, command, scope, tested)
+            return self._walk_body(parse(" ".join(command.args), scope.dialect).tree, command, scope, tested)
         if actions := find_actions_of(command):
             self.commands.append(command)
             subshell = replace(scope.subshell(), streams=command.streams)
@@ -358,9 +384,11 @@ class _Walker:
         if script is None:
             return None
         new_shell = replace(scope.subshell(), cwd=command.cwd, errexit=False, pipefail=False, functions={})
+        new_shell.dialect = dialect_of(program)
+        new_shell.may_errexit = False
         new_shell.in_container = command.call.in_container
         set_options(command.args, new_shell)
-        status = self._walk_body(parse(script).tree, command, new_shell, tested=False)
+        status = self._walk_body(parse(script, new_shell.dialect).tree, command, new_shell, tested=False)
         return merged([status, *new_shell.exits])
 
     def _walk_body(self, body: syntax.Node, caller: ExpandedCommand, scope: Scope, tested: bool) -> ExitStatus:
@@ -382,9 +410,28 @@ class _Walker:
         captured = Stream()
         subshell = scope.subshell()
         subshell.streams = StandardStreams(stdin=None, stdout=captured, stderr=scope.streams.stderr)
+        # In zsh, `set -e` holds in here too, unless something tests the command around it.
+        subshell.may_errexit = scope.dialect.may_be_zsh and (scope.errexit or scope.may_errexit)
         subshell.errexit = False
         first_command = len(self.commands)
         status = self.walk_shell(substitution.body, known, subshell, tested=False)
         if substitution.is_process:
             return ShellValue(stream=captured)
         return ShellValue(foreseen_output(self.commands[first_command:], self._world), status=status, stream=captured)
+
+
+def _pipe_statuses_after(node: syntax.Node, status: ExitStatus, scope: Scope) -> tuple[ExitStatus, ...]:
+    """A command that stands alone counts as a pipe of one. But in zsh, a plain assignment is no command."""
+    if not scope.dialect.may_be_zsh or not isinstance(node, syntax.Simple) or node.words:
+        return (status,)
+    parts = [part for assignment in node.assignments for part in assignment.value]
+    is_plain = not node.redirects and all(isinstance(part, syntax.Text | syntax.Variable) for part in parts)
+    if is_plain and not scope.dialect.may_be_bash:
+        return scope.pipe_statuses
+    return ()
+
+
+def _allow_for_read_only(name: str, known: Facts, scope: Scope) -> None:
+    """To assign `status` ends zsh with a failure. What follows still counts as possible, so that guards see it."""
+    if name == READ_ONLY_IN_ZSH and scope.dialect.may_be_zsh:
+        scope.exits.append(failure(known))

@@ -6,7 +6,7 @@ from supervisor.events import UNRESOLVED
 from supervisor.shell import syntax
 from supervisor.shell.commands import ExpandedCommand
 from supervisor.shell.effects import find_roots
-from supervisor.shell.surroundings import Surroundings
+from supervisor.shell.surroundings import USUAL_TEMP_FOLDER, Surroundings
 from supervisor.text.options import names, split_options
 
 _SHELLS = names("bash sh zsh dash ksh")
@@ -56,5 +56,5 @@ def foreseen_output(commands: list[ExpandedCommand], world: Surroundings) -> str
     if argv == ["pwd"] and command.cwd:
         return command.cwd
     if command.program == "mktemp" and not any("/" in arg for arg in argv):
-        return "/tmp/tmp.XXXXXXXX"
+        return f"{world.temp_folder or USUAL_TEMP_FOLDER}/tmp.XXXXXXXX"
     return UNRESOLVED

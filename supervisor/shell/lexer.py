@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from supervisor.shell.dialects import Dialect
 from supervisor.shell.syntax import Opaque, Redirect, Sequence, Substitution, Text, Variable, Word, WordPart
 
 _MAX_DEPTH = 40
@@ -25,7 +26,11 @@ _PLAIN_IN_BRACKETS = re.compile(r"""[^(){}'"`$\\]+""")
 
 # What may follow a `$`: `HOME`, `1` or `?`; in braces `{HOME}`, `{PIPESTATUS[0]}` or `{?}`; a string such as `'a\tb'`.
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9?@*#$!-]")
-_BRACED_NAME = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*(?:\[[0-9]{1,3}\])?|\?)\}")
+_BRACED_NAME = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*(?:\[-?[0-9]{1,3}\])?|\?)\}")
+# And in zsh: `=name` or `{=name}`; a name with a subscript, `pipestatus[1]`; a name with a modifier, `file:h`.
+_SPLIT_NAME = re.compile(r"=([A-Za-z_]\w*)|\{=([A-Za-z_]\w*)\}")
+_SUBSCRIPTED_NAME = re.compile(r"[A-Za-z_]\w*+\[-?[0-9]{1,3}\]")
+_MODIFIED_NAME = re.compile(r"[A-Za-z_]\w*+:[aAcehlPqQrstu]")
 _ANSI_STRING = re.compile(r"'((?:[^'\\]|\\.)*+)'", re.DOTALL)
 _ANSI_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "\\": "\\", "'": "'", '"': '"'}
 
@@ -67,6 +72,7 @@ class Lexer(ABC):
     """Reads words from a text, from left to right. Each `read_` method moves past what it returns."""
 
     text: str
+    dialect: Dialect
     budget: ParseBudget = field(default_factory=ParseBudget)
     position: int = 0
     pending_heredocs: list[Heredoc] = field(default_factory=list)
@@ -139,13 +145,17 @@ class Lexer(ABC):
             char = self.current()
             if char in _QUOTING_OR_EXPANSION:
                 parts += self._read_quoting_or_expansion(char)
-            elif char == "(" and plain and plain[0][-1] in _EXTENDED_GLOB_SIGNS:
+            elif char == "(" and plain and self._opens_a_pattern(behind=plain[0]):
                 parts.append(self.read_bracketed("(", ")"))
             elif self.text.startswith(("<(", ">("), self.position):
                 self.position += 2
                 parts.append(Substitution(self._read_until_parenthesis(), is_process=True))
             else:
                 return parts
+
+    def _opens_a_pattern(self, *, behind: str) -> bool:
+        """Whether the parenthesis at the position belongs to a word, as in `!(*.py)`, or in zsh's `*.py(N)`."""
+        return behind[-1] in _EXTENDED_GLOB_SIGNS or (self.dialect.may_be_zsh and not self.is_at("()"))
 
     def read_arithmetic(self) -> Opaque | None:
         """Read `((...))`. Where it turns out to be two subshells, return None and stay in place."""
@@ -205,7 +215,7 @@ class Lexer(ABC):
             return [Text(body, quoted=True)]
         depth = self.budget.depth
         try:
-            return type(self)(body, self.budget)._read_quoted(_PLAIN_IN_HEREDOC, closer="")
+            return type(self)(body, self.dialect, self.budget)._read_quoted(_PLAIN_IN_HEREDOC, closer="")
         except ShellSyntaxError:  # Bash finds these only when it runs the command.
             self.budget.depth = depth
             return [Text(body, quoted=True), Opaque()]
@@ -267,6 +277,8 @@ class Lexer(ABC):
 
     def _read_dollar(self, *, quoted: bool) -> WordPart:
         self.position += 1
+        if self.dialect.may_be_zsh and (expansion := self._read_zsh_expansion(quoted=quoted)):
+            return expansion
         if name := self.take(_NAME):
             return Variable(name[0], quoted=quoted)
         if name := self.take(_BRACED_NAME):
@@ -285,6 +297,17 @@ class Lexer(ABC):
                 return Text("", quoted=True)
         return Text("$", quoted=True)
 
+    def _read_zsh_expansion(self, *, quoted: bool) -> WordPart | None:
+        if name := self.take(_SPLIT_NAME):
+            return Variable(name[1] or name[2], splits=True)
+        if name := self.take(_SUBSCRIPTED_NAME):
+            if self.dialect.may_be_bash:  # There the brackets are plain text.
+                return Opaque()
+            return Variable(name[0], quoted=quoted)
+        if self.take(_MODIFIED_NAME):
+            return Opaque()
+        return None
+
     def _read_until_parenthesis(self) -> Sequence:
         """Read the commands of a substitution. A line end inside it starts no here-document from outside."""
         outer_heredocs = self.pending_heredocs
@@ -299,7 +322,7 @@ class Lexer(ABC):
         if not backticks:
             raise ShellSyntaxError("unclosed backtick")
         unescaped = re.sub(r"\\([`$\\])", r"\1", backticks[1])
-        return Substitution(type(self)(unescaped, self.budget).parse_sequence())
+        return Substitution(type(self)(unescaped, self.dialect, self.budget).parse_sequence())
 
 
 def _ansi_character(escape: re.Match[str]) -> str:

@@ -8,6 +8,7 @@ from supervisor.runners.outputs import MISDIRECTED, NOT_FOUND, OutputReading, wi
 from supervisor.runners.recognition import SCRIPT_RUNNER
 from supervisor.runners.registry import INTERPRETERS
 from supervisor.runners.traits import is_no_run_status
+from supervisor.shell.complaints import steps_refused_for_a_glob
 from supervisor.shell.echoes import CANCELLED, COULD_NOT_RUN
 from supervisor.shell.sight import Sight
 
@@ -32,6 +33,7 @@ class NoRuns:
         self._output = output
         self._unprefixed = without_line_prefixes(output)
         self._sight = sight
+        self._refused = steps_refused_for_a_glob(steps, output)
         self._folder_complaints: list[str] = []
         if any(step.argv[0] == "cd" for step in steps):
             self._folder_complaints = _NO_SUCH_FOLDER.findall(output)
@@ -43,6 +45,8 @@ class NoRuns:
     def never_started(self, index: int, check: Check, reading: OutputReading, passed: bool | None) -> bool:
         step = self._steps[index]
         if self._status in CANCELLED and (step.failure_shows or not reading.says):
+            return True
+        if index in self._refused and not passed:
             return True
         if self._follows_failed_cd(index):
             return True  # Whatever ran did so in another folder than the one that we take it to be about.

@@ -1,7 +1,7 @@
-"""A recursive-descent parser for bash's grammar.
+"""A recursive-descent parser for bash's grammar, and for the additions of zsh that agents use.
 
 It is our own because the Python parsers misread common lines without reporting an error, such as the redirect in
-`cd x && pytest 2>&1 | tail`. The tests hold it against bash. In outline, the grammar is:
+`cd x && pytest 2>&1 | tail`. The tests hold it against both shells. In outline, the grammar is:
 
     sequence = and_or, each ended by `;`, `&` or a line end
     and_or   = pipe, joined by `&&` or `||`
@@ -13,6 +13,7 @@ It is our own because the Python parsers misread common lines without reporting 
 import re
 from dataclasses import dataclass
 
+from supervisor.shell.dialects import BASH, Dialect
 from supervisor.shell.lexer import Heredoc, Lexer, ShellSyntaxError, TextSpan
 from supervisor.shell.syntax import (
     AndOr,
@@ -51,6 +52,9 @@ _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\[[^\]\n]{0,200}\]\+?|\+)?="
 _FUNCTION_NAME = re.compile(r"([\w:.-]{1,100})[ \t]*\([ \t]*\)")  # `name()`
 _CASE_END = re.compile(r";;&|;;|;&")
 _TEST_OPERATOR = re.compile(r"[&|<>()]+")  # Between `[[` and `]]` these are mere words.
+# In zsh: the end of `>!` and `&!`, or of `&|`; and `repeat 3`, which starts a loop.
+_FORCING_SIGN = re.compile(r"[!|]")
+_REPEAT = re.compile(r"repeat[ \t]+\$?\w+")
 
 
 @dataclass(slots=True)
@@ -61,9 +65,9 @@ class ParsedScript:
     heredoc_spans: list[TextSpan]  # Where the bodies of its here-documents lie in the text.
 
 
-def parse(text: str) -> ParsedScript:
+def parse(text: str, dialect: Dialect = BASH) -> ParsedScript:
     """Parse any text, and never raise. Like bash, keep the commands in front of a syntax error."""
-    parser = _Parser(text)
+    parser = _Parser(text, dialect)
     items: list[Node] = []
     try:
         parser.parse_into(items, closers=())
@@ -91,10 +95,15 @@ class _Parser(Lexer):
                 return
             node = self._parse_and_or()
             if self.accept("&"):
+                self._skip_forcing_sign()
                 node = Background(node)
             elif not (self._is_at_closer(closers) or self.accept(";") or self.peek() == "\n"):
                 raise ShellSyntaxError("expected the end of a command")
             items.append(node)
+
+    def _skip_forcing_sign(self) -> None:
+        if self.dialect.may_be_zsh:
+            self.take(_FORCING_SIGN)
 
     def _peek_keyword(self) -> str:
         """The reserved word that comes next, or ""."""
@@ -197,13 +206,15 @@ class _Parser(Lexer):
         raise ShellSyntaxError(f"unexpected {keyword}")
 
     def _parse_parenthesised(self) -> Node | None:
-        """Parse the compound commands that start with no keyword: `((sum))`, `(subshell)` and `name() body`."""
+        """Parse the compound commands that start with no keyword: `((sum))`, `(subshell)`, `name() body`, `repeat`."""
         if self.is_at("((") and (arithmetic := self.read_arithmetic()):
             return Simple(words=[[Text("let")], [arithmetic]])
         if self.accept("("):
             return Subshell(self._parse_block(")"))
         if name := self.take(_FUNCTION_NAME):
             return self._parse_function_body(name[1])
+        if self.dialect.may_be_zsh and self.take(_REPEAT):
+            return Branches(words=[], bodies=[self._parse_loop_body()])
         return None
 
     def _parse_function_body(self, name: str) -> Function:
@@ -238,10 +249,23 @@ class _Parser(Lexer):
             if self._accept_keyword("in"):
                 while word := self.read_word():
                     values.append(word)
+            elif self.dialect.may_be_zsh and self.accept("("):  # `for name (a b)`
+                while word := self.read_word():
+                    values.append(word)
+                self.expect(")")
+        return For(name, values, self._parse_loop_body())
+
+    def _parse_loop_body(self) -> Sequence:
+        """Parse `do ... done`. In zsh, one command may stand in its place."""
         self.accept(";")
         self.skip_newlines()
-        self.expect("do")
-        return For(name, values, self._parse_block("done"))
+        if self._peek_keyword() == "do" or not self.dialect.may_be_zsh:
+            self.expect("do")
+            return self._parse_block("done")
+        self.budget.depth += 1
+        body = self._parse_and_or()
+        self.budget.depth -= 1
+        return Sequence([body])
 
     def _parse_case(self) -> Branches:
         branches = Branches(words=[self.read_word()], bodies=[])
@@ -279,12 +303,16 @@ class _Parser(Lexer):
                 command.redirects.append(redirect)
             elif assignment := self._parse_assignment(command.words):
                 command.assignments.append(assignment)
-            elif word := self.read_word():
+            elif not self._is_at_closing_brace() and (word := self.read_word()):
                 command.words.append(word)
             elif command.words or command.assignments or command.redirects:
                 return command
             else:
                 raise ShellSyntaxError("expected a command")
+
+    def _is_at_closing_brace(self) -> bool:
+        """In zsh a `}` needs no `;` in front of it."""
+        return not self.dialect.may_be_bash and self._peek_keyword() == "}"
 
     def _parse_assignment(self, earlier_words: list[Word]) -> Assignment | None:
         start = _ASSIGNMENT.match(self.text, self.position)
@@ -310,6 +338,8 @@ class _Parser(Lexer):
         if not start:
             return None
         digits, operator = start.groups()
+        if operator.endswith(">"):
+            self._skip_forcing_sign()
         redirect = Redirect(descriptor=None, operator=operator, target=self.read_word())
         if digits:
             redirect.descriptor = int(digits)

@@ -56,7 +56,7 @@ def touches(write: Write, path: str) -> bool:
     """Whether a write changes a file or anything in a folder: by name, by deleting what holds it, or by a pattern."""
     if inside(write.path, path) or (write.how == "delete" and inside(path, write.path)):
         return True
-    if not path or not is_pattern(write.path) or "**" in write.path:
+    if not path or not is_pattern(write.path) or write.path.endswith("/**/*"):  # That stands for what `find` picks.
         return False
     return matches_glob(path, [write.path])
 

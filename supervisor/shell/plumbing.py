@@ -5,7 +5,7 @@ from typing import NamedTuple
 from supervisor.shell.commands import PRINTERS, ExpandedCommand, OutputRedirect
 from supervisor.shell.filters import FILTERS, RESHAPED
 from supervisor.shell.scope import ShellValue
-from supervisor.shell.streams import StandardStreams, Stream
+from supervisor.shell.streams import StandardStreams, Stream, branching_into
 from supervisor.shell.syntax import Redirect, Substitution
 from supervisor.shell.words import Expander
 from supervisor.text.operands import operand_path
@@ -33,15 +33,20 @@ class Plumbing:
     def __init__(self) -> None:
         self._files: dict[str, Stream] = {}
 
-    def redirect(self, redirects: list[Redirect], expander: Expander) -> Redirection:
-        """Apply redirects, from left to right, to the streams of the expander's scope. The scope keeps its own."""
+    def redirect(self, redirects: list[Redirect], expander: Expander, *, is_piped: bool = False) -> Redirection:
+        """Apply redirects, from left to right, to the streams of the expander's scope. The scope keeps its own.
+
+        `is_piped` says that a `|` follows them.
+        """
         scope = expander.scope
         if not redirects:
             return Redirection(scope.streams, outputs=[])
         stdin = scope.streams.stdin
         descriptors = {_STDOUT: scope.streams.stdout, _STDERR: scope.streams.stderr}
         outputs = []
+        redirected = {_STDOUT} if is_piped else set()
         for redirect in redirects:
+            before = dict(descriptors)
             target = expander.expand_to_text(redirect.target)
             if redirect.operator.startswith("<<"):
                 stdin = Stream(text=target)
@@ -55,6 +60,8 @@ class Plumbing:
                 self._redirect_to_file(redirect, output, descriptors, scope.cwd)
                 if target not in DEVICES and not isinstance(redirect.target[0], Substitution):
                     outputs.append(output)
+            if not scope.dialect.may_be_bash and target != "-":
+                _keep_earlier_targets(descriptors, before, redirected)
         return Redirection(StandardStreams(stdin, descriptors[_STDOUT], descriptors[_STDERR]), outputs)
 
     def connect(self, command: ExpandedCommand) -> None:
@@ -111,6 +118,16 @@ class Plumbing:
         if not appends or path not in self._files:
             self._files[path] = Stream(file=path)
         return self._files[path]
+
+
+def _keep_earlier_targets(descriptors: dict[int, Stream], before: dict[int, Stream], redirected: set[int]) -> None:
+    """In zsh, a descriptor that is redirected again also goes on where it went. `redirected` keeps track of those."""
+    for number, stream in descriptors.items():
+        if stream is before.get(number):
+            continue
+        if number in redirected:
+            descriptors[number] = branching_into(before[number], stream)
+        redirected.add(number)
 
 
 def _descriptor_of(redirect: Redirect) -> int:

@@ -7,6 +7,7 @@ import re
 
 from supervisor.events import UNRESOLVED
 from supervisor.shell.commands import ExpandedCommand
+from supervisor.shell.dialects import BASH, Dialect
 from supervisor.shell.flow import follow
 from supervisor.shell.parser import parse
 from supervisor.shell.surroundings import Surroundings
@@ -18,9 +19,11 @@ _SUBSTITUTION = re.compile(rf"s([/|#])({_LITERAL})\1({_LITERAL})\1(g?)")  # `s/c
 _IN_PLACE = re.compile(r"-i\S*")
 
 
-def text_after(line: str, cwd: str, world: Surroundings, *, step: int, before: str | None) -> str | None:
+def text_after(
+    line: str, cwd: str, world: Surroundings, *, dialect: Dialect = BASH, step: int, before: str | None
+) -> str | None:
     """The text that one step of a command line leaves in its target, or None where we cannot tell."""
-    command = follow(parse(line).tree, cwd, world).commands[step]
+    command = follow(parse(line, dialect).tree, cwd, world, dialect).commands[step]
     if any(UNRESOLVED in word for word in command.args):
         return None
     if command.program == "sed" and before is not None:

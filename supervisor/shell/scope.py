@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from supervisor.events import UNRESOLVED
-from supervisor.shell.status import UNKNOWN_STATUS, ExitStatus, Facts, merged
+from supervisor.shell.dialects import BASH, READ_ONLY_IN_ZSH, Dialect
+from supervisor.shell.status import UNKNOWN_STATUS, ExitStatus, Facts, any_status, merged
 from supervisor.shell.streams import StandardStreams, Stream
 from supervisor.shell.syntax import Node
 
@@ -15,6 +16,7 @@ class ShellValue:
     text: str = UNRESOLVED
     status: ExitStatus | None = None  # Where it holds an exit status, as after `code=$?`.
     stream: Stream | None = None  # Where it holds a command's output, as after `out=$(pytest)`.
+    may_be_empty: bool = False  # It holds its status in only one of the shells that may run the line.
 
 
 @dataclass(slots=True)
@@ -23,15 +25,17 @@ class Scope:
 
     cwd: str | None  # None where only the running shell knows.
     streams: StandardStreams
+    dialect: Dialect = BASH
     variables: dict[str, ShellValue] = field(default_factory=dict)
     functions: dict[str, Node] = field(default_factory=dict)
     earlier_folders: tuple[str | None, ...] = ()  # For `popd` and `cd -`, with the latest last.
     errexit: bool = False  # `set -e`
+    may_errexit: bool = False  # We cannot tell whether that holds.
     pipefail: bool = False  # `set -o pipefail`
     in_background: bool = False
     in_container: bool = False
     last_status: ExitStatus = UNKNOWN_STATUS  # `$?`
-    pipe_statuses: tuple[ExitStatus, ...] = ()  # `$PIPESTATUS`. Empty where it is not known.
+    pipe_statuses: tuple[ExitStatus, ...] = ()  # Those of the last pipe. Empty where it is not known.
     exits: list[ExitStatus] = field(default_factory=list)  # The paths that have left this shell early.
     jumps: list[ExitStatus] = field(default_factory=list)  # The paths that left by `break`, `continue` or `return`.
 
@@ -52,8 +56,10 @@ class Scope:
         """The value of a variable. An unknown one keeps its name, so that a gate can tell what `rm -r $DIR/` risks."""
         if name == "?":
             return ShellValue(status=self.last_status)
-        if name.partition("[")[0] == "PIPESTATUS":
-            return ShellValue(status=self._pipe_status(name))
+        if name.startswith(("PIPESTATUS", "pipestatus")) and (value := self._pipe_status(name)):
+            return value
+        if name == READ_ONLY_IN_ZSH and not self.dialect.may_be_bash and name not in self.variables:
+            return ShellValue(status=self.last_status)
         if name == "PWD":
             return ShellValue(self.cwd or UNRESOLVED)
         return self.variables.get(name) or ShellValue(f"{UNRESOLVED}${name}")
@@ -72,17 +78,40 @@ class Scope:
                 continue
             status = merged([_status_in(own_value).given(own_path), _status_in(other_value).given(other_path)])
             if own_value and other_value:
-                self.variables[name] = ShellValue(status=status)
+                may_be_empty = own_value.may_be_empty or other_value.may_be_empty
+                self.variables[name] = ShellValue(status=status, may_be_empty=may_be_empty)
             elif only_value := own_value or other_value:
                 self.variables[name] = _with_status_updated(only_value, status)
 
-    def _pipe_status(self, name: str) -> ExitStatus | None:
-        index = 0
-        if name.endswith("]"):
-            index = int(name.removeprefix("PIPESTATUS[").removesuffix("]"))
-        if index >= len(self.pipe_statuses):
+    def allow_for(self, subshell: "Scope", known: Facts) -> None:
+        """Keep only what holds whether or not the commands that were walked in `subshell` ran in this shell itself."""
+        self.exits += subshell.exits
+        self.jumps += subshell.jumps
+        self.join_variables(subshell.variables, own_path=known, other_path=known)
+        if subshell.cwd != self.cwd:
+            self.cwd = None
+        if subshell.errexit != self.errexit or subshell.pipefail != self.pipefail:
+            self.exits.append(any_status(known))
+
+    def _pipe_status(self, name: str) -> ShellValue | None:
+        """The value of `PIPESTATUS[0]` or `pipestatus[1]`, or None for another name. Only zsh counts from 1."""
+        array, _, subscript = name.removesuffix("]").partition("[")
+        index = int(subscript or 0)
+        if array == "PIPESTATUS":
+            may_be_set = self.dialect.may_be_bash
+            may_be_empty = self.dialect.may_be_zsh
+        elif array == "pipestatus" and index != 0:
+            may_be_set = self.dialect.may_be_zsh
+            may_be_empty = self.dialect.may_be_bash
+            if index > 0:
+                index -= 1
+        else:
             return None
-        return self.pipe_statuses[index]
+        if not may_be_set:
+            return ShellValue("")
+        if not -len(self.pipe_statuses) <= index < len(self.pipe_statuses):
+            return ShellValue()
+        return ShellValue(status=self.pipe_statuses[index], may_be_empty=may_be_empty)
 
 
 def _status_in(value: ShellValue | None) -> ExitStatus:

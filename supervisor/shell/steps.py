@@ -1,6 +1,5 @@
 """Building the `Step` that the log keeps for each command of a flow."""
 
-import posixpath
 import shlex
 from collections.abc import Sequence
 from typing import Literal
@@ -8,7 +7,7 @@ from typing import Literal
 from supervisor.events import UNRESOLVED, Check, Echo, Effect, Implies, Shown, Step, View, Write
 from supervisor.runners.executions import executed_by, executed_module, is_own_program
 from supervisor.runners.registry import INTERPRETERS
-from supervisor.shell.builtins import held_status
+from supervisor.shell.builtins import printed_status
 from supervisor.shell.commands import PRINTERS, ExpandedCommand
 from supervisor.shell.effects import FileEffects, NamedWrite, effects_of
 from supervisor.shell.filters import RESHAPED
@@ -127,7 +126,7 @@ def _resolve_write(named: NamedWrite, cwd: str | None, world: Surroundings, *, r
     if not path or path in DEVICES or inside(path, "/dev/fd"):
         return None
     if named.how == "delete" and not named.operand.endswith("/"):  # Deleting a link leaves its target alone.
-        path = posixpath.join(world.canonical(posixpath.dirname(path)), posixpath.basename(path))
+        path = world.own_name(path)
     else:
         path = world.canonical(path)
     return Write(path=path, how=named.how, recursive=recursive)
@@ -233,7 +232,7 @@ def _echo_of(command: ExpandedCommand, roles: list[Role | None]) -> Echo | None:
     before, unresolved, after = excerpt(_printed_text(command), MAX_TEXT).partition(UNRESOLVED)
     if not unresolved:
         return Echo(before=before, if_zero=_implied_by(command.known, roles))
-    status = held_status(command.used)
+    status = printed_status(command.used)
     if status is None or UNRESOLVED in after:
         return None
     return Echo(

@@ -60,6 +60,11 @@ class Stream:
         return ""
 
 
+def branching_into(*targets: Stream) -> Stream:
+    """A stream that passes all it gets to each of `targets`."""
+    return Stream(outlets=[Route((), target) for target in targets])
+
+
 @dataclass(slots=True)
 class StandardStreams:
     """The three streams of a shell or of one command."""

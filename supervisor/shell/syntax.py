@@ -19,6 +19,7 @@ class Variable:
 
     name: str
     quoted: bool = False
+    splits: bool = False  # It is zsh's `${=name}`, which asks to be split into words.
 
 
 @dataclass(slots=True)

@@ -19,6 +19,7 @@ from supervisor.runners.outputs import (
 )
 from supervisor.runners.recognition import SCRIPT_RUNNER
 from supervisor.runners.registry import LAUNCHERS, OUTPUT_FORMATS, USUAL_RUNNERS
+from supervisor.shell.complaints import abort_in
 from supervisor.shell.echoes import CANCELLED, COULD_NOT_RUN, CUT_OFF, TIMED_OUT, read_echoes
 from supervisor.shell.no_runs import NoRuns
 from supervisor.shell.readings import REWRITING_WRAPPER, SharedOutput
@@ -86,7 +87,13 @@ class _VerdictReader:
         self._expectations = expectations
         self._search = search
 
+        self._abort = abort_in(steps, status, output)
+        if self._abort:
+            self._status = None
+            output = self._abort.output
         echoes = read_echoes(steps, output)
+        if self._abort and len(self._abort.suspects) == 1:  # The line got as far as that step.
+            echoes.prove(steps[self._abort.suspects[0]].given)
         self._passed_by_echo = echoes.passed_by_step
         self._output = "\n".join(echoes.lines)  # What the programs printed.
         self._unprefixed = without_line_prefixes(self._output)
@@ -110,7 +117,8 @@ class _VerdictReader:
             reading = self._shared_output.reading_for(index, check)
         passed = self._passed_by_status(index, step)
         result = StepVerdict(step=index, verdict=None, masked=passed is None, reading=reading)
-        if not self._may_have_run(step):
+        may_be_cut_off = self._abort and self._abort.may_precede(index) and passed is None and not reading.says
+        if may_be_cut_off or not self._may_have_run(step):
             return result
         if self._no_runs.never_started(index, check, reading, passed):
             self._a_check_never_started = True

@@ -40,7 +40,10 @@ class Expander:
         """The arguments that a word becomes. An unquoted variable and `{a,b}` may give several."""
         text = self.expand_to_text(word)
         if len(word) == 1 and isinstance(word[0], Variable) and not word[0].quoted:
-            return text.split()[:_MAX_FIELDS]
+            is_split = self.scope.dialect.may_be_bash or word[0].splits or word[0].name == "@"
+            if is_split or not text:
+                return text.split()[:_MAX_FIELDS]
+            return [text]
         if "{" in text and len(text) < _MAX_BRACED_WORD and _has_unquoted_brace(word):
             return _expand_braces(text)
         return [text]

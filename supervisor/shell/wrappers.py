@@ -27,6 +27,8 @@ _SYSTEM_WRAPPERS = (
     Wrapper(command="env", valued_options="-u --unset", chdir_options="-C --chdir"),
     Wrapper(command="command", query_options="-v -V"),
     Wrapper(command="builtin"),
+    Wrapper(command="noglob"),
+    Wrapper(command="nocorrect"),
     Wrapper(command="time", valued_options="-f -o --format --output"),
     Wrapper(command="timeout", valued_options="-s --signal -k --kill-after", own_operands=1),
     Wrapper(command="gtimeout", valued_options="-s --signal -k --kill-after", own_operands=1),

@@ -11,7 +11,7 @@ import pytest
 
 from hooks.build import write_python_shim
 from supervisor.daemon import control
-from supervisor.events import Gap, Prompted
+from supervisor.events import ContextSeen, Gap, Prompted
 from tests.rig import CHECKOUT, RULES, Home, Project, eventually
 
 
@@ -155,3 +155,12 @@ def test_a_home_that_cannot_be_made_blocks_nothing(home):
 def test_without_a_client_it_says_how_to_call_it(home):
     done = subprocess.run([home.shim], env=home.environment, input=b"", capture_output=True)
     assert (done.returncode, done.stderr[:6]) == (0, b"usage:")
+
+
+@pytest.mark.xdist_group("shims")
+def test_the_sessions_shell_and_temporary_folder_reach_the_log(running_home, session):
+    folder = str(running_home.root / "caf\u00e9 100%41")
+    running_home.hook(prompt("hello", session), SHELL="/opt/my shells/zsh", TMPDIR=f"{folder}/")
+    running_home.hook(prompt("again", session), SHELL="/bin/bash", TMPDIR="/long" * 300)
+    contexts = [each.event for each in running_home.records(session) if isinstance(each.event, ContextSeen)]
+    assert [(context.shell, context.temp_folder) for context in contexts] == [("zsh", folder), ("bash", "")]

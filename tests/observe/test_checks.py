@@ -27,7 +27,7 @@ PYTEST = "pytest -q -p no:cacheprovider"
 )
 def test_the_verdict_is_true_however_the_status_is_hidden(project, command, broken):
     project.commit({"Makefile": f"test:\n\t{TEST}\n"})
-    agent = project.agent()
+    agent = project.agent(SHELL="/bin/bash")
     agent.break_it() if broken else agent.change()
     agent.run(command)
     assert agent.verdicts == ["fail" if broken else "pass"]

@@ -30,6 +30,7 @@ class Claude(Adapter):
     instruction_prefixes = ("CLAUDE.",)
     folder_variable = settings.FOLDER_VARIABLE
     home_folder_name = ".claude"
+    shell_variables = ("CLAUDE_CODE_SHELL", "SHELL")
     actions: ClassVar[Mapping[str, Action]] = tools.ACTIONS
 
     def folder(self) -> Path:

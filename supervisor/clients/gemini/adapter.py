@@ -38,6 +38,7 @@ class Gemini(Adapter):
     instruction_file = "GEMINI.md"
     folder_variable = "GEMINI_CLI_HOME"
     folder_argument = "dir_path"
+    shell = "bash"
     actions: ClassVar[Mapping[str, Action]] = {
         "read_file": "read",
         "replace": "edit",
