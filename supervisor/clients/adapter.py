@@ -7,6 +7,7 @@ import os
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -28,6 +29,7 @@ from supervisor.clients.payloads import (
 from supervisor.clients.replies import PreparedReply, Speech
 from supervisor.clients.sources import Rendered, Rendering, SettingsTemplate, Source
 from supervisor.clients.tool_calls import finish, take_patch
+from supervisor.clients.unknown_tools import FOREIGN_PAYLOAD, guess_use, is_mcp_tool, unread_result
 from supervisor.events import Action
 from supervisor.events.activity import (
     Activity,
@@ -164,7 +166,7 @@ class Adapter(ABC):
             case "PreToolUse":
                 return [_read_tool_use(self, hook, activity)]
             case "PostToolUse":
-                return [self.result(_read_tool_use(self, hook, activity), hook)]
+                return _read_tool_result(self, hook, activity)
             case "Stop" | "SubagentStop":
                 return [Stop(hook.text("last_assistant_message") or hook.text("prompt_response"))]
             case "SubagentStart":
@@ -173,6 +175,14 @@ class Adapter(ABC):
                 return [events.Compacted(agent=activity.agent)]
             case _:
                 return [events.Unrecognised(agent=activity.agent, name=activity.moment)]
+
+    def is_third_party(self, tool: str) -> bool:
+        """Whether a tool that is not in `actions` is one that the user added, and may run or write anything."""
+        return is_mcp_tool(tool)
+
+    def can_read_result(self, hook: Fields) -> bool:
+        """Whether the payload that follows a command has the shape that `result` expects. If not, it is a gap."""
+        return True
 
     def shell_folder(self, hook: Fields) -> str:
         """Return the folder that a command is to run in, which may be relative, or "" for the session's."""
@@ -297,6 +307,19 @@ def _read_tool_use(adapter: Adapter, hook: Fields, activity: Activity) -> ToolUs
     tool = hook.name("tool_name")
     use = ToolUse(hook.name("tool_use_id"), tool, adapter.actions.get(tool, "other"))
     adapter.fill(use, hook.child("tool_input"))
-    if use.action == "shell" and activity.cwd:
+    if use.action == "other" and adapter.is_third_party(tool):
+        guess_use(use, hook.child("tool_input"))
+    elif use.action == "shell" and activity.cwd:
         activity.cwd = absolute(adapter.shell_folder(hook) or ".", activity.cwd)
     return use
+
+
+def _read_tool_result(adapter: Adapter, hook: Fields, activity: Activity) -> list[Happening]:
+    use = _read_tool_use(adapter, hook, activity)
+    if use.guess:
+        result = unread_result(use, hook.raw.get("tool_response"))
+        result.facet = adapter.result(replace(use, action="other"), hook).facet
+        return [result]
+    if use.action == "shell" and not adapter.can_read_result(hook):
+        return [FOREIGN_PAYLOAD, unread_result(use)]
+    return [adapter.result(use, hook)]

@@ -37,7 +37,9 @@ def open_payload(payload: bytes) -> tuple[Fields, Activity]:
     session = hook.name("session_id")
     moment = hook.name("hook_event_name")
     if not session or not moment:
-        raise BadPayload("the payload is not an object with a session_id and a hook_event_name")
+        cause = "the payload is not an object with a session_id and a hook_event_name"
+        # Cursor and Copilot CLI run other clients' hooks, and have names of their own for a session.
+        raise BadPayload(cause, session or hook.name("conversation_id") or hook.name("sessionId"))
     cwd = hook.path("cwd")
     if not cwd.startswith("/"):
         cwd = ""

@@ -9,6 +9,18 @@ from supervisor.events.base import Event
 from supervisor.events.calls import Action, Outcome
 from supervisor.events.files import LineRange
 from supervisor.events.harness import FacetUsed
+from supervisor.events.steps import Effect, Write
+
+
+@dataclass(slots=True, kw_only=True)
+class Guess:
+    """What a tool that no adapter knows seems to do, by its name and arguments. Paths are as they were given."""
+
+    effect: Effect
+    named: tuple[str, ...] = ()  # All that may be paths.
+    writes: tuple[Write, ...] = ()
+    shows: tuple[str, ...] = ()
+    folder: str = ""  # Where its command is to run.
 
 
 @dataclass(slots=True)
@@ -26,6 +38,7 @@ class ToolUse:
     subject: str = ""  # The kind of subagent asked for,
     prompt: str = ""  # and what it is told.
     anonymous: bool = False  # The client gives no id, so `call` is the same for all calls that are alike.
+    guess: Guess | None = None  # Set for a tool that its adapter does not know.
 
 
 @dataclass(slots=True)
@@ -76,7 +89,7 @@ class Prompt:
 
     text: str
     mentions: tuple[Mention, ...] = ()
-    by_agent: bool = False  # No person typed it, but another agent sent it.
+    by_agent: bool = False  # No person typed it: another agent, a timer or the client sent it.
 
 
 @dataclass(slots=True)

@@ -17,10 +17,10 @@ class CallStarted(Event):
     call: str  # The client's id, which the events about this call repeat.
     tool: str
     action: Action = "other"
-    cwd: str = ""  # For a shell call.
+    cwd: str = ""  # For a call with steps.
     paths: tuple[str, ...] = ()  # For a file tool.
     command: str = ""
-    steps: tuple[Step, ...] = ()
+    steps: tuple[Step, ...] = ()  # Those of a command line, or one for a tool that its adapter does not know.
     subject: str = ""  # The kind of subagent asked for.
     words: tuple[str, ...] = ()  # Trigger words in the subagent's prompt.
     matched: tuple[str, ...] = ()  # The `content` patterns of guards that the new text matches,

@@ -36,7 +36,7 @@ class Prompted(Event):
     words: tuple[str, ...] = ()  # The policy's trigger words in the whole text, which may be longer than `text`.
     skip: bool = False  # It says `supervisor: skip`.
     is_question: bool = False
-    by_agent: bool = False  # It is another agent's message, which the client hands over as a prompt.
+    by_agent: bool = False  # No person typed it: another agent, a timer or the client sent it.
 
 
 class AgentStarted(Event):

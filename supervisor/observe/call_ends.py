@@ -53,7 +53,7 @@ def observe_call_end(result: ToolResult, vantage: Vantage) -> Observation:
     if result.facet:
         evidence.append(result.facet.model_copy(update={"agent": vantage.agent}))
 
-    if call.action == "shell":
+    if call.action == "shell" or call.steps:
         seconds = _duration(result, opened, vantage.now)
         # A line that rewrites a file and then shows it has shown the new content, so edits come first.
         evidence += shell_edits(call, result, vantage, start_was_seen=opened is not None)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from supervisor.events import ABSENT, UNKNOWN, CallStarted, Event, FileSeen, Step
-from supervisor.events.activity import ToolUse
+from supervisor.events import ABSENT, UNKNOWN, CallStarted, Event, FileSeen, Shown, Step
+from supervisor.events.activity import Guess, ToolUse
 from supervisor.evidence.required_reads import required_files
 from supervisor.observe.hook_lines import spares_hooks
 from supervisor.observe.observation import Observation
 from supervisor.observe.shell_edits import named_targets
 from supervisor.observe.vantage import MAX_SEARCHED, Vantage
+from supervisor.shell.logged_text import MAX_ARGUMENT
 from supervisor.shell.patterns import touches
 from supervisor.text.paths import absolute
 
@@ -39,10 +40,15 @@ def describe_call(use: ToolUse, vantage: Vantage) -> CallStarted:
     command = ""
     steps: tuple[Step, ...] = ()
     if use.action == "shell":
+        if use.guess and use.guess.folder:
+            vantage = replace(vantage, cwd=vantage.resolve(use.guess.folder))
         line = vantage.analyse(use.command)
         cwd = vantage.cwd
         command = line.text
         steps = line.steps
+    elif use.guess:
+        cwd = vantage.cwd
+        steps = (_step_of_unknown_tool(use.tool, use.guess, vantage),)
 
     trigger_words: tuple[str, ...] = ()
     if use.prompt:
@@ -63,6 +69,19 @@ def describe_call(use: ToolUse, vantage: Vantage) -> CallStarted:
         words=trigger_words,
         matched=tuple(pattern for pattern in found if found[pattern]),
         undecided=tuple(pattern for pattern in found if found[pattern] is None),
+    )
+
+
+def _step_of_unknown_tool(tool: str, guess: Guess, vantage: Vantage) -> Step:
+    """Such a tool is observed as a program is: its named files are compared, and a scan finds the others."""
+    shown = [vantage.resolve(path) for path in guess.shows]
+    return Step(
+        argv=(tool, *(path[:MAX_ARGUMENT] for path in guess.named)),
+        cwd=vantage.cwd,
+        effect=guess.effect,
+        opens=tuple(shown),
+        shows=tuple(Shown(path=path) for path in shown),
+        writes=tuple(write.model_copy(update={"path": vantage.resolve(write.path)}) for write in guess.writes),
     )
 
 

@@ -4,7 +4,6 @@ import glob
 import itertools
 import os
 import re
-import tempfile
 from collections.abc import Mapping
 from functools import lru_cache
 from types import MappingProxyType
@@ -33,7 +32,7 @@ MAX_REMEMBERED_LINES = 512
 
 NOT_KNOWN = FileFacts(UNKNOWN)
 PROJECT_MARKS = (PROJECT_POLICY, "Makefile", *ANY_MANIFEST)  # Files that make a folder without git a project.
-NEVER_PROJECTS = {"/", "/tmp", "/private/tmp", "/var/tmp", os.path.realpath(tempfile.gettempdir())}
+NEVER_PROJECTS = {"/", "/tmp", "/private/tmp", "/var/tmp", os.path.realpath(os.environ.get("TMPDIR") or "/tmp")}
 # A folder of tests with settings of its own still tests the package above it.
 TEST_FOLDERS = ("test", "tests", "e2e", "spec", "integration-tests")
 WORKTREE = re.compile(r".*/\.?worktrees/[^/]+")  # Where clients put the git worktrees that they make.

@@ -3,28 +3,37 @@
 from collections.abc import Callable
 
 from supervisor import events
-from supervisor.clients.claude import prompts, tools
+from supervisor.clients.claude import prompts, shapes, tools
 from supervisor.clients.fields import Fields
 from supervisor.clients.payloads import session_start, subagent_start
+from supervisor.clients.unknown_tools import FOREIGN_PAYLOAD, guess_use, unread_result
 from supervisor.events.activity import Activity, Happening, InstructionsLoaded, Stop, ToolResult, ToolUse
 
 _MAX_RUNNING_TASKS = 100
 _MAX_RUNNING_COMMANDS = 20
 _RUNNING_STATUSES = ("running", "pending", "")
 _ON_DEMAND_LOAD_REASONS = ("path_glob_match", "nested_traversal")
+_TYPED_SOURCES = ("user", "sdk", "")  # Of a prompt. `sdk` is that of `claude -p`, and some versions give none.
 
 
 def read_happenings(hook: Fields, activity: Activity) -> list[Happening]:
     """Return what a payload reports."""
     translate = _TRANSLATORS.get(activity.moment)
     if translate is None:
-        return [events.Unrecognised(agent=activity.agent, name=activity.moment)]
-    return translate(hook)
+        happenings: list[Happening] = [events.Unrecognised(agent=activity.agent, name=activity.moment)]
+    else:
+        happenings = translate(hook)
+    if shapes.is_foreign(hook) and FOREIGN_PAYLOAD not in happenings:
+        happenings.insert(0, FOREIGN_PAYLOAD)
+    return happenings
 
 
 def read_result(use: ToolUse, hook: Fields) -> ToolResult:
     """Read how a call ended from `PostToolUse` or `PostToolUseFailure`."""
-    if hook.text("hook_event_name") == "PostToolUse":
+    succeeded = hook.text("hook_event_name") == "PostToolUse"
+    if succeeded and use.guess:
+        result = tools.read_unknown_response(use, hook.raw.get("tool_response"))
+    elif succeeded:
         result = tools.read_success(use, hook.child("tool_input"), hook.child("tool_response"))
     else:
         result = tools.read_failure(use, hook.text("error"), interrupted=hook.flag("is_interrupt"))
@@ -44,9 +53,10 @@ def _session_end(hook: Fields) -> list[Happening]:
 
 def _prompt_submit(hook: Fields) -> list[Happening]:
     text = hook.text("prompt")
+    is_typed = hook.text("source") in _TYPED_SOURCES
     if prompts.is_notification(text):
         return list(prompts.read_task_results(text))
-    return [prompts.read_prompt(text)]
+    return [prompts.read_prompt(text, is_typed=is_typed)]
 
 
 def _prompt_expansion(hook: Fields) -> list[Happening]:
@@ -55,11 +65,25 @@ def _prompt_expansion(hook: Fields) -> list[Happening]:
 
 
 def _before_tool(hook: Fields) -> list[Happening]:
-    return [_read_use(hook)]
+    use = _read_use(hook)
+    if not _is_foreign_call(use, hook):
+        return [use]
+    guess_use(use, hook.child("tool_input"))
+    return [FOREIGN_PAYLOAD, use]
 
 
 def _after_tool(hook: Fields) -> list[Happening]:
-    return [read_result(_read_use(hook), hook)]
+    use = _read_use(hook)
+    if not _is_foreign_call(use, hook) and not shapes.lacks_its_response(use, hook):
+        return [read_result(use, hook)]
+    guess_use(use, hook.child("tool_input"))
+    result = unread_result(use, hook.raw.get("tool_result") or hook.raw.get("tool_response"))
+    result.ranges = ()
+    return [FOREIGN_PAYLOAD, result]
+
+
+def _is_foreign_call(use: ToolUse, hook: Fields) -> bool:
+    return shapes.is_foreign(hook) or shapes.lacks_its_arguments(use, hook.child("tool_input"))
 
 
 def _stop(hook: Fields) -> list[Happening]:

@@ -6,7 +6,12 @@ from collections.abc import Iterator
 from supervisor.clients.fields import MAX_IDENTIFIER
 from supervisor.events.activity import Mention, Prompt, TaskResult
 
-_AGENT_MESSAGES = ("<agent-message", "<teammate-message")  # How the client wraps what another agent has sent.
+# How the client wraps what others have sent, perhaps behind a line of its own: `<agent-message from="helper">`.
+_SENT_BY_OTHERS = re.compile(
+    r"^[ \t]*+<(?:(?:agent|teammate|cross-session|non-user)-message|coordinator-task"
+    r"|task-notification|channel source=)",
+    re.MULTILINE,
+)
 _MAX_MENTIONS = 50
 _MENTIONS_WITHIN_CHARACTERS = 100_000
 _LINES_SHOWN_BY_DEFAULT = (1, 2000)
@@ -15,13 +20,13 @@ _PUNCTUATION_AFTER_PATH = ".,;:!?)]}'\"`"
 _MENTION = re.compile(r"""(?<!\S)@(?:"([^"\n]+)"|([^\s#]+))(?:#L(\d{1,9})(?:-L?(\d{1,9}))?)?""")
 # What is inside one notification. The last one may lack its closing tag.
 _NOTIFICATION = re.compile(r"<task-notification>(.*?)(?:</task-notification>|\Z)", re.DOTALL)
-# The end of a summary: "… failed with exit code 1" or "… completed (exit code 0)".
-_EXIT_CODE = re.compile(r"exit code (\d{1,3})\)?$")
+# The end of a summary: "… failed with exit code 1", "… completed (exit code 0)" or "… script failed (exit 3)".
+_EXIT_CODE = re.compile(r"(?:exit code |\(exit )(\d{1,3})\)?$")
 
 
-def read_prompt(text: str) -> Prompt:
-    """Return the user's prompt, with the files that it mentions."""
-    if text.lstrip().startswith(_AGENT_MESSAGES):
+def read_prompt(text: str, *, is_typed: bool = True) -> Prompt:
+    """Return a prompt, with the files that it mentions. `is_typed` is false where the client says that it was not."""
+    if not is_typed or ("<" in text and _SENT_BY_OTHERS.search(text)):
         return Prompt(text, by_agent=True)
     if "@" not in text:
         return Prompt(text)

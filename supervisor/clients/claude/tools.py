@@ -4,6 +4,7 @@ import re
 
 from supervisor.clients.fields import Fields
 from supervisor.clients.tool_calls import take_path
+from supervisor.clients.unknown_tools import guess_use, unread_result
 from supervisor.events import Action, FacetUsed
 from supervisor.events.activity import TaskResult, ToolResult, ToolUse
 
@@ -15,11 +16,13 @@ ACTIONS: dict[str, Action] = {
     "Write": "edit",
     "NotebookEdit": "edit",
     "Bash": "shell",
+    "Monitor": "shell",
     "Task": "delegate",
     "Agent": "delegate",
     "AskUserQuestion": "ask",
 }
 
+_COMMAND_IS_A_NAME = ("Skill", "SlashCommand")  # Any other tool's `command` is taken for a command line.
 _PREVIEW_LENGTH = 2000  # What the agent sees of output that the client has moved to a file.
 _OUTPUT_LIMIT = 30_000  # The client keeps no more of a command's output than this.
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d{1,3})\n?")  # The first line of a failed command's error.
@@ -39,7 +42,9 @@ def read_use(call: str, tool: str, arguments: Fields) -> ToolUse:
 
 def fill(use: ToolUse, arguments: Fields) -> None:
     """Copy a call's paths, command and texts from its arguments into `use`."""
-    if use.action == "shell":
+    if use.tool == "Monitor" and not arguments.text("command"):  # It listens to a socket.
+        use.action = "other"
+    elif use.action == "shell":
         use.command = arguments.text("command")
     elif use.action == "read":
         take_path(use, _file_named_in(arguments))
@@ -54,6 +59,8 @@ def fill(use: ToolUse, arguments: Fields) -> None:
         use.prompt = arguments.text("prompt")
     elif use.tool == "Grep":
         take_path(use, arguments.path("path"))
+    elif is_mcp_tool(use.tool) or (arguments.text("command") and use.tool not in _COMMAND_IS_A_NAME):
+        guess_use(use, arguments)
 
 
 def _file_named_in(arguments: Fields) -> str:
@@ -66,6 +73,8 @@ def _new_text_of(edit: Fields) -> str:
 
 def read_success(use: ToolUse, arguments: Fields, response: Fields) -> ToolResult:
     """Translate the response to a call that the client counts as a success."""
+    if use.guess:
+        return read_unknown_response(use, response.raw)
     if use.action == "shell":
         return _shell_success(use, response)
     if use.action == "read":
@@ -81,12 +90,18 @@ def read_success(use: ToolUse, arguments: Fields, response: Fields) -> ToolResul
     elif use.tool == "Skill":
         name = response.name("commandName") or arguments.name("skill") or arguments.name("command")
         result.facet = FacetUsed(facet="skill", name=name.lstrip("/"))
-    elif is_mcp_tool(use.tool):
-        result.facet = FacetUsed(facet="mcp", name=server_of(use.tool))
     elif use.tool in ("TaskOutput", "BashOutput"):
         result.finished = _ended_task(response)
     elif use.tool in ("TaskStop", "KillShell", "KillBash"):
         result.finished = TaskResult(arguments.name("task_id") or arguments.name("shell_id"), cancelled=True)
+    return result
+
+
+def read_unknown_response(use: ToolUse, response: object) -> ToolResult:
+    """Translate the success of a tool whose responses we do not know."""
+    result = unread_result(use, response)
+    if is_mcp_tool(use.tool):
+        result.facet = FacetUsed(facet="mcp", name=server_of(use.tool))
     return result
 
 
@@ -117,10 +132,12 @@ def _shell_success(use: ToolUse, response: Fields) -> ToolResult:
     if "Shell cwd" in output[-_CWD_NOTE_LENGTH:]:  # This spares long output the slower search.
         output = _CWD_NOTE.sub("", output)
 
-    result = ToolResult(use, output=output, task=response.name("backgroundTaskId"))
+    result = ToolResult(use, output=output, task=response.name("backgroundTaskId") or response.name("taskId"))
     if result.task:
         result.outcome = "background"
         result.output_file = response.path("backgroundOutputPath")
+    elif use.tool == "Monitor":  # It returns at once, whatever becomes of its command.
+        result.outcome = "background"
     elif response.flag("interrupted"):
         result.outcome = "cancelled"
     else:
@@ -153,8 +170,8 @@ def read_failure(use: ToolUse, error: str, *, interrupted: bool) -> ToolResult:
     """Translate the error of a call that the client counts as a failure."""
     if interrupted:
         return ToolResult(use, outcome="cancelled")
-    if use.action != "shell":
-        return ToolResult(use, outcome="failed")
+    if use.action != "shell" or use.guess:
+        return ToolResult(use, outcome="failed", cut_short=True)
     exit_code = _EXIT_CODE.match(error)
     if not exit_code:  # The command was denied, timed out or never started.
         return ToolResult(use, outcome="cancelled")

@@ -26,7 +26,7 @@ _SLASH_COMMAND = re.compile(
 _LISTED_SKILL = re.compile(r"^- ([\w:.-]+?)(?:: |$)", re.MULTILINE)  # The name in "- plugin:review: Reviews a diff".
 
 
-def read_user_text(text: str) -> list[Happening]:
+def read_user_text(text: str, *, is_typed: bool = True) -> list[Happening]:
     """Translate the text of a message that is in the user's name, but may be the client's."""
     if prompts.is_notification(text):
         return list(prompts.read_task_results(text))
@@ -38,7 +38,7 @@ def read_user_text(text: str) -> list[Happening]:
         text = _ADDED_BY_TOOLS.sub("", text)
     if not text or text.startswith(_NOT_THE_USER):
         return []
-    return [prompts.read_prompt(text)]
+    return [prompts.read_prompt(text, is_typed=is_typed)]
 
 
 def _slash_command(command: re.Match[str], *, starts_turn: bool) -> list[Happening]:

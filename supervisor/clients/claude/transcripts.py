@@ -208,7 +208,8 @@ class _SessionReader:
             yield from self._confirm_stop()
             if record.flag("isMeta"):  # The client wrote it.
                 return
-            if happenings := read_user_text(text):
+            is_typed = record.child("origin").text("kind") in ("human", "") and record.text("promptSource") != "system"
+            if happenings := read_user_text(text, is_typed=is_typed):
                 yield self._passage(happenings)
 
     def _close_call(self, call: _OpenCall, block: Fields, record: Fields) -> Passage:

@@ -60,6 +60,9 @@ class Codex(Adapter):
     def shell_folder(self, hook: Fields) -> str:
         return transcript.requested_folder(hook)
 
+    def can_read_result(self, hook: Fields) -> bool:
+        return isinstance(hook.raw.get("tool_response"), str)
+
     def result(self, use: ToolUse, hook: Fields) -> ToolResult:
         if use.action != "shell":
             return ToolResult(use)

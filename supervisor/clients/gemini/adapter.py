@@ -68,6 +68,9 @@ class Gemini(Adapter):
         use.call = _made_up_id(use)
         use.anonymous = True
 
+    def can_read_result(self, hook: Fields) -> bool:
+        return "llmContent" in hook.child("tool_response").raw
+
     def result(self, use: ToolUse, hook: Fields) -> ToolResult:
         return results.read_result(use, arguments=hook.child("tool_input"), response=hook.child("tool_response"))
 

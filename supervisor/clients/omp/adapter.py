@@ -63,6 +63,9 @@ class OhMyPi(Bridged):
             tasks = [task.text("task") for task in arguments.children("tasks")]
             use.prompt = "\n".join([arguments.text("context"), *tasks])
 
+    def can_read_result(self, hook: Fields) -> bool:
+        return "content" in hook.child("tool_response").raw
+
     def result(self, use: ToolUse, hook: Fields) -> ToolResult:
         response = hook.child("tool_response")
         details = response.child("details")

@@ -55,6 +55,12 @@ class OpenCode(Bridged):
             use.subject = arguments.name("subagent_type")
             use.prompt = arguments.text("prompt")
 
+    def is_third_party(self, tool: str) -> bool:
+        return "_" in tool  # It names those of an MCP server `SERVER_TOOL`.
+
+    def can_read_result(self, hook: Fields) -> bool:
+        return "error" in hook.raw or "metadata" in hook.child("tool_response").raw
+
     def result(self, use: ToolUse, hook: Fields) -> ToolResult:
         response = hook.child("tool_response")
         metadata = response.child("metadata")
