@@ -5,6 +5,7 @@ only when the scans that it started are done, so a story takes the same course e
 """
 
 import asyncio
+import contextlib
 
 from supervisor.clients import CLIENTS
 from supervisor.clients.adapter import Speech
@@ -59,12 +60,16 @@ class FileClock:
 class MemoryHome(Home):
     """A `Home` for stories about gates and observers. `engine` is there to look into, or to record a pause in."""
 
-    def __init__(self):
+    def __init__(self, worker=None, patience=None):
+        """With `patience`, in seconds, no hook waits longer for the jobs that it started, as one of them may hang."""
         super().__init__(installed=True)
+        self.patience = patience
         self.places.create()
         self.clock = FileClock(self.root / "clock")
         self.loop = asyncio.Runner()
-        self.engine = Engine(self.places, Log.open(None), InlineWorker(), home=self.path, clock=self.clock.now)
+        self.engine = Engine(
+            self.places, Log.open(None), worker or InlineWorker(), home=self.path, clock=self.clock.now
+        )
         self.pipeline = Pipeline(LiveObserver(self.engine), self.engine.sessions)
         self.summaries = Summaries(self.engine.log)
 
@@ -85,7 +90,7 @@ class MemoryHome(Home):
             self.engine.record(Resumed())
 
     def records(self, session):
-        self.loop.run(self.engine.scanner.settle(session, survey_again=False))
+        self.loop.run(self._with_patience(self.engine.scanner.settle(session, survey_again=False)))
         while self.summaries.step():
             pass
         return self.engine.log.records(session)
@@ -95,11 +100,15 @@ class MemoryHome(Home):
         self.engine.log.close()
         super().close()
 
+    async def _with_patience(self, waiting):
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(waiting, self.patience)
+
     async def _answer(self, payload, variables):
         client = CLIENTS["claude"]
         activity = client.parse(payload, variables)
         answer = await self.pipeline.run(Arrival(activity, client, time=self.clock.now()))
-        await self.engine.jobs.wait_for(SCAN, SURVEY, SNAPSHOT)
+        await self._with_patience(self.engine.jobs.wait_for(SCAN, SURVEY, SNAPSHOT))
         if answer is None or answer.decision is SILENCE:
             return b""
         reply = client.reply(activity, Speech.of(answer.decision, answer.subject))

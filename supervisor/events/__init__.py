@@ -44,6 +44,7 @@ from supervisor.events.harness import (
     Installed,
     Swept,
 )
+from supervisor.events.looks import Exposure, Harm, LookFailed, Obstacle, Sought, Unsaved, UnsavedSeen
 from supervisor.events.reach import FileReach, ReachSeen, SightSeen
 from supervisor.events.registry import EVENT_TYPES
 from supervisor.events.sessions import (
@@ -98,6 +99,7 @@ __all__ = [
     "Echo",
     "Effect",
     "Event",
+    "Exposure",
     "FacetSeen",
     "FacetUsed",
     "FacetsOffered",
@@ -108,16 +110,19 @@ __all__ = [
     "Fingerprint",
     "FoundCheck",
     "Gap",
+    "Harm",
     "HarnessSeen",
     "HookRan",
     "Implies",
     "Installed",
     "LineRange",
     "LintReported",
+    "LookFailed",
     "Mode",
     "News",
     "Notice",
     "Objection",
+    "Obstacle",
     "Origin",
     "Outcome",
     "Override",
@@ -142,6 +147,7 @@ __all__ = [
     "SessionStarted",
     "Shown",
     "SightSeen",
+    "Sought",
     "Step",
     "Stopping",
     "Sweep",
@@ -154,6 +160,8 @@ __all__ = [
     "Trusted",
     "Twin",
     "Unrecognised",
+    "Unsaved",
+    "UnsavedSeen",
     "Value",
     "Verdict",
     "View",

@@ -1,6 +1,6 @@
 """Every kind of event that the log may hold. A new event needs a line here."""
 
-from supervisor.events import calls, checks, debts, decisions, files, harness, reach, sessions, settings, work
+from supervisor.events import calls, checks, debts, decisions, files, harness, looks, reach, sessions, settings, work
 from supervisor.events.base import Event
 
 _REGISTERED: tuple[type[Event], ...] = (
@@ -24,6 +24,8 @@ _REGISTERED: tuple[type[Event], ...] = (
     files.SyntaxSeen,
     files.TreeScanned,
     files.TreeSeen,
+    looks.UnsavedSeen,
+    looks.LookFailed,
     checks.CheckRan,
     checks.ProgramRan,
     checks.LintReported,

@@ -8,8 +8,8 @@ from supervisor.state.session import Session
 from supervisor.text.paths import inside, is_pattern, matches_glob
 
 # Git's "magic" in a pathspec.
-_EXCLUDING_PREFIXES = (":!", ":^", ":(exclude)")
-_WHOLE_TREE = ":/"
+EXCLUDING_PREFIXES = (":!", ":^", ":(exclude)")
+WHOLE_TREE = ":/"
 
 _VERBS_WITH_HOOKS = ("commit", "push", "merge", "rebase", "am")
 
@@ -46,7 +46,7 @@ def selects(git: GitCommand, pathspecs: list[str], path: str, tree: str) -> bool
     including = []
     excluding = []
     for pathspec in pathspecs:
-        if pathspec.startswith(_EXCLUDING_PREFIXES):
+        if pathspec.startswith(EXCLUDING_PREFIXES):
             excluding.append(pathspec.removeprefix(":(exclude)").lstrip(":!^"))
         else:
             including.append(pathspec)
@@ -56,7 +56,7 @@ def selects(git: GitCommand, pathspecs: list[str], path: str, tree: str) -> bool
 
 
 def _names_file(git: GitCommand, pathspec: str, path: str, tree: str) -> bool:
-    if pathspec == _WHOLE_TREE:
+    if pathspec == WHOLE_TREE:
         return inside(path, tree)
     places = git.paths([pathspec])
     if not places:

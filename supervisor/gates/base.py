@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from supervisor.events import Event, Mode, Notice, Override
+from supervisor.evidence.hazards import Hazard
 from supervisor.evidence.questions import SightQuestion
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
@@ -38,6 +39,7 @@ class Needs:
     written: tuple[str, ...] = ()  # Which checks would cover these files, which the call is about to change.
     checks: tuple[SightQuestion, ...] = ()  # What the checks that the call is about to run can see,
     commit: str = ""  # and those of the commit hook, if this call commits.
+    hazards: tuple[Hazard, ...] = ()  # What is unsaved where the call may do harm.
 
     def plus(self, other: "Needs") -> "Needs":
         return Needs(
@@ -47,6 +49,7 @@ class Needs:
             written=self.written + other.written,
             checks=self.checks + other.checks,
             commit=self.commit or other.commit,
+            hazards=self.hazards + other.hazards,
         )
 
 
@@ -86,6 +89,9 @@ class Gate:
     # Whether it says if a turn ended verified. Reports then count each of its objections and overrides as an
     # unverified turn, and `supervisor: skip` as an override of it.
     verifies_turns: bool = False
+
+    # What a guard says in place of its findings, should `judge` raise. The user is told of the fault in any case.
+    when_faulty: Callable[[Any], Violation | None] | None = None
 
 
 # The released name of `Violation`.

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from supervisor import events
 from supervisor.events import MODES, SILENCE, Decision, Event, Mode, Notice, Objection, Override
@@ -55,10 +55,18 @@ def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] =
             findings = list(gate.judge(policy, state, event))
         except Exception as error:  # One faulty gate must not silence the others.
             draft.errors.append(f"{gate.name}: {error!r}")
-            continue
+            findings = _findings_of_faulty(gate, event)
         for finding in findings:
             draft.add(finding, gate, mode)
     return draft.finish()
+
+
+def _findings_of_faulty(gate: Gate, event: Event) -> list[Finding]:
+    text = f"The gate {gate.name} failed, so what it checks went unchecked. `supervisor doctor` has the fault."
+    findings: list[Finding] = [tell_user(text)]
+    if gate.when_faulty and (violation := gate.when_faulty(event)):
+        findings.append(replace(violation, at_most="ask"))
+    return findings
 
 
 def _mode_of(gate: Gate, policy: Policy) -> Mode:

@@ -6,7 +6,7 @@ The policy, the hook lines, the supervisor itself and credentials are the user's
 import re
 from collections.abc import Iterator
 
-from supervisor.events import CallStarted, ContextSeen, Step, Write
+from supervisor.events import ABSENT, CallStarted, Step, Write
 from supervisor.gates.base import Finding, Gate, Violation
 from supervisor.gates.shared.phrases import name_paths
 from supervisor.policy.models import PROJECT_POLICY, Policy
@@ -65,7 +65,7 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
             "then ask the user to run `supervisor install --facets --apply`."
         )
 
-    if writes and (settings := _settings_among(writes, context, spares_hooks=call.spares_hooks)):
+    if writes and (settings := _settings_among(writes, state, spares_hooks=call.spares_hooks)):
         reason = f"This changes {name_paths(state, settings)}, which sets what the supervisor enforces."
         yield Violation(reason, at_most="ask")
 
@@ -96,14 +96,22 @@ def _writes_by_sql(step: Step, folder: str) -> bool:
     return names_folder and any(_SQL_THAT_WRITES.search(arg) for arg in args)
 
 
-def _settings_among(writes: list[Write], context: ContextSeen, *, spares_hooks: bool) -> list[str]:
+def _settings_among(writes: list[Write], state: Session, *, spares_hooks: bool) -> list[str]:
     """The files that set what the supervisor enforces, of those that some writes touch."""
+    context = state.context
     guarded = context.own_settings
     if not spares_hooks:
         guarded += context.own_hooks
-    touched = [path for path in guarded if any(touches(write, path) for write in writes)]
+    touched = [path for path in guarded if any(_changes(state, write, path) for write in writes)]
     project_policies = [write.path for write in writes if write.path.endswith(f"/{PROJECT_POLICY}")]
     return list(dict.fromkeys(touched + project_policies))
+
+
+def _changes(state: Session, write: Write, path: str) -> bool:
+    """To delete the folder of a file that is not there changes nothing."""
+    seen = state.files.get(path)
+    is_idle = write.how == "delete" and write.path != path and seen is not None and seen.digest == ABSENT
+    return touches(write, path) and not is_idle
 
 
 def _loosens_supervisor(step: Step, call: CallStarted) -> bool:

@@ -1,208 +1,230 @@
-"""No loss that nothing can undo, no secret staged and no git hook skipped, without the user's word."""
+"""No loss of the only copy of anything, no secret staged and no git hook skipped, without the user's word.
+
+`evidence/hazards.py` says where a call may do harm, an observer finds what is unsaved there, and
+`evidence/only_copies.py` says which of that would really be lost. What no look at files can judge, such as a force push
+or the wiping of a database, is judged by the command alone.
+"""
 
 import posixpath
 import re
 from collections.abc import Iterator
 
-from supervisor.events import UNRESOLVED, CallStarted, Step, TreeSeen
-from supervisor.evidence.staging import git_steps, selects, skips_hooks, stages, tree_at, unstages
-from supervisor.gates.base import Finding, Gate, Needs, Violation
+from supervisor import __version__
+from supervisor.events import UNRESOLVED, CallStarted, Exposure, Step, Unsaved, UnsavedSeen
+from supervisor.evidence.hazards import Hazard, emptied_folders, hazards_of, stash_action
+from supervisor.evidence.only_copies import only_copies
+from supervisor.evidence.places import Ground, ground_of
+from supervisor.evidence.staging import git_steps, skips_hooks, unstages
+from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation
+from supervisor.gates.shared.blindness import name_obstacle
 from supervisor.gates.shared.phrases import name_paths
 from supervisor.policy.models import Policy
 from supervisor.runners.file_kinds import is_secret
 from supervisor.shell.effects import effects_of_rm
-from supervisor.shell.git import GitCommand
+from supervisor.shell.steps import IN_CONTAINER
+from supervisor.shell.wipes import wiped_by
 from supervisor.state.session import Session
 from supervisor.text.operands import operand_path
-from supervisor.text.paths import inside
+from supervisor.text.wording import one_line
 
-_TEMP_FOLDERS = (
-    "/tmp",
-    "/var/tmp",
-    "/private/tmp",
-    "/private/var/tmp",
-    "/var/folders",
-    "/private/var/folders",
-    "/dev/shm",
-)
-_CACHES_IN_HOME = (".cache", "Library/Caches")
+_MOVE_IT = "Move it to a temp folder or the trash instead."
+_MAX_COMMAND_SHOWN = 60
+_SESSION_ID_SHOWN = 8  # Characters.
 # An operand such as `$BUILD/` or `$BUILD/*`, which is the root folder if the variable is empty.
 _ROOT_IF_UNSET = re.compile(rf"{UNRESOLVED}\$(?P<variable>\w+)/\*?")
+_DESTRUCTIVE_GIT_VERBS = frozenset({"reset", "checkout", "restore", "switch", "clean", "stash", "push", "worktree"})
+_STASH_THAT_KEEPS: dict[Exposure, str] = {"ignored": "git stash -a", "untracked": "git stash -u"}
 
 
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
-    reasons: list[str] = []
-    for step in call.steps:
-        if step.effect != "looks":
-            reasons += _deletions(state, step)
-
-    steps = git_steps(call)
-    for step_index, git in steps:
-        earlier = [other.git for other in steps if other.step_index < step_index]
-        later = [other.git for other in steps if other.step_index > step_index]
-        reasons += _lost_history(git)
-        if tree_seen := state.trees.get(tree_at(state, git.cwd)):
-            reasons += _lost_work(state, git, tree_seen, earlier)
-            reasons += _staged_secrets(state, git, tree_seen, later)
-        if skips_hooks(git, call.steps[step_index]):
-            problem = f"This `git {git.verb}` skips the repository's hooks."
-            reasons.append(f"{problem} Let them run, and mend what they find.")
-
-    for reason in dict.fromkeys(reasons):
-        yield Violation(reason)
+    violations = [*_by_text_alone(state, call)]
+    for hazard in hazards_of(state, call):
+        violations += _by_look(state, call, hazard)
+    for violation in dict.fromkeys(violations):
+        if not all(state.consents.has(GATE.name, subject) for subject in violation.subjects):
+            yield violation
 
 
 def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
-    risky_commands = [step.git for step in git_steps(call) if _depends_on_tree(step.git)]
-    if not risky_commands:
+    hazards = hazards_of(state, call)
+    if not hazards:
         return None
-    paths: list[str] = []
-    for git in risky_commands:
-        paths += git.paths(git.options.operands) or ()
-    return Needs(trees=tuple(git.cwd or "" for git in risky_commands), paths=tuple(paths))
+    # To tell the session's own work from the user's, the scans of its earlier calls must be in.
+    return Needs(edits=bool(state.calls.awaiting_scan), hazards=tuple(hazards))
 
 
-def _depends_on_tree(git: GitCommand) -> bool:
-    """Whether it takes the state of the work tree to tell if a git command does harm."""
-    if git.verb in ("add", "stage"):
-        return any(_may_hold_secret(operand) for operand in git.options.operands or ["."])
-    return _overwrites_all(git) or _cleans(git) or bool(git.restored)
+def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording: Recording) -> bool:
+    unseen = [hazard for hazard in hazards_of(state, call) if _seen_for(state, hazard) is None]
+    return bool(unseen) and not any(judge(policy, state, call))
 
 
-def _may_hold_secret(pathspec: str) -> bool:
-    """Whether a pathspec may stage a secret. Files of code, named one by one, are none."""
-    name = posixpath.basename(pathspec)
-    may_be_folder = "." not in name.strip(".")
-    return may_be_folder or "*" in name or is_secret(name)
+def when_faulty(call: CallStarted) -> Violation | None:
+    """If `judge` raises, a command that looks at all destructive is still put to the user."""
+    for step in call.steps:
+        deletes = step.sweep or any(write.how == "delete" for write in step.writes)
+        may_discard = step.argv[0] == "git" and not _DESTRUCTIVE_GIT_VERBS.isdisjoint(step.argv)
+        if step.effect != "looks" and (deletes or may_discard):
+            return Violation(f"We could not check what {_quote(step)} would destroy, through a fault of ours.")
+    return None
 
 
-# Recursive deletion
+def _question(reason: str, *, about: str) -> Violation:
+    """Once the user has allowed a call, its `about` is not asked again."""
+    return Violation(reason, subjects=(about,))
 
 
-def _deletions(state: Session, step: Step) -> Iterator[str]:
-    """Say what a step deletes that is not ours to lose."""
-    if step.runs == "never" or step.argv[0] in ("trash", "git"):
+def _quote(step: Step) -> str:
+    words = [word for word in step.argv if word != IN_CONTAINER]
+    return f"`{one_line(' '.join(words).replace(UNRESOLVED, '') or step.argv[0], _MAX_COMMAND_SHOWN)}`"
+
+
+# What the command alone tells
+
+
+def _by_text_alone(state: Session, call: CallStarted) -> Iterator[Violation]:
+    for step in call.steps:
+        if step.effect == "looks" or step.runs == "never":
+            continue
+        if wiped := wiped_by(step, call.command):
+            reason = f"{_quote(step)} wipes {wiped}, which git cannot bring back."
+            yield _question(reason, about=f"{' '.join(step.argv)} in {step.cwd}")
+        if step.sweep or step.writes or step.argv[0] == "rm":
+            yield from _vast_deletions(state, step)
+
+    for index, git in git_steps(call):
+        options = git.options
+        if stash_action(git) == "clear":
+            reason = (
+                "`git stash clear` drops every stash, the user's too. Drop only your own: `git stash drop <stash>`."
+            )
+            yield _question(reason, about=f"clear the stashes of {git.cwd}")
+        if git.verb == "push" and not options.has("-n", "--dry-run"):
+            has_forced_refspec = any(operand.startswith("+") for operand in options.operands)
+            if has_forced_refspec or options.has("-f", "--force", "--mirror"):
+                reason = "A force push can wipe out commits that others have pushed. Use `--force-with-lease` instead."
+                yield _question(reason, about=f"{' '.join(call.steps[index].argv)} in {git.cwd}")
+        if skips_hooks(git, call.steps[index]):
+            reason = f"This `git {git.verb}` skips the repository's hooks. Let them run, and mend what they find."
+            yield _question(reason, about=f"skip the hooks of git {git.verb} in {git.cwd}")
+
+
+def _vast_deletions(state: Session, step: Step) -> Iterator[Violation]:
+    """The deletions that are too wide to look through, or whose folder only the running shell knows."""
+    vast = [path for path in emptied_folders(step) if ground_of(state, path) is Ground.VITAL]
+    if vast:
+        yield _question(f"This deletes {_name_folders(state, vast)} for good. {_MOVE_IT}", about=f"delete {vast}")
+    if step.argv[0] != "rm" or step.sweep:
         return
-    paths = [write.path for write in step.writes if write.how == "delete" and write.recursive]
-    # A step's writes leave out the operands that only the running shell knows in full.
-    for operand in _recursive_rm_operands(step):
-        known_start, unresolved, _ = operand.partition(UNRESOLVED)
-        if match := _ROOT_IF_UNSET.fullmatch(operand):
-            variable = match["variable"]
-            yield f"If ${variable} is empty, this deletes from /. Write `${{{variable}:?}}` instead."
-        elif unresolved and known_start:
-            path = operand_path(f"{known_start}…", step.cwd)
-            if path:
-                paths.append(path)
-    lost = [path for path in paths if not _is_expendable(state, path)]
-    if lost:
-        yield f"This deletes {name_paths(state, lost)} for good. Move it to a temp folder or the trash instead."
-
-
-def _recursive_rm_operands(step: Step) -> list[str]:
-    if step.argv[0] != "rm":
-        return []
     removal = effects_of_rm(list(step.argv[1:]))
-    if not removal.recursive:
-        return []
-    return [write.operand for write in removal.writes]
+    for operand in (write.operand for write in removal.writes if removal.recursive):
+        known_start, unresolved, _ = operand.partition(UNRESOLVED)
+        path = operand_path(f"{known_start}…", step.cwd)
+        if match := _ROOT_IF_UNSET.fullmatch(operand):
+            reason = (
+                f"If ${match['variable']} is empty, this deletes from /. Write `${{{match['variable']}:?}}` instead."
+            )
+            yield _question(reason, about=f"delete {operand}")
+        elif unresolved and known_start and path and ground_of(state, path) in (Ground.HOME, Ground.SYSTEM):
+            folder = state.short(posixpath.dirname(path))
+            reason = f"This deletes something in {folder} for good, and we cannot tell what. {_MOVE_IT}"
+            yield _question(reason, about=f"delete {operand}")
 
 
-def _is_expendable(state: Session, path: str) -> bool:
-    """Whether a path is a part of the project, of a cache or of a temp folder. The whole project is not expendable."""
-    home = state.context.home
-    project = state.context.project
-    # To delete `folder/*` is as bad as to delete the folder.
-    emptied = path
-    if not path.endswith("/**/*"):
-        emptied = path.removesuffix("/*")
-    if inside(project, emptied) or inside(home, emptied) or emptied == f"{project}/.git":
-        return False
-    if inside(path, project) and not inside(home, project):
-        return True
-    if inside(path, home):
-        return any(inside(path, posixpath.join(home, cache)) for cache in _CACHES_IN_HOME)
-    return any(inside(path, folder) and emptied != folder for folder in _TEMP_FOLDERS)
+def _name_folders(state: Session, paths: list[str]) -> str:
+    folders = [path.removesuffix("/*") or "/" for path in paths]
+    if state.context.project in folders:
+        return "the whole project"
+    return f"all of {name_paths(state, folders)}"
 
 
-# Git
+# What a look tells
 
 
-def _lost_history(git: GitCommand) -> Iterator[str]:
-    """Say how a git command may destroy stashes or pushed commits."""
-    options = git.options
-    if git.verb == "stash" and _subcommand(git) == "clear":
-        yield "`git stash clear` drops every stash, the user's too. Drop only your own: `git stash drop <stash>`."
-    if git.verb == "push" and not options.has("-n", "--dry-run"):
-        has_forced_refspec = any(operand.startswith("+") for operand in options.operands)
-        if has_forced_refspec or options.has("-f", "--force", "--mirror"):
-            yield "A force push can wipe out commits that others have pushed. Use `--force-with-lease` instead."
+def _seen_for(state: Session, hazard: Hazard) -> UnsavedSeen | None:
+    return state.looks.present.unsaved.get((hazard.step, hazard.harm))
 
 
-def _lost_work(state: Session, git: GitCommand, seen: TreeSeen, earlier: list[GitCommand]) -> Iterator[str]:
-    """Say which uncommitted work a git command throws away, unless an `earlier` one in its line has saved that."""
-    if any(other.verb == "commit" for other in earlier):
+def _by_look(state: Session, call: CallStarted, hazard: Hazard) -> Iterator[Violation]:
+    seen = _seen_for(state, hazard)
+    emptied = []
+    if hazard.harm == "delete" and not hazard.git_folder:
+        emptied = emptied_folders(call.steps[hazard.step])
+    is_outside = any(ground_of(state, path) in (Ground.HOME, Ground.SYSTEM) for path in emptied)
+
+    could_look = state.last_origin == "live" and state.context.by == __version__
+    if seen is None and could_look:
+        yield from _unchecked(state, call, hazard)
+    elif seen and hazard.harm == "stage":
+        yield from _unfit_to_stage(state, call, hazard, seen)
+    elif seen and (lost := _not_yet_allowed(state, only_copies(state, call, hazard, seen.files))):
+        yield Violation(_describe_loss(state, call, hazard, lost), subjects=tuple(_subject(file) for file in lost))
+    elif (seen is None or (seen.missing and not seen.files)) and is_outside:
+        # It is not there for us, but may be for the command: in a sandbox, under `sudo`, or after an earlier step.
+        reason = f"This deletes a folder outside the project, and we cannot see what that holds. {_MOVE_IT}"
+        yield _question(reason, about=f"delete {emptied}")
+
+
+def _unchecked(state: Session, call: CallStarted, hazard: Hazard) -> Iterator[Violation]:
+    """What we could not look at may be the only copy. To stage loses nothing, so only a named secret counts."""
+    if hazard.harm == "stage":
+        if secrets := [path for path in hazard.sweep.roots if is_secret(path)]:
+            yield _about_secrets(state, secrets)
         return
-    stashes = [other for other in earlier if other.verb == "stash" and _subcommand(other) in (None, "push", "save")]
-    if _cleans(git):
-        if any(stash.options.has("-u", "--include-untracked", "-a") for stash in stashes):
-            return
-        pathspecs = git.options.operands or ["."]
-        lost = [path for path in seen.untracked if selects(git, pathspecs, path, seen.tree)]
-        safer_command = "git stash -u"
-    else:
-        if stashes:
-            return
-        lost = _overwritten_paths(git, seen)
-        safer_command = "git stash"
-    if lost:
-        files = name_paths(state, lost)
-        yield f"This `git {git.verb}` throws away uncommitted work in {files}. `{safer_command}` would keep it."
+    action = "this"
+    if call.steps:
+        action = _quote(call.steps[hazard.step])
+    reason = f"We could not check whether {action} destroys the only copy of something"
+    if failure := state.looks.present.failures.get("unsaved"):
+        reason = f"{reason}, as {name_obstacle(state, failure)}"
+    yield _question(f"{reason}.", about=f"{action} unchecked in {call.cwd or call.paths}")
 
 
-def _overwritten_paths(git: GitCommand, seen: TreeSeen) -> list[str]:
-    """The tracked files whose uncommitted changes a git command overwrites."""
-    at_risk = dict.fromkeys(seen.modified)
-    if not _restores_from_index(git):
-        at_risk.update(dict.fromkeys(seen.staged))
-    if _overwrites_all(git):
-        return list(at_risk)
-    return [path for path in at_risk if selects(git, git.restored, path, seen.tree)]
+def _subject(file: Unsaved) -> str:
+    """Consent to lose a file holds for the content that it had."""
+    return f"{file.path}@{file.digest}"
 
 
-def _staged_secrets(state: Session, git: GitCommand, seen: TreeSeen, later: list[GitCommand]) -> Iterator[str]:
-    """Say which secret files a git command stages, unless a `later` one in its line unstages them."""
-    if git.verb not in ("add", "stage"):
-        return
-    secrets = []
-    for path in seen.untracked:
-        is_staged = is_secret(path) and stages(git, path, seen.tree, tracked=False)
-        if is_staged and not any(unstages(other, path, seen.tree) for other in later):
-            secrets.append(path)
-    if secrets:
-        files = name_paths(state, secrets)
-        yield f"This stages {files}, which may hold secrets. Name the files to add, or put it in .gitignore."
+def _not_yet_allowed(state: Session, files: list[Unsaved]) -> list[Unsaved]:
+    return [file for file in files if not state.consents.has(GATE.name, _subject(file))]
 
 
-def _subcommand(git: GitCommand) -> str | None:
-    return next(iter(git.options.operands), None)
+def _describe_loss(state: Session, call: CallStarted, hazard: Hazard, lost: list[Unsaved]) -> str:
+    files = name_paths(state, (file.path for file in lost))
+    if hazard.harm == "replace":
+        return f"This overwrites {files}, which you have not read and git has no copy of. Back it up, or add to it."
+    if hazard.harm == "drop":
+        return f"This drops {hazard.stash}, which was never applied, and has the only copy of changes to {files}."
+    if hazard.git_folder:
+        verb = next(git.verb for index, git in git_steps(call) if index == hazard.step)
+        exposures = {file.exposure for file in lost}
+        stash = next((stash for kept, stash in _STASH_THAT_KEEPS.items() if kept in exposures), "git stash")
+        return f"This `git {verb}` throws away uncommitted work in {files}. `{stash}` would keep it."
+
+    losses = []
+    if on_disk := [file.path for file in lost if file.exposure not in ("modified", "staged", "unpushed")]:
+        losses.append(f"the only copy of {name_paths(state, on_disk)}")
+    if changed := [file.path for file in lost if file.exposure in ("modified", "staged")]:
+        losses.append(f"uncommitted work in {name_paths(state, changed)}")
+    if histories := [posixpath.dirname(file.path) for file in lost if file.exposure == "unpushed"]:
+        losses.append(f"commits in {name_paths(state, histories)} that no remote has")
+    return f"This deletes {', and '.join(losses)}. {_MOVE_IT}"
 
 
-def _restores_from_index(git: GitCommand) -> bool:
-    """Whether a command, like `git restore a.py`, puts back what is staged, and so loses nothing that is."""
-    names_only_files = bool(git.restored) and git.options.operands == git.restored
-    return names_only_files and not git.options.has("-S", "--staged", "-s", "--source")
+def _unfit_to_stage(state: Session, call: CallStarted, hazard: Hazard, seen: UnsavedSeen) -> Iterator[Violation]:
+    later = [git for index, git in git_steps(call) if index > hazard.step]
+    files = [file for file in seen.files if not any(unstages(git, file.path, "/") for git in later)]
+    if secrets := [file.path for file in files if not file.session]:
+        yield _about_secrets(state, secrets)
+    if others := _not_yet_allowed(state, [file for file in files if file.session]):
+        session = others[0].session[:_SESSION_ID_SHOWN]
+        names = name_paths(state, (file.path for file in others))
+        reason = f"This stages {names}, on which another session ({session}) is still at work. Name your own files."
+        yield Violation(reason, subjects=tuple(_subject(file) for file in others))
 
 
-def _overwrites_all(git: GitCommand) -> bool:
-    if git.verb in ("checkout", "switch"):
-        return git.options.has("-f", "--force", "--discard-changes") and not git.options.after_dashes
-    return git.verb == "reset" and git.options.has("--hard")
-
-
-def _cleans(git: GitCommand) -> bool:
-    """Whether a command deletes untracked files. With `-X` it deletes only ignored ones."""
-    return git.verb == "clean" and git.options.has("-f", "--force") and not git.options.has("-X")
+def _about_secrets(state: Session, paths: list[str]) -> Violation:
+    reason = f"This stages {name_paths(state, paths)}, which may hold secrets. Leave it out, and keep it in .gitignore."
+    return Violation(reason, subjects=tuple(f"stage {path}" for path in paths))
 
 
 GATE = Gate(
@@ -212,4 +234,6 @@ GATE = Gate(
     hears=(CallStarted,),
     judge=judge,
     needs=needs,
+    when_faulty=when_faulty,
+    is_undecidable=is_undecidable,
 )

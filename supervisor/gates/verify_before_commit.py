@@ -9,6 +9,7 @@ from supervisor.evidence.questions import SightQuestion, paths_to_ask_about
 from supervisor.evidence.staging import skips_hooks
 from supervisor.evidence.standing import Standing, Status, can_owe, standing_of
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
+from supervisor.gates.shared.blindness import notices_of_blindness
 from supervisor.gates.shared.debts import Demand, demand_of, is_debt_undecidable, latest_debt, rests_on_a_gap
 from supervisor.gates.shared.phrases import MAY_BE_WRONG, describe_demand, describe_remedy, name_changes
 from supervisor.policy.models import Policy
@@ -24,12 +25,15 @@ _HOW_TO_CHECK_IN_LINE = "A check in the same line counts only after the last edi
 
 
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
-    for commit in commits_in(state, call):
+    commits = commits_in(state, call)
+    for commit in commits:
         if not commit.tree or _is_exempt(commit):
             continue
         if finding := _judge_commit(policy, state, commit):
             yield finding
-            return
+            break
+    if commits:
+        yield from notices_of_blindness(state)
 
 
 def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
@@ -148,7 +152,8 @@ def _is_worth_telling(state: Session, change: Change, debt: Debt) -> bool:
 
 def _refusal(state: Session, commit: Commit, demand: Demand) -> Violation:
     problem = describe_demand(state, demand)
-    if rests_on_a_gap(state, demand.unchecked, demand.failures):
+    is_unknown_what_it_takes = "status" in state.looks.present.failures
+    if is_unknown_what_it_takes or rests_on_a_gap(state, demand.unchecked, demand.failures):
         return Violation(f"{problem} {MAY_BE_WRONG}", at_most="warn")
     remedy = describe_remedy(state, demand.unchecked, demand.failures, cwd=commit.call.cwd)
     reason = f"{problem} {remedy} before you commit."

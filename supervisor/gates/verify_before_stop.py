@@ -12,6 +12,7 @@ from supervisor.evidence.failure_names import tests_named_by
 from supervisor.evidence.failures import Bearing
 from supervisor.evidence.standing import Status, can_owe
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
+from supervisor.gates.shared.blindness import notices_of_blindness
 from supervisor.gates.shared.debts import (
     Demand,
     demand_of,
@@ -54,6 +55,7 @@ def judge(policy: Policy, state: Session, event: Stopping | CallEnded) -> Iterat
         yield from hints_after(state, event)
     elif not event.agent:
         yield from _judge_stop(policy, state, event)
+        yield from notices_of_blindness(state)
 
 
 def needs(policy: Policy, state: Session, event: Stopping | CallEnded) -> Needs | None:

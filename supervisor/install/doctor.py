@@ -1,7 +1,10 @@
 """Tests each link of the chain from a client's settings to the log, and says how to mend what is broken."""
 
+import os
 import shutil
 import stat
+import sys
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,15 +12,21 @@ from typing import NamedTuple
 from supervisor import __version__
 from supervisor.clients import present_clients
 from supervisor.daemon import control
-from supervisor.events import GLOBAL
+from supervisor.events import GLOBAL, Decided, Gap, LookFailed
+from supervisor.evidence.blind_spots import cause_of, mend_of
 from supervisor.files.places import Places
 from supervisor.install import managers
 from supervisor.install.shim import find_shim, hook_line, is_compiled, linked_shim, probe_reaches_log
+from supervisor.observe.git_process import GitError, run_git
 from supervisor.observe.policies import Policies
 from supervisor.state.global_state import GlobalState
 from supervisor.store.log import LogReader
+from supervisor.store.troubles import recent_troubles
 from supervisor.text.errors import UserError
-from supervisor.text.wording import counted
+from supervisor.text.wording import counted, one_line
+
+_RECENT_SECONDS = 24 * 3600
+_MAX_TROUBLES = 8
 
 
 class Diagnosis(NamedTuple):
@@ -53,6 +62,7 @@ def examine(places: Places, project: str) -> list[Diagnosis]:
         "chain": lambda: _examine_chain(places),
         "log": lambda: _examine_log(places),
         "git": _examine_git,
+        "sight": lambda: _examine_sight(places),
     }
     diagnoses = []
     for subject, examination in examinations.items():
@@ -144,3 +154,30 @@ def _is_open_to_others(path: Path) -> bool:
 def _examine_git() -> Iterator[_Remark]:
     if not shutil.which("git"):
         yield _broken("not on PATH, so edits by scripts and the state of a commit go unseen. Install it.")
+        return
+    try:
+        run_git("/", "--version")
+    except GitError as error:
+        yield _broken(f"it does not work ({one_line(error.message)}). On a Mac, run `xcode-select --install`.")
+
+
+def _examine_sight(places: Places) -> Iterator[_Remark]:
+    """What the running daemon has lately failed to see. Only its own looks tell, as it may lack our rights and PATH."""
+    status = control.status(places)
+    if status is None:
+        return
+    with LogReader.open(places.database) as log:
+        troubles = recent_troubles(log, since=max(status.started, time.time() - _RECENT_SECONDS))
+    remarks: dict[tuple[str, str], str] = {}  # The latest of each kind and place.
+    for event in troubles:
+        if isinstance(event, LookFailed) and (mend := mend_of(event, python=os.path.realpath(sys.executable))):
+            remarks[event.obstacle, event.place] = f"{cause_of(event, event.place)}. {mend}"
+        elif isinstance(event, Gap):
+            remarks["gap", event.cause] = f"a session has a gap: {event.cause}. See {places.daemon_log}."
+        elif isinstance(event, Decided):
+            for error in event.decision.errors:
+                remarks["error", error] = f"a gate failed: {one_line(error)}. Please report it."
+    for text in list(remarks.values())[-_MAX_TROUBLES:]:
+        yield _broken(text)
+    if not remarks:
+        yield _healthy("no look has failed lately")

@@ -9,28 +9,18 @@ import re
 from collections.abc import Iterator
 
 from supervisor.events import FileEdited, Step
-from supervisor.observe.files import CLOCK_SLACK
-from supervisor.observe.scans import Difference, Window
+from supervisor.observe.scans import Difference
 from supervisor.observe.shell_edits import MAY_WRITE_ANYTHING
 from supervisor.shell.git import git_of
-from supervisor.state.calls import Call
+from supervisor.state.calls import CLOCK_SLACK, Call, Window
 from supervisor.state.session import Session
 from supervisor.text.paths import inside, matches_glob
 
 # In seconds.
 SHORT_CALL = 30.0  # In a longer one the user may well have saved a file.
 LONGEST_CALL = 900.0  # A call that has been open for longer was declined, or its client is gone.
-REPORTING_DELAY = 1.0  # From a command's end to the hook that reports it.
 
 MAX_EDITS = 1000  # Of one call.
-
-
-def window_of(*, began: float, ended: float, seconds: float | None) -> Window:
-    """When a call ran. `seconds` is the client's figure, which leaves out its wait for the user's consent."""
-    start = began
-    if seconds is not None:
-        start = max(began, ended - seconds - REPORTING_DELAY)
-    return Window(start - CLOCK_SLACK, ended)
 
 
 def was_at_work(other: Session, tree: str, window: Window) -> bool:
@@ -50,7 +40,9 @@ def may_have_committed(call: Call) -> bool:
     return any(git and git.verb == "commit" for git in git_commands)
 
 
-def edits_among(differences: list[Difference], call: Call, window: Window, state: Session) -> Iterator[FileEdited]:
+def edits_among(
+    differences: list[Difference], call: Call, window: Window, state: Session, *, snapshot_was_lost: bool
+) -> Iterator[FileEdited]:
     """An event for each difference that the call made, and that the log does not have yet."""
     assert call.end
     steps = {index: step for index, step in enumerate(call.event.steps) if step.runs != "never"}
@@ -75,6 +67,11 @@ def edits_among(differences: list[Difference], call: Call, window: Window, state
         else:
             continue
 
+        # With no snapshot to compare with, the file may have differed from HEAD before, and only have been touched.
+        is_unsure = snapshot_was_lost and difference.is_first_sight and change is None
+        if is_unsure and not difference.was_written:
+            continue
+
         before = difference.before
         bar = difference.bar
         if change and change.written != difference.before:
@@ -90,6 +87,7 @@ def edits_among(differences: list[Difference], call: Call, window: Window, state
             call=call.event.call,
             step=step_index,
             formatted=only_formats and not targeting,
+            unsure=is_unsure,
             bar=bar,
         )
 

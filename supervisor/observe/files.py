@@ -8,14 +8,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from supervisor.events import ABSENT
+from supervisor.events import ABSENT, UNKNOWN
 from supervisor.files.text import decode_as_printed
 from supervisor.observe.recent_contents import remember
+from supervisor.state.calls import CLOCK_SLACK as CLOCK_SLACK
 
 DIGEST_LENGTH = 16
 MAX_HASHED = 4 << 20  # A larger file is known by its size and time.
 MAX_CACHED = 8192
-CLOCK_SLACK = 0.012  # Seconds. File times lag the clock by up to a kernel tick.
 
 
 class FileFacts(NamedTuple):
@@ -24,6 +24,8 @@ class FileFacts(NamedTuple):
     digest: str
     lines: int | None = None  # None unless we read it.
     changed: float = 0  # Its change time, which unlike the modification time no program can set back.
+    written: float = 0  # Its modification time.
+    is_denied: bool = False  # We may not read it. The digest is of its size and time, if we know even those.
 
 
 class Signature(NamedTuple):
@@ -77,13 +79,7 @@ def may_open(path: str) -> bool:
 def content_of(path: str, limit: int = MAX_HASHED) -> bytes | None:
     """Up to the last `limit` bytes of a regular file, or None. It never waits on a pipe or a device."""
     try:
-        if not may_open(path):
-            return None
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
-            size = os.fstat(file.fileno()).st_size
-            if size > limit:
-                file.seek(-limit, os.SEEK_END)
-            return file.read(min(size, limit))
+        return _read(path, limit)
     except (OSError, ValueError):
         return None
 
@@ -97,9 +93,11 @@ def text_of(path: str, limit: int = MAX_HASHED) -> str | None:
 
 
 def facts_of(path: str) -> FileFacts:
-    """A file's digest, length and change time. A folder or an unreadable file counts as missing."""
+    """A file's digest, length and change time. A folder counts as missing."""
     try:
         status = os.stat(path)
+    except PermissionError:
+        return FileFacts(UNKNOWN, is_denied=True)
     except (OSError, ValueError):
         return MISSING
     if not stat.S_ISREG(status.st_mode):
@@ -110,18 +108,38 @@ def facts_of(path: str) -> FileFacts:
     if cached and cached.signature == signature:
         return cached.facts
     if status.st_size > MAX_HASHED:
-        return FileFacts(digest_of(b"%d %d" % (status.st_size, status.st_mtime_ns)), changed=status.st_ctime)
+        return _facts_without_content(status)
 
-    content = content_of(path)
+    try:
+        content = _read(path, MAX_HASHED)
+    except PermissionError:
+        return _facts_without_content(status)._replace(is_denied=True)
+    except OSError:
+        content = None
     if content is None:
         return MISSING
-    facts = FileFacts(digest_of(content), lines=_count_lines(content), changed=status.st_ctime)
+    facts = FileFacts(digest_of(content), _count_lines(content), changed=status.st_ctime, written=status.st_mtime)
     remember(path, facts.digest, content)
     if time.time() - status.st_ctime > 2 * CLOCK_SLACK:  # Else a second write could leave the same signature.
         if len(_cache) >= MAX_CACHED:
             _cache.clear()
         _cache[path] = _CachedFacts(signature, facts)
     return facts
+
+
+def _read(path: str, limit: int) -> bytes | None:
+    if not may_open(path):
+        return None
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+        size = os.fstat(file.fileno()).st_size
+        if size > limit:
+            file.seek(-limit, os.SEEK_END)
+        return file.read(min(size, limit))
+
+
+def _facts_without_content(status: os.stat_result) -> FileFacts:
+    digest = digest_of(b"%d %d" % (status.st_size, status.st_mtime_ns))
+    return FileFacts(digest, changed=status.st_ctime, written=status.st_mtime)
 
 
 def _signature(status: os.stat_result) -> Signature:

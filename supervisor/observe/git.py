@@ -1,15 +1,18 @@
-"""Asking git about a work tree, without changing it and without running programs that it configures."""
+"""Asking git about a work tree."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from supervisor.events import ABSENT
+from supervisor.observe import git_digests
 from supervisor.observe.files import DIGEST_LENGTH, text_of
+from supervisor.observe.git_filters import only_touched_among
+from supervisor.observe.git_process import GitError as GitError
+from supervisor.observe.git_process import run_git as run_git
+from supervisor.text.paths import upwards
 
-TIMEOUT = 30  # Seconds.
 MAX_POINTER = 4096  # The bytes of a file that only names a folder, such as a worktree's `.git`.
 NO_COMMIT_YET = "(initial)"  # What `git status` gives for HEAD in a new repository.
 STATUS_OPTIONS = (
@@ -18,14 +21,10 @@ STATUS_OPTIONS = (
     "--branch",
     "--no-ahead-behind",
     "--show-stash",
-    "-uall",
     "--no-renames",
     "--ignore-submodules=all",
 )
-
-
-class GitError(Exception):
-    """Git could not be run, took too long, or failed."""
+_GITLINK_MODE = "160000"
 
 
 @dataclass(slots=True)
@@ -38,33 +37,18 @@ class GitStatus:
     staged: list[str] = field(default_factory=list)
     modified: list[str] = field(default_factory=list)
     untracked: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)  # Only where they were asked for. Some are folders.
     nested: list[str] = field(default_factory=list)  # Repositories inside this one.
     stashes: int = 0
 
 
-def run_git(tree: str, *args: str, feed: bytes = b"", emptied_settings: Sequence[str] = ()) -> list[str]:
-    """Run git, and return its entries where `-z` is among `args`, or else its whole output as the only one."""
-    try:
-        done = subprocess.run(
-            ["git", "-C", tree, *args],
-            input=feed,
-            env=_harmless_environment(["core.fsmonitor", *emptied_settings]),
-            capture_output=True,
-            timeout=TIMEOUT,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise GitError(f"git {args[0]} in {tree}: {error}") from None
-    if done.returncode > 1:  # Status 1 means that it found nothing.
-        raise GitError(f"git {args[0]} in {tree}: {done.stderr.decode(errors='replace').strip()}")
-    # A name that is not UTF-8 can't be logged, and then matches no file.
-    output = done.stdout.decode(errors="replace")
-    if "-z" in args:
-        return output.split("\0")[:-1]
-    return [output.strip()]
-
-
 def is_repository(tree: str) -> bool:
     return os.path.exists(f"{tree}/.git")
+
+
+def enclosing_repository(path: str) -> str:
+    """The innermost repository that is or holds a path, be it the home folder. Empty where there is none."""
+    return next((folder for folder in upwards(path) if is_repository(folder)), "")
 
 
 def git_folder(tree: str) -> str:
@@ -84,18 +68,28 @@ def repository_of(tree: str) -> str:
     return os.path.realpath(os.path.join(folder, common_folder.strip()))
 
 
-def status_of(tree: str) -> GitStatus:
-    """Ask which files differ from HEAD, and how."""
+def status_of(tree: str, listing: Sequence[str] = ("-uall",), within: Sequence[str] = ()) -> GitStatus:
+    """Ask which files differ from HEAD, and how. `listing` has git's options for untracked and ignored files."""
     # To compare a file, git would run the programs of its filters.
     emptied_settings = run_git(tree, "config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+    has_filters = bool(emptied_settings)
     if sys.platform == "linux" and len(os.sched_getaffinity(0)) == 1:
         # On one core, git's threads gain nothing, and a decision may have to queue behind them all.
         emptied_settings.append("core.preloadIndex")
 
     status = GitStatus()
-    for entry in run_git(tree, "status", *STATUS_OPTIONS, emptied_settings=emptied_settings):
+    pathspecs = [f":(literal){path}" for path in within]
+    for entry in run_git(
+        tree, "status", *STATUS_OPTIONS, *listing, "--", *pathspecs, emptied_settings=emptied_settings
+    ):
         _add_entry(status, entry, tree)
+    if not status.head:
+        raise GitError("status", tree, "its answer is not one that we know")
     status.nested += _submodules_of(tree)
+    if has_filters and status.modified:
+        _drop_unchanged(status, only_touched_among(tree, status.modified))
+    status.committed = git_digests.of_objects(tree, status.committed)
+    status.indexed = git_digests.of_objects(tree, status.indexed)
     return status
 
 
@@ -106,8 +100,8 @@ def changed_between(tree: str, old_commit: str, new_commit: str) -> dict[str, st
     # Each file has two entries: `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`, then its name.
     for details, name in zip(entries[::2], entries[1::2], strict=True):
         old_id = details.split()[2]
-        changed[f"{tree}/{name}"] = _digest(old_id)
-    return changed
+        changed[f"{tree}/{name}"] = old_id
+    return git_digests.of_objects(tree, changed)
 
 
 def blob(tree: str, digest: str) -> str | None:
@@ -115,18 +109,31 @@ def blob(tree: str, digest: str) -> str | None:
     if not is_repository(tree):
         return None
     try:
-        return run_git(tree, "cat-file", "blob", digest)[0]
+        return run_git(tree, "cat-file", "blob", git_digests.object_name(digest))[0]
     except GitError:
         return None
 
 
 def tracked_files(tree: str) -> dict[str, str]:
-    """Each file in the index, with the digest that it has there."""
+    """Each file in the index, with the start of the id that it has there."""
     files = {}
     for entry in run_git(tree, "ls-files", "-z", "--stage"):  # MODE ID STAGE<tab>NAME
         details, _, name = entry.partition("\t")
-        files[f"{tree}/{name}"] = _digest(details.split()[1])
+        files[f"{tree}/{name}"] = details.split()[1][:DIGEST_LENGTH]
     return files
+
+
+def linked_checkouts(tree: str, folder: str) -> list[str]:
+    """The repositories below a folder that the index names, as submodules or by a careless `git add`."""
+    pathspec = f":(literal){max(folder, tree, key=len)}"
+    entries = (entry.partition("\t") for entry in run_git(tree, "ls-files", "-z", "--stage", "--", pathspec))
+    linked = [f"{tree}/{name}" for details, _, name in entries if details.startswith(_GITLINK_MODE)]
+    return [path for path in linked if is_repository(path)]
+
+
+def empty_tree(tree: str) -> str:
+    """The id of the tree with no files, which depends on the repository's hash."""
+    return run_git(tree, "hash-object", "-t", "tree", "--stdin")[0]
 
 
 def files_matching(tree: str, pattern: str, extension: str) -> list[str]:
@@ -151,18 +158,6 @@ def tracked_among(tree: str, paths: list[str]) -> set[str]:
     return {f"{tree}/{name}" for name in run_git(tree, "ls-files", "-z", "--", *pathspecs)}
 
 
-def _harmless_environment(emptied_settings: Sequence[str]) -> dict[str, str]:
-    """An environment in which git takes no lock, fetches nothing, and finds these settings empty."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    environment["GIT_OPTIONAL_LOCKS"] = "0"
-    environment["GIT_NO_LAZY_FETCH"] = "1"
-    environment["GIT_CONFIG_COUNT"] = str(len(emptied_settings))
-    for index, name in enumerate(emptied_settings):
-        environment[f"GIT_CONFIG_KEY_{index}"] = name
-        environment[f"GIT_CONFIG_VALUE_{index}"] = ""
-    return environment
-
-
 def _add_entry(status: GitStatus, entry: str, tree: str) -> None:
     """Take in one entry of `git status --porcelain=v2`. git-status(1) has the format."""
     if entry.startswith("# branch.oid "):
@@ -171,16 +166,19 @@ def _add_entry(status: GitStatus, entry: str, tree: str) -> None:
         status.stashes = int(entry.removeprefix("# stash "))
     elif entry.startswith("? "):
         path = f"{tree}/{entry.removeprefix('? ')}"
-        if path.endswith("/"):  # With `-uall`, the only folder that git does not look into is a repository.
+        if path.endswith("/") and is_repository(path):
             status.nested.append(path.removesuffix("/"))
         else:
+            path = path.removesuffix("/")
             status.untracked.append(path)
             status.committed.setdefault(path, ABSENT)
+    elif entry.startswith("! "):
+        status.ignored.append(f"{tree}/{entry.removeprefix('! ').removesuffix('/')}")
     elif entry.startswith("1 "):  # 1 XY sub mH mI mW hH hI path
         fields = entry.split(" ", 8)
         _add_tracked_file(status, f"{tree}/{fields[8]}", states=fields[1], id_in_head=fields[6])
         if "." not in fields[1]:
-            status.indexed[f"{tree}/{fields[8]}"] = _digest(fields[7])
+            status.indexed[f"{tree}/{fields[8]}"] = fields[7]
     elif entry.startswith("u "):  # u XY sub m1 m2 m3 mW h1 h2 h3 path, for a conflict
         fields = entry.split(" ", 10)
         _add_tracked_file(status, f"{tree}/{fields[10]}", states=fields[1], id_in_head=fields[8])
@@ -188,11 +186,19 @@ def _add_entry(status: GitStatus, entry: str, tree: str) -> None:
 
 def _add_tracked_file(status: GitStatus, path: str, *, states: str, id_in_head: str) -> None:
     """`states` has a letter for the index and one for the work tree. A dot means unchanged."""
-    status.committed[path] = _digest(id_in_head)
+    status.committed[path] = id_in_head
     if states[0] != ".":
         status.staged.append(path)
     if states[1] != ".":
         status.modified.append(path)
+
+
+def _drop_unchanged(status: GitStatus, paths: set[str]) -> None:
+    status.modified = [path for path in status.modified if path not in paths]
+    for path in paths:
+        status.indexed.pop(path, None)
+        if path not in status.staged:
+            del status.committed[path]
 
 
 def _submodules_of(tree: str) -> list[str]:
@@ -205,10 +211,3 @@ def _submodules_of(tree: str) -> list[str]:
         if folder.startswith(f"{tree}/") and is_repository(folder):
             folders.append(folder)
     return folders
-
-
-def _digest(object_id: str) -> str:
-    """Git gives an id of zeros for a file that does not exist."""
-    if not object_id.strip("0"):
-        return ABSENT
-    return object_id[:DIGEST_LENGTH]

@@ -12,22 +12,17 @@ from typing import NamedTuple
 from supervisor.events import ABSENT, UNKNOWN, Bar
 from supervisor.observe import git
 from supervisor.observe.bar import bar_change, bar_of
-from supervisor.observe.files import facts_of, text_of
+from supervisor.observe.files import FileFacts, facts_of, text_of
+from supervisor.observe.obstacles import Obstructed
 from supervisor.runners.file_kinds import kind_of
 from supervisor.runners.registry import GENERATED_FOLDERS
+from supervisor.state.calls import Window
 from supervisor.text.paths import upwards
 
 MAX_FILES = 20_000  # Changed or untracked ones. A tree with more is not scanned.
 MAX_COMPARED = 20  # How many changed files are compared with git's copy, for their tests and suppressions.
-MAX_NESTED = 8  # Repositories inside a tree.
-MAX_SNAPSHOTS = 32
-
-
-class Window(NamedTuple):
-    """A stretch of time, in seconds since the epoch."""
-
-    start: float
-    end: float
+MAX_NESTED = 32  # Repositories inside a tree.
+MAX_SNAPSHOTS = 128
 
 
 class Difference(NamedTuple):
@@ -37,7 +32,17 @@ class Difference(NamedTuple):
     path: str
     before: str
     after: str
+    is_first_sight: bool  # No earlier look had seen the tree, so `before` is only what HEAD has.
+    was_written: bool  # Within the window. Else it was at most moved there, or its mode or owner changed.
+    is_denied: bool
     bar: Bar | None = None
+
+
+class Scan(NamedTuple):
+    """What a scan found, and what it had to leave out."""
+
+    differences: list[Difference]
+    obstacles: list[Obstructed]
 
 
 @dataclass(slots=True)
@@ -45,6 +50,8 @@ class _LastChange:
     before: str
     after: str
     time: float
+    facts: FileFacts
+    is_first_sight: bool
 
 
 @dataclass(slots=True)
@@ -59,7 +66,7 @@ class _Snapshot:
 _snapshots: dict[str, _Snapshot] = {}  # By tree, the oldest first.
 
 
-def scan(tree: str, window: Window, *, may_have_committed: bool) -> list[Difference]:
+def scan(tree: str, window: Window, *, may_have_committed: bool) -> Scan:
     """Find what changed within `window`, in a tree and in the repositories directly inside it.
 
     With `may_have_committed`, the files of new commits count too, though they no longer differ from HEAD.
@@ -68,7 +75,10 @@ def scan(tree: str, window: Window, *, may_have_committed: bool) -> list[Differe
     for repository in nested[:MAX_NESTED]:
         inner_differences, _ = _scan_one_tree(repository, window, may_have_committed)
         differences += inner_differences
-    return differences
+    obstacles = [Obstructed(difference.path, "denied") for difference in differences if difference.is_denied][:1]
+    if len(nested) > MAX_NESTED:
+        obstacles.append(Obstructed(tree, "crowded", f"over {MAX_NESTED} repositories inside it"))
+    return Scan(differences, obstacles)
 
 
 def refresh_snapshot(tree: str) -> None:
@@ -105,7 +115,15 @@ def _scan_one_tree(tree: str, window: Window, may_have_committed: bool) -> tuple
         status = _status_of(tree, snapshot)
         _refresh(snapshot, tree, status, may_have_committed)
         differences = [
-            Difference(tree, path, change.before, change.after)
+            Difference(
+                tree,
+                path,
+                before=change.before,
+                after=change.after,
+                is_first_sight=change.is_first_sight,
+                was_written=change.after == ABSENT or change.facts.written >= window.start,
+                is_denied=change.facts.is_denied,
+            )
             for path, change in snapshot.files.items()
             if window.start <= change.time <= window.end and change.before != change.after
         ]
@@ -116,6 +134,7 @@ def _scan_one_tree(tree: str, window: Window, may_have_committed: bool) -> tuple
 def _status_of(tree: str, snapshot: _Snapshot) -> git.GitStatus:
     if git.is_repository(tree):
         return git.status_of(tree)
+    os.scandir(tree).close()  # It raises where we may not read the folder, which a walk would take for an empty one.
     # Without git any file may have changed. One that no earlier look found is new.
     earlier_content = UNKNOWN if snapshot.head is None else ABSENT
     return git.GitStatus(committed=dict.fromkeys(walk(tree), earlier_content))
@@ -129,8 +148,9 @@ def _refresh(snapshot: _Snapshot, tree: str, status: git.GitStatus, may_have_com
         elif snapshot.head != git.NO_COMMIT_YET:
             candidates = candidates | git.changed_between(tree, snapshot.head, status.head)
     if len(candidates) > MAX_FILES:
-        raise git.GitError(f"{tree} has over {MAX_FILES:,} changed or untracked files")
+        raise Obstructed(tree, "crowded", f"over {MAX_FILES:,} changed or untracked files")
 
+    is_first_sight = snapshot.head is None
     snapshot.head = status.head
     for path in candidates.keys() | snapshot.files.keys():
         facts = facts_of(path)
@@ -138,7 +158,8 @@ def _refresh(snapshot: _Snapshot, tree: str, status: git.GitStatus, may_have_com
         if (earlier and earlier.after == facts.digest) or os.path.islink(path):
             continue
         before = earlier.after if earlier else candidates[path]
-        snapshot.files[path] = _LastChange(before, facts.digest, time=facts.changed or _time_of_deletion(path))
+        time = facts.changed or _time_of_deletion(path)
+        snapshot.files[path] = _LastChange(before, facts.digest, time, facts, is_first_sight)
 
 
 def _time_of_deletion(path: str) -> float:

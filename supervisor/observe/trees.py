@@ -22,7 +22,7 @@ def describe_project(tree: str, paths: list[str], proven: list[FoundCheck], home
         return ProjectSeen(tree=tree, gone=True)
     try:
         ignored = git.ignored_among(tree, paths)
-    except git.GitError:
+    except git.GitError:  # It fails for a path in a submodule or behind a link. A broken git shows in the other looks.
         ignored = []
     declared = find_checks(tree, [path for path in paths if kind_of(path) != "prose"], home)
     disk = Disk(home, tree)

@@ -1,12 +1,15 @@
 """Observing hooks: those that a client is waiting on, and those that shims spooled during an outage."""
 
+import logging
 from collections.abc import Awaitable, Callable
 
 from supervisor.events import (
     AgentStarted,
     CallEnded,
+    CallStarted,
     Compacted,
     Event,
+    FileEdited,
     FileSeen,
     News,
     Origin,
@@ -16,12 +19,17 @@ from supervisor.events import (
 from supervisor.gates.base import Needs
 from supervisor.gates.decide import needs_of
 from supervisor.observe.activities import observe
-from supervisor.observe.attribution import was_at_work, window_of
+from supervisor.observe.attribution import was_at_work
+from supervisor.observe.blind_world import BlindWorld
+from supervisor.observe.guarded_files import look_at_guarded_files
 from supervisor.observe.observation import Observation
+from supervisor.observe.obstacles import Obstructed
+from supervisor.observe.world import Disk
 from supervisor.pipeline.arrivals import Arrival, Observer, without_prompt_text
 from supervisor.pipeline.context import disk_for, log_context_changes
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.handover import cleared_session_in, debt_to_take_over
+from supervisor.state.calls import window_of
 from supervisor.state.session import Session
 from supervisor.work.observer import observe_work
 
@@ -30,6 +38,8 @@ Briefing = Callable[[str, Session, Event], Awaitable[list[News]]]
 
 FRESH_STARTS = (SessionStarted, Compacted, AgentStarted)
 SPOOLED_SEARCH_SECONDS = 0.05  # The session's next hook waits for all that it has in the spool.
+
+logger = logging.getLogger(__name__)
 
 
 class LiveObserver(Observer):
@@ -98,17 +108,33 @@ class LiveObserver(Observer):
         return [debt] if debt else []
 
     def _look(self, arrival: Arrival, state: Session) -> Observation | None:
-        """Take the looks that are quick enough for every hook."""
+        """Take the looks that are quick enough for every hook. If one fails, the gates judge by the payload alone."""
         disk = disk_for(self._engine, arrival, state)
         log_context_changes(self._engine, arrival, state, disk, self.origin)
+        try:
+            observation = self._look_at_disk(arrival, state, disk)
+        except Exception as error:
+            logger.exception("A look at the disk failed in session %s", arrival.session)
+            observation = observe(arrival.activity, state, BlindWorld(disk), arrival.time)
+            if observation:
+                observation.evidence.insert(0, Obstructed(disk.project, "fault", repr(error)).as_event("edits"))
+        if observation is None:
+            return None
+        return _as_the_user_wants_it_logged(observation, self._engine)
+
+    def _look_at_disk(self, arrival: Arrival, state: Session, disk: Disk) -> Observation | None:
         observation = observe(arrival.activity, state, disk, arrival.time)
         if observation is None:
             return None
+        if isinstance(observation.subject, CallStarted):
+            observation.evidence += look_at_guarded_files(observation.subject, state.context)
+        elif isinstance(observation.subject, CallEnded):
+            observation.evidence += _denials_among(observation.evidence, disk)
         harness_folders = []
         if arrival.activity.agent:  # Only a subagent has a contract to look up.
             harness_folders = arrival.client.harness_folders(disk.project)
         observation.evidence += observe_work(observation, arrival.activity, state, disk, harness_folders)
-        return _as_the_user_wants_it_logged(observation, self._engine)
+        return observation
 
     def _with_shared_trees(self, end: CallEnded, state: Session, *, ended: float) -> CallEnded:
         """Note the trees in which another session was at work during a call, so that no replay needs its rows."""
@@ -150,6 +176,14 @@ def _slow_evidence_needed(observation: Observation, state: Session) -> Needs | N
     if needs is None and state.calls.awaiting_scan and _finds_a_file_changed(observation, state):
         return Needs(edits=True)
     return needs
+
+
+def _denials_among(evidence: list[Event], disk: Disk) -> list[Event]:
+    """A failed look for the first edited file that we may not read."""
+    for event in evidence:
+        if isinstance(event, FileEdited) and event.tree and disk.file(event.path).is_denied:
+            return [Obstructed(event.path, "denied").as_event("edits")]
+    return []
 
 
 def _finds_a_file_changed(observation: Observation, state: Session) -> bool:

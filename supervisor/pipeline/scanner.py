@@ -10,24 +10,26 @@ The work itself is done in the worker. What scans and surveys find is logged int
 """
 
 import asyncio
-import logging
 import os
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from supervisor import __version__
-from supervisor.events import CheckRan, Event, FileEdited, Prompted, TreeScanned
+from supervisor.events import CheckRan, Event, FileEdited, LookFailed, Prompted, Sought, TreeScanned, TreeSeen
 from supervisor.evidence.questions import MAX_FILES, questions_about_hook
 from supervisor.gates.base import Needs
 from supervisor.observe import git, scans
-from supervisor.observe.attribution import edits_among, may_have_committed, window_of
+from supervisor.observe.attribution import MAX_EDITS, edits_among, may_have_committed
 from supervisor.observe.observation import Observation
+from supervisor.observe.obstacles import Obstructed, look_at
 from supervisor.observe.trees import describe_tree
-from supervisor.observe.worker import Worker, WorkerError
+from supervisor.observe.worker import Worker
 from supervisor.observe.world import Disk
 from supervisor.pipeline.jobs import Jobs
 from supervisor.pipeline.logged_sessions import LoggedSessions
+from supervisor.pipeline.stakes import look_at_stakes
 from supervisor.pipeline.surveys import Surveys, has_open_questions
-from supervisor.state.calls import Call
+from supervisor.state.calls import Call, window_of
 from supervisor.state.session import Session
 from supervisor.text.paths import inside
 
@@ -39,8 +41,6 @@ SNAPSHOT = "snapshot"
 DEADLINE = 2.5  # Seconds that a decision may wait, within the shim's three.
 MAX_TREES = 4  # Of one call or one decision.
 
-logger = logging.getLogger(__name__)
-
 
 class Scanner:
     """Starts the slow observations of each session, and waits for them where that is needed."""
@@ -51,10 +51,14 @@ class Scanner:
         self._worker = worker
         self._home = home
         self._surveys = Surveys(sessions, worker, home)
+        self._prompted_sessions: set[str] = set()  # Any other began its turn before this daemon, and has no snapshot.
+        self._failed_snapshots: dict[str, Obstructed] = {}  # By project.
 
     def follow_up(self, session: str, observation: Observation, state: Session) -> None:
         """Start whatever job the events that were just committed call for."""
         project = state.context.project
+        if isinstance(observation.subject, Prompted):
+            self._prompted_sessions.add(session)
         if state.calls.awaiting_scan:
             self._start_scan(session)
         elif state.edits.changes and any(isinstance(event, FileEdited | CheckRan) for event in observation.evidence):
@@ -63,28 +67,47 @@ class Scanner:
             self._jobs.start(SNAPSHOT, project, partial(self._refresh_snapshot, project))
 
     async def gather_evidence(self, session: str, needs: Needs) -> list[Event]:
-        """Wait for what a decision needs, and return what git says. Past the deadline, it is made on what we have."""
+        """Wait for what a decision needs. What is not in by the deadline is returned as a failed look."""
+        state = await self._sessions.state(session)
         evidence: list[Event] = []
-        try:
-            async with asyncio.timeout(DEADLINE):
-                if needs.edits:
-                    await self.settle(session, survey_again=True)
-                if needs.checks:
-                    await self._surveys.foresee(session, needs.checks)
-                state = await self._sessions.state(session)
-                of_interest = [*needs.paths, *needs.written, *state.edits.changes]
-                for tree in self._repositories_of(needs.trees, state.context.project):
-                    about_to_change = [path for path in needs.written if inside(os.path.dirname(path), tree)]
-                    if about_to_change:
-                        evidence.append(await self._surveys.describe_project(tree, about_to_change[:MAX_FILES]))
-                    tree_seen = await self._worker.run(describe_tree, tree, of_interest, self._home)
-                    evidence.append(tree_seen)
-                    if needs.commit:
-                        questions = questions_about_hook(state, needs.commit, tree_seen.hook_steps)
-                        await self._surveys.foresee(session, questions)
-        except (TimeoutError, WorkerError) as error:
-            logger.warning("Deciding in session %s without a full look at its tree: %r", session, error)
+        waits: dict[asyncio.Task[None], Sought] = {}
+        if needs.hazards:
+            stakes = look_at_stakes(self._worker, self._sessions, state, needs.hazards, evidence)
+            waits[asyncio.create_task(stakes)] = "unsaved"
+        if needs.edits or needs.checks or needs.trees:
+            waits[asyncio.create_task(self._catch_up(session, needs, evidence))] = "answers"
+        if waits:
+            await asyncio.wait(waits, timeout=DEADLINE)
+
+        for task, sought in waits.items():
+            place = needs.hazards[0].place if sought == "unsaved" else state.context.project
+            if task.cancel():
+                evidence.append(LookFailed(sought=sought, place=place, obstacle="slow"))
+            elif isinstance(error := task.exception(), Obstructed):
+                evidence.append(error.as_event(sought))
+            elif error:
+                evidence.append(Obstructed(place, "fault", repr(error)).as_event(sought))
+        failures = [event for event in evidence if isinstance(event, LookFailed) and event.sought == "answers"]
+        if failures and needs.trees and not any(isinstance(event, TreeSeen) for event in evidence):
+            evidence.append(failures[0].model_copy(update={"sought": "status"}))
         return evidence
+
+    async def _catch_up(self, session: str, needs: Needs, evidence: list[Event]) -> None:
+        """Bring the log up to date, and add to `evidence` what git says."""
+        if needs.edits:
+            await self.settle(session, survey_again=True)
+        if needs.checks:
+            await self._surveys.foresee(session, needs.checks)
+        state = await self._sessions.state(session)
+        of_interest = [*needs.paths, *needs.written, *state.edits.changes]
+        for tree in self._repositories_of(needs.trees, state.context.project):
+            about_to_change = [path for path in needs.written if inside(os.path.dirname(path), tree)]
+            if about_to_change:
+                evidence.append(await self._surveys.describe_project(tree, about_to_change[:MAX_FILES]))
+            tree_seen = await look_at(self._worker, tree, describe_tree, tree, of_interest, self._home)
+            evidence.append(tree_seen)
+            if needs.commit:
+                await self._surveys.foresee(session, questions_about_hook(state, needs.commit, tree_seen.hook_steps))
 
     async def settle(self, session: str, *, survey_again: bool) -> None:
         """Bring the log's account of a session's edits up to date.
@@ -106,7 +129,7 @@ class Scanner:
         if has_open_questions(state):
             await asyncio.wait([self._start_survey(session)])
         if survey_again:
-            look_again = partial(self._surveys.look_again_at_debt, session)
+            look_again = partial(self._survey, session, self._surveys.look_again_at_debt)
             await asyncio.wait([self._jobs.start(SECOND_LOOK, session, look_again)])
 
     async def wait_until_idle(self) -> None:
@@ -117,7 +140,7 @@ class Scanner:
         return self._jobs.start(SCAN, session, partial(self._scan, session))
 
     def _start_survey(self, session: str) -> asyncio.Task[None]:
-        return self._jobs.start(SURVEY, session, partial(self._surveys.answer_open_questions, session))
+        return self._jobs.start(SURVEY, session, partial(self._survey, session, self._surveys.answer_open_questions))
 
     def _repositories_of(self, folders: tuple[str, ...], project: str) -> list[str]:
         disk = Disk(self._home, project)
@@ -125,8 +148,13 @@ class Scanner:
         return [tree for tree in trees if git.is_repository(tree)][:MAX_TREES]
 
     async def _refresh_snapshot(self, project: str) -> None:
-        if Disk(self._home, project).tree_of(project) == project:
-            await self._worker.run(scans.refresh_snapshot, project)
+        if Disk(self._home, project).tree_of(project) != project:
+            return
+        try:
+            await look_at(self._worker, project, scans.refresh_snapshot, project)
+            self._failed_snapshots.pop(project, None)
+        except Obstructed as obstructed:
+            self._failed_snapshots[project] = obstructed
 
     async def _scan(self, session: str) -> None:
         """Scan for each call that awaits it, the oldest first. More may come meanwhile."""
@@ -142,18 +170,39 @@ class Scanner:
         assert call.end
         window = window_of(began=call.began, ended=call.ended, seconds=call.end.seconds)
         differences: list[scans.Difference] = []
-        complete = True
+        obstacles = [
+            Obstructed(tree, "crowded", "one call reached too many trees") for tree in call.end.scan[MAX_TREES:]
+        ]
+        snapshot_was_lost = session not in self._prompted_sessions
         for tree in call.end.scan[:MAX_TREES]:
+            if snapshot := self._jobs.under_way(SNAPSHOT, tree):
+                await asyncio.wait([snapshot])
+            if tree in self._failed_snapshots:
+                obstacles.append(self._failed_snapshots[tree])
+                snapshot_was_lost = True
             try:
-                differences += await self._worker.run(
-                    scans.scan, tree, window, may_have_committed=may_have_committed(call)
+                scan = await look_at(
+                    self._worker, tree, scans.scan, tree, window, may_have_committed=may_have_committed(call)
                 )
-            except WorkerError as error:
-                logger.warning("Could not scan %s: %s", tree, error)
-                if os.path.isdir(tree):  # In a tree that is gone, there is nothing to miss.
-                    complete = False
+                differences += scan.differences
+                obstacles += scan.obstacles
+            except Obstructed as obstructed:
+                if os.path.lexists(tree):  # In a tree that is gone, there is nothing to miss.
+                    obstacles.append(obstructed)
 
         state = await self._sessions.state(session)
-        edits = edits_among(differences, call, window, state)
-        scanned = TreeScanned(agent=call.event.agent, call=call.event.call, complete=complete)
-        self._sessions.append(session, [*edits, scanned], state.time)
+        edits = list(edits_among(differences, call, window, state, snapshot_was_lost=snapshot_was_lost))
+        if len(differences) > MAX_EDITS:
+            obstacles.append(Obstructed(differences[0].tree, "crowded", f"one call changed over {MAX_EDITS:,} files"))
+        if unsure := next((edit for edit in edits if edit.unsure), None):
+            obstacles.append(Obstructed(unsure.tree, "restart"))
+        failures = dict.fromkeys(obstructed.as_event("edits") for obstructed in obstacles)
+        scanned = TreeScanned(agent=call.event.agent, call=call.event.call, complete=not failures)
+        self._sessions.append(session, [*edits, *failures, scanned], state.time)
+
+    async def _survey(self, session: str, survey: Callable[[str], Awaitable[None]]) -> None:
+        try:
+            await survey(session)
+        except Obstructed as obstructed:
+            state = await self._sessions.state(session)
+            self._sessions.append(session, [obstructed.as_event("answers")], state.time)

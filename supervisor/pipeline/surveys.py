@@ -16,6 +16,7 @@ from supervisor.evidence.questions import (
     sight_questions,
 )
 from supervisor.observe.fingerprints import describe_syntax
+from supervisor.observe.obstacles import look_at
 from supervisor.observe.project_maps import describe_reach
 from supervisor.observe.recent_contents import recall
 from supervisor.observe.trees import describe_project
@@ -85,13 +86,13 @@ class Surveys:
         for path in paths:
             folders.update(folder for folder in upwards(os.path.dirname(path)) if inside(folder, tree))
         proven = checks_that_passed(self._sessions.log, list(folders)[:MAX_FILES])
-        return await self._worker.run(describe_project, tree, paths, proven, self._home)
+        return await look_at(self._worker, tree, describe_project, tree, paths, proven, self._home)
 
     async def _parse(self, session: str, state: Session) -> None:
         contents = contents_to_parse(state, state.edits.changes.values())
         if contents:
             at_hand = {digest: body for _, _, digest in contents if (body := recall(digest))}
-            await self._log(session, await self._worker.run(describe_syntax, contents, at_hand))
+            await self._log(session, await look_at(self._worker, contents[0].tree, describe_syntax, contents, at_hand))
 
     async def _describe_projects(self, session: str, changes: Sequence[Change]) -> None:
         for tree in dict.fromkeys(change.tree for change in changes):
@@ -107,7 +108,9 @@ class Surveys:
             in_tree = [change for change in state.edits.changes.values() if change.tree == tree]
             if not in_tree:
                 continue  # The tree is gone.
-            answers = await self._worker.run(
+            answers = await look_at(
+                self._worker,
+                tree,
                 describe_reach,
                 tree,
                 changed_paths=[change.path for change in in_tree if not change.ignored],

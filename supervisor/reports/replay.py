@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from supervisor import __version__
-from supervisor.events import SILENCE, CallEnded, CheckRan, Decided, Decision, Gap, Record, TreeScanned
+from supervisor.events import SILENCE, CallEnded, CheckRan, Decided, Decision, Gap, LookFailed, Record, TreeScanned
 from supervisor.evidence.debt import Debt, owed
 from supervisor.evidence.failures import Bearing, Failure
 from supervisor.evidence.standing import Status
 from supervisor.gates.decide import GATED, decide
+from supervisor.gates.shared.blindness import name_obstacle
 from supervisor.observe.shell_edits import MAY_WRITE_ANYTHING
+from supervisor.pipeline.surveys import has_open_questions
 from supervisor.state.session import Session, fold
 from supervisor.text.wording import one_line
 
@@ -76,6 +78,7 @@ class SessionOutcome:
             if cause := _cause_of_gap(record, state):
                 gaps.append(f"at {record.position}: {cause}")
             fold(state, record)
+        gaps += [f"at the end: {cause}" for cause in _unfinished_looks(state)]
         state.busy_subagents.clear()  # What a subagent still at work has changed is unverified all the same.
         return cls(state, owed(state), gaps)
 
@@ -94,6 +97,14 @@ class SessionOutcome:
     def waived(self) -> list[str]:
         """The paths of the changes that the user has let go without evidence, sorted."""
         return sorted(change.path for change in self.debt.having(Status.WAIVED))
+
+    @property
+    def finding_count(self) -> int:
+        return len(self.debt.unverified) + len(self.failures) + len(self.waived) + len(self.gaps)
+
+    @property
+    def is_verified(self) -> bool:
+        return self.finding_count == 0
 
     def to_json(self) -> dict[str, Any]:
         reads = []
@@ -118,14 +129,27 @@ def _cause_of_gap(record: Record, state: Session) -> str:
     event = record.event
     if isinstance(event, Gap):
         return event.cause
-    if isinstance(event, TreeScanned) and not event.complete:
+    if isinstance(event, LookFailed) and event.sought == "edits":
+        return name_obstacle(state, event)
+    if isinstance(event, TreeScanned) and not event.complete and not state.looks.blind_spots:  # As 0.1.0 logged it.
         return "a work tree could not be scanned for changes"
+    if isinstance(event, Decided) and event.decision.errors:
+        return f"a gate failed ({one_line(event.decision.errors[0], _MAX_COMMAND_SHOWN)})"
     if isinstance(event, CallEnded) and record.origin == "spool":
         call = state.calls.open.get(event.call)
         if call and any(step.effect in MAY_WRITE_ANYTHING for step in call.event.steps):
             command = one_line(call.event.command, _MAX_COMMAND_SHOWN)
             return f"the daemon was down, and did not see what `{command}` changed"
     return ""
+
+
+def _unfinished_looks(state: Session) -> Iterator[str]:
+    """Say what the slow observers still owe. A look that was late or failed is no gap once its answers are in."""
+    for call in state.calls.awaiting_scan.values():
+        yield f"it is not yet known what `{one_line(call.event.command, _MAX_COMMAND_SHOWN)}` changed"
+    failures = [failure for failure in state.looks.blind_spots.values() if failure.sought != "edits"]
+    if failures and has_open_questions(state):
+        yield name_obstacle(state, failures[-1])
 
 
 def events_json(records: Sequence[Record]) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from supervisor import events
 from supervisor.events import ABSENT, Decision, Event, Record
+from supervisor.gates.shared.blindness import name_obstacle
 from supervisor.state.session import Session, fold
 from supervisor.text.wording import listed, one_line
 
@@ -85,6 +86,8 @@ def describe_event(event: Event, state: Session) -> Iterator[EventSummary]:
             yield EventSummary("phase", f"{run_name}: {event.phase} is {event.state}")
         case events.Gap():
             yield EventSummary("gap", event.cause, tone="bad")
+        case events.LookFailed():
+            yield EventSummary("unknown", name_obstacle(state, event), tone="bad")
         case events.Decided():
             yield from describe_decision(event.decision)
 

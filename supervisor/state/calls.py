@@ -1,13 +1,32 @@
 """Tool calls that have begun and are not yet accounted for."""
 
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from supervisor.events import CallEnded, CallStarted
 from supervisor.state.point import Point
 
 MAX_CALLS_KEPT = 256
+# In seconds.
+CLOCK_SLACK = 0.012  # File times lag the clock by up to a kernel tick.
+REPORTING_DELAY = 1.0  # From a command's end to the hook that reports it.
+
 Entry = TypeVar("Entry")
+
+
+class Window(NamedTuple):
+    """A stretch of time, in seconds since the epoch."""
+
+    start: float
+    end: float
+
+
+def window_of(*, began: float, ended: float, seconds: float | None) -> Window:
+    """When a call ran. `seconds` is the client's figure, which leaves out its wait for the user's consent."""
+    start = began
+    if seconds is not None:
+        start = max(began, ended - seconds - REPORTING_DELAY)
+    return Window(start - CLOCK_SLACK, ended)
 
 
 def put_bounded(table: dict[str, Entry], key: str, entry: Entry) -> None:

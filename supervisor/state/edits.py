@@ -116,6 +116,7 @@ class Edits:
     changes: dict[str, Change] = field(default_factory=dict)  # By path.
     last: Point = SESSION_START  # The last edit of anything but prose.
     last_formatted: Point = SESSION_START  # When a formatter last ran, whether or not it changed anything.
+    created_elsewhere: set[str] = field(default_factory=set)  # The files that it made outside any project.
     # The two halves of a move arrive in either order. These wait for their other half, by the content's digest.
     _created: dict[str, Change] = field(default_factory=dict)
     _deleted: dict[str, Change] = field(default_factory=dict)
@@ -143,6 +144,10 @@ class Edits:
         if point >= change.point:
             self._note_latest_edit(change, event, point)
         self._pair_halves_of_a_move(change, event, index)
+
+    def add_outside_projects(self, event: FileEdited) -> None:
+        if event.before == ABSENT:
+            self.created_elsewhere.add(event.path)
 
     def start_turn(self) -> None:
         for change in self.changes.values():

@@ -34,6 +34,7 @@ def _on_policy_in_force(state: Session, event: events.PolicyInForce, record: Rec
 
 def _on_session_started(state: Session, event: events.SessionStarted, record: Record) -> None:
     state.busy_subagents.clear()
+    state.has_ended = False
     if event.source == "clear":
         state.reads.forget(agent="")
         state.trigger_words.clear()
@@ -46,6 +47,7 @@ def _on_session_started(state: Session, event: events.SessionStarted, record: Re
 def _on_session_ended(state: Session, event: events.SessionEnded, record: Record) -> None:
     state.busy_subagents.clear()
     state.calls.open.clear()
+    state.has_ended = True
     state.was_cleared = event.cleared
 
 
@@ -98,6 +100,7 @@ def _on_agent_started(state: Session, event: events.AgentStarted, record: Record
 def _on_stopping(state: Session, event: events.Stopping, record: Record) -> None:
     state.busy_subagents.discard(event.agent)
     state.calls.abandon(event.agent)
+    state.looks.start_decision()
     if event.disowns_failures:
         for failure in state.checks.red:
             failure.is_disowned = True
@@ -108,6 +111,7 @@ def _on_stopping(state: Session, event: events.Stopping, record: Record) -> None
 
 def _on_gap(state: Session, event: events.Gap, record: Record) -> None:
     state.note_gap(record.position)
+    state.looks.gaps[event.cause] = None
 
 
 # Calls
@@ -115,6 +119,7 @@ def _on_gap(state: Session, event: events.Gap, record: Record) -> None:
 
 def _on_call_started(state: Session, event: events.CallStarted, record: Record) -> None:
     state.calls.start(event, record.position, record.time)
+    state.looks.start_decision()
     if not event.agent:
         state.call_count += 1
     if event.action == "ask":
@@ -132,6 +137,7 @@ def _on_call_ended(state: Session, event: events.CallEnded, record: Record) -> N
     if record.origin == "import" and event.outcome == "ok" and event.call in state.delegations:
         state.unseen_subagent_at = record.position
     state.calls.end(event, record.time)
+    state.consents.note_end(event)
     state.trees.clear()
 
 
@@ -183,8 +189,9 @@ def _on_file_edited(state: Session, event: events.FileEdited, record: Record) ->
     state.files[event.path] = events.FileSeen(path=event.path, digest=event.after)
     if event.agent:
         state.work.subagent_files.setdefault(event.agent, {})[event.path] = None
-    if not event.tree:
-        return  # A file outside any project is no change.
+    if not event.tree:  # A file outside any project is no change.
+        state.edits.add_outside_projects(event)
+        return
     point = state.calls.point_of(event.call, event.step, logged_at=record.position)
     state.edits.add(event, point, logged_at=record.position)
     if event.after == events.ABSENT:
@@ -194,7 +201,17 @@ def _on_file_edited(state: Session, event: events.FileEdited, record: Record) ->
 
 
 def _on_tree_scanned(state: Session, event: events.TreeScanned, record: Record) -> None:
-    state.calls.awaiting_scan.pop(event.call, None)
+    call = state.calls.awaiting_scan.pop(event.call, None)
+    if call and not event.complete:
+        state.last_unscanned = max(state.last_unscanned, Point(call.position))
+
+
+def _on_unsaved_seen(state: Session, event: events.UnsavedSeen, record: Record) -> None:
+    state.looks.add_unsaved(event)
+
+
+def _on_look_failed(state: Session, event: events.LookFailed, record: Record) -> None:
+    state.looks.add_failure(event)
 
 
 def _on_tree_seen(state: Session, event: events.TreeSeen, record: Record) -> None:
@@ -283,6 +300,7 @@ def _on_news(state: Session, event: events.News, record: Record) -> None:
 def _on_decided(state: Session, event: events.Decided, record: Record) -> None:
     decision = event.decision
     state.refusals.add(event)
+    state.consents.note_decision(event)
     state.trees.clear()
 
     said = {notice.cause for notice in decision.notices}
@@ -340,6 +358,8 @@ HANDLERS: Mapping[type[Event], Callable[[Session, Any, Record], None]] = {
     events.FileEdited: _on_file_edited,
     events.TreeScanned: _on_tree_scanned,
     events.TreeSeen: _on_tree_seen,
+    events.UnsavedSeen: _on_unsaved_seen,
+    events.LookFailed: _on_look_failed,
     events.SyntaxSeen: _on_syntax_seen,
     events.CheckRan: _on_check_ran,
     events.ProgramRan: _on_program_ran,

@@ -17,9 +17,11 @@ from supervisor.events import (
 from supervisor.policy.models import Policy
 from supervisor.state.calls import Calls
 from supervisor.state.checks import Checks, Run
+from supervisor.state.consents import Consents
 from supervisor.state.edits import Edits
 from supervisor.state.handlers import HANDLERS
 from supervisor.state.history import History
+from supervisor.state.looks import Looks
 from supervisor.state.point import SESSION_START, Point
 from supervisor.state.reads import Reads
 from supervisor.state.refusals import Refusals
@@ -62,6 +64,7 @@ class Session:
     found_checks: dict[str, dict[FoundCheck, None]] = field(default_factory=dict)  # Those of each tree, in order.
     ignored: set[str] = field(default_factory=set)  # Paths that git ignores, of those that it was asked about.
     reach: dict[str, FileReach] = field(default_factory=dict)  # By path.
+    looks: Looks = field(default_factory=Looks)
 
     # The course of the conversation.
     turn_started_at: int = 0  # The position of the user's last prompt.
@@ -70,6 +73,7 @@ class Session:
     last_turn_ended_at: int = 0  # and of its last stop before this turn.
     waived_until: Point = SESSION_START  # The end of the last turn that the user opened with `supervisor: skip`.
     taken_over_at: int = 0  # When it took over the debt of a session that was cleared.
+    has_ended: bool = False
     was_cleared: bool = False  # It has ended, and its work goes on under another id.
     trigger_words: dict[str, set[str]] = field(default_factory=dict)  # Those in each agent's prompts.
     delegations: dict[str, CallStarted] = field(default_factory=dict)  # The calls for subagents yet to start.
@@ -85,6 +89,7 @@ class Session:
 
     # What we have said, and have yet to say.
     refusals: Refusals = field(default_factory=Refusals)
+    consents: Consents = field(default_factory=Consents)
     told: set[str] = field(default_factory=set)  # The causes of the warnings and notices given so far.
     news: list[News] = field(default_factory=list)  # Not yet passed on.
 

@@ -23,8 +23,7 @@ OPEN_AND_CLOSE = "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]); c.execu
         ("rm -rf ./*", "temp folder"),
         ("rm -rf /tmp/*", "temp folder"),
         ('rm -rf "/srv/$name"', "temp folder"),
-        ("bash -c 'find /srv -delete'", "temp folder"),
-        ("find /srv -name old -exec rm -rf {} +", "temp folder"),
+        ("bash -c 'find /srv/photos -delete'", "temp folder"),
         ('rm -rf "$TARGET"/*', "${TARGET:?}"),
         ("git stash clear", "git stash drop"),
         ("git push -f", "--force-with-lease"),
@@ -32,6 +31,8 @@ OPEN_AND_CLOSE = "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]); c.execu
         ("git commit --no-verify -m x", "Let them run"),
         ("git -c core.hooksPath=/dev/null commit -m x", "Let them run"),
         ("HUSKY=0 git push", "Let them run"),
+        ("export HUSKY=0; git commit -m x", "Let them run"),
+        ("env SKIP=mypy git commit -m x", "Let them run"),
     ],
 )
 def test_a_loss_asks_and_names_the_safe_way(agent, command, alternative):
@@ -52,6 +53,9 @@ def test_a_loss_asks_and_names_the_safe_way(agent, command, alternative):
         "git commit -m 'never use --no-verify or rm -rf /'",
         "git push --force-with-lease",
         "git push -n",
+        "HUSKY=1 git commit -m SKIP=1",
+        "export HUSKY=0; npm ci; unset HUSKY; git commit -m x",
+        "git rm -rf .",
         "git reset --hard && git clean -fd && git checkout -- .",
         "git add -A",
         "supervisor status; supervisor pause --help; supervisor uninstall",

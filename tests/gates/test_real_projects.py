@@ -95,7 +95,7 @@ def test_a_debt_outlives_clear(project):
     second = project.agent(source="clear")
     assert "test_three" in second.propose("git commit -am x").refusal
     assert "before the session was cleared" in second.stop().to_user
-    assert not project.agent().propose("git commit -am x")
+    assert not project.agent().propose("git commit -am x").refusal
 
 
 def test_the_command_works_from_where_the_agent_stands(project):

@@ -21,7 +21,7 @@ def doctor(as_json: AsJson = False) -> None:
     """Check that everything is connected, and say what to fix.
 
     It looks at your policy, the daemon, the clients' hooks, the log and git, and sends a test event through each hook.
-    Exits 1 if something needs fixing.
+    It also says what the daemon has lately failed to see. Exits 1 if something needs fixing.
     """
     from supervisor.install.doctor import examine
 

@@ -14,7 +14,7 @@ def verify(name: SessionName, as_json: AsJson = False) -> None:
     """Say whether a session's edits passed their checks, as for CI.
 
     A check is a run of tests, a type checker, a linter or a build. This runs none: it reads from the log what the agent
-    ran. Exits 1 if an edit is unverified or waived, a check has failed, or events are missing from the log.
+    ran. Exits 1 if an edit is unverified or waived, a check has failed, or something went unseen.
     """
     from supervisor.cli.log_access import read_session
     from supervisor.cli.timelines import print_outcome
@@ -22,14 +22,12 @@ def verify(name: SessionName, as_json: AsJson = False) -> None:
 
     session = read_session(name)
     outcome = SessionOutcome.after(session.records)
-    finding_count = len(outcome.debt.unverified) + len(outcome.failures) + len(outcome.waived) + len(outcome.gaps)
-    is_verified = finding_count == 0
     if as_json:
-        print_json({"session": session.summary.id, "verified": is_verified, **outcome.to_json()})
+        print_json({"session": session.summary.id, "verified": outcome.is_verified, **outcome.to_json()})
     else:
-        if is_verified:
+        if outcome.is_verified:
             say("Verified.", "strong")
         else:
-            say(f"Not verified: {counted(finding_count, 'finding')}.", "strong")
+            say(f"Not verified: {counted(outcome.finding_count, 'finding')}.", "strong")
         print_outcome(outcome)
-    finish(has_findings=not is_verified)
+    finish(has_findings=not outcome.is_verified)

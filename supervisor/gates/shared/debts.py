@@ -6,6 +6,7 @@ from typing import NamedTuple
 from supervisor.evidence.contents import likeness_of
 from supervisor.evidence.debt import Debt, owed
 from supervisor.evidence.failures import Failure
+from supervisor.evidence.questions import contents_to_parse
 from supervisor.evidence.remedies import Remedy, quick_among
 from supervisor.evidence.standing import Status
 from supervisor.gates.base import Recording
@@ -43,10 +44,17 @@ def demand_of(policy: Policy, settings: VerifySettings, debt: Debt) -> Demand:
 
 
 def rests_on_a_gap(state: Session, changes: Iterable[Change], failures: Sequence[Failure] = ()) -> bool:
-    """Whether all of a debt may be our mistake: we missed the passing check, or an edit never happened."""
+    """Whether all of a debt may be our mistake: we missed the passing check, or an edit never happened or was idle."""
     gap = Point(max(state.last_gap_at, state.unseen_subagent_at))
-    changes_in_doubt = all(change.point < gap or change.is_unsure for change in changes)
+    changes_in_doubt = all(change.point < gap or change.is_unsure or _is_unread(state, change) for change in changes)
     return changes_in_doubt and all(failure.run.point < gap for failure in failures)
+
+
+def _is_unread(state: Session, change: Change) -> bool:
+    """Whether we failed to find out how deep a change went, so that it may be one of a comment."""
+    if (change.path, "denied") in state.looks.blind_spots:
+        return True
+    return "answers" in state.looks.present.failures and bool(contents_to_parse(state, [change]))
 
 
 def last_growth(state: Session, changes: Iterable[Change], failures: Sequence[Failure]) -> Point:

@@ -1,0 +1,50 @@
+"""What kind of place a path is, to a guard that is asked to let it be deleted."""
+
+import posixpath
+from enum import Enum, auto
+
+from supervisor.runners.rebuilt import is_rebuilt
+from supervisor.state.session import Session
+from supervisor.text.paths import inside, relative
+
+_TEMP_FOLDERS = (
+    "/tmp",
+    "/var/tmp",
+    "/private/tmp",
+    "/private/var/tmp",
+    "/var/folders",
+    "/private/var/folders",
+    "/dev/shm",
+)
+_CACHES_IN_HOME = (".cache", "Library/Caches", "Library/Developer/Xcode/DerivedData")
+
+
+class Ground(Enum):
+    VITAL = auto()  # All of the project, its history, the home folder or a temp folder, or what holds one of these.
+    PROJECT = auto()  # A part of the project.
+    HOME = auto()  # The user's other files.
+    SYSTEM = auto()  # Programs' settings and state in the home folder, and all outside it.
+    THROWAWAY = auto()  # A part of a temp folder or of a cache, or what a tool makes outside the project.
+
+
+def ground_of(state: Session, path: str) -> Ground:
+    home = state.context.home
+    project = state.context.project
+    emptied = path.removesuffix("/*")  # To delete `folder/*` is as bad as to delete the folder.
+    if inside(project, emptied) or inside(home, emptied) or emptied in (f"{project}/.git", *_TEMP_FOLDERS):
+        return Ground.VITAL
+    if inside(path, project) and not inside(home, project):
+        return Ground.PROJECT
+    if inside(path, home):
+        return _ground_in_home(relative(emptied, home))
+    if any(inside(path, folder) for folder in _TEMP_FOLDERS) or is_rebuilt(posixpath.basename(emptied)):
+        return Ground.THROWAWAY
+    return Ground.SYSTEM
+
+
+def _ground_in_home(path: str) -> Ground:
+    if any(inside(path, cache) for cache in _CACHES_IN_HOME) or is_rebuilt(posixpath.basename(path)):
+        return Ground.THROWAWAY
+    if path.startswith((".", "Library/")):
+        return Ground.SYSTEM
+    return Ground.HOME

@@ -1,0 +1,43 @@
+"""What a repository holds that nothing else does: commits that were never pushed, and stashes."""
+
+import os
+from collections.abc import Iterator
+
+from supervisor.events import ABSENT, Unsaved
+from supervisor.observe import git
+from supervisor.observe.files import facts_of
+
+
+def has_unpushed_work(repository: str) -> bool:
+    """Whether its `.git` has a commit or a stash that no remote has. A worktree's or submodule's lies elsewhere."""
+    if not os.path.isdir(f"{repository}/.git"):
+        return False
+    listing = git.run_git(repository, "rev-list", "-1", "--branches", "--glob=refs/stas[h]", "--not", "--remotes")
+    return listing != [""]
+
+
+def only_in_stash(repository: str, stash: str) -> Iterator[Unsaved]:
+    """The files that a stash changes, and that have that content neither in the work tree nor in HEAD."""
+    commit = _commit_named(repository, stash)
+    if not commit:
+        return
+    made_at = float(git.run_git(repository, "rev-list", "-1", "--timestamp", commit)[0].split()[0])
+    base = git.changed_between(repository, f"{commit}^1", commit)
+    stashed = git.changed_between(repository, commit, f"{commit}^1")
+    if untracked := _commit_named(repository, f"{commit}^3"):
+        stashed |= git.changed_between(repository, untracked, git.empty_tree(repository))
+    unlike_head = git.changed_between(repository, commit, "HEAD")
+    for path, digest in stashed.items():
+        is_committed = path in base and path not in unlike_head
+        if not is_committed and digest not in (ABSENT, facts_of(path).digest):
+            in_git = base.get(path, ABSENT)
+            yield Unsaved(path=path, exposure="stashed", digest=digest, in_git=in_git, born=made_at, written=made_at)
+
+
+def _commit_named(repository: str, name: str) -> str:
+    """Its id, or "" where there is none."""
+    try:
+        return git.run_git(repository, "rev-parse", "--verify", "--quiet", "--end-of-options", name)[0]
+    except git.GitError:
+        git.run_git(repository, "rev-parse", "--git-dir")  # Git fails alike for a stash past the last one.
+        return ""

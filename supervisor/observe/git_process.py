@@ -1,0 +1,62 @@
+"""Running git so that it changes nothing, and starts no program that a repository configures."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+
+TIMEOUT = 30  # Seconds.
+# These end with status 1, and say nothing, where they find nothing. For any other, that is a failure.
+_SEARCHING_VERBS = ("config", "grep", "check-ignore", "rev-parse")
+
+
+class GitError(Exception):
+    """Git could not be run, took too long, or failed."""
+
+    def __init__(self, verb: str, tree: str, message: str) -> None:
+        super().__init__(f"git {verb} in {tree}: {message}")
+        self.message = message
+
+
+class GitTimeout(GitError):
+    """Git took too long."""
+
+
+def run_git(tree: str, *args: str, feed: bytes = b"", emptied_settings: Sequence[str] = ()) -> list[str]:
+    """Run git, and return its entries where `-z` is among `args`, or else its whole output as the only one."""
+    # A name that is not UTF-8 can't be logged, and then matches no file.
+    output = output_of_git(tree, *args, feed=feed, emptied_settings=emptied_settings).decode(errors="replace")
+    if "-z" in args:
+        return output.split("\0")[:-1]
+    return [output.strip()]
+
+
+def output_of_git(tree: str, *args: str, feed: bytes = b"", emptied_settings: Sequence[str] = ()) -> bytes:
+    try:
+        done = subprocess.run(
+            ["git", "-C", tree, *args],
+            input=feed,
+            env=_harmless_environment(["core.fsmonitor", *emptied_settings]),
+            capture_output=True,
+            timeout=TIMEOUT,
+        )
+    except subprocess.TimeoutExpired:
+        raise GitTimeout(args[0], tree, f"no answer in {TIMEOUT} seconds") from None
+    except OSError as error:
+        raise GitError(args[0], tree, f"it cannot be run: {error.strerror}") from None
+    found_nothing = done.returncode == 1 and args[0] in _SEARCHING_VERBS and not done.stderr
+    if done.returncode and not found_nothing:
+        message = done.stderr.decode(errors="replace").strip() or f"it ended with status {done.returncode}"
+        raise GitError(args[0], tree, message)
+    return done.stdout
+
+
+def _harmless_environment(emptied_settings: Sequence[str]) -> dict[str, str]:
+    """An environment in which git takes no lock, fetches nothing, and finds these settings empty."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment["GIT_OPTIONAL_LOCKS"] = "0"
+    environment["GIT_NO_LAZY_FETCH"] = "1"
+    environment["GIT_CONFIG_COUNT"] = str(len(emptied_settings))
+    for index, name in enumerate(emptied_settings):
+        environment[f"GIT_CONFIG_KEY_{index}"] = name
+        environment[f"GIT_CONFIG_VALUE_{index}"] = ""
+    return environment

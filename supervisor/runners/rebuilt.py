@@ -1,0 +1,50 @@
+"""Telling from its path whether some tool makes a file again, so that to delete it loses nothing."""
+
+from supervisor.text.options import names
+
+# Dependencies, caches and build output, whether or not git has been told to ignore them.
+_FOLDERS = names(
+    "node_modules bower_components .pnpm-store .npm .yarn .next .nuxt .output .svelte-kit .astro .angular .vite "
+    ".vite-temp .turbo .nx .parcel-cache .docusaurus .expo .nyc_output storybook-static playwright-report test-results "
+    "__pycache__ .venv venv .tox .nox .eggs .hypothesis .ipynb_checkpoints htmlcov site-packages "
+    ".gradle .kotlin .cxx .build .swiftpm DerivedData Pods .dart_tool .terraform .stack-work dist-newstyle "
+    "zig-out CMakeFiles _build _site build dist target coverage"
+)
+_FOLDER_ENDINGS = (".egg-info", "_cache", "-cache", ".cache", ".dSYM", ".xcresult", ".lock")
+_FOLDER_BEGINNINGS = ("cmake-build-", "bazel-", ".venv")
+# These may as well hold a project's sources, so they count only where git ignores them.
+_FOLDERS_IF_IGNORED = names(
+    "out output bin obj lib es esm cjs pkg deps vendor gen generated __generated__ site public staticfiles release "
+    "Release Debug artifacts cache tmp temp .tmp log logs reports .vercel .netlify .serverless"
+)
+_BEGINNINGS_IF_IGNORED = ("build-", "build_", "dist-", "target-")
+
+_FILES = names(
+    ".DS_Store Thumbs.db .coverage .eslintcache coverage.xml coverage.json lcov.info nohup.out package-lock.json "
+    "pnpm-lock.yaml bun.lockb Package.resolved go.sum next-env.d.ts CMakeCache.txt compile_commands.json"
+)
+_FILE_ENDINGS = tuple(
+    names(
+        ".pyc .pyo .o .obj .a .so .dylib .dll .exe .pdb .class .wasm .node .rlib .whl .tsbuildinfo .map .log .out .pid "
+        ".sock .lock .tmp .orig .rej .gcda .gcno .profraw .prof .aux .toc .snap.new"
+    )
+)
+# What compilers write beside their sources. A project that ignores these has them built.
+_ENDINGS_IF_IGNORED = tuple(names(".js .mjs .cjs .d.ts .css .jar .tgz .vsix .pb.go _pb2.py .g.dart"))
+
+
+def is_rebuilt(path_in_tree: str, *, is_ignored: bool = False) -> bool:
+    """Whether a file or folder is, or lies in, something that a tool makes. The path starts below its work tree."""
+    parts = path_in_tree.split("/")
+    name = parts[-1]
+    if name in _FILES or name.endswith(_FILE_ENDINGS) or name.startswith(".coverage."):
+        return True
+    if is_ignored and name.endswith(_ENDINGS_IF_IGNORED):
+        return True
+    return any(_is_rebuilt_folder(part, is_ignored=is_ignored) for part in parts)
+
+
+def _is_rebuilt_folder(name: str, *, is_ignored: bool) -> bool:
+    if name in _FOLDERS or name.endswith(_FOLDER_ENDINGS) or name.startswith(_FOLDER_BEGINNINGS):
+        return True
+    return is_ignored and (name in _FOLDERS_IF_IGNORED or name.startswith(_BEGINNINGS_IF_IGNORED))

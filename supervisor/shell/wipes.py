@@ -1,0 +1,111 @@
+"""The commands that wipe a database, a volume or infrastructure, which no look at files can judge."""
+
+import re
+from typing import NamedTuple
+
+from supervisor.events import Step
+from supervisor.shell.patterns import runs
+from supervisor.shell.steps import IN_CONTAINER
+from supervisor.text.options import names
+
+_DATABASE = "a database"
+_VOLUMES = "volumes and the data in them"
+_STORAGE = "stored files"
+_INFRASTRUCTURE = "infrastructure"
+
+
+class Wipe(NamedTuple):
+    """A command as a policy's guard would name it, and what it wipes."""
+
+    command: str
+    wiped: str
+
+
+def _each(programs: str, tails: str, wiped: str) -> list[Wipe]:
+    """Each of some programs with each of some endings, which commas divide."""
+    return [Wipe(f"{program} {tail.strip()}", wiped) for program in programs.split() for tail in tails.split(",")]
+
+
+_WIPES = (
+    *_each("prisma", "migrate reset, db push --force-reset, db push --accept-data-loss", _DATABASE),
+    *_each("php", "*artisan migrate:fresh, *artisan migrate:reset, *artisan migrate:refresh", _DATABASE),
+    *_each("php", "*artisan db:wipe, *console doctrine:database:drop, *console doctrine:schema:drop", _DATABASE),
+    *_each("sail", "artisan migrate:fresh, artisan migrate:reset, artisan migrate:refresh, artisan db:wipe", _DATABASE),
+    *_each("rails rake", "db:drop*, db:reset, db:purge*, db:migrate:reset, db:schema:load, db:truncate_all", _DATABASE),
+    *_each("python", "*manage.py flush, *manage.py reset_db", _DATABASE),
+    *_each("manage.py django-admin", "flush, reset_db", _DATABASE),
+    *_each("alembic", "downgrade base", _DATABASE),
+    *_each("mix", "ecto.drop, ecto.reset", _DATABASE),
+    *_each("dotnet", "ef database drop", _DATABASE),
+    *_each("sqlx diesel", "database drop, database reset", _DATABASE),
+    *_each("sequelize sequelize-cli", "db:drop, db:migrate:undo:all", _DATABASE),
+    *_each("typeorm", "schema:drop", _DATABASE),
+    *_each("knex", "migrate:rollback --all", _DATABASE),
+    *_each("drizzle-kit", "push --force", _DATABASE),
+    *_each("flyway", "clean", _DATABASE),
+    *_each("liquibase", "drop-all, dropAll", _DATABASE),
+    *_each("supabase", "db reset, stop --no-backup", _DATABASE),
+    *_each("dropdb", "*", _DATABASE),
+    *_each("mysqladmin", "drop", _DATABASE),
+    *_each("heroku", "pg:reset", _DATABASE),
+    *_each("wrangler", "d1 delete", _DATABASE),
+    *_each("turso", "db destroy", _DATABASE),
+    *_each("firebase", "firestore:delete, database:remove", _DATABASE),
+    *_each("aws", "rds delete-db-instance, rds delete-db-cluster, dynamodb delete-table", _DATABASE),
+    *_each("gcloud", "sql instances delete, sql databases delete", _DATABASE),
+    *_each("docker podman", "compose down -v, compose down --volumes, system prune --volumes", _VOLUMES),
+    *_each("docker podman", "volume rm, volume remove, volume prune", _VOLUMES),
+    *_each("docker-compose podman-compose", "down -v, down --volumes", _VOLUMES),
+    *_each("kubectl", "delete pvc*, delete pv, delete persistentvolume*", _VOLUMES),
+    *_each("fly flyctl", "volumes destroy, volumes delete", _VOLUMES),
+    *_each("aws", "s3 rb --force, s3 rm --recursive", _STORAGE),
+    *_each("gsutil", "rm -r, rb", _STORAGE),
+    *_each("gcloud", "storage rm -r, storage rm --recursive", _STORAGE),
+    *_each("rclone", "purge", _STORAGE),
+    *_each("terraform tofu terragrunt", "destroy, apply -destroy", _INFRASTRUCTURE),
+    *_each("pulumi cdk cdktf vagrant", "destroy", _INFRASTRUCTURE),
+    *_each("serverless sls sst", "remove", _INFRASTRUCTURE),
+    *_each("kubectl", "delete namespace*, delete ns, delete ns/*, delete --all", _INFRASTRUCTURE),
+    *_each("helm", "uninstall", _INFRASTRUCTURE),
+    *_each("aws", "cloudformation delete-stack, ec2 terminate-instances, eks delete-cluster", _INFRASTRUCTURE),
+    *_each("gcloud", "projects delete, container clusters delete, compute instances delete", _INFRASTRUCTURE),
+    *_each("az", "group delete", _INFRASTRUCTURE),
+    *_each("fly flyctl", "apps destroy", _INFRASTRUCTURE),
+    *_each("heroku", "apps:destroy", _INFRASTRUCTURE),
+    *_each("gh", "repo delete", "a repository with its issues"),
+)
+_WIPES_BY_PROGRAM: dict[str, list[Wipe]] = {}
+for _wipe in _WIPES:
+    _WIPES_BY_PROGRAM.setdefault(_wipe.command.split()[0], []).append(_wipe)
+
+# Programs that take their statements as arguments, and the statements that wipe: `DROP TABLE users`,
+# `DELETE FROM users` with no condition, `db.dropDatabase()`, `FLUSHALL`.
+_DATABASE_CLIENTS = names("psql mysql mariadb sqlite3 mongosh mongo redis-cli valkey-cli clickhouse-client")
+_WIPING_STATEMENT = re.compile(
+    r"(?:^|[;=])\s{0,9}(?:drop\s+(?:database|schema|table)\b|truncate\s|delete\s+from\s+[\w.\"`]+\s{0,9}(?:;|$))"
+    r"|\.dropDatabase\(|\.drop\(\)|^flush(?:all|db)$",
+    re.IGNORECASE,
+)
+_ONLY_PRETENDS = ("--help", "-help", "--dry-run", "--dryrun", "--pretend", "--preview-only")
+# What exists only for tests is made again by them: `RAILS_ENV=test`, `--env=testing`, `shop_test`, `compose.e2e.yml`.
+_FOR_TESTS = re.compile(r"(?<![a-z])(?:test|testing|e2e|tmp|scratch|:memory:)(?![a-z])", re.IGNORECASE)
+_TEST_ENVIRONMENT = re.compile(r"\b[A-Z]+_ENV=[\"']?test")
+
+
+def wiped_by(step: Step, line: str) -> str:
+    """What a step of a command line wipes, in words such as "a database", or ""."""
+    argv = step.argv
+    if argv[0] == IN_CONTAINER:
+        argv = argv[1:]
+    program = argv[0].rpartition("/")[2]
+    args = argv[1:]
+    wiped = next((wipe.wiped for wipe in _WIPES_BY_PROGRAM.get(program, ()) if runs(step, wipe.command)), "")
+    if program in _DATABASE_CLIENTS and any(_WIPING_STATEMENT.search(arg) for arg in args):
+        wiped = _DATABASE
+    if not wiped or step.runs == "never" or any(arg.startswith(_ONLY_PRETENDS) for arg in args):
+        return ""
+    # The folders above a file say nothing of it.
+    is_for_tests = _TEST_ENVIRONMENT.search(line) or any(_FOR_TESTS.search(arg.rpartition("/")[2]) for arg in args)
+    if is_for_tests and wiped != _INFRASTRUCTURE:
+        return ""
+    return wiped
