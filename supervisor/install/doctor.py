@@ -12,6 +12,7 @@ from typing import NamedTuple
 from supervisor import __version__
 from supervisor.clients import present_clients
 from supervisor.daemon import control
+from supervisor.daemon.lock import daemon_pid
 from supervisor.events import GLOBAL, Decided, Gap, LookFailed
 from supervisor.evidence.blind_spots import cause_of, mend_of
 from supervisor.files.places import Places
@@ -21,6 +22,7 @@ from supervisor.observe.git_process import GitError, run_git
 from supervisor.observe.policies import Policies
 from supervisor.state.global_state import GlobalState
 from supervisor.store.log import LogReader
+from supervisor.store.read_only import open_without_writer
 from supervisor.store.troubles import recent_troubles
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, one_line
@@ -75,7 +77,7 @@ def examine(places: Places, project: str) -> list[Diagnosis]:
 
 
 def _examine_policy(places: Places, project: str) -> Iterator[_Remark]:
-    with control.log_writer(places), LogReader.open(places.database) as log:
+    with control.log_writer(places), _open_log(places) as log:
         global_state = GlobalState.after(log.records(GLOBAL))
     policies = Policies(places.policy, global_state, record=lambda event: None)  # The doctor logs nothing.
     problems = policies.in_force(project, now=float("inf")).problems
@@ -88,7 +90,19 @@ def _examine_policy(places: Places, project: str) -> Iterator[_Remark]:
         yield _healthy(f"the defaults; {places.policy} is not there")
 
 
+def _open_log(places: Places) -> LogReader:
+    if control.is_out_of_reach(places):
+        return open_without_writer(places.database)
+    return LogReader.open(places.database)
+
+
 def _examine_daemon(places: Places) -> Iterator[_Remark]:
+    if control.is_out_of_reach(places):
+        if pid := daemon_pid(places):
+            yield _healthy(f"pid {pid}; out of reach from here, as inside a client's sandbox")
+        else:
+            yield _broken("not running. Run `supervisor start` in a terminal of your own.")
+        return
     status = control.status(places)
     manager = managers.manager_in_charge(places)
     if status is None:
@@ -125,6 +139,9 @@ def _examine_hooks(project: str) -> Iterator[_Remark]:
 
 
 def _examine_chain(places: Places) -> Iterator[_Remark]:
+    if control.is_out_of_reach(places):
+        yield _healthy("not tested from here; run this in a terminal of your own")
+        return
     if not control.status(places) or not linked_shim().exists():
         return  # Their own examinations report these.
     for client in present_clients():
@@ -138,7 +155,7 @@ def _examine_log(places: Places) -> Iterator[_Remark]:
     exposed = [path for path in (places.state, places.database) if _is_open_to_others(path)]
     if exposed:
         yield _broken(f"others can read {exposed[0]}. Run `chmod -R go-rwx` on {places.state}.")
-    with LogReader.open(places.database) as log:
+    with _open_log(places) as log:
         if damage := log.damage():
             yield _broken(f"{places.database} is damaged: {damage}. Run `supervisor start --salvage`.")
         else:
@@ -163,11 +180,11 @@ def _examine_git() -> Iterator[_Remark]:
 
 def _examine_sight(places: Places) -> Iterator[_Remark]:
     """What the running daemon has lately failed to see. Only its own looks tell, as it may lack our rights and PATH."""
-    status = control.status(places)
-    if status is None:
-        return
-    with LogReader.open(places.database) as log:
-        troubles = recent_troubles(log, since=max(status.started, time.time() - _RECENT_SECONDS))
+    since = time.time() - _RECENT_SECONDS
+    if not control.is_out_of_reach(places) and (status := control.status(places)):
+        since = max(since, status.started)
+    with _open_log(places) as log:
+        troubles = recent_troubles(log, since=since)
     remarks: dict[tuple[str, str], str] = {}  # The latest of each kind and place.
     for event in troubles:
         if isinstance(event, LookFailed) and (mend := mend_of(event, python=os.path.realpath(sys.executable))):
