@@ -4,6 +4,7 @@ import glob
 import itertools
 import os
 import re
+import stat
 from collections.abc import Mapping
 from functools import lru_cache
 from types import MappingProxyType
@@ -14,6 +15,7 @@ from supervisor.observe.files import CLOCK_SLACK, FileFacts, digest_of, facts_of
 from supervisor.observe.recent_contents import recall, remember
 from supervisor.observe.scripts import find_script
 from supervisor.observe.searches import DeferredSearches, search
+from supervisor.observe.spelling import stored_name
 from supervisor.policy.models import PROJECT_POLICY
 from supervisor.runners.registry import ANY_MANIFEST
 from supervisor.runners.traits import manifests_of
@@ -153,12 +155,18 @@ class Disk(World):
             return path
         # Few paths hold a link, and one look at each level finds that out sooner than `realpath` does.
         folder, _, name = path.rpartition("/")
-        if name in ("", ".", "..") or os.path.islink(path):
-            resolved = os.path.realpath(path)
+        status = _own_status(path)
+        if name in ("", ".", "..") or (status and stat.S_ISLNK(status.st_mode)):
+            self._canonical[path] = os.path.realpath(path)  # This also ends a loop of links.
+            resolved = self.canonical(self._canonical[path])  # For its spelling.
         else:
-            resolved = f"{self.canonical(folder or '/').rstrip('/')}/{name}"
+            resolved = self._spelled(folder, name, status)
         self._canonical[path] = resolved
         return resolved
+
+    def own_name(self, path: str) -> str:
+        folder, _, name = path.rpartition("/")
+        return self._spelled(folder, name, _own_status(path))
 
     def tree_of(self, path: str) -> str:
         if path not in self._trees:
@@ -208,6 +216,12 @@ class Disk(World):
     def lacks(self, path: str) -> bool:
         return self.live and not _exists(path)
 
+    def _spelled(self, folder: str, name: str, status: os.stat_result | None) -> str:
+        folder = self.canonical(folder or "/")
+        if status:
+            name = stored_name(folder, name, status)
+        return f"{folder.rstrip('/')}/{name}"
+
     def _find_tree(self, path: str) -> str:
         """Prefer a git repository, then a harness's sources, then the outermost folder that looks like a project."""
         folders = []  # The innermost first.
@@ -226,6 +240,13 @@ class Disk(World):
             if _holds_any(folder, PROJECT_MARKS) and folder != self.temp_folder:
                 return folder
         return self.project if self.project in folders else ""
+
+
+def _own_status(path: str) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except (OSError, ValueError):
+        return None
 
 
 def _exists(path: str) -> bool:

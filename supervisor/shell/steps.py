@@ -55,7 +55,7 @@ def _plain_step(command: ExpandedCommand, role: Role | None, world: Surroundings
     opens = list(filtered_files)
     for operand in effects.opens:
         if path := operand_path(operand, command.cwd):
-            opens.append(path)
+            opens.append(world.own_name(path))
 
     view = command.streams.stdout.view()
     return Step(

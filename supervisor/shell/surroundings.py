@@ -22,7 +22,7 @@ class Surroundings:
     knows_packages = True  # False where `package_of` can tell no package from its work tree, as for a transcript.
 
     def canonical(self, path: str) -> str:
-        """`path` with its symbolic links resolved."""
+        """`path` with its symbolic links resolved, and spelled as on the disk."""
         return path
 
     def own_name(self, path: str) -> str:
