@@ -1,22 +1,27 @@
 """Between a shim's request and the pipeline: the client's adapter on the way in, and again on the way out."""
 
 import logging
-import os
 import sqlite3
 import time
+
+from sqlalchemy import select
 
 from supervisor.clients import CLIENTS
 from supervisor.clients.adapter import Adapter, BadPayload, Speech
 from supervisor.daemon.protocol import InvalidRequest, Request
 from supervisor.daemon.retention import Retention
-from supervisor.events import SILENCE, Gap
+from supervisor.events import SILENCE, CallStarted, Decided, Gap, Stopping
+from supervisor.observe.exclusion import is_excluded
+from supervisor.observe.observation import Observation
 from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.hook_observers import Briefing, LiveObserver, SpoolObserver
-from supervisor.store.log import AlreadyLogged
+from supervisor.store.log import AlreadyLogged, LogReader
+from supervisor.store.schema import events
 
 NO_REPLY = b""
+TOO_LATE = "an answer came too late, so the agent went on without it"
 
 logger = logging.getLogger(__name__)
 
@@ -29,13 +34,28 @@ def client_of(request: Request) -> Adapter:
     return CLIENTS[name]
 
 
+class _Abandoned(Exception):
+    """The shim has stopped waiting, and has let the agent go on."""
+
+
+class _AwaitedObserver(LiveObserver):
+    """Keeps from the gates what they can no longer hold up. Its files may by now be as the call has left them."""
+
+    async def observe(self, arrival: Arrival) -> Observation | None:
+        observation = await super().observe(arrival)
+        can_be_refused = observation and isinstance(observation.subject, CallStarted | Stopping)
+        if can_be_refused and arrival.is_abandoned and arrival.is_abandoned():
+            raise _Abandoned
+        return observation
+
+
 class HookHandler:
     """Answers live hooks, and logs spooled ones. Where a hook cannot be logged, its session gets a gap."""
 
     def __init__(self, engine: Engine, retention: Retention, briefing: Briefing) -> None:
         self._engine = engine
         self._retention = retention
-        self._live = Pipeline(LiveObserver(engine, briefing), engine.sessions)
+        self._live = Pipeline(_AwaitedObserver(engine, briefing), engine.sessions)
         self._spooled = Pipeline(SpoolObserver(engine), engine.sessions)
         self._owed_a_gap: set[str] = set()  # Sessions with an event that we could not store, nor maybe the shim.
 
@@ -50,7 +70,11 @@ class HookHandler:
             if arrival.session in self._owed_a_gap:
                 await self._log_gap(arrival.session, "the disk took no more", time.time())
                 self._owed_a_gap.discard(arrival.session)
+            arrival.is_abandoned = request.is_abandoned
             answer = await self._live.run(arrival)
+        except _Abandoned:
+            await self._log_abandoned(request, arrival.session)
+            return NO_REPLY
         except AlreadyLogged:  # The shim gave up waiting, and its copy has come in from the spool.
             return NO_REPLY
 
@@ -64,12 +88,15 @@ class HookHandler:
         """Log a request that a shim put aside, unless it did reach us after all."""
         client = client_of(request)
         if request.id and self._engine.log.logged_among([request.id]):
+            await self._take_back_decision(request.id, client.session_of(request.body))
             return
         arrival = await self._parse(request, client, cause_of_gap="a payload was too large to keep")
         if not self._admits(arrival):
             return
         try:
             await self._spooled.run(arrival)
+        except AlreadyLogged:  # Its live twin was abandoned, and was logged meanwhile.
+            return
         except sqlite3.DatabaseError:  # The fault is the log's, so the request stays in the spool.
             raise
         except Exception as error:
@@ -82,6 +109,21 @@ class HookHandler:
         session = client_of(request).session_of(request.body)
         if session:
             self._owed_a_gap.add(session)
+
+    async def _log_abandoned(self, request: Request, session: str) -> None:
+        """Log it as its copy in the spool would be. A shim that its client has killed leaves none."""
+        await self.log_spooled(request)
+        await self._log_gap(session, TOO_LATE, time.time())
+
+    async def _take_back_decision(self, request_id: str, session: str) -> None:
+        """The shim gave up in the moment in which we answered, or we were killed between the commit and the reply."""
+        gap_id = f"{request_id} unheard"  # The spool may be read twice.
+        decided = _decision_on(request_id, session, self._engine.log)
+        if decided is None or self._engine.log.logged_among([gap_id]):
+            return
+        await self._engine.sessions.state(session)
+        gap = Gap(agent=decided.agent, cause=TOO_LATE, unheard=decided)
+        self._engine.sessions.append(session, [gap], time.time(), id=gap_id)
 
     async def _parse(self, request: Request, client: Adapter, cause_of_gap: str) -> Arrival:
         sent_at = request.sent_at or time.time()
@@ -96,14 +138,21 @@ class HookHandler:
         return Arrival(activity, client, time=sent_at, id=request.id, sent_at=request.sent_at)
 
     def _admits(self, arrival: Arrival) -> bool:
-        return self._retention.admit(arrival.session, is_excluded=self._is_excluded(arrival.activity.cwd))
-
-    def _is_excluded(self, cwd: str) -> bool:
-        settings = self._engine.policies.user_policy().log
-        if not settings.exclude or not cwd:
-            return False
-        return any(settings.excludes(folder, self._engine.home) for folder in (cwd, os.path.realpath(cwd)))
+        patterns = tuple(self._engine.policies.user_policy().log.exclude)
+        session = arrival.session
+        cwd = arrival.activity.cwd
+        excluded = bool(patterns) and is_excluded(cwd, patterns, home=self._engine.home, session=session)
+        return self._retention.admit(session, is_excluded=excluded)
 
     async def _log_gap(self, session: str, cause: str, when: float, request_id: str | None = None) -> None:
         await self._engine.sessions.state(session)
         self._engine.sessions.append(session, [Gap(cause=cause)], when, id=request_id)
+
+
+def _decision_on(request_id: str, session: str, log: LogReader) -> Decided | None:
+    """The decision on a logged request, which stands right behind its subject. None where that was silence."""
+    position = log.connection.scalar(select(events.c.position).where(events.c.id == request_id)) or 0
+    for record in log.records(session, after=position, limit=1):
+        if isinstance(record.event, Decided) and record.event.saw == position:
+            return record.event
+    return None

@@ -1,6 +1,7 @@
 """The frames on the socket and in the spool, and what their bodies hold. docs/protocol.md describes them."""
 
 import json
+import socket
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -24,6 +25,7 @@ class Request:
     length: int
     fields: dict[str, str]
     body: bytes = b""
+    connection: socket.socket | None = None  # Where it came by the socket.
 
     @classmethod
     def from_header(cls, header: bytes) -> "Request":
@@ -55,6 +57,16 @@ class Request:
         if not microseconds.isdigit() or len(microseconds) > MAX_TIME_DIGITS:
             return None
         return int(microseconds) / 1e6
+
+    def is_abandoned(self) -> bool:
+        """Whether its sender has closed the connection, and so will hear no reply."""
+        if self.connection is None:
+            return False
+        try:
+            self.connection.send(b"")  # Reading would not tell this from a sender that has only finished writing.
+        except ConnectionError:
+            return True
+        return False
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from supervisor.events.base import Event
+from supervisor.events.decisions import Decided
 
 # Stands in place of a prompt's text where the user keeps prompts out of the log. It reads as a text that was cut.
 WITHHELD = "…"
@@ -112,3 +113,4 @@ class Gap(Event):
 
     kind = "gap"
     cause: str
+    unheard: Decided | None = None  # A decision that was logged, and that reached nobody since the shim had given up.

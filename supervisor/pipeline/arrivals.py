@@ -1,7 +1,7 @@
 """What enters the pipeline, and the interface of its first step."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -39,6 +39,7 @@ class Arrival:
     time: float  # When it arrived. Its events are logged under this time.
     id: str | None = None  # The log takes each id once, so nothing that arrives twice is logged twice.
     sent_at: float | None = None  # When the shim was started, where a client is waiting for our answer.
+    is_abandoned: Callable[[], bool] | None = None  # Asks whether that client has stopped waiting.
     searches: DeferredSearches = field(default_factory=DeferredSearches)
 
     @property
