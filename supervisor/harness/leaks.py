@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +13,21 @@ from supervisor.observe import git
 from supervisor.text.errors import UserError
 
 _MIN_PRIVATE_LENGTH = 3  # A shorter string would be found everywhere.
-_LETTER_OR_DIGIT = r"[^\W_]"
+_MIN_UNSPACED_LENGTH = 2  # Many a Chinese name has no more.
+# The scripts in which no space need stand between a name and the next word.
+_UNSPACED_SCRIPTS = {
+    "Thai, Lao, Tibetan and Burmese": "\u0e00-\u109f",
+    "Khmer": "\u1780-\u17ff",
+    "Han": "\u2e80-\u2fdf\u3005-\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff",
+    "kana and bopomofo": "\u3040-\u312f\u31a0-\u31ff",
+    "Hangul, which joins its particles to a name": "\u1100-\u11ff\uac00-\ud7af",
+}
+_UNSPACED_RANGES = "".join(_UNSPACED_SCRIPTS.values())
+_UNSPACED_LETTER = re.compile(f"[{_UNSPACED_RANGES}]")
+_LETTER_OR_DIGIT = rf"[^\W_{_UNSPACED_RANGES}]"  # Of a script that has spaces.
+
+_LISTING_OPTIONS = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty", "--diff-filter=du")
+_SUBMODULE_MODE = "160000"
 
 
 class PrivateString(NamedTuple):
@@ -44,8 +59,8 @@ def private_strings(profile: Mapping[str, Any]) -> list[PrivateString]:
     for key, value in profile.items():
         for text in _texts_in(value):
             is_public = key == "public" or key in public_keys
-            if not is_public and len(text.strip()) >= _MIN_PRIVATE_LENGTH:
-                strings.append(PrivateString(key, _whole_words_pattern(text)))
+            if not is_public and _is_long_enough(text.strip()):
+                strings.append(PrivateString(key, _whole_words_pattern(_normalised(text))))
     return strings
 
 
@@ -57,18 +72,41 @@ def _texts_in(value: object) -> list[str]:
     return []
 
 
+def _is_long_enough(text: str) -> bool:
+    return len(text) >= _MIN_PRIVATE_LENGTH or len(_UNSPACED_LETTER.findall(text)) >= _MIN_UNSPACED_LENGTH
+
+
+def _normalised(text: str) -> str:
+    """One spelling for full-width and half-width letters, and for those that macOS stores in parts."""
+    return unicodedata.normalize("NFKC", text)
+
+
 def _whole_words_pattern(text: str) -> re.Pattern[str]:
-    """A pattern for a text in any case and with any spacing. `Ada` is found in `ada_notes`, but not in `adapter`."""
-    words = r"\s+".join(re.escape(word) for word in text.split())
-    return re.compile(rf"(?<!{_LETTER_OR_DIGIT}){words}(?!{_LETTER_OR_DIGIT})", re.IGNORECASE)
+    """A pattern for a text in any case and with any spacing. `Ada` is found in `ada_notes`, but not in `adapter`.
+
+    Beside a letter of a script without spaces, a word may begin or end anywhere, and a line may break anywhere.
+    """
+    text = " ".join(text.split())
+    pattern = re.escape(text[0])
+    for before, space, letter in re.findall(r"(?<=(\S))( ?)(\S)", text):
+        if _UNSPACED_LETTER.search(before + letter):
+            pattern += r"\s*"
+        elif space:
+            pattern += r"\s+"
+        pattern += re.escape(letter)
+    if not _UNSPACED_LETTER.match(text[0]):
+        pattern = f"(?<!{_LETTER_OR_DIGIT}){pattern}"
+    if not _UNSPACED_LETTER.match(text[-1]):
+        pattern = f"{pattern}(?!{_LETTER_OR_DIGIT})"
+    return re.compile(pattern, re.IGNORECASE)
 
 
 def leaks_in(files: Iterable[PublishedFile], strings: Sequence[PrivateString], root: str) -> Iterator[Leak]:
     """The leaks in the files' names and contents. `root` is the start of their paths that is not published."""
     for path, content in files:
-        text = decode_text(content, errors="replace")
+        text = _normalised(decode_text(content, errors="replace"))
         for key, pattern in strings:
-            if pattern.search(path.removeprefix(root)):
+            if pattern.search(_normalised(path.removeprefix(root))):
                 yield Leak(path=path, line=0, key=key)
             for match in pattern.finditer(text):
                 line = line_number_at(text, match.start())
@@ -108,11 +146,29 @@ def _all_files_below(top: Path) -> list[Path]:
 
 def staged_files() -> Iterator[PublishedFile]:
     """The files that the next commit adds or changes, with their staged content."""
-    # Unlike `run_git`, these calls keep git's variables in the environment, since a hook may be given another index.
-    listing = subprocess.run(["git", "diff", "--cached", "--name-only", "-z", "--diff-filter=d"], capture_output=True)
-    if listing.returncode != 0:
+    listing = _git_as_a_hook("diff", "--cached", *_LISTING_OPTIONS)
+    if listing is None:
         raise UserError("This is no git repository, so nothing is staged. Name a folder instead.")
-    for name in os.fsdecode(listing.stdout).split("\0"):
-        if name:
-            blob = subprocess.run(["git", "cat-file", "blob", f":0:{name}"], capture_output=True)
-            yield PublishedFile(name, blob.stdout)
+    entries = os.fsdecode(listing).split("\0")[:-1]
+    # Each file has two entries: `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`, then its name.
+    for details, name in zip(entries[::2], entries[1::2], strict=True):
+        _, mode, _, object_id, _ = details.split()
+        content: bytes | None = b""
+        if mode != _SUBMODULE_MODE:
+            content = _git_as_a_hook("cat-file", "blob", object_id)
+        if content is None:
+            raise UserError(f"Git does not have the staged content of {name}. Stage it again.")
+        yield PublishedFile(name, content)
+
+
+def _git_as_a_hook(*args: str) -> bytes | None:
+    """Git's output, or None if it failed. It starts no program that the repository configures, and fetches nothing.
+
+    Unlike `run_git`, this keeps git's variables in the environment, since a hook may be given another index.
+    """
+    command = ["git", "-c", "core.fsmonitor=", "-c", "diff.relative=false", *args]
+    environment = os.environ | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+    done = subprocess.run(command, env=environment, capture_output=True)
+    if done.returncode != 0:
+        return None
+    return done.stdout
