@@ -9,9 +9,10 @@ from pathlib import Path
 from supervisor.cli.log_access import record_event
 from supervisor.cli.output import print_json, say
 from supervisor.cli.project import current_project
+from supervisor.cli.project_writes import is_trusted, require_safe_to_write
 from supervisor.daemon import control
 from supervisor.events import PhaseChanged
-from supervisor.files.atomic import write_atomically
+from supervisor.files.atomic import replace_atomically
 from supervisor.files.places import Places, bundled
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed
@@ -41,11 +42,12 @@ def create_run(file_or_name: str, run_name: str | None) -> Path:
         run_name = f"{definition.name}-{time.strftime('%Y%m%d-%H%M%S')}"
 
     folder = project / ARTIFACTS_FOLDER / run_name
-    has_plain_name = folder.parent.name == ARTIFACTS_FOLDER and not folder.name.startswith(".")
+    has_plain_name = folder.parent == project / ARTIFACTS_FOLDER and not folder.name.startswith(".")
     if not has_plain_name or (folder / DEFINITION_FILE).exists():
         raise UserError(f"{folder} is a run already, or no plain name. Resume it, or choose another `--run`.")
+    require_safe_to_write(folder, project)
     folder.mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / DEFINITION_FILE, path.read_bytes(), mode=0o644)
+    replace_atomically(folder / DEFINITION_FILE, path.read_bytes(), mode=0o644)
     PipelineRun.begin(folder, definition).save()
     return folder
 
@@ -86,9 +88,8 @@ def updating_run(folder: Path, *, may_rebuild: bool = False) -> Iterator[Pipelin
     With `may_rebuild`, a state file that cannot be read is worked out again from the run's other files.
     """
     places = Places.from_environment()
-    with control.log_writer(places) as ask:
-        is_trusted = bool(ask("trusted", os.fsencode(folder)))
-    why_no_commands = "" if is_trusted else "run `supervisor trust` first"
+    require_safe_to_write(folder, Path(current_project()))
+    why_no_commands = "" if is_trusted(folder) else "run `supervisor trust` first"
 
     with locked(folder):
         try:
@@ -114,8 +115,11 @@ def _rebuild_run(places: Places, folder: Path, why_no_commands: str) -> Pipeline
     run.why_no_commands = why_no_commands
     run.rebuild()
     state_file = folder / STATE_FILE
-    if state_file.is_file():
-        backup = Backups(places).copy(state_file, state_file.read_bytes())
+    if state_file.is_file() and not state_file.is_symlink():  # What a link leads to is left as it is.
+        if control.is_out_of_reach(places):  # Then the folder of backups is read-only.
+            backup = state_file.replace(folder / f"{STATE_FILE}.broken")
+        else:
+            backup = Backups(places).copy(state_file, state_file.read_bytes())
         say(f"The broken one is kept as {backup}", to_stderr=True)
     return run
 

@@ -18,7 +18,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict
 
 from supervisor.events import PhaseState
-from supervisor.files.atomic import write_atomically
+from supervisor.files.atomic import replace_atomically
 from supervisor.text.errors import UserError
 from supervisor.text.wording import listed
 from supervisor.work.conditions import condition_faults, missing_file_faults, source_faults
@@ -78,7 +78,7 @@ class PipelineRun:
 
     def save(self) -> None:
         text = yaml.safe_dump(self.state.model_dump(), sort_keys=False)
-        write_atomically(self.folder / STATE_FILE, text.encode(), mode=0o644)
+        replace_atomically(self.folder / STATE_FILE, text.encode(), mode=0o644)
 
     def phases_in(self, *states: str) -> list[Phase]:
         """The phases that are in any of these states, in the definition's order."""

@@ -8,6 +8,7 @@ import typer
 
 from supervisor.cli.output import say
 from supervisor.cli.project import current_project
+from supervisor.cli.project_writes import require_safe_to_write
 from supervisor.files.places import Places, bundled, tilde
 from supervisor.text.errors import UserError
 
@@ -41,6 +42,7 @@ def init(
 
 
 def _copy_starter_harness(folder: Path) -> None:
+    require_safe_to_write(folder)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} is not empty. Name a new folder.")
     shutil.copytree(bundled("facets"), folder, dirs_exist_ok=True)

@@ -36,8 +36,10 @@ def new(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder t
 
     The folder gets a TASK.md, a CHECK.md and a check.sh for you to fill in.
     """
+    from supervisor.cli.project_writes import require_safe_to_write
     from supervisor.work.rooms import scaffold
 
+    require_safe_to_write(folder)
     scaffold(folder)
     say(f"Made {folder}. Write its TASK.md, CHECK.md and check.sh.")
 
