@@ -11,6 +11,8 @@ class Trusted(Event):
     kind = "trusted"
     repository: str
     digest: str  # Empty where trust is taken back.
+    identity: str = ""  # What tells the repository from a later one at its path. Version 0.1.0 kept none.
+    tree: str = ""  # The work tree in which trust was given.
 
 
 class Paused(Event):

@@ -13,13 +13,14 @@ from supervisor.events import Event, PolicyInForce, PolicyLoaded
 from supervisor.gates import DEFAULT_MODES
 from supervisor.observe import git
 from supervisor.observe.files import Signature, may_open, signature_of
+from supervisor.observe.tracked_files import Tracked, TrackedFiles
+from supervisor.observe.trust import covers, main_tree_of
 from supervisor.policy.layers import layered, restrict_untrusted
 from supervisor.policy.models import PERSONAL_TABLES, PROJECT_POLICY, ConfiguredCheck, Policy, policy_from_json
 from supervisor.policy.text import MAX_BYTES, parse_policy
 from supervisor.runners.ecosystems.harness import HARNESS_LINT
 from supervisor.state.global_state import GlobalState
 from supervisor.text.errors import UserError
-from supervisor.text.paths import absolute, inside
 
 MAX_CACHED_PROJECTS = 256
 NO_FILE = "no policy"  # In place of a digest, where a project is trusted without one.
@@ -39,6 +40,7 @@ class _Inputs(NamedTuple):
 
     user_file: Signature | None
     project_file: Signature | None
+    pointer: Signature | None  # The `.git` by which a worktree without a policy finds its main tree's.
     trust_changes: int
     paused: tuple[str, ...]
     sources: tuple[str, ...]
@@ -47,6 +49,17 @@ class _Inputs(NamedTuple):
 class _CachedPolicy(NamedTuple):
     inputs: _Inputs
     in_force: PolicyInForce
+    lent_file: str  # The policy that stands in where the project has none. Empty for a main tree.
+    to_be_tracked: tuple[str, ...]  # The files that it has agents read, where it is not trusted,
+    tracked: Tracked  # and what git had said of them.
+
+
+def policy_file_of(project: str) -> str:
+    """The path of a project's policy. A worktree without one has its main tree's, which git may not have copied."""
+    own_file = f"{project}/{PROJECT_POLICY}"
+    if os.path.lexists(own_file):
+        return own_file
+    return f"{main_tree_of(project) or project}/{PROJECT_POLICY}"
 
 
 def read_policy(path: str) -> PolicyFile:
@@ -67,10 +80,14 @@ class Policies:
     """Keeps the user's and the projects' policies up to date with their files.
 
     Each question costs a `stat` of each file, so that no call slips in between a save and the watcher. A good version
-    of a file is logged through `record`, and stays in force while the file is broken.
+    of a file is logged through `record`, and stays in force while the file is broken. On an event loop, `may_wait`
+    must be false. A caller who can wait for git then does so through `tracked_files`, and asks again.
     """
 
-    def __init__(self, user_file: Path, global_state: GlobalState, record: Callable[[Event], None]) -> None:
+    def __init__(
+        self, user_file: Path, global_state: GlobalState, record: Callable[[Event], None], *, may_wait: bool = True
+    ) -> None:
+        self.tracked_files = TrackedFiles(in_background=not may_wait)
         self._user_file = str(user_file)
         self.global_state = global_state
         self._record = record
@@ -103,67 +120,83 @@ class Policies:
 
     def in_force(self, project: str, now: float) -> PolicyInForce:
         """The layered policy of a project. It is the very same object for as long as nothing has changed."""
-        inputs = _Inputs(
-            user_file=signature_of(self._user_file),
-            project_file=signature_of(f"{project}/{PROJECT_POLICY}"),
-            trust_changes=self.global_state.trusts,
-            paused=self.global_state.paused(project, now),
-            sources=self.global_state.sources,
-        )
         cached = self._by_project.get(project)
-        if cached is None or cached.inputs != inputs:
+        if cached is None or not self._still_holds(cached, project, now):
             if len(self._by_project) >= MAX_CACHED_PROJECTS:
                 self._by_project.clear()
-            cached = _CachedPolicy(inputs, self._layer(project, inputs.paused))
+            cached = self._work_out(project, now)
             self._by_project[project] = cached
         return cached.in_force
 
     def is_trusted(self, project: str) -> bool:
-        """Whether the user has trusted this repository with the policy that it has now."""
-        digest = self.load(f"{project}/{PROJECT_POLICY}").digest or NO_FILE
-        return digest in self.global_state.trusted.get(git.repository_of(project), ())
+        """Whether the user has trusted this very repository, with the policy that it has now."""
+        digest = self.load(policy_file_of(project)).digest or NO_FILE
+        grants = self.global_state.trusted.get(git.repository_of(project), ())
+        return any(grant.event.digest == digest and covers(grant, project) for grant in grants)
 
-    def _layer(self, project: str, paused: tuple[str, ...]) -> PolicyInForce:
+    def _still_holds(self, cached: _CachedPolicy, project: str, now: float) -> bool:
+        if cached.inputs != self._inputs(project, cached.lent_file, now):
+            return False
+        return not cached.to_be_tracked or cached.tracked == self.tracked_files.among(project, cached.to_be_tracked)
+
+    def _inputs(self, project: str, lent_file: str, now: float) -> _Inputs:
+        project_file = signature_of(f"{project}/{PROJECT_POLICY}")
+        pointer = None
+        if project_file is None and lent_file:
+            project_file = signature_of(lent_file)
+            pointer = signature_of(f"{project}/.git")
+        return _Inputs(
+            user_file=signature_of(self._user_file),
+            project_file=project_file,
+            pointer=pointer,
+            trust_changes=self.global_state.trusts,
+            paused=self.global_state.paused(project, now),
+            sources=self.global_state.sources,
+        )
+
+    def _work_out(self, project: str, now: float) -> _CachedPolicy:
+        path = policy_file_of(project)
+        lent_file = "" if os.path.isdir(f"{project}/.git") else path
+        inputs = self._inputs(project, lent_file, now)  # Before any file is read, so that no save goes unnoticed.
         user_file = self.load(self._user_file)
-        project_policy, project_problems = self._project_policy(project)
-        layers = [user_file.policy, project_policy]
-        if self.global_state.sources:
-            layers.append(_lint_as_check_for(self.global_state.sources))
-        problems = [problem for problem in (user_file.problem, *project_problems) if problem]
-        return PolicyInForce(policy=layered(DEFAULT_MODES, *layers).to_json(), problems=tuple(problems), paused=paused)
+        file = self.load(path) if project else PolicyFile(Policy())
+        problems = [user_file.problem, file.problem]
 
-    def _project_policy(self, project: str) -> tuple[Policy, list[str]]:
-        """Return as much of a project's policy as applies, and what to tell the user about the rest."""
-        if not project:
-            return Policy(), []
-        path = f"{project}/{PROJECT_POLICY}"
-        file = self.load(path)
         policy = file.policy
-        problems = [file.problem]
+        to_be_tracked: tuple[str, ...] = ()
+        tracked = Tracked()
         if file.digest and not self.is_trusted(project):
-            tracked = _tracked_files(project, [name for read in policy.reads for name in read.files])
-            policy, has_more = restrict_untrusted(policy, lambda name: name in tracked)
-            if has_more:
-                problems.append(
-                    f"{path} is not trusted, so only its reads of tracked files apply. "
-                    "Read it, then run `supervisor trust`."
-                )
+            to_be_tracked = tuple(name for read in policy.reads for name in read.files)
+            if to_be_tracked:
+                tracked = self.tracked_files.among(project, to_be_tracked)
+            policy, problem = _as_far_as_untrusted(policy, path, tracked)
+            problems.append(problem)
         for key in sorted(policy.model_fields_set & {"on_failure", *PERSONAL_TABLES}):
             problems.append(f"{path}: `{key}` is one setting for all projects. Move it to {self._user_file}.")
-        return policy, problems
+
+        layers = [user_file.policy, policy]
+        if self.global_state.sources:
+            layers.append(_lint_as_check_for(self.global_state.sources))
+        in_force = PolicyInForce(
+            policy=layered(DEFAULT_MODES, *layers).to_json(),
+            problems=tuple(problem for problem in problems if problem),
+            paused=inputs.paused,
+        )
+        return _CachedPolicy(inputs, in_force, lent_file, to_be_tracked, tracked)
+
+
+def _as_far_as_untrusted(policy: Policy, path: str, tracked: Tracked) -> tuple[Policy, str]:
+    """As much of a project's policy as applies without trust, and what to tell the user about the rest."""
+    allowed, has_more = restrict_untrusted(policy, lambda name: name in tracked.names)
+    if not has_more:
+        return allowed, ""
+    problem = f"{path} is not trusted, so only its reads of tracked files apply."
+    if tracked.unknown_because:
+        problem += f" Which those are is not known, since {tracked.unknown_because}."
+    return allowed, f"{problem} Read it, then run `supervisor trust`."
 
 
 def _lint_as_check_for(source_folders: tuple[str, ...]) -> Policy:
     """A harness's sources are prose, which owes no check. This makes them owe `supervisor lint`."""
     covers = tuple(f"{glob.escape(folder)}/**/*.md" for folder in source_folders)
     return Policy(checks=(ConfiguredCheck(command=HARNESS_LINT, covers=covers),))
-
-
-def _tracked_files(project: str, names: list[str]) -> set[str]:
-    """Those of a policy's files that git tracks and that, with links followed, lie inside the project."""
-    targets = {name: os.path.realpath(absolute(name, project)) for name in names if not name.startswith("~")}
-    try:
-        tracked = git.tracked_among(project, [path for path in targets.values() if inside(path, project)])
-    except git.GitError:
-        return set()
-    return {name for name, path in targets.items() if path in tracked}

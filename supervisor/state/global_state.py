@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from math import inf
+from typing import NamedTuple
 
 from supervisor.events import (
     Drift,
@@ -20,11 +22,18 @@ from supervisor.events import (
 from supervisor.text.paths import inside
 
 
+class Grant(NamedTuple):
+    """Trust that the user has given, and when."""
+
+    event: Trusted
+    time: float
+
+
 @dataclass(slots=True)
 class GlobalState:
     """The fold of the events that the log files under `GLOBAL`."""
 
-    trusted: dict[str, set[str]] = field(default_factory=dict)  # Digests of policies, by repository.
+    trusted: dict[str, list[Grant]] = field(default_factory=dict)  # By the path of the repository.
     trusts: int = 0  # How often trust has changed, so that a cached policy can tell that it is stale.
     pauses: list[Paused] = field(default_factory=list)  # Those that have run out, too.
     last_good: dict[str, PolicyLoaded] = field(default_factory=dict)  # By the path of the policy file.
@@ -41,13 +50,13 @@ class GlobalState:
         """The settings that these records leave."""
         settings = cls()
         for record in records:
-            settings.fold(record.event)
+            settings.fold(record.event, record.time)
         return settings
 
-    def fold(self, event: Event) -> None:
+    def fold(self, event: Event, time: float = inf) -> None:
         match event:
             case Trusted():
-                self._change_trust(event)
+                self._change_trust(event, time)
             case Paused():
                 self._add_pause(event)
             case Resumed():
@@ -83,11 +92,11 @@ class GlobalState:
         gates = {pause.gate for pause in self.active_pauses(now) if not pause.project or inside(project, pause.project)}
         return tuple(sorted(gates))
 
-    def _change_trust(self, event: Trusted) -> None:
+    def _change_trust(self, event: Trusted, time: float) -> None:
         if event.digest:
-            self.trusted[event.repository] = self.trusted.get(event.repository, set()) | {event.digest}
+            self.trusted.setdefault(event.repository, []).append(Grant(event, time))
         else:
-            self.trusted[event.repository] = set()
+            self.trusted[event.repository] = []
         self.trusts += 1
 
     def _add_pause(self, event: Paused) -> None:

@@ -90,8 +90,12 @@ def _redacted_event(event: Event, redactor: Redactor) -> Event:
         if (redacted := _redacted_policy(policy)) != policy:
             text = json.dumps(redacted, ensure_ascii=False, separators=(",", ":"))
         return event.model_copy(update={"policy": text, "problems": tuple(map(redact, event.problems))})
-    if isinstance(event, CallStarted) and event.matched:  # They must stay as the policy has them.
-        return redactor.redacted(event).model_copy(update={"matched": tuple(map(_redacted_pattern, event.matched))})
+    if isinstance(event, CallStarted):  # It names guards by their patterns, which must stay as the policy has them.
+        patterns = {
+            "matched": tuple(map(_redacted_pattern, event.matched)),
+            "undecided": tuple(map(_redacted_pattern, event.undecided)),
+        }
+        return redactor.redacted(event).model_copy(update=patterns)
     return redactor.redacted(event)
 
 

@@ -25,7 +25,8 @@ def trust(
     from supervisor.cli.log_access import record_event
     from supervisor.events import Trusted
     from supervisor.observe.git import repository_of
-    from supervisor.observe.policies import NO_FILE, read_policy
+    from supervisor.observe.policies import NO_FILE, policy_file_of, read_policy
+    from supervisor.observe.trust import grant_trust
     from supervisor.policy.models import PROJECT_POLICY
 
     project = project_of(folder)
@@ -33,6 +34,6 @@ def trust(
         record_event(Trusted(repository=repository_of(project), digest=""))
         say("No longer trusted.")
         return
-    policy_file = read_policy(f"{project}/{PROJECT_POLICY}")
-    record_event(Trusted(repository=repository_of(project), digest=policy_file.digest or NO_FILE))
+    policy_file = read_policy(policy_file_of(project))
+    record_event(grant_trust(project, digest=policy_file.digest or NO_FILE))
     say(f"{tilde(project)} is trusted. If its {PROJECT_POLICY} changes, run this again.")
