@@ -26,3 +26,13 @@ provide() {
     "$folder/bin/python" -m pip install --quiet --disable-pip-version-check -c "$checkout/requirements.lock" "$@" ||
         fail "pip could not install into $folder. Mend what it says above, then run this again."
 }
+
+# Bring the checkout's own environment up to date, and put it first on the PATH. Call it from the checkout.
+provide_for_development() {
+    wanted=$(cat pyproject.toml requirements.lock hooks/*.* | cksum)
+    if [ "$(cat .venv/installed 2>/dev/null)" != "$wanted" ]; then
+        provide .venv --editable '.[dev]'
+        echo "$wanted" >.venv/installed
+    fi
+    PATH="$checkout/.venv/bin:$PATH"
+}

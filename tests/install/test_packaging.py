@@ -50,6 +50,7 @@ def test_a_package_works_with_or_without_a_compiler(home, source, way, compiler)
     if way == "wheel":
         run(home, "env/bin/pip", "wheel", "--no-deps", source, CC=compiler)
         [package] = home.root.glob("*.whl")
+        assert "-linux_" not in package.name, "PyPI refuses such a tag"
     run(home, "env/bin/pip", "install", package, CC=compiler)
     shutil.rmtree(source)
     is_script = (home.root / "env/bin/supervisor-hook").read_bytes().startswith(b"#!")
