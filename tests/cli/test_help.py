@@ -10,6 +10,8 @@ import typer
 from supervisor.cli import commands
 from supervisor.cli.application import app
 from supervisor.cli.commands import COMMAND_GROUPS, SUMMARIES
+from supervisor.files.places import Places
+from supervisor.store.log import Log
 
 ROOT = typer.main.get_command(app)
 
@@ -60,6 +62,15 @@ def test_a_mistyped_command_gets_a_suggestion(run_python):
     result = run_python("-m", "supervisor", "replya")
     assert result.returncode == 2
     assert "Did you mean 'replay'" in result.stderr
+
+
+def test_status_loads_neither_the_store_nor_the_events(run_python, tmp_path):
+    places = Places.from_environment({"XDG_STATE_HOME": str(tmp_path / ".local/state")})
+    places.state.mkdir(parents=True)
+    Log.open(places.database).close()
+    result = run_python("-X", "importtime", "-m", "supervisor", "status", "--json")
+    assert '"events": 0' in result.stdout
+    assert [name for name in ("sqlalchemy", "pydantic", "asyncio") if name in result.stderr] == []
 
 
 def test_no_command_loads_the_log_or_the_events_until_it_runs(run_python):

@@ -1,6 +1,7 @@
 """`supervisor status`: whether the daemon is running. Scripts poll it, so it imports nothing slow."""
 
 import time
+from contextlib import closing
 from dataclasses import asdict
 from typing import Any, NoReturn
 
@@ -93,9 +94,10 @@ def _describe_pause(pause: dict[str, Any]) -> str:
 
 
 def _count_stored_events(places: Places) -> int:
-    from supervisor.store.log import LogReader
+    import sqlite3  # Loading the store and SQLAlchemy would make this command five times as slow.
 
     if not places.database.exists() or places.database.stat().st_size == 0:
         return 0
-    with LogReader.open(places.database) as log:
-        return log.last_position()
+    with closing(sqlite3.connect(f"{places.database.as_uri()}?mode=ro", uri=True)) as connection:
+        [last_position] = connection.execute("SELECT max(position) FROM events").fetchone()
+    return int(last_position or 0)
