@@ -18,7 +18,6 @@ from supervisor.observe.policies import Policies
 from supervisor.state.global_state import GlobalState
 from supervisor.store.log import LogReader
 from supervisor.store.queries import SessionSummary, find_session, tombstone_of
-from supervisor.store.read_only import open_without_writer
 from supervisor.store.removal import archives_of
 from supervisor.text.errors import UserError
 
@@ -39,15 +38,8 @@ def settled_log() -> Iterator[LogReader]:
     places = Places.from_environment()
     with control.log_writer(places) as ask:
         ask("settle", b"")
-    with open_log(places) as log:
+    with control.open_log(places) as log:
         yield log
-
-
-def open_log(places: Places) -> LogReader:
-    """Open this machine's log for reading, wherever the command runs."""
-    if control.is_out_of_reach(places):
-        return open_without_writer(places.database)
-    return LogReader.open(places.database)
 
 
 def local_or_team_log(store: str | None) -> AbstractContextManager[LogReader]:
@@ -68,7 +60,7 @@ def read_session(name: str, store: str | None = None) -> RecordedSession:
 
 def _read_local_session(name: str) -> RecordedSession:
     places = Places.from_environment()
-    with control.log_writer(places) as ask, open_log(places) as log:
+    with control.log_writer(places) as ask, control.open_log(places) as log:
         ask("settle", b"")
         session = find_session(log, name)
         if tombstone_of(log, session.id) == "archived":
@@ -81,28 +73,26 @@ def _read_local_session(name: str) -> RecordedSession:
 
 
 def _unsettled_records(places: Places, log: LogReader, session: str) -> list[Record]:
-    """Read a session that nobody could be asked to settle. What it may still lack shows as a gap at its end."""
-    deadline = time.monotonic() + _SCAN_TIMEOUT_SECONDS
-    while True:
-        records = log.records(session)
-        cause = _what_is_outstanding(places, session, records)
-        if not cause or not records:
-            return records
-        if time.monotonic() > deadline:
-            return [*records, records[-1]._replace(event=Gap(cause=cause))]
-        time.sleep(_SCAN_POLL_SECONDS)
-
-
-def _what_is_outstanding(places: Places, session: str, records: list[Record]) -> str:
+    """Read a session that nobody could be asked to settle. A scan gets a moment to end, and a spool is a gap."""
     from supervisor.reports.replay import SessionOutcome
 
+    is_spooled = _is_spooled(places, session)  # First, or events that are drained meanwhile would be missed twice.
+    deadline = time.monotonic() + _SCAN_TIMEOUT_SECONDS
+    records = log.records(session)
+    while SessionOutcome.after(records).state.calls.awaiting_scan and time.monotonic() < deadline:
+        time.sleep(_SCAN_POLL_SECONDS)
+        records = log.records(session)
+    if records and is_spooled:
+        records.append(records[-1]._replace(event=Gap(cause="some of its events wait in the spool")))
+    return records
+
+
+def _is_spooled(places: Places, session: str) -> bool:
     for file in (places.spool, places.spool.with_name("spool.draining")):
         with suppress(FileNotFoundError):
             if session.encode() in file.read_bytes():
-                return "some of its events wait in the spool"
-    if SessionOutcome.after(records).state.calls.awaiting_scan:
-        return "a work tree has yet to be scanned for changes"
-    return ""
+                return True
+    return False
 
 
 def _read_team_session(name: str, store: str) -> RecordedSession:

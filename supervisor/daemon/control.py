@@ -12,11 +12,15 @@ import signal
 import socket
 import time
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from supervisor.daemon.lock import is_held, named_pid, take_lock
 from supervisor.daemon.protocol import DaemonStatus, request_frame
 from supervisor.files.places import Places
 from supervisor.text.errors import UserError
+
+if TYPE_CHECKING:
+    from supervisor.store.log import LogReader
 
 # In seconds.
 REPLY_TIMEOUT = 600.0
@@ -135,6 +139,16 @@ def log_writer(places: Places) -> Iterator[Ask]:
         yield lambda operation, body: ask(places, operation, body)
     except DaemonDown:
         raise UserError("The daemon stopped meanwhile. Run this again.") from None
+
+
+def open_log(places: Places) -> "LogReader":
+    """Open the log for reading, whether its writer is within reach or not."""
+    from supervisor.store.log import LogReader
+    from supervisor.store.read_only import open_without_writer
+
+    if is_out_of_reach(places):
+        return open_without_writer(places.database)
+    return LogReader.open(places.database)
 
 
 def start(places: Places, may_spawn: bool = True) -> DaemonStatus:

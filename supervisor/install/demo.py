@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from supervisor.clients.stand_in import Heard, Puppet
+from supervisor.daemon import control
+from supervisor.files.places import Places
 from supervisor.install.shim import find_shim
+from supervisor.text.errors import UserError
 
 _PROJECT_FILES = {
     ".gitignore": "__pycache__/\n",
@@ -106,6 +109,8 @@ def play() -> Iterator[DemoResult]:
     shim = find_shim()
     with tempfile.TemporaryDirectory(prefix="supervisor-demo-") as scratch:
         home = _DemoHome(Path(scratch).resolve())
+        if control.is_out_of_reach(Places.under(home.project)):
+            raise UserError("The demo needs a socket, which is forbidden here. Run it in a terminal of your own.")
         home.populate()
         home.run(sys.executable, "-m", "supervisor", "start")
         try:

@@ -21,8 +21,6 @@ from supervisor.install.shim import find_shim, hook_line, is_compiled, linked_sh
 from supervisor.observe.git_process import GitError, run_git
 from supervisor.observe.policies import Policies
 from supervisor.state.global_state import GlobalState
-from supervisor.store.log import LogReader
-from supervisor.store.read_only import open_without_writer
 from supervisor.store.troubles import recent_troubles
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, one_line
@@ -77,7 +75,7 @@ def examine(places: Places, project: str) -> list[Diagnosis]:
 
 
 def _examine_policy(places: Places, project: str) -> Iterator[_Remark]:
-    with control.log_writer(places), _open_log(places) as log:
+    with control.log_writer(places), control.open_log(places) as log:
         global_state = GlobalState.after(log.records(GLOBAL))
     policies = Policies(places.policy, global_state, record=lambda event: None)  # The doctor logs nothing.
     problems = policies.in_force(project, now=float("inf")).problems
@@ -88,12 +86,6 @@ def _examine_policy(places: Places, project: str) -> Iterator[_Remark]:
         yield _healthy(f"{places.policy} is valid")
     else:
         yield _healthy(f"the defaults; {places.policy} is not there")
-
-
-def _open_log(places: Places) -> LogReader:
-    if control.is_out_of_reach(places):
-        return open_without_writer(places.database)
-    return LogReader.open(places.database)
 
 
 def _examine_daemon(places: Places) -> Iterator[_Remark]:
@@ -155,7 +147,7 @@ def _examine_log(places: Places) -> Iterator[_Remark]:
     exposed = [path for path in (places.state, places.database) if _is_open_to_others(path)]
     if exposed:
         yield _broken(f"others can read {exposed[0]}. Run `chmod -R go-rwx` on {places.state}.")
-    with _open_log(places) as log:
+    with control.open_log(places) as log:
         if damage := log.damage():
             yield _broken(f"{places.database} is damaged: {damage}. Run `supervisor start --salvage`.")
         else:
@@ -183,7 +175,7 @@ def _examine_sight(places: Places) -> Iterator[_Remark]:
     since = time.time() - _RECENT_SECONDS
     if not control.is_out_of_reach(places) and (status := control.status(places)):
         since = max(since, status.started)
-    with _open_log(places) as log:
+    with control.open_log(places) as log:
         troubles = recent_troubles(log, since=since)
     remarks: dict[tuple[str, str], str] = {}  # The latest of each kind and place.
     for event in troubles:

@@ -40,6 +40,7 @@ def test_in_claude_codes_own_sandbox(request, home):
         "start": "pipeline start notes.yaml --run one",
         "advance": "pipeline advance --json",
         "pause": "pause",
+        "demo": "demo",
     }
     lines = [f"supervisor {command} >{name}.log 2>&1" for name, command in commands.items()]
     lines.insert(list(commands).index("advance"), "echo Done. >artifacts/one/draft.md")
@@ -57,6 +58,7 @@ def test_in_claude_codes_own_sandbox(request, home):
     assert json.loads(said["report"])["sessions"] == 1
     assert json.loads(said["advance"])["phase_states"] == {"draft": "completed"}
     assert "out of reach" in said["pause"]
+    assert "needs a socket" in said["demo"]
     assert not home.json("status")["pauses"]
 
 

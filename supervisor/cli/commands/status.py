@@ -52,11 +52,11 @@ def _print_running(daemon: DaemonStatus) -> None:
 
 def _report_from_files(places: Places, *, as_json: bool) -> NoReturn:
     """Where the daemon cannot be asked, its lock tells whether it runs, and the log tells the rest."""
-    from supervisor.cli.log_access import open_log, read_only_policies
+    from supervisor.cli.log_access import read_only_policies
 
     try:
         pid = daemon_pid(places)
-        with open_log(places) as log:
+        with control.open_log(places) as log:
             events = log.last_position()
             policies = read_only_policies(log)
     except OSError:  # It may well be running.
