@@ -67,5 +67,5 @@ def compare_slowest_decisions(what: str, *, loaded: Race, idle: Race) -> Result:
         ours=percentile(loaded.shim_seconds, 0.99),
         yardstick="idle",
         theirs=percentile(idle.shim_seconds, 0.99),
-        bar=5,
+        bar=3,
     )

@@ -39,7 +39,7 @@ def measure_import(bench: Bench) -> Iterator[Result]:
         ours=median(import_seconds),
         yardstick="`json.loads`",
         theirs=median(parse_seconds),
-        bar=10,
+        bar=8,
         unit="s",
     )
 

@@ -11,7 +11,7 @@ from benchmarks.rig import Home, Result, new_home, resident_megabytes, superviso
 from benchmarks.workload import Race, fill_log, play_session
 
 _EVENTS = 1_000_000
-_MEMORY_BAR_MEGABYTES = 150
+_MEMORY_BAR_MEGABYTES = 130
 
 
 def measure_large_log(bench: Bench) -> Iterator[Result]:
@@ -53,7 +53,7 @@ def measure_large_log(bench: Bench) -> Iterator[Result]:
             ours=full_home.median_seconds(report, runs=3),
             yardstick="fetching and decoding them",
             theirs=_seconds_to_decode_log(full_home),
-            bar=2,
+            bar=0.7,
             unit="s",
         )
         yield bench.decisions_during("a report", full_home, load=report)
@@ -65,7 +65,7 @@ def _compare_decisions(condition: str, race: Race, *, empty: Race) -> Result:
         ours=median(race.shim_seconds),
         yardstick="an empty log",
         theirs=median(empty.shim_seconds),
-        bar=1.2,
+        bar=1.1,
     )
 
 

@@ -65,5 +65,5 @@ def _measure_edits(race: Race, agent: Puppet, command: str, *, what: str) -> Ite
         ours=median(call_seconds),
         yardstick="`/bin/true`",
         theirs=median(true_seconds),
-        bar=3,
+        bar=2.5,
     )

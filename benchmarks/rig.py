@@ -152,6 +152,12 @@ def percentile(samples: Sequence[float], share: float) -> float:
     return sorted(samples)[index]
 
 
+def cpu_seconds(thread_statistics: list[Path]) -> float:
+    """Add up threads' time on the processor. A `schedstat` file begins with it, in nanoseconds."""
+    nanoseconds = [int(file.read_text().split()[0]) for file in thread_statistics if file.exists()]
+    return sum(nanoseconds) / 1e9
+
+
 def resident_megabytes(pid: int) -> float:
     """Return the resident memory of a process and its children."""
     listing = subprocess.check_output(["ps", "-axo", "pid=,ppid=,rss="], text=True)

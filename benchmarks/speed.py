@@ -17,9 +17,10 @@ from benchmarks.growth import measure_growth
 from benchmarks.importing import measure_import
 from benchmarks.large_log import measure_large_log
 from benchmarks.large_tree import measure_large_tree
+from benchmarks.longest_wait import measure_longest_wait
 from benchmarks.many_sources import measure_many_sources
 from benchmarks.peers import measure_peers
-from benchmarks.rig import BIN, TABLE_HEADING, Result, new_home, supervisor
+from benchmarks.rig import BIN, TABLE_HEADING, Result, cpu_seconds, new_home, supervisor
 from benchmarks.workload import Race
 from hooks.build import RECOVERY_NAME, SHIM_NAME, write_python_shim
 from supervisor.files.places import bundled
@@ -36,7 +37,7 @@ def _measure_decision(bench: Bench) -> Iterator[Result]:
         ours=median(bench.idle_race.shim_seconds),
         yardstick="`/bin/true`",
         theirs=median(bench.idle_race.yardstick_seconds),
-        bar=3,
+        bar=2,
     )
 
 
@@ -65,7 +66,7 @@ def _measure_commands(bench: Bench) -> Iterator[Result]:
     import_typer = (sys.executable, "-c", "import typer")
     for argument in ("status", "--help"):
         ours, theirs = bench.home.run_in_turn(supervisor(argument), import_typer, runs=20)
-        yield Result(what=f"`supervisor {argument}`", ours=ours, yardstick="`import typer`", theirs=theirs, bar=2)
+        yield Result(what=f"`supervisor {argument}`", ours=ours, yardstick="`import typer`", theirs=theirs, bar=1.6)
 
 
 def _measure_rooms(bench: Bench) -> Iterator[Result]:
@@ -93,9 +94,9 @@ def _measure_at_rest(bench: Bench) -> Iterator[Result]:
     pid = bench.home.start_daemon()
     thread_statistics = list(Path(f"/proc/{pid}/task").glob("*/schedstat"))
     time.sleep(_SECONDS_TO_CALM_DOWN)
-    before = _cpu_seconds(thread_statistics)
+    before = cpu_seconds(thread_statistics)
     time.sleep(_SECONDS_AT_REST)
-    after = _cpu_seconds(thread_statistics)
+    after = cpu_seconds(thread_statistics)
     if thread_statistics:
         yield Result(
             what="an idle daemon's CPU time",
@@ -103,12 +104,6 @@ def _measure_at_rest(bench: Bench) -> Iterator[Result]:
             yardstick="the time that passed",
             theirs=_SECONDS_AT_REST,
         )
-
-
-def _cpu_seconds(thread_statistics: list[Path]) -> float:
-    """Add up threads' time on the processor. A `schedstat` file begins with it, in nanoseconds."""
-    nanoseconds = [int(file.read_text().split()[0]) for file in thread_statistics if file.exists()]
-    return sum(nanoseconds) / 1e9
 
 
 # By the name that selects them on the command line. Each gives one row or several.
@@ -119,6 +114,7 @@ MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     "large_tree": measure_large_tree,
     "many_sources": measure_many_sources,
     "large_log": measure_large_log,
+    "longest_wait": measure_longest_wait,
     "importing": measure_import,
     "rooms": _measure_rooms,
     "peers": measure_peers,
