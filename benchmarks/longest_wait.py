@@ -40,7 +40,8 @@ class _Bystander:
     @contextmanager
     def at_work(self) -> Iterator[None]:
         """Send hooks while the block runs, and until the daemon has finished what that has started."""
-        pid = control.start(self._home.places).pid
+        self._home.run(supervisor("start"))
+        pid = control.start(self._home.places, may_spawn=False).pid
         done = threading.Event()
         with ThreadPoolExecutor(1) as pool:
             sending = pool.submit(self._send_hooks, Path(f"/proc/{pid}/task/{pid}/schedstat"), done)

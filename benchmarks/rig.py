@@ -128,7 +128,7 @@ class Home:
         self.run(supervisor("start"))
         self.settle()
         time.sleep(1)  # Its worker process is still loading.
-        return control.start(self.places).pid
+        return control.start(self.places, may_spawn=False).pid
 
 
 @contextmanager

@@ -98,6 +98,7 @@ class Server:
             except InvalidRequest as error:
                 reply = reply_frame("invalid", str(error).encode())
             else:
+                request.connection = connection
                 reply = await self._answer(request)
             sent = connection.send(reply)  # Nearly every reply fits at once, with no need for the loop.
             if sent < len(reply):
