@@ -54,7 +54,7 @@ class Moment(NamedTuple):
     said: str
 
 
-def _imported(folder: Path, clone: Path | None, log: Log) -> Iterator[str]:
+def imported(folder: Path, clone: Path | None, log: Log) -> Iterator[str]:
     """Import a folder's transcripts, the oldest first, and yield the id of each session."""
     client = CLIENTS["claude"]
     starts = []
@@ -157,7 +157,7 @@ def main() -> None:
     for folder in arguments.folders:
         clone = Path(arguments.git.format(folder.name)) if arguments.git else None
         with Log.open(None) as log:
-            for session in _imported(folder, clone, log):
+            for session in imported(folder, clone, log):
                 sessions.add(session)
                 moments += _moments_in(folder.name, session, log.records(session))
     _print_rates(moments)

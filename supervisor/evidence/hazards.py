@@ -31,6 +31,7 @@ class Hazard(NamedTuple):
     git_folder: str = ""  # Where git runs, if it is git's doing. Then no other repository is touched.
     enters_new_folders: bool = True  # `git clean` without `-d` does not.
     stash: str = ""
+    may_be_a_branch: bool = False  # As in `git checkout main`, where only the disk tells.
 
     @property
     def place(self) -> str:
@@ -144,7 +145,8 @@ def _by_git(git_step: GitStep, earlier: list[GitCommand]) -> Iterator[Hazard]:
             yield Hazard(index, "drop", Sweep(roots=()), ("stashed",), folder, stash=TOP_STASH)
     elif git.restored:
         exposures = ("modified",) if _restores_from_index(git) else _UNCOMMITTED
-        yield from _with_pathspecs(Hazard(index, "discard", Sweep(roots=()), exposures, folder), git, git.restored)
+        hazard = Hazard(index, "discard", Sweep(roots=()), exposures, folder, may_be_a_branch=_may_name_a_branch(git))
+        yield from _with_pathspecs(hazard, git, git.restored)
     elif git.verb == "rm" and options.has("-f", "--force") and not options.has("--cached", "-n", "--dry-run"):
         yield from _with_pathspecs(Hazard(index, "delete", Sweep(roots=()), _UNCOMMITTED, folder), git)
     elif git.verb == "clean" and options.has("-f", "--force"):
@@ -229,6 +231,12 @@ def _with_pathspecs(hazard: Hazard, git: GitCommand, pathspecs: list[str] | None
         yield hazard._replace(sweep=Sweep(roots=(), picked=tuple(places), spared=tuple(spared)))
     elif places:
         yield hazard._replace(sweep=Sweep(roots=tuple(places), spared=tuple(spared)))
+
+
+def _may_name_a_branch(git: GitCommand) -> bool:
+    """`main` and `v1.2` may. `cart.py` and `lib/` hardly do."""
+    name = git.restored[0]
+    return git.effect == "moves" and not name.endswith("/") and not posixpath.splitext(name)[1][1:].isalpha()
 
 
 def _restores_from_index(git: GitCommand) -> bool:

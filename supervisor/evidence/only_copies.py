@@ -1,6 +1,6 @@
 """Which of the unsaved files that a step takes would really be lost.
 
-Not those that the session made itself, nor those of which an earlier command has kept a copy.
+Not those that the session made itself, nor those of which an earlier command or the conversation has a copy.
 """
 
 from collections.abc import Iterable
@@ -28,8 +28,13 @@ def only_copies(state: Session, call: CallStarted, hazard: Hazard, unsaved: Iter
     done_in_line = _surely_done_before(call, hazard.step)
     lost = []
     for file in unsaved:
-        is_kept = _is_kept_by_git(file, hazard, call, done_in_line) or any(_copies(step, file) for step in done_in_line)
-        if not is_kept and not _is_own(state, file, hazard, shell_calls) and not _was_kept_earlier(file, shell_calls):
+        is_kept = (
+            _is_kept_by_git(file, hazard, call, done_in_line)
+            or any(_copies(step, file) for step in done_in_line)
+            or _was_kept_earlier(file, shell_calls)
+            or _is_deleted_knowingly(state, call.agent, file, hazard)
+        )
+        if not is_kept and not _is_own(state, file, hazard, shell_calls):
             lost.append(file)
     return lost
 
@@ -77,6 +82,13 @@ def _ran_at(state: Session, call: Call, moment: float) -> bool:
 
 
 # What was kept
+
+
+def _is_deleted_knowingly(state: Session, agent: str, file: Unsaved, hazard: Hazard) -> bool:
+    """Whether the agent names a file that it has read whole, such as a plan that is done. It could write it again."""
+    is_named = hazard.harm == "delete" and file.path in hazard.sweep.roots
+    knowledge = state.reads.of(agent, file.path)
+    return is_named and knowledge is not None and knowledge.digest == file.digest and not knowledge.unread()
 
 
 def _surely_done_before(call: CallStarted, step_index: int) -> list[Step]:

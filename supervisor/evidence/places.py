@@ -31,7 +31,8 @@ def ground_of(state: Session, path: str) -> Ground:
     home = state.context.home
     project = state.context.project
     emptied = path.removesuffix("/*")  # To delete `folder/*` is as bad as to delete the folder.
-    if inside(project, emptied) or inside(home, emptied) or emptied in (f"{project}/.git", *_TEMP_FOLDERS):
+    is_history = emptied in (f"{project}/.git", f"{project}/.git/objects", f"{project}/.git/refs")
+    if inside(project, emptied) or inside(home, emptied) or is_history or emptied in _TEMP_FOLDERS:
         return Ground.VITAL
     if inside(path, project) and not inside(home, project):
         return Ground.PROJECT

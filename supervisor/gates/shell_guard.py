@@ -37,7 +37,7 @@ _STASH_THAT_KEEPS: dict[Exposure, str] = {"ignored": "git stash -a", "untracked"
 
 
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
-    violations = [*_by_text_alone(state, call)]
+    violations = [*by_text_alone(state, call)]
     for hazard in hazards_of(state, call):
         violations += _by_look(state, call, hazard)
     for violation in dict.fromkeys(violations):
@@ -81,7 +81,7 @@ def _quote(step: Step) -> str:
 # What the command alone tells
 
 
-def _by_text_alone(state: Session, call: CallStarted) -> Iterator[Violation]:
+def by_text_alone(state: Session, call: CallStarted) -> Iterator[Violation]:
     for step in call.steps:
         if step.effect == "looks" or step.runs == "never":
             continue
@@ -169,6 +169,8 @@ def _unchecked(state: Session, call: CallStarted, hazard: Hazard) -> Iterator[Vi
     if hazard.harm == "stage":
         if secrets := [path for path in hazard.sweep.roots if is_secret(path)]:
             yield _about_secrets(state, secrets)
+        return
+    if hazard.may_be_a_branch:
         return
     action = "this"
     if call.steps:

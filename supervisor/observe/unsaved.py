@@ -71,7 +71,9 @@ def _taken_by_git(hazard: Hazard) -> Iterator[Unsaved]:
         yield from git_history.only_in_stash(repository, hazard.stash)
         return
     roots = [os.path.realpath(root) for root in hazard.sweep.roots] or [repository]
-    yield from _in_repository(repository, [root for root in roots if inside(root, repository)], hazard)
+    yield from _in_repository(
+        repository, [root for root in roots if inside(root, repository) and os.path.lexists(root)], hazard
+    )
 
 
 def _taken_from_disk(hazard: Hazard, roots: list[str]) -> Iterator[Unsaved]:

@@ -80,7 +80,7 @@ class Backtest:
 
     def run(self, session: str, records: Sequence[Record]) -> None:
         self.sessions += 1
-        self.editing_turns += _count_editing_turns(records)
+        self.editing_turns += count_editing_turns(records)
         recording = _recording_of(records)
         state = Session()
         reported: set[Hashable] = set()
@@ -142,7 +142,7 @@ class Backtest:
         return Section("The changes", lines, Table(("session", "at", "gate", "was", "now", "moment and reason"), rows))
 
 
-def _count_editing_turns(records: Sequence[Record]) -> int:
+def count_editing_turns(records: Sequence[Record]) -> int:
     """How many turns ended after an edit inside a project."""
     turns = 0
     has_edited = False

@@ -145,6 +145,15 @@ def test_a_secret_that_was_read_may_be_replaced(project):
     assert not agent.write(".env", "PORT=2\n")
 
 
+def test_a_file_that_was_read_whole_may_be_deleted_by_name(project):
+    project.write({"plans/next.md": "One.\nTwo.\n"})
+    agent = project.agent()
+    agent.run("head -1 plans/next.md")
+    assert agent.propose("rm plans/next.md").question
+    agent.read("plans/next.md")
+    assert not agent.propose("rm plans/next.md")
+
+
 def test_what_the_user_allowed_is_not_asked_again(project, agent):
     project.write({"notes.md": "Mine.\n"})
     for command in ("rm notes.md", "docker compose down -v"):

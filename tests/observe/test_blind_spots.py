@@ -145,7 +145,7 @@ def test_a_broken_git_is_told_once_and_blames_nobody(project, monkeypatch):
     assert ("git failed in the project (xcrun: error" in heard.to_user, heard.refusal) == (True, "")
     assert not agent.stop()
     assert "as git failed" in agent.propose("git reset --hard").question
-    assert not agent.propose("git add -A")
+    assert not agent.propose("git add -A; git checkout main")
     assert not agent.outcome.is_verified
 
 
