@@ -1,10 +1,12 @@
 """The git commands of a command line: where they run, and which files they name, stage and unstage."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from supervisor.events import CallStarted, Step
 from supervisor.shell.git import GitCommand, git_of
 from supervisor.state.session import Session
+from supervisor.text.operands import operand_path
 from supervisor.text.paths import inside, is_pattern, matches_glob
 
 # Git's "magic" in a pathspec.
@@ -12,6 +14,9 @@ EXCLUDING_PREFIXES = (":!", ":^", ":(exclude)")
 WHOLE_TREE = ":/"
 
 _VERBS_WITH_HOOKS = ("commit", "push", "merge", "rebase", "am")
+
+
+_place_of = lru_cache(maxsize=1024)(operand_path)  # Each pathspec of a line is held against each changed file.
 
 
 class GitStep(NamedTuple):
@@ -58,10 +63,9 @@ def selects(git: GitCommand, pathspecs: list[str], path: str, tree: str) -> bool
 def _names_file(git: GitCommand, pathspec: str, path: str, tree: str) -> bool:
     if pathspec == WHOLE_TREE:
         return inside(path, tree)
-    places = git.paths([pathspec])
-    if not places:
+    place = _place_of(pathspec, git.cwd)
+    if place is None:
         return False
-    place = places[0]
     if inside(path, place):
         return True
     if not is_pattern(pathspec):

@@ -22,7 +22,9 @@ give it:
     import     TranscriptObserver  nothing but the transcript   only watch   rows that are sent to the daemon
     explain    LiveObserver        the disk and git             decide       a log in memory
 
-Steps 2 to 4 never await, so no other event can come between them, and they need no lock.
+Steps 2 to 4 never await, so no other event can come between them, and they need no lock. The exception is a stop or a
+commit in a session with many changed files, which takes too long to decide on the event loop. There the subject is
+committed first, and the decision follows by itself. Only other sessions' events can come between the two.
 
 Some events have no subject to decide on, and `SessionStore.append` only folds and commits them. Before it looks at
 anything, an observer logs in this way any change of the session's context or policy. After the commit, its `follow_up`
@@ -35,7 +37,7 @@ from supervisor import __version__
 from supervisor.events import SILENCE, Decided, Decision, Event
 from supervisor.gates.decide import decide
 from supervisor.pipeline.arrivals import Arrival, Observer
-from supervisor.pipeline.sessions import SessionStore
+from supervisor.pipeline.sessions import SessionStore, is_slow_to_weigh
 
 
 class Answer(NamedTuple):
@@ -69,7 +71,8 @@ class Pipeline:
 
             # 3. Decide
             decision = SILENCE
-            if self._observer.asks_gates:
+            is_slow = self._observer.asks_gates and is_slow_to_weigh(batch.state, subject)
+            if self._observer.asks_gates and not is_slow:
                 decision = decide(batch.state.policy, batch.state, subject)
             if decision is not SILENCE:
                 batch.fold(_as_event(decision, subject, position=batch.state.position))
@@ -77,8 +80,18 @@ class Pipeline:
             # 4. Commit
             self._sessions.commit(batch)
 
+        if is_slow:
+            decision = await self._decide_off_the_loop(arrival, subject)
         self._observer.follow_up(arrival, observation, batch.state)
         return Answer(subject, decision)
+
+    async def _decide_off_the_loop(self, arrival: Arrival, subject: Event) -> Decision:
+        position = self._sessions.loaded_state(arrival.session).position
+        decision = await self._sessions.consult(arrival.session, lambda state: decide(state.policy, state, subject))
+        if decision is not SILENCE:
+            decided = _as_event(decision, subject, position)
+            self._sessions.append(arrival.session, [decided], arrival.time, self._observer.origin)
+        return decision
 
 
 def _as_event(decision: Decision, subject: Event, position: int) -> Decided:

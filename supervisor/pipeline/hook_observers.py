@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from supervisor.events import (
     AgentStarted,
@@ -16,6 +17,8 @@ from supervisor.events import (
     Prompted,
     SessionStarted,
 )
+from supervisor.events.activity import Stop
+from supervisor.evidence.debt import owed
 from supervisor.gates.base import Needs
 from supervisor.gates.decide import needs_of
 from supervisor.observe.activities import observe
@@ -29,6 +32,7 @@ from supervisor.pipeline.arrivals import Arrival, Observer, without_prompt_text
 from supervisor.pipeline.context import disk_for, log_context_changes
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.handover import cleared_session_in, debt_to_take_over
+from supervisor.pipeline.sessions import is_slow_to_weigh
 from supervisor.state.calls import window_of
 from supervisor.state.session import Session
 from supervisor.work.observer import observe_work
@@ -52,7 +56,7 @@ class LiveObserver(Observer):
         self._briefing = briefing
 
     async def observe(self, arrival: Arrival) -> Observation | None:
-        state = await self._engine.sessions.state(arrival.session)
+        state = await self._state_for_a_look(arrival)
         observation = self._look(arrival, state)
         if arrival.searches.pending:
             await arrival.searches.carry_out()
@@ -61,10 +65,14 @@ class LiveObserver(Observer):
         if observation is None:
             return None
 
-        needs = _slow_evidence_needed(observation, state)
+        if is_slow_to_weigh(state, observation.subject):
+            needs = await self._engine.sessions.consult(arrival.session, partial(_slow_evidence_needed, observation))
+        else:
+            needs = _slow_evidence_needed(observation, state)
         if needs:
             slow_evidence = await self._engine.scanner.gather_evidence(arrival.session, needs)
             # Scans have been logged meanwhile, and files may have changed, so the quick looks are taken again.
+            await self._state_for_a_look(arrival)
             state = await self._resume(arrival)
             observation = self._look(arrival, state)
             assert observation
@@ -89,6 +97,12 @@ class LiveObserver(Observer):
     def follow_up(self, arrival: Arrival, observation: Observation, state: Session) -> None:
         self._engine.scanner.follow_up(arrival.session, observation, state)
 
+    async def _state_for_a_look(self, arrival: Arrival) -> Session:
+        """The look at a stop asks for the whole debt, so that is worked out first, where it holds up nobody."""
+        if any(isinstance(happening, Stop) for happening in arrival.activity.happenings):
+            await self._engine.sessions.consult(arrival.session, owed)
+        return await self._engine.sessions.state(arrival.session)
+
     async def _resume(self, arrival: Arrival) -> Session:
         """Take up an arrival again after a wait for slow evidence, and return its session's state.
 
@@ -104,7 +118,7 @@ class LiveObserver(Observer):
         if cleared is None:
             return []
         await self._engine.scanner.gather_evidence(cleared, Needs(edits=True))
-        debt = debt_to_take_over(cleared, await self._engine.sessions.state(cleared))
+        debt = await self._engine.sessions.consult(cleared, partial(debt_to_take_over, cleared))
         return [debt] if debt else []
 
     def _look(self, arrival: Arrival, state: Session) -> Observation | None:

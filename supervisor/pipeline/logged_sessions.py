@@ -10,10 +10,9 @@ import contextlib
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from supervisor.events import Decided, Event, Record
-from supervisor.pipeline.sessions import Batch, SessionStore
+from supervisor.pipeline.sessions import Batch, Conclusion, SessionStore, has_many_changes
 from supervisor.state.session import Session, fold
 from supervisor.store.log import Log
 from supervisor.store.removal import tombstones_in
@@ -22,16 +21,9 @@ from supervisor.store.rows import Row, decode, encode
 MAX_LOADED = 128
 ROWS_PER_STEP = 100  # Of those that are read or appended at a time.
 SECONDS_PER_STEP = 0.002  # While a session is loaded, other sessions get a turn after this long.
-MANY_CHANGES = 100  # To weigh that many files takes about 10 ms.
 MAX_THREADS = 8
 
-Conclusion = TypeVar("Conclusion")
-
 _threads = ThreadPoolExecutor(MAX_THREADS)  # Of its own, since the loop's may all be probing facts.
-
-
-def has_many_changes(state: Session) -> bool:
-    return len(state.edits.changes) > MANY_CHANGES
 
 
 class LoggedSessions(SessionStore):
@@ -58,10 +50,7 @@ class LoggedSessions(SessionStore):
         return state
 
     async def consult(self, session: str, question: Callable[[Session], Conclusion]) -> Conclusion:
-        """Call a pure function whose time grows with a session's changes. Where they are many, a thread does that.
-
-        Afterwards the session is in memory, as after `state`.
-        """
+        """Where the changes are many, a thread does it. Afterwards the session is in memory, as after `state`."""
         state = await self.state(session)
         if not has_many_changes(state):
             return question(state)

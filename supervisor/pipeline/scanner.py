@@ -126,7 +126,7 @@ class Scanner:
         # To read a session of an earlier version must not add today's files to it. Its next hook brings it up to date.
         if state.last_origin == "import" or state.context.by != __version__ or not state.edits.changes:
             return
-        if has_open_questions(state):
+        if await self._sessions.consult(session, has_open_questions):
             await asyncio.wait([self._start_survey(session)])
         if survey_again:
             look_again = partial(self._survey, session, self._surveys.look_again_at_debt)
@@ -198,7 +198,7 @@ class Scanner:
             obstacles.append(Obstructed(unsure.tree, "restart"))
         failures = dict.fromkeys(obstructed.as_event("edits") for obstructed in obstacles)
         scanned = TreeScanned(agent=call.event.agent, call=call.event.call, complete=not failures)
-        self._sessions.append(session, [*edits, *failures, scanned], state.time)
+        await self._sessions.append_in_steps(session, [*edits, *failures, scanned])
 
     async def _survey(self, session: str, survey: Callable[[str], Awaitable[None]]) -> None:
         try:

@@ -4,15 +4,31 @@ import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from typing import TypeVar
 
-from supervisor.events import CallStarted, Event, FileEdited, Gap, Origin, Record
+from supervisor.events import CallStarted, Event, FileEdited, Gap, Origin, Record, Stopping
 from supervisor.events.activity import Activity, Prompt, ToolResult, ToolUse
+from supervisor.evidence.staging import git_steps
 from supervisor.runners.file_kinds import kind_of
 from supervisor.state.session import Session, fold
 from supervisor.store.redaction import Redactor, redactors_by_session
 from supervisor.store.rows import Row, encode
 
 _FILE_NOT_FOLLOWED = "the name of a changed file holds a secret, so the log cannot follow that file"
+MANY_CHANGES = 50  # To weigh that many files takes some milliseconds.
+
+Conclusion = TypeVar("Conclusion")
+
+
+def has_many_changes(state: Session) -> bool:
+    return len(state.edits.changes) > MANY_CHANGES
+
+
+def is_slow_to_weigh(state: Session, subject: Event) -> bool:
+    """Whether the gates may go through many changed files for an event, as they do for a stop and for git."""
+    if not has_many_changes(state):
+        return False
+    return isinstance(subject, Stopping) or (isinstance(subject, CallStarted) and bool(git_steps(subject)))
 
 
 class Batch:
@@ -99,6 +115,10 @@ class SessionStore(ABC):
     @abstractmethod
     def unload(self, session: str) -> None:
         """Drop a session's state, so that it is folded anew from the log when it is next needed."""
+
+    async def consult(self, session: str, question: Callable[[Session], Conclusion]) -> Conclusion:
+        """Call a pure function whose time grows with a session's changes. No event of the session comes meanwhile."""
+        return question(self.loaded_state(session))
 
     @contextlib.contextmanager
     def begin(self, session: str, time: float, origin: Origin) -> Iterator[Batch]:

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from supervisor.events import Event, ProjectSeen, ReachSeen
 from supervisor.evidence.debt import owed
 from supervisor.evidence.questions import (
     MAX_FILES,
+    Content,
+    ReachQuestion,
     SightQuestion,
     contents_to_parse,
     files_without_reach,
@@ -50,23 +53,21 @@ class Surveys:
         self._surveyed_at: WeakKeyDictionary[Change, int] = WeakKeyDictionary()  # The session's position at the time.
 
     async def answer_open_questions(self, session: str) -> None:
+        consult = self._sessions.consult
         for _ in range(_MAX_ROUNDS):
-            state = await self._sessions.state(session)
-            if not has_open_questions(state):
+            if not await consult(session, has_open_questions):
                 return
-            await self._parse(session, state)
-            state = await self._sessions.state(session)
-            await self._describe_projects(session, _unsurveyed(state))
-            state = await self._sessions.state(session)
-            await self._map(session, files_without_reach(state), sight_questions(state))
+            await self._parse(session, await consult(session, _unparsed))
+            await self._describe_projects(session, await consult(session, _unsurveyed))
+            sights = await consult(session, sight_questions)
+            await self._map(session, await consult(session, files_without_reach), sights)
 
     async def look_again_at_debt(self, session: str) -> None:
         """A project in which a session has a debt may have gained a check or lost a test, or be gone."""
-        state = await self._sessions.state(session)
-        debt = owed(state)
+        outdated_at = await self._sessions.consult(session, last_change_of_checks)
+        debt = await self._sessions.consult(session, owed)
         trees = {change.tree for change in debt.standings} | {failure.run.check.tree for failure in debt.failures}
         gone = {tree for tree in trees if tree and not os.path.isdir(tree)}
-        outdated_at = last_change_of_checks(state)
         changes = [
             change
             for change in debt.unverified_changes[-MAX_FILES:]
@@ -88,8 +89,7 @@ class Surveys:
         proven = checks_that_passed(self._sessions.log, list(folders)[:MAX_FILES])
         return await look_at(self._worker, tree, describe_project, tree, paths, proven, self._home)
 
-    async def _parse(self, session: str, state: Session) -> None:
-        contents = contents_to_parse(state, state.edits.changes.values())
+    async def _parse(self, session: str, contents: list[Content]) -> None:
         if contents:
             at_hand = {digest: body for _, _, digest in contents if (body := recall(digest))}
             await self._log(session, await look_at(self._worker, contents[0].tree, describe_syntax, contents, at_hand))
@@ -108,13 +108,15 @@ class Surveys:
             in_tree = [change for change in state.edits.changes.values() if change.tree == tree]
             if not in_tree:
                 continue  # The tree is gone.
+            unanswered = [change for change in changes if change.tree == tree]
+            files = await self._sessions.consult(session, partial(_reach_questions, unanswered))
             answers = await look_at(
                 self._worker,
                 tree,
                 describe_reach,
                 tree,
                 changed_paths=[change.path for change in in_tree if not change.ignored],
-                files=[reach_question(state, change) for change in changes if change.tree == tree],
+                files=files,
                 runs=[question for question in sights if question.check.tree == tree],
                 home=self._home,
             )
@@ -122,8 +124,15 @@ class Surveys:
             await self._log(session, [answer for answer in answers if _is_news(answer, state)])
 
     async def _log(self, session: str, events: Sequence[Event]) -> None:
-        state = await self._sessions.state(session)
-        self._sessions.append(session, events, state.time)
+        await self._sessions.append_in_steps(session, events)
+
+
+def _unparsed(state: Session) -> list[Content]:
+    return contents_to_parse(state, state.edits.changes.values())
+
+
+def _reach_questions(changes: Sequence[Change], state: Session) -> list[ReachQuestion]:
+    return [reach_question(state, change) for change in changes]
 
 
 def _unsurveyed(state: Session) -> list[Change]:

@@ -16,7 +16,7 @@ from supervisor.daemon.set_aside import KEEPING, payloads_of
 from supervisor.events import FileEdited, Gap, Prompted
 from supervisor.files.places import Places
 from supervisor.observe import turns
-from supervisor.pipeline import logged_sessions
+from supervisor.pipeline import sessions as session_stores
 from supervisor.store import removal
 from supervisor.store.lending import LendableLog
 from supervisor.store.log import AlreadyLogged, LogReader
@@ -179,7 +179,7 @@ def test_a_hook_waits_only_for_what_its_own_session_has_in_the_spool(play):
 
 def test_a_large_session_is_weighed_in_a_thread_and_stays_as_it_is_meanwhile(play):
     count_changes = Turnstile(lambda state: (len(state.edits.changes), state.turn_started_at))
-    count = logged_sessions.MANY_CHANGES + 1
+    count = session_stores.MANY_CHANGES + 1
 
     async def story(daemon):
         sessions = daemon.engine.sessions
