@@ -199,12 +199,6 @@ class LogSettings(PolicyTable):
     prompts: bool = True
     keep_days: int = Field(default=365, ge=0)  # Then a session moves to an archive. 0 is never.
 
-    def excludes(self, folder: str, home: str) -> bool:
-        """Whether a session that works in this folder stays out of the log."""
-        if not self.exclude or not folder:
-            return False
-        return matches(folder, self.exclude, root="/", home=home, kind="folder")
-
 
 class TeamSettings(PolicyTable):
     """`[team]`: the PostgreSQL database to which the log is shipped."""

@@ -1,5 +1,6 @@
 import pytest
 
+from supervisor.observe.exclusion import is_excluded
 from supervisor.policy.layers import layered, restrict_untrusted
 from supervisor.policy.models import policy_from_json
 from supervisor.policy.text import parse_policy
@@ -51,4 +52,5 @@ def test_a_logged_policy_with_an_invalid_pattern_still_loads():
 def test_a_folder_can_be_taken_back_into_the_log():
     log = policy('[log]\nexclude = ["~/clients/*/", "!~/clients/open/"]').log
     folders = ["/home/me/clients/bank", "/home/me/clients/bank/api", "/home/me/clients/open", "/home/me/shop"]
-    assert [log.excludes(folder, "/home/me") for folder in folders] == [True, True, False, False]
+    excluded = [is_excluded(folder, log.exclude, home="/home/me", session="s") for folder in folders]
+    assert excluded == [True, True, False, False]

@@ -5,6 +5,7 @@ from collections.abc import Coroutine, Iterator
 from typing import Any
 
 from supervisor.events.activity import Passage, ToolResult, ToolUse
+from supervisor.observe.exclusion import is_excluded
 from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival, ClientTraits
 from supervisor.pipeline.importing.imported_session import ImportedSession, SendRows
@@ -61,7 +62,8 @@ class Importer:
                 self._import_passage(client, passage)
 
     def _import_passage(self, client: ClientTraits, passage: Passage) -> None:
-        if self._log_settings.excludes(passage.activity.cwd, self._home):
+        activity = passage.activity
+        if is_excluded(activity.cwd, self._log_settings.exclude, home=self._home, session=activity.session):
             self._session.left_out = True
         if self._session.left_out:
             return
