@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from supervisor.cli.output import say
+from supervisor.cli.project_writes import require_safe_to_write
 from supervisor.files.atomic import write_atomically
 from supervisor.files.places import tilde
 from supervisor.reports.page import Page, Table, format_cell
@@ -77,5 +78,6 @@ def save_html(path: Path, page: Page) -> None:
 
 
 def _save(path: Path, text: str) -> None:
+    require_safe_to_write(path)
     write_atomically(path, text.encode())
     say(f"Wrote {tilde(path)}", to_stderr=True)

@@ -23,7 +23,9 @@ from supervisor.events import EVENT_TYPES
 from supervisor.files.places import Places
 from supervisor.observe.files import signature_of
 from supervisor.text.errors import UserError
+from supervisor.text.redact import excerpt
 
+MAX_LOG_ENTRY = 20_000  # Characters.
 LOG_BYTES = 1 << 20  # Of `daemon.log`, before it is rotated.
 
 logger = logging.getLogger("supervisor")
@@ -43,11 +45,20 @@ def run(places: Places, claim: Claim) -> None:
         os.close(claim.lock)
 
 
+class _RedactingFormatter(logging.Formatter):
+    """An error may quote the payload that caused it."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return excerpt(super().format(record), MAX_LOG_ENTRY)
+
+
 def _set_up_logging(places: Places) -> None:
     handlers: list[logging.Handler] = [RotatingFileHandler(places.daemon_log, maxBytes=LOG_BYTES, backupCount=2)]
     if sys.stderr.isatty():
         handlers.append(logging.StreamHandler())
-    logging.basicConfig(handlers=handlers, format="%(asctime)s %(levelname)s %(message)s")
+    for handler in handlers:
+        handler.setFormatter(_RedactingFormatter("%(asctime)s %(levelname)s %(message)s"))
+    logging.basicConfig(handlers=handlers)
     logger.setLevel(logging.INFO)
 
 

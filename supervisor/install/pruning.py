@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from supervisor.clients.facet import Facet
+from supervisor.files.links import leads_out_of
 from supervisor.files.places import Places, tilde
 from supervisor.harness.archive import ArchiveEntry, list_archive, move_to_archive
 from supervisor.reports.audit import Audit
@@ -90,9 +91,16 @@ def _obstacle_to_moving(facet: Facet) -> str:
         return f"it is part of the plugin {facet.plugin}, which can only be disabled as a whole."
     if facet.is_entry:
         return f"it is an entry in {facet.path}. Remove it there."
+    if facet.project and _lies_behind_a_link(Path(facet.root), Path(facet.project)):
+        return f"a link leads out of its project, to {os.path.realpath(facet.root)}. Remove it there."
     if not os.access(os.path.dirname(facet.root), os.W_OK):
         return "its folder is read-only."
     return ""
+
+
+def _lies_behind_a_link(path: Path, project: Path) -> bool:
+    """Whether a file only seems to be in a project. A link that is the facet itself is moved as a link."""
+    return path.is_relative_to(project) and leads_out_of(path.parent, project)
 
 
 def _find_in_audit(audit: Audit, name: str) -> AuditEntry:

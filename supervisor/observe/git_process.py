@@ -55,6 +55,7 @@ def _harmless_environment(emptied_settings: Sequence[str]) -> dict[str, str]:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     environment["GIT_OPTIONAL_LOCKS"] = "0"
     environment["GIT_NO_LAZY_FETCH"] = "1"
+    environment["GIT_ALLOW_PROTOCOL"] = ""  # For a git that is too old to know the above.
     environment["GIT_CONFIG_COUNT"] = str(len(emptied_settings))
     for index, name in enumerate(emptied_settings):
         environment[f"GIT_CONFIG_KEY_{index}"] = name

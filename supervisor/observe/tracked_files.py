@@ -72,15 +72,16 @@ class TrackedFiles:
             self._ask(project, question)
         return question.so_far()
 
-    def is_asking(self, project: str) -> bool:
-        """Whether an answer about a project is on its way, and worth a wait."""
+    async def wait_for(self, project: str) -> bool:
+        """Wait a moment for an answer that is on its way. Return False at once if none is worth a wait."""
         question = self._questions.get(project)
-        return question is not None and not question.is_heard and time.monotonic() < question.asked_at + MAX_WAIT
-
-    async def wait_for(self, project: str) -> None:
-        question = self._questions[project]
+        if question is None or question.is_heard:
+            return False
         seconds_left = question.asked_at + MAX_WAIT - time.monotonic()
+        if seconds_left <= 0:
+            return False
         await asyncio.wait([asyncio.wrap_future(question.answer)], timeout=seconds_left)
+        return True
 
     def _ask(self, project: str, question: _Question) -> None:
         if len(self._questions) >= MAX_PROJECTS:

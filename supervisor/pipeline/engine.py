@@ -31,7 +31,7 @@ class Engine:
         self.home = str(home.resolve())
         self.clock = clock
         self.global_state = GlobalState.after(log.records(GLOBAL))
-        self.policies = Policies(places.policy, self.global_state, self.record)
+        self.policies = Policies(places.policy, self.global_state, self.record, may_wait=False)
         self.sessions = LoggedSessions(log)
         self.jobs = Jobs()
         self.scanner = Scanner(self.sessions, self.jobs, worker, self.home)
@@ -40,7 +40,7 @@ class Engine:
         """Log an event that belongs to no session, such as a pause."""
         record = Record(self.sessions.next_position(), self.clock(), "live", event)
         self.log.append([encode(GLOBAL, record)])
-        self.global_state.fold(event)
+        self.global_state.fold(event, record.time)
 
     async def close(self) -> None:
         """End the work in the background. A scan that is cut short is taken up when its session is next heard of."""

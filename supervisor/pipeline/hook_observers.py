@@ -58,6 +58,9 @@ class LiveObserver(Observer):
     async def observe(self, arrival: Arrival) -> Observation | None:
         state = await self._state_for_a_look(arrival)
         observation = self._look(arrival, state)
+        if await self._engine.policies.tracked_files.wait_for(state.context.project):  # The policy may differ now.
+            state = await self._engine.sessions.state(arrival.session)
+            observation = self._look(arrival, state)
         if arrival.searches.pending:
             await arrival.searches.carry_out()
             state = await self._engine.sessions.state(arrival.session)

@@ -105,6 +105,9 @@ def test_a_secret_is_in_no_file_whichever_way_it_came(home):
         live.report(command, f"ERROR: not found: {SECRET}", status=4)
         past.run(command)
     assert home.json("import", past.save())["sessions"] == 1
+    with pytest.raises(control.RequestRefused):  # The daemon's own log quotes what it refuses.
+        control.ask(home.places, "record", f"token={SECRET}".encode())
+    assert MASK in home.places.daemon_log.read_text()
     home.cli("stop")
     for command in commands:
         spooled.report(command)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from supervisor.files.atomic import replace_atomically
@@ -29,21 +31,28 @@ def test_a_pruned_facet_is_not_restored_through_a_link_that_came_since(tmp_path)
 def test_no_command_writes_through_a_clones_link_until_it_is_trusted(home):
     project = Project(home)
     outside = home.path / "outside"
-    put_files(outside, {"notes": "mine", "run/pipeline.yaml": PIPELINE})
+    put_files(outside, {"notes": "mine", "run/diary.md": "Mine.", "run/pipeline.yaml": PIPELINE})
     project.write({"p.yaml": PIPELINE, "artifacts/kept/pipeline.yaml": PIPELINE})
     links = {"artifacts/kept/state.yaml": "notes", "artifacts/linked": "run", "tasks": ".", ".supervisor.toml": "new"}
     for name, target in links.items():
         (project.path / name).symlink_to(outside / target)
     (project.path / "artifacts/hooks").symlink_to("../.git")
+    cli = partial(home.cli, cwd=project.path, stand_in=True)
+    cli("start")
 
-    home.cli("pipeline", "resume", "kept", cwd=project.path)
-    home.cli("init", cwd=project.path)
+    cli("pipeline", "resume", "kept")
+    cli("init")
     for command in ("pipeline resume linked", "pipeline start p.yaml --run hooks", "init --harness tasks/h"):
-        assert "supervisor trust" in home.cli(*command.split(), cwd=project.path, expect=2)
-    assert "supervisor trust" in home.cli("rooms", "new", "tasks/one", cwd=project.path, expect=2)
-    assert sorted(path.name for path in outside.rglob("*")) == ["notes", "pipeline.yaml", "run"]
+        assert "supervisor trust" in cli(*command.split(), expect=2)
+    assert "supervisor trust" in cli("rooms", "new", "tasks/one", expect=2)
+    assert "supervisor trust" in cli("report", "--html", "tasks/notes", expect=2)
+    project.write({".claude/settings.json": "{}"})
+    (project.path / ".claude/rules").symlink_to(outside / "run")
+    project.agent()
+    assert "a link leads out" in cli("prune", "diary", "--apply", expect=None)
+    assert sorted(path.name for path in outside.rglob("*")) == ["diary.md", "notes", "pipeline.yaml", "run"]
     assert (outside / "notes").read_text() == "mine"
 
-    home.cli("trust", cwd=project.path)
-    home.cli("rooms", "new", "tasks/one", cwd=project.path)
+    cli("trust")
+    cli("rooms", "new", "tasks/one")
     assert (outside / "one/TASK.md").exists()
