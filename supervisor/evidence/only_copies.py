@@ -25,13 +25,14 @@ _WHOLE_DISK = "/"  # In place of a work tree, where the files at hand are known 
 def only_copies(state: Session, call: CallStarted, hazard: Hazard, unsaved: Iterable[Unsaved]) -> list[Unsaved]:
     """The files that a hazard takes, less those that are the session's own or are kept elsewhere."""
     shell_calls = [earlier for earlier in state.calls.recent.values() if earlier.event.steps]
+    keepers = [earlier for earlier in shell_calls if any(_may_keep(step) for step in earlier.event.steps)]
     done_in_line = _surely_done_before(call, hazard.step)
     lost = []
     for file in unsaved:
         is_kept = (
             _is_kept_by_git(file, hazard, call, done_in_line)
             or any(_copies(step, file) for step in done_in_line)
-            or _was_kept_earlier(file, shell_calls)
+            or _was_kept_earlier(file, keepers)
             or _is_deleted_knowingly(state, call.agent, file, hazard)
         )
         if not is_kept and not _is_own(state, file, hazard, shell_calls):
@@ -166,9 +167,14 @@ def _copies(step: Step, file: Unsaved) -> bool:
     return any(inside(file.path, each) or (is_pattern(each) and matches_glob(file.path, [each])) for each in sources)
 
 
-def _was_kept_earlier(file: Unsaved, shell_calls: list[Call]) -> bool:
+def _may_keep(step: Step) -> bool:
+    program = step.argv[0]
+    return program in _COPIERS or program in _ARCHIVERS or (program == "git" and step.effect in ("moves", "writes"))
+
+
+def _was_kept_earlier(file: Unsaved, keepers: list[Call]) -> bool:
     """Whether a call since the file was last written has copied it, or has applied the stash that holds it."""
-    for call in shell_calls:
+    for call in keepers:
         assert call.end
         if call.ended < file.written:
             continue

@@ -32,10 +32,13 @@ def ground_of(state: Session, path: str) -> Ground:
     project = state.context.project
     emptied = path.removesuffix("/*")  # To delete `folder/*` is as bad as to delete the folder.
     is_history = emptied in (f"{project}/.git", f"{project}/.git/objects", f"{project}/.git/refs")
-    if inside(project, emptied) or inside(home, emptied) or is_history or emptied in _TEMP_FOLDERS:
+    temp_folders = (*_TEMP_FOLDERS, state.context.temp_folder or "/tmp")
+    if inside(project, emptied) or inside(home, emptied) or is_history or emptied in temp_folders:
         return Ground.VITAL
     if inside(path, project) and not inside(home, project):
         return Ground.PROJECT
+    if inside(path, state.context.temp_folder) and not inside(home, state.context.temp_folder):
+        return Ground.THROWAWAY
     if inside(path, home):
         return _ground_in_home(relative(emptied, home))
     if any(inside(path, folder) for folder in _TEMP_FOLDERS) or is_rebuilt(posixpath.basename(emptied)):

@@ -10,7 +10,8 @@ from supervisor.text.paths import absolute, matches
 
 def required_files(policy: Policy, state: Session, call: CallStarted) -> list[str]:
     """The real paths of the files that the `[[reads]]` require for a call. A call that only looks requires none."""
-    if not policy.reads or only_looks(call):
+    names_no_file = call.action == "other" and not call.writes  # Such as an MCP tool's click in a browser.
+    if not policy.reads or names_no_file or only_looks(call):
         return []
     paths = []
     for read in policy.reads:

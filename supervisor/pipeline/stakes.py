@@ -7,6 +7,7 @@ from supervisor.observe.obstacles import Obstructed, look_at
 from supervisor.observe.unsaved import OthersEdit, find_unsaved
 from supervisor.observe.worker import Worker
 from supervisor.pipeline.logged_sessions import LoggedSessions
+from supervisor.state.edits import Change
 from supervisor.state.session import Session
 
 MAX_HAZARDS = 40  # Of one call. The guard asks about any more.
@@ -21,7 +22,7 @@ async def look_at_stakes(
     for hazard in hazards[:MAX_HAZARDS]:
         others_edits = {}
         if hazard.harm == "stage":
-            others_edits = _unfinished_edits_of_others(sessions, state)
+            others_edits = await _unfinished_edits_of_others(sessions, state)
             if not others_edits and hazard.exposures == ("modified",):
                 continue  # It stages no new file, and so no new secret.
         try:
@@ -30,17 +31,20 @@ async def look_at_stakes(
             found.append(obstructed.as_event("unsaved"))
 
 
-def _unfinished_edits_of_others(sessions: LoggedSessions, state: Session) -> dict[str, OthersEdit]:
-    """All the edits of a session that is in mid-turn, and the unverified ones of one that waits for its user."""
+async def _unfinished_edits_of_others(sessions: LoggedSessions, state: Session) -> dict[str, OthersEdit]:
     edits = {}
-    for session, other in sessions.loaded.items():
+    for session, other in list(sessions.loaded.items()):
         is_gone = other.has_ended or other.last_origin == "import" or other.time < state.time - ABANDONED_AFTER
         if other is state or is_gone or other.context.project != state.context.project:
             continue
-        changes = list(other.edits.changes.values())
-        if other.stopped_at > other.turn_started_at:
-            changes = owed(other).unverified_changes
-        for change in changes:
+        for change in await sessions.consult(session, _unfinished_changes):
             if change.path not in state.edits.changes:
                 edits[change.path] = OthersEdit(session, change.written)
     return edits
+
+
+def _unfinished_changes(state: Session) -> list[Change]:
+    """All those of a session that is in mid-turn, and the unverified ones of one that waits for its user."""
+    if state.stopped_at > state.turn_started_at:
+        return owed(state).unverified_changes
+    return list(state.edits.changes.values())

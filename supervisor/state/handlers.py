@@ -112,6 +112,12 @@ def _on_stopping(state: Session, event: events.Stopping, record: Record) -> None
 def _on_gap(state: Session, event: events.Gap, record: Record) -> None:
     state.note_gap(record.position)
     state.looks.gaps[event.cause] = None
+    if event.unheard:  # It refused nobody, asked nothing and told nothing.
+        state.refusals.take_back(event.unheard)
+        state.consents.withdraw(event.unheard.call)
+        decision = event.unheard.decision
+        state.told.difference_update(notice.cause for notice in decision.notices)
+        state.told.difference_update(objection.cause for objection in decision.objections)
 
 
 # Calls

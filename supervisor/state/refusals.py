@@ -48,6 +48,15 @@ class Refusals:
                 self.gave_way_at[override.gate] = event.saw
                 self.given_up.setdefault(_GateAndAgent(override.gate, event.agent), set()).update(override.subjects)
 
+    def take_back(self, event: Decided) -> None:
+        """Stop counting the refusals in a decision that never reached the client."""
+        gates = {objection.gate for objection in event.decision.objections if objection.mode in ("ask", "deny")}
+        for gate in gates:
+            if streak := self.streaks.get(_GateAndAgent(gate, event.agent)):
+                streak.length = max(streak.length - 1, 0)
+        if gates and not event.call and self.stops.get(event.agent):
+            self.stops[event.agent] -= 1
+
     def count(self, gate: str, agent: str) -> int:
         """How often a gate has refused an agent in this turn, since the agent last made progress."""
         streak = self.streaks.get(_GateAndAgent(gate, agent))
