@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from supervisor.events import CallStarted, Event, FileEdited, Gap, Origin, Record, Stopping
-from supervisor.events.activity import Activity, Prompt, ToolResult, ToolUse
+from supervisor.events.activity import Activity, Happening, Prompt, ToolResult, ToolUse
 from supervisor.evidence.staging import git_steps
 from supervisor.runners.file_kinds import kind_of
 from supervisor.state.session import Session, fold
@@ -47,9 +47,10 @@ class Batch:
 
     def note_secrets_in(self, activity: Activity) -> None:
         """Learn the secrets in what was typed, since the events may have them without their labels."""
-        for typed in _typed_texts(activity):
-            folders = (activity.cwd, self.state.context.project, self.state.context.home)
-            self._redactor.learn_from(typed, folders, self.state.files)
+        for happening in activity.happenings:
+            if typed := _typed_text(happening):
+                folders = (activity.cwd, self.state.context.project, self.state.context.home)
+                self._redactor.learn_from(typed, folders, self.state.files)
 
     def fold(self, event: Event, *, id: str | None = None, took_us: int | None = None) -> Event:
         """Give an event the next position, let the state take it in, and keep its row for the commit.
@@ -83,14 +84,14 @@ def _changed_code(event: Event) -> list[str]:
     return [path for path in paths if kind_of(path) == "code"]
 
 
-def _typed_texts(activity: Activity) -> Iterator[str]:
-    for happening in activity.happenings:
-        if isinstance(happening, ToolResult):
-            happening = happening.use
-        if isinstance(happening, ToolUse) and happening.command:
-            yield happening.command
-        elif isinstance(happening, Prompt):
-            yield happening.text
+def _typed_text(happening: Happening) -> str:
+    if isinstance(happening, ToolResult):
+        return happening.use.command
+    if isinstance(happening, ToolUse):
+        return happening.command
+    if isinstance(happening, Prompt):
+        return happening.text
+    return ""
 
 
 class SessionStore(ABC):

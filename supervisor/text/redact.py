@@ -21,7 +21,10 @@ _ENDS_A_VALUE = re.compile(r"""[\s"'`&;|<>)\\]""")
 
 def redact(text: str) -> str:
     """Put `[redacted]` in place of each secret that a shape, a label or a known syntax gives away."""
-    return masked(text, secret_spans(text))
+    spans = secret_spans(text)
+    if not spans:
+        return text
+    return masked(text, spans)
 
 
 def masked(text: str, spans: Iterable[Span]) -> str:
@@ -58,6 +61,9 @@ def ending(text: str, limit: int) -> str:
 
 def redact_words(words: list[str], limit: int) -> list[str]:
     """Redact a command's words, and cut each to `limit` characters."""
+    line = " ".join(words)
+    if len(line) <= limit and not may_hold_secret(line):
+        return words
     redacted = without_secret_words([word[: limit + _SEARCH_MARGIN] for word in words])
     for index, word in enumerate(redacted):
         if len(word) > limit:

@@ -5,21 +5,27 @@ its place in a known syntax (`mysql -p…`). Each module also has a hint, a loos
 at next to no cost.
 """
 
+from functools import lru_cache
+
 from supervisor.text.secrets import labels, shapes, syntaxes
+from supervisor.text.secrets.hints import Hint
 from supervisor.text.secrets.values import Span
+
+# With the shapes as well, one pattern would have more states than the engine keeps, and take twenty times as long.
+_LABEL_OR_SYNTAX = Hint(labels.HINT.pattern, syntaxes.HINT.pattern)
 
 
 def may_hold_secret(text: str) -> bool:
     """Whether a text is worth a search. It may also be asked of JSON, about all the strings and commands in that."""
-    # As one pattern, the three have more states than the engine keeps, and take four times as long.
-    return labels.HINT.is_in(text) or syntaxes.HINT.is_in(text) or shapes.HINT.is_in(text)
+    return _LABEL_OR_SYNTAX.is_in(text) or shapes.HINT.is_in(text)
 
 
-def secret_spans(text: str) -> list[Span]:
+@lru_cache(maxsize=32)  # A command is searched before it is cut, as it is committed, and again when it has ended.
+def secret_spans(text: str) -> tuple[Span, ...]:
     """Where the secrets are, in order. No two overlap."""
     if not may_hold_secret(text):
-        return []
-    return merged([*shapes.spans_in(text), *labels.spans_in(text), *syntaxes.spans_in(text)])
+        return ()
+    return tuple(merged([*shapes.spans_in(text), *labels.spans_in(text), *syntaxes.spans_in(text)]))
 
 
 def merged(spans: list[Span]) -> list[Span]:

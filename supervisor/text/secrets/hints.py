@@ -9,11 +9,11 @@ class Hint:
     """Tells whether a text has a match of any of some patterns.
 
     Python's `re` tries each alternative at each character. pydantic brings Rust's engine, which takes one step a byte
-    however many there are. That knows no lookaround, and here its classes are ASCII, with no `[^…]` and no `.`.
+    however many there are. That knows no lookaround, and here a `[^…]` or a `.` must stand in `(?u:…)`.
     """
 
     def __init__(self, *patterns: str) -> None:
-        self._patterns = patterns
+        self.pattern = "|".join(patterns)
 
     def is_in(self, text: str) -> bool:
         if not text.isascii():  # The validator would turn down a lone surrogate, which reads as "no match".
@@ -22,5 +22,5 @@ class Hint:
 
     @cached_property
     def _validator(self) -> SchemaValidator:
-        pattern = "|".join(self._patterns).replace(r"\W", "[[:punct:][:space:]]")
+        pattern = self.pattern.replace(r"\W", "[[:punct:][:space:]]")
         return SchemaValidator(core_schema.str_schema(pattern=f"(?-u:{pattern})", regex_engine="rust-regex"))

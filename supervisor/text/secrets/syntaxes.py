@@ -2,16 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple
+from functools import cached_property
 
 from supervisor.text.secrets.hints import Hint
 from supervisor.text.secrets.values import Span, is_stand_in
 
 
-class _Syntax(NamedTuple):
-    hint: str  # It is in every text that has a match, also once that is JSON. See `Hint`.
-    pattern: str  # The secret is the last of its groups that matched.
+class _Syntax:
+    """One way to write a secret. It is the last of the pattern's groups that matched."""
+
+    def __init__(self, hint: str, pattern: str) -> None:
+        self.hint = Hint(hint)  # It is in every text that has a match, also once that is JSON.
+        self._pattern = pattern
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        """Most are never needed."""
+        return re.compile(self._pattern)
 
 
 # `'X'` or `"X"`, also as they stand within another pair of the shell's quotes.
@@ -19,6 +26,7 @@ _QUOTED = r"""'["\\]'"?'([^'\n]{1,500})'|\\?'([^'\n]{1,500}?)\\?'|\\?"([^"\n]{1,
 _WORD = rf"""(?:{_QUOTED}|(?![-<])([^\s"'`;&|)\\]{{1,500}}))"""  # One word of a command, but no option.
 _ARGUMENTS = r"(?:[^\n;&|]|\\\n){0,300}?"  # Some more of the same command.
 _PRINTED = rf"\b(?:echo(?: -n)?|printf(?: '?\"?%s(?:\\n)?'?\"?)?) +{_WORD} *\| *"  # `echo X |`
+_USER_IN_URL = r"://?(?u:[^\s/\x22])*@"
 _READS_SECRET = r"--(?:password-stdin|with-token|passphrase-fd)|sudo -k?S|chpasswd|passwd --stdin|secret (?:set|put)"
 
 # The options that take a secret, by program. One that ends in a space may also stand apart from its value.
@@ -52,17 +60,17 @@ _SYNTAXES = (
     # `sshpass -p X ssh -p 22`, where only the first is one.
     _Syntax("sshpass", rf"\bsshpass +(?:-v +)?-p *{_WORD}"),
     # `https://me:X@host`. Where a URL was taken for a path, one of its slashes is gone.
-    _Syntax(r":/[ -~]*:[ -~]*@", r"(?<=\w)://?[^\s/:@\"']{0,100}:(?!\d{1,5}/)([^\s/\"']{1,300})@"),
+    _Syntax(_USER_IN_URL, r"(?<=\w)://?[^\s/:@\"']{0,100}:(?!\d{1,5}/)([^\s/\"']{1,300})@"),
     # The same with a slash in the password, which a port and a path would also explain.
-    _Syntax(r"://[ -~]*:[ -~]*@", r"://[\w.-]{1,100}:(?![\d$])([\w+=-]{1,100}/[\w+=/-]{1,100})@\w"),
+    _Syntax(r"://[\w.-]+:[\w+=/-]+@", r"://[\w.-]{1,100}:(?![\d$])([\w+=-]{1,100}/[\w+=/-]{1,100})@\w"),
     # `https://X@host`, where it is too long for a user's name.
-    _Syntax(r":/[ -~]*@", r"\bhttps?://?((?=[\w-]{0,200}\d)[\w-]{14,200})@"),
+    _Syntax(_USER_IN_URL, r"\bhttps?://?((?=[\w-]{0,200}\d)[\w-]{14,200})@"),
     # `me:X@tcp(host)` for Go's MySQL driver, and `sqlplus me/X@db`.
     _Syntax(r"@(?:tcp|unix)\(", r"\w:([^\s:\"']{1,200})@(?:tcp|unix)\("),
     _Syntax("sqlplus", r"\bsqlplus (?:-\w+ )?[\"']?\w{1,100}/([^\s@\"']{1,200})"),
     # `curl -u me:X`, but not `docker run -u 1000:1000`, `-u root:root`, `date -u +%H:%M` or `git push -u a:b`.
     _Syntax(
-        r'(?:curl|wget|https?|xh|smbclient)[\s"]',
+        r"""(?:-[a-zA-Z]*[uU]|-a|-user|-auth)[ "',=\\]*[\w.@$+{}\\-]*[:%]""",
         _command_of("curl|wget|https?|xh|smbclient") + r"(?:-[a-zA-Z]{0,5}[uU]|-a|--(?:proxy-)?user|--auth)"
         r"""[ =]*(?:'[^\s:']{0,100}:([^'\n]{1,300})'|"[^\s:"]{0,100}:([^"\n]{1,300})"|[^\s:%]{0,100}[:%]([^\s"']+))""",
     ),
@@ -78,7 +86,7 @@ _SYNTAXES = (
     ),
     # `Cookie: a=X; b=Y`, and `curl --cookie a=X`.
     _Syntax(r"(?i:cookie)\W", r"""(?i:cookie)(?:[\\"']{0,4}:| ) ?[\\"']{0,4}[\w.-]{1,100}=([^\n"'\\]{6,2000})"""),
-    _Syntax("curl", _command_of("curl") + r"""-b ["']?[\w.-]{1,100}=([^\s"']{6,2000})"""),
+    _Syntax(r"-b\W+[\w.-]+=", _command_of("curl") + r"""-b ["']?[\w.-]{1,100}=([^\s"']{6,2000})"""),
     # `IDENTIFIED BY 'X'`, `WITH PASSWORD 'X'`, `PASSWORD('X')` and `SET PASSWORD FOR me = 'X'`.
     _Syntax(r"(?i:identified)\W", rf"(?i:identified (?:with \w+ )?by(?: password)?) +(?:{_QUOTED}|(\w*\d\w*))"),
     _Syntax(
@@ -101,29 +109,16 @@ _SYNTAXES = (
     _Syntax(_READS_SECRET, rf"(?:{_READS_SECRET}){_ARGUMENTS}<<< *{_WORD}"),
 )
 
-HINT = Hint(*dict.fromkeys(syntax.hint for syntax in _SYNTAXES))
+HINT = Hint(*dict.fromkeys(syntax.hint.pattern for syntax in _SYNTAXES))
 
 
 def spans_in(text: str) -> Iterator[Span]:
     if not HINT.is_in(text):
         return
     for syntax in _SYNTAXES:
-        if not _hint_of(syntax).is_in(text):
+        if not syntax.hint.is_in(text):
             continue
-        for match in _pattern_of(syntax).finditer(text):
+        for match in syntax.regex.finditer(text):
             secret = match.lastindex or 0
             if not is_stand_in(match[secret]):
                 yield Span(*match.span(secret))
-
-
-# Each is compiled when it is first needed, which for most is never.
-
-
-@cache
-def _hint_of(syntax: _Syntax) -> Hint:
-    return Hint(syntax.hint)
-
-
-@cache
-def _pattern_of(syntax: _Syntax) -> re.Pattern[str]:
-    return re.compile(syntax.pattern)
