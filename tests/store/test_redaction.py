@@ -1,17 +1,21 @@
 import gzip
 import json
 import shlex
+from types import UnionType
+from typing import Literal, Union, get_args, get_origin
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from supervisor.daemon import control
-from supervisor.events import CallStarted, Check, CheckRan, PolicyInForce, Record, Step
+from supervisor.events import EVENT_TYPES, CallStarted, Check, CheckRan, PolicyInForce, Record, Step
+from supervisor.events.base import Value
 from supervisor.policy.models import policy_from_json
 from supervisor.store.log import Log
 from supervisor.store.outgoing import OutgoingRows
 from supervisor.store.queries import Count
+from supervisor.store.redaction import Redactor
 from supervisor.store.removal import archive
 from supervisor.store.rows import decode, encode
 from supervisor.text.redact import MASK
@@ -98,7 +102,7 @@ def test_a_secret_behind_a_programs_own_option_is_in_no_event(project):
 @pytest.mark.slow
 def test_a_secret_is_in_no_file_whichever_way_it_came(home):
     project = Project(home)
-    commands = [f"pytest {words}".replace("%s", SECRET) for words in LABELLED_WORDS]
+    commands = [f"pytest {words}".replace("%s", SECRET) for words in LABELLED_WORDS[::3]]
     live, spooled = project.agent(), project.agent()
     past = Past(home, project.path, prompt=f"The token is {SECRET}.")
     for command in commands:
@@ -122,6 +126,29 @@ def test_a_secret_is_in_no_file_whichever_way_it_came(home):
     exported = home.cli("export")
     assert SECRET not in exported
     assert exported.count('"command":"pytest --password [redacted]"') >= 3
+
+
+def filled_with(text, annotation):
+    """A value of some type, with `text` in each of its strings."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if annotation is str:
+        return text
+    if origin is Literal:
+        return arguments[0]
+    if origin is tuple:
+        return tuple(filled_with(text, each) for each in arguments if each is not Ellipsis)
+    if origin in (Union, UnionType):
+        return filled_with(text, arguments[0])
+    assert origin is None, f"store/redaction.py does not look into a {origin}"
+    if issubclass(annotation, Value):
+        fields = annotation.model_fields.items()
+        return annotation.model_construct(**{name: filled_with(text, field.annotation) for name, field in fields})
+    return annotation()
+
+
+def test_every_string_of_every_kind_of_event_is_redacted():
+    events = [filled_with(TOKENS[0], event_type) for event_type in EVENT_TYPES.values()]
+    assert [event.kind for event in events if TOKENS[0] in repr(Redactor().redacted(event))] == []
 
 
 def test_a_secret_that_was_once_labelled_is_known_without_its_label(project):

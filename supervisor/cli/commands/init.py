@@ -52,13 +52,16 @@ def _copy_starter_harness(folder: Path) -> None:
 def _set_up_project(name: str | None) -> None:
     from supervisor.harness.inventory import main_tree
     from supervisor.harness.knowledge import OWNER_FILE, scaffold
-    from supervisor.policy.models import PROJECT_POLICY
+    from supervisor.observe.policies import policy_file_of
 
     project = current_project()
     if not name:
         # All worktrees of a repository share one folder of knowledge, so it is named for the main one.
         name = Path(main_tree(project, str(Path.home()))).name.lstrip(".")
-    new_files = scaffold(Places.from_environment(), project, name, Path(project, PROJECT_POLICY))
+    policy = Path(policy_file_of(project))  # An empty one in a worktree would hide that of the main tree.
+    if not policy.exists():
+        policy = Path(project, policy.name)
+    new_files = scaffold(Places.from_environment(), project, name, policy)
     if not new_files:
         say("All is there already.")
         return

@@ -21,7 +21,7 @@ _MIN_DIGITS = 4  # A smaller number is a count.
 # These label a secret at the end of any name, as in `PGPASSWORD`.
 _LONG_WORDS = "password|passwort|passwd|passphrase|passcode|contrasena|secret|token|credentials?"
 # These are also parts of other words, as of `bypass` and `monkey`.
-_SHORT_WORDS = "pass|pwd|pw|key|auth|pat|creds|sig|signature|salt|session"
+_SHORT_WORDS = "pass|pwd|pw|key|auth|pat|creds|jwt|psk|otp|sig|signature|salt|session"
 _ONLY_AS_PARAMETERS = ("sig", "signature", "session")  # Elsewhere than in a URL or a cookie, these label ids.
 _KINDS_OF_KEY = (
     "api|access|account|admin|app|application|auth|client|consumer|db|database|deploy|encryption|licen[cs]e|master"
@@ -46,7 +46,8 @@ _NAME_AND_JOINT = re.compile(
     (?<![\w.$-]) (?P<name>[\w.-]{2,80}+)
     (?= (?P<joint>
         (?P<closing> \\{0,3}["']\]? | \*\* | ` )?                    # Of `"token"`, `env["TOKEN"]` and `**token**`
-        (?: (?P<sign> [ \t]{0,20} (?: => | :[=-] | [?+]?=(?![=~]) | :(?![:/]) ) ) (?:\*\*)? [ \t]{0,20}
+        (?: (?P<sign> [ \t]{0,20} (?: :[ ]?(?:str|string)[ ]= | => | :[=-] | [?+]?=(?![=~]) | :(?![:/]) ) )
+            (?:\*\*)? [ \t]{0,20}
           | (?<=["']) , [ ]? (?=\\{0,3}["'])                        # `["--token", "X"]`
           | [ \t]{1,20} (?: (?:is|to|was):?[ ] | \\\n[ \t]{0,20} )?  # `--token X`, `the token is X`
         )
@@ -57,7 +58,7 @@ _NAME_AND_JOINT = re.compile(
 _VALUE = re.compile(
     r"""
     # In quotes, which may be escaped or quoted again. What follows the closing quote of `grep "token=" x` is no value.
-    \$? (?P<quote> '"'"' | '\\'' | \\{0,3}["'`] ) (?![\s|;,)])
+    [$NEb]? (?P<quote> '"'"' | '\\'' | \\{0,3}["'`] ) (?![\s|;,)])
     (?P<quoted> (?:(?!(?P=quote))(?:\\.|[^\n])){1,4000}+ ) (?P=quote)
     # Or up to the end of the word, where `\!` and `\&` end nothing.
     | (?:\\{0,3}["'])? (?P<bare> (?:[^\x00-\x20"'`&;|<>)}\\]|\\[!$&#;@()]){1,4000}+ )

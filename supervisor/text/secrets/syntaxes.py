@@ -32,7 +32,7 @@ _READS_SECRET = r"--(?:password-stdin|with-token|passphrase-fd)|sudo -k?S|chpass
 # The options that take a secret, by program. One that ends in a space may also stand apart from its value.
 _OPTIONS_BY_PROGRAM = {
     r"mysql\w*|mariadb[\w-]*|7z[arz]?|rar|unrar": "-p",  # With a space, `mysql -p shop` names a database.
-    r"mongo(?:sh|dump|restore|export|import)?|twine|cypher-shell": "-p ",
+    r"mongo(?:sh|dump|restore|export|import)?|twine|cypher-shell|cqlsh|ncftp": "-p ",
     r"(?:docker|podman|buildah|skopeo|nerdctl|registry|oras|az|oc|cf)\W{1,3}login": "-p ",
     r"(?:redis|valkey|keydb)-cli": "-a ",
     r"sqlcmd|bcp|isql|mosquitto_[ps]ub|zip|unzip|ipmitool": "-P ",
@@ -60,7 +60,7 @@ _SYNTAXES = (
     # `sshpass -p X ssh -p 22`, where only the first is one.
     _Syntax("sshpass", rf"\bsshpass +(?:-v +)?-p *{_WORD}"),
     # `https://me:X@host`. Where a URL was taken for a path, one of its slashes is gone.
-    _Syntax(_USER_IN_URL, r"(?<=\w)://?[^\s/:@\"']{0,100}:(?!\d{1,5}/)([^\s/\"']{1,300})@"),
+    _Syntax(_USER_IN_URL, r"(?<=\w)://?[^\s/:\"']{0,100}:(?!\d{1,5}/)([^\s/\"']{1,300})@"),
     # The same with a slash in the password, which a port and a path would also explain.
     _Syntax(r"://[\w.-]+:[\w+=/-]+@", r"://[\w.-]{1,100}:(?![\d$])([\w+=-]{1,100}/[\w+=/-]{1,100})@\w"),
     # `https://X@host`, where it is too long for a user's name.
@@ -99,9 +99,11 @@ _SYNTAXES = (
         r"(?i:(?:password|secret|token|api_?key)\W+(?:n\W+)?value)",
         r"""(?i:(?:password|secret|token|api_?key)[\\"',]{0,4}\s{1,30}[\\"']{0,4}value)[\\"']{0,4} ?[:=] ?""" + _WORD,
     ),
-    # `openssl -passin pass:X`, `htpasswd -b file me X`, `vault login X` and Redis's `AUTH X`.
+    # `openssl -passin pass:X`, `htpasswd -b file me X`, `lftp -u me,X`, `vault login X` and the like.
     _Syntax("pass:", rf"-pass(?:in|out|word)? +[\"']?pass:{_WORD}"),
     _Syntax("htpasswd", rf"\bhtpasswd +(?:-\w+ +){{0,3}}-(?:(?=\w*n)\w*b\w*|\w*b\w* +\S+) +\S+ +{_WORD}"),
+    _Syntax("lftp", _command_of("lftp") + r"""-u *["']?[^\s,]{1,100},([^\s"']+)"""),
+    _Syntax("rabbitmqctl", rf"\brabbitmqctl (?:add_user|change_password) \S+ {_WORD}"),
     _Syntax(r"vault\W+login", r"\bvault login ([\w.-]{8,})(?![\w=])"),
     _Syntax("(?:redis|valkey)-cli", _command_of("(?:redis|valkey)-cli") + rf"(?i:auth) +{_WORD}"),
     # `echo X | docker login --password-stdin`, and the same with `<<< X`.
