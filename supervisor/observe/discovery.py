@@ -3,7 +3,7 @@
 import fnmatch
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from supervisor.events import FoundCheck
 from supervisor.observe.files import text_of
@@ -13,7 +13,7 @@ from supervisor.runners.registry import ECOSYSTEMS, GENERATED_FOLDERS, LAUNCHERS
 from supervisor.runners.traits import task_command
 from supervisor.runners.vocabulary import Ecosystem, Launcher, Suggestion
 from supervisor.shell.analysis import analyse
-from supervisor.text.paths import inside, relative, upwards
+from supervisor.text.paths import inside, is_utf8, relative, upwards
 
 _MAX_SEARCHED_FOLDERS = 400
 _TASK_NAMES = ("test", "tests", "check", "typecheck", "lint", "build")  # The tasks that are worth suggesting.
@@ -24,7 +24,7 @@ class _DiskFolder:
 
     def __init__(self, path: str, tree: str) -> None:
         self.path = path
-        self.entries = os.listdir(path)
+        self.entries = [name for name in os.listdir(path) if is_utf8(name)]
         self.is_tree_root = path == tree
 
     def has_file(self, relative_path: str) -> bool:
@@ -39,8 +39,9 @@ class _DiskFolder:
             # The search is bounded and is mostly for tests, so their folders come first.
             children[:] = sorted(searched, key=lambda child: not child.startswith(("test", "spec")))
             for pattern in patterns:
-                if matching := fnmatch.filter(files, pattern):
-                    return relative(f"{folder}/{matching[0]}", self.path)
+                for name in fnmatch.filter(files, pattern):
+                    if is_utf8(path := relative(f"{folder}/{name}", self.path)):
+                        return path
         return None
 
 
@@ -85,7 +86,7 @@ def _launcher_in_use(launchers: list[Launcher], start: str, tree: str) -> Launch
     return launchers[0]
 
 
-def _task_suggestions(launcher: Launcher, tasks: dict[str, str], folder: str, disk: Disk) -> Iterator[Suggestion]:
+def _task_suggestions(launcher: Launcher, tasks: Mapping[str, str], folder: str, disk: Disk) -> Iterator[Suggestion]:
     for task in _TASK_NAMES:
         if task not in tasks:
             continue

@@ -1,5 +1,6 @@
 """Finding the shell text behind a task on disk: a script in package.json, a make or just recipe, a mise task."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from supervisor.observe.files import facts_of, text_of
@@ -27,7 +28,7 @@ def find_script(start: str, tree: str, launcher: str, task: str) -> Script | Non
     return None
 
 
-def tasks_in(folder: str, task_file: TaskFile) -> dict[str, str] | None:
+def tasks_in(folder: str, task_file: TaskFile) -> Mapping[str, str] | None:
     """The shell text of each task that a folder defines, or None where the folder has no such file."""
     for name in task_file.names:
         path = f"{folder}/{name}"
@@ -38,7 +39,7 @@ def tasks_in(folder: str, task_file: TaskFile) -> dict[str, str] | None:
 
 
 @lru_cache(maxsize=64)
-def _parse(path: str, digest: str, task_file: TaskFile) -> dict[str, str]:
+def _parse(path: str, digest: str, task_file: TaskFile) -> Mapping[str, str]:
     """The tasks in a file, or none where it is broken. `digest` is there to miss the cache once the file changes."""
     try:
         return task_file.parse(text_of(path, _MAX_TASK_FILE_BYTES) or "")

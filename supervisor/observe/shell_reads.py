@@ -1,5 +1,6 @@
 """Which lines of which files a shell call showed to the agent, as by `cat` or `sed -n 10,20p`."""
 
+import itertools
 from collections.abc import Iterator
 
 from supervisor.events import UNKNOWN, CallStarted, FileRead, LineRange, View
@@ -7,6 +8,7 @@ from supervisor.events.activity import ToolResult
 from supervisor.observe.vantage import Vantage
 from supervisor.shell.filters import lines_shown
 
+MAX_FILES = 60
 ENDLESS = 10**9  # Stands for the length of a file that we cannot look at.
 
 
@@ -14,6 +16,13 @@ def shell_reads(call: CallStarted, result: ToolResult, vantage: Vantage) -> Iter
     """A line counts as read only if it is in the output that the agent got."""
     if result.outcome not in ("ok", "failed"):
         return
+    for path, view in dict.fromkeys(itertools.islice(_files_shown(call, vantage), MAX_FILES)):
+        read = _read_of(path, view, result, vantage)
+        if read:
+            yield read
+
+
+def _files_shown(call: CallStarted, vantage: Vantage) -> Iterator[tuple[str, View]]:
     for step in call.steps:
         if step.runs == "never" or step.background:
             continue
@@ -21,9 +30,7 @@ def shell_reads(call: CallStarted, result: ToolResult, vantage: Vantage) -> Iter
             if any(cut.kind != "lines" for cut in shown.view):
                 continue  # What `grep` picks out of a file is no read of it.
             for path in vantage.world.expand(shown.path):
-                read = _read_of(path, shown.view, result, vantage)
-                if read:
-                    yield read
+                yield path, shown.view
 
 
 def _read_of(path: str, view: View, result: ToolResult, vantage: Vantage) -> FileRead | None:

@@ -1,7 +1,5 @@
 """The world as observers see it: the disk for a session under way, and next to nothing for a past one."""
 
-import glob
-import itertools
 import os
 import re
 import stat
@@ -12,6 +10,7 @@ from types import MappingProxyType
 from supervisor.events import UNKNOWN
 from supervisor.files.text import decode_as_printed
 from supervisor.observe.files import CLOCK_SLACK, FileFacts, digest_of, facts_of, text_of
+from supervisor.observe.globs import GlobExpander
 from supervisor.observe.recent_contents import recall, remember
 from supervisor.observe.scripts import find_script
 from supervisor.observe.searches import DeferredSearches, search
@@ -23,11 +22,9 @@ from supervisor.shell.analysis import CommandLine, analyse
 from supervisor.shell.dialects import EITHER
 from supervisor.shell.patterns import steps_of
 from supervisor.shell.surroundings import Script, Surroundings
-from supervisor.text.paths import inside, is_pattern, upwards
+from supervisor.text.paths import inside, is_pattern, is_utf8, upwards
 
 MAX_TEXT = 1 << 20
-MAX_MATCHES = 50  # Of one pattern.
-MAX_STARS = 2  # A pattern with more is too slow to expand before a reply.
 MAX_PATH_LENGTH = 4096
 MAX_PATH_DEPTH = 100
 MAX_REMEMBERED_LINES = 512
@@ -147,6 +144,7 @@ class Disk(World):
         self.live = as_of is None
         self._canonical: dict[str, str] = {"/": "/"}
         self._trees: dict[str, str] = {}
+        self._globs = GlobExpander()
 
     def canonical(self, path: str) -> str:
         if path in self._canonical:
@@ -159,6 +157,8 @@ class Disk(World):
         if name in ("", ".", "..") or (status and stat.S_ISLNK(status.st_mode)):
             self._canonical[path] = os.path.realpath(path)  # This also ends a loop of links.
             resolved = self.canonical(self._canonical[path])  # For its spelling.
+            if not is_utf8(resolved):  # The log could not hold it, so the file goes by the link's name.
+                resolved = path
         else:
             resolved = self._spelled(folder, name, status)
         self._canonical[path] = resolved
@@ -205,10 +205,9 @@ class Disk(World):
     def expand(self, path: str) -> list[str]:
         if not is_pattern(path) or _exists(path):
             return [path]
-        if "**" in path or path.count("*") > MAX_STARS:
+        if "**" in path or len(path) > MAX_PATH_LENGTH:
             return []
-        matches = sorted(itertools.islice(glob.iglob(path), MAX_MATCHES))
-        return [self.canonical(match) for match in matches]
+        return [self.canonical(match) for match in self._globs.expand(path)]
 
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(path)

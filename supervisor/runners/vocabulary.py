@@ -107,7 +107,7 @@ class TaskFile(NamedTuple):
     """The file in which a project defines a launcher's tasks."""
 
     names: tuple[str, ...]  # The first that exists counts.
-    parse: Callable[[str], dict[str, str]]  # From its text to the shell text of each task. It may raise ValueError.
+    parse: Callable[[str], Mapping[str, str]]  # From its text to each task's shell text. It may raise ValueError.
     searched_upwards: bool = True  # The launcher also looks for it in the folders above.
 
 

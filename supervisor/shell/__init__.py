@@ -35,7 +35,8 @@ After it has run
    `complaints` reads the shell's own errors.
 
 One rule holds throughout: what cannot be known stays unknown. A word that only the running shell can expand is marked
-`UNRESOLVED`, and text that does not parse becomes a step that may do anything.
+`UNRESOLVED`, and text that does not parse becomes a step that may do anything. So does what lies beyond the line's
+`budget`, whose commands are then only listed for the guards (`skimming`).
 
 This package knows the shell, git and the Unix tools. What it knows of any language's tools comes from `runners/`.
 """

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from supervisor.events import UNRESOLVED
 from supervisor.shell import syntax
+from supervisor.shell.budget import WorkBudget
 from supervisor.shell.builtins import evaluate_assignment, run_builtin, set_options
 from supervisor.shell.commands import PRINTERS, ExpandedCommand
 from supervisor.shell.dialects import BASH, READ_ONLY_IN_ZSH, Dialect, dialect_of
@@ -45,9 +46,9 @@ from supervisor.text.operands import operand_path
 from supervisor.text.options import names
 
 _MAX_COMMANDS = 300
-_MAX_NODES = 3000
 _MAX_NESTING = 60
 _MAX_UNROLLED = 20  # A `for` loop over more values is not followed round by round.
+_MAX_COUNTED = 5  # Nor is one over more numbers.
 
 _CANNOT_FAIL = PRINTERS | names("true : sleep pwd date")
 _NO_OPERATION = ":"  # The program of a command that is listed only for its redirects or wrappers.
@@ -58,37 +59,40 @@ class Flow(NamedTuple):
 
     commands: list[ExpandedCommand]
     status: ExitStatus
+    is_cut_short: bool = False  # The line was too complex to follow to its end.
 
 
 class _TooComplex(Exception):
     """The walk has met one of its bounds."""
 
 
-def follow(tree: syntax.Node, cwd: str | None, world: Surroundings, dialect: Dialect = BASH) -> Flow:
+def follow(
+    tree: syntax.Node, cwd: str | None, world: Surroundings, dialect: Dialect = BASH, budget: WorkBudget | None = None
+) -> Flow:
     """Follow a parsed command line from the folder `cwd`."""
     terminal = Stream(is_terminal=True)
     scope = Scope(cwd, StandardStreams(stdin=None, stdout=terminal, stderr=terminal), dialect)
     if world.home:
         scope.variables["HOME"] = ShellValue(world.home)
     scope.variables["TMPDIR"] = ShellValue(world.temp_folder or USUAL_TEMP_FOLDER)
-    walker = _Walker(world)
+    walker = _Walker(world, budget or WorkBudget())
     try:
         status = walker.walk_shell(tree, NOTHING_KNOWN, scope, tested=False)
     except _TooComplex:
         walker.add_unknown_command(NOTHING_KNOWN, scope)
-        status = UNKNOWN_STATUS
+        return Flow(walker.commands, UNKNOWN_STATUS, is_cut_short=True)
     return Flow(walker.commands, status)
 
 
 class _Walker:
     """Walks the tree of one command line as its shell would, and lists the commands that it meets."""
 
-    def __init__(self, world: Surroundings) -> None:
+    def __init__(self, world: Surroundings, budget: WorkBudget) -> None:
         self.commands: list[ExpandedCommand] = []
         self._world = world
         self._plumbing = Plumbing()
         self._piped: set[int] = set()  # The ids of the nodes that stand in front of a `|`.
-        self._nodes = 0
+        self._budget = budget
         self._nesting = 0
 
     def add_unknown_command(self, known: Facts, scope: Scope) -> None:
@@ -105,9 +109,9 @@ class _Walker:
 
     def _walk(self, node: syntax.Node, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
         """Walk any node, and do what the shell does after each command: apply `set -e`, and set `$?`."""
-        self._nodes += 1
+        self._budget.pay_for_node(variables=len(scope.variables) + len(scope.functions))
         self._nesting += 1
-        if self._nodes > _MAX_NODES or self._nesting > _MAX_NESTING or len(self.commands) > _MAX_COMMANDS:
+        if self._budget.is_spent or self._nesting > _MAX_NESTING or len(self.commands) > _MAX_COMMANDS:
             raise _TooComplex
         if known is None:
             scope = scope.subshell()  # Code that cannot run is still listed, but changes nothing.
@@ -270,12 +274,13 @@ class _Walker:
         """Walk the body once for each value, where the values are known and few."""
         expander = self._expander(known, scope)
         _allow_for_read_only(node.name, known, scope)
-        values = []
-        for word in node.values:
-            values += expander.expand_to_arguments(word)
+        values = expander.expand_all(node.values)
         if not values or len(values) > _MAX_UNROLLED or any(UNRESOLVED in value for value in values):
             scope.variables[node.name] = ShellValue()
             return self._walk_perhaps([node.body], known, scope)
+
+        if len(values) > _MAX_COUNTED and all(value.isdigit() for value in values):
+            values = [UNRESOLVED]  # It tries or polls so many times, and one round stands for them all.
 
         status = success(known)
         first_jump = len(scope.jumps)
@@ -300,9 +305,7 @@ class _Walker:
 
     def _walk_simple(self, node: syntax.Simple, known: Facts, scope: Scope, tested: bool) -> ExitStatus:
         expander = self._expander(known, scope)
-        argv = []
-        for word in node.words:
-            argv += expander.expand_to_arguments(word)
+        argv = expander.expand_all(node.words)
         used_in_words = list(expander.used)
 
         assignment_status = success(known)
@@ -375,7 +378,7 @@ class _Walker:
             scope.variables["@"] = ShellValue(" ".join(command.args))
             return self._walk_body(scope.functions[program], command, scope, tested)
         if program == "eval":
-            return self._walk_body(parse(" ".join(command.args), scope.dialect).tree, command, scope, tested)
+            return self._walk_body(self._parse(" ".join(command.args), scope.dialect), command, scope, tested)
         if actions := find_actions_of(command):
             self.commands.append(command)
             subshell = replace(scope.subshell(), streams=command.streams)
@@ -388,7 +391,7 @@ class _Walker:
         new_shell.may_errexit = False
         new_shell.in_container = command.call.in_container
         set_options(command.args, new_shell)
-        status = self._walk_body(parse(script, new_shell.dialect).tree, command, new_shell, tested=False)
+        status = self._walk_body(self._parse(script, new_shell.dialect), command, new_shell, tested=False)
         return merged([status, *new_shell.exits])
 
     def _walk_body(self, body: syntax.Node, caller: ExpandedCommand, scope: Scope, tested: bool) -> ExitStatus:
@@ -402,8 +405,13 @@ class _Walker:
         scope.streams = outer_streams
         return merged([status, *scope.take_jumps(first_jump)])
 
+    def _parse(self, text: str, dialect: Dialect) -> syntax.Node:
+        if not self._budget.pay_for_parsing(text):
+            raise _TooComplex
+        return parse(text, dialect).tree
+
     def _expander(self, known: Facts, scope: Scope) -> Expander:
-        return Expander(scope, substitute=lambda substitution: self._substitute(substitution, known, scope))
+        return Expander(scope, lambda substitution: self._substitute(substitution, known, scope), self._budget)
 
     def _substitute(self, substitution: syntax.Substitution, known: Facts, scope: Scope) -> ShellValue:
         """Walk the commands in `$(...)` or `<(...)`, whose output is captured in the value."""

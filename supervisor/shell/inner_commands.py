@@ -34,9 +34,10 @@ def find_actions_of(command: ExpandedCommand) -> list[syntax.Node]:
     args = command.args
     some_file = f"{find_roots(args)[0]}/{UNRESOLVED}"
     actions: list[syntax.Node] = []
-    for index, arg in enumerate(args):
+    unread = iter(args)
+    for arg in unread:
         if arg in _FIND_ACTIONS:
-            argv = takewhile(lambda word: word not in (";", "+"), args[index + 1 :])
+            argv = takewhile(lambda word: word not in (";", "+"), unread)
             words: list[syntax.Word] = [[syntax.Text(word.replace("{}", some_file), quoted=True)] for word in argv]
             actions.append(syntax.Simple(words=words))
     return actions

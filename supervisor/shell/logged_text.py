@@ -9,21 +9,31 @@ MAX_TEXT = 2000
 MAX_ARGUMENT = 300
 _MAX_ARGUMENTS = 100
 _MAX_KEPT_WORD = 8  # A word this short is no file body, and may well stand elsewhere in the line too.
+_MAX_SEARCHED = 10_000_000  # Characters, over all the words that are taken out of one line.
 _ELIDED = "…"
 
 
 def logged_line(text: str, heredoc_spans: list[TextSpan], commands: list[ExpandedCommand]) -> str:
     """A whole command line, less its here-documents and the words that `echo` writes into a file."""
-    for span in reversed(heredoc_spans):
-        if span.end > span.start:
-            text = f"{text[: span.start]}{_ELIDED}\n{text[span.end :]}"
-    for command in commands:
-        if not _writes_its_arguments(command):
-            continue
-        for arg in command.args:
-            if len(arg) > _MAX_KEPT_WORD:
-                text = text.replace(arg, _ELIDED)
+    text = _without_heredocs(text, heredoc_spans)
+    written = (arg for command in commands if _writes_its_arguments(command) for arg in command.args)
+    searched = 0
+    for arg in dict.fromkeys(arg for arg in written if len(arg) > _MAX_KEPT_WORD):
+        searched += len(text)
+        if searched > _MAX_SEARCHED:
+            return _ELIDED  # Any part of it may be a file's body.
+        text = text.replace(arg, _ELIDED)
     return excerpt(text, MAX_TEXT)
+
+
+def _without_heredocs(text: str, spans: list[TextSpan]) -> str:
+    pieces = []
+    start = 0
+    for span in spans:
+        if span.end > span.start >= start:
+            pieces.append(text[start : span.start])
+            start = span.end
+    return f"{_ELIDED}\n".join([*pieces, text[start:]])
 
 
 def logged_argv(command: ExpandedCommand) -> tuple[str, ...]:

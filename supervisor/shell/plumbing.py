@@ -48,6 +48,7 @@ class Plumbing:
         for redirect in redirects:
             before = dict(descriptors)
             target = expander.expand_to_text(redirect.target)
+            expander.budget.pay_for_copy(target)
             if redirect.operator.startswith("<<"):
                 stdin = Stream(text=target)
                 _feed_captured_output(expander.used, stdin)

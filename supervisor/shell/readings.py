@@ -48,6 +48,11 @@ class SharedOutput:
     def __init__(self, steps: tuple[Step, ...], text: str) -> None:
         self._steps = steps
         self._text = text
+        self._steps_by_runner: dict[str, list[int]] = {}  # Those that may print in its format.
+        for index, step in enumerate(steps):
+            if step.check and step.view is not None:
+                for runner in possible_runners(step.check):
+                    self._steps_by_runner.setdefault(runner, []).append(index)
 
     def reading_for(self, index: int, check: Check) -> OutputReading:
         """What the text says about the check of the step at `index`, whose output must reach the agent."""
@@ -114,19 +119,12 @@ class SharedOutput:
 
     def _read_as(self, runner: str, index: int, *, is_only_runner: bool) -> OutputReading:
         output_format = OUTPUT_FORMATS[runner]
-        rivals = self._steps_that_may_print_as(runner)
+        rivals = self._steps_by_runner.get(runner, [])
         text = self._share_of(index, rivals, runner)
         reading = read_output(output_format, text, single_run=is_only_runner or output_format.sums_up_tasks)
         if reading.says == "bad" and text == self._text and self._failure_is_a_rivals(index, rivals):
             return OutputReading()
         return reading
-
-    def _steps_that_may_print_as(self, runner: str) -> list[int]:
-        return [
-            index
-            for index, step in enumerate(self._steps)
-            if step.check and step.view is not None and runner in possible_runners(step.check)
-        ]
 
     def _share_of(self, index: int, rivals: list[int], runner: str) -> str:
         """The part of the text that is one step's, where several `rivals` (it is one of them) print a summary each."""

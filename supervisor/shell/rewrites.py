@@ -6,6 +6,7 @@ Only what is sure from the command's text is worked out: a here-document, an `ec
 import re
 
 from supervisor.events import UNRESOLVED
+from supervisor.shell.budget import WorkBudget
 from supervisor.shell.commands import ExpandedCommand
 from supervisor.shell.dialects import BASH, Dialect
 from supervisor.shell.flow import follow
@@ -23,7 +24,10 @@ def text_after(
     line: str, cwd: str, world: Surroundings, *, dialect: Dialect = BASH, step: int, before: str | None
 ) -> str | None:
     """The text that one step of a command line leaves in its target, or None where we cannot tell."""
-    command = follow(parse(line, dialect).tree, cwd, world, dialect).commands[step]
+    flow = follow(parse(line, dialect).tree, cwd, world, dialect, WorkBudget.for_line(line))
+    if flow.is_cut_short:
+        return None
+    command = flow.commands[step]
     if any(UNRESOLVED in word for word in command.args):
         return None
     if command.program == "sed" and before is not None:

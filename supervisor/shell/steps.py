@@ -246,8 +246,8 @@ def _echo_of(command: ExpandedCommand, roles: list[Role | None]) -> Echo | None:
 def _printed_text(command: ExpandedCommand) -> str:
     args = command.args
     if command.program == "printf" and args:
-        text = args[0].replace("%d", "%s")
-        for arg in args[1:]:
+        text = args[0][: 2 * MAX_TEXT].replace("%d", "%s")
+        for arg in args[1 : 1 + text.count("%s")]:
             text = text.replace("%s", arg, 1)
     elif args and args[0] in ("-e", "-n"):
         text = " ".join(args[1:])

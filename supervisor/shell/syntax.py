@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 
@@ -152,3 +153,28 @@ class Unparsed:
 
 
 Node = Simple | Pipe | AndOr | Background | Sequence | Subshell | Redirected | If | For | Branches | Function | Unparsed
+
+
+def simple_commands_in(node: Node) -> Iterator[Simple]:
+    """Each simple command of a tree once, in the order of the text. Those inside words are left out."""
+    if isinstance(node, Simple):
+        yield node
+    for child in _children_of(node):
+        yield from simple_commands_in(child)
+
+
+def _children_of(node: Node) -> list[Node]:
+    match node:
+        case Sequence():
+            return node.items
+        case Pipe():
+            return node.commands
+        case AndOr():
+            return [node.first, *(item for _, item in node.rest)]
+        case If():
+            return [node.condition, node.then, node.otherwise or Sequence([])]
+        case Branches():
+            return list(node.bodies)
+        case Background() | Subshell() | Redirected() | For() | Function():
+            return [node.body]
+    return []

@@ -28,6 +28,11 @@ from supervisor.shell.validators import Expect, Search
 from supervisor.text.options import names
 from supervisor.text.paths import is_pattern
 
+# Each check has the whole output searched. Beyond these bounds, only an exit status gives a verdict.
+_MAX_CHECKS_READ = 40
+_MAX_CHARACTERS_READ = 1_000_000
+_FEW_CHECKS = 8
+
 _TIME_LIMITS = names("timeout gtimeout")  # What these end is as silent as a success.
 _TROUBLE = re.compile(r"\b(?:errors?|fatal|cannot|failed|panic)\b", re.IGNORECASE)
 # What any reporter prints for tests that pass, and what a client puts where it cut lines out.
@@ -61,6 +66,10 @@ def read_verdicts(
     `status` is None where it is not known. `cut_short` says that the end of the output is missing. `expectations` has
     what the policy expects of the output of its `[[checks]]` commands, and `search` tries its patterns.
     """
+    checks = len([step for step in steps if step.check])
+    if checks > _MAX_CHECKS_READ or (checks > _FEW_CHECKS and checks * len(output) > _MAX_CHARACTERS_READ):
+        output = ""
+        cut_short = True
     reader = _VerdictReader(
         steps, status, plain_text(output), cut_short=cut_short, expectations=expectations or {}, search=search
     )
@@ -113,7 +122,7 @@ class _VerdictReader:
 
     def _read_step(self, index: int, step: Step, check: Check) -> StepVerdict:
         reading = OutputReading()
-        if step.view is not None:
+        if step.view is not None and self._output:
             reading = self._shared_output.reading_for(index, check)
         passed = self._passed_by_status(index, step)
         result = StepVerdict(step=index, verdict=None, masked=passed is None, reading=reading)

@@ -7,10 +7,20 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Literal
 
+import bracex
 from wcmatch import glob
 
 # `**` crosses folders, `*` matches dot files too, `{a,b}` is a choice, and `/` is the only separator.
 GLOB_FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
+
+# Bounds on a glob, beyond which it would be too slow to compile or to match.
+_MAX_GLOB_CHOICES = 64
+_MAX_GLOB_STARS = 5
+_MAX_GLOB_LENGTH = 1000
+
+_STARS = re.compile(r"\*+")
+_FIRST_WILDCARD = re.compile(r"[*?\[{\\]")
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 PathKind = Literal["file", "folder", "unknown"]
 
@@ -58,6 +68,11 @@ def is_pattern(path: str) -> bool:
     return "*" in path or "?" in path or "[" in path
 
 
+def is_utf8(name: str) -> bool:
+    """Whether a name from the disk is text. Python gives each byte that is not UTF-8 as a lone surrogate."""
+    return name.isascii() or not _LONE_SURROGATE.search(name)
+
+
 def matches(path: str, patterns: Iterable[str], root: str, home: str = "", *, kind: PathKind = "unknown") -> bool:
     """Whether an absolute path matches a user's patterns, as in a `.gitignore` that lies in `root`.
 
@@ -88,7 +103,9 @@ def matches_glob(path: str, patterns: Iterable[str], root: str = "/") -> bool:
     """
     for pattern in patterns:
         if pattern.startswith("/"):
-            if _compile_glob(posixpath.normpath(pattern)).match(path):
+            whole = posixpath.normpath(pattern)
+            # Most patterns are about another folder, which spares us the slow compiling.
+            if path.startswith(_literal_start(whole)) and _compile_glob(whole).match(path):
                 return True
         elif pattern and inside(path, root) and _compile_glob(pattern).match(relative(path, root)):
             return True
@@ -101,5 +118,23 @@ def _compile_glob(pattern: str) -> re.Pattern[str]:
     is_bare_name = "/" not in pattern
     if is_bare_name:
         pattern = "**/" + pattern
+    if _is_too_large(pattern):
+        # That matches more than the glob names, which is the safe side for a guard.
+        return re.compile(re.escape(_literal_start(pattern)[:_MAX_GLOB_LENGTH]))
     expressions, _ = glob.translate([pattern, pattern + "/**"], flags=GLOB_FLAGS)
     return re.compile("|".join(expressions))
+
+
+def _is_too_large(pattern: str) -> bool:
+    if len(pattern) > _MAX_GLOB_LENGTH:
+        return True
+    try:
+        choices = bracex.expand(pattern, keep_escapes=True, limit=_MAX_GLOB_CHOICES)
+    except bracex.ExpansionLimitException:
+        return True
+    return any(len(_STARS.findall(choice)) > _MAX_GLOB_STARS for choice in choices)
+
+
+def _literal_start(pattern: str) -> str:
+    """What every match of a glob starts with. `a/**` matches `a` itself, so a closing `/` is no part of that."""
+    return _FIRST_WILDCARD.split(pattern, maxsplit=1)[0].rstrip("/")

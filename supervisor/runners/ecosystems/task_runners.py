@@ -1,81 +1,107 @@
 """The task runners that belong to no language (make, just, mise and task), and how their files define a task."""
 
+import itertools
 import re
 import tomllib
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from supervisor.runners.vocabulary import Ecosystem, Launcher, TaskFile, Tool, Wrapper
 
 # Bounds on the work that one file can cause.
-_MAX_RECIPES = 300
+_MAX_RECIPES = 2000
 _MAX_PREREQUISITES = 8
 _MAX_PREREQUISITE_DEPTH = 3
 _MAX_LINE = 2000
+_MAX_LINES = 200
+_MAX_SCRIPT = 10_000
 _EXPANSION_ROUNDS = 2  # A variable's value may refer to another variable.
+_UNKNOWN_REST = "$REST_OF_THE_RECIPE"  # A command that may do anything.
 
 # `test: build lint` and the indented lines below it. The groups are the name, the prerequisites and the body.
-_RECIPE = r"(?m)^@?([\w.-]+)[^:=\n]*:(?![:=])([^\n=]*)\n((?:[ \t]+.*\n|\n)*)"
+_RECIPE = r"(?m)^@?([\w.-]++)[^:=\n]*+:(?![:=])([^\n=]*+)\n((?:[ \t].*+\n|\n)*+)"
 # `GO = go`, `GO := go` or `GO ?= go`.
-_VARIABLE = r"(?m)^([A-Za-z_]\w*)[ \t]*[?:]?=[ \t]*(.*)"
+_VARIABLE = r"(?m)^([A-Za-z_]\w*+)[ \t]*+[?:]?=[ \t]*(.*)"
 # Make's `$(GO)` and `${GO}`, or just's `{{ go }}`. But `$$(pwd)` is left to the shell.
 _REFERENCE = r"(?<!\$)\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}"
 
 
 class _Recipe(NamedTuple):
-    prerequisites: list[str]
+    prerequisites: str
     body: str
 
 
-class _RecipeFile:
-    """A Makefile or a justfile, read as far as it takes to tell which commands a recipe runs."""
+class _RecipeFile(Mapping[str, str]):
+    """A Makefile or a justfile, as the shell text of each recipe. That is worked out only when it is asked for."""
 
     def __init__(self, text: str) -> None:
         text = text.replace("\r\n", "\n").replace("\\\n", " ") + "\n"
-        self.variables = {"MAKE": "make"}
+        self._variables = {"MAKE": "make"}
         for name, value in re.findall(_VARIABLE, text):
-            self.variables[name] = value.strip("\"' ")
-        self.recipes: dict[str, _Recipe] = {}
-        for name, prerequisites, body in re.findall(_RECIPE, text):
-            self.recipes[name] = _Recipe(prerequisites=prerequisites.partition("#")[0].split(), body=body)
+            self._variables[name] = value.strip("\"' ")[:_MAX_LINE]
+        self._recipes: dict[str, _Recipe] = {}
+        for recipe in itertools.islice(re.finditer(_RECIPE, text), _MAX_RECIPES):
+            self._recipes[recipe[1]] = _Recipe(prerequisites=recipe[2].partition("#")[0], body=recipe[3])
+        self._shell_texts: dict[str, str] = {}
 
-    def shell_text(self, name: str) -> str:
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._recipes)
+
+    def __len__(self) -> int:
+        return len(self._recipes)
+
+    def __getitem__(self, name: str) -> str:
+        if name not in self._recipes:
+            raise KeyError(name)
+        if name not in self._shell_texts:
+            self._shell_texts[name] = self._shell_text(name)
+        return self._shell_texts[name]
+
+    def _shell_text(self, name: str) -> str:
         """A recipe as one command line: each of its lines in a shell of its own, until one fails."""
-        return " && ".join(f"{{ {command}; }}" for command in self._commands(name, depth=0))
-
-    def _commands(self, name: str, depth: int) -> list[str]:
-        recipe = self.recipes.get(name)
-        if recipe is None:
-            return []
         commands = []
+        length = 0
+        for number, line in enumerate(self._lines(name, depth=0, made=set())):
+            if number >= _MAX_LINES or length > _MAX_SCRIPT:
+                commands.append(_UNKNOWN_REST)
+                break
+            command = _command_of(self._expand(line))
+            length += len(command)
+            if command:
+                commands.append(command)
+        return " && ".join(f"{{ {command}; }}" for command in commands)
+
+    def _lines(self, name: str, depth: int, made: set[str]) -> Iterator[str]:
+        """The lines that run for a recipe. As in make, one that several others need runs only once."""
+        recipe = self._recipes.get(name)
+        if recipe is None or name in made:
+            return
+        made.add(name)
         if depth < _MAX_PREREQUISITE_DEPTH:
-            for prerequisite in recipe.prerequisites[:_MAX_PREREQUISITES]:
-                commands += self._commands(prerequisite, depth + 1)
-        for written_line in recipe.body.split("\n"):
-            line = self._expand(written_line.strip())
-            command = line.lstrip("@-+").replace("$$", "$")
-            if not command or command.startswith("#"):
-                continue
-            ignores_failure = line.lstrip("@").startswith("-")
-            if ignores_failure:
-                commands.append(f"({command}\n) || true")
-            else:
-                commands.append(f"({command}\n)")
-        return commands
+            for prerequisite in recipe.prerequisites.split(maxsplit=_MAX_PREREQUISITES)[:_MAX_PREREQUISITES]:
+                yield from self._lines(prerequisite, depth + 1, made)
+        for line in recipe.body.split("\n", _MAX_LINES):
+            if line.strip():
+                yield line.strip()[:_MAX_LINE]
 
     def _expand(self, line: str) -> str:
-        if not line:
-            return line
         for _ in range(_EXPANSION_ROUNDS):
             line = re.sub(_REFERENCE, self._value_of, line)[:_MAX_LINE]
         return line
 
     def _value_of(self, reference: re.Match[str]) -> str:
-        return self.variables.get(reference[1] or reference[2], "")
+        return self._variables.get(reference[1] or reference[2], "")
 
 
-def _recipes(text: str) -> dict[str, str]:
-    recipe_file = _RecipeFile(text)
-    return {name: recipe_file.shell_text(name) for name in list(recipe_file.recipes)[:_MAX_RECIPES]}
+def _command_of(line: str) -> str:
+    """A recipe's line as the shell gets it, or "" for a comment."""
+    command = line.lstrip("@-+").replace("$$", "$")
+    if not command or command.startswith("#"):
+        return ""
+    ignores_failure = line.lstrip("@").startswith("-")
+    if ignores_failure:
+        return f"({command}\n) || true"
+    return f"({command}\n)"
 
 
 def _mise_tasks(text: str) -> dict[str, str]:
@@ -96,7 +122,7 @@ def _mise_tasks(text: str) -> dict[str, str]:
 _LAUNCHERS = (
     Launcher(
         program="make",
-        task_file=TaskFile(names=("GNUmakefile", "Makefile", "makefile"), parse=_recipes, searched_upwards=False),
+        task_file=TaskFile(names=("GNUmakefile", "Makefile", "makefile"), parse=_RecipeFile, searched_upwards=False),
         default_task="build",
         runs_several=True,
         chdir_options="-C --directory",
@@ -108,7 +134,7 @@ _LAUNCHERS = (
     ),
     Launcher(
         program="just",
-        task_file=TaskFile(names=("justfile", "Justfile", ".justfile"), parse=_recipes),
+        task_file=TaskFile(names=("justfile", "Justfile", ".justfile"), parse=_RecipeFile),
         chdir_options="-d --working-directory",
         valued_options="-f --justfile",
         idle_options="-l --list -n --show -s",
