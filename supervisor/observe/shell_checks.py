@@ -79,7 +79,7 @@ def checks_of_task(task: TaskResult, vantage: Vantage) -> Iterator[CheckRan]:
 def checks_settled_by_read(path: str, result: ToolResult, vantage: Vantage) -> Iterator[CheckRan]:
     """The earlier runs whose file of output a file tool has just read."""
     view: View = ()
-    cut_short = False
+    cut_short = result.cut_short
     if result.ranges:
         first, last = result.ranges[0]
         cut_short = last < (result.lines or 0)

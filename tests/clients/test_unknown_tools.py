@@ -117,6 +117,13 @@ def test_a_result_of_another_shape_is_a_gap_and_no_pass(agent, members):
     assert logged(agent, Gap)
 
 
+def test_a_read_of_another_shape_does_not_show_that_a_log_is_empty(project, agent):
+    agent.report("ruff check > lint.log 2>&1; true")
+    project.write({"lint.log": "Found 1 error.\n"})
+    agent.call("Read", {"file_path": str(project.path / "lint.log")}, lambda: ("PostToolUse", {}))
+    assert agent.verdicts == ["unknown"]
+
+
 def test_another_clients_edit_is_still_seen(project, agent):
     agent.call("Edit", {"path": str(project.path / "cart.py"), "old_str": "*", "new_str": "+"}, breaking(project))
     assert logged(agent, Gap)

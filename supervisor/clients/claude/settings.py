@@ -22,6 +22,8 @@ def user_folder() -> Path:
 def file_that_disables_hooks(files: Sequence[Path]) -> Path | None:
     """Return the file that switches all hooks off, if one does. The last file that has the key wins."""
     for path in reversed(files):
+        if not path.is_file():  # The client's sandbox puts a device in the place of one that is missing.
+            continue
         disabled = JsonFile.read(path).data.get("disableAllHooks")
         if disabled:
             return path

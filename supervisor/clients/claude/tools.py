@@ -114,6 +114,7 @@ def read_file_response(use: ToolUse, response: Fields) -> ToolResult:
     if first is None or count is None:
         if response.text("type") == "file_unchanged":  # The client only points to an earlier read.
             result.ranges = ()
+            result.cut_short = True
         return result
 
     first = max(first, 1)

@@ -1,6 +1,7 @@
 """The real Claude Code, with the hooks that `install --apply` wrote."""
 
 import json
+import shutil
 
 import pytest
 
@@ -63,6 +64,20 @@ def test_a_masked_failure_holds_the_commit_and_the_stop(home, shop, claude):
     replay = home.json("replay", run.session, "--check")
     assert [check["verdict"] for check in replay["checks"]] == ["fail", "pass"]
     assert replay["unverified"] == []
+
+
+@pytest.mark.slow
+def test_under_zsh_only_its_own_array_has_a_pipes_statuses(home, shop, claude):
+    shop.environment["SHELL"] = shutil.which("zsh")
+    turns = [
+        bash("sed -i.log 's/price \\* count/price + count/' cart.py"),
+        bash(f"{TEST} 2>&1 | wc -l; exit ${{PIPESTATUS[0]}}"),
+        bash(f"{TEST} 2>&1 | wc -l; exit $pipestatus[1]"),
+        bash(f"{TEST} -k total[1]"),
+        "It fails.",
+    ]
+    run = claude(shop, {"Add instead.": turns})
+    assert [check["verdict"] for check in home.json("replay", run.session)["checks"]] == ["unknown", "fail"]
 
 
 def test_a_subagents_edit_is_its_parents_debt(home, shop, claude):
