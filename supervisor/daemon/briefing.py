@@ -51,7 +51,7 @@ class Briefer:
         project = state.context.project
         if global_state.installed:
             await asyncio.wait([jobs.start("drift", session, self._drift.check_files)], timeout=FILES_WAIT)
-        if state.policy.facts or global_state.drift_in(project):
+        if self._engine.policies.facts_of(project, self._engine.clock()) or global_state.drift_in(project):
             probing = jobs.start("probe", session, partial(self._probe_facts, session))
             await asyncio.wait([probing], timeout=FACTS_WAIT)
         return _as_news([drift.message for drift in global_state.drift.get(FILES, ())])
@@ -61,7 +61,8 @@ class Briefer:
         sessions = self._engine.sessions
         state = await sessions.state(session)
         project = state.context.project
-        await self._drift.check_facts(project, state.policy.facts, heal=True)
+        facts = self._engine.policies.facts_of(project, self._engine.clock())
+        await self._drift.check_facts(project, facts, heal=True)
         messages = [drift.message for drift in self._engine.global_state.drift_in(project) if drift.project]
         state = await sessions.state(session)
         sessions.append(session, _as_news(messages), state.time)

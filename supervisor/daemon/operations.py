@@ -28,7 +28,6 @@ from supervisor.observe.files import never_open
 from supervisor.observe.worker import WorkerProcess
 from supervisor.observe.world import Disk
 from supervisor.pipeline.engine import Engine
-from supervisor.policy.models import policy_from_json
 from supervisor.reports.status_line import status_line
 from supervisor.store.database import is_damage
 from supervisor.store.lending import LendableLog
@@ -172,8 +171,7 @@ class Operations:
     async def _drift(self, request: Request) -> bytes:
         """The body is a project. Look for drift again, heal nothing, and reply with all that concerns it."""
         project = os.fsdecode(request.body)
-        in_force = self.engine.policies.in_force(project, time.time())
-        facts = policy_from_json(in_force.policy).facts
+        facts = self.engine.policies.facts_of(project, time.time())
         await asyncio.gather(self.drift.check_files(), self.drift.check_facts(project, facts, heal=False))
         return to_json(self.engine.global_state.drift_in(project))
 

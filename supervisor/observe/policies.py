@@ -16,11 +16,12 @@ from supervisor.observe.files import Signature, may_open, signature_of
 from supervisor.observe.tracked_files import Tracked, TrackedFiles
 from supervisor.observe.trust import covers, main_tree_of
 from supervisor.policy.layers import layered, restrict_untrusted
-from supervisor.policy.models import PERSONAL_TABLES, PROJECT_POLICY, ConfiguredCheck, Policy, policy_from_json
+from supervisor.policy.models import PERSONAL_TABLES, PROJECT_POLICY, ConfiguredCheck, Fact, Policy, policy_from_json
 from supervisor.policy.text import MAX_BYTES, parse_policy
 from supervisor.runners.ecosystems.harness import HARNESS_LINT
 from supervisor.state.global_state import GlobalState
 from supervisor.text.errors import UserError
+from supervisor.text.secrets import secret_spans
 
 MAX_CACHED_PROJECTS = 256
 NO_FILE = "no policy"  # In place of a digest, where a project is trusted without one.
@@ -49,6 +50,7 @@ class _Inputs(NamedTuple):
 class _CachedPolicy(NamedTuple):
     inputs: _Inputs
     in_force: PolicyInForce
+    facts: tuple[Fact, ...]
     lent_file: str  # The policy that stands in where the project has none. Empty for a main tree.
     to_be_tracked: tuple[str, ...]  # The files that it has agents read, where it is not trusted,
     tracked: Tracked  # and what git had said of them.
@@ -115,24 +117,31 @@ class Policies:
                 return PolicyFile(policy_from_json(last_good.policy), last_digest, problem)
             return PolicyFile(Policy(), problem=f"{error} It is ignored until then.")
         if file.digest != last_digest:
-            self._record(PolicyLoaded(path=path, digest=file.digest, policy=file.policy.to_json()))
+            self._record(PolicyLoaded(path=path, digest=file.digest, policy=_as_logged(file.policy)))
         return file
 
     def in_force(self, project: str, now: float) -> PolicyInForce:
         """The layered policy of a project. It is the very same object for as long as nothing has changed."""
-        cached = self._by_project.get(project)
-        if cached is None or not self._still_holds(cached, project, now):
-            if len(self._by_project) >= MAX_CACHED_PROJECTS:
-                self._by_project.clear()
-            cached = self._work_out(project, now)
-            self._by_project[project] = cached
-        return cached.in_force
+        return self._current(project, now).in_force
+
+    def facts_of(self, project: str, now: float) -> tuple[Fact, ...]:
+        """A project's facts, to be run. The policy in force is logged, so it lacks those that hold a secret."""
+        return self._current(project, now).facts
 
     def is_trusted(self, project: str) -> bool:
         """Whether the user has trusted this very repository, with the policy that it has now."""
         digest = self.load(policy_file_of(project)).digest or NO_FILE
         grants = self.global_state.trusted.get(git.repository_of(project), ())
         return any(grant.event.digest == digest and covers(grant, project) for grant in grants)
+
+    def _current(self, project: str, now: float) -> _CachedPolicy:
+        cached = self._by_project.get(project)
+        if cached is None or not self._still_holds(cached, project, now):
+            if len(self._by_project) >= MAX_CACHED_PROJECTS:
+                self._by_project.clear()
+            cached = self._work_out(project, now)
+            self._by_project[project] = cached
+        return cached
 
     def _still_holds(self, cached: _CachedPolicy, project: str, now: float) -> bool:
         if cached.inputs != self._inputs(project, cached.lent_file, now):
@@ -177,12 +186,21 @@ class Policies:
         layers = [user_file.policy, policy]
         if self.global_state.sources:
             layers.append(_lint_as_check_for(self.global_state.sources))
+        whole = layered(DEFAULT_MODES, *layers)
         in_force = PolicyInForce(
-            policy=layered(DEFAULT_MODES, *layers).to_json(),
+            policy=_as_logged(whole),
             problems=tuple(problem for problem in problems if problem),
             paused=inputs.paused,
         )
-        return _CachedPolicy(inputs, in_force, lent_file, to_be_tracked, tracked)
+        return _CachedPolicy(inputs, in_force, whole.facts, lent_file, to_be_tracked, tracked)
+
+
+def _as_logged(policy: Policy) -> str:
+    """A policy as JSON, less the facts whose commands hold a secret. No gate reads facts, so no replay needs them."""
+    facts = tuple(fact for fact in policy.facts if not secret_spans(f"{fact.command}\n{fact.heal or ''}"))
+    if facts != policy.facts:
+        policy = policy.model_copy(update={"facts": facts})
+    return policy.to_json()
 
 
 def _as_far_as_untrusted(policy: Policy, path: str, tracked: Tracked) -> tuple[Policy, str]:

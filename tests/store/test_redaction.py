@@ -228,3 +228,11 @@ def test_what_the_first_release_left_in_its_rows_does_not_leave_the_machine():
 def test_counts_that_differ_only_in_a_secret_leave_as_one():
     counts = [Count("wrote", f"/shop/{token}", "", "s", "2026-01-01", 2, 0) for token in TOKENS[:2]]
     assert OutgoingRows().redacted_counts(counts) == [counts[0]._replace(name=f"/shop/{MASK}", times=4)]
+
+
+@pytest.mark.slow
+def test_a_fact_with_a_secret_is_run_as_it_is_written_and_never_logged(home):
+    home.policy(f"[[facts]]\nname = 'up'\ncommand = 'echo TOKEN={SECRET} | wc -c'\nexpect = {{equals = '1'}}\n")
+    agent = Project(home).agent()
+    assert f"it is `{len(SECRET) + 7}`" in home.cli("drift", cwd=agent.folder, expect=1, stand_in=True)
+    assert files_with(home, SECRET) == []
