@@ -8,7 +8,7 @@ from supervisor.observe.commit_hooks import checks_in_commit_hook
 from supervisor.observe.discovery import find_checks
 from supervisor.observe.reach import analysed
 from supervisor.observe.world import Disk
-from supervisor.runners.file_kinds import is_secret, kind_of
+from supervisor.runners.file_kinds import kind_of
 from supervisor.text.paths import inside
 
 MAX_LISTED = 200  # How many files each list of an event has, beyond those that were asked about.
@@ -31,15 +31,14 @@ def describe_project(tree: str, paths: list[str], proven: list[FoundCheck], home
 
 
 def describe_tree(tree: str, of_interest: list[str], home: str) -> TreeSeen:
-    """Ask git what is staged, modified and untracked. Long lists keep secrets, and what lies under `of_interest`."""
+    """Ask git what is staged, modified and untracked. Long lists keep what lies under `of_interest`."""
     status = git.status_of(tree)
     named = set(of_interest)
     folders = [path for path in of_interest[:MAX_LISTED] if os.path.isdir(path)]
 
     def least_important_last(path: str) -> tuple[bool, bool]:
-        must_be_listed = path in named or is_secret(path)
         in_a_named_folder = any(inside(path, folder) for folder in folders)
-        return not must_be_listed, not in_a_named_folder
+        return path not in named, not in_a_named_folder
 
     def shortened(paths: list[str]) -> tuple[str, ...]:
         if len(paths) > MAX_LISTED:
