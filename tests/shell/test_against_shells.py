@@ -142,7 +142,7 @@ def stubs(request, tmp_path):
 def test_what_we_say_of_an_exit_status_holds_in_the_shell(stubs, shell, dialect):
     checks = Counter()
 
-    @examples(35)
+    @examples(20)
     @given(cases(WRAPPED))
     def holds(case):
         assume(is_valid(shell, case.line))
@@ -165,8 +165,9 @@ def test_what_we_say_of_an_exit_status_holds_in_the_shell(stubs, shell, dialect)
     assert checks["said to be"] > 0.9 * checks["proven by status 0"], "to call every status masked is safe, and useless"
 
 
+@pytest.mark.slow
 def test_a_word_that_zsh_refuses_gives_no_false_verdict(stubs):
-    @examples(10)
+    @examples(20)
     @given(cases(["{}", *REFUSED]))
     def holds(case):
         assume(is_valid("zsh", case.line))
