@@ -95,8 +95,8 @@ def _large_commit(bench: Bench, home: Home, bystander: _Bystander) -> None:
             agent.run(f"sh ../make-files {number} {bench.scaled(_FILES_PER_SCRIPT)}")
             home.settle()
         agent.edit("shop/m1.py", ") + ", ") - ")
-        if not agent.propose("git add -A && git commit -m 'Generate the modules'").refusal:
-            raise RuntimeError("the commit went through unchecked")
+        if not agent.propose("git add -A && git commit -m 'Generate the modules'"):
+            raise RuntimeError("the commit went through in silence")
         agent.stop()
 
 

@@ -32,10 +32,11 @@ class Intake:
         self.spool = Spool(engine.places, self)
 
     async def answer(self, request: Request) -> bytes:
-        session = self.session_of(request)
         try:
-            await self.spool.catch_up(session)  # What was put aside happened earlier, and is logged first.
-            await self._retention.bring_back(session)
+            if self.spool.has_requests():  # What was put aside happened earlier, and is logged first.
+                await self.spool.catch_up(self.session_of(request))
+            if self._engine.sessions.tombstones:
+                await self._retention.bring_back(self.session_of(request))
             return await self._watched(self._hooks.answer(request), request)
         except LoopHeld:
             # After an error the shim does as the policy's `on_failure` says, and tells the user.

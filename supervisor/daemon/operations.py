@@ -83,8 +83,11 @@ class Operations:
         operation = self._by_name.get(request.operation)
         if operation is None:
             raise InvalidRequest(f"unknown operation `{request.operation}`; run `supervisor start` after an upgrade")
-        with self.lifetime.stopping_on_damage():
+        try:
             return await operation(request)
+        except Exception:
+            with self.lifetime.stopping_on_damage():  # Entered only now, which saves each hook its cost.
+                raise
 
     def reload_policy(self) -> None:
         """Read the user's policy for the shims, which need its `on_failure` just when they cannot ask us."""

@@ -10,6 +10,8 @@ import sys
 import time
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.triggers.date import DateTrigger
+from apscheduler.triggers.interval import IntervalTrigger
 
 from supervisor.daemon.operations import Operations
 from supervisor.daemon.readiness import collect_frozen_garbage, get_ready, keep_pauses_short
@@ -27,11 +29,15 @@ def start_scheduler(operations: Operations) -> AsyncIOScheduler:
     """Start the jobs. A run that was missed is made up for once, however late."""
     scheduler = AsyncIOScheduler(timezone=datetime.UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
     now = datetime.datetime.now(datetime.UTC)
+    # A trigger's name would be looked up among all installed packages, while the first hooks are waiting.
+    hourly = IntervalTrigger(hours=1, timezone=datetime.UTC)
     keep_pauses_short()
-    scheduler.add_job(_get_ready, args=[operations])
-    scheduler.add_job(_write_monthly_report, "interval", args=[operations], hours=1, next_run_time=now)
-    scheduler.add_job(_unload_idle_sessions, "interval", args=[operations], hours=1)
-    scheduler.add_job(_sync_and_archive, "interval", args=[operations], minutes=15, next_run_time=now)
+    scheduler.add_job(_get_ready, DateTrigger(now, timezone=datetime.UTC), args=[operations])
+    scheduler.add_job(_write_monthly_report, hourly, args=[operations], next_run_time=now)
+    scheduler.add_job(_unload_idle_sessions, hourly, args=[operations])
+    scheduler.add_job(
+        _sync_and_archive, IntervalTrigger(minutes=15, timezone=datetime.UTC), args=[operations], next_run_time=now
+    )
     scheduler.start()
     return scheduler
 

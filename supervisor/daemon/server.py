@@ -1,6 +1,8 @@
 """The socket: one request and one reply to a connection.
 
-It uses the loop's socket calls rather than streams, whose set-up would cost more than a decision does.
+It uses the loop's socket calls rather than streams, whose set-up would cost more than a decision does. For the same
+reason a request is served at once, and gets a task only when it first has to wait, which few hooks do. So code that
+needs a task, as `asyncio.timeout` does, must not be the first thing that a hook waits in.
 """
 
 import asyncio
@@ -9,9 +11,11 @@ import logging
 import os
 import socket
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
 
 from supervisor.daemon.protocol import MAX_HEADER, InvalidRequest, Request, reply_frame
+from supervisor.daemon.stretches import carried_on
 from supervisor.files.places import Places
 from supervisor.text.errors import UserError
 
@@ -52,18 +56,25 @@ def listen(places: Places) -> socket.socket:
     return listener
 
 
+class _Listener(socket.socket):
+    """`accept` asks for these two each time, and the usual ones take longer to look up than it takes itself."""
+
+    family = socket.AF_UNIX
+    type = socket.SOCK_STREAM
+
+
 class Server:
     """Accepts connections from our own user, and gives each request to `handle`. No peer can hold up another."""
 
     def __init__(self, listener: socket.socket, handle: Callable[[Request], Awaitable[bytes]]) -> None:
-        self._listener = listener
+        self._listener = _Listener(fileno=listener.detach())
         self._handle = handle
         self._loop = asyncio.get_running_loop()
         self._uid = os.getuid()
         self._serving: set[asyncio.Task[None]] = set()
         self._waiting: dict[asyncio.Task[None], None] = {}  # Those whose peer is silent, the oldest first.
-        listener.setblocking(False)
-        self._loop.add_reader(listener, self._accept)
+        self._listener.setblocking(False)
+        self._loop.add_reader(self._listener, self._accept)
 
     async def close(self) -> None:
         """Stop listening, and answer what has been asked. A shim that gets no answer spools its event."""
@@ -83,12 +94,17 @@ class Server:
             longest_silent = next(iter(self._waiting))
             del self._waiting[longest_silent]
             longest_silent.cancel()
-        task = self._loop.create_task(self._serve(connection))
+        serving = self._serve(connection)
+        try:
+            awaited = serving.send(None)
+        except StopIteration:
+            return
+        task = self._loop.create_task(_finish(serving, awaited))
         self._serving.add(task)
         task.add_done_callback(self._serving.discard)
 
     async def _serve(self, connection: socket.socket) -> None:
-        with connection, contextlib.suppress(OSError):
+        try:
             connection.setblocking(False)
             if _peer_uid(connection) != self._uid:
                 logger.warning("Refused a connection from another user.")
@@ -102,9 +118,16 @@ class Server:
                 reply = await self._answer(request)
             sent = connection.send(reply)  # Nearly every reply fits at once, with no need for the loop.
             if sent < len(reply):
+                await _get_a_task()
                 await asyncio.wait_for(self._loop.sock_sendall(connection, reply[sent:]), PEER_TIMEOUT)
+        except OSError:
+            pass  # The peer has gone, or has been silent for too long.
+        finally:
+            connection.close()
 
     async def _answer(self, request: Request) -> bytes:
+        if request.operation != "hook":
+            await _get_a_task()
         try:
             return reply_frame("ok", await self._handle(request))
         except InvalidRequest as error:
@@ -141,6 +164,7 @@ class Server:
         return chunk
 
     async def _wait_for_chunk(self, connection: socket.socket) -> bytes:
+        await _get_a_task()
         task = asyncio.current_task()
         assert task
         self._waiting[task] = None
@@ -149,6 +173,14 @@ class Server:
                 return await self._loop.sock_recv(connection, CHUNK)
         finally:
             self._waiting.pop(task, None)
+
+
+async def _finish(serving: Coroutine[Any, Any, None], awaited: object) -> None:
+    await carried_on(serving, awaited)
+
+
+async def _get_a_task() -> None:
+    await asyncio.sleep(0)
 
 
 def _peer_uid(connection: socket.socket) -> int:

@@ -61,6 +61,9 @@ class Spool:
         self._draining: asyncio.Task[None] | None = None
         self._has_claimed_file = self._claimed.exists()  # Kept in memory, to save each hook a system call.
 
+    def has_requests(self) -> bool:
+        return self._draining is not None or self._has_claimed_file or os.access(self._path, os.F_OK)
+
     async def drain(self) -> None:
         """Return once the spool is empty. Callers that come meanwhile wait for the same drain."""
         if draining := self._start_draining():
@@ -79,7 +82,7 @@ class Spool:
         draining.result()
 
     def _start_draining(self) -> asyncio.Task[None] | None:
-        if self._draining is None and (self._has_claimed_file or os.access(self._path, os.F_OK)):
+        if self._draining is None and self.has_requests():
             self._draining = asyncio.create_task(self._log_all())
         return self._draining
 

@@ -7,9 +7,11 @@ may never look at signals, so a second timer ends the whole process: the next ho
 
 import signal
 import time
-from collections.abc import Callable, Coroutine, Generator
-from types import FrameType, coroutine
+from collections.abc import Callable, Coroutine
+from types import FrameType
 from typing import Any, TypeVar
+
+from supervisor.daemon.stretches import carried_on
 
 TICK = 0.25  # Seconds.
 MAX_CPU_SECONDS = 1.25  # After the first tick. The shims that are waiting give up after three seconds.
@@ -32,23 +34,14 @@ class Watchdog:
         signal.signal(signal.SIGALRM, self._on_tick)
         signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
 
-    @coroutine
-    def watch(self, work: Coroutine[Any, Any, Result]) -> Generator[Any, Any, Result]:
+    async def watch(self, work: Coroutine[Any, Any, Result]) -> Result:
         """Await this in place of `work`. Raises LoopHeld."""
-        resume: Callable[[Any], Any] = work.send
-        value: object = None
-        while True:
-            try:
-                awaited = self._timed(resume, value)
-            except StopIteration as end:
-                result: Result = end.value
-                return result
-            try:
-                value = yield awaited
-                resume = work.send
-            except BaseException as error:  # Such as a cancellation, which is for the work to deal with.
-                value = error
-                resume = work.throw
+        try:
+            awaited = self._timed(work.send, None)
+        except StopIteration as end:
+            result: Result = end.value
+            return result
+        return await carried_on(work, awaited, self._timed)
 
     def _timed(self, resume: Callable[[Any], Any], value: object) -> object:
         self._ticks = 0

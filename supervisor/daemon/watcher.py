@@ -1,6 +1,8 @@
 """Noticing that the user's files have changed."""
 
 import asyncio
+import contextlib
+import importlib
 import logging
 import os
 from collections.abc import Callable
@@ -10,12 +12,15 @@ from watchfiles import awatch
 
 QUIET_MILLISECONDS = 100  # Changes that follow each other this closely are reported together.
 RETRY_SECONDS = 1
+LOADED_BY_FIRST_WATCH = "anyio._backends._asyncio"  # That would hold the loop for 30 ms, just after a restart.
 
 logger = logging.getLogger(__name__)
 
 
 async def watch(files: Callable[[], list[Path]], on_change: Callable[[], None], restart: asyncio.Event) -> None:
     """Call `on_change` whenever one of `files()` may have changed. Set `restart` when that list has."""
+    with contextlib.suppress(ImportError):
+        await asyncio.to_thread(importlib.import_module, LOADED_BY_FIRST_WATCH)
     while folders := _folders_of(files()):
         restart.clear()
         try:
