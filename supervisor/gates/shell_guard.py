@@ -33,6 +33,10 @@ _SESSION_ID_SHOWN = 8  # Characters.
 # An operand such as `$BUILD/` or `$BUILD/*`, which is the root folder if the variable is empty.
 _ROOT_IF_UNSET = re.compile(rf"{UNRESOLVED}\$(?P<variable>\w+)/\*?")
 _DESTRUCTIVE_GIT_VERBS = frozenset({"reset", "checkout", "restore", "switch", "clean", "stash", "push", "worktree"})
+# For a line that does not parse: `rm -rf`, `git reset --hard`, `git clean -fd`, `git push --force`.
+_DESTRUCTIVE_WORDS = re.compile(
+    r"\brm -\w{0,3}[rR]\w{0,3}|\bgit (?:reset --hard|clean -\w{1,5}|push (?:-f|--force)(?= |$))"
+)
 _STASH_THAT_KEEPS: dict[Exposure, str] = {"ignored": "git stash -a", "untracked": "git stash -u"}
 
 
@@ -85,6 +89,9 @@ def by_text_alone(state: Session, call: CallStarted) -> Iterator[Violation]:
     for step in call.steps:
         if step.effect == "looks" or step.runs == "never":
             continue
+        if step.argv == (UNRESOLVED,) and (destructive := _DESTRUCTIVE_WORDS.search(call.command)):
+            reason = f"We could not read this line, so we cannot tell what its `{destructive[0]}` would destroy."
+            yield _question(reason, about=call.command)
         if wiped := wiped_by(step, call.command):
             reason = f"{_quote(step)} wipes {wiped}, which git cannot bring back."
             yield _question(reason, about=f"{' '.join(step.argv)} in {step.cwd}")

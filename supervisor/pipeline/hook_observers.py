@@ -1,6 +1,7 @@
 """Observing hooks: those that a client is waiting on, and those that shims spooled during an outage."""
 
 import logging
+import os
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -197,9 +198,10 @@ def _slow_evidence_needed(observation: Observation, state: Session) -> Needs | N
 
 def _denials_among(evidence: list[Event], disk: Disk) -> list[Event]:
     """A failed look for the first edited file that we may not read."""
-    for event in evidence:
-        if isinstance(event, FileEdited) and event.tree and disk.file(event.path).is_denied:
-            return [Obstructed(event.path, "denied").as_event("edits")]
+    edited = [event.path for event in evidence if isinstance(event, FileEdited) and event.tree]
+    for path in edited:
+        if not os.access(path, os.R_OK) and disk.file(path).is_denied:  # The first test is far quicker.
+            return [Obstructed(path, "denied").as_event("edits")]
     return []
 
 

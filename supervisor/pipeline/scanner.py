@@ -194,8 +194,9 @@ class Scanner:
         edits = list(edits_among(differences, call, window, state, snapshot_was_lost=snapshot_was_lost))
         if len(differences) > MAX_EDITS:
             obstacles.append(Obstructed(differences[0].tree, "crowded", f"one call changed over {MAX_EDITS:,} files"))
-        if unsure := next((edit for edit in edits if edit.unsure), None):
-            obstacles.append(Obstructed(unsure.tree, "restart"))
+        in_doubt = [each for each in differences if each.is_first_sight and each.path not in state.edits.changes]
+        if snapshot_was_lost and in_doubt and not obstacles:
+            obstacles.append(Obstructed(in_doubt[0].tree, "restart"))
         failures = dict.fromkeys(obstructed.as_event("edits") for obstructed in obstacles)
         scanned = TreeScanned(agent=call.event.agent, call=call.event.call, complete=not failures)
         await self._sessions.append_in_steps(session, [*edits, *failures, scanned])

@@ -162,6 +162,8 @@ def events_json(records: Sequence[Record]) -> list[dict[str, Any]]:
 
 def decisions_json(records: Sequence[Record]) -> list[dict[str, Any]]:
     """The `decisions` of `replay --json`: one entry for each objection."""
+    gaps = (record.event for record in records if isinstance(record.event, Gap))
+    unheard = {gap.unheard.saw for gap in gaps if gap.unheard}
     entries = []
     for record in records:
         event = record.event
@@ -169,5 +171,13 @@ def decisions_json(records: Sequence[Record]) -> list[dict[str, Any]]:
             continue
         for objection in event.decision.objections:
             fields = objection.model_dump(exclude={"cause"})
-            entries.append({"position": event.saw, "agent": event.agent, "by": event.by, **fields})
+            entries.append(
+                {
+                    "position": event.saw,
+                    "agent": event.agent,
+                    "by": event.by,
+                    "heard": event.saw not in unheard,
+                    **fields,
+                }
+            )
     return entries

@@ -25,6 +25,7 @@ OPEN_AND_CLOSE = "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]); c.execu
         ('rm -rf "/srv/$name"', "temp folder"),
         ("bash -c 'find /srv/photos -delete'", "temp folder"),
         ('rm -rf "$TARGET"/*', "${TARGET:?}"),
+        ("select x in a; do; ) rm -rf docs", "could not read this line"),
         ("git stash clear", "git stash drop"),
         ("git push -f", "--force-with-lease"),
         ("git push origin +main", "--force-with-lease"),

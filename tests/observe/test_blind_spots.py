@@ -149,8 +149,8 @@ def test_a_broken_git_is_told_once_and_blames_nobody(project, monkeypatch):
     assert not agent.outcome.is_verified
 
 
-@pytest.mark.parametrize(("script", "is_told"), [("chmod u+w *.py", False), ("touch *.py", True)])
-def test_a_snapshot_lost_in_a_restart_blames_nobody(project, script, is_told):
+@pytest.mark.parametrize("script", ["chmod u+w *.py", "touch *.py"])
+def test_a_snapshot_lost_in_a_restart_blames_nobody(project, script):
     project.commit({"perm.sh": script})
     project.write({"cart.py": "def total(price, count):\n    return count * price\n"})
     os.utime(project.path / "cart.py", (0, 0))
@@ -159,7 +159,7 @@ def test_a_snapshot_lost_in_a_restart_blames_nobody(project, script, is_told):
     project.home.engine.scanner._prompted_sessions.clear()
     agent.run("bash perm.sh")
     heard = agent.stop()
-    assert (heard.refusal, "the daemon was restarted" in heard.to_user) == ("", is_told)
+    assert (heard.refusal, "the daemon was restarted" in heard.to_user) == ("", True)
 
 
 @pytest.mark.slow
