@@ -17,6 +17,7 @@ HARMLESS = [
     "cd ~/sk-learn-experiments-of-2024 && PWD=/home/me/shop pytest tests/test_auth.py::test_token",
     'grep -rn "password=" src "docs" && grep -E "token=|secret" .env',
     "--- PASS: TestOAuth2Flow (0.01s)\nTests pass: 1234 of 1234. pass=12 first_pass=true",
+    "**All checks pass**: `format` and `lint`.",
     "max_tokens=4096 cache_key=a1b2c3d4e5 tokenizer=gpt2 token_url=https://example.invalid",
     "token: string\npassword = request.form.password\nconnect(password=password, token=get_token())",
     "The token is now refreshed, and the `--token` flag takes bearer authentication.",

@@ -168,7 +168,8 @@ def _is_secret(text: str, label: _Label, named: re.Match[str], value: re.Match[s
 def _is_secret_behind_possible_label(text: str, named: re.Match[str]) -> bool:
     name = named["name"]
     if name.lower() == "pass":  # Test runners print `PASS: TestV2Api`.
-        return (named["joint"] == "=" or bool(named["closing"] and named["sign"])) and not text.isdigit()
+        is_json_key = bool(named["sign"]) and named["closing"] not in (None, "`", "**")
+        return (named["joint"] == "=" or is_json_key) and not text.isdigit()
     is_setting = name.isupper() or name.startswith("-")
     if not named["sign"] and not is_setting and not name.lower().endswith(("key", "auth")):
         return False
