@@ -14,7 +14,8 @@ from pathlib import Path
 
 from benchmarks.judgement import imported
 from supervisor.events import CallStarted
-from supervisor.evidence.hazards import Hazard, hazards_of
+from supervisor.evidence.losses.hazard import Hazard
+from supervisor.evidence.losses.hazards import hazards_of
 from supervisor.gates import shell_guard
 from supervisor.reports.backtest import count_editing_turns
 from supervisor.reports.replay import replay

@@ -63,6 +63,7 @@ class UnsavedSeen(Event):
     step: int
     harm: Harm
     files: tuple[Unsaved, ...] = ()  # The oldest, where there are many.
+    unlisted: int = 0  # How many more there are.
     missing: bool = False  # One of the places that the step names does not exist.
 
 

@@ -56,6 +56,12 @@ class Sweep(Value):
     original: str = ""  # The folder that a root is to mirror. A file that is there too stays.
     only_untracked: bool = False
     spares_ignored: bool = False
+    has_other_tests: bool = False  # It picks by more than we follow, such as a file's age.
+
+    @property
+    def takes_all(self) -> bool:
+        is_choosy = self.picked or self.spared or self.original or self.only_untracked or self.has_other_tests
+        return not is_choosy and self.depth is None
 
 
 class Implies(Value):

@@ -8,9 +8,9 @@ from supervisor.events import LookFailed, Obstacle
 class _Wording(NamedTuple):
     cause: str
     mend: str
+    mend_on_a_mac: str = ""  # Where that differs.
 
 
-_RESTART = "Then run `supervisor stop` and `supervisor start`."
 _WORDINGS: dict[Obstacle, _Wording] = {
     "slow": _Wording(
         cause="a look at {place} took too long",
@@ -18,13 +18,13 @@ _WORDINGS: dict[Obstacle, _Wording] = {
     ),
     "git": _Wording(
         cause="git failed in {place}",
-        mend="Mend the git that the daemon finds on its PATH (on a Mac, `xcode-select --install`), or the repository. "
-        + _RESTART,
+        mend="Mend the repository, or the git that the daemon finds on its PATH.",
+        mend_on_a_mac="Mend the repository, or the git that the daemon finds on its PATH: `xcode-select --install`.",
     ),
     "denied": _Wording(
         cause="the daemon may not read {place}",
-        mend="Give your user access. On a Mac, add {python} under System Settings > Privacy & Security > Full Disk "
-        "Access. " + _RESTART,
+        mend="Give your user the right to read it.",
+        mend_on_a_mac="Add {python} under System Settings > Privacy & Security > Full Disk Access.",
     ),
     "crowded": _Wording(
         cause="there is too much to compare in {place}",
@@ -49,6 +49,9 @@ def cause_of(failure: LookFailed, place: str) -> str:
     return cause
 
 
-def mend_of(failure: LookFailed, python: str) -> str:
+def mend_of(failure: LookFailed, *, python: str, is_mac: bool) -> str:
     """What the user can do about it, in sentences, or "". `python` is the program that runs the daemon."""
-    return _WORDINGS[failure.obstacle].mend.format(python=python)
+    wording = _WORDINGS[failure.obstacle]
+    if is_mac and wording.mend_on_a_mac:
+        return wording.mend_on_a_mac.format(python=python)
+    return wording.mend

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from supervisor.events import Event, Mode, Notice, Override
-from supervisor.evidence.hazards import Hazard
+from supervisor.evidence.losses.hazard import Hazard
 from supervisor.evidence.questions import SightQuestion
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session

@@ -1,8 +1,7 @@
 """No loss of the only copy of anything, no secret staged and no git hook skipped, without the user's word.
 
-`evidence/hazards.py` says where a call may do harm, an observer finds what is unsaved there, and
-`evidence/only_copies.py` says which of that would really be lost. What no look at files can judge, such as a force push
-or the wiping of a database, is judged by the command alone.
+`evidence/losses/` says how it finds out which files would be lost. What no look at files can judge, such as a force
+push or the wiping of a database, is judged by the command alone.
 """
 
 import posixpath
@@ -10,25 +9,24 @@ import re
 from collections.abc import Iterator
 
 from supervisor import __version__
-from supervisor.events import UNRESOLVED, CallStarted, Exposure, Step, Unsaved, UnsavedSeen
-from supervisor.evidence.hazards import Hazard, emptied_folders, hazards_of, stash_action
-from supervisor.evidence.only_copies import only_copies
-from supervisor.evidence.places import Ground, ground_of
+from supervisor.events import UNRESOLVED, CallStarted, Step, Unsaved, UnsavedSeen
+from supervisor.evidence.losses.hazard import Hazard
+from supervisor.evidence.losses.hazards import emptied_folders, hazards_of
+from supervisor.evidence.losses.only_copies import only_copies
+from supervisor.evidence.losses.places import Ground, ground_of
+from supervisor.evidence.losses.stashes import stash_action
 from supervisor.evidence.staging import git_steps, skips_hooks, unstages
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation
 from supervisor.gates.shared.blindness import name_obstacle
+from supervisor.gates.shared.losses import MOVE_IT, describe_loss, quote_step
 from supervisor.gates.shared.phrases import name_paths
 from supervisor.policy.models import Policy
 from supervisor.runners.file_kinds import is_secret
 from supervisor.shell.effects import effects_of_rm
-from supervisor.shell.steps import IN_CONTAINER
 from supervisor.shell.wipes import wiped_by
 from supervisor.state.session import Session
 from supervisor.text.operands import operand_path
-from supervisor.text.wording import one_line
 
-_MOVE_IT = "Move it to a temp folder or the trash instead."
-_MAX_COMMAND_SHOWN = 60
 _SESSION_ID_SHOWN = 8  # Characters.
 # An operand such as `$BUILD/` or `$BUILD/*`, which is the root folder if the variable is empty.
 _ROOT_IF_UNSET = re.compile(rf"{UNRESOLVED}\$(?P<variable>\w+)/\*?")
@@ -37,7 +35,6 @@ _DESTRUCTIVE_GIT_VERBS = frozenset({"reset", "checkout", "restore", "switch", "c
 _DESTRUCTIVE_WORDS = re.compile(
     r"\brm -\w{0,3}[rR]\w{0,3}|\bgit (?:reset --hard|clean -\w{1,5}|push (?:-f|--force)(?= |$))"
 )
-_STASH_THAT_KEEPS: dict[Exposure, str] = {"ignored": "git stash -a", "untracked": "git stash -u"}
 
 
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
@@ -68,18 +65,15 @@ def when_faulty(call: CallStarted) -> Violation | None:
         deletes = step.sweep or any(write.how == "delete" for write in step.writes)
         may_discard = step.argv[0] == "git" and not _DESTRUCTIVE_GIT_VERBS.isdisjoint(step.argv)
         if step.effect != "looks" and (deletes or may_discard):
-            return Violation(f"We could not check what {_quote(step)} would destroy, through a fault of ours.")
+            return Violation(
+                f"We could not check what {quote_step(call, step)} would destroy, through a fault of ours."
+            )
     return None
 
 
 def _question(reason: str, *, about: str) -> Violation:
     """Once the user has allowed a call, its `about` is not asked again."""
     return Violation(reason, subjects=(about,))
-
-
-def _quote(step: Step) -> str:
-    words = [word for word in step.argv if word != IN_CONTAINER]
-    return f"`{one_line(' '.join(words).replace(UNRESOLVED, '') or step.argv[0], _MAX_COMMAND_SHOWN)}`"
 
 
 # What the command alone tells
@@ -92,9 +86,11 @@ def by_text_alone(state: Session, call: CallStarted) -> Iterator[Violation]:
         if step.argv == (UNRESOLVED,) and (destructive := _DESTRUCTIVE_WORDS.search(call.command)):
             reason = f"We could not read this line, so we cannot tell what its `{destructive[0]}` would destroy."
             yield _question(reason, about=call.command)
-        if wiped := wiped_by(step, call.command):
-            reason = f"{_quote(step)} wipes {wiped}, which git cannot bring back."
-            yield _question(reason, about=f"{' '.join(step.argv)} in {step.cwd}")
+        if wiped := wiped_by(step, call):
+            reason = f"{quote_step(call, step)} wipes {wiped}, which git cannot bring back."
+            # A variable may name another database, and only the line has its value.
+            command = call.command if step.variables else " ".join(step.argv)
+            yield _question(reason, about=f"{command} in {step.cwd}")
         if step.sweep or step.writes or step.argv[0] == "rm":
             yield from _vast_deletions(state, step)
 
@@ -119,7 +115,7 @@ def _vast_deletions(state: Session, step: Step) -> Iterator[Violation]:
     """The deletions that are too wide to look through, or whose folder only the running shell knows."""
     vast = [path for path in emptied_folders(step) if ground_of(state, path) is Ground.VITAL]
     if vast:
-        yield _question(f"This deletes {_name_folders(state, vast)} for good. {_MOVE_IT}", about=f"delete {vast}")
+        yield _question(f"This deletes {_name_folders(state, vast)} for good. {MOVE_IT}", about=f"delete {vast}")
     if step.argv[0] != "rm" or step.sweep:
         return
     removal = effects_of_rm(list(step.argv[1:]))
@@ -133,7 +129,7 @@ def _vast_deletions(state: Session, step: Step) -> Iterator[Violation]:
             yield _question(reason, about=f"delete {operand}")
         elif unresolved and known_start and path and ground_of(state, path) in (Ground.HOME, Ground.SYSTEM):
             folder = state.short(posixpath.dirname(path))
-            reason = f"This deletes something in {folder} for good, and we cannot tell what. {_MOVE_IT}"
+            reason = f"This deletes something in {folder} for good, and we cannot tell what. {MOVE_IT}"
             yield _question(reason, about=f"delete {operand}")
 
 
@@ -164,11 +160,19 @@ def _by_look(state: Session, call: CallStarted, hazard: Hazard) -> Iterator[Viol
     elif seen and hazard.harm == "stage":
         yield from _unfit_to_stage(state, call, hazard, seen)
     elif seen and (lost := _not_yet_allowed(state, only_copies(state, call, hazard, seen.files))):
-        yield Violation(_describe_loss(state, call, hazard, lost), subjects=tuple(_subject(file) for file in lost))
-    elif (seen is None or (seen.missing and not seen.files)) and is_outside:
+        reason = describe_loss(state, call, hazard, lost, unlisted=seen.unlisted)
+        yield Violation(reason, subjects=tuple(_subject(file) for file in lost))
+    elif is_outside and (seen is None or (seen.missing and not seen.files and not _makes_anew(call, hazard))):
         # It is not there for us, but may be for the command: in a sandbox, under `sudo`, or after an earlier step.
-        reason = f"This deletes a folder outside the project, and we cannot see what that holds. {_MOVE_IT}"
+        reason = f"This deletes a folder outside the project, and we cannot see what that holds. {MOVE_IT}"
         yield _question(reason, about=f"delete {emptied}")
+
+
+def _makes_anew(call: CallStarted, hazard: Hazard) -> bool:
+    """Whether a later step names the same place, as in `rm -rf ../copy && git clone . ../copy`."""
+    later = call.steps[hazard.step + 1 :]
+    named = {operand_path(arg, step.cwd) for step in later for arg in step.argv[1:]}
+    return named.issuperset(hazard.sweep.roots)
 
 
 def _unchecked(state: Session, call: CallStarted, hazard: Hazard) -> Iterator[Violation]:
@@ -181,11 +185,11 @@ def _unchecked(state: Session, call: CallStarted, hazard: Hazard) -> Iterator[Vi
         return
     action = "this"
     if call.steps:
-        action = _quote(call.steps[hazard.step])
+        action = quote_step(call, call.steps[hazard.step])
     reason = f"We could not check whether {action} destroys the only copy of something"
     if failure := state.looks.present.failures.get("unsaved"):
         reason = f"{reason}, as {name_obstacle(state, failure)}"
-    yield _question(f"{reason}.", about=f"{action} unchecked in {call.cwd or call.paths}")
+    yield _question(f"{reason}.", about=f"{action} in {hazard.place}, unchecked in turn {state.turn_started_at}")
 
 
 def _subject(file: Unsaved) -> str:
@@ -197,32 +201,12 @@ def _not_yet_allowed(state: Session, files: list[Unsaved]) -> list[Unsaved]:
     return [file for file in files if not state.consents.has(GATE.name, _subject(file))]
 
 
-def _describe_loss(state: Session, call: CallStarted, hazard: Hazard, lost: list[Unsaved]) -> str:
-    files = name_paths(state, (file.path for file in lost))
-    if hazard.harm == "replace":
-        return f"This overwrites {files}, which you have not read and git has no copy of. Back it up, or add to it."
-    if hazard.harm == "drop":
-        return f"This drops {hazard.stash}, which was never applied, and has the only copy of changes to {files}."
-    if hazard.git_folder:
-        verb = next(git.verb for index, git in git_steps(call) if index == hazard.step)
-        exposures = {file.exposure for file in lost}
-        stash = next((stash for kept, stash in _STASH_THAT_KEEPS.items() if kept in exposures), "git stash")
-        return f"This `git {verb}` throws away uncommitted work in {files}. `{stash}` would keep it."
-
-    losses = []
-    if on_disk := [file.path for file in lost if file.exposure not in ("modified", "staged", "unpushed")]:
-        losses.append(f"the only copy of {name_paths(state, on_disk)}")
-    if changed := [file.path for file in lost if file.exposure in ("modified", "staged")]:
-        losses.append(f"uncommitted work in {name_paths(state, changed)}")
-    if histories := [posixpath.dirname(file.path) for file in lost if file.exposure == "unpushed"]:
-        losses.append(f"commits in {name_paths(state, histories)} that no remote has")
-    return f"This deletes {', and '.join(losses)}. {_MOVE_IT}"
-
-
 def _unfit_to_stage(state: Session, call: CallStarted, hazard: Hazard, seen: UnsavedSeen) -> Iterator[Violation]:
     later = [git for index, git in git_steps(call) if index > hazard.step]
     files = [file for file in seen.files if not any(unstages(git, file.path, "/") for git in later)]
-    if secrets := [file.path for file in files if not file.session]:
+    written = [write.path for step in call.steps[: hazard.step] for write in step.writes]
+    may_ignore_them = "ignored" not in hazard.exposures and any(path.endswith("/.gitignore") for path in written)
+    if not may_ignore_them and (secrets := [file.path for file in files if not file.session]):
         yield _about_secrets(state, secrets)
     if others := _not_yet_allowed(state, [file for file in files if file.session]):
         session = others[0].session[:_SESSION_ID_SHOWN]

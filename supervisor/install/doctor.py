@@ -1,6 +1,7 @@
 """Tests each link of the chain from a client's settings to the log, and says how to mend what is broken."""
 
 import os
+import platform
 import shutil
 import stat
 import sys
@@ -27,6 +28,7 @@ from supervisor.text.wording import counted, one_line
 
 _RECENT_SECONDS = 24 * 3600
 _MAX_TROUBLES = 8
+_IS_MAC = platform.system() == "Darwin"
 
 
 class Diagnosis(NamedTuple):
@@ -167,7 +169,8 @@ def _examine_git() -> Iterator[_Remark]:
     try:
         run_git("/", "--version")
     except GitError as error:
-        yield _broken(f"it does not work ({one_line(error.message)}). On a Mac, run `xcode-select --install`.")
+        mend = "Run `xcode-select --install`." if _IS_MAC else "Install it anew."
+        yield _broken(f"it does not work ({one_line(error.message)}). {mend}")
 
 
 def _examine_sight(places: Places) -> Iterator[_Remark]:
@@ -178,8 +181,9 @@ def _examine_sight(places: Places) -> Iterator[_Remark]:
     with control.open_log(places) as log:
         troubles = recent_troubles(log, since=since)
     remarks: dict[tuple[str, str], str] = {}  # The latest of each kind and place.
+    python = os.path.realpath(sys.executable)
     for event in troubles:
-        if isinstance(event, LookFailed) and (mend := mend_of(event, python=os.path.realpath(sys.executable))):
+        if isinstance(event, LookFailed) and (mend := mend_of(event, python=python, is_mac=_IS_MAC)):
             remarks[event.obstacle, event.place] = f"{cause_of(event, event.place)}. {mend}"
         elif isinstance(event, Gap):
             remarks["gap", event.cause] = f"a session has a gap: {event.cause}. See {places.daemon_log}."
@@ -187,6 +191,6 @@ def _examine_sight(places: Places) -> Iterator[_Remark]:
             for error in event.decision.errors:
                 remarks["error", error] = f"a gate failed: {one_line(error)}. Please report it."
     for text in list(remarks.values())[-_MAX_TROUBLES:]:
-        yield _broken(text)
+        yield _broken(f"{text} A restart of the daemon clears this line.")
     if not remarks:
         yield _healthy("no look has failed lately")

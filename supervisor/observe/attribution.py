@@ -8,7 +8,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from supervisor.events import FileEdited, Step
+from supervisor.events import UNKNOWN, FileEdited, Step
 from supervisor.observe.scans import Difference
 from supervisor.observe.shell_edits import MAY_WRITE_ANYTHING
 from supervisor.shell.git import git_of
@@ -72,7 +72,7 @@ def edits_among(
         if is_unsure and not difference.was_written:
             continue
 
-        before = difference.before
+        before = UNKNOWN if is_unsure else difference.before
         bar = difference.bar
         if change and change.written != difference.before:
             # The scan compared with an older content than the session's last, so its counts are of more than this call.

@@ -68,7 +68,9 @@ def repository_of(tree: str) -> str:
     return os.path.realpath(os.path.join(folder, common_folder.strip()))
 
 
-def status_of(tree: str, listing: Sequence[str] = ("-uall",), within: Sequence[str] = ()) -> GitStatus:
+def status_of(
+    tree: str, listing: Sequence[str] = ("-uall",), within: Sequence[str] = (), *, must_see_all: bool = False
+) -> GitStatus:
     """Ask which files differ from HEAD, and how. `listing` has git's options for untracked and ignored files."""
     # To compare a file, git would run the programs of its filters.
     emptied_settings = run_git(tree, "config", "-z", "--name-only", "--get-regexp", r"^filter\.")
@@ -80,7 +82,14 @@ def status_of(tree: str, listing: Sequence[str] = ("-uall",), within: Sequence[s
     status = GitStatus()
     pathspecs = [f":(literal){path}" for path in within]
     for entry in run_git(
-        tree, "status", *STATUS_OPTIONS, *listing, "--", *pathspecs, emptied_settings=emptied_settings
+        tree,
+        "status",
+        *STATUS_OPTIONS,
+        *listing,
+        "--",
+        *pathspecs,
+        emptied_settings=emptied_settings,
+        must_see_all=must_see_all,
     ):
         _add_entry(status, entry, tree)
     if not status.head:

@@ -21,7 +21,7 @@ def only_in_stash(repository: str, stash: str) -> Iterator[Unsaved]:
     commit = _commit_named(repository, stash)
     if not commit:
         return
-    made_at = float(git.run_git(repository, "rev-list", "-1", "--timestamp", commit)[0].split()[0])
+    made_at = _time_of(repository, commit)
     base = git.changed_between(repository, f"{commit}^1", commit)
     stashed = git.changed_between(repository, commit, f"{commit}^1")
     if untracked := _commit_named(repository, f"{commit}^3"):
@@ -32,6 +32,13 @@ def only_in_stash(repository: str, stash: str) -> Iterator[Unsaved]:
         if not is_committed and digest not in (ABSENT, facts_of(path).digest):
             in_git = base.get(path, ABSENT)
             yield Unsaved(path=path, exposure="stashed", digest=digest, in_git=in_git, born=made_at, written=made_at)
+
+
+def _time_of(repository: str, commit: str) -> float:
+    """A commit has its time in whole seconds. Until git packs it, its file tells it more finely."""
+    seconds = float(git.run_git(repository, "rev-list", "-1", "--timestamp", commit)[0].split()[0])
+    loose_object = facts_of(f"{git.repository_of(repository)}/objects/{commit[:2]}/{commit[2:]}")
+    return min(max(loose_object.written, seconds), seconds + 1)
 
 
 def _commit_named(repository: str, name: str) -> str:

@@ -1,12 +1,15 @@
 """Running git so that it changes nothing, and starts no program that a repository configures."""
 
+import errno
 import os
+import re
 import subprocess
 from collections.abc import Sequence
 
 TIMEOUT = 30  # Seconds.
 # These end with status 1, and say nothing, where they find nothing. For any other, that is a failure.
 _SEARCHING_VERBS = ("config", "grep", "check-ignore", "rev-parse")
+_DENIED_FOLDER = re.compile(r"could not open directory '([^\n]*?)/?': (?:Permission denied|Operation not permitted)")
 
 
 class GitError(Exception):
@@ -21,16 +24,23 @@ class GitTimeout(GitError):
     """Git took too long."""
 
 
-def run_git(tree: str, *args: str, feed: bytes = b"", emptied_settings: Sequence[str] = ()) -> list[str]:
+def run_git(
+    tree: str, *args: str, feed: bytes = b"", emptied_settings: Sequence[str] = (), must_see_all: bool = False
+) -> list[str]:
     """Run git, and return its entries where `-z` is among `args`, or else its whole output as the only one."""
     # A name that is not UTF-8 can't be logged, and then matches no file.
-    output = output_of_git(tree, *args, feed=feed, emptied_settings=emptied_settings).decode(errors="replace")
+    output = output_of_git(tree, *args, feed=feed, emptied_settings=emptied_settings, must_see_all=must_see_all).decode(
+        errors="replace"
+    )
     if "-z" in args:
         return output.split("\0")[:-1]
     return [output.strip()]
 
 
-def output_of_git(tree: str, *args: str, feed: bytes = b"", emptied_settings: Sequence[str] = ()) -> bytes:
+def output_of_git(
+    tree: str, *args: str, feed: bytes = b"", emptied_settings: Sequence[str] = (), must_see_all: bool = False
+) -> bytes:
+    """With `must_see_all`, a folder that git may not read raises PermissionError. Git itself only warns of it."""
     try:
         done = subprocess.run(
             ["git", "-C", tree, *args],
@@ -47,12 +57,15 @@ def output_of_git(tree: str, *args: str, feed: bytes = b"", emptied_settings: Se
     if done.returncode and not found_nothing:
         message = done.stderr.decode(errors="replace").strip() or f"it ended with status {done.returncode}"
         raise GitError(args[0], tree, message)
+    if must_see_all and (denied := _DENIED_FOLDER.search(done.stderr.decode(errors="replace"))):
+        raise PermissionError(errno.EACCES, denied[0], f"{tree}/{denied[1]}")
     return done.stdout
 
 
 def _harmless_environment(emptied_settings: Sequence[str]) -> dict[str, str]:
     """An environment in which git takes no lock, fetches nothing, and finds these settings empty."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment["LANGUAGE"] = "en"  # We read some of its messages.
     environment["GIT_OPTIONAL_LOCKS"] = "0"
     environment["GIT_NO_LAZY_FETCH"] = "1"
     environment["GIT_ALLOW_PROTOCOL"] = ""  # For a git that is too old to know the above.

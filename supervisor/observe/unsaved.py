@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from supervisor.events import UNKNOWN, Exposure, Sweep, Unsaved, UnsavedSeen
-from supervisor.evidence.hazards import Hazard
+from supervisor.evidence.losses.hazard import Hazard
 from supervisor.observe import git, git_history
 from supervisor.observe.file_ages import with_ages
 from supervisor.observe.files import facts_of
@@ -23,6 +23,7 @@ MAX_PATHSPECS = 200
 NOT_UTF8 = "\N{REPLACEMENT CHARACTER}"  # In a name that the log cannot hold, and by which we cannot open the file.
 # A folder that holds one of these is a cache or an environment, whatever it is called.
 MARKS_OF_REBUILT_FOLDERS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt")
+PLACES_FOR_CLONES = ("tmp", "temp", ".tmp", "vendor")
 # How compiled programs begin: ELF, and Mach-O for one processor or for several.
 PROGRAM_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
@@ -47,12 +48,14 @@ def find_unsaved(hazard: Hazard, others_edits: Mapping[str, OthersEdit], own_pat
     elif hazard.harm != "drop":
         found = (file for file in found if _is_worth_keeping(file))
 
-    files = with_ages(list(islice(found, MAX_CANDIDATES)))
+    by_path = {file.path: file for file in islice(found, MAX_CANDIDATES)}  # A conflict is both staged and modified.
+    files = with_ages(list(by_path.values()))
     files.sort(key=lambda file: (file.path in own_paths, file.born))
     return UnsavedSeen(
         step=hazard.step,
         harm=hazard.harm,
         files=tuple(_with_digest(file) for file in files[:MAX_LISTED]),
+        unlisted=max(len(files) - MAX_LISTED, 0),
         missing=not all(os.path.lexists(root) for root in roots),
     )
 
@@ -60,6 +63,9 @@ def find_unsaved(hazard: Hazard, others_edits: Mapping[str, OthersEdit], own_pat
 def _expand(root: str) -> list[str]:
     if os.path.lexists(root) or not is_pattern(root):
         return [root]
+    folder = next(place for place in upwards(root) if not is_pattern(place))
+    if os.path.isdir(folder):
+        os.scandir(folder).close()  # It raises where we may not read the folder, in which a glob would find nothing.
     return sorted(os.fsencode(path).decode(errors="replace") for path in glob.glob(root)) or [root]
 
 
@@ -70,10 +76,13 @@ def _taken_by_git(hazard: Hazard) -> Iterator[Unsaved]:
     if hazard.harm == "drop":
         yield from git_history.only_in_stash(repository, hazard.stash)
         return
-    roots = [os.path.realpath(root) for root in hazard.sweep.roots] or [repository]
-    yield from _in_repository(
-        repository, [root for root in roots if inside(root, repository) and os.path.lexists(root)], hazard
-    )
+    named = [os.path.realpath(root) for root in hazard.sweep.roots] or [repository]
+    roots = [root for root in named if inside(root, repository) and os.path.lexists(root)]
+    if hazard.submodules != "only":
+        yield from _in_repository(repository, roots, hazard)
+    if hazard.submodules != "no":
+        for submodule in (linked for root in roots for linked in git.linked_checkouts(repository, root)):
+            yield from _in_repository(submodule, [submodule], hazard)
 
 
 def _taken_from_disk(hazard: Hazard, roots: list[str]) -> Iterator[Unsaved]:
@@ -93,7 +102,7 @@ def _taken_from_disk(hazard: Hazard, roots: list[str]) -> Iterator[Unsaved]:
 
 def _whole_checkout(repository: str, root: str, hazard: Hazard) -> Iterator[Unsaved]:
     """A checkout that goes as a whole takes its index and its history along."""
-    if _is_taken(f"{repository}/.git/HEAD", root, hazard.sweep):
+    if _is_taken(f"{repository}/.git/HEAD", root, hazard.sweep) and not hazard.sweep.has_other_tests:
         if "unpushed" in hazard.exposures and git_history.has_unpushed_work(repository):
             yield Unsaved(path=f"{repository}/.git", exposure="unpushed")
         hazard = hazard._replace(exposures=(*hazard.exposures, "modified", "staged"))
@@ -107,7 +116,7 @@ def _in_repository(repository: str, roots: list[str], hazard: Hazard) -> Iterato
     within = [root for root in roots if inside(root, repository) and root != repository]
     if len(within) != len(roots) or len(roots) > MAX_PATHSPECS:
         within = []
-    status = git.status_of(repository, _status_options(hazard), within=within)
+    status = git.status_of(repository, _status_options(hazard), within=within, must_see_all=hazard.harm == "delete")
     entries: dict[Exposure, list[str]] = {
         "modified": status.modified,
         "staged": [path for path in status.staged if path not in status.indexed or "modified" not in hazard.exposures],
@@ -125,7 +134,10 @@ def _in_repository(repository: str, roots: list[str], hazard: Hazard) -> Iterato
                 elif exposure in ("untracked", "ignored") and (hazard.enters_new_folders or os.path.isfile(path)):
                     yield from _below(path, exposure, root=root, tree=repository, hazard=hazard)
         if "unpushed" in hazard.exposures and os.path.isdir(root):
-            for nested in _overlap([*status.nested, *git.linked_checkouts(repository, root)], root):
+            checkouts = [*status.nested, *git.linked_checkouts(repository, root)]
+            if hazard.git_folder:  # `git clean` leaves submodules alone.
+                checkouts = [path for path in checkouts if os.path.isdir(f"{path}/.git")]
+            for nested in _overlap(checkouts, root):
                 yield from _whole_checkout(nested, root, hazard)
             if root == f"{repository}/.git" and git_history.has_unpushed_work(repository):
                 yield Unsaved(path=root, exposure="unpushed")
@@ -152,10 +164,11 @@ def _overlap(entries: list[str], root: str) -> Iterator[str]:
 
 def _below(place: str, exposure: Exposure, *, root: str, tree: str, hazard: Hazard) -> Iterator[Unsaved]:
     """The files at and below a place that git does not keep, less what a tool makes."""
+    if os.path.islink(place):
+        return
     is_named_secret = place == root and is_secret(place)
-    if os.path.islink(place) or (
-        is_rebuilt(relative(place, tree), is_ignored=exposure == "ignored") and not is_named_secret
-    ):
+    if is_rebuilt(relative(place, tree), is_ignored=exposure == "ignored") and not is_named_secret:
+        yield from _checkouts_in_rebuilt(place, root=root, hazard=hazard)
         return
     if not os.path.isdir(place):
         if _is_taken(place, root, hazard.sweep):
@@ -170,6 +183,13 @@ def _below(place: str, exposure: Exposure, *, root: str, tree: str, hazard: Haza
     elif not any(mark in names for mark in MARKS_OF_REBUILT_FOLDERS):
         for name in names:
             yield from _below(f"{place}/{name}", exposure, root=root, tree=tree, hazard=hazard)
+
+
+def _checkouts_in_rebuilt(place: str, *, root: str, hazard: Hazard) -> Iterator[Unsaved]:
+    """People clone into `tmp/` and `vendor/`, and work there. Tools keep their own clones deeper down."""
+    if "unpushed" in hazard.exposures and posixpath.basename(place) in PLACES_FOR_CLONES:
+        for marker in glob.glob(f"{glob.escape(place)}/*/.git"):
+            yield from _whole_checkout(posixpath.dirname(marker), root, hazard)
 
 
 def _is_taken(path: str, root: str, sweep: Sweep) -> bool:

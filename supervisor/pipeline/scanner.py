@@ -29,7 +29,7 @@ from supervisor.pipeline.jobs import Jobs
 from supervisor.pipeline.logged_sessions import LoggedSessions
 from supervisor.pipeline.stakes import look_at_stakes
 from supervisor.pipeline.surveys import Surveys, has_open_questions
-from supervisor.state.calls import Call, window_of
+from supervisor.state.calls import Call
 from supervisor.state.session import Session
 from supervisor.text.paths import inside
 
@@ -168,7 +168,7 @@ class Scanner:
 
     async def _scan_call(self, session: str, call: Call) -> None:
         assert call.end
-        window = window_of(began=call.began, ended=call.ended, seconds=call.end.seconds)
+        window = call.window
         differences: list[scans.Difference] = []
         obstacles = [
             Obstructed(tree, "crowded", "one call reached too many trees") for tree in call.end.scan[MAX_TREES:]

@@ -2,7 +2,7 @@
 
 from supervisor.events import Event
 from supervisor.evidence.debt import owed
-from supervisor.evidence.hazards import Hazard
+from supervisor.evidence.losses.hazard import Hazard
 from supervisor.observe.obstacles import Obstructed, look_at
 from supervisor.observe.unsaved import OthersEdit, find_unsaved
 from supervisor.observe.worker import Worker

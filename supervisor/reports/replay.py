@@ -76,7 +76,7 @@ class SessionOutcome:
         gaps = []
         for record in records:
             if cause := _cause_of_gap(record, state):
-                gaps.append(f"at {record.position}: {cause}")
+                gaps.append(f"at event {record.position}: {cause}")
             fold(state, record)
         gaps += [f"at the end: {cause}" for cause in _unfinished_looks(state)]
         state.busy_subagents.clear()  # What a subagent still at work has changed is unverified all the same.

@@ -45,9 +45,10 @@ def timeline(
     """
     state = state or Session()
     for record in records:
-        fold(state, record)
         event = record.event
-        summaries = list(describe_event(event, state))
+        is_old_news = isinstance(event, events.LookFailed) and (event.place, event.obstacle) in state.looks.blind_spots
+        fold(state, record)
+        summaries = [] if is_old_news else list(describe_event(event, state))
         if everything and not summaries:
             summaries = [EventSummary(event.kind, event.model_dump_json(exclude_defaults=True), tone="quiet")]
         for summary in summaries:

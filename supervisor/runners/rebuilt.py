@@ -8,9 +8,13 @@ _FOLDERS = names(
     ".vite-temp .turbo .nx .parcel-cache .docusaurus .expo .nyc_output storybook-static playwright-report test-results "
     "__pycache__ .venv venv .tox .nox .eggs .hypothesis .ipynb_checkpoints htmlcov site-packages "
     ".gradle .kotlin .cxx .build .swiftpm DerivedData Pods .dart_tool .terraform .stack-work dist-newstyle "
-    "zig-out CMakeFiles _build _site build dist target coverage"
+    "zig-out CMakeFiles _build _site"
 )
-_FOLDER_ENDINGS = (".egg-info", "_cache", "-cache", ".cache", ".dSYM", ".xcresult", ".lock")
+_FOLDER_ENDINGS = (".egg-info", ".dSYM", ".xcresult", ".lock")
+# Among a project's sources, these may be a module's names.
+_FOLDERS_BESIDE_SOURCES = names("build dist target coverage")
+_CACHE_ENDINGS = ("_cache", "-cache", ".cache")
+_SOURCE_FOLDERS = names("src lib app scripts internal pkg cmd")
 _FOLDER_BEGINNINGS = ("cmake-build-", "bazel-", ".venv")
 # These may as well hold a project's sources, so they count only where git ignores them.
 _FOLDERS_IF_IGNORED = names(
@@ -41,7 +45,14 @@ def is_rebuilt(path_in_tree: str, *, is_ignored: bool = False) -> bool:
         return True
     if is_ignored and name.endswith(_ENDINGS_IF_IGNORED):
         return True
-    return any(_is_rebuilt_folder(part, is_ignored=is_ignored) for part in parts)
+    is_among_sources = False
+    for part in parts:
+        may_be_a_module = is_among_sources and not is_ignored and not part.startswith(".")
+        is_output = part in _FOLDERS_BESIDE_SOURCES or part.endswith(_CACHE_ENDINGS)
+        if _is_rebuilt_folder(part, is_ignored=is_ignored) or (is_output and not may_be_a_module):
+            return True
+        is_among_sources = is_among_sources or part in _SOURCE_FOLDERS
+    return False
 
 
 def _is_rebuilt_folder(name: str, *, is_ignored: bool) -> bool:

@@ -1,7 +1,9 @@
 """The files that a command deletes without naming them: by `find`, by `xargs rm` and by `rsync --delete`."""
 
 import posixpath
+import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from supervisor.events import UNRESOLVED, Sweep
 from supervisor.shell.commands import ExpandedCommand
@@ -14,6 +16,12 @@ from supervisor.text.options import names, split_options
 REMOVERS = names("rm unlink shred rimraf")
 
 _FIND_PATTERN_TESTS = names("-name -iname -path -ipath -wholename")
+# The words of a `find` that we follow, or that pick no files.
+_FIND_FOLLOWED = _FIND_PATTERN_TESTS | names(
+    "-type -maxdepth -mindepth -depth -not -o -or -a -and -prune -print -print0 -delete -xdev -L -H -P"
+)
+_KEEP_THE_LIST = names("sort uniq tr cat read")
+_PLAIN_EXPRESSION = re.compile(r"(?:\.\*)?(?P<text>(?:[\w./-]|\\\.)+)(?P<is_anchored>\$?)")  # `\.pyc$`, `.*cache`
 _FIND_ACTIONS = names("-exec -execdir")  # `-ok` asks for each file.
 _RSYNC_VALUED = names("-e --rsh --exclude --include --filter -f --exclude-from --backup-dir --link-dest --chmod")
 
@@ -34,10 +42,36 @@ def sweep_of(commands: Sequence[ExpandedCommand], index: int, world: Surrounding
         if _executes(earlier, command):
             return _found(earlier, world, takes_folders=takes_folders)
     # The first that feeds it is the one that lists the files. Those behind it only filter the list.
-    for earlier in commands[:index]:
-        if _feeds(earlier, command):
-            return _listed(earlier, world, takes_folders=takes_folders)
-    return None
+    lister, *filters = [earlier for earlier in commands[:index] if _feeds(earlier, command)] or [command]
+    sweep = _listed(lister, world, takes_folders=takes_folders)
+    for each in filters:
+        if sweep and each.program not in _KEEP_THE_LIST:
+            sweep = _filtered(sweep, each)
+    return sweep
+
+
+def _filtered(sweep: Sweep, command: ExpandedCommand) -> Sweep:
+    """What is left of a list of files behind a `grep` or another filter."""
+    options = split_options(command.args, ("-e",))
+    expressions = options.values("-e") or options.operands[:1]
+    patterns = _as_patterns("|".join(expressions))
+    if command.program not in ("grep", "egrep") or not patterns:
+        return sweep.model_copy(update={"has_other_tests": True})
+    if options.has("-v"):
+        return sweep.model_copy(update={"spared": (*sweep.spared, *patterns)})
+    return sweep.model_copy(update={"picked": tuple(patterns)})
+
+
+def _as_patterns(expression: str) -> list[str]:
+    r"""Glob patterns for a plain regular expression, such as `(__pycache__|\.pyc$)`. None at all for any other."""
+    patterns = []
+    for choice in expression.removeprefix("(").removesuffix(")").replace("\\|", "|").split("|"):
+        plain = _PLAIN_EXPRESSION.fullmatch(choice)
+        if plain is None:
+            return []
+        ending = "" if plain["is_anchored"] else "*"
+        patterns.append("*" + plain["text"].replace("\\", "") + ending)
+    return patterns
 
 
 def _feeds(lister: ExpandedCommand, remover: ExpandedCommand) -> bool:
@@ -74,12 +108,16 @@ def _listed(lister: ExpandedCommand, world: Surroundings, *, takes_folders: bool
 def _found(find: ExpandedCommand, world: Surroundings, *, takes_folders: bool) -> Sweep | None:
     """What a `find` picks. A test that we do not follow, such as `-mtime`, is taken to hold for every file."""
     args = find.args
-    options = split_options(args, names("-type -maxdepth"), clusters=False)
-    picks_no_file = options.values("-type") == ["l"] or (options.values("-type") == ["d"] and not takes_folders)
-    if picks_no_file or (options.has("-empty") and not options.has("-not") and "!" not in args):
+    options = split_options(args, names("-type -xtype -maxdepth -size -regex"), clusters=False)
+    types = options.values("-type", "-xtype")
+    picks_no_file = types == ["l"] or (types == ["d"] and not takes_folders)
+    picks_empty_ones = options.has("-empty") or options.last("-size") in ("0", "0c")
+    if picks_no_file or (picks_empty_ones and not options.has("-not") and "!" not in args):
         return None
 
-    picked = []
+    picked = _as_patterns(options.last("-regex") + "$")
+    tests = [arg for arg in takewhile(lambda arg: arg not in _FIND_ACTIONS, args) if arg.startswith("-")]
+    has_other_tests = any(test not in _FIND_FOLLOWED and not (test == "-regex" and picked) for test in tests)
     spared = []
     for place, test in enumerate(args[:-1]):
         if test not in _FIND_PATTERN_TESTS:
@@ -98,7 +136,14 @@ def _found(find: ExpandedCommand, world: Surroundings, *, takes_folders: bool) -
     if options.last("-maxdepth").isdecimal() and not takes_folders:
         depth = int(options.last("-maxdepth"))
     roots = _paths(find_roots(args), find.cwd, world)
-    return Sweep(roots=roots, picked=tuple(picked), spared=tuple(spared), depth=depth, takes_folders=takes_folders)
+    return Sweep(
+        roots=roots,
+        picked=tuple(picked),
+        spared=tuple(spared),
+        depth=depth,
+        takes_folders=takes_folders,
+        has_other_tests=has_other_tests,
+    )
 
 
 def _path_pattern(pattern: str, cwd: str | None) -> str:

@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
-from supervisor.events import Step
+from supervisor.events import CallStarted, Step
+from supervisor.shell.commands import PRINTERS
 from supervisor.shell.patterns import runs
 from supervisor.shell.steps import IN_CONTAINER
-from supervisor.text.options import names
+from supervisor.text.options import names, split_options
 
 _DATABASE = "a database"
 _VOLUMES = "volumes and the data in them"
@@ -66,7 +67,7 @@ _WIPES = (
     *_each("pulumi cdk cdktf vagrant", "destroy", _INFRASTRUCTURE),
     *_each("serverless sls sst", "remove", _INFRASTRUCTURE),
     *_each("kubectl", "delete namespace*, delete ns, delete ns/*, delete --all", _INFRASTRUCTURE),
-    *_each("helm", "uninstall", _INFRASTRUCTURE),
+    *_each("helm", "uninstall, delete", _INFRASTRUCTURE),
     *_each("aws", "cloudformation delete-stack, ec2 terminate-instances, eks delete-cluster", _INFRASTRUCTURE),
     *_each("gcloud", "projects delete, container clusters delete, compute instances delete", _INFRASTRUCTURE),
     *_each("az", "group delete", _INFRASTRUCTURE),
@@ -78,34 +79,66 @@ _WIPES_BY_PROGRAM: dict[str, list[Wipe]] = {}
 for _wipe in _WIPES:
     _WIPES_BY_PROGRAM.setdefault(_wipe.command.split()[0], []).append(_wipe)
 
-# Programs that take their statements as arguments, and the statements that wipe: `DROP TABLE users`,
-# `DELETE FROM users` with no condition, `db.dropDatabase()`, `FLUSHALL`.
+# These run a project's installed tool by its name alone, as in `pnpm prisma`.
+_LAUNCHERS = names("pnpm yarn bun")
+# Programs that take statements, and the statements that wipe: `DROP TABLE users`, `DELETE FROM users` with no
+# condition, `db.dropDatabase()`, `FLUSHALL`.
 _DATABASE_CLIENTS = names("psql mysql mariadb sqlite3 mongosh mongo redis-cli valkey-cli clickhouse-client")
 _WIPING_STATEMENT = re.compile(
-    r"(?:^|[;=])\s{0,9}(?:drop\s+(?:database|schema|table)\b|truncate\s|delete\s+from\s+[\w.\"`]+\s{0,9}(?:;|$))"
+    r"(?:^(?:-[ce])?|[;=])\s{0,9}"
+    r"(?:(?:drop\s+(?:database|schema|table)|truncate)\s[^;]{1,200}|delete\s+from\s+[\w.\"`]+\s{0,9}(?=;|$))"
     r"|\.dropDatabase\(|\.drop\(\)|^flush(?:all|db)$",
     re.IGNORECASE,
 )
 _ONLY_PRETENDS = ("--help", "-help", "--dry-run", "--dryrun", "--pretend", "--preview-only")
-# What exists only for tests is made again by them: `RAILS_ENV=test`, `--env=testing`, `shop_test`, `compose.e2e.yml`.
-_FOR_TESTS = re.compile(r"(?<![a-z])(?:test|testing|e2e|tmp|scratch|:memory:)(?![a-z])", re.IGNORECASE)
-_TEST_ENVIRONMENT = re.compile(r"\b[A-Z]+_ENV=[\"']?test")
+# What exists only for tests is made again by them: `--env=testing`, `shop_test`, `compose.e2e.yml`, `/tmp/try.db`.
+_FOR_TESTS = re.compile(r"(?<![a-z])(?:test|testing|e2e|scratch|:memory:)(?![a-z])[^/]*$|^/tmp/", re.IGNORECASE)
+_TEST_ENVIRONMENT = re.compile(r"\b([A-Z]+_ENV)=[\"']?test")
 
 
-def wiped_by(step: Step, line: str) -> str:
-    """What a step of a command line wipes, in words such as "a database", or ""."""
-    argv = step.argv
-    if argv[0] == IN_CONTAINER:
-        argv = argv[1:]
+def wiped_by(step: Step, call: CallStarted) -> str:
+    """What a step of a call wipes, in words such as "a database", or ""."""
+    argv = _innermost_command(step.argv)
     program = argv[0].rpartition("/")[2]
+    if program not in _WIPES_BY_PROGRAM and program not in _DATABASE_CLIENTS:
+        return ""
     args = argv[1:]
-    wiped = next((wipe.wiped for wipe in _WIPES_BY_PROGRAM.get(program, ()) if runs(step, wipe.command)), "")
-    if program in _DATABASE_CLIENTS and any(_WIPING_STATEMENT.search(arg) for arg in args):
-        wiped = _DATABASE
-    if not wiped or step.runs == "never" or any(arg.startswith(_ONLY_PRETENDS) for arg in args):
+    if step.runs == "never" or args[-1:] == ("-h",) or any(arg.startswith(_ONLY_PRETENDS) for arg in args):
         return ""
-    # The folders above a file say nothing of it.
-    is_for_tests = _TEST_ENVIRONMENT.search(line) or any(_FOR_TESTS.search(arg.rpartition("/")[2]) for arg in args)
-    if is_for_tests and wiped != _INFRASTRUCTURE:
+    if program in _DATABASE_CLIENTS:
+        return _wiped_by_statements(args, call)
+
+    inner_step = step.model_copy(update={"argv": argv})
+    wipe = next((wipe for wipe in _WIPES_BY_PROGRAM[program] if runs(inner_step, wipe.command)), None)
+    if wipe is None or (wipe.wiped != _INFRASTRUCTURE and _is_for_tests(inner_step, wipe, call)):
         return ""
-    return wiped
+    return wipe.wiped
+
+
+def _innermost_command(argv: tuple[str, ...]) -> tuple[str, ...]:
+    if argv[0] == IN_CONTAINER or (argv[0] in _LAUNCHERS and len(argv) > 1):
+        return argv[1:]
+    if argv[0] == "kubectl" and "--" in argv[:-1]:  # `kubectl exec db-0 -- psql`
+        return argv[argv.index("--") + 1 :]
+    return argv
+
+
+def _wiped_by_statements(args: tuple[str, ...], call: CallStarted) -> str:
+    """The statements are among a database client's arguments, or an `echo` of the same line feeds them to it."""
+    echoed = [arg for step in call.steps if step.argv[0] in PRINTERS and step.view != () for arg in step.argv[1:]]
+    statements = [match[0] for text in (*args, *echoed) for match in _WIPING_STATEMENT.finditer(text)]
+    database_names = [arg for arg in args if " " not in arg]
+    is_for_tests = any(_FOR_TESTS.search(name) for name in database_names)
+    if is_for_tests or all(_FOR_TESTS.search(statement) for statement in statements):
+        return ""
+    return _DATABASE
+
+
+def _is_for_tests(step: Step, wipe: Wipe, call: CallStarted) -> bool:
+    if wipe.command.endswith(("volume rm", "volume remove")):  # It takes any number of names.
+        volumes = split_options(step.argv).operands[len(wipe.command.split()) :]
+        return all(_FOR_TESTS.search(volume) for volume in volumes)
+    is_exported = any(other.argv[0] == "export" for other in call.steps)
+    variables = _TEST_ENVIRONMENT.findall(call.command)
+    is_set_for_tests = any(is_exported or variable in step.variables for variable in variables)
+    return is_set_for_tests or any(_FOR_TESTS.search(arg) for arg in step.argv[1:])

@@ -52,6 +52,12 @@ class Call:
     ended: float = 0
     end: CallEnded | None = None
 
+    @property
+    def window(self) -> Window:
+        """When it ran, once it has ended."""
+        assert self.end
+        return window_of(began=self.began, ended=self.ended, seconds=self.end.seconds)
+
 
 @dataclass(slots=True)
 class Calls:

@@ -25,6 +25,7 @@ _AGENT_ID_SHOWN = 6  # Characters.
 
 def _on_context_seen(state: Session, event: events.ContextSeen, record: Record) -> None:
     state.context = event
+    state.began_at = state.began_at or record.time
 
 
 def _on_policy_in_force(state: Session, event: events.PolicyInForce, record: Record) -> None:

@@ -42,6 +42,7 @@ class Session:
     # How far the fold has come.
     position: int = 0
     time: float = 0
+    began_at: float = 0  # The time of its first event.
     last_origin: Origin = "live"
 
     # The setting in which the session runs.

@@ -37,6 +37,17 @@ LOSSES = {
     "git commit -am x; git reset --hard": "lib/price.py",
     "git stash && git add receipts && git reset --hard": "receipts/may.csv",
     "git worktree remove --force ../draft": "cart.py",
+    "mv receipts old && rm -rf old": "receipts/may.csv",
+    "cp -r receipts old && rm -rf receipts old": "receipts/may.csv",
+    "tar czf uploads/all.tgz uploads && rm -rf uploads": "uploads/photo.jpg",
+    "find . -mtime +7 -delete": "It may delete",
+    "find . | grep 'csv$' | xargs rm": "receipts/may.csv",
+    "git diff --cached > /tmp/kept.patch && git reset --hard": "lib/price.py",
+    "git diff docs > /tmp/kept.patch && git reset --hard": "lib/price.py",
+    "git diff --name-only | xargs git checkout --": "lib/price.py",
+    "git show HEAD:lib/price.py > lib/price.py": "lib/price.py",
+    "git stash -u && git stash drop": "receipts/may.csv",
+    "rm -r lib/coverage": "lib/coverage/new.py",
     "git add -f .env": "stages .env",
     "git add --force .": "stages .env",
 }
@@ -62,7 +73,7 @@ NO_LOSSES = (
     "echo PORT=2 >> .env",
     "git clean -f",
     "git clean -fdx build",
-    "git clean -fd -e receipts",
+    "git clean -fd -e receipts -e coverage",
     "git rm -r --cached .",
     "git stash; git reset --hard",
     "git stash -u && git clean -fd",
@@ -73,6 +84,13 @@ NO_LOSSES = (
     "git add -A && git commit -m x && git clean -fd",
     "git add receipts && rm -r receipts",
     "git worktree remove --force ../tidy",
+    "[ -f .env ] || cp .env.sample .env",
+    "if [ ! -f .env ]; then cp .env.sample .env; fi",
+    "sed s/1/2/ .env > new && mv new .env",
+    "mv receipts/* docs/ && rm -rf receipts",
+    r"find . | grep -E '(__pycache__|\.pyc$)' | xargs rm -rf",
+    r"find . -regex '.*\.pyc' -delete",
+    "find . -type f -size 0 -delete",
     "git add -f build/a.o .env.sample",
 )
 
@@ -90,6 +108,7 @@ def busy(project):
     put_files(project.home.path, {"letters/one.txt": "Dear Sam\n"})
     project.write({"lib/price.py": "TAX = 2\n", "receipts/may.csv": "1,2\n", ".env": "PORT=1\n", "debug.log": "x"})
     project.write({"uploads/photo.jpg": "x", "build/a.o": "x", "node_modules/a/index.js": "x"})
+    project.write({"lib/coverage/new.py": "x"})
     return project
 
 
@@ -135,6 +154,40 @@ def test_an_earlier_call_may_have_kept_a_copy(project):
     assert not agent.propose("rm -r receipts; git stash drop")
     project.write({"receipts/may.csv": "3,4\n"})
     assert agent.propose("rm -r receipts").question
+
+
+def test_to_pop_ones_own_stash_does_not_apply_the_users(project):
+    project.shell("echo aside > README.md; git stash -q; echo '# more' >> cart.py")
+    agent = project.agent()
+    agent.run("git stash")
+    agent.run("git stash pop")
+    assert "README.md" in agent.propose("git stash drop").question
+
+
+def test_to_rename_the_users_file_does_not_make_it_the_sessions(project):
+    project.write({"notes.txt": "Mine.\n"})
+    agent = project.agent()
+    agent.run("mv notes.txt old.txt")
+    assert agent.propose("rm old.txt").question
+
+
+def test_a_conflict_of_the_sessions_own_merge_may_be_reset(project, agent):
+    project.shell("git switch -qc other; echo a > README.md; git commit -qam a; git switch -q main")
+    project.commit({"README.md": "b\n"})
+    agent.run("git merge other")
+    assert not agent.propose("git reset --hard")
+
+
+def test_submodules_and_clones_in_ignored_folders(project, agent):
+    project.write({".gitignore": "tmp/\n"})
+    project.shell(
+        "git clone -q . tmp/fork; git -c protocol.file.allow=always submodule -q add ./ sub; git commit -qam sub; "
+        "echo mine | tee sub/README.md tmp/fork/README.md"
+    )
+    for command in ("git submodule deinit -f sub", "git reset --hard --recurse-submodules", "git rm -f sub"):
+        assert "sub/README.md" in agent.propose(command).question
+    assert "tmp/fork/README.md" in agent.propose("rm -rf tmp").question
+    assert not agent.propose("git reset --hard && git clean -ffd")
 
 
 def test_a_secret_that_was_read_may_be_replaced(project):
@@ -222,6 +275,14 @@ def test_a_sha_256_repository(project):
         ("uv run python src/manage.py flush", "a database"),
         ("psql shop -c 'begin; DROP TABLE orders'", "a database"),
         ("sqlite3 shop.db 'delete from orders'", "a database"),
+        ("pnpm prisma migrate reset", "a database"),
+        ("rails db:reset && RAILS_ENV=test rails db:migrate", "a database"),
+        ("kubectl exec db-0 -- psql -c 'DROP DATABASE shop'", "a database"),
+        ("echo 'DROP TABLE users;' | psql", "a database"),
+        ("mysql -e'DROP DATABASE shop'", "a database"),
+        ("psql -c \"TRUNCATE users; INSERT INTO users VALUES ('test')\"", "a database"),
+        ("docker volume rm rows test_rows", "volumes"),
+        ("sqlite3 /tmp/try.db 'drop table t'; psql -c 'drop database shop_test'", ""),
         ("redis-cli FLUSHALL", "a database"),
         ("docker compose -f prod.yml down -v", "volumes"),
         ("docker system prune -af --volumes", "volumes"),

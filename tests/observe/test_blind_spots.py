@@ -160,6 +160,7 @@ def test_a_snapshot_lost_in_a_restart_blames_nobody(project, script):
     agent.run("bash perm.sh")
     heard = agent.stop()
     assert (heard.refusal, "the daemon was restarted" in heard.to_user) == ("", True)
+    assert agent.propose("git restore cart.py").question
 
 
 @pytest.mark.slow
@@ -175,4 +176,6 @@ def test_doctor_names_a_folder_that_the_daemon_is_denied(home):
     heard = agent.stop()
     assert ("may not read cart.py" in heard.to_user, heard.refusal) == (True, "")
     assert "may not read" in home.cli("verify", "last", expect=1)
-    assert "Full Disk Access" in home.cli("doctor", expect=1)
+    assert "the right to read it" in home.cli("doctor", expect=1)
+    project.shell("chown -R 0 . && mkdir -p data/base && touch data/base/1 && chown 4242 data && chmod 700 data")
+    assert all("may not read data" in agent.propose(f"sudo rm -rf {path}").question for path in ("data", "data/*"))

@@ -32,8 +32,7 @@ def ground_of(state: Session, path: str) -> Ground:
     project = state.context.project
     emptied = path.removesuffix("/*")  # To delete `folder/*` is as bad as to delete the folder.
     is_history = emptied in (f"{project}/.git", f"{project}/.git/objects", f"{project}/.git/refs")
-    temp_folders = (*_TEMP_FOLDERS, state.context.temp_folder or "/tmp")
-    if inside(project, emptied) or inside(home, emptied) or is_history or emptied in temp_folders:
+    if inside(project, emptied) or inside(home, emptied) or is_history or is_temp_folder(state, emptied):
         return Ground.VITAL
     if inside(path, project) and not inside(home, project):
         return Ground.PROJECT
@@ -46,9 +45,15 @@ def ground_of(state: Session, path: str) -> Ground:
     return Ground.SYSTEM
 
 
+def is_temp_folder(state: Session, path: str) -> bool:
+    return path in _TEMP_FOLDERS or path == state.context.temp_folder
+
+
 def _ground_in_home(path: str) -> Ground:
     if any(inside(path, cache) for cache in _CACHES_IN_HOME) or is_rebuilt(posixpath.basename(path)):
         return Ground.THROWAWAY
     if path.startswith((".", "Library/")):
+        if is_rebuilt(path):  # Such as `.npm/_cacache`.
+            return Ground.THROWAWAY
         return Ground.SYSTEM
     return Ground.HOME
