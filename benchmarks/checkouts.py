@@ -15,6 +15,7 @@ from supervisor.observe.commit_hooks import checks_in_script
 from supervisor.observe.discovery import find_checks
 from supervisor.observe.files import text_of
 from supervisor.observe.fingerprints import remembered_text
+from supervisor.observe.git_process import run_git
 from supervisor.observe.reach import analysed, reach_of, sight_of
 from supervisor.observe.world import Disk, TranscriptWorld, World
 from supervisor.pipeline.importing.past_projects import PastProjects
@@ -44,10 +45,10 @@ class Checkout:
             commit = subprocess.run([*command, "--end-of-options", name], capture_output=True, text=True).stdout.strip()
             if commit:
                 break
-        git.run_git(self.folder, "read-tree", "--reset", commit or "--empty")
+        run_git(self.folder, "read-tree", "--reset", commit or "--empty")
         # A mirror may lack the largest files, which is no reason to stop.
         subprocess.run(["git", "-C", self.folder, "checkout-index", "-afq"], capture_output=True)
-        git.run_git(self.folder, "clean", "-fdxq")
+        run_git(self.folder, "clean", "-fdxq")
         self.versions = git.tracked_files(self.folder)
 
     def apply(self, edit: FileEdited) -> None:

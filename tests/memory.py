@@ -10,13 +10,13 @@ import contextlib
 from supervisor.clients import CLIENTS
 from supervisor.clients.adapter import Speech
 from supervisor.events import SILENCE, Resumed
-from supervisor.observe.files import CLOCK_SLACK
 from supervisor.observe.worker import WorkerError
 from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.hook_observers import LiveObserver
 from supervisor.pipeline.scanner import SCAN, SNAPSHOT, SURVEY
+from supervisor.state.calls import CLOCK_SLACK
 from supervisor.store.log import Log
 from supervisor.store.summaries import Summaries
 from tests.rig import Home

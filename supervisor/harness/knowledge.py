@@ -9,6 +9,7 @@ from pathlib import Path
 from supervisor.files.atomic import write_atomically
 from supervisor.files.places import Places
 from supervisor.observe import git
+from supervisor.observe.git_process import run_git
 from supervisor.text.errors import UserError
 
 OWNER_FILE = ".repository"
@@ -87,5 +88,5 @@ def _index_lines(project: str) -> str:
     """A line for each tracked file, for somebody to complete with the file's job."""
     if not git.is_repository(project):
         return ""
-    tracked_files = git.run_git(project, "ls-files", "-z")
+    tracked_files = run_git(project, "ls-files", "-z")
     return "".join(f"- `{path}`:\n" for path in tracked_files[:_MAX_INDEXED_FILES])

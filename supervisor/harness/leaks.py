@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from supervisor.files.text import decode_text, line_number_at
-from supervisor.observe import git
+from supervisor.observe.git_process import GitError, run_git
 from supervisor.text.errors import UserError
 
 _MIN_PRIVATE_LENGTH = 3  # A shorter string would be found everywhere.
@@ -130,8 +130,8 @@ def files_at(place: Path) -> Iterator[PublishedFile]:
 def _files_not_ignored_by_git(folder: Path) -> list[Path]:
     """The tracked and untracked files below a folder. Empty outside a repository."""
     try:
-        names = git.run_git(str(folder), "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    except git.GitError:
+        names = run_git(str(folder), "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    except GitError:
         return []
     return [folder / name for name in names]
 

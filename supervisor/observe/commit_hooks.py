@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from supervisor.events import Check, Step
-from supervisor.observe import git
 from supervisor.observe.files import text_of
+from supervisor.observe.git_process import run_git
 from supervisor.observe.world import Disk, World
 from supervisor.shell.analysis import analyse
 
@@ -25,7 +25,7 @@ COMMAND_BY_ID = {"ruff": "ruff check", "ruff-check": "ruff check"}
 
 def checks_in_commit_hook(tree: str, home: str) -> tuple[Step, ...]:
     """Read the hook, and what its manager would run. Nothing of it is run."""
-    hook = os.path.join(tree, git.run_git(tree, "rev-parse", "--git-path", "hooks/pre-commit")[0])
+    hook = os.path.join(tree, run_git(tree, "rev-parse", "--git-path", "hooks/pre-commit")[0])
     if not os.access(hook, os.X_OK):
         return ()
     hook_text = text_of(hook) or ""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from supervisor.events import ABSENT, UNKNOWN
 from supervisor.files.text import decode_as_printed
 from supervisor.observe.recent_contents import remember
-from supervisor.state.calls import CLOCK_SLACK as CLOCK_SLACK
+from supervisor.state.calls import CLOCK_SLACK
 
 DIGEST_LENGTH = 16
 MAX_HASHED = 4 << 20  # A larger file is known by its size and time.

@@ -9,8 +9,7 @@ from supervisor.events import ABSENT
 from supervisor.observe import git_digests
 from supervisor.observe.files import DIGEST_LENGTH, text_of
 from supervisor.observe.git_filters import only_touched_among
-from supervisor.observe.git_process import GitError as GitError
-from supervisor.observe.git_process import run_git as run_git
+from supervisor.observe.git_process import GitError, run_git
 from supervisor.text.paths import upwards
 
 MAX_POINTER = 4096  # The bytes of a file that only names a folder, such as a worktree's `.git`.

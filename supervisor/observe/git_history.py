@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from supervisor.events import ABSENT, Unsaved
 from supervisor.observe import git
 from supervisor.observe.files import facts_of
+from supervisor.observe.git_process import GitError, run_git
 
 
 def has_unpushed_work(repository: str) -> bool:
     """Whether its `.git` has a commit or a stash that no remote has. A worktree's or submodule's lies elsewhere."""
     if not os.path.isdir(f"{repository}/.git"):
         return False
-    listing = git.run_git(repository, "rev-list", "-1", "--branches", "--glob=refs/stas[h]", "--not", "--remotes")
+    listing = run_git(repository, "rev-list", "-1", "--branches", "--glob=refs/stas[h]", "--not", "--remotes")
     return listing != [""]
 
 
@@ -36,7 +37,7 @@ def only_in_stash(repository: str, stash: str) -> Iterator[Unsaved]:
 
 def _time_of(repository: str, commit: str) -> float:
     """A commit has its time in whole seconds. Until git packs it, its file tells it more finely."""
-    seconds = float(git.run_git(repository, "rev-list", "-1", "--timestamp", commit)[0].split()[0])
+    seconds = float(run_git(repository, "rev-list", "-1", "--timestamp", commit)[0].split()[0])
     loose_object = facts_of(f"{git.repository_of(repository)}/objects/{commit[:2]}/{commit[2:]}")
     return min(max(loose_object.written, seconds), seconds + 1)
 
@@ -44,7 +45,7 @@ def _time_of(repository: str, commit: str) -> float:
 def _commit_named(repository: str, name: str) -> str:
     """Its id, or "" where there is none."""
     try:
-        return git.run_git(repository, "rev-parse", "--verify", "--quiet", "--end-of-options", name)[0]
-    except git.GitError:
-        git.run_git(repository, "rev-parse", "--git-dir")  # Git fails alike for a stash past the last one.
+        return run_git(repository, "rev-parse", "--verify", "--quiet", "--end-of-options", name)[0]
+    except GitError:
+        run_git(repository, "rev-parse", "--git-dir")  # Git fails alike for a stash past the last one.
         return ""

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from supervisor.observe import git
 from supervisor.observe.files import Signature, signature_of
+from supervisor.observe.git_process import GitError
 from supervisor.text.paths import absolute, inside
 
 MAX_PROJECTS = 256
@@ -98,7 +99,7 @@ def _answer(project: str, question: _Question) -> None:
     targets = {name: os.path.realpath(absolute(name, project)) for name in names}
     try:
         tracked = git.tracked_among(project, [path for path in targets.values() if inside(path, project)])
-    except git.GitError:
+    except GitError:
         question.answer.set_result(Tracked(question.earlier, unknown_because="git failed"))
     else:
         question.answer.set_result(Tracked(frozenset(name for name, path in targets.items() if path in tracked)))

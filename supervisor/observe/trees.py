@@ -6,6 +6,7 @@ from supervisor.events import FoundCheck, ProjectSeen, TreeSeen
 from supervisor.observe import git
 from supervisor.observe.commit_hooks import checks_in_commit_hook
 from supervisor.observe.discovery import find_checks
+from supervisor.observe.git_process import GitError
 from supervisor.observe.reach import analysed
 from supervisor.observe.world import Disk
 from supervisor.runners.file_kinds import kind_of
@@ -22,7 +23,7 @@ def describe_project(tree: str, paths: list[str], proven: list[FoundCheck], home
         return ProjectSeen(tree=tree, gone=True)
     try:
         ignored = git.ignored_among(tree, paths)
-    except git.GitError:  # It fails for a path in a submodule or behind a link. A broken git shows in the other looks.
+    except GitError:  # It fails for a path in a submodule or behind a link. A broken git shows in the other looks.
         ignored = []
     declared = find_checks(tree, [path for path in paths if kind_of(path) != "prose"], home)
     disk = Disk(home, tree)

@@ -9,7 +9,7 @@ from types import MappingProxyType
 
 from supervisor.events import UNKNOWN
 from supervisor.files.text import decode_as_printed
-from supervisor.observe.files import CLOCK_SLACK, FileFacts, digest_of, facts_of, text_of
+from supervisor.observe.files import FileFacts, digest_of, facts_of, text_of
 from supervisor.observe.globs import GlobExpander
 from supervisor.observe.recent_contents import recall, remember
 from supervisor.observe.scripts import find_script
@@ -22,6 +22,7 @@ from supervisor.shell.analysis import CommandLine, analyse
 from supervisor.shell.dialects import EITHER
 from supervisor.shell.patterns import steps_of
 from supervisor.shell.surroundings import Script, Surroundings
+from supervisor.state.calls import CLOCK_SLACK
 from supervisor.text.paths import inside, is_pattern, is_utf8, upwards
 
 MAX_TEXT = 1 << 20
