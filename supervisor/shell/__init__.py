@@ -13,17 +13,18 @@ Before the command runs
 1. Lexing and parsing (`lexer`, `parser`) turn the text into a tree (`syntax`). Here that is an `AndOr` of two `Simple`
    commands and a `Pipe`.
 
-2. Following the flow (`flow`) walks the tree as bash or zsh would (`dialects`), and lists each simple command. It
-   keeps the shell's state (`scope`, `builtins`), expands words (`words`), takes off wrappers such as `uv run`
-   (`wrappers`), and traces where output goes (`plumbing`, `streams`, `filters`). Here it lists `cd`, `ruff`, `pytest`
-   and `tail`. The last three run in `api`, and the agent sees three lines of what pytest prints.
+2. Following the flow (`flow`, `control_flow`) walks the tree as bash or zsh would (`dialects`), and lists each simple
+   command. It keeps the shell's state (`scope`, `builtins`), expands words (`words`), takes off wrappers such as
+   `uv run` (`wrappers`), and traces where output goes (`plumbing`, `streams`, `filters`). Here it lists `cd`, `ruff`,
+   `pytest` and `tail`. The last three run in `api`, and the agent sees three lines of what pytest prints.
 
 3. Statuses (`status`) are worked out on the same walk. We cannot know an exit status yet, so we keep what each outcome
    would prove. Here 0 proves that ruff passed, and nothing about pytest. Any other status proves that ruff failed,
    since we take it that `cd` and `tail` do not.
 
 4. Steps (`steps`) are those commands in the form that the log keeps. Each says whether it is a check and what it
-   selects (`roles`, `configured`), and what it does to files (`effects`, `git`).
+   selects (`roles`, `configured`), and what it does to files (`effects`, `git`, `sweeps`). For the guards,
+   `hook_switches` says whether it turns git's hooks off, and `wipes` whether it wipes a database or the like.
 
 After it has run
 ----------------

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from supervisor.events import UNRESOLVED
 from supervisor.shell.dialects import BASH, READ_ONLY_IN_ZSH, Dialect
-from supervisor.shell.status import UNKNOWN_STATUS, ExitStatus, Facts, any_status, merged
+from supervisor.shell.status import UNKNOWN_STATUS, ExitStatus, Facts, any_status, failure, merged
 from supervisor.shell.streams import StandardStreams, Stream
 from supervisor.shell.syntax import Node
 
@@ -30,7 +30,7 @@ class Scope:
     functions: dict[str, Node] = field(default_factory=dict)
     earlier_folders: tuple[str | None, ...] = ()  # For `popd` and `cd -`, with the latest last.
     errexit: bool = False  # `set -e`
-    may_errexit: bool = False  # We cannot tell whether that holds.
+    may_errexit: bool = False  # `set -e` may hold, though `errexit` is false. Both paths are followed.
     pipefail: bool = False  # `set -o pipefail`
     in_background: bool = False
     in_container: bool = False
@@ -83,7 +83,12 @@ class Scope:
             elif only_value := own_value or other_value:
                 self.variables[name] = _with_status_updated(only_value, status)
 
-    def allow_for(self, subshell: "Scope", known: Facts) -> None:
+    def allow_for_read_only(self, name: str, known: Facts) -> None:
+        """To assign `status` ends zsh with a failure. What follows still counts as possible, so that guards see it."""
+        if name == READ_ONLY_IN_ZSH and self.dialect.may_be_zsh:
+            self.exits.append(failure(known))
+
+    def allow_for_no_subshell(self, subshell: "Scope", known: Facts) -> None:
         """Keep only what holds whether or not the commands that were walked in `subshell` ran in this shell itself."""
         self.exits += subshell.exits
         self.jumps += subshell.jumps
