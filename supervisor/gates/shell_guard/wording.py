@@ -5,16 +5,24 @@ import shlex
 
 from supervisor.events import UNRESOLVED, CallStarted, Exposure, Step, Unsaved
 from supervisor.evidence.losses.hazard import UNCOMMITTED, Hazard
+from supervisor.gates.base import Violation
 from supervisor.gates.shared.phrases import name_paths
 from supervisor.shell.git import git_of
 from supervisor.shell.steps import IN_CONTAINER
 from supervisor.state.session import Session
 from supervisor.text.wording import one_line
 
+GATE_NAME = "shell-guard"
 MOVE_IT = "Moving it to a temp folder or the trash would keep it."
 
 _MAX_COMMAND_SHOWN = 70
+# The widest first, since each also keeps what the later ones do.
 _STASH_THAT_KEEPS: dict[Exposure, str] = {"ignored": "git stash -a", "untracked": "git stash -u"}
+
+
+def question(reason: str, *, about: str) -> Violation:
+    """Once the user has allowed a call, its `about` is not asked again."""
+    return Violation(reason, subjects=(about,))
 
 
 def quote_step(call: CallStarted, step: Step) -> str:
@@ -41,12 +49,18 @@ def describe_loss(state: Session, call: CallStarted, hazard: Hazard, lost: list[
         return f"This stashes uncommitted work in {files}, and then drops that stash.{more}"
     is_for_a_stash = hazard.submodules == "no" and all(file.exposure != "unpushed" for file in lost)
     if git and hazard.git_folder and is_for_a_stash:
-        exposures = {file.exposure for file in lost}
-        stash = next((stash for kept, stash in _STASH_THAT_KEEPS.items() if kept in exposures), "git stash")
+        stash = _stash_that_keeps(lost)
         return f"This `git {git.verb}` throws away uncommitted work in {files}.{more} `{stash}` would keep it."
     if hazard.sweep.has_other_tests:
         return f"We cannot tell which files this picks. It may delete {_name_losses(state, lost)}.{more}"
     return f"This deletes {_name_losses(state, lost)}.{more} {MOVE_IT}"
+
+
+def _stash_that_keeps(files: list[Unsaved]) -> str:
+    for exposure, command in _STASH_THAT_KEEPS.items():
+        if any(file.exposure == exposure for file in files):
+            return command
+    return "git stash"
 
 
 def _name_losses(state: Session, lost: list[Unsaved]) -> str:

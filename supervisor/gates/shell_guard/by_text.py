@@ -1,0 +1,94 @@
+"""What the command alone tells: it wipes a database, forces a push, skips hooks or deletes a vast folder."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from supervisor.events import UNRESOLVED, CallStarted, Step
+from supervisor.evidence.losses.hazards import emptied_folders
+from supervisor.evidence.losses.places import Ground, ground_of
+from supervisor.evidence.losses.stashes import stash_action
+from supervisor.evidence.staging import skips_hooks
+from supervisor.gates.base import Violation
+from supervisor.gates.shared.phrases import name_paths
+from supervisor.gates.shell_guard.wording import MOVE_IT, question, quote_step
+from supervisor.shell.effects import effects_of_rm
+from supervisor.shell.git import GitCommand
+from supervisor.shell.wipes import wiped_by
+from supervisor.state.session import Session
+from supervisor.text.operands import operand_path
+
+# An operand such as `$BUILD/` or `$BUILD/*`, which is the root folder if the variable is empty.
+_ROOT_IF_UNSET = re.compile(rf"{UNRESOLVED}\$(?P<variable>\w+)/\*?")
+# For a line that does not parse: `rm -rf`, `git reset --hard`, `git clean -fd`, `git push --force`.
+_DESTRUCTIVE_WORDS = re.compile(
+    r"\brm -\w{0,3}[rR]\w{0,3}|\bgit (?:reset --hard|clean -\w{1,5}|push (?:-f|--force)(?= |$))"
+)
+
+
+def judge_step(state: Session, call: CallStarted, step: Step) -> Iterator[Violation]:
+    if step.argv == (UNRESOLVED,) and (destructive := _DESTRUCTIVE_WORDS.search(call.command)):
+        reason = f"We could not read this line, so we cannot tell what its `{destructive[0]}` would destroy."
+        yield question(reason, about=call.command)
+    if wiped := wiped_by(step, call):
+        reason = f"{quote_step(call, step)} wipes {wiped}, which git cannot bring back."
+        command = " ".join(step.argv)
+        if step.variables:  # One may name another database, and only the line has its value.
+            command = call.command
+        yield question(reason, about=f"{command} in {step.cwd}")
+    if step.sweep or step.writes:
+        yield from _vast_deletion(state, step)
+    if step.argv[0] == "rm" and not step.sweep:
+        yield from _unresolved_deletions(state, step)
+
+
+def judge_git(git: GitCommand, step: Step) -> Iterator[Violation]:
+    if stash_action(git) == "clear":
+        reason = "`git stash clear` drops every stash, the user's too. Drop only your own: `git stash drop <stash>`."
+        yield question(reason, about=f"clear the stashes of {git.cwd}")
+    if _is_force_push(git):
+        reason = "A force push can wipe out commits that others have pushed. Use `--force-with-lease` instead."
+        yield question(reason, about=f"{' '.join(step.argv)} in {git.cwd}")
+    if skips_hooks(git, step):
+        reason = f"This `git {git.verb}` skips the repository's hooks. Let them run, and mend what they find."
+        yield question(reason, about=f"skip the hooks of git {git.verb} in {git.cwd}")
+
+
+def _is_force_push(git: GitCommand) -> bool:
+    if git.verb != "push" or git.options.has("-n", "--dry-run"):
+        return False
+    has_forced_refspec = any(operand.startswith("+") for operand in git.options.operands)
+    return has_forced_refspec or git.options.has("-f", "--force", "--mirror")
+
+
+def _vast_deletion(state: Session, step: Step) -> Iterator[Violation]:
+    """One that is too wide to look through."""
+    vast = [path for path in emptied_folders(step) if ground_of(state, path) is Ground.VITAL]
+    if vast:
+        yield question(f"This deletes {_name_folders(state, vast)} for good. {MOVE_IT}", about=f"delete {vast}")
+
+
+def _unresolved_deletions(state: Session, step: Step) -> Iterator[Violation]:
+    """The operands of an `rm -r` whose folder only the running shell knows."""
+    removal = effects_of_rm(list(step.argv[1:]))
+    if not removal.recursive:
+        return
+    for write in removal.writes:
+        operand = write.operand
+        known_start, unresolved, _ = operand.partition(UNRESOLVED)
+        path = operand_path(f"{known_start}…", step.cwd)  # The `…` is a name that stands for the unknown rest.
+        if match := _ROOT_IF_UNSET.fullmatch(operand):
+            variable = match["variable"]
+            reason = f"If ${variable} is empty, this deletes from /. Write `${{{variable}:?}}` instead."
+            yield question(reason, about=f"delete {operand}")
+        elif unresolved and known_start and path and ground_of(state, path) in (Ground.HOME, Ground.SYSTEM):
+            folder = state.short(posixpath.dirname(path))
+            reason = f"This deletes something in {folder} for good, and we cannot tell what. {MOVE_IT}"
+            yield question(reason, about=f"delete {operand}")
+
+
+def _name_folders(state: Session, paths: list[str]) -> str:
+    folders = [path.removesuffix("/*") or "/" for path in paths]
+    if state.context.project in folders:
+        return "the whole project"
+    return f"all of {name_paths(state, folders)}"
