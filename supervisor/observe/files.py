@@ -76,6 +76,11 @@ def may_open(path: str) -> bool:
     return stat.S_ISREG(status.st_mode) and (status.st_dev, status.st_ino) not in _never_opened
 
 
+def require_listable(folder: str) -> None:
+    """Raise OSError where we may not read a folder. A glob or a walk would take it for an empty one."""
+    os.scandir(folder).close()
+
+
 def content_of(path: str, limit: int = MAX_HASHED) -> bytes | None:
     """Up to the last `limit` bytes of a regular file, or None. It never waits on a pipe or a device."""
     try:

@@ -1,11 +1,11 @@
 """Taking a look in the worker, so that a failure comes back as one of the few obstacles that the log tells apart."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 from typing import ParamSpec, TypeVar
 
 from supervisor.events import LookFailed, Obstacle, Sought
+from supervisor.observe.files import require_listable
 from supervisor.observe.git_process import GitError, GitTimeout
 from supervisor.observe.worker import Worker, WorkerError
 from supervisor.text.wording import one_line
@@ -61,7 +61,7 @@ def _attempt(place: str, look: Callable[[], Result]) -> Result | Obstructed:
 def _is_denied(folder: str) -> bool:
     """Git has many words for this. Under macOS's privacy protection, only a real try tells."""
     try:
-        os.scandir(folder).close()
+        require_listable(folder)
     except OSError as error:
         return isinstance(error, PermissionError)
     return False

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from supervisor.events import ABSENT, UNKNOWN, Bar
 from supervisor.observe import git
 from supervisor.observe.bar import bar_change, bar_of
-from supervisor.observe.files import FileFacts, facts_of, text_of
+from supervisor.observe.files import FileFacts, facts_of, require_listable, text_of
 from supervisor.observe.obstacles import Obstructed
 from supervisor.runners.file_kinds import kind_of
 from supervisor.runners.registry import GENERATED_FOLDERS
@@ -134,7 +134,7 @@ def _scan_one_tree(tree: str, window: Window, may_have_committed: bool) -> tuple
 def _status_of(tree: str, snapshot: _Snapshot) -> git.GitStatus:
     if git.is_repository(tree):
         return git.status_of(tree)
-    os.scandir(tree).close()  # It raises where we may not read the folder, which a walk would take for an empty one.
+    require_listable(tree)
     # Without git any file may have changed. One that no earlier look found is new.
     earlier_content = UNKNOWN if snapshot.head is None else ABSENT
     return git.GitStatus(committed=dict.fromkeys(walk(tree), earlier_content))
