@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from supervisor.events import UNKNOWN, Unsaved, UnsavedSeen
 from supervisor.evidence.losses.hazard import Hazard
-from supervisor.observe.file_ages import with_ages
+from supervisor.observe.birth_times import birth_time
 from supervisor.observe.files import facts_of, require_listable
 from supervisor.observe.taken_files import taken_by_git, taken_from_disk
 from supervisor.runners.file_kinds import is_secret
@@ -42,7 +42,7 @@ def find_unsaved(hazard: Hazard, others_edits: Mapping[str, OthersEdit], own_pat
         found = (file for file in found if _is_worth_keeping(file))
 
     by_path = {file.path: file for file in islice(found, MAX_CANDIDATES)}  # A conflict is both staged and modified.
-    files = with_ages(list(by_path.values()))
+    files = [_with_age(file) for file in by_path.values()]
     files.sort(key=lambda file: (file.path in own_paths, file.born))
     return UnsavedSeen(
         step=hazard.step,
@@ -93,6 +93,15 @@ def _unfit_to_stage(
             yield file
         elif edit and edit.digest == facts_of(file.path).digest and file.path not in hazard.sweep.roots:
             yield file.model_copy(update={"session": edit.session})
+
+
+def _with_age(file: Unsaved) -> Unsaved:
+    """Add when a file was created and last written. Where a volume keeps no creation time, the latter stands in."""
+    if file.exposure == "stashed" or not os.path.lexists(file.path):
+        return file
+    written = os.lstat(file.path).st_mtime
+    born = birth_time(file.path, follow_symlinks=False) or written
+    return file.model_copy(update={"born": born, "written": written})
 
 
 def _with_digest(file: Unsaved) -> Unsaved:
