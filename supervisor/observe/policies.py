@@ -14,7 +14,7 @@ from supervisor.gates import DEFAULT_MODES
 from supervisor.observe import git
 from supervisor.observe.files import Signature, may_open, signature_of
 from supervisor.observe.tracked_files import Tracked, TrackedFiles
-from supervisor.observe.trust import covers, main_tree_of
+from supervisor.observe.trust import is_grant_for, main_tree_of
 from supervisor.policy.layers import layered, restrict_untrusted
 from supervisor.policy.models import PERSONAL_TABLES, PROJECT_POLICY, ConfiguredCheck, Fact, Policy, policy_from_json
 from supervisor.policy.text import MAX_BYTES, parse_policy
@@ -132,7 +132,7 @@ class Policies:
         """Whether the user has trusted this very repository, with the policy that it has now."""
         digest = self.load(policy_file_of(project)).digest or NO_FILE
         grants = self.global_state.trusted.get(git.repository_of(project), ())
-        return any(grant.event.digest == digest and covers(grant, project) for grant in grants)
+        return any(grant.event.digest == digest and is_grant_for(grant, project) for grant in grants)
 
     def _current(self, project: str, now: float) -> _CachedPolicy:
         cached = self._by_project.get(project)

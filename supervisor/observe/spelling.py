@@ -18,7 +18,7 @@ def stored_name(folder: str, name: str, status: os.stat_result) -> str:
     """How `folder` spells `name`, for which `lstat` has just given `status`."""
     folds_case = _folds_case.get(folder)
     if folds_case is None:
-        folds_case = _find_out(folder, name, status)
+        folds_case = _probe_folding(folder, name, status)
     if not folds_case:
         return name
     try:
@@ -29,7 +29,7 @@ def stored_name(folder: str, name: str, status: os.stat_result) -> str:
     return names.get(_folded(name), name)
 
 
-def _find_out(folder: str, name: str, status: os.stat_result) -> bool:
+def _probe_folding(folder: str, name: str, status: os.stat_result) -> bool:
     """Whether the name in the other case leads to the same file. A name with no letters cannot tell."""
     if name.swapcase() == name:
         return False

@@ -27,13 +27,13 @@ def grant_trust(project: str, digest: str) -> Trusted:
     if os.path.isfile(f"{repository}/HEAD") and git.is_repository(project) and not _mark_of(repository):
         with contextlib.suppress(OSError):  # One that is read-only is known as a plain folder is.
             replace_atomically(Path(repository, MARK_FILE), secrets.token_hex(_MARK_BYTES).encode(), mode=0o644)
-    identity = _origin_of(repository)
+    identity = _birth_stamp_of(repository)
     if git.is_repository(project):
         identity = _mark_of(repository) or identity
     return Trusted(repository=repository, digest=digest, identity=identity, tree=project)
 
 
-def covers(grant: Grant, project: str) -> bool:
+def is_grant_for(grant: Grant, project: str) -> bool:
     """Whether trust that was given to the path of a project's repository was given to this very project."""
     trust = grant.event
     repository = trust.repository
@@ -42,7 +42,7 @@ def covers(grant: Grant, project: str) -> bool:
         is_newer = (birth_time(repository) or 0) > grant.time
         is_kept_apart = os.path.basename(repository) != ".git"  # As a submodule's is. It does not name its tree.
         return not is_newer and (is_kept_apart or main_tree_of(project) != "")
-    is_same = trust.identity == _mark_of(repository) or trust.identity == _origin_of(repository)
+    is_same = trust.identity == _mark_of(repository) or trust.identity == _birth_stamp_of(repository)
     return is_same and (project == trust.tree or _is_tree_of(repository, project))
 
 
@@ -69,7 +69,7 @@ def _mark_of(repository: str) -> str:
     return (text_of(f"{repository}/{MARK_FILE}", _MAX_NOTE_BYTES) or "").strip()
 
 
-def _origin_of(folder: str) -> str:
+def _birth_stamp_of(folder: str) -> str:
     if born := birth_time(folder):
         return f"made at {born}"
     signature = signature_of(folder)

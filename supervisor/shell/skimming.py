@@ -25,7 +25,7 @@ def skim(
     tree: syntax.Node, listed: list[ExpandedCommand], cwd: str | None, world: Surroundings, dialect: Dialect
 ) -> list[ExpandedCommand]:
     """The commands in a tree that may change something, and that are not `listed` yet."""
-    known = {tuple(command.typed) for command in listed}
+    seen = {tuple(command.typed) for command in listed}
     by_kind: dict[tuple[str, ...], list[ExpandedCommand]] = {}
     found: list[ExpandedCommand] = []
     for node in syntax.simple_commands_in(tree):
@@ -35,9 +35,9 @@ def skim(
                 cwd = None  # We cannot tell for which commands it holds.
             only_looks = effects_of(command.call.argv).effect == "looks" and not command.outputs
             alike = by_kind.setdefault(_kind_of(command), [])
-            if only_looks or tuple(command.typed) in known or len(alike) >= _MAX_PER_PROGRAM:
+            if only_looks or tuple(command.typed) in seen or len(alike) >= _MAX_PER_PROGRAM:
                 continue
-            known.add(tuple(command.typed))
+            seen.add(tuple(command.typed))
             command.known = frozenset([PERHAPS])
             command.used = []  # Their facts are about another flow's commands.
             alike.append(command)

@@ -20,9 +20,9 @@ _FIND_PATTERN_TESTS = names("-name -iname -path -ipath -wholename")
 _FIND_FOLLOWED = _FIND_PATTERN_TESTS | names(
     "-type -maxdepth -mindepth -depth -not -o -or -a -and -prune -print -print0 -delete -xdev -L -H -P"
 )
-_KEEP_THE_LIST = names("sort uniq tr cat read")
+_FILTERS_THAT_DROP_NONE = names("sort uniq tr cat read")
 _PLAIN_EXPRESSION = re.compile(r"(?:\.\*)?(?P<text>(?:[\w./-]|\\\.)+)(?P<is_anchored>\$?)")  # `\.pyc$`, `.*cache`
-_FIND_ACTIONS = names("-exec -execdir")  # `-ok` asks for each file.
+_UNASKED_FIND_ACTIONS = names("-exec -execdir")  # `-ok` asks for each file.
 _RSYNC_VALUED = names("-e --rsh --exclude --include --filter -f --exclude-from --backup-dir --link-dest --chmod")
 
 
@@ -32,20 +32,20 @@ def sweep_of(commands: Sequence[ExpandedCommand], index: int, world: Surrounding
     if command.call.in_container:
         return None
     if command.program == "rsync":
-        return _mirrored(command, world)
+        return _sweep_of_rsync(command, world)
     if command.program == "find" and "-delete" in command.args:
-        return _found(command, world, takes_folders=False)
+        return _sweep_of_find(command, world, takes_folders=False)
     if command.program not in REMOVERS or not any(UNRESOLVED in arg for arg in command.args):
         return None
     takes_folders = command.program == "rimraf" or split_options(command.args).has("-r", "-R", "--recursive")
     for earlier in reversed(commands[:index]):
         if _executes(earlier, command):
-            return _found(earlier, world, takes_folders=takes_folders)
+            return _sweep_of_find(earlier, world, takes_folders=takes_folders)
     # The first that feeds it is the one that lists the files. Those behind it only filter the list.
     lister, *filters = [earlier for earlier in commands[:index] if _feeds(earlier, command)] or [command]
-    sweep = _listed(lister, world, takes_folders=takes_folders)
+    sweep = _sweep_of_lister(lister, world, takes_folders=takes_folders)
     for each in filters:
-        if sweep and each.program not in _KEEP_THE_LIST:
+        if sweep and each.program not in _FILTERS_THAT_DROP_NONE:
             sweep = _filtered(sweep, each)
     return sweep
 
@@ -82,14 +82,14 @@ def _feeds(lister: ExpandedCommand, remover: ExpandedCommand) -> bool:
 
 def _executes(find: ExpandedCommand, remover: ExpandedCommand) -> bool:
     """Whether a command is a `find` that runs the other on what it finds."""
-    if find.program != "find" or _FIND_ACTIONS.isdisjoint(find.args):
+    if find.program != "find" or _UNASKED_FIND_ACTIONS.isdisjoint(find.args):
         return False
     return f"{find_roots(find.args)[0]}/{UNRESOLVED}" in remover.args
 
 
-def _listed(lister: ExpandedCommand, world: Surroundings, *, takes_folders: bool) -> Sweep | None:
+def _sweep_of_lister(lister: ExpandedCommand, world: Surroundings, *, takes_folders: bool) -> Sweep | None:
     if lister.program == "find":
-        return _found(lister, world, takes_folders=takes_folders)
+        return _sweep_of_find(lister, world, takes_folders=takes_folders)
     if lister.program == "git":
         git = parse_git(lister.args, cwd=None)
         if git.verb != "ls-files" or not git.options.has("-o", "--others"):
@@ -105,7 +105,7 @@ def _listed(lister: ExpandedCommand, world: Surroundings, *, takes_folders: bool
     return Sweep(roots=roots, depth=0)
 
 
-def _found(find: ExpandedCommand, world: Surroundings, *, takes_folders: bool) -> Sweep | None:
+def _sweep_of_find(find: ExpandedCommand, world: Surroundings, *, takes_folders: bool) -> Sweep | None:
     """What a `find` picks. A test that we do not follow, such as `-mtime`, is taken to hold for every file."""
     args = find.args
     options = split_options(args, names("-type -xtype -maxdepth -size -regex"), clusters=False)
@@ -116,7 +116,7 @@ def _found(find: ExpandedCommand, world: Surroundings, *, takes_folders: bool) -
         return None
 
     picked = _as_patterns(options.last("-regex") + "$")
-    tests = [arg for arg in takewhile(lambda arg: arg not in _FIND_ACTIONS, args) if arg.startswith("-")]
+    tests = [arg for arg in takewhile(lambda arg: arg not in _UNASKED_FIND_ACTIONS, args) if arg.startswith("-")]
     has_other_tests = any(test not in _FIND_FOLLOWED and not (test == "-regex" and picked) for test in tests)
     spared = []
     for place, test in enumerate(args[:-1]):
@@ -153,7 +153,7 @@ def _path_pattern(pattern: str, cwd: str | None) -> str:
     return operand_path(pattern, cwd) or pattern
 
 
-def _mirrored(rsync: ExpandedCommand, world: Surroundings) -> Sweep | None:
+def _sweep_of_rsync(rsync: ExpandedCommand, world: Surroundings) -> Sweep | None:
     """What an `rsync --delete` takes from a folder on this machine: all that its source lacks."""
     options = split_options(rsync.args, _RSYNC_VALUED)
     deletes = any(name.startswith("--del") for name, _ in options.given)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from supervisor.text.secrets import may_hold_secret, merged, secret_spans
-from supervisor.text.secrets.values import MASK, Span
+from supervisor.text.secrets.values import MASK, SecretSpan
 
 __all__ = ["MASK", "ending", "excerpt", "masked", "redact", "redact_words", "without_secret_words"]
 
@@ -27,7 +27,7 @@ def redact(text: str) -> str:
     return masked(text, spans)
 
 
-def masked(text: str, spans: Iterable[Span]) -> str:
+def masked(text: str, spans: Iterable[SecretSpan]) -> str:
     """Put `[redacted]` in place of each span. They must be in order, and apart."""
     parts = []
     kept_from = 0
@@ -85,12 +85,12 @@ def without_secret_words(words: Sequence[str]) -> list[str]:
     return redacted
 
 
-def _spans_by_word(words: Sequence[str]) -> Iterator[list[Span]]:
+def _spans_by_word(words: Sequence[str]) -> Iterator[list[SecretSpan]]:
     """For each word, the parts of it that are secret once the words are joined to a line."""
     spans = secret_spans(" ".join(words))
     start = 0
     for word in words:
         end = start + len(word)
         overlapping = [span for span in spans if span.start < end and span.end > start]
-        yield [Span(max(span.start, start) - start, min(span.end, end) - start) for span in overlapping]
+        yield [SecretSpan(max(span.start, start) - start, min(span.end, end) - start) for span in overlapping]
         start = end + 1

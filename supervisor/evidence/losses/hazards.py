@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from supervisor.events import CallStarted, Step, Sweep
 from supervisor.evidence.losses.git_hazards import git_hazards_of
 from supervisor.evidence.losses.hazard import ON_DISK_ALONE, Hazard
-from supervisor.evidence.losses.places import Ground, ground_of, is_temp_folder
+from supervisor.evidence.losses.places import PlaceKind, is_temp_folder, kind_of_place
 from supervisor.runners.file_kinds import is_secret
 from supervisor.runners.rebuilt import is_rebuilt
 from supervisor.shell.sweeps import REMOVERS
@@ -51,13 +51,15 @@ def _deleting(state: Session, call: CallStarted, index: int) -> Iterator[Hazard]
     if sweep.picked and all(is_rebuilt(posixpath.basename(pattern).removesuffix("*")) for pattern in sweep.picked):
         return
 
-    worth_a_look = {Ground.PROJECT, Ground.HOME}
+    worth_a_look = {PlaceKind.PROJECT, PlaceKind.HOME}
     if not emptied_folders(step):  # To empty a vital folder is put to the user whatever it holds.
-        worth_a_look.add(Ground.VITAL)
+        worth_a_look.add(PlaceKind.VITAL)
     if sweep.depth != 0:
-        worth_a_look.add(Ground.SYSTEM)
+        worth_a_look.add(PlaceKind.SYSTEM)
     places = [*sweep.roots, *_moved_into(sweep.roots, call.steps[:index])]
-    roots = tuple(path for path in places if ground_of(state, path) in worth_a_look and not is_temp_folder(state, path))
+    roots = tuple(
+        path for path in places if kind_of_place(state, path) in worth_a_look and not is_temp_folder(state, path)
+    )
     if not roots:
         return
 
@@ -106,7 +108,7 @@ def _blindly_replaced(call: CallStarted, index: int) -> list[str]:
 
 def _replacing_secrets(state: Session, call: CallStarted, step_index: int, paths: list[str]) -> Iterator[Hazard]:
     """An agent that has read a file can keep what matters in it. A secret is mostly the one file that it has not."""
-    secrets = [path for path in paths if is_secret(path) and ground_of(state, path) is not Ground.THROWAWAY]
+    secrets = [path for path in paths if is_secret(path) and kind_of_place(state, path) is not PlaceKind.THROWAWAY]
     unread = tuple(path for path in secrets if not _has_read(state, call.agent, path))
     if unread:
         yield Hazard(step_index, "replace", Sweep(roots=unread, depth=0), ON_DISK_ALONE)

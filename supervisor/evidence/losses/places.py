@@ -19,7 +19,7 @@ _TEMP_FOLDERS = (
 _CACHES_IN_HOME = (".cache", "Library/Caches", "Library/Developer/Xcode/DerivedData")
 
 
-class Ground(Enum):
+class PlaceKind(Enum):
     VITAL = auto()  # All of the project, its history, the home folder or a temp folder, or what holds one of these.
     PROJECT = auto()  # A part of the project.
     HOME = auto()  # The user's other files.
@@ -27,33 +27,33 @@ class Ground(Enum):
     THROWAWAY = auto()  # A part of a temp folder or of a cache, or what a tool makes outside the project.
 
 
-def ground_of(state: Session, path: str) -> Ground:
+def kind_of_place(state: Session, path: str) -> PlaceKind:
     home = state.context.home
     project = state.context.project
     emptied = path.removesuffix("/*")  # To delete `folder/*` is as bad as to delete the folder.
     is_history = emptied in (f"{project}/.git", f"{project}/.git/objects", f"{project}/.git/refs")
     if inside(project, emptied) or inside(home, emptied) or is_history or is_temp_folder(state, emptied):
-        return Ground.VITAL
+        return PlaceKind.VITAL
     if inside(path, project) and not inside(home, project):
-        return Ground.PROJECT
+        return PlaceKind.PROJECT
     if inside(path, state.context.temp_folder) and not inside(home, state.context.temp_folder):
-        return Ground.THROWAWAY
+        return PlaceKind.THROWAWAY
     if inside(path, home):
-        return _ground_in_home(relative(emptied, home))
+        return _kind_in_home(relative(emptied, home))
     if any(inside(path, folder) for folder in _TEMP_FOLDERS) or is_rebuilt(posixpath.basename(emptied)):
-        return Ground.THROWAWAY
-    return Ground.SYSTEM
+        return PlaceKind.THROWAWAY
+    return PlaceKind.SYSTEM
 
 
 def is_temp_folder(state: Session, path: str) -> bool:
     return path in _TEMP_FOLDERS or path == state.context.temp_folder
 
 
-def _ground_in_home(path: str) -> Ground:
+def _kind_in_home(path: str) -> PlaceKind:
     if any(inside(path, cache) for cache in _CACHES_IN_HOME) or is_rebuilt(posixpath.basename(path)):
-        return Ground.THROWAWAY
+        return PlaceKind.THROWAWAY
     if path.startswith((".", "Library/")):
         if is_rebuilt(path):  # Such as `.npm/_cacache`.
-            return Ground.THROWAWAY
-        return Ground.SYSTEM
-    return Ground.HOME
+            return PlaceKind.THROWAWAY
+        return PlaceKind.SYSTEM
+    return PlaceKind.HOME

@@ -12,7 +12,7 @@ from supervisor.events import UNRESOLVED, CallStarted, Step, Unsaved, UnsavedSee
 from supervisor.evidence.losses.hazard import Hazard
 from supervisor.evidence.losses.hazards import emptied_folders, hazards_of
 from supervisor.evidence.losses.only_copies import only_copies
-from supervisor.evidence.losses.places import Ground, ground_of
+from supervisor.evidence.losses.places import PlaceKind, kind_of_place
 from supervisor.evidence.losses.stashes import stash_action
 from supervisor.evidence.staging import git_steps, skips_hooks, unstages
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation

@@ -7,7 +7,7 @@ from supervisor.events import CallStarted, Unsaved, UnsavedSeen
 from supervisor.evidence.losses.hazard import Hazard
 from supervisor.evidence.losses.hazards import emptied_folders
 from supervisor.evidence.losses.only_copies import only_copies
-from supervisor.evidence.losses.places import Ground, ground_of
+from supervisor.evidence.losses.places import PlaceKind, kind_of_place
 from supervisor.evidence.staging import git_steps, unstages
 from supervisor.gates.base import Violation
 from supervisor.gates.shared.blindness import name_obstacle
@@ -42,7 +42,7 @@ def judge_hazard(state: Session, call: CallStarted, hazard: Hazard) -> Iterator[
 def _unseen_outside(state: Session, call: CallStarted, hazard: Hazard, seen: UnsavedSeen | None) -> Iterator[Violation]:
     """A folder that is not there for us may be for the command: in a sandbox, under `sudo` or after an earlier step."""
     emptied = emptied_folders(call.steps[hazard.step])
-    if not any(ground_of(state, path) in (Ground.HOME, Ground.SYSTEM) for path in emptied):
+    if not any(kind_of_place(state, path) in (PlaceKind.HOME, PlaceKind.SYSTEM) for path in emptied):
         return
     if seen is None or (seen.missing and not seen.files and not _makes_anew(call, hazard)):
         reason = f"This deletes a folder outside the project, and we cannot see what that holds. {MOVE_IT}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from supervisor.events import UNRESOLVED, CallStarted, Step
 from supervisor.evidence.losses.hazards import emptied_folders
-from supervisor.evidence.losses.places import Ground, ground_of
+from supervisor.evidence.losses.places import PlaceKind, kind_of_place
 from supervisor.evidence.losses.stashes import stash_action
 from supervisor.evidence.staging import skips_hooks
 from supervisor.gates.base import Violation
@@ -63,7 +63,7 @@ def _is_force_push(git: GitCommand) -> bool:
 
 def _vast_deletion(state: Session, step: Step) -> Iterator[Violation]:
     """One that is too wide to look through."""
-    vast = [path for path in emptied_folders(step) if ground_of(state, path) is Ground.VITAL]
+    vast = [path for path in emptied_folders(step) if kind_of_place(state, path) is PlaceKind.VITAL]
     if vast:
         yield question(f"This deletes {_name_folders(state, vast)} for good. {MOVE_IT}", about=f"delete {vast}")
 
@@ -81,7 +81,7 @@ def _unresolved_deletions(state: Session, step: Step) -> Iterator[Violation]:
             variable = match["variable"]
             reason = f"If ${variable} is empty, this deletes from /. Write `${{{variable}:?}}` instead."
             yield question(reason, about=f"delete {operand}")
-        elif unresolved and known_start and path and ground_of(state, path) in (Ground.HOME, Ground.SYSTEM):
+        elif unresolved and known_start and path and kind_of_place(state, path) in (PlaceKind.HOME, PlaceKind.SYSTEM):
             folder = state.short(posixpath.dirname(path))
             reason = f"This deletes something in {folder} for good, and we cannot tell what. {MOVE_IT}"
             yield question(reason, about=f"delete {operand}")

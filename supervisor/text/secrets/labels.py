@@ -11,7 +11,13 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from supervisor.text.secrets.hints import Hint
-from supervisor.text.secrets.values import Span, is_stand_in, looks_random, mixes_letters_and_digits, telling_pieces
+from supervisor.text.secrets.values import (
+    SecretSpan,
+    is_stand_in,
+    looks_random,
+    mixes_letters_and_digits,
+    telling_pieces,
+)
 
 _MIN_LENGTH = 3
 _MIN_LENGTH_IN_PROSE = 6
@@ -91,7 +97,7 @@ class _Label(Enum):
     SURE = auto()
 
 
-def spans_in(text: str) -> Iterator[Span]:
+def spans_in(text: str) -> Iterator[SecretSpan]:
     if not HINT.is_in(text):
         return
     searched_to = 0
@@ -123,9 +129,9 @@ def _label_of(name: str) -> _Label:
     return _Label.NONE
 
 
-def _span_of(value: re.Match[str], named: re.Match[str]) -> Span:
+def _span_of(value: re.Match[str], named: re.Match[str]) -> SecretSpan:
     if value["quoted"]:
-        return Span(*value.span("quoted"))
+        return SecretSpan(*value.span("quoted"))
     text = value.string
     start = value.start("bare")
     word = value["bare"].rstrip(_PUNCTUATION)
@@ -137,7 +143,7 @@ def _span_of(value: re.Match[str], named: re.Match[str]) -> Span:
         rest, closing, _ = text[start : start + len(word) + 100].partition(opening)
         if closing and not re.search(r"[\s=|]", rest[len(word) :]):
             word = rest.rstrip("\\")
-    return Span(start, start + len(word))
+    return SecretSpan(start, start + len(word))
 
 
 def _is_secret(text: str, label: _Label, named: re.Match[str], value: re.Match[str]) -> bool:

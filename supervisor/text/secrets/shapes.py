@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from supervisor.text.secrets.hints import Hint
-from supervisor.text.secrets.values import Span
+from supervisor.text.secrets.values import SecretSpan
 
 _ALNUM = "[A-Za-z0-9]"
 _HEX = "[0-9a-fA-F]"
@@ -109,16 +109,16 @@ _PRIVATE_KEY = re.compile(
 HINT = Hint(*_TOKENS_BY_ISSUER.values(), *(rest for _, rest in _UNPREFIXED_BY_ISSUER.values()), _PRIVATE_KEY_START)
 
 
-def spans_in(text: str) -> Iterator[Span]:
+def spans_in(text: str) -> Iterator[SecretSpan]:
     if HINT.is_in(text):
         yield from tokens_in(text)
         for match in _PRIVATE_KEY.finditer(text):
-            yield Span(*match.span())
+            yield SecretSpan(*match.span())
 
 
-def tokens_in(text: str) -> Iterator[Span]:
+def tokens_in(text: str) -> Iterator[SecretSpan]:
     for match in _any_token().finditer(text):
-        yield Span(*match.span())
+        yield SecretSpan(*match.span())
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from supervisor.text.secrets.hints import Hint
-from supervisor.text.secrets.values import Span, is_stand_in
+from supervisor.text.secrets.values import SecretSpan, is_stand_in
 
 
 class _Syntax:
@@ -114,7 +114,7 @@ _SYNTAXES = (
 HINT = Hint(*dict.fromkeys(syntax.hint.pattern for syntax in _SYNTAXES))
 
 
-def spans_in(text: str) -> Iterator[Span]:
+def spans_in(text: str) -> Iterator[SecretSpan]:
     if not HINT.is_in(text):
         return
     for syntax in _SYNTAXES:
@@ -123,4 +123,4 @@ def spans_in(text: str) -> Iterator[Span]:
         for match in syntax.regex.finditer(text):
             secret = match.lastindex or 0
             if not is_stand_in(match[secret]):
-                yield Span(*match.span(secret))
+                yield SecretSpan(*match.span(secret))

@@ -28,7 +28,7 @@ _STAND_IN = re.compile(
 _PATH = re.compile(r"(?:~|\.\.?|\$\{?[A-Z_]+\}?)/.*|/[a-z._-]+(?:/.*)?|/Users/.*")
 
 
-class Span(NamedTuple):
+class SecretSpan(NamedTuple):
     """Where a secret stands in a text, as the bounds of a slice."""
 
     start: int
