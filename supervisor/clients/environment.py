@@ -12,7 +12,9 @@ def shell_named_by(variables: Sequence[str], fields: Mapping[str, str]) -> str:
     for variable in variables:
         if path := fields.get(variable):
             name = path.rpartition("/")[2]
-            return name if name in _KNOWN_SHELLS else ""
+            if name in _KNOWN_SHELLS:
+                return name
+            return ""
     return ""
 
 

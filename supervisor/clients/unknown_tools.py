@@ -62,7 +62,8 @@ def guess_use(use: ToolUse, raw_arguments: Fields) -> None:
 
     paths = [*targets, *_texts_in(arguments, _OTHER_PATHS)[:_MAX_PATHS]]
     if not _OF_ANOTHER_MACHINE.isdisjoint(arguments.raw):
-        paths = targets = []
+        paths = []
+        targets = []
     # A relative path may start anywhere, since a server has a folder of its own. The scan finds what it did to those.
     sure_targets = [_as_path(path) for path in targets if path.startswith(("/", "~/"))]
     guess = Guess(effect=_effect_of(words, has_paths=bool(paths)), named=tuple(_as_path(path) for path in paths))

@@ -46,13 +46,17 @@ def tree_at(state: Session, folder: str | None) -> str:
     return max(holding, key=len, default="")
 
 
+def without_excluding_prefix(pathspec: str) -> str:
+    return pathspec.removeprefix(":(exclude)").lstrip(":!^")
+
+
 def selects(git: GitCommand, pathspecs: list[str], path: str, tree: str) -> bool:
     """Whether some pathspecs name a file. One that only the running shell knows names none."""
     including = []
     excluding = []
     for pathspec in pathspecs:
         if pathspec.startswith(EXCLUDING_PREFIXES):
-            excluding.append(pathspec.removeprefix(":(exclude)").lstrip(":!^"))
+            excluding.append(without_excluding_prefix(pathspec))
         else:
             including.append(pathspec)
     if excluding and selects(git, excluding, path, tree):

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from supervisor.files.text import decode_text, line_number_at
-from supervisor.observe.git_process import GitError, run_git
+from supervisor.observe.git import GITLINK_MODE
+from supervisor.observe.git_process import NO_LOCKS_OR_FETCHES, GitError, run_git
 from supervisor.text.errors import UserError
 
 _MIN_PRIVATE_LENGTH = 3  # A shorter string would be found everywhere.
@@ -27,7 +28,6 @@ _UNSPACED_LETTER = re.compile(f"[{_UNSPACED_RANGES}]")
 _LETTER_OR_DIGIT = rf"[^\W_{_UNSPACED_RANGES}]"  # Of a script that has spaces.
 
 _LISTING_OPTIONS = ("--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty", "--diff-filter=du")
-_SUBMODULE_MODE = "160000"
 
 
 class PrivateString(NamedTuple):
@@ -88,6 +88,7 @@ def _whole_words_pattern(text: str) -> re.Pattern[str]:
     """
     text = " ".join(text.split())
     pattern = re.escape(text[0])
+    # Each further letter, with the letter before it and any space between the two.
     for before, space, letter in re.findall(r"(?<=(\S))( ?)(\S)", text):
         if _UNSPACED_LETTER.search(before + letter):
             pattern += r"\s*"
@@ -154,7 +155,7 @@ def staged_files() -> Iterator[PublishedFile]:
     for details, name in zip(entries[::2], entries[1::2], strict=True):
         _, mode, _, object_id, _ = details.split()
         content: bytes | None = b""
-        if mode != _SUBMODULE_MODE:
+        if mode != GITLINK_MODE:
             content = _git_as_a_hook("cat-file", "blob", object_id)
         if content is None:
             raise UserError(f"Git does not have the staged content of {name}. Stage it again.")
@@ -167,8 +168,7 @@ def _git_as_a_hook(*args: str) -> bytes | None:
     Unlike `run_git`, this keeps git's variables in the environment, since a hook may be given another index.
     """
     command = ["git", "-c", "core.fsmonitor=", "-c", "diff.relative=false", *args]
-    environment = os.environ | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
-    done = subprocess.run(command, env=environment, capture_output=True)
+    done = subprocess.run(command, env=os.environ | NO_LOCKS_OR_FETCHES, capture_output=True)
     if done.returncode != 0:
         return None
     return done.stdout

@@ -72,7 +72,9 @@ def edits_among(
         if is_unsure and not difference.was_written:
             continue
 
-        before = UNKNOWN if is_unsure else difference.before
+        before = difference.before
+        if is_unsure:
+            before = UNKNOWN
         bar = difference.bar
         if change and change.written != difference.before:
             # The scan compared with an older content than the session's last, so its counts are of more than this call.

@@ -33,7 +33,9 @@ def _targets_of(pattern: str, disk: Disk) -> list[str]:
     """The same pattern for each place to which a link in it leads. What follows a `**` is kept as it is."""
     import bracex  # It is slow to import, and most users exclude nothing.
 
-    sign = "!" if pattern.startswith("!") else ""
+    sign = ""
+    if pattern.startswith("!"):
+        sign = "!"
     try:
         choices = bracex.expand(pattern.removeprefix("!"), keep_escapes=True, limit=_MAX_PLACES)
     except bracex.ExpansionLimitException:

@@ -23,7 +23,7 @@ STATUS_OPTIONS = (
     "--no-renames",
     "--ignore-submodules=all",
 )
-_GITLINK_MODE = "160000"
+GITLINK_MODE = "160000"  # Of an entry that names another repository's commit, as a submodule's does.
 
 
 @dataclass(slots=True)
@@ -80,16 +80,8 @@ def status_of(
 
     status = GitStatus()
     pathspecs = [f":(literal){path}" for path in within]
-    for entry in run_git(
-        tree,
-        "status",
-        *STATUS_OPTIONS,
-        *listing,
-        "--",
-        *pathspecs,
-        emptied_settings=emptied_settings,
-        must_see_all=must_see_all,
-    ):
+    args = ["status", *STATUS_OPTIONS, *listing, "--", *pathspecs]
+    for entry in run_git(tree, *args, emptied_settings=emptied_settings, must_see_all=must_see_all):
         _add_entry(status, entry, tree)
     if not status.head:
         raise GitError("status", tree, "its answer is not one that we know")
@@ -133,9 +125,10 @@ def tracked_files(tree: str) -> dict[str, str]:
 
 def linked_checkouts(tree: str, folder: str) -> list[str]:
     """The repositories below a folder that the index names, as submodules or by a careless `git add`."""
-    pathspec = f":(literal){max(folder, tree, key=len)}"
+    inner = max(folder, tree, key=len)  # The folder may also hold the whole tree.
+    pathspec = f":(literal){inner}"
     entries = (entry.partition("\t") for entry in run_git(tree, "ls-files", "-z", "--stage", "--", pathspec))
-    linked = [f"{tree}/{name}" for details, _, name in entries if details.startswith(_GITLINK_MODE)]
+    linked = [f"{tree}/{name}" for details, _, name in entries if details.startswith(GITLINK_MODE)]
     return [path for path in linked if is_repository(path)]
 
 

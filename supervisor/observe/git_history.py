@@ -13,8 +13,9 @@ def has_unpushed_work(repository: str) -> bool:
     """Whether its `.git` has a commit or a stash that no remote has. A worktree's or submodule's lies elsewhere."""
     if not os.path.isdir(f"{repository}/.git"):
         return False
-    listing = run_git(repository, "rev-list", "-1", "--branches", "--glob=refs/stas[h]", "--not", "--remotes")
-    return listing != [""]
+    # As a pattern, `refs/stash` may be missing without an error. With no wildcard, git would add `/*` to it.
+    commit = run_git(repository, "rev-list", "-1", "--branches", "--glob=refs/stas[h]", "--not", "--remotes")[0]
+    return bool(commit)
 
 
 def only_in_stash(repository: str, stash: str) -> Iterator[Unsaved]:
@@ -23,6 +24,7 @@ def only_in_stash(repository: str, stash: str) -> Iterator[Unsaved]:
     if not commit:
         return
     made_at = _time_of(repository, commit)
+    # The first parent of a stash is the commit that it was made on. A third holds its untracked files.
     base = git.changed_between(repository, f"{commit}^1", commit)
     stashed = git.changed_between(repository, commit, f"{commit}^1")
     if untracked := _commit_named(repository, f"{commit}^3"):

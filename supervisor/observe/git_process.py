@@ -7,6 +7,11 @@ import subprocess
 from collections.abc import Sequence
 
 TIMEOUT = 30  # Seconds.
+NO_LOCKS_OR_FETCHES = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",  # For a git that is too old to know the above.
+}
 # These end with status 1, and say nothing, where they find nothing. For any other, that is a failure.
 _SEARCHING_VERBS = ("config", "grep", "check-ignore", "rev-parse")
 _DENIED_FOLDER = re.compile(r"could not open directory '([^\n]*?)/?': (?:Permission denied|Operation not permitted)")
@@ -28,10 +33,9 @@ def run_git(
     tree: str, *args: str, feed: bytes = b"", emptied_settings: Sequence[str] = (), must_see_all: bool = False
 ) -> list[str]:
     """Run git, and return its entries where `-z` is among `args`, or else its whole output as the only one."""
+    printed = output_of_git(tree, *args, feed=feed, emptied_settings=emptied_settings, must_see_all=must_see_all)
     # A name that is not UTF-8 can't be logged, and then matches no file.
-    output = output_of_git(tree, *args, feed=feed, emptied_settings=emptied_settings, must_see_all=must_see_all).decode(
-        errors="replace"
-    )
+    output = printed.decode(errors="replace")
     if "-z" in args:
         return output.split("\0")[:-1]
     return [output.strip()]
@@ -66,9 +70,7 @@ def _harmless_environment(emptied_settings: Sequence[str]) -> dict[str, str]:
     """An environment in which git takes no lock, fetches nothing, and finds these settings empty."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     environment["LANGUAGE"] = "en"  # We read some of its messages.
-    environment["GIT_OPTIONAL_LOCKS"] = "0"
-    environment["GIT_NO_LAZY_FETCH"] = "1"
-    environment["GIT_ALLOW_PROTOCOL"] = ""  # For a git that is too old to know the above.
+    environment.update(NO_LOCKS_OR_FETCHES)
     environment["GIT_CONFIG_COUNT"] = str(len(emptied_settings))
     for index, name in enumerate(emptied_settings):
         environment[f"GIT_CONFIG_KEY_{index}"] = name

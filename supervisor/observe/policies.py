@@ -52,8 +52,8 @@ class _CachedPolicy(NamedTuple):
     in_force: PolicyInForce
     facts: tuple[Fact, ...]
     lent_file: str  # The policy that stands in where the project has none. Empty for a main tree.
-    to_be_tracked: tuple[str, ...]  # The files that it has agents read, where it is not trusted,
-    tracked: Tracked  # and what git had said of them.
+    to_be_tracked: tuple[str, ...]  # The files that an untrusted policy has agents read.
+    tracked: Tracked  # What git had said of those.
 
 
 def policy_file_of(project: str) -> str:
@@ -165,10 +165,14 @@ class Policies:
 
     def _work_out(self, project: str, now: float) -> _CachedPolicy:
         path = policy_file_of(project)
-        lent_file = "" if os.path.isdir(f"{project}/.git") else path
+        lent_file = ""
+        if not os.path.isdir(f"{project}/.git"):
+            lent_file = path
         inputs = self._inputs(project, lent_file, now)  # Before any file is read, so that no save goes unnoticed.
         user_file = self.load(self._user_file)
-        file = self.load(path) if project else PolicyFile(Policy())
+        file = PolicyFile(Policy())
+        if project:
+            file = self.load(path)
         problems = [user_file.problem, file.problem]
 
         policy = file.policy

@@ -75,7 +75,9 @@ def scan(tree: str, window: Window, *, may_have_committed: bool) -> Scan:
     for repository in nested[:MAX_NESTED]:
         inner_differences, _ = _scan_one_tree(repository, window, may_have_committed)
         differences += inner_differences
-    obstacles = [Obstructed(difference.path, "denied") for difference in differences if difference.is_denied][:1]
+    obstacles = []
+    if denied := [difference.path for difference in differences if difference.is_denied]:
+        obstacles.append(Obstructed(denied[0], "denied"))  # One stands for them all.
     if len(nested) > MAX_NESTED:
         obstacles.append(Obstructed(tree, "crowded", f"over {MAX_NESTED} repositories inside it"))
     return Scan(differences, obstacles)

@@ -7,7 +7,7 @@ output to a file gets it when the agent reads that file. Each of those logs the 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from supervisor.events import CallStarted, Check, CheckRan, Cut, Shown, Step, View
+from supervisor.events import CallStarted, Check, CheckRan, CheckVerdict, Cut, Shown, Step, View
 from supervisor.events.activity import TaskResult, ToolResult
 from supervisor.observe.twins import twin_of
 from supervisor.observe.vantage import Vantage
@@ -153,12 +153,15 @@ def _run_event(call: CallStarted, judgement: StepVerdict, end: LineResult, vanta
         failing=failing,
         tail=tail,
         seconds=end.seconds,
-        output_file=_file_to_read(step, vantage) if verdict == "unknown" else "",
+        output_file=_file_to_read(step, verdict, vantage),
     )
 
 
-def _file_to_read(step: Step, vantage: Vantage) -> str:
-    """The file with a step's output, if it is there. In a client's sandbox, `$TMPDIR` is not the one that we know."""
+def _file_to_read(step: Step, verdict: CheckVerdict | None, vantage: Vantage) -> str:
+    """The file with a step's output, where a later read of it could still give the verdict."""
+    if verdict != "unknown":
+        return ""
+    # In a client's sandbox, `$TMPDIR` is not the one that we know.
     if step.output_file and not step.background and vantage.world.lacks(step.output_file):
         return ""
     return step.output_file

@@ -32,6 +32,8 @@ class Tracked(NamedTuple):
 
 @dataclass
 class _Question:
+    """One question to git, with what stands in for its answer until that comes."""
+
     names: Sequence[str]
     index: Signature | None
     asked_at: float
@@ -68,7 +70,9 @@ class TrackedFiles:
         index = signature_of(f"{git.git_folder(project)}/index")
         question = self._questions.get(project)
         if question is None or question.is_due_again(names, index):
-            earlier = question.so_far().names if question else frozenset()
+            earlier: frozenset[str] = frozenset()
+            if question:
+                earlier = question.so_far().names
             question = _Question(names, index, time.monotonic(), earlier, Future())
             self._ask(project, question)
         return question.so_far()

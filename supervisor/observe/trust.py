@@ -70,7 +70,10 @@ def _mark_of(repository: str) -> str:
 
 
 def _birth_stamp_of(folder: str) -> str:
+    """What tells a folder with no mark from a later one at its path. The log keeps this text."""
     if born := birth_time(folder):
         return f"made at {born}"
     signature = signature_of(folder)
-    return f"inode {signature and signature.inode}"
+    if signature is None:
+        return "inode None"
+    return f"inode {signature.inode}"

@@ -35,6 +35,7 @@ class WorkBudget:
         return self.units < 0
 
     def pay_for_node(self, variables: int) -> None:
+        """Any node may start a branch or a subshell, which copies the scope's variables."""
         self.units -= _UNITS_PER_NODE + variables // _COPIED_VARIABLES
 
     def pay_for_copy(self, text: str) -> None:

@@ -44,7 +44,9 @@ class Plumbing:
         stdin = scope.streams.stdin
         descriptors = {_STDOUT: scope.streams.stdout, _STDERR: scope.streams.stderr}
         outputs = []
-        redirected = {_STDOUT} if is_piped else set()
+        redirected: set[int] = set()
+        if is_piped:  # To zsh, the pipe is a first redirect.
+            redirected.add(_STDOUT)
         for redirect in redirects:
             before = dict(descriptors)
             target = expander.expand_to_text(redirect.target)

@@ -42,7 +42,10 @@ def sweep_of(commands: Sequence[ExpandedCommand], index: int, world: Surrounding
         if _executes(earlier, command):
             return _sweep_of_find(earlier, world, takes_folders=takes_folders)
     # The first that feeds it is the one that lists the files. Those behind it only filter the list.
-    lister, *filters = [earlier for earlier in commands[:index] if _feeds(earlier, command)] or [command]
+    feeders = [earlier for earlier in commands[:index] if _feeds(earlier, command)]
+    if not feeders:
+        return None
+    lister, *filters = feeders
     sweep = _sweep_of_lister(lister, world, takes_folders=takes_folders)
     for each in filters:
         if sweep and each.program not in _FILTERS_THAT_DROP_NONE:
@@ -69,8 +72,10 @@ def _as_patterns(expression: str) -> list[str]:
         plain = _PLAIN_EXPRESSION.fullmatch(choice)
         if plain is None:
             return []
-        ending = "" if plain["is_anchored"] else "*"
-        patterns.append("*" + plain["text"].replace("\\", "") + ending)
+        pattern = "*" + plain["text"].replace("\\", "")
+        if not plain["is_anchored"]:
+            pattern += "*"
+        patterns.append(pattern)
     return patterns
 
 
@@ -115,7 +120,9 @@ def _sweep_of_find(find: ExpandedCommand, world: Surroundings, *, takes_folders:
     if picks_no_file or (picks_empty_ones and not options.has("-not") and "!" not in args):
         return None
 
-    picked = _as_patterns(options.last("-regex") + "$")
+    picked = []
+    if expression := options.last("-regex"):
+        picked = _as_patterns(f"{expression}$")  # `find` matches it up to the path's end.
     tests = [arg for arg in takewhile(lambda arg: arg not in _UNASKED_FIND_ACTIONS, args) if arg.startswith("-")]
     has_other_tests = any(test not in _FIND_FOLLOWED and not (test == "-regex" and picked) for test in tests)
     spared = []
@@ -126,7 +133,7 @@ def _sweep_of_find(find: ExpandedCommand, world: Surroundings, *, takes_folders:
         if "name" not in test or "/" in pattern:
             pattern = _path_pattern(pattern, find.cwd)
         is_negated = place > 0 and args[place - 1] in ("-not", "!")
-        is_pruned = args[place + 2 : place + 3] == ["-prune"] and args[place + 3 : place + 4] == ["-o"]
+        is_pruned = args[place + 2 : place + 4] == ["-prune", "-o"]
         if is_negated or is_pruned:
             spared.append(pattern)
         else:
@@ -166,13 +173,13 @@ def _sweep_of_rsync(rsync: ExpandedCommand, world: Surroundings) -> Sweep | None
     if not source.endswith(("/", "/.")) and source != ".":  # The folder itself is copied, and not what it holds.
         target = posixpath.join(target, posixpath.basename(source.rpartition(":")[2]))
 
-    originals: tuple[str, ...] = ()
-    if not _is_remote(source):
-        originals = _paths([source], rsync.cwd, world)
+    original = ""
+    if not _is_remote(source) and (path := operand_path(source, rsync.cwd)):
+        original = world.canonical(path)
     spared = []
     if not options.has("--delete-excluded"):
         spared = [posixpath.basename(pattern.rstrip("/*")) or "*" for pattern in options.values("--exclude")]
-    return Sweep(roots=_paths([target], rsync.cwd, world), spared=tuple(spared), original="".join(originals))
+    return Sweep(roots=_paths([target], rsync.cwd, world), spared=tuple(spared), original=original)
 
 
 def _is_remote(operand: str) -> bool:

@@ -31,7 +31,7 @@ from supervisor.text.paths import is_pattern
 # Each check has the whole output searched. Beyond these bounds, only an exit status gives a verdict.
 _MAX_CHECKS_READ = 40
 _MAX_CHARACTERS_READ = 1_000_000
-_FEW_CHECKS = 8
+_FEW_CHECKS = 8  # So many are read however long the output is.
 
 _TIME_LIMITS = names("timeout gtimeout")  # What these end is as silent as a success.
 _TROUBLE = re.compile(r"\b(?:errors?|fatal|cannot|failed|panic)\b", re.IGNORECASE)

@@ -125,8 +125,11 @@ def _innermost_command(argv: tuple[str, ...]) -> tuple[str, ...]:
 
 def _wiped_by_statements(args: tuple[str, ...], call: CallStarted) -> str:
     """The statements are among a database client's arguments, or an `echo` of the same line feeds them to it."""
+    # An `echo` whose view is `()` prints straight to the agent.
     echoed = [arg for step in call.steps if step.argv[0] in PRINTERS and step.view != () for arg in step.argv[1:]]
     statements = [match[0] for text in (*args, *echoed) for match in _WIPING_STATEMENT.finditer(text)]
+    if not statements:
+        return ""
     database_names = [arg for arg in args if " " not in arg]
     is_for_tests = any(_FOR_TESTS.search(name) for name in database_names)
     if is_for_tests or all(_FOR_TESTS.search(statement) for statement in statements):

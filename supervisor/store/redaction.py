@@ -69,7 +69,10 @@ class Redactor:
                 continue
             if pieces := [piece for piece in telling_pieces(value) if piece not in names]:
                 self.remember([value, *pieces])  # A pattern or a list may have it in pieces.
-            elif not _PLAIN_WORDS.fullmatch(value) or typed.count(value) <= values.count(value):
+                continue
+            # As `postgres` is in `PGPASSWORD=postgres psql -U postgres`.
+            is_also_a_plain_word = _PLAIN_WORDS.fullmatch(value) and typed.count(value) > values.count(value)
+            if not is_also_a_plain_word:
                 self._in_command.append(value)
 
     def remember(self, values: list[str]) -> None:
@@ -77,7 +80,7 @@ class Redactor:
         self._lasting = list(dict.fromkeys([*self._lasting, *values]))[-MAX_LEARNT:]
 
     def may_change(self, body: str) -> bool:
-        """A quick test on an event as JSON, which nearly all pass."""
+        """Whether redaction could change an event, by a quick look at its JSON. For nearly all it could not."""
         if may_hold_secret(body) or self._in_command:
             return True
         return bool(self._lasting) and any(value in body for value in self._lasting)
@@ -90,7 +93,9 @@ class Redactor:
 
     def redacted(self, event: Event, folder: str = "", kept: Collection[str | None] = ()) -> Event:
         """An event without secrets. Paths still begin with `folder`, and the strings in `kept` stay whole."""
-        words = self._in_command if _is_made_of_words(event) else []
+        words = []
+        if _is_made_of_words(event):
+            words = self._in_command
 
         def redact_string(text: str) -> str:
             if text in kept or text == folder:

@@ -13,7 +13,7 @@ from supervisor.evidence.losses.stashes import (
     stashed_exposures,
     stashed_pathspecs,
 )
-from supervisor.evidence.staging import EXCLUDING_PREFIXES, WHOLE_TREE, git_steps
+from supervisor.evidence.staging import EXCLUDING_PREFIXES, WHOLE_TREE, git_steps, without_excluding_prefix
 from supervisor.runners.file_kinds import is_secret
 from supervisor.shell.git import GitCommand
 
@@ -60,7 +60,10 @@ def _checkout(use: _GitUse) -> Iterator[Hazard]:
         return
     # Like `git restore a.py`, it may put back what is staged, and so lose nothing that is.
     is_from_index = options.operands == git.restored and not options.has("-S", "--staged", "-s", "--source")
-    hazard = use.hazard("discard", ("modified",) if is_from_index else UNCOMMITTED)
+    exposures = UNCOMMITTED
+    if is_from_index:
+        exposures = ("modified",)
+    hazard = use.hazard("discard", exposures)
     if "xargs" in use.step.wrappers and UNRESOLVED in git.restored:  # Mostly behind `git diff --name-only`.
         yield hazard
         return
@@ -72,8 +75,9 @@ def _checkout(use: _GitUse) -> Iterator[Hazard]:
 
 
 def _discarding_all(use: _GitUse) -> Iterator[Hazard]:
+    """A `reset --hard`, or a forced change of branch."""
     hazard = use.hazard("discard", UNCOMMITTED)
-    if any(other.verb in ("add", "stage") for other in use.earlier):
+    if any(other.verb in ("add", "stage") for other in use.earlier):  # It stages what our look finds untracked.
         hazard = hazard._replace(exposures=(*UNCOMMITTED, "untracked"))
     if use.git.options.has("--recurse-submodules"):
         hazard = hazard._replace(submodules="too")
@@ -180,7 +184,7 @@ def _narrowed(hazard: Hazard, git: GitCommand, pathspecs: list[str]) -> Iterator
     spared = list(hazard.sweep.spared)
     for pathspec in pathspecs:
         if pathspec.startswith(EXCLUDING_PREFIXES):
-            spared += git.paths([pathspec.removeprefix(":(exclude)").lstrip(":!^")]) or ()
+            spared += git.paths([without_excluding_prefix(pathspec)]) or ()
         else:
             places += git.paths([pathspec]) or ()
     if WHOLE_TREE in pathspecs:

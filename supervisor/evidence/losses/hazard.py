@@ -11,7 +11,7 @@ WHOLE_WORK_TREE = Sweep(roots=())
 
 
 class Hazard(NamedTuple):
-    """A call has at most one for each step and harm."""
+    """The files that one step may destroy or stage. A call has at most one hazard for each step and harm."""
 
     step: int
     harm: Harm

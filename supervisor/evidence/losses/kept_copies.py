@@ -50,7 +50,7 @@ class KeptCopies:
             sources = list(step.opens)
         elif program == "mv":
             sources = [write.path for write in step.writes if write.how == "delete"]
-        elif program in _ARCHIVERS and not "".join(step.argv[1:2]).lstrip("-").startswith(("x", "t")):
+        elif program in _ARCHIVERS and not _extracts_or_lists(step):
             paths = [path for arg in step.argv[1:] if (path := operand_path(arg, step.cwd))]
             targets += [path for path in paths if path.endswith(_ARCHIVE_ENDINGS)]
             sources = [path for path in paths if path not in targets]
@@ -81,7 +81,8 @@ class KeptCopies:
 
         takes_the_index = "staged" in hazard.exposures
         is_out_of_reach = self._is_a_reset() and not is_tracked and not is_staged
-        return is_stashed or is_out_of_reach or (is_staged and not takes_the_index and file.exposure != "staged")
+        stays_in_the_index = is_staged and not takes_the_index and file.exposure != "staged"
+        return is_stashed or is_out_of_reach or stays_in_the_index
 
     def _is_a_reset(self) -> bool:
         """A reset leaves an untracked file alone, and the dropping of a `stash -u` does not."""
@@ -89,7 +90,7 @@ class KeptCopies:
 
     def _was_applied(self, file: Unsaved) -> bool:
         """Whether the session has applied the stash that is to be dropped, and not a later one that lay on top."""
-        on_top = 0
+        on_top = 0  # How many later stashes lie on it.
         for call in self._earlier_calls:
             is_later = call.window.start > file.written
             for _, git in git_steps(call.event):
@@ -120,6 +121,11 @@ def _surely_done_before(call: CallStarted, step_index: int) -> list[Step]:
 def _may_keep(step: Step) -> bool:
     program = step.argv[0]
     return program in _COPIERS or program in _ARCHIVERS or (program == "git" and step.effect in ("moves", "writes"))
+
+
+def _extracts_or_lists(archiver: Step) -> bool:
+    """As in `tar -xf`, `tar tf` or `7z x`."""
+    return len(archiver.argv) > 1 and archiver.argv[1].lstrip("-").startswith(("x", "t"))
 
 
 def _holds(places: list[str] | tuple[str, ...], path: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from supervisor.events import ABSENT, CallStarted, Unsaved
-from supervisor.evidence.losses.hazard import Hazard
+from supervisor.evidence.losses.hazard import UNCOMMITTED, Hazard
 from supervisor.evidence.losses.kept_copies import KeptCopies
 from supervisor.evidence.staging import git_steps
 from supervisor.runners.file_kinds import is_scratch
@@ -25,7 +25,7 @@ def only_copies(state: Session, call: CallStarted, hazard: Hazard, unsaved: Iter
     for file in unsaved:
         if change := state.edits.changes.get(file.path):
             is_own = _holds_only_own_work(state, change, file) and not _is_taken_unawares(state, change, hazard)
-        elif file.exposure in ("modified", "staged"):
+        elif file.exposure in UNCOMMITTED:
             is_own = any(_ran_at(state, merge, file.written) for merge in merges)
         else:
             is_own = _was_made_by_a_command(state, file, shell_calls)
@@ -72,6 +72,7 @@ def _merges(call: Call) -> bool:
 
 
 def _ran_at(state: Session, call: Call, moment: float) -> bool:
+    """Whether a call was running at a time in seconds. One whose background task goes on has not ended."""
     assert call.end
     goes_on = call.end.task in state.calls.tasks
     return call.window.start <= moment and (goes_on or moment <= call.window.end)

@@ -19,7 +19,9 @@ def stash_action(git: GitCommand) -> str:
 
 def stash_named_by(git: GitCommand) -> str:
     """The stash that an `apply`, a `pop` or a `drop` is about."""
-    stash = next(iter(git.options.operands[1:]), TOP_STASH)
+    if len(git.options.operands) < 2:
+        return TOP_STASH
+    stash = git.options.operands[1]
     if stash.isdecimal():
         return f"stash@{{{stash}}}"
     return stash

@@ -22,6 +22,7 @@ from supervisor.text.secrets.values import (
 _MIN_LENGTH = 3
 _MIN_LENGTH_IN_PROSE = 6
 _MAX_SEARCHED_AGAIN = 200  # Of a value that is no secret but may hold a label. More would take quadratic time.
+_MAX_TO_CLOSING_QUOTE = 100  # Characters, from where a bare value seems to end.
 _MIN_DIGITS = 4  # A smaller number is a count.
 
 # These label a secret at the end of any name, as in `PGPASSWORD`.
@@ -140,13 +141,14 @@ def _span_of(value: re.Match[str], named: re.Match[str]) -> SecretSpan:
     opening = text[named.start() - 1 : named.start()]
     if opening in ('"', "'") and not named["closing"]:
         # The shell's quotes are around both, as in `-e 'PASSWORD=a&b'`, so only they end the value.
-        rest, closing, _ = text[start : start + len(word) + 100].partition(opening)
+        rest, closing, _ = text[start : start + len(word) + _MAX_TO_CLOSING_QUOTE].partition(opening)
         if closing and not re.search(r"[\s=|]", rest[len(word) :]):
             word = rest.rstrip("\\")
     return SecretSpan(start, start + len(word))
 
 
 def _is_secret(text: str, label: _Label, named: re.Match[str], value: re.Match[str]) -> bool:
+    """`named` is a match of `_NAME_AND_JOINT`, `value` one of `_VALUE` behind it, and `text` the value itself."""
     is_quoted = bool(value["quoted"]) and value["quote"] != "`"
     if len(text) < _MIN_LENGTH or (text.isdigit() and len(text) < _MIN_DIGITS):
         return False

@@ -121,6 +121,6 @@ def spans_in(text: str) -> Iterator[SecretSpan]:
         if not syntax.hint.is_in(text):
             continue
         for match in syntax.regex.finditer(text):
-            secret = match.lastindex or 0
-            if not is_stand_in(match[secret]):
-                yield SecretSpan(*match.span(secret))
+            group = match.lastindex or 0
+            if not is_stand_in(match[group]):
+                yield SecretSpan(*match.span(group))
