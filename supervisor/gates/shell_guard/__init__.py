@@ -4,28 +4,16 @@
 files can judge, such as a force push or the wiping of a database, `by_text` judges by the command alone.
 """
 
-import posixpath
-import re
 from collections.abc import Iterator
 
-from supervisor.events import UNRESOLVED, CallStarted, Step, Unsaved, UnsavedSeen
-from supervisor.evidence.losses.hazard import Hazard
-from supervisor.evidence.losses.hazards import emptied_folders, hazards_of
-from supervisor.evidence.losses.only_copies import only_copies
-from supervisor.evidence.losses.places import PlaceKind, kind_of_place
-from supervisor.evidence.losses.stashes import stash_action
-from supervisor.evidence.staging import git_steps, skips_hooks, unstages
+from supervisor.events import CallStarted
+from supervisor.evidence.losses.hazards import hazards_of
+from supervisor.evidence.staging import git_steps
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation
-from supervisor.gates.shared.blindness import name_obstacle
-from supervisor.gates.shared.phrases import name_paths
 from supervisor.gates.shell_guard import by_look, by_text
-from supervisor.gates.shell_guard.wording import GATE_NAME, MOVE_IT, describe_loss, quote_step
+from supervisor.gates.shell_guard.wording import GATE_NAME, quote_step
 from supervisor.policy.models import Policy
-from supervisor.runners.file_kinds import is_secret
-from supervisor.shell.effects import effects_of_rm
-from supervisor.shell.wipes import wiped_by
 from supervisor.state.session import Session
-from supervisor.text.operands import operand_path
 
 _DESTRUCTIVE_GIT_VERBS = frozenset({"reset", "checkout", "restore", "switch", "clean", "stash", "push", "worktree"})
 
