@@ -37,9 +37,11 @@ class Upkeep:
                 return
             with operations.lifetime.stopping_on_damage():
                 await operations.spool.drain()
+                # The first write after a checkpoint waits for the disk. That must be the summaries', and no hook's.
+                if operations.summaries.position < operations.engine.log.position:
+                    operations.engine.log.checkpoint()
                 while await operations.summarise_a_step():
                     await asyncio.sleep(PAUSE_BETWEEN_STEPS)
-                operations.engine.log.checkpoint()
         except Exception:
             logger.exception("Upkeep failed.")
         finally:
