@@ -89,7 +89,9 @@ def updating_run(folder: Path, *, may_rebuild: bool = False) -> Iterator[Pipelin
     """
     places = Places.from_environment()
     require_safe_to_write(folder, Path(current_project()))
-    why_no_commands = "" if is_trusted(folder) else "run `supervisor trust` first"
+    why_no_commands = ""
+    if not is_trusted(folder):
+        why_no_commands = "run `supervisor trust` first"
 
     with locked(folder):
         try:

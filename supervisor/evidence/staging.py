@@ -61,6 +61,8 @@ def selects(git: GitCommand, pathspecs: list[str], path: str, tree: str) -> bool
             including.append(pathspec)
     if excluding and selects(git, excluding, path, tree):
         return False
+    if excluding and not including:  # Git then takes all the rest.
+        including = ["."]
     return any(_names_file(git, pathspec, path, tree) for pathspec in including)
 
 

@@ -169,7 +169,9 @@ def _examine_git() -> Iterator[_Remark]:
     try:
         run_git("/", "--version")
     except GitError as error:
-        mend = "Run `xcode-select --install`." if _IS_MAC else "Install it anew."
+        mend = "Install it anew."
+        if _IS_MAC:
+            mend = "Run `xcode-select --install`."
         yield _broken(f"it does not work ({one_line(error.message)}). {mend}")
 
 

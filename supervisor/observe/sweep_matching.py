@@ -26,13 +26,12 @@ def is_taken(path: str, root: str, sweep: Sweep) -> bool:
 
 
 def _any_match(paths: list[str], patterns: tuple[str, ...]) -> bool:
-    """Case is ignored, since a `Sweep` does not tell `-name` from `-iname`."""
     for pattern in patterns:
         for path in paths:
             subject = path
             if "/" not in pattern:
                 subject = posixpath.basename(path)
-            if path == pattern or fnmatchcase(subject.lower(), pattern.lower()):
+            if path == pattern or fnmatchcase(subject, pattern):
                 return True
     return False
 

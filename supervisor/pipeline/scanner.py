@@ -80,7 +80,9 @@ class Scanner:
             await asyncio.wait(waits, timeout=DEADLINE)
 
         for task, sought in waits.items():
-            place = needs.hazards[0].place if sought == "unsaved" else state.context.project
+            place = state.context.project
+            if sought == "unsaved":
+                place = needs.hazards[0].place
             if task.cancel():
                 evidence.append(LookFailed(sought=sought, place=place, obstacle="slow"))
             elif isinstance(error := task.exception(), Obstructed):

@@ -48,7 +48,9 @@ def timeline(
         event = record.event
         is_old_news = isinstance(event, events.LookFailed) and (event.place, event.obstacle) in state.looks.blind_spots
         fold(state, record)
-        summaries = [] if is_old_news else list(describe_event(event, state))
+        if is_old_news and not everything:
+            continue
+        summaries = list(describe_event(event, state))
         if everything and not summaries:
             summaries = [EventSummary(event.kind, event.model_dump_json(exclude_defaults=True), tone="quiet")]
         for summary in summaries:

@@ -132,12 +132,17 @@ def _sweep_of_find(find: ExpandedCommand, world: Surroundings, *, takes_folders:
         pattern = args[place + 1]
         if "name" not in test or "/" in pattern:
             pattern = _path_pattern(pattern, find.cwd)
+        if test in ("-iname", "-ipath"):
+            pattern = _in_any_case(pattern)
         is_negated = place > 0 and args[place - 1] in ("-not", "!")
         is_pruned = args[place + 2 : place + 4] == ["-prune", "-o"]
         if is_negated or is_pruned:
             spared.append(pattern)
         else:
             picked.append(pattern)
+
+    if has_other_tests and options.has("-o", "-or"):  # Then a file of any name may be picked.
+        picked = []
 
     depth = None
     if options.last("-maxdepth").isdecimal() and not takes_folders:
@@ -151,6 +156,13 @@ def _sweep_of_find(find: ExpandedCommand, world: Surroundings, *, takes_folders:
         takes_folders=takes_folders,
         has_other_tests=has_other_tests,
     )
+
+
+def _in_any_case(pattern: str) -> str:
+    """`*.[cC][sS][vV]` for `*.csv`. A pattern with a class of its own stays as it is."""
+    if "[" in pattern:
+        return pattern
+    return re.sub(r"[A-Za-z]", lambda letter: f"[{letter[0].lower()}{letter[0].upper()}]", pattern)
 
 
 def _path_pattern(pattern: str, cwd: str | None) -> str:

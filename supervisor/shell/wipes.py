@@ -90,6 +90,7 @@ _WIPING_STATEMENT = re.compile(
     r"|\.dropDatabase\(|\.drop\(\)|^flush(?:all|db)$",
     re.IGNORECASE,
 )
+_USER_OPTIONS = ("-U", "-u", "--user", "--username")
 _ONLY_PRETENDS = ("--help", "-help", "--dry-run", "--dryrun", "--pretend", "--preview-only")
 # What exists only for tests is made again by them: `--env=testing`, `shop_test`, `compose.e2e.yml`, `/tmp/try.db`.
 _FOR_TESTS = re.compile(r"(?<![a-z])(?:test|testing|e2e|scratch|:memory:)(?![a-z])[^/]*$|^/tmp/", re.IGNORECASE)
@@ -130,11 +131,17 @@ def _wiped_by_statements(args: tuple[str, ...], call: CallStarted) -> str:
     statements = [match[0] for text in (*args, *echoed) for match in _WIPING_STATEMENT.finditer(text)]
     if not statements:
         return ""
-    database_names = [arg for arg in args if " " not in arg]
+    database_names = [arg for arg in _without_user(args) if " " not in arg]
     is_for_tests = any(_FOR_TESTS.search(name) for name in database_names)
     if is_for_tests or all(_FOR_TESTS.search(statement) for statement in statements):
         return ""
     return _DATABASE
+
+
+def _without_user(args: tuple[str, ...]) -> list[str]:
+    """A user called `test` may well own a database that matters."""
+    options = split_options(args, _USER_OPTIONS, clusters=False)
+    return [*options.operands, *(value for name, value in options.given if name not in _USER_OPTIONS)]
 
 
 def _is_for_tests(step: Step, wipe: Wipe, call: CallStarted) -> bool:
@@ -144,4 +151,4 @@ def _is_for_tests(step: Step, wipe: Wipe, call: CallStarted) -> bool:
     is_exported = any(other.argv[0] == "export" for other in call.steps)
     variables = _TEST_ENVIRONMENT.findall(call.command)
     is_set_for_tests = any(is_exported or variable in step.variables for variable in variables)
-    return is_set_for_tests or any(_FOR_TESTS.search(arg) for arg in step.argv[1:])
+    return is_set_for_tests or any(_FOR_TESTS.search(arg) for arg in _without_user(step.argv[1:]))

@@ -48,6 +48,10 @@ LOSSES = {
     "git show HEAD:lib/price.py > lib/price.py": "lib/price.py",
     "git stash -u && git stash drop": "receipts/may.csv",
     "rm -r lib/coverage": "lib/coverage/new.py",
+    "git restore ':!README.md'": "lib/price.py",
+    "find . -name '*.o' -o -mtime +7 -delete": "receipts/may.csv",
+    "find receipts -type f ! -name '*.CSV' -delete": "receipts/may.csv",
+    "find . -name 'cover*' -exec rm -r {} +": "lib/coverage/new.py",
     "git add -f .env": "stages .env",
     "git add --force .": "stages .env",
 }
@@ -91,6 +95,7 @@ NO_LOSSES = (
     r"find . | grep -E '(__pycache__|\.pyc$)' | xargs rm -rf",
     r"find . -regex '.*\.pyc' -delete",
     "find . -type f -size 0 -delete",
+    "find receipts -type f ! -iname '*.CSV' -delete",
     "git add -f build/a.o .env.sample",
 )
 
@@ -283,6 +288,7 @@ def test_a_sha_256_repository(project):
         ("psql -c \"TRUNCATE users; INSERT INTO users VALUES ('test')\"", "a database"),
         ("docker volume rm rows test_rows", "volumes"),
         ("sqlite3 /tmp/try.db 'drop table t'; psql -c 'drop database shop_test'", ""),
+        ("dropdb -U test shop", "a database"),
         ("redis-cli FLUSHALL", "a database"),
         ("docker compose -f prod.yml down -v", "volumes"),
         ("docker system prune -af --volumes", "volumes"),

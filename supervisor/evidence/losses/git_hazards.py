@@ -187,6 +187,8 @@ def _narrowed(hazard: Hazard, git: GitCommand, pathspecs: list[str]) -> Iterator
             spared += git.paths([without_excluding_prefix(pathspec)]) or ()
         else:
             places += git.paths([pathspec]) or ()
+    if pathspecs and all(pathspec.startswith(EXCLUDING_PREFIXES) for pathspec in pathspecs):
+        places = [hazard.git_folder]  # Git then takes all the rest.
     if WHOLE_TREE in pathspecs:
         yield hazard._replace(sweep=Sweep(roots=(), spared=tuple(spared)))
     elif any("*" in place or "?" in place for place in places):

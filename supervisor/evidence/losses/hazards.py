@@ -48,7 +48,8 @@ def _deleting(state: Session, call: CallStarted, index: int) -> Iterator[Hazard]
     sweep = step.sweep or _named_for_deletion(step)
     if sweep is None:
         return
-    if sweep.picked and all(is_rebuilt(posixpath.basename(pattern).removesuffix("*")) for pattern in sweep.picked):
+    # A name is picked at any depth, so it must be one that is rebuilt even among sources.
+    if sweep.picked and all(is_rebuilt(f"src/{posixpath.basename(pattern)}") for pattern in sweep.picked):
         return
 
     worth_a_look = {PlaceKind.PROJECT, PlaceKind.HOME}
