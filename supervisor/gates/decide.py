@@ -1,6 +1,5 @@
 """Making one decision of what all gates find, by the rules that hold for each: modes, pauses, bounds, no nagging."""
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -31,9 +30,10 @@ def needs_of(policy: Policy, state: Session, event: Event) -> Needs | None:
     for gate in GATES:
         if gate.needs is None or type(event) not in gate.hears or _mode_of(gate, policy) == "off":
             continue
-        needs = None
-        with contextlib.suppress(Exception):  # If it fails to judge as well, that is logged.
+        try:
             needs = gate.needs(policy, state, event)
+        except Exception:  # If it fails to judge as well, that is logged.
+            continue
         if needs:
             combined = (combined or Needs()).plus(needs)
     return combined

@@ -57,6 +57,8 @@ def digest_of(content: bytes) -> str:
 def signature_of(path: str) -> Signature | None:
     """None where there is no such file."""
     try:
+        if not os.access(path, os.F_OK):  # Most policy files are missing, and an exception costs more than this.
+            return None
         return _signature(os.stat(path))
     except (OSError, ValueError):
         return None

@@ -44,13 +44,17 @@ def observe_prompt(prompt: Prompt, vantage: Vantage) -> Observation:
         agent=vantage.agent,
         text=excerpt(text, MAX_PROMPT),
         words=vantage.state.policy.trigger_words_in(text),
-        skip=is_from_a_person and SKIP.search(text) is not None,
+        skip=is_from_a_person and _asks_to_skip(text),
         is_question=has_question_mark(text),
         by_agent=not is_from_a_person,
     )
     if asks_for_a_lint_fix(text):
         evidence.append(LintReported(agent=vantage.agent))
     return Observation(prompted, evidence)
+
+
+def _asks_to_skip(text: str) -> bool:
+    return "supervisor:" in text.lower() and SKIP.search(text) is not None  # The pattern is slow on a long prompt.
 
 
 def observe_stop(stop: Stop, vantage: Vantage) -> Observation:

@@ -51,7 +51,9 @@ def rooms_checked(evidence: Sequence[Event], call: CallStarted) -> Iterator[Room
 def _room_above(path: str, disk: Disk) -> str | None:
     tree = disk.tree_of(path)
     for folder in upwards(path):
-        if inside(folder, tree) and disk.is_room(folder):
+        if not inside(folder, tree):
+            break
+        if disk.is_room(folder):
             return folder
     return None
 
