@@ -41,7 +41,9 @@ def compile_shim(source: Path, target: Path) -> str | None:
 
     own_tag = python_platform.replace("-", "_").replace(".", "_")
     # A static binary skips the dynamic loader, which is a third of its run time.
-    if _succeeds([*command, "-static"]):
+    # glibc's start-up asks the processor about itself, which in a virtual machine takes a third of what is left.
+    with_musl = "CC" not in os.environ and _succeeds(["musl-gcc", *command[1:], "-static"])
+    if with_musl or _succeeds([*command, "-static"]):
         return _static_linux_tag() or own_tag
     if _succeeds(command):
         return next(_linux_tags(), own_tag)
