@@ -24,13 +24,14 @@ _FOLDERS_IF_IGNORED = names(
 _BEGINNINGS_IF_IGNORED = ("build-", "build_", "dist-", "target-")
 
 _FILES = names(
-    ".DS_Store Thumbs.db .coverage .eslintcache coverage.xml coverage.json lcov.info nohup.out a.out coverage.out cover.out package-lock.json "
-    "pnpm-lock.yaml bun.lockb Package.resolved go.sum next-env.d.ts CMakeCache.txt compile_commands.json"
+    ".DS_Store Thumbs.db .coverage .eslintcache coverage.xml coverage.json lcov.info nohup.out "
+    "a.out coverage.out cover.out package-lock.json pnpm-lock.yaml bun.lockb Package.resolved go.sum "
+    "next-env.d.ts CMakeCache.txt compile_commands.json"
 )
 _FILE_ENDINGS = tuple(
     names(
-        ".pyc .pyo .o .a .so .dylib .dll .exe .pdb .class .wasm .node .rlib .whl .tsbuildinfo .js.map .css.map .log .pid "
-        ".sock .lock .tmp .orig .rej .gcda .gcno .profraw .prof .aux .toc .snap.new"
+        ".pyc .pyo .o .a .so .dylib .dll .exe .pdb .class .wasm .node .rlib .whl .tsbuildinfo .js.map .css.map "
+        ".log .pid .sock .lock .tmp .orig .rej .gcda .gcno .profraw .prof .aux .toc .snap.new"
     )
 )
 # What compilers write beside their sources. A project that ignores these has them built.
