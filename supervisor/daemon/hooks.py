@@ -65,7 +65,7 @@ class HookHandler:
         try:
             arrival = await self._parse(request, client, cause_of_gap="a payload could not be read")
             arrival.time = time.time()  # The spool may have been drained since it was sent.
-            if not self._admits(arrival):
+            if not await self._admits(arrival):
                 return NO_REPLY
             if arrival.session in self._owed_a_gap:
                 await self._log_gap(arrival.session, "the disk took no more", time.time())
@@ -91,7 +91,7 @@ class HookHandler:
             await self._take_back_decision(request.id, client.session_of(request.body))
             return
         arrival = await self._parse(request, client, cause_of_gap="a payload was too large to keep")
-        if not self._admits(arrival):
+        if not await self._admits(arrival):
             return
         try:
             await self._spooled.run(arrival)
@@ -137,11 +137,14 @@ class HookHandler:
             activity.unattended = True
         return Arrival(activity, client, time=sent_at, id=request.id, sent_at=request.sent_at)
 
-    def _admits(self, arrival: Arrival) -> bool:
+    async def _admits(self, arrival: Arrival) -> bool:
         patterns = tuple(self._engine.policies.user_policy().log.exclude)
         session = arrival.session
         cwd = arrival.activity.cwd
         excluded = bool(patterns) and is_excluded(cwd, patterns, home=self._engine.home, session=session)
+        sessions = self._engine.sessions
+        if excluded and sessions.accepts(session) and self._engine.log.records(session, limit=1):
+            await self._log_gap(session, "it went on in an excluded folder", arrival.time)
         return self._retention.admit(session, is_excluded=excluded)
 
     async def _log_gap(self, session: str, cause: str, when: float, request_id: str | None = None) -> None:

@@ -25,6 +25,7 @@ class CallStarted(Event):
     words: tuple[str, ...] = ()  # Trigger words in the subagent's prompt.
     matched: tuple[str, ...] = ()  # The `content` patterns of guards that the new text matches,
     undecided: tuple[str, ...] = ()  # and those whose search of it ran out of time.
+    unread: tuple[str, ...] = ()  # The destructive or guarded commands whose words stand in a line that does not parse.
     topics: tuple[str, ...] = ()  # The home files of the topics that the new text is about.
     copies: tuple[tuple[str, str], ...] = ()  # The installed copies that it changes, each with its source.
     spares_hooks: bool = False  # It changes a file of the client's settings, but not the hook lines in it.

@@ -18,6 +18,8 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
     for guard in policy.guards:
         step_index = _matching_step(guard, state, call)
         if step_index is None:
+            if guard.command in call.unread:
+                yield Violation(f"We could not read this line, and it may run `{guard.command}`.", at_most="ask")
             continue
         subject = guard.command or ", ".join(guard.path) or guard.content
         reason = guard.message or f"The policy has a guard on `{subject}`."

@@ -12,6 +12,7 @@ from supervisor.observe.shell_edits import named_targets
 from supervisor.observe.vantage import MAX_SEARCHED, Vantage
 from supervisor.shell.logged_text import MAX_ARGUMENT
 from supervisor.shell.patterns import touches
+from supervisor.shell.unread import unread_commands
 from supervisor.text.paths import absolute
 
 MAX_COPIES = 5  # How many installed copies one call's event names.
@@ -67,6 +68,7 @@ def describe_call(use: ToolUse, vantage: Vantage) -> CallStarted:
         steps=steps,
         subject=use.subject,
         words=trigger_words,
+        unread=unread_commands(use.command, steps, (guard.command for guard in policy.guards)),
         matched=tuple(pattern for pattern in found if found[pattern]),
         undecided=tuple(pattern for pattern in found if found[pattern] is None),
     )

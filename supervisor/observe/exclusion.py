@@ -9,10 +9,13 @@ import itertools
 import re
 from functools import lru_cache
 
+from supervisor.observe import git
+from supervisor.observe.trust import main_tree_of
 from supervisor.observe.world import Disk
-from supervisor.text.paths import matches
+from supervisor.text.paths import matches, rebased
 
 _MAX_PLACES = 1000  # That one pattern leads to.
+_ANY_NAME = "…"
 _SPECIAL_CHARACTER = re.compile(r"[\\*?\[\]{} ]")
 _ESCAPED_CHARACTER = re.compile(r"\\(.)")
 
@@ -26,7 +29,12 @@ def is_excluded(folder: str, patterns: tuple[str, ...], *, home: str, session: s
     with_targets = []
     for pattern in patterns:
         with_targets += [pattern, *_targets_of(pattern, disk)]
-    return any(matches(name, with_targets, "/", home, kind="folder") for name in (folder, disk.canonical(folder)))
+    names = [folder, disk.canonical(folder)]
+    if tree := git.enclosing_repository(disk.canonical(folder)):
+        names.append(rebased(names[-1], tree, main_tree_of(tree) or tree))  # The same in the main tree.
+    # To `.gitignore`, `client-a/**` is all that the folder holds and not the folder. To a user it is both.
+    names += [f"{name}/{_ANY_NAME}" for name in names]
+    return any(matches(name, with_targets, "/", home, kind="folder") for name in names)
 
 
 def _targets_of(pattern: str, disk: Disk) -> list[str]:

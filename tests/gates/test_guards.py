@@ -181,6 +181,14 @@ def test_own_guards_match_the_parsed_command(project, policy):
     assert not agent.propose("terraform plan && echo terraform apply")
 
 
+def test_a_line_that_is_too_long_to_read_is_put_to_the_user(project, policy):
+    policy('[[guards]]\ncommand = "terraform apply"')
+    agent = project.agent()
+    filler = "true a b c d; " * 4000
+    assert "may run `terraform apply`" in agent.propose(f"{filler}terraform apply").question
+    assert "git push --force" in agent.propose(f"{filler}git push --force").question
+
+
 def test_own_guards_on_a_path_and_on_content(project, policy):
     policy('[[guards]]\npath = "migrations/**"\n\n[[guards]]\npath = "*.py"\ncontent = "breakpoint\\\\("')
     agent = project.agent()

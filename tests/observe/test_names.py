@@ -29,6 +29,13 @@ def test_exclude_holds_whichever_side_is_the_link(tmp_path, patterns, folder, ex
     assert is_excluded(f"{tmp_path}/{folder}", patterns, home=f"{tmp_path}/home", session="s") == expected
 
 
+def test_exclude_holds_for_the_folder_above_its_stars_and_for_worktrees(project):
+    project.shell("git worktree add -q ../copy")
+    for folder in (project.path, project.path.parent / "copy/docs"):
+        assert is_excluded(str(folder), (f"{project.path}/**",), home="/nowhere", session="s")
+    assert not is_excluded(str(project.path), (f"{project.path}/docs/**",), home="/nowhere", session="s")
+
+
 @pytest.fixture
 def volume(tmp_path, monkeypatch):
     """A folder in which `lstat` finds a name in any case. It stands in for such a volume, which few Linuxes have."""

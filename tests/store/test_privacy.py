@@ -58,6 +58,11 @@ def test_an_excluded_project_is_neither_logged_nor_gated_nor_imported(home):
     assert b"zebra" not in stored(home)
     assert usual.agent().change().refusal
 
+    visitor = usual.agent()
+    visitor.folder = secret.path
+    visitor.prompt("Another zebra.")
+    assert "went on in an excluded folder" in home.cli("verify", visitor.session, expect=1)
+
 
 def test_without_prompt_text_its_words_still_trigger_a_read(home):
     home.policy('[log]\nprompts = false\n[[reads]]\nfiles = "docs/rules.md"\nwords = "invoice"\n')

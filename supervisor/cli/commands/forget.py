@@ -34,6 +34,7 @@ def forget(name: SessionName, as_json: AsJson = False) -> None:
         print_json({"session": session_id, "out_of_reach": out_of_reach})
         return
     say(f"Forgot {session_id}. Only its id stays, so that no import brings it back.", "strong")
+    say("If it goes on, it is not logged and no gate acts on it. `/clear` or a new session brings the gates back.")
     say("Some of it may still be in:")
     for place in out_of_reach:
         say(f"  {place}")

@@ -43,7 +43,10 @@ def _is_some_tests(check: Check) -> bool:
 def _hint_for_a_verdict(state: Session, run: Run) -> Notice:
     event = run.event
     command = f"`{one_line(event.command)}`"
-    if not event.masked:
+    call = state.calls.find(event.call)
+    if call and call.event.tool.startswith("mcp__"):
+        text = f"We cannot tell how {command} ended in that tool, so it verifies nothing. Run it in your own shell."
+    elif not event.masked:
         text = f"{command} ended well but showed no test that ran, so it verifies nothing."
     elif event.output_file:
         text = f"{command} {_HID_ITS_VERDICT} Read {state.short(event.output_file)}, or run it again unmasked."

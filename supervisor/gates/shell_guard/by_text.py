@@ -14,21 +14,18 @@ from supervisor.gates.shared.phrases import name_paths
 from supervisor.gates.shell_guard.wording import MOVE_IT, question, quote_step
 from supervisor.shell.effects import effects_of_rm
 from supervisor.shell.git import GitCommand
+from supervisor.shell.unread import is_destructive
 from supervisor.shell.wipes import wiped_by
 from supervisor.state.session import Session
 from supervisor.text.operands import operand_path
 
 # An operand such as `$BUILD/` or `$BUILD/*`, which is the root folder if the variable is empty.
 _ROOT_IF_UNSET = re.compile(rf"{UNRESOLVED}\$(?P<variable>\w+)/\*?")
-# For a line that does not parse: `rm -rf`, `git reset --hard`, `git clean -fd`, `git push --force`.
-_DESTRUCTIVE_WORDS = re.compile(
-    r"\brm -\w{0,3}[rR]\w{0,3}|\bgit (?:reset --hard|clean -\w{1,5}|push (?:-f|--force)(?= |$))"
-)
 
 
 def judge_step(state: Session, call: CallStarted, step: Step) -> Iterator[Violation]:
-    if step.argv == (UNRESOLVED,) and (destructive := _DESTRUCTIVE_WORDS.search(call.command)):
-        reason = f"We could not read this line, so we cannot tell what its `{destructive[0]}` would destroy."
+    for command in filter(is_destructive, call.unread):
+        reason = f"We could not read this line, so we cannot tell what its `{command}` would destroy."
         yield question(reason, about=call.command)
     if wiped := wiped_by(step, call):
         reason = f"{quote_step(call, step)} wipes {wiped}, which git cannot bring back."
