@@ -14,7 +14,7 @@ from supervisor.files.places import Places
 from supervisor.pipeline.engine import Engine
 from supervisor.store.log import AlreadyLogged
 from supervisor.store.removal import archive_stem
-from supervisor.text.redact import redact
+from supervisor.text.redact import redact, redact_json
 
 FOLDER = "set-aside"  # In the state folder.
 MAX_KEPT = 20
@@ -48,20 +48,10 @@ def _keep(file: Path, payload: bytes) -> None:
     """This runs in the worker, since redaction may be the very thing that the payload holds up."""
     text = payload.decode(errors="replace")
     try:
-        text = json.dumps(_redacted(json.loads(text)))
+        text = json.dumps(redact_json(json.loads(text), redact_by_key={}))
     except (ValueError, RecursionError):
         text = redact(text)
     write_atomically(file, text.encode())
     oldest_first = sorted(file.parent.glob("*.json"), key=lambda kept: kept.stat().st_mtime)
     for kept in oldest_first[:-MAX_KEPT]:
         kept.unlink()
-
-
-def _redacted(value: object) -> object:
-    if isinstance(value, str):
-        return redact(value)
-    if isinstance(value, list):
-        return [_redacted(item) for item in value]
-    if isinstance(value, dict):
-        return {name: _redacted(member) for name, member in value.items()}
-    return value

@@ -14,7 +14,7 @@ from supervisor.events import CallStarted, CheckRan, Event, PolicyInForce, Recor
 from supervisor.store.queries import Count
 from supervisor.store.redaction import Redactor, redactors_by_session
 from supervisor.store.rows import Row, decode, encode
-from supervisor.text.redact import MASK, masked, redact
+from supervisor.text.redact import MASK, masked, redact, redact_json
 from supervisor.text.secrets import shapes
 from supervisor.text.secrets.values import telling_pieces
 
@@ -87,7 +87,7 @@ def _redacted_event(event: Event, redactor: Redactor) -> Event:
     if isinstance(event, PolicyInForce):
         policy = from_json(event.policy)
         text = event.policy
-        if (redacted := _redacted_policy(policy)) != policy:
+        if (redacted := redact_json(policy, dict.fromkeys(_PATTERN_KEYS, _redacted_pattern))) != policy:
             text = json.dumps(redacted, ensure_ascii=False, separators=(",", ":"))
         return event.model_copy(update={"policy": text, "problems": tuple(map(redact, event.problems))})
     if isinstance(event, CallStarted):  # It names guards by their patterns, which must stay as the policy has them.
@@ -97,18 +97,6 @@ def _redacted_event(event: Event, redactor: Redactor) -> Event:
         }
         return redactor.redacted(event).model_copy(update=patterns)
     return redactor.redacted(event)
-
-
-def _redacted_policy(value: Any, key: str = "") -> Any:
-    if isinstance(value, dict):
-        return {inner_key: _redacted_policy(item, inner_key) for inner_key, item in value.items()}
-    if isinstance(value, list):
-        return [_redacted_policy(item, key) for item in value]
-    if not isinstance(value, str):
-        return value
-    if key in _PATTERN_KEYS:
-        return _redacted_pattern(value)
-    return redact(value)
 
 
 def _redacted_pattern(pattern: str) -> str:

@@ -5,12 +5,12 @@ that, since half of a secret is no longer recognised.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from supervisor.text.secrets import may_hold_secret, merged, secret_spans
 from supervisor.text.secrets.values import MASK, SecretSpan
 
-__all__ = ["MASK", "ending", "excerpt", "masked", "redact", "redact_words", "without_secret_words"]
+__all__ = ["MASK", "ending", "excerpt", "masked", "redact", "redact_json", "redact_words", "without_secret_words"]
 
 # How much text beyond a cut is searched too, so that a secret that straddles the cut is still recognised.
 _SEARCH_MARGIN = 4096
@@ -25,6 +25,17 @@ def redact(text: str) -> str:
     if not spans:
         return text
     return masked(text, spans)
+
+
+def redact_json(value: object, redact_by_key: Mapping[str, Callable[[str], str]], key: str = "") -> object:
+    """Redact each string of some parsed JSON. Those under a key of `redact_by_key` are redacted in its way."""
+    if isinstance(value, dict):
+        return {inner_key: redact_json(item, redact_by_key, inner_key) for inner_key, item in value.items()}
+    if isinstance(value, list):
+        return [redact_json(item, redact_by_key, key) for item in value]
+    if isinstance(value, str):
+        return redact_by_key.get(key, redact)(value)
+    return value
 
 
 def masked(text: str, spans: Iterable[SecretSpan]) -> str:
