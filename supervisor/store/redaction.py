@@ -31,7 +31,7 @@ from supervisor.events import (
 from supervisor.state.session import Session
 from supervisor.text.redact import MASK, redact, without_secret_words
 from supervisor.text.secrets import may_hold_secret, secret_spans
-from supervisor.text.secrets.values import telling_pieces
+from supervisor.text.secrets.values import SecretSpan, telling_pieces
 
 MAX_SEARCHED = 16_000  # Characters of a command or a prompt. The log keeps far fewer.
 MAX_LEARNT = 64  # Values and pieces of values, in a session.
@@ -42,6 +42,8 @@ MIN_LEARNT_LENGTH = 6
 _COMMITTED_AS_THEY_ARE = (ContextSeen, PolicyInForce, Decided)
 _LISTS_OF_WORDS = ("argv", "filters")
 _PLAIN_WORDS = re.compile(r"[\w./-]+")  # Such as `postgres` or `e2e-tests`.
+_WORD_WITH_A_NUMBER = re.compile(r"[a-z]+\d{1,3}[a-z]{2,}")  # Such as `oauth2client`.
+_JOINTS_IN_PROSE = tuple(joint + mark for joint in (": ", ":** ", " is ", " was ", " to ") for mark in ("", "`"))
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -60,7 +62,8 @@ class Redactor:
     def learn_from(self, typed: str, folders: Collection[str] = (), files: Collection[str] = ()) -> None:
         """Note the secrets in a command or a prompt, but for those that are in the name of a real folder or file."""
         typed = typed[:MAX_SEARCHED]
-        values = [typed[span.start : span.end] for span in secret_spans(typed)[:MAX_LEARNT]]
+        spans = secret_spans(typed)[:MAX_LEARNT]
+        values = [typed[span.start : span.end] for span in spans if not _is_a_word_in_prose(typed, span)]
         if not values:
             return
         names = "\n".join([*folders, *files])
@@ -120,6 +123,11 @@ class Redactor:
 def redactors_by_session() -> Callable[[str], Redactor]:
     """A function that gives each session its own redactor, and keeps those of the latest."""
     return lru_cache(maxsize=MAX_SESSIONS)(lambda session: Redactor())
+
+
+def _is_a_word_in_prose(text: str, span: SecretSpan) -> bool:
+    """Whether a value may just be a sentence's next word. That is too little to take it out of a file's name."""
+    return text.endswith(_JOINTS_IN_PROSE, 0, span.start) and bool(_WORD_WITH_A_NUMBER.fullmatch(text, *span))
 
 
 def _is_made_of_words(event: Event) -> bool:

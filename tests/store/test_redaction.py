@@ -168,6 +168,13 @@ def test_a_password_that_is_also_a_name_leaves_that_name_to_the_gates(project, a
     assert not agent.stop().refusal
 
 
+def test_a_word_behind_a_label_in_prose_stays_in_the_name_of_a_file(project):
+    project.commit({"oauth2client.py": "x = 1\n"})
+    agent = project.agent("auth token: oauth2client is what we use")
+    agent.edit("oauth2client.py", "1", "2")
+    assert f"{project.path}/oauth2client.py" in agent.outcome.state.files
+
+
 def test_a_project_in_a_folder_that_looks_like_a_secret_is_gated_as_any_other(project):
     project.path = project.path.rename(project.path.with_name(f"token={SECRET}"))
     agent = project.agent()

@@ -1,8 +1,11 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
-from supervisor.text.redact import MASK, ending, excerpt, redact, redact_words
+from supervisor.text import secrets
+from supervisor.text.redact import MASK, ending, excerpt, redact, redact_json, redact_words
 from supervisor.text.secrets import may_hold_secret
 from tests.secret_samples import LABELLED_COMMANDS, LABELLED_PROSE, LABELLED_WORDS, SECRET, TOKENS
 
@@ -23,6 +26,16 @@ HARMLESS = [
     "The token is now refreshed, and the `--token` flag takes bearer authentication.",
     "http://localhost:3000/users/me@example.invalid and git@example.invalid:me/shop.git",
     "API_KEY=<your key> SECRET=xxxx TOKEN=sk-...",
+    "the token is `accessToken`, or the token is `oauth2Token`\npassword: `string`\nsecret: `client_secret`",
+    "npm run test:token:e2e",
+    "npm run token:refresh",
+    "docker build --secret id=npm,src=.npmrc .",
+    "git checkout -b fix/token=expiry2",
+    "The password for the db is wrong.\nToken for admin: missing\nsecret (optional): none",
+    "secret:\n  oauth2client:\n    id: 1\nif token:\n    retries=10x\nYour password:\nArgon2id hashes it",
+    "| token | The session's token |\ngrep token | sha256sum | head",
+    "curl -u admin: https://example.invalid && cargo login --help; cargo login succeeded",
+    "get(url, auth=('me', password)) && poetry config pypi-token.pypi $TOKEN",
 ]
 
 
@@ -34,6 +47,29 @@ def test_a_labelled_secret_goes_and_all_around_it_stays(secret):
     else:  # The value of any `…_KEY` must look the part, and a header's has a fixed alphabet.
         texts = [text for text in texts if "STRIPE_KEY" not in text and "Basic" not in text]
     assert [text for text in texts if redact(text.replace("%s", secret)) != text.replace("%s", MASK)] == []
+
+
+def test_a_quoted_secret_goes_with_all_of_its_spaces():
+    texts = [
+        'export DB_PASSWORD="%s"',
+        "export WIFI_PASSPHRASE='%s'",
+        "mysql --password='%s'",
+        'gpg --passphrase "%s" -d a',
+        """curl -d '{"password": "%s"}'""",
+    ]
+    assert [redact(text % "Blue Fish 42!") for text in texts] == [text % MASK for text in texts]
+    assert redact('the password is "blue fish4ever", the token is "not set"').count(MASK) == 1
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python 3.11.2, which Debian 12 has, matches those wrongly. The other tests would notice only there."""
+    sources = "".join(file.read_text() for file in Path(secrets.__file__).parent.glob("*.py"))
+    assert re.findall(r".{20}(?<![\\…])\)(?:[*+?]|\{+[\d,]+\}+)\+", sources) == []
+
+
+def test_json_is_redacted_at_any_depth_and_by_key():
+    value = {"a": [{"b": f"token={SECRET}"}, 1, None], "name": ["x"]}
+    assert redact_json(value, {"name": str.upper}) == {"a": [{"b": f"token={MASK}"}, 1, None], "name": ["X"]}
 
 
 def test_a_token_goes_wherever_a_word_may_begin():

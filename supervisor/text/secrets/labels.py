@@ -23,6 +23,7 @@ _MIN_LENGTH = 3
 _MIN_LENGTH_IN_PROSE = 6
 _MAX_SEARCHED_AGAIN = 200  # Of a value that is no secret but may hold a label. More would take quadratic time.
 _MAX_TO_CLOSING_QUOTE = 100  # Characters, from where a bare value seems to end.
+_MAX_START_OF_NAME = 60
 _MIN_DIGITS = 4  # A smaller number is a count.
 
 # These label a secret at the end of any name, as in `PGPASSWORD`.
@@ -53,8 +54,14 @@ _NAME_AND_JOINT = re.compile(
     (?<![\w.$-]) (?P<name>[\w.-]{2,80}+)
     (?= (?P<joint>
         (?P<closing> \\{0,3}["']\]? | \*\* | ` )?                    # Of `"token"`, `env["TOKEN"]` and `**token**`
+        (?P<aside>                                                   # `password for the db is X`, `secret (prod): X`
+            [ ] (?: (?:for|of) (?:[ ][\w.@'`/-]{1,40}+){1,5}? | \([\w ,.-]{1,40}+\) )
+            (?:\*\*)? (?= : | [ ](?:is|was)[ :] )
+        )?
         (?: (?P<sign> [ \t]{0,20} (?: :[ ]?(?:str|string)[ ]= | => | :[=-] | [?+]?=(?![=~]) | :(?![:/]) ) )
             (?:\*\*)? [ \t]{0,20}
+            (?P<below> (?<!=) \r?\n \s{0,20}+ (?:```\w{0,20}+\s{1,20}+)? )?  # On a line of its own, maybe in a fence
+          | (?P<cell> [ ]{1,40}+ \| [ ]{1,40}+ )                     # `| token | X |`
           | (?<=["']) , [ ]? (?=\\{0,3}["'])                        # `["--token", "X"]`
           | [ \t]{1,20} (?: (?:is|to|was):?[ ] | \\\n[ \t]{0,20} )?  # `--token X`, `the token is X`
         )
@@ -62,13 +69,14 @@ _NAME_AND_JOINT = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
+# Its groups are atomic, not possessive: early releases of Python 3.11 let `(?:…)++` run one step too far.
 _VALUE = re.compile(
     r"""
     # In quotes, which may be escaped or quoted again. What follows the closing quote of `grep "token=" x` is no value.
     [$NEb]? (?P<quote> '"'"' | '\\'' | \\{0,3}["'`] ) (?![\s|;,)])
-    (?P<quoted> (?:(?!(?P=quote))(?:\\.|[^\n])){1,4000}+ ) (?P=quote)
+    (?P<quoted> (?>(?:(?!(?P=quote))(?:\\.|[^\n])){1,4000}) ) (?P=quote)
     # Or up to the end of the word, where `\!` and `\&` end nothing.
-    | (?:\\{0,3}["'])? (?P<bare> (?:[^\x00-\x20"'`&;|<>)}\\]|\\[!$&#;@()]){1,4000}+ )
+    | (?:\\{0,3}["'])? (?P<bare> (?>(?:[^\x00-\x20"'`&;|<>)}\\]|\\[!$&#;@()]){1,4000}) )
     """,
     re.VERBOSE,
 )
@@ -77,6 +85,13 @@ _CODE = re.compile(
     r"[A-Za-z_]+(?:[?!]?\.[A-Za-z_]+)+!?|[A-Za-z_][\w.:!?]*[(\[].*|[A-Z]+(?:_[A-Z]+)+"
     r"|(?i:str|string|text|bytes|int|number|bool|boolean|any|required|optional|write|read|await|new|self)"
 )
+# `accessToken` and `oauth2_token`, but not `myPassword1`.
+_IDENTIFIER = re.compile(r"_?[A-Za-z][a-z]++(?:\d{0,3}+[A-Z_][a-z]++)+")
+_SECRET_MOUNT = re.compile(r"(?:id|type|src|source|env|target)=[^=]")  # Docker's `--secret id=npm,src=.npmrc`.
+# What makes a label part of a longer name, by its joint: `test:token:e2e`, `run token:new` and `fix/token=expiry`.
+_START_OF_NAME_BY_JOINT = {":": re.compile(r"(?:\w:|\brun )\Z"), "=": re.compile(r"(?<!\S)[\w-]{2,}+/(?:[\w-]++/)*\Z")}
+_ALONE_ON_LINE = re.compile(r"(?<!:)[ \t\r]*$", re.MULTILINE)  # With a colon, it is the next key of some YAML.
+_REST_OF_ROW = re.compile(r"[^\n]{0,400}\|[ \r]{0,20}$", re.MULTILINE)  # A pipeline does not end in a bar.
 _LINE_END = re.compile(r"""[ \t]*(?:$|["'}]|\\n)""", re.MULTILINE)
 _SYMBOL_IN_WORD = re.compile(r"\w[!@#$%^*+]")  # As in `Tr@ub!`.
 _PATH_CALL_OR_TIME = re.compile(r"[/.(:]")
@@ -159,6 +174,10 @@ def _is_secret(text: str, label: _Label, named: re.Match[str], value: re.Match[s
     is_assignment = named["joint"] in ("=", ":-")
     if not is_quoted and not is_assignment and text.startswith("-"):
         return False  # The next option.
+    if not is_quoted and _is_a_name(text, named, value):
+        return False
+    if (named["aside"] or named["below"] or named["cell"]) and not _is_secret_apart_from_label(text, named, value):
+        return False
     if label is _Label.POSSIBLE:
         return _is_secret_behind_possible_label(text, named)
     if not is_quoted and _CODE.fullmatch(text):
@@ -170,6 +189,31 @@ def _is_secret(text: str, label: _Label, named: re.Match[str], value: re.Match[s
         return True
     if named["sign"] and _LINE_END.match(value.string, value.end()):
         return True  # As in YAML, or in a header.
+    if is_quoted and named["joint"] == " is " and any(map(_stands_out_in_prose, text.split())):
+        return True  # As in `the password is "blue fish4ever"`.
+    return _stands_out_in_prose(text)
+
+
+def _is_a_name(text: str, named: re.Match[str], value: re.Match[str]) -> bool:
+    """Whether what seems a value names something: a variable in backticks, a mounted secret, a script or a branch."""
+    if looks_random(text):
+        return False
+    if value["quoted"]:
+        return _IDENTIFIER.fullmatch(text) is not None
+    if named["name"] == "--secret":
+        return _SECRET_MOUNT.match(text) is not None
+    start_of_name = _START_OF_NAME_BY_JOINT.get(named["joint"])
+    if start_of_name is None or not named["name"].islower():
+        return False
+    return start_of_name.search(named.string, max(named.start() - _MAX_START_OF_NAME, 0), named.start()) is not None
+
+
+def _is_secret_apart_from_label(text: str, named: re.Match[str], value: re.Match[str]) -> bool:
+    """Some words, a line's end or a table's bar may as well part a label from something that is not its value."""
+    if named["below"] and ("=" in text.rstrip("=") or not _ALONE_ON_LINE.match(value.string, value.end())):
+        return False
+    if named["cell"] and not _REST_OF_ROW.match(value.string, value.end()):
+        return False
     return _stands_out_in_prose(text)
 
 

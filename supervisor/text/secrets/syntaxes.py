@@ -27,6 +27,7 @@ _WORD = rf"""(?:{_QUOTED}|(?![-<])([^\s"'`;&|)\\]{{1,500}}))"""  # One word of a
 _ARGUMENTS = r"(?:[^\n;&|]|\\\n){0,300}?"  # Some more of the same command.
 _PRINTED = rf"\b(?:echo(?: -n)?|printf(?: '?\"?%s(?:\\n)?'?\"?)?) +{_WORD} *\| *"  # `echo X |`
 _USER_IN_URL = r"://?(?u:[^\s/\x22])*@"
+_USER_OPTION = r"""(?:-[a-zA-Z]*[uU]|-a|-user|-auth)[ "',=\\]*[\w.@$+{}\\-]*[:%]"""
 _READS_SECRET = r"--(?:password-stdin|with-token|passphrase-fd)|sudo -k?S|chpasswd|passwd --stdin|secret (?:set|put)"
 
 # The options that take a secret, by program. One that ends in a space may also stand apart from its value.
@@ -37,6 +38,7 @@ _OPTIONS_BY_PROGRAM = {
     r"(?:redis|valkey|keydb)-cli": "-a ",
     r"sqlcmd|bcp|isql|mosquitto_[ps]ub|zip|unzip|ipmitool": "-P ",
     r"ldap(?:search|add|modify|delete|passwd|whoami)|add-(?:generic|internet)-password": "-w ",
+    r"(?:unlock|create)-keychain": "-p ",
     r"ssh-keygen": "-[NP] ",
     r"openssl": "-[kK] ",
     r"(?:secret|secrets)\W{1,3}set": "(?:-b|--body|--value) ",
@@ -70,9 +72,19 @@ _SYNTAXES = (
     _Syntax("sqlplus", r"\bsqlplus (?:-\w+ )?[\"']?\w{1,100}/([^\s@\"']{1,200})"),
     # `curl -u me:X`, but not `docker run -u 1000:1000`, `-u root:root`, `date -u +%H:%M` or `git push -u a:b`.
     _Syntax(
-        r"""(?:-[a-zA-Z]*[uU]|-a|-user|-auth)[ "',=\\]*[\w.@$+{}\\-]*[:%]""",
+        _USER_OPTION,
         _command_of("curl|wget|https?|xh|smbclient") + r"(?:-[a-zA-Z]{0,5}[uU]|-a|--(?:proxy-)?user|--auth)"
         r"""[ =]*(?:'[^\s:']{0,100}:([^'\n]{1,300})'|"[^\s:"]{0,100}:([^"\n]{1,300})"|[^\s:%]{0,100}[:%]([^\s"']+))""",
+    ),
+    # `curl -u X:`, where a key stands for the user.
+    _Syntax(
+        _USER_OPTION,
+        _command_of("curl") + r"""(?:-[a-zA-Z]{0,5}u|--user)[ =]*["']?((?=[\w-]{0,200}\d)[\w-]{12,200}):(?![^\s"'])""",
+    ),
+    # `auth=('me', 'X')` and `HTTPBasicAuth('me', 'X')`.
+    _Syntax(
+        r"auth ?= ?\(|(?:Basic|Digest)Auth\(",
+        rf"(?:\bauth ?= ?|(?:Basic|Digest)Auth)\([^\s,()]{{1,100}}, ?(?:{_QUOTED})",
     ),
     _Syntax(r"--user\W+[\w.@-]+:", r"--user[ =][\"']?([\w.@-]{1,100}):(?![\d$]+\b|\1\b)([^\s\"']{1,300})"),
     # `Bearer X`, unless the next word is ordinary English, as in "bearer authentication".
@@ -105,6 +117,12 @@ _SYNTAXES = (
     _Syntax("lftp", _command_of("lftp") + r"""-u *["']?[^\s,]{1,100},([^\s"']+)"""),
     _Syntax("rabbitmqctl", rf"\brabbitmqctl (?:add_user|change_password) \S+ {_WORD}"),
     _Syntax(r"vault\W+login", r"\bvault login ([\w.-]{8,})(?![\w=])"),
+    _Syntax(r"cargo\W+login", r"""\bcargo login (?:--registry[ =]\S+ )?(?:-- )?["']?(?=[a-z]*[A-Z\d])(\w{8,})"""),
+    # `poetry config pypi-token.pypi X` and `poetry config http-basic.pypi me X`.
+    _Syntax(
+        r"pypi-token\.|http-basic\.",
+        rf"\bconfig (?:--local )?(?:pypi-token\.[\w-]+|http-basic\.[\w.-]+ +[^\s;&|]+) +{_WORD}",
+    ),
     _Syntax("(?:redis|valkey)-cli", _command_of("(?:redis|valkey)-cli") + rf"(?i:auth) +{_WORD}"),
     # `echo X | docker login --password-stdin`, and the same with `<<< X`.
     _Syntax(_READS_SECRET, rf"{_PRINTED}{_ARGUMENTS}(?:{_READS_SECRET})"),
