@@ -40,6 +40,13 @@ SNAPSHOT = "snapshot"
 
 DEADLINE = 2.5  # Seconds that a decision may wait, within the shim's three.
 MAX_TREES = 4  # Of one call or one decision.
+SHIM_EXIT_SECONDS = 0.002
+
+
+async def _after_the_reply(job: Callable[[], Awaitable[None]]) -> None:
+    """The client waits until the shim has ended, so a job leaves it the processor for that long."""
+    await asyncio.sleep(SHIM_EXIT_SECONDS)
+    await job()
 
 
 class Scanner:
@@ -60,9 +67,10 @@ class Scanner:
         if isinstance(observation.subject, Prompted):
             self._prompted_sessions.add(session)
         if state.calls.awaiting_scan:
-            self._start_scan(session)
+            self._jobs.start(SCAN, session, partial(_after_the_reply, partial(self._scan, session)))
         elif state.edits.changes and any(isinstance(event, FileEdited | CheckRan) for event in observation.evidence):
-            self._start_survey(session)
+            survey = partial(self._survey, session, self._surveys.answer_open_questions)
+            self._jobs.start(SURVEY, session, partial(_after_the_reply, survey))
         elif isinstance(observation.subject, Prompted) and project:
             self._jobs.start(SNAPSHOT, project, partial(self._refresh_snapshot, project))
 
