@@ -1,8 +1,11 @@
 """The fixtures and marks that every folder of tests may use. `rig.py` says how to write a test with them."""
 
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from supervisor.clients import CLIENTS
 from tests import warm
 from tests.memory import MemoryHome
 from tests.rig import Home, Project
@@ -28,6 +31,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    for client in CLIENTS.values():  # A test in this process must not find the real client's folder.
+        os.environ.pop(client.folder_variable, None)
     config.addinivalue_line("markers", "end_to_end: `home` runs the installed programs, not their quick stand-ins")
     if config.getoption("--all"):
         settings.load_profile("all")

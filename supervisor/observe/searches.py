@@ -27,7 +27,7 @@ MAX_STEPS_IN_PLACE = 200_000  # A pattern's length times its text's. That many t
 # The flags and a `.*` or `.*?` behind them, as in `(?i).*todo`. Not a possessive `.*+`, which gives nothing back.
 _LEADING_WILDCARD = re.compile(r"(?P<flags>\(\?[aims]+\))?\.\*\??+(?!\+)")
 # A pattern with no repetition and no group, such as `(?i)console\.log|debugger`. It cannot backtrack.
-_PLAIN = re.compile(r"(?:\(\?[aims]+\))?(?:\\.|[^\\*+?{(])*+")
+_PLAIN = re.compile(r"(?:\(\?[aims]+\))?(?>(?:\\.|[^\\*+?{(])*)")
 
 _idle_processes: list[subprocess.Popen[bytes]] = []
 _threads = ThreadPoolExecutor(MAX_AT_ONCE)  # Of its own, since the loop's may all be probing facts.

@@ -31,10 +31,10 @@ _BRACED_NAME = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*(?:\[-?[0-9]{1,3}\])?|\?)\}
 _SPLIT_NAME = re.compile(r"=([A-Za-z_]\w*)|\{=([A-Za-z_]\w*)\}")
 _SUBSCRIPTED_NAME = re.compile(r"[A-Za-z_]\w*+\[-?[0-9]{1,3}\]")
 _MODIFIED_NAME = re.compile(r"[A-Za-z_]\w*+:[aAcehlPqQrstu]")
-_ANSI_STRING = re.compile(r"'((?:[^'\\]|\\.)*+)'", re.DOTALL)
+_ANSI_STRING = re.compile(r"'((?>(?:[^'\\]|\\.)*))'", re.DOTALL)
 _ANSI_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b", "\\": "\\", "'": "'", '"': '"'}
 
-_BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*+)`", re.DOTALL)
+_BACKTICKS = re.compile(r"`((?>(?:[^`\\]|\\.)*))`", re.DOTALL)
 _QUOTING_OR_EXPANSION = frozenset("'\"`$\\")
 _EXTENDED_GLOB_SIGNS = "?*+@!"  # In front of a parenthesis, as in `!(*.py)`.
 

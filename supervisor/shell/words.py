@@ -16,7 +16,7 @@ _MAX_VALUE = 4096
 _MAX_BRACED_WORD = 1000
 
 # Choices in braces that hold no other braces: `{js,ts}`.
-_BRACES = re.compile(r"\{([^{},]*+(?:,[^{},]*+)++)\}")
+_BRACES = re.compile(r"\{([^{},]*+(?>(?:,[^{},]*+)+))\}")
 # A range in braces: `{1..10}`, `{01..20..2}` or `{a..f}`.
 _RANGE = re.compile(r"\{(?:-?\d+\.\.-?\d+|[A-Za-z]\.\.[A-Za-z])(?:\.\.-?\d+)?\}")
 

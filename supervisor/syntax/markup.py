@@ -13,12 +13,12 @@ from typing import Literal
 _PIECE = re.compile(
     r"(?P<comment><!--.*?(?:-->|\Z))"
     r"|(?P<code><\?.*?(?:\?>|\Z)|<%.*?(?:%>|\Z))"
-    r"""|(?P<tag></?[A-Za-z!](?:[^>"']++|"[^"]*+"?|'[^']*+'?)*+>?)"""
+    r"""|(?P<tag></?[A-Za-z!](?>(?:[^>"']++|"[^"]*+"?|'[^']*+'?)*)>?)"""
     r"|(?P<text>[^<]++|<)",
     re.DOTALL,
 )
 _RAW_ELEMENT = re.compile(r"<(script|style|textarea)[\s>]", re.IGNORECASE)
-_TAG_PART = re.compile(r"""(?:[^\s"']++|"[^"]*+"?|'[^']*+'?)++""")  # The name, or one attribute: `href="a b"`.
+_TAG_PART = re.compile(r"""(?>(?:[^\s"']++|"[^"]*+"?|'[^']*+'?)+)""")  # The name, or one attribute: `href="a b"`.
 # An attribute that only styles or words, with no expression in it: `class="wide"`.
 _SURFACE_ATTRIBUTE = re.compile(r"""(?:class|style|title|alt|placeholder|aria-label)=(?:"[^"{}<$]*"|'[^'{}<$]*')""")
 # Text that is a template's code without any brace: front matter, `@if (a)`, `[[ a ]]`.

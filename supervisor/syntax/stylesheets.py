@@ -14,7 +14,7 @@ from supervisor.syntax.hashing import short_hash
 DIALECTS = ("css", "scss", "sass")
 
 # `"a"`, `url(//a/b)` or `\/`, in which nothing starts a comment.
-_QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|url\([^()"']*+\)|\\."""
+_QUOTED = r""""(?>(?:[^"\\\n]|\\.)*)"|'(?>(?:[^'\\\n]|\\.)*)'|url\([^()"']*+\)|\\."""
 _BLOCK_COMMENT = r"/\*.*?(?:\*/|\Z)"
 _CSS_TOKEN = re.compile(rf"({_QUOTED}|{_BLOCK_COMMENT})", re.DOTALL)
 _SCSS_TOKEN = re.compile(rf"({_QUOTED}|{_BLOCK_COMMENT}|//[^\n]*)", re.DOTALL)

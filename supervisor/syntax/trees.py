@@ -15,7 +15,9 @@ from supervisor.syntax.parsing import ParsedSource, parsed_source
 from supervisor.syntax.rewriting import StandardForms, sealed
 from supervisor.syntax.usage import UsageJudge
 
-_MACRO_COMMENT = re.compile(rb"""^([^"'/]*+(?:/[^"'/]++)*+)//.*""")  # The grammar takes `1 // one` for a macro's body.
+_MACRO_COMMENT = re.compile(
+    rb"""^([^"'/]*+(?>(?:/[^"'/]++)*))//.*"""
+)  # The grammar takes `1 // one` for a macro's body.
 
 
 def fingerprint(file_format: str, path: str, text: str) -> Fingerprint | None:

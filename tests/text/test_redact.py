@@ -1,10 +1,7 @@
 import json
-import re
-from pathlib import Path
 
 import pytest
 
-from supervisor.text import secrets
 from supervisor.text.redact import MASK, ending, excerpt, redact, redact_json, redact_words
 from supervisor.text.secrets import may_hold_secret
 from tests.secret_samples import LABELLED_COMMANDS, LABELLED_PROSE, LABELLED_WORDS, SECRET, TOKENS
@@ -59,12 +56,6 @@ def test_a_quoted_secret_goes_with_all_of_its_spaces():
     ]
     assert [redact(text % "Blue Fish 42!") for text in texts] == [text % MASK for text in texts]
     assert redact('the password is "blue fish4ever", the token is "not set"').count(MASK) == 1
-
-
-def test_no_pattern_repeats_a_group_possessively():
-    """Python 3.11.2, which Debian 12 has, matches those wrongly. The other tests would notice only there."""
-    sources = "".join(file.read_text() for file in Path(secrets.__file__).parent.glob("*.py"))
-    assert re.findall(r".{20}(?<![\\…])\)(?:[*+?]|\{+[\d,]+\}+)\+", sources) == []
 
 
 def test_json_is_redacted_at_any_depth_and_by_key():

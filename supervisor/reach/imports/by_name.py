@@ -15,7 +15,7 @@ _SIGNS = Signs(
     stand_ins="Mock mock WebApplicationFactory",
 )
 _SHELL_SIGNS = Signs(processes="", clients="curl wget")
-_COMMENT_OR_STRING = re.compile(r'//[^\n]*+|#[ \t][^\n]*+|/\*(?:[^*]++|\*(?!/))*+|"[^"\n]*+"')
+_COMMENT_OR_STRING = re.compile(r'//[^\n]*+|#[ \t][^\n]*+|/\*(?>(?:[^*]++|\*(?!/))*)|"[^"\n]*+"')
 _TYPE_NAME = re.compile(r"\b[A-Z]\w{2,80}+\b")  # `CartItem`
 _MAX_TYPE_NAMES = 2000
 

@@ -23,7 +23,7 @@ _SIGNS = Signs(
 )
 # Imports stand before the first declaration.
 _DECLARATION = re.compile(r"\n(?:func|type|var|const)[ \t(]")
-_COMMENT = re.compile(r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+")
+_COMMENT = re.compile(r"//[^\n]*+|/\*(?>(?:[^*]++|\*(?!/))*)")
 _QUOTED = re.compile(r'["`]([^\s"`]+)["`]')
 _CONSTRAINT = re.compile(r"^//go:build (.*)", re.MULTILINE)
 _EMBED = re.compile(r"//go:embed (.*)")

@@ -26,18 +26,18 @@ _SIGNS = Signs(
 _NAMES_MODULES = "patch import_module __import__ importorskip pytest_plugins run_module sys.modules"
 
 # What follows the keyword: `a.b as c, d` or `(a,  # comment\n b)`.
-_IMPORTED = re.compile(r"import\b[ \t]*+(\((?:[\w\s,]++|#[^\n]*+)*+|(?:[\w \t,.*]++|\\\n)*+)")
+_IMPORTED = re.compile(r"import\b[ \t]*+(\((?>(?:[\w\s,]++|#[^\n]*+)*)|(?>(?:[\w \t,.*]++|\\\n)*))")
 # What stands before the keyword: `from shop.cart `.
-_FROM = re.compile(r"\bfrom\b[ \t]*+([\w.]++)(?:\s|\\\n)*+$")
+_FROM = re.compile(r"\bfrom\b[ \t]*+([\w.]++)(?>(?:\s|\\\n)*)$")
 _COMMENT = re.compile(r"#[^\n]*")
 _TRIPLE_QUOTES = (re.compile('"""'), re.compile("'''"))  # Two plain texts are found much faster than a choice.
 # The line of `if TYPE_CHECKING:`, and all indented or empty lines below it.
-_TYPE_CHECKING_BLOCK = re.compile(r"TYPE_CHECKING:[^\n]*+\n(?:[ \t][^\n]*+\n|\n)*+")
+_TYPE_CHECKING_BLOCK = re.compile(r"TYPE_CHECKING:[^\n]*+\n(?>(?:[ \t][^\n]*+\n|\n)*)")
 # `import_module(f"shop.plugins.{name}")`. The groups are the part that is spelled out, and its end if that is all.
 _LOADER_CALL = re.compile(
     r"""(?:import_module|__import__|import_string|run_module)\(\s*+(?:f?["']([\w.:]*+)(["']\s*[,)])?)?"""
 )
-_MODULE_NAME = re.compile(r"\.*+[^\W\d]\w*+(?:\.\w++)*+(?::[\w.]+)?")  # `shop.cart`, `.cart`, `shop.app:main`
+_MODULE_NAME = re.compile(r"\.*+[^\W\d]\w*+(?>(?:\.\w++)*)(?::[\w.]+)?")  # `shop.cart`, `.cart`, `shop.app:main`
 _MAX_LINE = 400
 
 

@@ -20,10 +20,10 @@ _SIGNS = Signs(
     stand_ins="wiremock mockito httpmock TcpListener",
 )
 # The character `'"'` is matched too, so that it opens no string.
-_COMMENT_OR_STRING = re.compile(r"""//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+|'\\?"'|"(?:[^"\\]++|\\.)*+"?""", re.DOTALL)
+_COMMENT_OR_STRING = re.compile(r"""//[^\n]*+|/\*(?>(?:[^*]++|\*(?!/))*)|'\\?"'|"(?>(?:[^"\\]++|\\.)*)"?""", re.DOTALL)
 _USE = re.compile(r"use(?<!\wuse)\s([\w\s:{},*#]*+)")  # `use crate::{cart::total, tax::*}`
 _USE_TOKEN = re.compile(r"\bas\s+\w+|\w+|[{},*]")
-_PATH = re.compile(r"(?<![\w:])[a-z_]\w*+(?:::\w++)++")  # `cart::total`
+_PATH = re.compile(r"(?<![\w:])[a-z_]\w*+(?>(?:::\w++)+)")  # `cart::total`
 _MODULE = re.compile(r"mod\s+(\w+)\s*;")  # `mod cart;`
 _INLINE_MODULE = re.compile(r"mod\s+\w+\s*\{")  # `mod tests {`
 # `pub(crate) async fn total`. The group is the name.

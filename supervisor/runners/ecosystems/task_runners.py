@@ -19,7 +19,7 @@ _EXPANSION_ROUNDS = 2  # A variable's value may refer to another variable.
 _UNKNOWN_REST = "$REST_OF_THE_RECIPE"  # A command that may do anything.
 
 # `test: build lint` and the indented lines below it. The groups are the name, the prerequisites and the body.
-_RECIPE = r"(?m)^@?([\w.-]++)[^:=\n]*+:(?![:=])([^\n=]*+)\n((?:[ \t].*+\n|\n)*+)"
+_RECIPE = r"(?m)^@?([\w.-]++)[^:=\n]*+:(?![:=])([^\n=]*+)\n((?>(?:[ \t].*+\n|\n)*))"
 # `GO = go`, `GO := go` or `GO ?= go`.
 _VARIABLE = r"(?m)^([A-Za-z_]\w*+)[ \t]*+[?:]?=[ \t]*(.*)"
 # Make's `$(GO)` and `${GO}`, or just's `{{ go }}`. But `$$(pwd)` is left to the shell.
