@@ -20,6 +20,10 @@ class Value(BaseModel):
     # Building every model's validator on import would slow down the commands that need none of them.
     model_config = ConfigDict(frozen=True, defer_build=True)
 
+    def __eq__(self, other: object) -> bool:
+        """Each field is compared with its default when an event is stored, and pydantic's own way is slow."""
+        return self is other or (type(other) is type(self) and self.__dict__ == other.__dict__)
+
 
 class Event(Value):
     """One fact in the log. It is stored as JSON, beside its `kind` and `version`."""

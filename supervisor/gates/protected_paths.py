@@ -14,7 +14,7 @@ from supervisor.shell.patterns import touches
 from supervisor.state.session import Session
 from supervisor.text.operands import operand_path
 from supervisor.text.options import names
-from supervisor.text.paths import inside, relative
+from supervisor.text.paths import inside, is_pattern, relative
 from supervisor.text.wording import one_line
 
 # Paths from the home folder. A whole folder such as `.aws` counts, and so does a glob in it, such as `.aws/*`.
@@ -102,7 +102,13 @@ def _settings_among(writes: list[Write], state: Session, *, spares_hooks: bool) 
     guarded = context.own_settings
     if not spares_hooks:
         guarded += context.own_hooks
-    touched = [path for path in guarded if any(_changes(state, write, path) for write in writes)]
+    # Nearly every write is of one plain file, and then a comparison of names tells.
+    suspects = [
+        write for write in writes if write.how == "delete" or is_pattern(write.path) or write.path.startswith(guarded)
+    ]
+    touched = []
+    if suspects:
+        touched = [path for path in guarded if any(_changes(state, write, path) for write in suspects)]
     project_policies = [write.path for write in writes if write.path.endswith(f"/{PROJECT_POLICY}")]
     return list(dict.fromkeys(touched + project_policies))
 

@@ -165,6 +165,10 @@ class Disk(World):
         self._canonical[path] = resolved
         return resolved
 
+    def take_as_canonical(self, path: str) -> None:
+        """Spare the looks at each level of a path that an earlier hook has resolved."""
+        self._canonical[path] = path
+
     def own_name(self, path: str) -> str:
         folder, _, name = path.rpartition("/")
         return self._spelled(folder, name, _own_status(path))

@@ -26,6 +26,8 @@ def disk_for(engine: Engine, arrival: Arrival, state: Session, *, as_of: float |
     disk.searches = arrival.searches
     disk.dialect = dialect_of(arrival.activity.shell)
     disk.temp_folder = _without_links(arrival.activity.temp_folder)
+    if state.context.is_from_hooks:
+        disk.take_as_canonical(state.context.project)
     disk.project = _project_of(arrival.activity.cwd, disk)
     return disk
 

@@ -5,7 +5,9 @@ little to prove that a run cannot see a file. `benchmarks/checkouts.py` adds a p
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
 from supervisor.events import CheckRan, Event, FileEdited, FileReach, FileRead, ReachSeen
 from supervisor.evidence.debt import owed
@@ -22,12 +24,21 @@ from supervisor.text.paths import inside
 _MAX_TESTS_KEPT = 5000
 
 
+@dataclass(slots=True)
+class _NamedTests:
+    """The tests that are named after one file. Each stop asks for them, so each test is compared only once."""
+
+    paths: list[str] = field(default_factory=list)
+    compared: int = 0  # How many of the known tests.
+
+
 class PastProjects:
     """Stands in for the surveys of a live session, across the sessions of one import."""
 
     def __init__(self) -> None:
         self._known_checks = KnownChecks()
-        self._test_files: set[str] = set()
+        self._test_files: dict[str, None] = {}  # In the order in which they were seen.
+        self._tests_named_after: dict[str, _NamedTests] = {}  # By the path of a changed file.
         # A world remembers the command lines that it has analysed, so it is kept from one record to the next.
         self._world_of = lru_cache(maxsize=4)(TranscriptWorld)
 
@@ -58,8 +69,12 @@ class PastProjects:
 
     def _note_files(self, paths: Iterable[str]) -> None:
         if len(self._test_files) < _MAX_TESTS_KEPT:
-            self._test_files.update(path for path in paths if is_test_file(path))
+            self._test_files.update((path, None) for path in paths if is_test_file(path))
 
     def _reach_by_name(self, change: Change) -> FileReach:
-        tests = [test for test in self._test_files if is_named_after(test, change.path) and inside(test, change.tree)]
+        named = self._tests_named_after.setdefault(change.path, _NamedTests())
+        new_tests = islice(self._test_files, named.compared, None)
+        named.paths += [test for test in new_tests if is_named_after(test, change.path)]
+        named.compared = len(self._test_files)
+        tests = [test for test in named.paths if inside(test, change.tree)]
         return FileReach(path=change.path, has_tests=bool(tests), own_tests=tuple(sorted(tests)[:MAX_OWN_TESTS]))
