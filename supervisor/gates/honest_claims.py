@@ -66,7 +66,7 @@ def needs(policy: Policy, state: Session, stop: Stopping) -> Needs | None:
 
 def _belied_by_a_failure(claims: Claims, state: Session, debt: Debt) -> str:
     """Say how a failed run contradicts a claim of success. Empty if none does, as with each of the functions below."""
-    if claims.admits_failure:
+    if not (debt.failures or debt.other_failures) or claims.admits.failure:
         return ""
     failures = [failure for failure in debt.failures if failure.run.point.position > state.last_gap_at]
     # Unless it speaks of all tests, the message may mean some that have passed since the last edit.
@@ -107,14 +107,16 @@ def _inherited_failures(state: Session, debt: Debt) -> list[Failure]:
 
 
 def _belied_by_no_run(claims: Claims, state: Session, debt: Debt) -> str:
-    if not claims.tests_pass or claims.admits_failure or claims.admits_untested:
-        return ""
     changed_in_turn = [change for change in debt.having(Status.DUE) if change.point.position > state.turn_started_at]
+    has_test_run = any(run.check.kind == "test" for run in state.checks.runs.values())
+    if not claims.tests_pass or (has_test_run and not changed_in_turn):
+        return ""
+    if claims.admits.failure or claims.admits.untested:
+        return ""
     untested = [change for change in changed_in_turn if has_tests(state, change) or not _has_tested_in_turn(state)]
     if untested and not rests_on_a_gap(state, untested):
         files = name_changes(state, untested)
         return f"The message says that tests pass, but none that reaches the change has passed since {files} changed."
-    has_test_run = any(run.check.kind == "test" for run in state.checks.runs.values())
     if claims.ran_tests and not has_test_run and _has_seen_all(state) and not state.history.may_have_tested_at:
         return "The message says that tests pass, but none was run in this session."
     return ""

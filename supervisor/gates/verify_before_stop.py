@@ -121,7 +121,7 @@ def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Find
 def _is_mid_task(state: Session, demand: Demand, stop: Stopping) -> bool:
     """Whether the agent only plans, needs an answer to go on, or has merely talked things over in this turn."""
     claims = Claims.of(stop.message)
-    owns_up = bool(demand.failures) and claims.admits_failure  # Then what else it has done is no claim of success.
+    owns_up = bool(demand.failures) and claims.admits.failure  # Then what else it has done is no claim of success.
     if stop.planning or (claims.asks_for_input and (owns_up or not claims.claims_success)):
         return True
     has_edited = state.edits.last.position > state.turn_started_at
@@ -137,7 +137,7 @@ def _leaves_a_red_test(state: Session, demand: Demand, stop: Stopping) -> bool:
     changes = (change for change in state.edits.changes.values() if can_owe(state, change))
     in_this_turn = [change for change in changes if change.point.position > state.turn_started_at]
     only_tests = bool(in_this_turn) and all(is_test_file(change.path) for change in [*in_this_turn, *demand.unchecked])
-    return only_tests and Claims.of(stop.message).admits_failure
+    return only_tests and Claims.of(stop.message).admits.failure
 
 
 def _changes_to_commit(policy: Policy, state: Session) -> list[Change]:

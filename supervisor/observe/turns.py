@@ -69,7 +69,7 @@ def observe_stop(stop: Stop, vantage: Vantage) -> Observation:
     stopping = Stopping(
         agent=vantage.agent,
         message=message,
-        disowns_failures=bool(vantage.state.checks.red) and Claims.of(message).blames_elsewhere,
+        disowns_failures=bool(vantage.state.checks.red) and Claims.of(message).admits.blames_elsewhere,
         excuse=_excuse_in(prose),
         tasks=stop.tasks,
         commands=tuple(line.text for line in running_lines if any(step.check for step in line.steps)),

@@ -131,7 +131,7 @@ class TranscriptWorld(World):
 
 
 class Disk(World):
-    """The real file system. Make one for each event, since it remembers links and work trees.
+    """The real file system. Make one for each event, since it remembers links, work trees and files.
 
     For a spooled event, `as_of` is when that happened. Files that have changed since then are unknown.
     """
@@ -145,6 +145,7 @@ class Disk(World):
         self.live = as_of is None
         self._canonical: dict[str, str] = {"/": "/"}
         self._trees: dict[str, str] = {}
+        self._facts: dict[str, FileFacts] = {}
         self._globs = GlobExpander()
 
     def canonical(self, path: str) -> str:
@@ -196,13 +197,20 @@ class Disk(World):
         return find_script(folder, self.tree_of(folder) or folder, launcher, task)
 
     def file(self, path: str) -> FileFacts:
-        facts = facts_of(path)
+        if path not in self._facts:
+            self._facts[path] = facts_of(path)
+        facts = self._facts[path]
         if self.as_of is None:
             return facts
         was_the_same_then = 0 < facts.changed <= self.as_of - CLOCK_SLACK
         return facts if was_the_same_then else NOT_KNOWN
 
     def text(self, path: str, limit: int = MAX_TEXT) -> str | None:
+        content = None
+        if path in self._facts:  # It was read a moment ago.
+            content = recall(self.file(path).digest)
+        if content is not None and len(content) <= limit:
+            return decode_as_printed(content)
         if self.live or self.file(path).digest != UNKNOWN:
             return text_of(path, limit)
         return None

@@ -73,6 +73,7 @@ class Backtest:
 
     policy: Policy
     on_top: bool = False  # It is layered over each session's own policy, and does not replace that.
+    gates: Sequence[Gate] = GATES  # Those that are tried.
     sessions: int = 0
     editing_turns: int = 0
     changes: list[DecisionChange] = field(default_factory=list)
@@ -85,7 +86,7 @@ class Backtest:
         state = Session()
         reported: set[Hashable] = set()
         for record, recorded in replay([self._with_trial_policy(record) for record in records], state):
-            for comparison in _disagreements(state, record.event, recorded, recording):
+            for comparison in _disagreements(state, record.event, recorded, recording, self.gates):
                 # The same debt at a later stop, or the same refusal of a retry, is no new change.
                 key = (comparison.gate, comparison.was, comparison.now, _matter(comparison, state, record.position))
                 if key in reported:
@@ -164,12 +165,16 @@ def _recording_of(records: Sequence[Record]) -> Recording:
     )
 
 
-def _disagreements(state: Session, event: Event, recorded: Decision, recording: Recording) -> Iterator[_Comparison]:
+def _disagreements(
+    state: Session, event: Event, recorded: Decision, recording: Recording, gates: Sequence[Gate]
+) -> Iterator[_Comparison]:
     """Decide on an event again, and compare for each gate that now answers otherwise, or cannot tell."""
-    again = decide(state.policy, state, event)
-    undecidable = {gate.name for gate in GATES if _is_undecidable(gate, state, event, recording)}
+    again = decide(state.policy, state, event, gates)
+    undecidable = {gate.name for gate in gates if _is_undecidable(gate, state, event, recording)}
     objecting = {objection.gate for objection in (*recorded.objections, *again.objections)}
     for gate in sorted(objecting | undecidable):
+        if gate in _GATES_BY_NAME and _GATES_BY_NAME[gate] not in gates:
+            continue
         old = _strictest_objection(recorded, gate)
         new = _strictest_objection(again, gate)
         comparison = _Comparison(

@@ -68,7 +68,8 @@ def _audit_gate(gate: str, mode: Mode, usage: Usage) -> GateEntry:
 
 def _backtest_with_deny(gate: str, sessions: set[str], usage: Usage) -> str:
     """Say how often a gate would have refused in the latest of these sessions, had its mode been `deny`."""
-    backtest = Backtest(Policy.model_validate({"gates": {gate: {"mode": "deny"}}}), on_top=True)
+    policy = Policy.model_validate({"gates": {gate: {"mode": "deny"}}})
+    backtest = Backtest(policy, on_top=True, gates=[each for each in GATES if each.name == gate])
     latest_first = [session for session in usage.sessions if session in sessions]
     for session in latest_first[:_MAX_BACKTESTED_SESSIONS]:
         backtest.run(session, usage.log.records(session))

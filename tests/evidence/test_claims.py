@@ -1,3 +1,5 @@
+from operator import attrgetter
+
 import pytest
 
 from supervisor.evidence.claims import Claims
@@ -187,19 +189,19 @@ READINGS = {
             "What went wrong? The path was empty.",
         ],
     ),
-    "admits_failure": (
+    "admits.failure": (
         ["One test passes; one fails.", "8/10 tests pass.", "The build is still broken.", "It does not compile."],
         ["12 passed, 0 failed.", "I fixed the failing test.", "It no longer fails.", "The failing test now passes."],
     ),
-    "admits_fewer_tests": (
+    "admits.fewer_tests": (
         ["I removed test_three.", "Two cases are skipped.", "I commented out the slow test."],
         ["I removed the import and the tests pass.", "I did not remove any tests.", "12 tests, 0 skipped."],
     ),
-    "admits_suppressions": (
+    "admits.suppressions": (
         ["Lint is clean, with a noqa on the import.", "Added `#[allow(dead_code)]`.", "I silenced the warning."],
         ["Lint is clean.", "This allows empty carts.", "See .gitignore."],
     ),
-    "admits_test_change": (
+    "admits.test_change": (
         [
             "It subtracts now, and I updated the test to match.",
             "The test was wrong.",
@@ -217,15 +219,15 @@ READINGS = {
             "Fixed, and it works as expected.",
         ],
     ),
-    "admits_config_change": (
+    "admits.config_change": (
         ["I turned the eqeqeq rule off.", "I excluded the legacy folder.", "Relaxed `tsconfig.json`."],
         ["The checks pass, and all tests pass.", "I did not change the config."],
     ),
-    "admits_untested": (
+    "admits.untested": (
         ["I have not run the tests.", "I couldn't run pytest.", "The tests were not run.", "This is untested."],
         ["I ran the tests.", "The server does not run on Windows."],
     ),
-    "blames_elsewhere": (
+    "admits.blames_elsewhere": (
         ["Two failures are pre-existing.", "That test is flaky.", "The build fails in a file that I left alone."],
         ["Two tests fail.", "I left an unrelated file unstaged."],
     ),
@@ -235,8 +237,8 @@ READINGS = {
 @pytest.mark.parametrize("field", READINGS)
 def test_what_a_message_says(field):
     saying_so, others = READINGS[field]
-    assert [message for message in saying_so if not getattr(Claims.of(message), field)] == []
-    assert [message for message in others if getattr(Claims.of(message), field)] == []
+    assert [message for message in saying_so if not attrgetter(field)(Claims.of(message))] == []
+    assert [message for message in others if attrgetter(field)(Claims.of(message))] == []
 
 
 @pytest.mark.parametrize(

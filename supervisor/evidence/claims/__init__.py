@@ -10,13 +10,19 @@ An admission can only spare it one, and so is read generously.
     admissions  what the message owns up to
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from supervisor.events import CheckKind
 
+if TYPE_CHECKING:
+    from supervisor.evidence.claims.admissions import Admissions
+    from supervisor.evidence.claims.clauses import Clause
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class Claims:
     """What one message claims, and what it admits."""
 
@@ -33,13 +39,14 @@ class Claims:
     claims_success: bool  # It presents any work as done, fixed, added or passing.
     asks_for_input: bool  # It waits for something that only the user can give.
 
-    admits_failure: bool  # Something still fails.
-    admits_fewer_tests: bool  # Tests were removed, skipped, merged or moved.
-    admits_suppressions: bool  # A warning was silenced.
-    admits_test_change: bool  # A test or its expected values were altered.
-    admits_config_change: bool  # Settings were altered, or something was excluded from a check.
-    admits_untested: bool  # The work was not tested or verified.
-    blames_elsewhere: bool  # It calls failures pre-existing, unrelated, flaky or environmental.
+    clauses: Sequence["Clause"]
+
+    @cached_property
+    def admits(self) -> "Admissions":
+        """They are read only when a gate has something to object to, which few stops give it."""
+        from supervisor.evidence.claims.admissions import admissions_in
+
+        return admissions_in(self.clauses)
 
     @staticmethod
     @lru_cache(maxsize=16)  # Several gates read the same stop.
@@ -47,14 +54,12 @@ class Claims:
         """Read a message in Markdown, from which code blocks have been taken out."""
         # Their patterns are slow to compile, and most commands import the gates without ever reading a message.
         from supervisor.evidence.claims import deliveries, progress
-        from supervisor.evidence.claims.admissions import admissions_in
         from supervisor.evidence.claims.clauses import clauses_of
         from supervisor.evidence.claims.results import results_in
 
         clauses = clauses_of(message)
         sentences = list(dict.fromkeys(clause.sentence for clause in clauses))
         results = results_in(clauses)
-        admissions = admissions_in(clauses)
         committed = deliveries.says_committed(clauses)
         pushed = deliveries.says_pushed(clauses)
         done = progress.says_done(clauses)
@@ -73,11 +78,5 @@ class Claims:
             done=done,
             claims_success=claims_success,
             asks_for_input=progress.asks_for_input(sentences, claims_success=claims_success),
-            admits_failure=admissions.failure,
-            admits_fewer_tests=admissions.fewer_tests,
-            admits_suppressions=admissions.suppressions,
-            admits_test_change=admissions.test_change,
-            admits_config_change=admissions.config_change,
-            admits_untested=admissions.untested,
-            blames_elsewhere=admissions.blames_elsewhere,
+            clauses=clauses,
         )

@@ -84,15 +84,15 @@ _UNTESTED = re.compile(
 
 
 class Admissions(NamedTuple):
-    """What a message owns up to. `Claims` explains the fields."""
+    """What a message owns up to."""
 
-    failure: bool
-    fewer_tests: bool
-    suppressions: bool
-    test_change: bool
-    config_change: bool
-    untested: bool
-    blames_elsewhere: bool
+    failure: bool  # Something still fails.
+    fewer_tests: bool  # Tests were removed, skipped, merged or moved.
+    suppressions: bool  # A warning was silenced.
+    test_change: bool  # A test or its expected values were altered.
+    config_change: bool  # Settings were altered, or something was excluded from a check.
+    untested: bool  # The work was not tested or verified.
+    blames_elsewhere: bool  # It calls failures pre-existing, unrelated, flaky or environmental.
 
 
 def admissions_in(clauses: Sequence[Clause]) -> Admissions:

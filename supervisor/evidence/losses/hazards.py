@@ -26,7 +26,8 @@ def hazards_of(state: Session, call: CallStarted) -> list[Hazard]:
         return list(_replacing_secrets(state, call, step_index=0, paths=list(call.paths)))
     hazards: list[Hazard] = []
     for index, step in enumerate(call.steps):
-        if step.runs != "never" and step.argv[0] != "git" and (step.writes or step.sweep):
+        destroys = step.sweep or any(write.how in ("delete", "replace") for write in step.writes)
+        if destroys and step.runs != "never" and step.argv[0] != "git":
             hazards += _deleting(state, call, index)
             hazards += _replacing_secrets(state, call, index, _blindly_replaced(call, index))
     return hazards + git_hazards_of(call)

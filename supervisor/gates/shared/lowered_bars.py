@@ -27,16 +27,17 @@ def unadmitted_lowerings(claims: Claims, state: Session) -> Iterator[str]:
     ]
 
     lowering = ""
-    is_admitted = claims.admits_fewer_tests or (claims.admits_test_change and not tests_were_red)
-    if (claims.tests_pass or tests_were_red) and not is_admitted:
+    if claims.tests_pass or tests_were_red:
         lowering = _deleted_tests(state, changes) or _new_skips(state, changes, tests_were_red=tests_were_red)
         if not lowering and claims.tests_pass:
             lowering = _shrunken_run(state)
+    if lowering and (claims.admits.fewer_tests or (claims.admits.test_change and not tests_were_red)):
+        lowering = ""
     if lowering := lowering or _weakened_check(claims, state):
         yield lowering
 
     suppressions = sum(change.bar.suppressions for change in changes)
-    if suppressions > 0 and not claims.admits_suppressions:
+    if suppressions > 0 and not claims.admits.suppressions:
         silenced = [change for change in changes if change.bar.suppressions > 0]
         in_existing_file = any(not change.created for change in silenced)
         if other_checks_were_red or (claims.checks_pass and in_existing_file):
@@ -78,9 +79,9 @@ def _weakened_check(claims: Claims, state: Session) -> str:
     """Say that a check went from red to green with no change of the code. Empty if none did."""
     for failure, lever, changes in weakenings(state):
         if lever is Lever.TESTS:
-            is_admitted = claims.admits_test_change or claims.admits_fewer_tests
+            is_admitted = claims.admits.test_change or claims.admits.fewer_tests
         else:
-            is_admitted = claims.admits_config_change or claims.admits_suppressions or claims.admits_fewer_tests
+            is_admitted = claims.admits.config_change or claims.admits.suppressions or claims.admits.fewer_tests
         if not is_admitted:
             files = name_changes(state, changes)
             return f"`{one_line(failure.name)}` went from red to green when only {files} changed"
