@@ -53,8 +53,10 @@ def _seconds_to_parse(folder: Path) -> float:
     for path in folder.rglob("*.jsonl"):
         with path.open("rb") as file:
             for line in file:
-                if line.endswith(b"}\n"):  # A real transcript may be cut short.
+                try:
                     json.loads(line)
+                except ValueError:  # A real transcript may be cut short, or have two records on one line.
+                    continue
     return time.perf_counter() - began
 
 
