@@ -26,7 +26,6 @@ from supervisor.events import EVENT_TYPES, Installed, Paused, PhaseChanged, Resu
 from supervisor.files.places import Places
 from supervisor.observe.files import never_open
 from supervisor.observe.worker import WorkerProcess
-from supervisor.observe.world import Disk
 from supervisor.pipeline.engine import Engine
 from supervisor.reports.status_line import status_line
 from supervisor.store.database import is_damage
@@ -162,10 +161,7 @@ class Operations:
     async def _trusted(self, request: Request) -> bytes:
         """The body is a folder. Reply with the project that holds it if that is trusted, and else with nothing."""
         folder = os.fsdecode(request.body)
-        project = Disk(self.engine.home).tree_of(folder) or folder
-        if not self.engine.policies.is_trusted(project):
-            return b""
-        return os.fsencode(project)
+        return os.fsencode(self.engine.policies.trusted_project_at(folder, self.engine.home))
 
     async def _swept(self, request: Request) -> bytes:
         self.drift.note_sweep(**load_json(request.body))

@@ -15,7 +15,6 @@ from supervisor.daemon.protocol import Request
 from supervisor.events import GLOBAL, PhaseChanged
 from supervisor.files.places import Places
 from supervisor.observe.policies import Policies
-from supervisor.observe.world import Disk
 from supervisor.state.global_state import GlobalState
 from supervisor.store.read_only import open_without_writer
 
@@ -45,7 +44,8 @@ def answer_as_reader(places: Places, operation: str, body: bytes) -> bytes | Non
         case "settle":  # `open_without_writer` counts what the summaries still lack.
             return b""
         case "trusted":
-            return os.fsencode(_trusted_project(places, os.fsdecode(body)))
+            policies = Policies(places.policy, _stored_state(places), record=lambda event: None)
+            return os.fsencode(policies.trusted_project_at(os.fsdecode(body), str(Path.home().resolve())))
         case "drift":  # As the daemon last saw it.
             return to_json(_stored_state(places).drift_in(os.fsdecode(body)))
         case "swept":  # The sweep shows its result itself. Only `drift` goes without.
@@ -58,11 +58,3 @@ def answer_as_reader(places: Places, operation: str, body: bytes) -> bytes | Non
 def _stored_state(places: Places) -> GlobalState:
     with open_without_writer(places.database) as log:
         return GlobalState.after(log.records(GLOBAL))
-
-
-def _trusted_project(places: Places, folder: str) -> str:
-    project = Disk(str(Path.home().resolve())).tree_of(folder) or folder
-    policies = Policies(places.policy, _stored_state(places), record=lambda event: None)
-    if policies.is_trusted(project):
-        return project
-    return ""

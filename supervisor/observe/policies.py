@@ -15,6 +15,7 @@ from supervisor.observe import git
 from supervisor.observe.files import Signature, may_open, signature_of
 from supervisor.observe.tracked_files import Tracked, TrackedFiles
 from supervisor.observe.trust import is_grant_for, main_tree_of
+from supervisor.observe.world import Disk
 from supervisor.policy.layers import layered, restrict_untrusted
 from supervisor.policy.models import PERSONAL_TABLES, PROJECT_POLICY, ConfiguredCheck, Fact, Policy, policy_from_json
 from supervisor.policy.text import MAX_BYTES, parse_policy
@@ -133,6 +134,13 @@ class Policies:
         digest = self.load(policy_file_of(project)).digest or NO_FILE
         grants = self.global_state.trusted.get(git.repository_of(project), ())
         return any(grant.event.digest == digest and is_grant_for(grant, project) for grant in grants)
+
+    def trusted_project_at(self, folder: str, home: str) -> str:
+        """The project that holds a folder if the user has trusted it, and else ""."""
+        project = Disk(home).tree_of(folder) or folder
+        if self.is_trusted(project):
+            return project
+        return ""
 
     def _current(self, project: str, now: float) -> _CachedPolicy:
         cached = self._by_project.get(project)

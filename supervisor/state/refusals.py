@@ -4,10 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from supervisor.events import Decided
+from supervisor.events import Decided, Objection
 
 MAX_REFUSED_STOPS = 2
 COMMIT = "commit"  # The subject of an objection to a commit, where other objections name paths.
+
+
+def _refusals_in(event: Decided) -> list[Objection]:
+    return [objection for objection in event.decision.objections if objection.mode in ("ask", "deny")]
 
 
 class _GateAndAgent(NamedTuple):
@@ -34,7 +38,7 @@ class Refusals:
 
     def add(self, event: Decided) -> None:
         """Count the refusals in a decision, and keep its overrides."""
-        refusals = [objection for objection in event.decision.objections if objection.mode in ("ask", "deny")]
+        refusals = _refusals_in(event)
         # A gate counts once for each decision, however many objections it has.
         for gate in {objection.gate for objection in refusals}:
             self.streaks.setdefault(_GateAndAgent(gate, event.agent), _Streak()).length += 1
@@ -50,7 +54,7 @@ class Refusals:
 
     def take_back(self, event: Decided) -> None:
         """Stop counting the refusals in a decision that never reached the client."""
-        gates = {objection.gate for objection in event.decision.objections if objection.mode in ("ask", "deny")}
+        gates = {objection.gate for objection in _refusals_in(event)}
         for gate in gates:
             if streak := self.streaks.get(_GateAndAgent(gate, event.agent)):
                 streak.length = max(streak.length - 1, 0)
