@@ -1,5 +1,6 @@
 """The speed table's rows for a work tree of 100,000 files, in which the daemon must find what a command edited."""
 
+import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from benchmarks.workload import Race, new_project
 from supervisor.clients.claude.puppet import Puppet
 
 _FILES = 100_000
-_TURNS = 15
+_TURNS = 40  # Of each command. With far fewer, the medians move by a tenth from run to run.
 
 # The command line of the first names the file that it edits. Only a scan of the tree finds the second's.
 _EDIT_COMMANDS = {
@@ -26,6 +27,7 @@ def measure_large_tree(bench: Bench) -> Iterator[Result]:
     file_count = bench.scaled(_FILES)
     race = Race(bench.home)
     agent = race.new_agent(new_project(bench.home, extra_files=file_count))
+    os.sync()  # Else the first turns would time the kernel's writing of all those new files.
     agent.begin()
     (bench.home.root / "edit").write_text(_EDIT_SCRIPT)
     for label, command in _EDIT_COMMANDS.items():

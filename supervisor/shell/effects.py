@@ -43,7 +43,11 @@ _FORGE_BODY_OPTIONS = ("-f", "-F", "--field", "--raw-field", "--input")
 
 # A sed script that writes a file or runs a command: `w out`, `s/a/b/gw out`, `1e date`.
 _SED_SIDE_EFFECT = re.compile(r"(?:^|[;{}\s0-9$/])[gpiI]{0,3}(?:[wW] +\S|e(?:$|[ ;]))")
-# An awk program that does the same: `system("date")`, `"date" | getline`, `print > "out"`.
+_SED_IN_PLACE = re.compile(r"-[nErsuz]*i|--in-place")  # `-i`, `-Ei`, `-i.bak`
+_SED_SCRIPT_OPTIONS = ("-e", "--expression", "-f", "--file")
+_PERL_IN_PLACE = re.compile(r"-[0-9lnpaw]*i")  # `-i`, `-pi`, `-0pi.bak`
+_PERL_SCRIPT_OPTION = re.compile(r"-\w*[eE]")  # `-e`, `-pe`
+# An awk program that writes a file or runs a command: `system("date")`, `"date" | getline`, `print > "out"`.
 _AWK_SIDE_EFFECT = re.compile(r"system *\(|\| *getline|printf?\b[^;{}]{0,200}[>|]")
 
 
@@ -142,11 +146,11 @@ def _move(args: list[str]) -> FileEffects:
 
 
 def _sed(args: list[str]) -> FileEffects:
-    in_place_options = [arg for arg in args if re.match(r"-[nErsuz]*i|--in-place", arg)]  # `-i`, `-Ei`, `-i.bak`
+    in_place_options = [arg for arg in args if _SED_IN_PLACE.match(arg)]
     # An empty argument is the suffix that BSD's `sed -i ''` needs.
     other_args = [arg for arg in args if arg and arg not in in_place_options]
-    options = split_options(other_args, names("-e --expression -f --file"))
-    scripts = options.values("-e", "--expression", "-f", "--file")
+    options = split_options(other_args, _SED_SCRIPT_OPTIONS)
+    scripts = options.values(*_SED_SCRIPT_OPTIONS)
     files = options.operands
     if not scripts:
         scripts = options.operands[:1]
@@ -163,13 +167,13 @@ def _sed(args: list[str]) -> FileEffects:
 
 
 def _perl(args: list[str]) -> FileEffects:
-    edits_in_place = any(re.match(r"-[0-9lnpaw]*i", arg) for arg in args)  # `-i`, `-pi`, `-0pi.bak`
+    edits_in_place = any(_PERL_IN_PLACE.match(arg) for arg in args)
     if not edits_in_place:
         return FileEffects("unknown")
     files = []
     previous = ""
     for arg in args:
-        is_script = re.fullmatch(r"-\w*[eE]", previous)  # It follows `-e` or `-pe`.
+        is_script = _PERL_SCRIPT_OPTION.fullmatch(previous)
         if not is_script and not arg.startswith("-"):
             files.append(arg)
         previous = arg

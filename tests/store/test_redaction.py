@@ -5,7 +5,7 @@ from types import UnionType
 from typing import Literal, Union, get_args, get_origin
 
 import pytest
-from hypothesis import given
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from supervisor.daemon import control
@@ -89,6 +89,43 @@ def test_a_secret_at_any_position_of_a_command_is_in_no_event(shop, planted):
         agent = shop.agent()  # A session of its own, which has not learnt the secret from another line.
         agent.report(line, "1 failed in 0.1s", status=1)
         assert part not in logged(agent), line
+
+
+@pytest.mark.slow
+def test_a_secret_at_any_position_of_a_command_is_in_no_file(home):
+    project = Project(home)
+    parts = set()
+    agents = []
+
+    @settings(max_examples=12, phases=[Phase.generate])
+    @given(lines_with_a_secret())
+    def send_lines(planted):
+        lines, part = planted
+        parts.add(part)
+        for line in lines:
+            agents.append(project.agent())
+            agents[-1].report(line, "1 failed in 0.1s", status=1)
+
+    def files_with_a_secret():
+        return {name for part in parts for name in files_with(home, part)}
+
+    send_lines()
+    assert files_with_a_secret() == set()
+    home.cli("stop")
+    send_lines()
+    assert files_with_a_secret() == {"spool"}  # The shim keeps a payload as it came, until the daemon is back.
+    home.cli("start")
+    control.ask(home.places, "settle")
+    assert files_with_a_secret() == set()
+    exported = home.cli("export")
+    assert MASK in exported
+    assert [part for part in parts if part in exported] == []
+    home.cli("stop")
+    with Log.open(home.places.database) as log:
+        for agent in agents:
+            archive(log, home.places.old_sessions, agent.session)
+    assert files_with(home, MASK)
+    assert files_with_a_secret() == set()
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from supervisor.store.log import LogReader
 from supervisor.store.queries import tombstone_of
 from supervisor.store.rows import Row
 
-ROWS_PER_SEND = 40  # A decision in the daemon may have to wait for one append of this many.
+ROWS_PER_SEND = 100  # A decision in the daemon may have to wait for one append of this many.
 ROWS_PER_READ = 1000
 
 # Hands rows to the log's writer, and returns a function that waits until they are stored.
