@@ -18,6 +18,7 @@ from supervisor.events.checks import (
     ProjectSeen,
     Twin,
 )
+from supervisor.events.coverage import CoverageSeen, FileCoverage
 from supervisor.events.debts import DebtTakenOver
 from supervisor.events.decisions import MODES, SILENCE, Decided, Decision, Mode, Notice, Objection, Override, Verdict
 from supervisor.events.files import (
@@ -45,6 +46,7 @@ from supervisor.events.harness import (
     Swept,
 )
 from supervisor.events.looks import Exposure, Harm, LookFailed, Obstacle, Sought, Unsaved, UnsavedSeen
+from supervisor.events.publishing import CommitsSeen
 from supervisor.events.reach import FileReach, ReachSeen, SightSeen
 from supervisor.events.registry import EVENT_TYPES
 from supervisor.events.sessions import (
@@ -87,9 +89,11 @@ __all__ = [
     "CheckKind",
     "CheckRan",
     "CheckVerdict",
+    "CommitsSeen",
     "Compacted",
     "ContextSeen",
     "ContractSeen",
+    "CoverageSeen",
     "Cut",
     "DebtTakenOver",
     "Decided",
@@ -103,6 +107,7 @@ __all__ = [
     "FacetSeen",
     "FacetUsed",
     "FacetsOffered",
+    "FileCoverage",
     "FileEdited",
     "FileReach",
     "FileRead",

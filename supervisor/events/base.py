@@ -13,6 +13,9 @@ PROBE = "supervisor-probe"  # What `install` and `doctor` send to prove that a h
 HARNESS = "supervisor-harness"  # Snapshots of the harness, which are too large to load at each start.
 NO_SESSIONS = (GLOBAL, PROBE, HARNESS)
 
+# Each run of `supervisor check` is logged as a short session of its own. Its id starts with this.
+CHECK_SESSION_PREFIX = "check-"
+
 
 class Value(BaseModel):
     """An event, or a part of one. It never changes once it is made."""

@@ -1,6 +1,20 @@
 """Every kind of event that the log may hold. A new event needs a line here."""
 
-from supervisor.events import calls, checks, debts, decisions, files, harness, looks, reach, sessions, settings, work
+from supervisor.events import (
+    calls,
+    checks,
+    coverage,
+    debts,
+    decisions,
+    files,
+    harness,
+    looks,
+    publishing,
+    reach,
+    sessions,
+    settings,
+    work,
+)
 from supervisor.events.base import Event
 
 _REGISTERED: tuple[type[Event], ...] = (
@@ -32,6 +46,8 @@ _REGISTERED: tuple[type[Event], ...] = (
     checks.ProjectSeen,
     reach.ReachSeen,
     reach.SightSeen,
+    coverage.CoverageSeen,
+    publishing.CommitsSeen,
     debts.DebtTakenOver,
     work.RoomSeen,
     work.RoomChecked,

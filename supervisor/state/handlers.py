@@ -250,6 +250,15 @@ def _on_sight_seen(state: Session, event: events.SightSeen, record: Record) -> N
     state.checks.add_sight(event)
 
 
+def _on_coverage_seen(state: Session, event: events.CoverageSeen, record: Record) -> None:
+    for file in event.files:
+        state.coverage[file.path, file.digest] = file
+
+
+def _on_commits_seen(state: Session, event: events.CommitsSeen, record: Record) -> None:
+    state.looks.add_commits(event)
+
+
 def _on_reach_seen(state: Session, event: events.ReachSeen, record: Record) -> None:
     for reach in event.files:
         state.reach[reach.path] = reach
@@ -372,6 +381,8 @@ HANDLERS: Mapping[type[Event], Callable[[Session, Any, Record], None]] = {
     events.ProgramRan: _on_program_ran,
     events.LintReported: _on_lint_reported,
     events.SightSeen: _on_sight_seen,
+    events.CoverageSeen: _on_coverage_seen,
+    events.CommitsSeen: _on_commits_seen,
     events.ReachSeen: _on_reach_seen,
     events.ProjectSeen: _on_project_seen,
     events.RoomSeen: _on_room_or_run_seen,

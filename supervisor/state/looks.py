@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from supervisor.events import Harm, LookFailed, Sought, UnsavedSeen
+from supervisor.events import CommitsSeen, Harm, LookFailed, Sought, UnsavedSeen
 
 
 @dataclass(slots=True)
@@ -10,6 +10,7 @@ class DecisionLooks:
     """The looks that were taken for one decision."""
 
     unsaved: dict[tuple[int, Harm], UnsavedSeen] = field(default_factory=dict)  # By step and harm.
+    commits: dict[int, CommitsSeen] = field(default_factory=dict)  # By step.
     failures: dict[Sought, LookFailed] = field(default_factory=dict)
 
 
@@ -28,6 +29,10 @@ class Looks:
     def add_unsaved(self, event: UnsavedSeen) -> None:
         self._coming = self._coming or DecisionLooks()
         self._coming.unsaved[event.step, event.harm] = event
+
+    def add_commits(self, event: CommitsSeen) -> None:
+        self._coming = self._coming or DecisionLooks()
+        self._coming.commits[event.step] = event
 
     def add_failure(self, event: LookFailed) -> None:
         if event.sought != "unsaved":  # Of that one, the guard's question tells.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from supervisor.events import (
     CallStarted,
     ContextSeen,
+    FileCoverage,
     FileReach,
     FileSeen,
     FoundCheck,
@@ -65,6 +66,7 @@ class Session:
     found_checks: dict[str, dict[FoundCheck, None]] = field(default_factory=dict)  # Those of each tree, in order.
     ignored: set[str] = field(default_factory=set)  # Paths that git ignores, of those that it was asked about.
     reach: dict[str, FileReach] = field(default_factory=dict)  # By path.
+    coverage: dict[tuple[str, str], FileCoverage] = field(default_factory=dict)  # By path and digest.
     looks: Looks = field(default_factory=Looks)
 
     # The course of the conversation.

@@ -1,0 +1,1 @@
+"""Running the checks that a work tree owes."""

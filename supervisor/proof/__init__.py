@@ -1,0 +1,1 @@
+"""The evidence on commits, by content and over all sessions."""
