@@ -8,13 +8,14 @@ for its state waits, and all other sessions go on.
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from supervisor.events import Decided, Event, Record
+from supervisor.events import Decided, Event, FoundCheck, Record
 from supervisor.pipeline.sessions import Batch, Conclusion, SessionStore, has_many_changes
 from supervisor.state.session import Session, fold
 from supervisor.store.log import Log
+from supervisor.store.queries import checks_that_passed
 from supervisor.store.removal import tombstones_in
 from supervisor.store.rows import Row, decode, encode
 
@@ -93,6 +94,10 @@ class LoggedSessions(SessionStore):
 
     def unload(self, session: str) -> None:
         self.loaded.pop(session, None)
+
+    def checks_that_passed(self, roots: Collection[str]) -> list[FoundCheck]:
+        """The checks of a whole package that lately passed in one of these folders, in any session."""
+        return checks_that_passed(self.log, roots)
 
     def unload_idle(self, *, before: float) -> None:
         """Drop the sessions whose last event is older than `before`."""

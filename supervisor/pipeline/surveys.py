@@ -1,11 +1,12 @@
 """A survey: asking the worker what `evidence.questions` still wants to know of a session, and logging the answers."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from typing import Protocol
 from weakref import WeakKeyDictionary
 
-from supervisor.events import Event, ProjectSeen, ReachSeen
+from supervisor.events import Event, FoundCheck, ProjectSeen, ReachSeen
 from supervisor.evidence.debt import owed
 from supervisor.evidence.questions import (
     MAX_FILES,
@@ -24,14 +25,25 @@ from supervisor.observe.project_maps import describe_reach
 from supervisor.observe.recent_contents import recall
 from supervisor.observe.trees import describe_project
 from supervisor.observe.worker import Worker
-from supervisor.pipeline.logged_sessions import LoggedSessions
+from supervisor.pipeline.sessions import Conclusion
 from supervisor.runners.file_kinds import kind_of
 from supervisor.state.edits import Change
 from supervisor.state.session import Session
-from supervisor.store.queries import checks_that_passed
 from supervisor.text.paths import inside, upwards
 
 _MAX_ROUNDS = 4  # More edits may come while the worker is busy.
+
+
+class SurveyedSessions(Protocol):
+    """What a survey needs of the sessions that it asks about. `LoggedSessions` says what each method does."""
+
+    async def state(self, session: str) -> Session: ...
+
+    async def consult(self, session: str, question: Callable[[Session], Conclusion]) -> Conclusion: ...
+
+    async def append_in_steps(self, session: str, events: Sequence[Event]) -> None: ...
+
+    def checks_that_passed(self, roots: Collection[str]) -> list[FoundCheck]: ...
 
 
 def has_open_questions(state: Session) -> bool:
@@ -46,7 +58,7 @@ def has_open_questions(state: Session) -> bool:
 class Surveys:
     """Carries out surveys. A session's state is asked for anew after each wait, since it may have been unloaded."""
 
-    def __init__(self, sessions: LoggedSessions, worker: Worker, home: str) -> None:
+    def __init__(self, sessions: SurveyedSessions, worker: Worker, home: str) -> None:
         self._sessions = sessions
         self._worker = worker
         self._home = home
@@ -86,7 +98,7 @@ class Surveys:
         folders: set[str] = set()
         for path in paths:
             folders.update(folder for folder in upwards(os.path.dirname(path)) if inside(folder, tree))
-        proven = checks_that_passed(self._sessions.log, list(folders)[:MAX_FILES])
+        proven = self._sessions.checks_that_passed(list(folders)[:MAX_FILES])
         return await look_at(self._worker, tree, describe_project, tree, paths, proven, self._home)
 
     async def _parse(self, session: str, contents: list[Content]) -> None:

@@ -35,6 +35,12 @@ COMMAND_GROUPS = (
         },
     ),
     CommandGroup(
+        heading="Prove your work",
+        summaries={
+            "check": "Run the checks that the work tree's changes owe.",
+        },
+    ),
+    CommandGroup(
         heading="Control the gates",
         summaries={
             "explain": "Show what the gates would say to a shell command.",

@@ -1,0 +1,148 @@
+"""How a work tree differs from a commit, and whether it stays as it is while a command runs."""
+
+import os
+import time
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from supervisor.events import UNKNOWN, FileEdited
+from supervisor.observe import git, scans
+from supervisor.observe.files import facts_of, require_listable
+from supervisor.observe.git_process import GitError, run_git
+from supervisor.runners.file_kinds import kind_of
+from supervisor.runners.registry import GENERATED_FOLDERS
+from supervisor.text.errors import UserError
+from supervisor.text.options import names
+from supervisor.text.paths import relative
+
+# A project that forgets to have git ignore one of these has not written what is in there.
+_DEPENDENCY_FOLDERS = names("node_modules __pycache__ .venv venv")
+_OUTPUT_FOLDERS = GENERATED_FOLDERS | names("coverage htmlcov out playwright-report test-results")
+_MAX_WATCHED = 500  # Files that are looked at again and again while a command runs.
+
+
+class Difference(NamedTuple):
+    """The digests of a file in the commit that it is compared with, and on the disk."""
+
+    before: str
+    after: str
+
+
+class TreeChanges(NamedTuple):
+    """One look at a work tree. Commits are given by their ids, which are empty where there is none."""
+
+    tree: str
+    time: float  # When the look began.
+    head: str
+    base: str  # What the files are compared with: HEAD, or where the branch left another.
+    files: dict[str, Difference]  # Those that differ from `base` or from HEAD, by path. Without git, all of them.
+    untracked: frozenset[str] = frozenset()
+
+    def as_edits(self) -> list[FileEdited]:
+        files = sorted(self.files.items())
+        return [FileEdited(path=path, tree=self.tree, before=before, after=after) for path, (before, after) in files]
+
+
+def merge_base(tree: str, revision: str) -> str:
+    """The commit at which HEAD left a revision that the user named. Raises UserError."""
+    if not git.is_repository(tree):
+        raise UserError(f"{tree} is no git repository, so it has no `{revision}`. Leave out `--since`.")
+    try:
+        commit = run_git(tree, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")[0]
+    except GitError:
+        commit = ""
+    if not commit:
+        raise UserError(f"Git knows no commit `{revision}` here. Give `--since` a branch, a tag or a commit's id.")
+    try:
+        return run_git(tree, "merge-base", commit, "HEAD")[0]
+    except GitError:
+        problem = f"HEAD has no commit in common with `{revision}`."
+        raise UserError(f"{problem} In a shallow clone, run `git fetch --unshallow` first.") from None
+
+
+def look_at_tree(tree: str, base: str | None = None) -> TreeChanges:
+    """Compare a tree's files with a commit, by default HEAD. An empty `base` has no files. Raises UserError."""
+    began = time.time()
+    if not git.is_repository(tree):
+        require_listable(tree)
+        paths = scans.walk(tree)
+        files = _differences(tree, dict.fromkeys(paths, UNKNOWN))
+        return TreeChanges(tree, began, head="", base="", files=files, untracked=frozenset(paths))
+    try:
+        status = git.status_of(tree)
+        head = status.head.replace(git.NO_COMMIT_YET, "")
+        if base is None:
+            base = head
+        in_base = {}
+        if head and base != head:
+            in_base = git.changed_between(tree, base or git.empty_tree(tree), head)
+    except GitError as error:
+        raise UserError(f"Git cannot tell what has changed in {tree}: {error.message}") from None
+
+    dependencies = {path for path in status.untracked if _lies_in(_DEPENDENCY_FOLDERS, relative(path, tree))}
+    in_head = {path: digest for path, digest in status.committed.items() if path not in dependencies}
+    files = _differences(tree, in_head | in_base)
+    for path in in_head.keys() & in_base.keys():  # One that is back at what `base` has still differs from HEAD.
+        files.setdefault(path, Difference(in_base[path], facts_of(path).digest))
+    return TreeChanges(tree, began, head=head, base=base, files=files, untracked=frozenset(status.untracked))
+
+
+def _lies_in(folder_names: Collection[str], path_in_tree: str) -> bool:
+    return any(folder in folder_names for folder in path_in_tree.split("/")[:-1])
+
+
+def _differences(tree: str, committed: dict[str, str]) -> dict[str, Difference]:
+    if len(committed) > scans.MAX_FILES:
+        problem = f"{tree} has over {scans.MAX_FILES:,} changed or untracked files."
+        raise UserError(f"{problem} Commit what is finished, and have git ignore what is generated.")
+    differences = {}
+    for path, before in committed.items():
+        after = facts_of(path).digest
+        is_no_file = os.path.islink(path) or os.path.isdir(path)  # Such as a submodule.
+        if before != after and not is_no_file:
+            differences[path] = Difference(before, after)
+    return differences
+
+
+class ContentWatch:
+    """Tells whether a tree's content stayed what it was at a look. `matters` says which files checks are about.
+
+    It goes by content and not by times, since a check that generates code writes the same again at each run.
+    """
+
+    def __init__(self, before: TreeChanges, matters: Callable[[str], bool]) -> None:
+        self._before = before
+        self._matters = matters
+        code = [path for path in before.files if kind_of(path) == "code" and self._is_content(path, before)]
+        self._watched = code[:_MAX_WATCHED]
+        self._differed: set[str] = set()
+
+    def glance(self) -> None:
+        """Call this often, to notice a changed file that is put back in the end, as by `git stash` and its pop."""
+        for path in self._watched:
+            facts = facts_of(path)
+            is_being_written = facts.lines == 0
+            if facts.digest != self._before.files[path].after and not is_being_written:
+                self._differed.add(path)
+
+    def changed_files(self) -> list[str]:
+        """Look at the whole tree again, and return the files that differ, or did at a glance. Raises UserError."""
+        before = self._before
+        after = look_at_tree(before.tree, before.base)
+        for path in before.files.keys() | after.files.keys():
+            if path in before.files:
+                has_changed = facts_of(path).digest != before.files[path].after
+            else:
+                has_changed = after.files[path].before != after.files[path].after
+            if has_changed and self._is_content(path, before) and self._is_content(path, after):
+                self._differed.add(path)
+        return sorted(self._differed)
+
+    def _is_content(self, path: str, look: TreeChanges) -> bool:
+        """A check's own reports, caches and builds are not. They are untracked, and no code or in a folder for such."""
+        if path in look.untracked:
+            in_tree = relative(path, look.tree)
+            is_hidden = in_tree.startswith(".")
+            if kind_of(path) != "code" or is_hidden or _lies_in(_OUTPUT_FOLDERS, in_tree):
+                return False
+        return self._matters(path)

@@ -1,0 +1,188 @@
+"""The session in memory as which a run of `supervisor check` is played."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from supervisor import __version__
+from supervisor.checking.changes import TreeChanges
+from supervisor.events import CheckRan, ContextSeen, Event, FileEdited, FoundCheck, Origin, PolicyInForce, Record
+from supervisor.events.activity import Activity, ToolResult, ToolUse
+from supervisor.events.base import CHECK_SESSION_PREFIX
+from supervisor.evidence.questions import MAX_FILES
+from supervisor.evidence.standing import matters
+from supervisor.observe.activities import observe
+from supervisor.observe.observation import Observation
+from supervisor.observe.obstacles import Obstructed
+from supervisor.observe.worker import Arguments, Result
+from supervisor.observe.world import Disk
+from supervisor.pipeline import Pipeline
+from supervisor.pipeline.arrivals import Arrival, Observer
+from supervisor.pipeline.sessions import Batch, SessionStore
+from supervisor.pipeline.surveys import Surveys, has_open_questions
+from supervisor.state.edits import new_change
+from supervisor.state.point import SESSION_START
+from supervisor.state.session import Session
+from supervisor.store.rows import Row, decode
+
+CLIENT_NAME = "check"  # In place of a coding client's.
+_ID_BYTES = 8
+
+
+class Background(NamedTuple):
+    """What a check's session knows from outside its work tree."""
+
+    home: str
+    policy: PolicyInForce
+    checks_that_passed: Callable[[Collection[str]], list[FoundCheck]]  # Lately, in any of these folders.
+
+
+class CheckSession:
+    """Logs a tree's changes as edits, and commands as calls. No gate is asked. It runs an event loop of its own."""
+
+    def __init__(self, changes: TreeChanges, background: Background) -> None:
+        self.id = CHECK_SESSION_PREFIX + secrets.token_hex(_ID_BYTES)
+        self.changes = changes
+        self._store = _OneSession(background)
+        self._surveys = Surveys(self._store, _SameThread(), background.home)
+        self._pipeline = Pipeline(_CallObserver(self._store), self._store)
+        self._calls = 0
+
+        context = ContextSeen(client=CLIENT_NAME, by=__version__, project=changes.tree, home=background.home)
+        self._store.append(self.id, [context, background.policy, *changes.as_edits()], changes.time)
+        self.survey()
+
+    @property
+    def tree(self) -> str:
+        return self.changes.tree
+
+    @property
+    def state(self) -> Session:
+        return self._store.only_state
+
+    def records(self, after: int = 0) -> list[Record]:
+        """What was logged, redacted. The positions count from 1."""
+        return [
+            Record(row.position, row.time, row.origin, decode(row.kind, row.version, row.body))
+            for row in self._store.rows[after:]
+        ]
+
+    def matters(self, path: str) -> bool:
+        """Whether checks are about a file of the tree, be it a changed one or not."""
+        change = self.state.edits.changes.get(path) or new_change(FileEdited(path=path, tree=self.tree), SESSION_START)
+        return matters(self.state, change)
+
+    def log(self, events: Sequence[Event]) -> None:
+        self._store.append(self.id, events, time.time())
+
+    def survey(self) -> None:
+        """Find out what the edits changed, and which tests and runs can see them."""
+        try:
+            for _ in range(len(self.state.edits.changes) // MAX_FILES + 1):
+                if has_open_questions(self.state):
+                    asyncio.run(self._surveys.answer_open_questions(self.id))
+        except Obstructed as obstructed:
+            self.log([obstructed.as_event("answers")])
+
+    def find_checks_of(self, paths: list[str]) -> None:
+        """Learn the checks of the packages that hold these files, whether they have changed or not."""
+        self.log([asyncio.run(self._surveys.describe_project(self.tree, paths))])
+
+    def start_call(self, command: str, folder: str) -> ToolUse:
+        self._calls += 1
+        use = ToolUse(call=f"{self.id}-{self._calls}", tool="shell", action="shell", command=command)
+        self._play(use, folder)
+        return use
+
+    def end_call(self, result: ToolResult, folder: str) -> list[CheckRan]:
+        """Return the runs of checks that the call is found to have made."""
+        position = self.state.position
+        self._play(result, folder)
+        return [record.event for record in self.records(after=position) if isinstance(record.event, CheckRan)]
+
+    def _play(self, happening: ToolUse | ToolResult, folder: str) -> None:
+        arrival = Arrival(Activity(self.id, [happening], cwd=folder), _NoClient(), time=time.time())
+        asyncio.run(self._pipeline.run(arrival))
+
+
+class _OneSession(SessionStore):
+    """Keeps the state and the rows of a single session."""
+
+    def __init__(self, background: Background) -> None:
+        self.only_state = Session()
+        self.rows: list[Row] = []
+        self._background = background
+
+    def accepts(self, session: str) -> bool:
+        return True
+
+    def loaded_state(self, session: str) -> Session:
+        return self.only_state
+
+    def next_position(self) -> int:
+        return len(self.rows) + 1
+
+    def commit(self, batch: Batch) -> None:
+        self.rows += batch.rows
+
+    def unload(self, session: str) -> None:
+        """There is nothing to mend, since the error that leads here ends the command."""
+
+    async def state(self, session: str) -> Session:
+        return self.only_state
+
+    async def append_in_steps(self, session: str, events: Sequence[Event]) -> None:
+        self.append(session, events, time.time())
+
+    def checks_that_passed(self, roots: Collection[str]) -> list[FoundCheck]:
+        return self._background.checks_that_passed(roots)
+
+
+class _CallObserver(Observer):
+    """Observes the start and the end of a command, on the disk as it is."""
+
+    origin: Origin = "live"
+    asks_gates = False
+
+    def __init__(self, store: _OneSession) -> None:
+        self._store = store
+
+    async def observe(self, arrival: Arrival) -> Observation | None:
+        state = self._store.only_state
+        observation = observe(arrival.activity, state, Disk(state.context.home, state.context.project), arrival.time)
+        if observation and isinstance(arrival.activity.happenings[0], ToolResult):
+            # The whole tree is compared after each command, so no scan is left to wait for.
+            observation.subject = observation.subject.model_copy(update={"scan": ()})
+        return observation
+
+
+class _SameThread:
+    """A `Worker` for a process that has nothing else to do meanwhile."""
+
+    async def run(
+        self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        return function(*args, **kwargs)
+
+    async def close(self) -> None:
+        """No job is ever under way."""
+
+
+class _NoClient:
+    """The `ClientTraits` of a session that no coding client has."""
+
+    name = CLIENT_NAME
+    can_ask = False
+    question_tool = ""
+
+    def read_environment(self, activity: Activity, variables: Mapping[str, str]) -> None:
+        """Our own commands need nothing from it."""
+
+    def settings_files(self, project: str) -> list[Path]:
+        return []
+
+    def harness_folders(self, project: str) -> list[Path]:
+        return []
