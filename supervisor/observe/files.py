@@ -74,8 +74,7 @@ def never_open(paths: Iterable[Path]) -> None:
 
 def may_open(path: str) -> bool:
     """Whether it is a regular file, and none of those to keep off. Raises OSError."""
-    status = os.stat(path)
-    return stat.S_ISREG(status.st_mode) and (status.st_dev, status.st_ino) not in _never_opened
+    return _is_safe_to_open(os.stat(path))
 
 
 def require_listable(folder: str) -> None:
@@ -86,7 +85,7 @@ def require_listable(folder: str) -> None:
 def content_of(path: str, limit: int = MAX_HASHED) -> bytes | None:
     """Up to the last `limit` bytes of a regular file, or None. It never waits on a pipe or a device."""
     try:
-        return _read(path, limit)
+        return _read(path, os.stat(path), limit)
     except (OSError, ValueError):
         return None
 
@@ -118,7 +117,7 @@ def facts_of(path: str) -> FileFacts:
         return _facts_without_content(status)
 
     try:
-        content = _read(path, MAX_HASHED)
+        content = _read(path, status, MAX_HASHED)
     except PermissionError:
         return _facts_without_content(status)._replace(is_denied=True)
     except OSError:
@@ -134,14 +133,20 @@ def facts_of(path: str) -> FileFacts:
     return facts
 
 
-def _read(path: str, limit: int) -> bytes | None:
-    if not may_open(path):
+def _is_safe_to_open(status: os.stat_result) -> bool:
+    return stat.S_ISREG(status.st_mode) and (status.st_dev, status.st_ino) not in _never_opened
+
+
+def _read(path: str, status: os.stat_result, limit: int) -> bytes | None:
+    """Hooks wait for this, so it goes by the `stat` that its caller has made, and builds no file object."""
+    if not _is_safe_to_open(status):
         return None
-    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
-        size = os.fstat(file.fileno()).st_size
-        if size > limit:
-            file.seek(-limit, os.SEEK_END)
-        return file.read(min(size, limit))
+    length = min(status.st_size, limit)
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        return os.pread(descriptor, length, status.st_size - length)
+    finally:
+        os.close(descriptor)
 
 
 def _facts_without_content(status: os.stat_result) -> FileFacts:

@@ -223,7 +223,7 @@ class Disk(World):
         return [self.canonical(match) for match in self._globs.expand(path)]
 
     def is_folder(self, path: str) -> bool:
-        return os.path.isdir(path)
+        return bool(path) and _exists(f"{path}/")  # Quicker than `os.path.isdir`.
 
     def lacks(self, path: str) -> bool:
         return self.live and not _exists(path)

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Self, cast
 
@@ -14,6 +15,8 @@ from supervisor.store.rows import Row, decode
 from supervisor.store.schema import events
 
 _NO_LIMIT = 2**31 - 1
+_FEW_ROWS = 8  # Nearly every hook has fewer.
+_ANOTHER_ROW = f", ({', '.join('?' for _ in events.columns)})"
 
 _SELECT_RECORDS = (
     select(events.c.position, events.c.time, events.c.origin, events.c.kind, events.c.version, events.c.body)
@@ -112,8 +115,9 @@ class Log(LogReader):
     def append(self, rows: Sequence[Row]) -> None:
         """Store all of the rows, or none and raise AlreadyLogged. Once it returns, they survive a kill."""
         try:
-            if len(rows) == 1:  # One statement is a transaction by itself.
-                self._driver.execute(self._insert, rows[0])
+            if 0 < len(rows) <= _FEW_ROWS:  # One statement is a transaction by itself, and the quickest.
+                statement = self._insert + _ANOTHER_ROW * (len(rows) - 1)
+                self._driver.execute(statement, tuple(chain.from_iterable(rows)))
             else:
                 with self._driver:
                     self._driver.execute("BEGIN IMMEDIATE")

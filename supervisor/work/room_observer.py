@@ -49,12 +49,14 @@ def rooms_checked(evidence: Sequence[Event], call: CallStarted) -> Iterator[Room
 
 
 def _room_above(path: str, disk: Disk) -> str | None:
-    tree = disk.tree_of(path)
+    """The nearest room in the path's own work tree. Rooms are rare, so the tree is looked up only once there is one."""
     for folder in upwards(path):
-        if not inside(folder, tree):
-            break
         if disk.is_room(folder):
-            return folder
+            if inside(folder, disk.tree_of(path)):
+                return folder
+            break
+        if folder == disk.project:
+            break
     return None
 
 
