@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, case, delete, func, select
 from sqlalchemy.dialects.sqlite import Insert, insert
 
 from supervisor.events import NO_SESSIONS, CallStarted, ContextSeen
+from supervisor.events.base import CHECK_SESSION_PREFIX
 from supervisor.store import schema, usage
 from supervisor.store.database import transaction
 from supervisor.store.log import Log
@@ -143,17 +144,21 @@ class _SummaryAdditions:
 
     def add(self, row: Row) -> None:
         session = self._add_to_session(row)
-        if row.took_us is not None:
+        # A run of `supervisor check` is no agent's work, and one from a sandbox must never be recommended to others.
+        is_check = row.session.startswith(CHECK_SESSION_PREFIX)
+        if row.took_us is not None and not is_check:
             self._add_tally(usage.Tally("answer", "", amount=row.took_us / _MICROSECONDS_PER_SECOND), row)
         if row.kind not in _DECODED_KINDS:
             return
         event = decode(row.kind, row.version, row.body)
-        for tally in usage.tallies(event):
-            self._add_tally(tally, row)
         if isinstance(event, ContextSeen) and not session.project:
             session.client = event.client
             session.project = event.project
-        elif isinstance(event, CallStarted) and row.origin != "import":
+        if is_check:
+            return
+        for tally in usage.tallies(event):
+            self._add_tally(tally, row)
+        if isinstance(event, CallStarted) and row.origin != "import":
             self._call_ids.append(event.call)
 
     def _add_to_session(self, row: Row) -> _SessionTotals:
