@@ -105,3 +105,4 @@ class ProjectSeen(Event):
     ignored: tuple[str, ...] = ()
     checks: tuple[FoundCheck, ...] = ()
     gone: bool = False  # The work tree no longer exists.
+    repository: str = ""  # The folder that it shares with its repository's other worktrees. Nothing tells that later.

@@ -75,6 +75,11 @@ class Places:
         return self.state / "log.db"
 
     @property
+    def projection(self) -> Path:
+        """The evidence by content that was worked out from the log. It may be deleted at any time."""
+        return self.state / "proof.db"
+
+    @property
     def socket(self) -> Path:
         """The socket on which the daemon listens."""
         return self.state / "socket"

@@ -28,7 +28,12 @@ def describe_project(tree: str, paths: list[str], proven: list[FoundCheck], home
     declared = find_checks(tree, [path for path in paths if kind_of(path) != "prose"], home)
     disk = Disk(home, tree)
     checks = [analysed(found, disk) for found in [*proven, *declared]]
-    return ProjectSeen(tree=tree, paths=tuple(paths), ignored=tuple(ignored), checks=tuple(checks))
+    repository = ""
+    if git.is_repository(tree):
+        repository = git.repository_of(tree)
+    return ProjectSeen(
+        tree=tree, paths=tuple(paths), ignored=tuple(ignored), checks=tuple(checks), repository=repository
+    )
 
 
 def describe_tree(tree: str, of_interest: list[str], home: str) -> TreeSeen:
