@@ -9,7 +9,8 @@ from supervisor.events import UNKNOWN, FileEdited
 from supervisor.observe import git, scans
 from supervisor.observe.files import facts_of, require_listable
 from supervisor.observe.git_process import GitError, run_git
-from supervisor.runners.file_kinds import kind_of
+from supervisor.observe.world import PROJECT_MARKS
+from supervisor.runners.file_kinds import holds_expected_values, kind_of, sets_checks
 from supervisor.runners.registry import GENERATED_FOLDERS
 from supervisor.text.errors import UserError
 from supervisor.text.options import names
@@ -85,6 +86,27 @@ def look_at_tree(tree: str, base: str | None = None) -> TreeChanges:
     for path in in_head.keys() & in_base.keys():  # One that is back at what `base` has still differs from HEAD.
         files.setdefault(path, Difference(in_base[path], facts_of(path).digest))
     return TreeChanges(tree, began, head=head, base=base, files=files, untracked=frozenset(status.untracked))
+
+
+def package_marks(changes: TreeChanges) -> list[str]:
+    """A file for each folder of a tree that may have checks of its own. Sample projects among test data have none."""
+    tree = changes.tree
+    paths = set(changes.files)
+    try:
+        if changes.head:
+            paths.update(git.tracked_files(tree))
+    except GitError as error:
+        raise UserError(f"Git cannot list the files of {tree}: {error.message}") from None
+    marks: dict[str, str] = {}  # By folder.
+    for path in sorted(paths):
+        folder, _, name = path.rpartition("/")
+        if name in PROJECT_MARKS or sets_checks(name):
+            in_tree = relative(path, tree)
+            if not (holds_expected_values(in_tree) or _lies_in(GENERATED_FOLDERS, in_tree)):
+                marks.setdefault(folder, path)
+        elif not marks and kind_of(path) == "code":  # The top of a tree needs no manifest.
+            marks[""] = path
+    return list(marks.values())
 
 
 def _lies_in(folder_names: Collection[str], path_in_tree: str) -> bool:

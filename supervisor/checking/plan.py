@@ -1,5 +1,6 @@
 """Which commands to run for some changes. Pure: it only picks among the remedies that `evidence/` names."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from supervisor.evidence.remedies import Remedy, known_checks, quick_among, reme
 from supervisor.evidence.sight import can_see
 from supervisor.evidence.standing import Status
 from supervisor.runners.file_kinds import is_secret, sets_checks
+from supervisor.runners.traits import whole_command_of
 from supervisor.state.edits import Change
 from supervisor.state.selections import includes
 from supervisor.state.session import Session
@@ -30,10 +32,13 @@ class PlannedCommand(NamedTuple):
         return self.command, self.folder
 
 
-def owed_commands(state: Session, changes: Iterable[Change] | None = None) -> list[PlannedCommand]:
+def owed_commands(
+    state: Session, changes: Iterable[Change] | None = None, *, max_seconds: float | None = None
+) -> list[PlannedCommand]:
     """The commands that would settle some changes, by default all of a session's. Each comes once.
 
-    For each file it is the one that a refusal would name, unless one that is run anyway does as well.
+    For each file it is the one that a refusal would name, unless one that is run anyway does as well. A check
+    that takes over `max_seconds`, by default the policy's, gives way to one for the closest tests.
     """
     standings = owed(state).standings
     if changes is None:
@@ -42,32 +47,41 @@ def owed_commands(state: Session, changes: Iterable[Change] | None = None) -> li
 
     chosen: dict[tuple[str, str], PlannedCommand] = {}
     for change in unsettled:
-        for remedy in _choose(state, change, chosen):
+        for remedy in _choose(state, change, chosen, max_seconds or state.policy.max_check_seconds):
             key = (remedy.command, remedy.folder)
             planned = chosen.get(key) or PlannedCommand(remedy.command, remedy.folder, seconds=remedy.seconds)
             chosen[key] = planned._replace(paths=(*planned.paths, change.path))
     return _without_parts_of_others(state, list(chosen.values()))
 
 
-def known_commands(state: Session, tree: str) -> list[PlannedCommand]:
-    """Every check that the policy declares, or that was found in a tree. Of two spellings of one, only the first."""
+def known_commands(state: Session) -> list[PlannedCommand]:
+    """Every check that the policy declares or that was found in the project, and whatever else the changes owe."""
+    tree = state.context.project
     commands = [PlannedCommand(check.command, tree) for check in state.policy.checks]
     checks = [check for each in commands if (check := check_of_command(each.command, tree, tree))]
-    for found in state.found_checks.get(tree, ()):
+    for found in sorted(state.found_checks.get(tree, ()), key=lambda found: found.root):
         if found.check is None or any(_repeats(found.check, earlier) for earlier in checks):
             continue
-        if (found.root, found.command) not in state.checks.missing:
-            checks.append(found.check)
-            commands.append(PlannedCommand(found.command, found.root, seconds=found.seconds))
-    return commands
+        command = found.command
+        if (found.root, command) in state.checks.missing and found.check.selects_whole_package:
+            command = whole_command_of(found.check)  # Perhaps only its wrapper is, as in `uv run pytest`.
+        checks.append(found.check)
+        commands.append(PlannedCommand(command, found.root, seconds=found.seconds))
+
+    by_key = {planned.key: planned for planned in commands}
+    for planned in owed_commands(state, max_seconds=math.inf):
+        check = check_of_command(planned.command, planned.folder, tree)
+        if planned.key in by_key or not (check and any(_repeats(check, earlier) for earlier in checks)):
+            by_key[planned.key] = planned
+    return list(by_key.values())
 
 
 def _repeats(check: Check, earlier: Check) -> bool:
-    """A workspace's root may leave its members' tests out, so only a check of the same folder makes one needless."""
-    return check.root == earlier.root and includes(earlier, check)
+    """A run at the top of a tree may leave out a package below, unless it is one of a workspace's members."""
+    return (check.root == earlier.root or earlier.in_members) and includes(earlier, check)
 
 
-def _choose(state: Session, change: Change, chosen: Collection[tuple[str, str]]) -> list[Remedy]:
+def _choose(state: Session, change: Change, chosen: Collection[tuple[str, str]], max_seconds: float) -> list[Remedy]:
     standing = owed(state).standings[change]
     remedies = standing.remedies or remedies_for(state, change)
     if standing.status is Status.CONFIG:
@@ -81,7 +95,7 @@ def _choose(state: Session, change: Change, chosen: Collection[tuple[str, str]])
         return declared
     if not remedies:
         return []
-    usual = quick_among(remedies, state.policy.max_check_seconds) or remedies[0]
+    usual = quick_among(remedies, max_seconds) or remedies[0]
     for remedy in remedies:
         if (remedy.command, remedy.folder) in chosen and remedy.level >= max(usual.level, Level.LINTED):
             return [remedy]

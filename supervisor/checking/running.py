@@ -19,6 +19,9 @@ from supervisor.files.text import decode_as_printed
 from supervisor.shell.echoes import TIMED_OUT
 from supervisor.state.session import Session
 
+# A result that was only replayed is no evidence. This has Go, Turbo and Nx run their tasks anew.
+_CACHES_OFF = 'export GOFLAGS="$(go env GOFLAGS 2>/dev/null) -count=1" TURBO_FORCE=true NX_SKIP_NX_CACHE=true'
+
 # Only the first two say anything of the code.
 Verdict = Literal["pass", "fail", "unknown", "cached", "missing", "timed out", "cancelled", "void"]
 
@@ -55,6 +58,9 @@ class Progress:
     def prints(self, chunk: bytes) -> None:
         """It has printed something."""
 
+    def ticks(self) -> None:
+        """A moment has passed."""
+
     def ends(self, outcome: Outcome) -> None:
         """It has its verdict."""
 
@@ -82,7 +88,10 @@ def run_plan(
     queue = list(plan(session.state))
     while queue:
         planned = queue.pop(0)
-        outcome = outcomes[planned.key] = run_command(session, planned, conditions)
+        outcome = run_command(session, planned, conditions)
+        if outcome.verdict == "cached":
+            outcome = run_command(session, planned, conditions, without_caches=True)
+        outcomes[planned.key] = outcome
         if outcome.verdict in ("cancelled", "void") or time.monotonic() >= conditions.deadline:
             break
         if outcome.verdict == "missing":
@@ -91,11 +100,15 @@ def run_plan(
     return list(outcomes.values())
 
 
-def run_command(session: CheckSession, planned: PlannedCommand, conditions: Conditions) -> Outcome:
+def run_command(
+    session: CheckSession, planned: PlannedCommand, conditions: Conditions, *, without_caches: bool = False
+) -> Outcome:
     """Run one command, and log it into the session. A run during which the content changed is logged as cancelled."""
     launch = Launch(planned.command, planned.folder, {**conditions.environment, UNDER_WAY: session.tree})
     if conditions.instrument:
         launch = conditions.instrument.prepare(launch, session.state)
+    if without_caches:
+        launch = launch._replace(command=f"{_CACHES_OFF}\n{launch.command}")
     use = session.start_call(planned.command, planned.folder)
     conditions.progress.starts(planned)
 
@@ -122,6 +135,7 @@ def _run_watched(launch: Launch, conditions: Conditions, file: OutputFile, watch
 
     def may_go_on() -> bool:
         watch.glance()
+        conditions.progress.ticks()
         return not conditions.is_cancelled()
 
     seconds = min(conditions.seconds_each, conditions.deadline - time.monotonic())

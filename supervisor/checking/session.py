@@ -3,15 +3,16 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Coroutine, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from supervisor import __version__
-from supervisor.checking.changes import TreeChanges
+from supervisor.checking.changes import TreeChanges, package_marks
 from supervisor.events import CheckRan, ContextSeen, Event, FileEdited, FoundCheck, Origin, PolicyInForce, Record
 from supervisor.events.activity import Activity, ToolResult, ToolUse
 from supervisor.events.base import CHECK_SESSION_PREFIX
+from supervisor.evidence.blind_spots import cause_of
 from supervisor.evidence.questions import MAX_FILES
 from supervisor.evidence.standing import matters
 from supervisor.observe.activities import observe
@@ -27,6 +28,7 @@ from supervisor.state.edits import new_change
 from supervisor.state.point import SESSION_START
 from supervisor.state.session import Session
 from supervisor.store.rows import Row, decode
+from supervisor.text.errors import UserError
 
 CLIENT_NAME = "check"  # In place of a coding client's.
 _ID_BYTES = 8
@@ -80,16 +82,14 @@ class CheckSession:
 
     def survey(self) -> None:
         """Find out what the edits changed, and which tests and runs can see them."""
-        try:
-            for _ in range(len(self.state.edits.changes) // MAX_FILES + 1):
-                if has_open_questions(self.state):
-                    asyncio.run(self._surveys.answer_open_questions(self.id))
-        except Obstructed as obstructed:
-            self.log([obstructed.as_event("answers")])
+        for _ in range(len(self.state.edits.changes) // MAX_FILES + 1):
+            if has_open_questions(self.state):
+                self._look(self._surveys.answer_open_questions(self.id))
 
-    def find_checks_of(self, paths: list[str]) -> None:
-        """Learn the checks of the packages that hold these files, whether they have changed or not."""
-        self.log([asyncio.run(self._surveys.describe_project(self.tree, paths))])
+    def find_all_checks(self) -> None:
+        """Learn the checks of all the tree's packages, whether they have changed or not."""
+        marks = [path for path in package_marks(self.changes) if self.matters(path)]
+        self.log([self._look(self._surveys.describe_project(self.tree, marks))])
 
     def start_call(self, command: str, folder: str) -> ToolUse:
         self._calls += 1
@@ -102,6 +102,14 @@ class CheckSession:
         position = self.state.position
         self._play(result, folder)
         return [record.event for record in self.records(after=position) if isinstance(record.event, CheckRan)]
+
+    def _look(self, looking: Coroutine[None, None, Result]) -> Result:
+        """Without the answers a check would count as seeing all, so a look that fails is an error."""
+        try:
+            return asyncio.run(looking)
+        except Obstructed as obstructed:
+            cause = cause_of(obstructed.as_event("answers"), obstructed.place).replace("the daemon", "this command")
+            raise UserError(f"Nothing is verified, since {cause}.") from None
 
     def _play(self, happening: ToolUse | ToolResult, folder: str) -> None:
         arrival = Arrival(Activity(self.id, [happening], cwd=folder), _NoClient(), time=time.time())

@@ -68,7 +68,12 @@ def repository_of(tree: str) -> str:
 
 
 def status_of(
-    tree: str, listing: Sequence[str] = ("-uall",), within: Sequence[str] = (), *, must_see_all: bool = False
+    tree: str,
+    listing: Sequence[str] = ("-uall",),
+    within: Sequence[str] = (),
+    *,
+    must_see_all: bool = False,
+    index_file: str = "",
 ) -> GitStatus:
     """Ask which files differ from HEAD, and how. `listing` has git's options for untracked and ignored files."""
     # To compare a file, git would run the programs of its filters.
@@ -81,7 +86,9 @@ def status_of(
     status = GitStatus()
     pathspecs = [f":(literal){path}" for path in within]
     args = ["status", *STATUS_OPTIONS, *listing, "--", *pathspecs]
-    for entry in run_git(tree, *args, emptied_settings=emptied_settings, must_see_all=must_see_all):
+    for entry in run_git(
+        tree, *args, emptied_settings=emptied_settings, must_see_all=must_see_all, index_file=index_file
+    ):
         _add_entry(status, entry, tree)
     if not status.head:
         raise GitError("status", tree, "its answer is not one that we know")

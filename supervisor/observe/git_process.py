@@ -30,10 +30,17 @@ class GitTimeout(GitError):
 
 
 def run_git(
-    tree: str, *args: str, feed: bytes = b"", emptied_settings: Sequence[str] = (), must_see_all: bool = False
+    tree: str,
+    *args: str,
+    feed: bytes = b"",
+    emptied_settings: Sequence[str] = (),
+    must_see_all: bool = False,
+    index_file: str = "",
 ) -> list[str]:
     """Run git, and return its entries where `-z` is among `args`, or else its whole output as the only one."""
-    printed = output_of_git(tree, *args, feed=feed, emptied_settings=emptied_settings, must_see_all=must_see_all)
+    printed = output_of_git(
+        tree, *args, feed=feed, emptied_settings=emptied_settings, must_see_all=must_see_all, index_file=index_file
+    )
     # A name that is not UTF-8 can't be logged, and then matches no file.
     output = printed.decode(errors="replace")
     if "-z" in args:
@@ -42,14 +49,25 @@ def run_git(
 
 
 def output_of_git(
-    tree: str, *args: str, feed: bytes = b"", emptied_settings: Sequence[str] = (), must_see_all: bool = False
+    tree: str,
+    *args: str,
+    feed: bytes = b"",
+    emptied_settings: Sequence[str] = (),
+    must_see_all: bool = False,
+    index_file: str = "",
 ) -> bytes:
-    """With `must_see_all`, a folder that git may not read raises PermissionError. Git itself only warns of it."""
+    """With `must_see_all`, a folder that git may not read raises PermissionError. Git itself only warns of it.
+
+    `index_file` stands in for the tree's own index, as it does for the hooks of a commit.
+    """
+    environment = _harmless_environment(["core.fsmonitor", *emptied_settings])
+    if index_file:
+        environment["GIT_INDEX_FILE"] = index_file
     try:
         done = subprocess.run(
             ["git", "-C", tree, *args],
             input=feed,
-            env=_harmless_environment(["core.fsmonitor", *emptied_settings]),
+            env=environment,
             capture_output=True,
             timeout=TIMEOUT,
         )

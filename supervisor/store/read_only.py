@@ -13,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 from supervisor.store import schema
 from supervisor.store.database import connect, schema_version_of, transaction
 from supervisor.store.log import Log, LogReader
+from supervisor.store.quick_reads import read_only_address
 from supervisor.store.summaries import Summaries
 from supervisor.text.errors import UserError
 
@@ -25,7 +26,7 @@ def open_without_writer(path: Path) -> LogReader:
         return Log.open(None)
     connection = connect(None, "rw", "temp_store = MEMORY")
     try:
-        connection.exec_driver_sql("ATTACH ? AS stored", (_address_of(path),))
+        connection.exec_driver_sql("ATTACH ? AS stored", (read_only_address(path),))
         _check_version(connection, path)
         _copy_summaries(connection)
         log = Log(connection)
@@ -36,14 +37,6 @@ def open_without_writer(path: Path) -> LogReader:
         connection.close()
         raise UserError(f"{path}: {error.orig}. Run `supervisor doctor` in a terminal of your own.") from None
     return log
-
-
-def _address_of(path: Path) -> str:
-    address = f"{path.as_uri()}?mode=ro"
-    if not path.with_name(f"{path.name}-wal").exists():
-        # Nobody has it open. SQLite would make a write-ahead log even to read it, unless told that it cannot change.
-        address += "&immutable=1"
-    return address
 
 
 def _check_version(connection: Connection, path: Path) -> None:

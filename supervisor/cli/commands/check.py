@@ -1,38 +1,34 @@
 """`supervisor check`: run the checks that the work tree's changes owe."""
 
-import os
-import time
-from functools import partial
-from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from supervisor.cli.options import AsJson
-from supervisor.cli.output import finish, print_json, say
 
 app = typer.Typer()
 
 
 @app.command()
-def check(as_json: AsJson = False) -> None:
-    """Run the checks that the work tree's changes owe, whoever made them."""
-    from supervisor.checking.changes import look_at_tree
-    from supervisor.checking.plan import owed_commands
-    from supervisor.checking.running import Conditions, run_plan
-    from supervisor.checking.session import Background, CheckSession
-    from supervisor.cli.log_access import read_only_policies, settled_log
-    from supervisor.cli.project import current_project
-    from supervisor.store.queries import checks_that_passed
+def check(
+    wants_all: Annotated[bool, typer.Option("--all", help="Run every known check, whatever has changed.")] = False,
+    since: Annotated[
+        str | None,
+        typer.Option("--since", metavar="REV", help="Also what was committed since the branch left REV, such as main."),
+    ] = None,
+    is_dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the commands, and run none.")] = False,
+    timeout: Annotated[
+        float | None,
+        typer.Option("--timeout", metavar="SECONDS", min=0.1, help="End a command after this long. By default, 600."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run the checks that the work tree's changes owe, whoever made them.
 
-    tree = current_project()
-    with settled_log() as log:
-        policy = read_only_policies(log).in_force(tree, time.time())
-        background = Background(str(Path.home().resolve()), policy, partial(checks_that_passed, log))
-        session = CheckSession(look_at_tree(tree), background)
-        outcomes = run_plan(session, owed_commands, Conditions(environment=os.environ))
-    if as_json:
-        print_json({"checks": [{"command": each.planned.command, "verdict": each.verdict} for each in outcomes]})
-    else:
-        for outcome in outcomes:
-            say(f"{outcome.verdict}: {outcome.planned.command} ({outcome.output_file})")
-    finish(has_findings=any(outcome.verdict != "pass" for outcome in outcomes))
+    They run in your own environment, and their result counts for every session in the tree. As a pre-commit hook, it
+    checks what is staged. Exits 1 if a check fails, and 2 if one gives no verdict or none is known.
+    """
+    from supervisor.cli.check_run import Request, carry_out
+
+    request = Request(wants_all=wants_all, since=since, is_dry_run=is_dry_run, timeout=timeout, as_json=as_json)
+    raise typer.Exit(carry_out(request))
