@@ -15,6 +15,7 @@ from pydantic_core import from_json, to_json
 from supervisor import __version__
 from supervisor.clients.adapter import load_json
 from supervisor.daemon.briefing import Briefer
+from supervisor.daemon.check_intake import CheckIntake
 from supervisor.daemon.drift import DriftTracker
 from supervisor.daemon.hooks import HookHandler, client_of
 from supervisor.daemon.intake import Intake
@@ -58,6 +59,8 @@ class Operations:
         hooks = HookHandler(self.engine, self.retention, Briefer(self.engine, self.drift).brief)
         self._intake = Intake(self.engine, log, self.retention, hooks)
         self.spool = self._intake.spool
+        self._checks = CheckIntake(self.engine, self.retention)
+        self.engine.scanner.takeovers.inbox = self._checks
         self.restart_watcher = asyncio.Event()
 
         self._last_hook = -AGENT_AT_WORK
@@ -72,6 +75,8 @@ class Operations:
             "swept": self._swept,
             "drift": self._drift,
             "append": self._append,
+            "checked": self._checked,
+            "collect": self._collect,
             "forget": self._forget,
             "read-back": self._read_back,
             "stop": self._stop,
@@ -181,6 +186,16 @@ class Operations:
                 await asyncio.sleep(PAUSE_FOR_HOOKS)
         async with self.retention.lending:  # They are too many to be kept waiting in memory.
             self.engine.sessions.append_rows(Row(0, *columns) for columns in from_json(request.body))
+        return b""
+
+    async def _checked(self, request: Request) -> bytes:
+        """Store the session of one `supervisor check`. The body is its rows."""
+        await self._checks.receive(request.body)
+        return b""
+
+    async def _collect(self, request: Request) -> bytes:
+        """The body is a work tree. Store the results of `supervisor check` that wait there."""
+        await self._checks.collect(os.fsdecode(request.body))
         return b""
 
     async def _forget(self, request: Request) -> bytes:

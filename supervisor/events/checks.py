@@ -68,6 +68,7 @@ class CheckRan(Event):
     lacks_setup: bool = False  # It did not pass, and its output asks for a variable, a server or the like.
     between_edits: bool = False  # Its line changed code just for it, and changed that again afterwards.
     twin: Twin | None = None
+    by_check: str = ""  # The session of the `supervisor check` from which it was taken over.
 
 
 class ProgramRan(Event):

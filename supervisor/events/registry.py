@@ -13,6 +13,7 @@ from supervisor.events import (
     reach,
     sessions,
     settings,
+    tree_checks,
     work,
 )
 from supervisor.events.base import Event
@@ -49,6 +50,8 @@ _REGISTERED: tuple[type[Event], ...] = (
     coverage.CoverageSeen,
     publishing.CommitsSeen,
     debts.DebtTakenOver,
+    tree_checks.TreeChecked,
+    tree_checks.CheckTakenOver,
     work.RoomSeen,
     work.RoomChecked,
     work.RunSeen,

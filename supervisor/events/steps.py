@@ -106,3 +106,8 @@ class Step(Value):
     view: View | None = ()  # None where its output reaches nobody.
     errors_hidden: bool = False  # Its standard error reaches nobody.
     output_file: str = ""
+
+    @property
+    def runs_owed_checks(self) -> bool:
+        """Whether it is `supervisor check`. That is no `check` itself: it reports each of its runs to the log."""
+        return self.argv[:2] == ("supervisor", "check") and "--dry-run" not in self.argv and "--help" not in self.argv

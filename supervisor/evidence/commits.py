@@ -159,6 +159,16 @@ class Commit:
                     planned.append(PlannedCheck(step.check, sight))
         return planned
 
+    def follows_owed_checks(self, *, after_step: int | None = None) -> bool:
+        """Whether `supervisor check` must pass for the commit to be made: earlier in its line, or in its hook."""
+        for index in self.step.only_if.passed:
+            step = self.call.steps[index]
+            is_in_time = after_step is None or index > after_step
+            if step.runs_owed_checks and is_in_time and tree_at(self.state, step.cwd) == self.tree:
+                return True
+        hook_steps = self.state.checks.hook_steps.get(self.tree, ())
+        return any(step.runs_owed_checks for step in hook_steps) and not skips_hooks(self.git, self.step)
+
     @cached_property
     def _tree_index(self) -> _TreeIndex | None:
         seen = self.tree_seen

@@ -29,6 +29,10 @@ def run_sees(run: Run, change: Change) -> bool:
     path = change.path
     if change.moved_from and any(version.cause == "move" and run.point < version.since for version in change.versions):
         path = change.moved_from
+    # A run that was taken over was placed by the edits known then. One that was logged later may stand before it.
+    seen = run.contents
+    if seen is not None and seen.get(path, change.original.digest) != change.version_at(run.point).digest:
+        return False
     return can_see(run.check, path, change.tree, run.sight)
 
 

@@ -122,6 +122,10 @@ def _debt_of(commit: Commit) -> Debt:
         if not commit.adds_behaviour_to(change):
             standings[change] = Standing(Status.SURFACE)
     failures = [each for each in debt.failures if not any(includes(check, each.run.check) for check, _ in planned)]
+    if commit.follows_owed_checks():
+        # It runs whatever the changes need, and tests are among that. A linter that has failed may not be.
+        standings = {change: standing for change, standing in standings.items() if change.path in written}
+        failures = [each for each in failures if each.run.check.kind != "test" and not each.run.event.by_check]
     return Debt(standings, failures, debt.other_failures)
 
 
@@ -131,7 +135,7 @@ def _standings_of_writes(commit: Commit, written: dict[str, int | None]) -> dict
     edits = Edits()
     standings = {}
     for path, step_index in written.items():
-        if step_index is None or not commit.takes(path):
+        if step_index is None or not commit.takes(path) or commit.follows_owed_checks(after_step=step_index):
             continue
         edit = FileEdited(agent=commit.call.agent, path=path, tree=commit.tree, after=UNKNOWN)
         edits.add(edit, Point(state.position, step_index), logged_at=state.position)
@@ -159,7 +163,8 @@ def _refusal(state: Session, commit: Commit, demand: Demand) -> Violation:
     reason = f"{problem} {remedy} before you commit."
     in_line = [step.check for step in commit.earlier_steps if step.check]
     planned = [check for check, _ in commit.planned_checks()]
-    if in_line and (commit.written_in_line() or any(check not in planned for check in in_line)):
+    has_idle_check = in_line and (commit.written_in_line() or any(check not in planned for check in in_line))
+    if has_idle_check or any(step.runs_owed_checks for step in commit.earlier_steps):
         reason = f"{reason} {_HOW_TO_CHECK_IN_LINE}"
     return _bounded(state, commit, reason, problem=problem)
 

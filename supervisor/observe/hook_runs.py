@@ -10,6 +10,7 @@ from supervisor.events.activity import ToolResult
 from supervisor.evidence.staging import git_steps, skips_hooks
 from supervisor.observe.vantage import Vantage
 from supervisor.runners.hook_output import checks_in_hook_output
+from supervisor.state.calls import may_check
 
 
 def runs_in_hooks(call: CallStarted, result: ToolResult, vantage: Vantage) -> Iterator[CheckRan]:
@@ -18,7 +19,10 @@ def runs_in_hooks(call: CallStarted, result: ToolResult, vantage: Vantage) -> It
         tree = vantage.world.tree_of(git.cwd or "")
         if git.verb not in ("commit", "push") or not tree or skips_hooks(git, call.steps[index]):
             continue
-        runs = list(_runs_in_output(call, index, tree, result))
+        runs = []
+        # `supervisor check` reports its runs itself, and what it prints of them is not to be counted again.
+        if not any(step.runs_owed_checks for step in vantage.state.checks.hook_steps.get(tree, ())):
+            runs = list(_runs_in_output(call, index, tree, result))
         was_committed = result.status == 0 and call.steps[index].success_shows
         if git.verb == "commit" and vantage.world.live and (runs or was_committed):
             runs = list(_runs_in_script(call, index, tree, vantage, printed=runs)) or runs
@@ -29,7 +33,7 @@ def runs_in_hooks(call: CallStarted, result: ToolResult, vantage: Vantage) -> It
 
 
 def _runs_in_output(call: CallStarted, index: int, tree: str, result: ToolResult) -> Iterator[CheckRan]:
-    if call.has_check or any(step.shows for step in call.steps):
+    if may_check(call) or any(step.shows for step in call.steps):
         return  # A summary in the output may then be another step's.
     seen_runs = checks_in_hook_output(result.output)
     failed_kinds = {seen.kind for seen in seen_runs if seen.verdict == "fail"}

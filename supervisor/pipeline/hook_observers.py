@@ -34,6 +34,7 @@ from supervisor.pipeline.context import disk_for, log_context_changes
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.handover import cleared_session_in, debt_to_take_over
 from supervisor.pipeline.sessions import is_slow_to_weigh
+from supervisor.pipeline.takeover import rests_on_checks
 from supervisor.state.calls import window_of
 from supervisor.state.session import Session
 from supervisor.work.observer import observe_work
@@ -73,6 +74,8 @@ class LiveObserver(Observer):
             needs = await self._engine.sessions.consult(arrival.session, partial(_slow_evidence_needed, observation))
         else:
             needs = _slow_evidence_needed(observation, state)
+        if rests_on_checks(observation.subject) and not (needs and needs.edits):
+            needs = await self._with_news_of_checks(arrival.session, needs)
         if needs:
             slow_evidence = await self._engine.scanner.gather_evidence(arrival.session, needs)
             # Scans have been logged meanwhile, and files may have changed, so the quick looks are taken again.
@@ -106,6 +109,12 @@ class LiveObserver(Observer):
         if any(isinstance(happening, Stop) for happening in arrival.activity.happenings):
             await self._engine.sessions.consult(arrival.session, owed)
         return await self._engine.sessions.state(arrival.session)
+
+    async def _with_news_of_checks(self, session: str, needs: Needs | None) -> Needs | None:
+        """No gate can know that the tree was checked meanwhile, and so none would ask to wait for that."""
+        if self._engine.scanner.takeovers.has_news(await self._engine.sessions.state(session)):
+            return Needs(edits=True).plus(needs or Needs())
+        return needs
 
     async def _resume(self, arrival: Arrival) -> Session:
         """Take up an arrival again after a wait for slow evidence, and return its session's state.

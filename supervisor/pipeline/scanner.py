@@ -1,10 +1,11 @@
 """The slow observations. They start after a reply, and only a decision that rests on them waits for them.
 
-There are three kinds of job:
+There are four kinds of job:
 
 - A **scan** finds the files that a command changed without naming them, as a script or a formatter does.
 - A **survey** finds out what the edits changed, and which tests and checks can see them (`surveys`).
 - A **snapshot** is taken of a project when the user has spoken, so that their changes are not put down to a command.
+- A **takeover** logs the runs of `supervisor check` into a session (`takeover`).
 
 The work itself is done in the worker. What scans and surveys find is logged into the session.
 """
@@ -29,6 +30,7 @@ from supervisor.pipeline.jobs import Jobs
 from supervisor.pipeline.logged_sessions import LoggedSessions
 from supervisor.pipeline.stakes import look_at_stakes
 from supervisor.pipeline.surveys import Surveys, has_open_questions
+from supervisor.pipeline.takeover import Takeovers, is_idle_in, may_follow_a_check
 from supervisor.state.calls import Call
 from supervisor.state.session import Session
 from supervisor.text.paths import inside
@@ -37,6 +39,7 @@ SCAN = "scan"
 SURVEY = "survey"
 SECOND_LOOK = "second look"  # A survey of what a session owes, just before a decision.
 SNAPSHOT = "snapshot"
+TAKEOVER = "takeover"
 
 DEADLINE = 2.5  # Seconds that a decision may wait, within the shim's three.
 MAX_TREES = 4  # Of one call or one decision.
@@ -58,6 +61,7 @@ class Scanner:
         self._worker = worker
         self._home = home
         self._surveys = Surveys(sessions, worker, home)
+        self.takeovers = Takeovers(sessions, worker)
         self._prompted_sessions: set[str] = set()  # Any other began its turn before this daemon, and has no snapshot.
         self._failed_snapshots: dict[str, Obstructed] = {}  # By project.
 
@@ -73,6 +77,14 @@ class Scanner:
             self._jobs.start(SURVEY, session, partial(_after_the_reply, survey))
         elif isinstance(observation.subject, Prompted) and project:
             self._jobs.start(SNAPSHOT, project, partial(self._refresh_snapshot, project))
+        if may_follow_a_check(observation.subject, state):
+            self._jobs.start(TAKEOVER, session, partial(_after_the_reply, partial(self._take_over_news, session)))
+
+    def announce_check(self, tree: str) -> None:
+        """Have the sessions in memory take over a check that was just stored, before the tree changes again."""
+        for session, state in self._sessions.loaded.items():
+            if is_idle_in(state, tree):
+                self._jobs.start(TAKEOVER, session, partial(self._take_over_news, session))
 
     async def gather_evidence(self, session: str, needs: Needs) -> list[Event]:
         """Wait for what a decision needs. What is not in by the deadline is returned as a failed look."""
@@ -120,11 +132,27 @@ class Scanner:
                 await self._surveys.foresee(session, questions_about_hook(state, needs.commit, tree_seen.hook_steps))
 
     async def settle(self, session: str, *, survey_again: bool) -> None:
-        """Bring the log's account of a session's edits up to date.
+        """Bring the log's account of a session's edits and checks up to date.
 
         With `survey_again`, look anew at each project in which it has a debt: that may have gained a check, or be gone.
         """
         # `asyncio.wait`, unlike a bare `await`, leaves a job running when our caller gives up at its deadline.
+        is_surveyed = await self._settle_edits(session)
+        if takeover := self._jobs.under_way(TAKEOVER, session):  # It may have looked before the last check came in.
+            await asyncio.wait([takeover])
+        state = await self._sessions.state(session)
+        if self.takeovers.has_news(state) or self.takeovers.has_earlier_checks(state):
+            await asyncio.wait([self._jobs.start(TAKEOVER, session, partial(self._take_over, session))])
+        if is_surveyed and survey_again:
+            look_again = partial(self._survey, session, self._surveys.look_again_at_debt)
+            await asyncio.wait([self._jobs.start(SECOND_LOOK, session, look_again)])
+
+    async def wait_until_idle(self) -> None:
+        """Wait until no session has a scan, a survey or a takeover under way."""
+        await self._jobs.wait_for(SCAN, SURVEY, TAKEOVER)
+
+    async def _settle_edits(self, session: str) -> bool:
+        """Finish a session's scans and surveys. Return whether it has changes that may be surveyed."""
         state = await self._sessions.state(session)
         if state.calls.awaiting_scan:
             await asyncio.wait([self._start_scan(session)])
@@ -135,16 +163,18 @@ class Scanner:
         state = await self._sessions.state(session)
         # To read a session of an earlier version must not add today's files to it. Its next hook brings it up to date.
         if state.last_origin == "import" or state.context.by != __version__ or not state.edits.changes:
-            return
+            return False
         if await self._sessions.consult(session, has_open_questions):
             await asyncio.wait([self._start_survey(session)])
-        if survey_again:
-            look_again = partial(self._survey, session, self._surveys.look_again_at_debt)
-            await asyncio.wait([self._jobs.start(SECOND_LOOK, session, look_again)])
+        return True
 
-    async def wait_until_idle(self) -> None:
-        """Wait until no session has a scan or a survey under way."""
-        await self._jobs.wait_for(SCAN, SURVEY)
+    async def _take_over_news(self, session: str) -> None:
+        if self.takeovers.has_news(await self._sessions.state(session)):
+            await self._settle_edits(session)
+            await self._take_over(session)
+
+    async def _take_over(self, session: str) -> None:
+        await self._survey(session, partial(self.takeovers.take_over, survey=partial(self._settle_edits, session)))
 
     def _start_scan(self, session: str) -> asyncio.Task[None]:
         return self._jobs.start(SCAN, session, partial(self._scan, session))

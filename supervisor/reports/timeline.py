@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from supervisor import events
 from supervisor.events import ABSENT, Decision, Event, Record
+from supervisor.events.tree_checks import CheckTakenOver
 from supervisor.gates.shared.blindness import name_obstacle
 from supervisor.state.session import Session, fold
 from supervisor.text.wording import listed, one_line
@@ -78,6 +79,10 @@ def describe_event(event: Event, state: Session) -> Iterator[EventSummary]:
             yield EventSummary(_edit_label(event), state.short(event.path))
         case events.CheckRan():
             yield EventSummary("check", describe_run(event), tone=VERDICT_TONES[event.verdict])
+        case CheckTakenOver():
+            for run in event.runs:
+                text = f"{describe_run(run)}, by `supervisor check` ({event.session})"
+                yield EventSummary("check", text, tone=VERDICT_TONES[run.verdict])
         case events.FacetUsed() if event.facet in ("skill", "mcp"):
             yield EventSummary(event.facet, event.name)
         case events.AgentStarted():

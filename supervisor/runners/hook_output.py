@@ -23,6 +23,7 @@ _LEFTHOOK_SUMMARY = re.compile(r"^summary: \(done in ", re.MULTILINE | re.IGNORE
 _LEFTHOOK_LINE = re.compile(r"^ *([✔✓🥊✗])\ufe0f? +(\w[\w :./-]*)", re.MULTILINE)
 # `[COMPLETED] eslint --fix`, where lint-staged also reports its own steps in the same way.
 _LINT_STAGED_LINE = re.compile(r"^\[COMPLETED\] (\S.*)", re.MULTILINE)
+_OUR_OWN_HOOK = re.compile(r"supervisor\b", re.IGNORECASE)  # `supervisor check` reports its runs itself.
 _SIGNS_OF_SUCCESS = ("Passed", "✔", "✓")
 
 # What a hook's whole name says of it. Any other is taken for a linter, since `check yaml` and `test names` run no test.
@@ -49,10 +50,12 @@ def checks_in_hook_output(output: str) -> list[SeenRun]:
 
 def _named_hooks(text: str) -> Iterator[SeenRun]:
     for name, sign in _PRE_COMMIT_LINE.findall(text)[:_MAX_HOOKS]:
-        yield _run_of_hook("pre-commit", name, sign)
+        if not _OUR_OWN_HOOK.match(name):
+            yield _run_of_hook("pre-commit", name, sign)
     if summary := _LEFTHOOK_SUMMARY.search(text):
         for sign, name in _LEFTHOOK_LINE.findall(text, summary.end())[:_MAX_HOOKS]:
-            yield _run_of_hook("lefthook", name, sign)
+            if not _OUR_OWN_HOOK.match(name):
+                yield _run_of_hook("lefthook", name, sign)
     if any(recognise_check(command.split(), "/") for command in _LINT_STAGED_LINE.findall(text)[:_MAX_HOOKS]):
         # It gives a command only the staged files, so that even a test runner proves little.
         yield SeenRun(runner="lint-staged", kind="lint", verdict="pass", reading=OutputReading(says="good"))

@@ -42,6 +42,11 @@ def only_looks(call: CallStarted) -> bool:
     return call.action != "edit" and all(step.effect == "looks" for step in call.steps)
 
 
+def may_check(call: CallStarted) -> bool:
+    """Whether a call runs a check, by itself or through `supervisor check`."""
+    return any(step.check or step.runs_owed_checks for step in call.steps)
+
+
 @dataclass(slots=True)
 class Call:
     """One tool call, with its end once that is known."""

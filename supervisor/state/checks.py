@@ -1,5 +1,6 @@
 """Which checks ran, how they ended, and what each could see."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -50,6 +51,7 @@ class Run:
     point: Point
     sight: RunSight = NOT_LOOKED_INTO
     is_disowned: bool = False  # It was red when an agent told the user that failures are not its doing.
+    contents: Mapping[str, str] | None = None  # For one that was taken over: the digests that it saw, by path.
 
     @property
     def check(self) -> Check:
@@ -88,11 +90,12 @@ class Checks:
     hook_steps: dict[str, tuple[Step, ...]] = field(default_factory=dict)  # The checks of each tree's commit hook.
     awaiting_sight: dict[RunId, Run] = field(default_factory=dict)  # No observer has said yet what these can see.
     foreseen: dict[RunId, RunSight] = field(default_factory=dict)  # For the checks of a call that has yet to run.
+    taken_over: set[str] = field(default_factory=set)  # The sessions of `supervisor check` whose runs are among these.
 
-    def add(self, event: CheckRan, point: Point) -> None:
+    def add(self, event: CheckRan, point: Point, contents: Mapping[str, str] | None = None) -> None:
         """Record a run, in place of any earlier account of it."""
         run_id = RunId.of(event)
-        run = Run(event, point)
+        run = Run(event, point, contents=contents)
         if earlier_account := self.runs.get(run_id):
             run = Run(event, earlier_account.point, earlier_account.sight)
             self._retract(earlier_account)

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from supervisor import events
 from supervisor.events import Event, Record
+from supervisor.events.tree_checks import CheckTakenOver
 from supervisor.policy.models import has_word, policy_from_json
 from supervisor.state.calls import Call, put_bounded
 from supervisor.state.history import is_commit
+from supervisor.state.placement import point_by_content, point_by_time
 from supervisor.state.point import NEVER, Point
 from supervisor.state.refusals import COMMIT
 from supervisor.text.paths import upwards
@@ -234,6 +236,17 @@ def _on_check_ran(state: Session, event: events.CheckRan, record: Record) -> Non
         state.checks.note_hook_check(event.check)  # Nobody can read that hook's script, but it will run again.
 
 
+def _on_check_taken_over(state: Session, event: CheckTakenOver, record: Record) -> None:
+    seen = dict(event.contents)
+    near = point_by_time(state.calls, event.began, logged_at=record.position, number=len(state.checks.taken_over))
+    point = point_by_content(state.edits.changes.values(), seen, near=near)
+    state.checks.taken_over.add(event.session)
+    for run in event.runs:
+        state.checks.add(run, point or near, contents=seen)
+    for file in event.coverage:
+        state.coverage[file.path, file.digest] = file
+
+
 def _on_program_ran(state: Session, event: events.ProgramRan, record: Record) -> None:
     point = state.calls.point_of(event.call, event.step, logged_at=record.position)
     for path in event.paths:
@@ -378,6 +391,7 @@ HANDLERS: Mapping[type[Event], Callable[[Session, Any, Record], None]] = {
     events.LookFailed: _on_look_failed,
     events.SyntaxSeen: _on_syntax_seen,
     events.CheckRan: _on_check_ran,
+    CheckTakenOver: _on_check_taken_over,
     events.ProgramRan: _on_program_ran,
     events.LintReported: _on_lint_reported,
     events.SightSeen: _on_sight_seen,

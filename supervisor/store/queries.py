@@ -8,6 +8,7 @@ from pydantic_core import from_json
 from sqlalchemy import Executable, literal_column, select
 
 from supervisor.events import NO_SESSIONS, CheckKind, FoundCheck, Prompted
+from supervisor.events.base import CHECK_SESSION_PREFIX
 from supervisor.store.log import LogReader
 from supervisor.store.rows import decode
 from supervisor.store.schema import calls, events, sessions, tallies, tombstones
@@ -59,9 +60,16 @@ class LoggedPrompt(NamedTuple):
     text: str
 
 
-def list_sessions(log: LogReader, since: float = 0, until: float = float("inf")) -> list[SessionSummary]:
-    """Return the sessions that were active between two times, the latest first."""
+def list_sessions(
+    log: LogReader, since: float = 0, until: float = float("inf"), *, with_checks: bool = False
+) -> list[SessionSummary]:
+    """Return agents' sessions that were active between two times, the latest first.
+
+    `with_checks` adds those in which the runs of `supervisor check` are kept.
+    """
     query = select(sessions).where(sessions.c.last >= since, sessions.c.first < until).order_by(sessions.c.last.desc())
+    if not with_checks:
+        query = query.where(~sessions.c.id.startswith(CHECK_SESSION_PREFIX))
     return [SessionSummary(*row) for row in log.connection.execute(query)]
 
 
@@ -75,12 +83,17 @@ def sessions_lately_active(log: LogReader, since: float) -> list[str]:
     """Return the sessions of the last hooks, the latest first. It reads the events, since the summaries may lag."""
     is_late = (events.c.position > log.last_position() - _LATEST_ROWS, events.c.time >= since)
     query = select(events.c.session).where(*is_late, events.c.origin != "import").order_by(events.c.position.desc())
-    return [session for session in dict.fromkeys(log.connection.scalars(query)) if session not in NO_SESSIONS]
+    return [session for session in dict.fromkeys(log.connection.scalars(query)) if is_an_agents(session)]
+
+
+def is_an_agents(session: str) -> bool:
+    """False for the ids under which the log keeps its other events, and for a run of `supervisor check`."""
+    return session not in NO_SESSIONS and not session.startswith(CHECK_SESSION_PREFIX)
 
 
 def find_session(log: LogReader, name: str) -> SessionSummary:
     """Find the one session that the user means by its id, by the start of its id, or by `last`."""
-    candidates = _sessions_called(name, list_sessions(log))
+    candidates = _sessions_called(name, list_sessions(log, with_checks=name.startswith(CHECK_SESSION_PREFIX)))
     if not candidates:
         raise UserError(f"The log has no session `{name}`. `supervisor sessions` lists them.")
     if len(candidates) > 1:

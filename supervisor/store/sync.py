@@ -9,10 +9,10 @@ from typing import NamedTuple
 from sqlalchemy import Column, delete, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from supervisor.events import NO_SESSIONS, WITHHELD, Prompted, Record
+from supervisor.events import WITHHELD, Prompted, Record
 from supervisor.store.log import LogReader
 from supervisor.store.outgoing import OutgoingRows
-from supervisor.store.queries import Count, SessionSummary
+from supervisor.store.queries import Count, SessionSummary, is_an_agents, list_sessions
 from supervisor.store.removal import erase, tombstones_in
 from supervisor.store.rows import Row, decode, encode
 from supervisor.store.schema import events, machines, sessions, tallies
@@ -112,7 +112,7 @@ class Sync:
 
     def _insert_events(self, rows: Sequence[Row]) -> int:
         """Insert the rows that belong to agents' sessions, and return how many were new there."""
-        shared = [self._as_shared(row)._asdict() for row in rows if row.session not in NO_SESSIONS]
+        shared = [self._as_shared(row)._asdict() for row in rows if is_an_agents(row.session)]
         return self._team.connection.exec_driver_sql(_INSERT_EVENTS, {"rows": json.dumps(shared)}).rowcount
 
     def _as_shared(self, row: Row) -> Row:
@@ -142,7 +142,7 @@ class Sync:
         is_from_here = sessions.c.id.endswith(f"@{self._machine}", autoescape=True)
         shipped = self._team.connection.execute(select(sessions).where(is_from_here))
         shipped_events = {session.id: session.events for session in shipped}
-        local_sessions = [SessionSummary(*row) for row in self._local.connection.execute(select(sessions)).all()]
+        local_sessions = list_sessions(self._local)
         return [
             session for session in local_sessions if shipped_events.get(self._team_id(session.id)) != session.events
         ]

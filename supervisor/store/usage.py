@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from supervisor import events
 from supervisor.events import Event
+from supervisor.events.tree_checks import CheckTakenOver
 from supervisor.gates import GATES
 from supervisor.text.wording import tokens_in
 
@@ -98,6 +99,12 @@ def _count_run(event: events.CheckRan) -> Iterator[Tally]:
         yield Tally(f"passed {check.kind}", check.root, detail=check.invocation, amount=event.seconds or 0)
 
 
+def _count_takeover(event: CheckTakenOver) -> Iterator[Tally]:
+    if event.call:  # Each session in the tree takes it over, and only one of them ran it.
+        for run in event.runs:
+            yield Tally("check", run.verdict or "")
+
+
 def _count_prompt(event: events.Prompted) -> Iterator[Tally]:
     yield Tally("turn", "prompt")
     if event.skip:
@@ -121,6 +128,7 @@ _COUNTERS: Mapping[type[Event], Callable[[Any], Iterator[Tally]]] = {
     events.HookRan: _count_hook,
     events.Decided: _count_decision,
     events.CheckRan: _count_run,
+    CheckTakenOver: _count_takeover,
     events.Prompted: _count_prompt,
     events.Stopping: _count_stop,
     events.Gap: _count_gap,

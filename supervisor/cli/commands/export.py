@@ -36,7 +36,7 @@ def export(
         if names:
             sessions = [find_session(log, name) for name in names]
         else:
-            sessions = list_sessions(log)
+            sessions = list_sessions(log, with_checks=True)
             sessions.reverse()  # The oldest first.
         for session in sessions:
             rows = log.rows(session.id) or archived_rows(archive_folder, session.id)

@@ -1,0 +1,60 @@
+"""How `supervisor check` gets its result into the log, wherever it runs. `check_intake` is the other end."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic_core import to_json
+
+from supervisor.daemon import control, waiting_checks
+from supervisor.events import Record
+from supervisor.files.places import Places, tilde
+from supervisor.observe.exclusion import is_excluded
+from supervisor.observe.policies import Policies
+from supervisor.state.global_state import GlobalState
+from supervisor.store.check_rows import rows_of_check, sum_up
+from supervisor.text.errors import UserError
+
+Stored = Literal[
+    "logged",
+    "waiting",  # In a file, which the daemon picks up.
+    "excluded",  # The user's policy keeps this project out of the log.
+    "nothing",  # No check ran.
+]
+
+
+def store_check(places: Places, session: str, records: Sequence[Record], *, head: str) -> Stored:
+    """Store the records of a check's session. `head` is the commit that was checked out when it began, if any.
+
+    Raises UserError only where the result could be kept nowhere.
+    """
+    if not records:
+        return "nothing"
+    checked = sum_up(records, head=head)
+    if not checked.runs:
+        return "nothing"
+    if _is_excluded(places, session, folders=(checked.tree, os.getcwd())):
+        return "excluded"
+
+    rows = rows_of_check(session, records, checked)
+    try:
+        with control.log_writer(places) as ask:
+            ask("checked", to_json(rows))
+    except (UserError, OSError):  # The writer is out of reach, hangs, has a full disk, or is an earlier version.
+        try:
+            waiting_checks.leave(checked.tree, rows)
+        except OSError as error:
+            raise UserError(
+                f"The result is not kept, so no session knows of it. The daemon is out of reach, and no file could be "
+                f"left for it ({error}). Run this in a terminal of your own, in {tilde(checked.tree)}."
+            ) from None
+        return "waiting"
+    return "logged"
+
+
+def _is_excluded(places: Places, session: str, folders: Sequence[str]) -> bool:
+    policy = Policies(places.policy, GlobalState(), record=lambda event: None).user_policy()
+    patterns = tuple(policy.log.exclude)
+    home = str(Path.home().resolve())
+    return any(is_excluded(folder, patterns, home=home, session=session) for folder in folders)
