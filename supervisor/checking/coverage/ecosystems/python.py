@@ -1,0 +1,109 @@
+"""Python's coverage, by the project's own coverage.py, which `probes/sitecustomize.py` starts in each process.
+
+It takes no plugin and no flag, so it works for any runner, behind any script, and in the programs that tests start.
+"""
+
+import json
+import os
+import re
+import shlex
+from importlib.resources import files
+
+from pydantic import BaseModel, TypeAdapter
+
+from supervisor.checking.coverage.findings import Findings, Site
+from supervisor.checking.coverage.wrappers import wrap
+from supervisor.text.paths import inside, relative, upwards
+from supervisor.text.wording import one_line
+
+EXTENSIONS: tuple[str, ...] = (".py",)
+NOT_MEASURED = (
+    "No Python test ran where coverage.py could be started. A check must keep the PYTHONPATH that it is given, as in "
+    "`PYTHONPATH=src:$PYTHONPATH` or tox's `pass_env`, or else write a report into the tree with `coverage xml`."
+)
+
+_INSTALLERS = {"uv.lock": "uv add --dev", "poetry.lock": "poetry add --group dev", "pdm.lock": "pdm add --dev"}
+# For a script that says `PYTHONPATH=src pytest`.
+_WRAPPED_PROGRAMS = ("pytest", "python", "python3", "uv")
+_RESTORE_PATH = """
+probe={folder}
+case ":$PYTHONPATH:" in
+    *":$probe:"*) ;;
+    *) export PYTHONPATH="$probe${{PYTHONPATH:+:$PYTHONPATH}}" ;;
+esac
+"""
+_STATEMENTS = TypeAdapter(dict[str, list[int] | None])
+
+
+class _Process(BaseModel):
+    """What the probe says of one process."""
+
+    python: str
+    ran_tests: bool
+    is_missing: bool  # This Python has no coverage.py.
+    error: str
+    ran: dict[str, list[int]]
+    unseen: list[str]  # The changed files that it loaded, and did not measure.
+
+
+def instrument(site: Site, environment: dict[str, str]) -> None:
+    probe = files("supervisor.checking.coverage.probes") / "sitecustomize.py"
+    (site.folder / probe.name).write_bytes(probe.read_bytes())
+    patterns = [pattern for path in site.files for pattern in _patterns_for(path)]
+    request = {"tree": site.tree, "root": site.root, "paths": list(site.files), "patterns": patterns}
+    (site.folder / "request.json").write_text(json.dumps(request))
+
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(site.folder), environment.get("PYTHONPATH")]))
+    environment["COVERAGE_FILE"] = str(site.folder / ".coverage")  # For a check that measures by itself.
+    for program in _WRAPPED_PROGRAMS:
+        wrap(program, _RESTORE_PATH.format(folder=shlex.quote(str(site.folder))), site.folder / "bin", environment)
+
+
+def collect(site: Site, findings: Findings) -> None:
+    processes = [_Process.model_validate_json(path.read_bytes()) for path in site.folder.glob("process-*.json")]
+    ran: dict[str, set[int]] = {}
+    for process in processes:
+        for path, numbers in process.ran.items():
+            ran.setdefault(path, set()).update(numbers)
+        findings.ran_unseen.update(dict.fromkeys(process.unseen, _why_unseen(process, site)))
+        if process.is_missing or process.error:
+            findings.obstacles.update(dict.fromkeys(site.files, _why_unseen(process, site)))
+
+    statements_file = site.folder / "statements.json"
+    if not statements_file.exists():
+        return
+    statements = _STATEMENTS.validate_json(statements_file.read_bytes())
+    tests_were_measured = any(each.ran_tests and not each.is_missing and not each.error for each in processes)
+    for path, file in site.files.items():
+        if not ran.get(path) and not (tests_were_measured and inside(path, site.root)):
+            continue
+        if path not in statements:
+            findings.obstacles[path] = "The tests' Python cannot parse it."
+        elif (listed := statements[path]) is None:
+            findings.left_out.add(path)
+        else:
+            lines = findings.lines_of(path)
+            lines.add(listed, ran=False)
+            lines.add((file.outline.start_of(number) for number in ran.get(path, ())), ran=True)
+
+
+def _patterns_for(path: str) -> list[str]:
+    """Coverage.py's patterns for a file, and for a copy of it that is installed."""
+    literal = re.sub(r"[*\[\]]", "?", path)
+    return [literal, f"*/*-packages/**/{os.path.basename(literal)}"]
+
+
+def _why_unseen(process: _Process, site: Site) -> str:
+    if process.is_missing:
+        return f"The tests' Python has no coverage.py. Run `{_install_command(process.python, site)}`."
+    if process.error:
+        return f"Coverage.py failed: {one_line(process.error, 200)}"
+    return "The check measures coverage by itself, and not of this. Add it to the check's `--cov` or `--source`."
+
+
+def _install_command(python: str, site: Site) -> str:
+    for folder in upwards(site.root):
+        for lock_file, installer in _INSTALLERS.items():
+            if inside(folder, site.tree) and os.path.exists(f"{folder}/{lock_file}"):
+                return f"{installer} coverage"
+    return f"{shlex.quote(relative(python, site.tree))} -m pip install coverage"
