@@ -104,7 +104,12 @@ def _outcome_lines(outcome: SessionOutcome) -> Iterator[_OutcomeLine]:
             yield _OutcomeLine(f"Still failing: {failure.run.name}", "bad")
     for gap in outcome.gaps:
         yield _OutcomeLine(f"A gap {gap}", "bad")
-    if not (debt.unverified or outcome.failures or outcome.waived or outcome.gaps):
+    if outcome.unchecked_configuration:
+        paths = [state.short(path) for path in outcome.unchecked_configuration]
+        yield _OutcomeLine(
+            f"Configuration that nothing has checked: {listed(paths, limit=_LISTED_FILES_LIMIT)}", "doubt"
+        )
+    elif outcome.is_verified:
         lasting_changes = [change for change in state.edits.changes.values() if not change.undone]
         files = counted(len(lasting_changes), "file")
         checks = counted(len(outcome.checks), "check")

@@ -91,6 +91,8 @@ class Retention:
                 # It may have been resumed or forgotten in the meantime.
                 if not self._sessions.is_in_use(session) and session not in self._tombstones:
                     await self._archive(session)
+        if old_sessions:
+            await asyncio.to_thread(_drop_from_projection, self._places, old_sessions)
 
     async def read_back(self, file: Path) -> ImportCounts:
         """Log each session of an archive or an export that the log lacks, whole or not at all."""
@@ -157,6 +159,7 @@ def _erase_everywhere(log: Log, places: Places, session: str) -> list[Path]:
     remaining = []
     if not removal.scrub(log.connection, session):
         remaining.append(Path(f"{places.database}-wal"))
+    _drop_from_projection(places, [session])
     archives = places.old_sessions.glob(f"*{removal.archive_stem(session)}-*")  # Half-written ones too.
     for file in (*archives, *payloads_of(places, session)):
         file.unlink()
@@ -166,6 +169,12 @@ def _erase_everywhere(log: Log, places: Places, session: str) -> list[Path]:
     for pattern in NOT_SCRUBBED:
         remaining += places.state.glob(pattern)
     return remaining
+
+
+def _drop_from_projection(places: Places, sessions: Sequence[str]) -> None:
+    from supervisor.proof.projection import drop_sessions  # Most daemons never need it.
+
+    drop_sessions(places.projection, sessions)
 
 
 def _unarchive(log: Log, places: Places, session: str, exported: Sequence[Row] = ()) -> None:

@@ -1,4 +1,4 @@
-"""Recurring work: the monthly report, the team's sync, archiving, and freeing memory.
+"""Recurring work: the monthly report, the team's sync, archiving, the evidence by content, and freeing memory.
 
 A job for a set day would be lost if the machine slept through it, so each runs often and asks whether it is due.
 """
@@ -38,8 +38,25 @@ def start_scheduler(operations: Operations) -> AsyncIOScheduler:
     scheduler.add_job(
         _sync_and_archive, IntervalTrigger(minutes=15, timezone=datetime.UTC), args=[operations], next_run_time=now
     )
+    scheduler.add_job(ProjectionUpdater(operations).run, IntervalTrigger(minutes=5, timezone=datetime.UTC))
     scheduler.start()
     return scheduler
+
+
+class ProjectionUpdater:
+    """Has new sessions judged for `verify --commits` before anyone asks, in a process that then frees its memory."""
+
+    def __init__(self, operations: Operations) -> None:
+        self._log = operations.engine.log
+        self._position = 0  # Of the log, when that was last begun.
+
+    async def run(self) -> None:
+        if self._log.position == self._position:
+            return
+        self._position = self._log.position
+        error = await _run_module("supervisor.proof.projection", fine=(0,))
+        if error is not None:
+            logger.warning("Could not update the evidence by content: %s", error)
 
 
 async def _get_ready(operations: Operations) -> None:
@@ -91,8 +108,12 @@ async def _sync_and_archive(operations: Operations) -> None:
 
 
 async def _run_command(*arguments: str) -> str | None:
-    """Run one of our commands in a process of its own, at a low priority. Return its error message, if it fails."""
-    command = ("nice", sys.executable, "-P", "-m", "supervisor", *arguments)
+    return await _run_module("supervisor", *arguments, fine=NOT_AN_ERROR)
+
+
+async def _run_module(module: str, *arguments: str, fine: tuple[int, ...]) -> str | None:
+    """Run a module in a process of its own, at a low priority. Return its error, unless its status is `fine`."""
+    command = ("nice", sys.executable, "-P", "-m", module, *arguments)
     process = await asyncio.create_subprocess_exec(
         *command, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.DEVNULL, stderr=asyncio.subprocess.PIPE
     )
@@ -101,6 +122,6 @@ async def _run_command(*arguments: str) -> str | None:
     except asyncio.CancelledError:
         process.kill()
         return "the daemon was stopped"
-    if process.returncode in NOT_AN_ERROR:
+    if process.returncode in fine:
         return None
     return errors.decode(errors="replace").strip()

@@ -1,6 +1,6 @@
 """What a session still owes: its changes and its failed runs, each weighed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from supervisor.evidence.failures import Bearing, Failure, weigh_failures
@@ -38,6 +38,13 @@ def owed(state: Session, agent: str = "") -> Debt:
     return owed_for(state, lambda change: True, agent, planned=())
 
 
+def all_failures(state: Session) -> list[Failure]:
+    """Each failed run that no pass supersedes, weighed against all the changes, whichever agent made them."""
+    changes = [change for change in state.edits.changes.values() if can_owe(state, change)]
+    changes += _undone_among(state, state.edits.changes.values())
+    return weigh_failures(state, state.checks.red, changes, all_changes=changes)
+
+
 def owed_for(state: Session, concerns: Callable[[Change], bool], agent: str, planned: Sequence[PlannedCheck]) -> Debt:
     """The debt for the changes that `concerns` picks, if the `planned` checks pass.
 
@@ -50,7 +57,7 @@ def owed_for(state: Session, concerns: Callable[[Change], bool], agent: str, pla
 
     failures: list[Failure] = []
     if failed_runs := [run for run in state.checks.red if run.event.agent not in others_at_work]:
-        undone = [change for change in own_changes if change.undone and matters(state, change)]
+        undone = _undone_among(state, own_changes)
         failures = weigh_failures(state, failed_runs, changes + undone, all_changes=owing + undone)
 
     excused = [failure.run for failure in failures if failure.is_excused]
@@ -60,3 +67,7 @@ def owed_for(state: Session, concerns: Callable[[Change], bool], agent: str, pla
         failures=[failure for failure in failures if failure.bearing in _HELD],
         other_failures=[failure for failure in failures if failure.bearing not in (*_HELD, Bearing.PAST)],
     )
+
+
+def _undone_among(state: Session, changes: Iterable[Change]) -> list[Change]:
+    return [change for change in changes if change.undone and matters(state, change)]

@@ -39,7 +39,7 @@ def weigh_failures(
 
     A commit asks only about its own files, but an edit of any other may have overtaken a failure.
     """
-    seen = {run: _changes_seen_by(run, changes) for run in runs}
+    seen = {run: changes_seen_by(run, changes) for run in runs}
     baselines = [run for run in runs if not seen[run]]
     failures = []
     for run in runs:
@@ -53,7 +53,7 @@ def weigh_failures(
     return failures
 
 
-def _changes_seen_by(run: Run, changes: Sequence[Change]) -> list[Change]:
+def changes_seen_by(run: Run, changes: Sequence[Change]) -> list[Change]:
     """The changes that were in place during a run, and on which its verdict may depend."""
     if run.event.stashed:
         return []
@@ -66,6 +66,18 @@ def _changes_seen_by(run: Run, changes: Sequence[Change]) -> list[Change]:
     return seen
 
 
+def is_overtaken(run: Run, later_runs: list[Run]) -> bool:
+    """Whether later runs speak for a failed one: for all that it selected, or for each test that it names."""
+    if staleness.is_replaced(run, later_runs):
+        return True
+    return bool(tests_named_by(run.event)) and not _tests_not_rerun(run, later_runs)
+
+
+def _tests_not_rerun(run: Run, later_runs: list[Run]) -> list[str]:
+    tests = tests_named_by(run.event)
+    return [test for test in tests if not any(may_have_run(other.check, test, run) for other in later_runs)]
+
+
 def _weigh(
     state: Session,
     run: Run,
@@ -75,13 +87,12 @@ def _weigh(
     later_runs: list[Run],
     baselines: list[Run],
 ) -> Failure:
-    if staleness.is_replaced(run, later_runs) or staleness.is_in_deleted_files(state, run):
+    if is_overtaken(run, later_runs) or staleness.is_in_deleted_files(state, run):
         return Failure(run, Bearing.PAST)
-    tests = tests_named_by(run.event)
-    open_tests = [test for test in tests if not any(may_have_run(other.check, test, run) for other in later_runs)]
-    if (tests and not open_tests) or blame.was_provoked(state, run, seen):
+    if blame.was_provoked(state, run, seen):
         return Failure(run, Bearing.PAST)
 
+    open_tests = _tests_not_rerun(run, later_runs)
     names = open_tests or run.event.failing
     is_present = not staleness.has_code_changed_since(state, run, changes)
     if excuse := _excuse_for(state, run, seen, baselines):

@@ -15,9 +15,17 @@ _PLAIN_NAME = re.compile(r"[\w-]+")
 
 def importers_left_behind(path: str, tree: str, changed_paths: Collection[str]) -> tuple[str, ...]:
     """The files that name a moved one in an import, less those that the session has edited, perhaps to mend that."""
-    name, extension = posixpath.splitext(posixpath.basename(path))
-    if not _PLAIN_NAME.fullmatch(name) or name in ("index", "mod", "__init__"):
+    pattern = import_pattern(path)
+    if not pattern:
         return ()
-    pattern = _IMPORT_BY_EXTENSION.get(extension, _BY_PATH).format(name=name)
+    extension = posixpath.splitext(path)[1]
     importers = git.files_matching(tree, pattern, extension=f"{extension}*")  # So `.ts` takes in `.tsx`.
     return tuple(importer for importer in importers if importer not in changed_paths)[:_MAX_IMPORTERS]
+
+
+def import_pattern(path: str) -> str:
+    """An extended regular expression for a line that imports a file. Empty where imports do not spell its name."""
+    name, extension = posixpath.splitext(posixpath.basename(path))
+    if not _PLAIN_NAME.fullmatch(name) or name in ("index", "mod", "__init__"):
+        return ""
+    return _IMPORT_BY_EXTENSION.get(extension, _BY_PATH).format(name=name)

@@ -1,25 +1,159 @@
 """The evidence on each file that some commits change."""
 
-from collections.abc import Iterable
+import contextlib
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
+from supervisor.events import ABSENT, GLOBAL, ContextSeen, FileEdited
+from supervisor.evidence.standing import matters
 from supervisor.files.places import Places
-from supervisor.proof.ranges import CommitRange, changed_files
-from supervisor.proof.results import FileProof, RangeProof
-from supervisor.runners.file_kinds import kind_of
+from supervisor.observe.policies import Policies
+from supervisor.policy.models import policy_from_json
+from supervisor.proof.files import FileJudge
+from supervisor.proof.ledger import Ledger
+from supervisor.proof.moves import Lineages, still_imported
+from supervisor.proof.projection import Projection, consult
+from supervisor.proof.ranges import ChangedFile, CommitRange, changed_files
+from supervisor.proof.results import FileProof, RangeProof, Unneeded
+from supervisor.proof.stored_log import StoredLog
+from supervisor.proof.weighing import Weighed, were_tested_together, with_receipt
+from supervisor.reach.names import is_test_code
+from supervisor.runners.file_kinds import holds_expected_values, kind_of
+from supervisor.runners.languages import language_of
+from supervisor.state.edits import new_change
+from supervisor.state.global_state import GlobalState
+from supervisor.state.point import SESSION_START
+from supervisor.state.session import Session
+from supervisor.text.errors import UserError
+
+_FILES_AT_A_TIME = 500  # Their contents may all be in memory.
 
 
-def prove(commits: CommitRange, places: Places, receipts: Iterable[FileProof] = ()) -> RangeProof:
+def prove(
+    commits: CommitRange, places: Places, receipts: Iterable[FileProof] = (), log: sqlite3.Connection | None = None
+) -> RangeProof:
     """Weigh the log's evidence, and that of `receipts`, which counts for a file with the same path and blob.
 
-    It needs no daemon and no log, and any process may call it. Raises GitError and UserError.
+    It needs no daemon and no log, and any process may call it, but not on an event loop. `log` stands in for the log of
+    `places`, and then nothing is stored. Raises GitError and UserError.
     """
-    recorded = {(file.path, file.blob): file for file in receipts}
-    files = []
-    for file in changed_files(commits):
-        proof = FileProof(path=file.path, blob=file.blob, change=file.change)
-        if kind_of(file.path) == "prose":
-            proof = proof.model_copy(update={"evidence": "unneeded", "unneeded": "prose", "is_enough": True})
-        elif receipt := recorded.get((file.path, file.blob)):
-            proof = receipt.model_copy(update={"from_receipt": True})
-        files.append(proof)
-    return RangeProof(commits, tuple(files), has_log=places.database.exists())
+    receipts = list(receipts)
+    if log:
+        return _prove_by_log(commits, places, receipts, StoredLog(log), projection_file=None)
+    try:
+        stored_log = StoredLog.open(places.database)
+        if stored_log is None:
+            return _Prover(commits, places, receipts, GlobalState()).prove(None)
+        with contextlib.closing(stored_log.connection):
+            return _prove_by_log(commits, places, receipts, stored_log, projection_file=places.projection)
+    except (sqlite3.Error, PermissionError) as error:
+        raise UserError(f"{places.database}: {error}. Run `supervisor doctor` in a terminal of your own.") from None
+
+
+def _prove_by_log(
+    commits: CommitRange, places: Places, receipts: Sequence[FileProof], log: StoredLog, *, projection_file: Path | None
+) -> RangeProof:
+    prover = _Prover(commits, places, receipts, GlobalState.after(log.records(GLOBAL)))
+    return consult(log, projection_file, prover.prove)
+
+
+class _Prover:
+    def __init__(
+        self, commits: CommitRange, places: Places, receipts: Sequence[FileProof], global_state: GlobalState
+    ) -> None:
+        self._commits = commits
+        self._receipts: dict[tuple[str, str], list[FileProof]] = {}
+        for receipt in receipts:
+            self._receipts.setdefault((receipt.path, receipt.blob), []).append(receipt)
+        in_force = Policies(places.policy, global_state, record=lambda event: None).in_force(commits.tree, time.time())
+        # `evidence/` says which files checks are about, and asks a session for its policy.
+        context = ContextSeen(client="", home=str(Path.home().resolve()))
+        self._setting = Session(policy=policy_from_json(in_force.policy), context=context)
+
+    def prove(self, projection: Projection | None) -> RangeProof:
+        commits = self._commits
+        files = [part for file in changed_files(commits) for part in self._as_a_move_or_not(file)]
+        weighed = {}
+        owing = []
+        for file in files:
+            proof = _bare_proof(file)
+            if reason := self._why_unneeded(file.path, is_new=file.change == "added"):
+                update = {"evidence": "unneeded", "unneeded": reason, "is_enough": True}
+                weighed[file.path] = Weighed(proof.model_copy(update=update))
+            else:
+                owing.append((file, proof))
+
+        moved = [file for file, _ in owing if file.change == "moved"]
+        left_behind = still_imported(commits, moved, changed_paths={file.path for file in files})
+        ledger = Ledger(commits.tree, projection)
+        lineages = Lineages(commits) if projection else None
+        for start in range(0, len(owing), _FILES_AT_A_TIME):
+            judge = FileJudge(commits.tree, ledger, lineages, still_imported=left_behind)
+            weighed |= judge.judge(owing[start : start + _FILES_AT_A_TIME])
+
+        proofs = [self._with_receipts(proof) for proof in _with_dependents(commits, weighed)]
+        tested = [each for each in weighed.values() if each.proof.evidence == "tested" and each.proof.blob]
+        return RangeProof(
+            commits,
+            files=tuple(sorted(proofs, key=lambda proof: proof.path)),
+            has_log=projection is not None,
+            tested_apart=len(tested) > 1 and not were_tested_together(tested),
+        )
+
+    def _as_a_move_or_not(self, file: ChangedFile) -> Iterator[ChangedFile]:
+        """To move code to `cart.py.bak` is to delete it, and to move a note or an exempt file in is to write code."""
+
+        def sort_of(path: str) -> tuple[str, str, Unneeded | None]:
+            return kind_of(f"/{path}"), language_of(path), self._why_unneeded(path, is_new=True)
+
+        if file.change != "moved" or sort_of(file.old_path) == sort_of(file.path):
+            yield file
+        else:
+            yield file._replace(change="deleted", path=file.old_path, blob="", mode="")
+            yield file._replace(change="added", old_path=file.path, old_blob="", old_mode="")
+
+    def _why_unneeded(self, name: str, *, is_new: bool) -> Unneeded | None:
+        tree = self._commits.tree
+        path = f"{tree}/{name}"
+        edit = FileEdited(path=path, tree=tree, before=ABSENT if is_new else "")
+        if matters(self._setting, new_change(edit, SESSION_START)):
+            return None
+        if kind_of(path) == "prose":
+            return "prose"
+        if self._setting.policy.exempts(path, tree, self._setting.context.home):
+            return "exempt"
+        return "scratch"
+
+    def _with_receipts(self, proof: FileProof) -> FileProof:
+        for receipt in self._receipts.get((proof.path, proof.blob), ()):
+            proof = with_receipt(proof, receipt)
+        return proof
+
+
+def _bare_proof(file: ChangedFile) -> FileProof:
+    """What git alone tells."""
+    return FileProof(
+        path=file.path,
+        blob=file.blob,
+        change=file.change,
+        moved_from=file.old_path if file.change == "moved" else "",
+        is_configuration=kind_of(f"/{file.path}") == "config" and not file.is_submodule,
+        is_test=is_test_code(file.path) or holds_expected_values(file.path),
+    )
+
+
+def _with_dependents(commits: CommitRange, weighed: dict[str, Weighed]) -> Iterator[FileProof]:
+    checked = {
+        path: accounts
+        for path, (proof, accounts) in weighed.items()
+        if proof.run and proof.is_enough and not proof.is_test
+    }
+    folders: dict[str, tuple[str, ...]] = {}
+    if checked:
+        from supervisor.proof.dependents import unchecked_dependents  # It loads the readers of all manifests.
+
+        folders = unchecked_dependents(commits, checked)
+    for path, (proof, _) in weighed.items():
+        yield proof.model_copy(update={"unchecked_dependents": folders.get(path, ())})

@@ -41,6 +41,7 @@ class FileProof(Value):
     evidence: EvidenceWord = "unchecked"
     is_enough: bool = False  # It has all that it needs. `linted` is not, for a file that tests are known to see.
     is_configuration: bool = False
+    is_checkable: bool = True  # False where a session found that no check is known for it.
     unneeded: Unneeded | None = None
     note: str = ""  # What else a reader should know, as a phrase of ours.
     run: RunProof | None = None

@@ -207,6 +207,35 @@ def with_dependencies(index: FileIndex, language: str, folder: str) -> frozenset
     return frozenset(found)
 
 
+@remembered
+def dependents_of(index: FileIndex, language: str, folder: str) -> frozenset[str]:
+    """The folders of the packages whose own manifests name a package, directly or by way of others."""
+    found = {folder}
+    pending = [folder]
+    while pending:
+        new = _users_by_folder(index, language).get(pending.pop(), set()) - found
+        found |= new
+        pending += new
+    return frozenset(found - {folder})
+
+
+@remembered
+def _users_by_folder(index: FileIndex, language: str) -> dict[str, set[str]]:
+    users: dict[str, set[str]] = {}
+    for package in packages_in(index, language).values():
+        for needed in packages_named(index, language, package.needs or ()):
+            users.setdefault(needed, set()).add(package.folder)
+    return users
+
+
+def manifest_endings(language: str) -> tuple[str, ...]:
+    """How the paths of a language's manifests end, such as `/package.json`."""
+    kind = _MANIFEST_KINDS.get(language)
+    if kind is None:
+        return ()
+    return kind.endings
+
+
 def may_use(index: FileIndex, language: str, user: str, path: str) -> bool:
     """Whether the code in `user`, a file or a folder, may use the file at `path`, as far as packages tell."""
     around = packages_around(index, language, user)

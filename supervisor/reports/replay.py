@@ -99,6 +99,11 @@ class SessionOutcome:
         return sorted(change.path for change in self.debt.having(Status.WAIVED))
 
     @property
+    def unchecked_configuration(self) -> list[str]:
+        """The paths of those changes, sorted. Few checks can see such a file, so they are named and are no findings."""
+        return sorted(change.path for change in self.debt.having(Status.CONFIG))
+
+    @property
     def finding_count(self) -> int:
         return len(self.debt.unverified) + len(self.failures) + len(self.waived) + len(self.gaps)
 
@@ -120,6 +125,7 @@ class SessionOutcome:
             "unverified": self.debt.unverified,
             "failing": [failure.run.name for failure in self.failures],
             "waived": self.waived,
+            "unchecked_configuration": self.unchecked_configuration,
             "gaps": self.gaps,
         }
 

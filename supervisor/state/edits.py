@@ -15,7 +15,7 @@ from supervisor.state.point import SESSION_START, Point
 from supervisor.text.paths import relative
 
 # A content that nobody saw gets a name of its own in place of a digest, so that it is never taken for another.
-_NOT_KNOWN = "unknown at "
+NOT_KNOWN = "unknown at "
 _SAME_BAR = Bar()
 _SINCE = attrgetter("since")
 
@@ -39,7 +39,7 @@ class Version(NamedTuple):
 
     @property
     def is_unknown(self) -> bool:
-        return self.digest.startswith(_NOT_KNOWN)
+        return self.digest.startswith(NOT_KNOWN)
 
 
 @dataclass(slots=True, weakref_slot=True, eq=False)
@@ -131,7 +131,7 @@ class Edits:
         elif event.before != UNKNOWN:
             change.note_content(event.before, point)
 
-        version = Version(point, event.after or f"{_NOT_KNOWN}{logged_at}", cause="edit")
+        version = Version(point, event.after or f"{NOT_KNOWN}{logged_at}", cause="edit")
         if event.formatted:
             version = version._replace(cause="format")
         elif event.comments_only:
@@ -184,7 +184,7 @@ class Edits:
 
 def new_change(event: FileEdited, point: Point) -> Change:
     """A file as it was just before its first edit."""
-    original = Version(SESSION_START, event.before or f"{_NOT_KNOWN}the start", cause="outside")
+    original = Version(SESSION_START, event.before or f"{NOT_KNOWN}the start", cause="outside")
     return Change(
         path=event.path,
         tree=event.tree,

@@ -1,0 +1,79 @@
+"""Finding and printing the evidence on a range of commits."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from supervisor.cli.output import ago, say
+from supervisor.daemon import control
+from supervisor.files.places import Places, tilde
+from supervisor.observe import git
+from supervisor.observe.git_process import GitError
+from supervisor.proof.commits import prove
+from supervisor.proof.ranges import range_named
+from supervisor.proof.results import FileProof, RangeProof
+from supervisor.reports.commit_proofs import files_that_owe, grounds, name_of, remarks, verdict
+from supervisor.text.errors import UserError
+from supervisor.text.wording import one_line, printable
+
+_MAX_NAME_COLUMN = 48
+
+
+def current_repository() -> str:
+    """The top of the work tree that the command is run in."""
+    folder = os.path.realpath(os.getcwd())
+    tree = git.enclosing_repository(folder)
+    if not tree:
+        raise UserError(f"{tilde(folder)} is in no git repository. Run this inside the project's work tree.")
+    return tree
+
+
+@contextmanager
+def explaining_git_errors(tree: str) -> Iterator[None]:
+    try:
+        yield
+    except GitError as error:
+        raise UserError(f"Git cannot read {tilde(tree)}: {one_line(error.message, 300)}") from None
+
+
+def settle_if_logged(places: Places) -> None:
+    """Have the log take in all that has happened. Where there is none, as in CI, none is made."""
+    if places.database.exists() or places.spool.exists():
+        with control.log_writer(places) as ask:
+            ask("settle", b"")
+
+
+def proof_of_range(name: str) -> RangeProof:
+    places = Places.from_environment()
+    tree = current_repository()
+    with explaining_git_errors(tree):
+        commits = range_named(tree, name)
+        settle_if_logged(places)
+        proof = prove(commits, places)
+    if not proof.files:
+        raise UserError(f"The commits of `{name}`, taken together, change no file. There is nothing to verify.")
+    return proof
+
+
+def print_proof(proof: RangeProof) -> None:
+    say(verdict(proof, _plain), "strong")
+    files = files_that_owe(proof)
+    names = [name_of(file, _plain) for file in files]
+    width = min(max(map(len, names), default=0), _MAX_NAME_COLUMN)
+    for file, name in zip(files, names, strict=True):
+        say(f"  {file.evidence:<9}  {name:<{width}}  {grounds(file, _plain, ago)}".rstrip(), _tone_of(file))
+    for remark in remarks(proof, _plain):
+        say(remark)
+
+
+def _plain(text: str) -> str:
+    """A line break in a name must not start what looks like another file's line."""
+    return printable(text).replace("\n", "\\n")
+
+
+def _tone_of(file: FileProof) -> str:
+    if file.is_finding:
+        return "bad"
+    if file.is_enough:
+        return "good"
+    return "doubt"

@@ -1,0 +1,159 @@
+"""Finding the evidence on files that owe a check. Most have it under their own digest, and only the rest are read."""
+
+from collections.abc import Collection, Sequence
+
+from supervisor.events import ABSENT
+from supervisor.observe.bar import bar_change, bar_of
+from supervisor.proof.accounts import Account
+from supervisor.proof.blobs import Blobs, digests_before_filters
+from supervisor.proof.ledger import Ledger
+from supervisor.proof.moves import Lineages
+from supervisor.proof.ranges import ChangedFile
+from supervisor.proof.results import FileProof
+from supervisor.proof.weighing import Scales, Weighed
+from supervisor.runners.file_kinds import kind_of
+
+_MAX_COMPARED = 3  # Of a file's earlier contents that have evidence, the latest.
+
+
+class FileJudge:
+    """Judges one batch of files, and asks git about all of them at once. With no log there are no `lineages`."""
+
+    def __init__(
+        self, tree: str, ledger: Ledger, lineages: Lineages | None, *, still_imported: Collection[str]
+    ) -> None:
+        self._tree = tree
+        self._ledger = ledger
+        self._lineages = lineages
+        self._still_imported = still_imported
+        self._blobs = Blobs(tree)
+        self._digests: dict[str, list[str]] = {"": [ABSENT]}  # By blob: each by which the log may know it.
+
+    def judge(self, owing: Sequence[tuple[ChangedFile, FileProof]]) -> dict[str, Weighed]:
+        """Each file comes with what git alone tells of it. The answers are by path."""
+        bare = {file.path: proof for file, proof in owing}
+        weighed = {file.path: _without_content(file, proof) for file, proof in owing if not _has_content(file)}
+        files = [file for file, _ in owing if _has_content(file)]
+
+        self._learn_digests([blob for file in files for blob in (file.blob, file.old_blob)])
+        self._ledger.load(digest for file in files for digest in self._digests[file.blob or file.old_blob])
+        weighed |= {file.path: self._weigh(file, bare[file.path], self._own_accounts(file)) for file in files}
+
+        open_files = [file for file in files if _is_open(weighed[file.path].proof)]
+        tests = [file for file in files if _may_hold_tests(bare[file.path])]
+        self._blobs.load(blob for file in (*open_files, *tests) for blob in (file.blob, file.old_blob))
+        if open_files:
+            weighed |= self._look_further(open_files, bare)
+        for file in files:
+            proof, accounts = weighed[file.path]
+            if _may_hold_tests(proof):
+                proof = self._with_test_counts(file, proof)
+            weighed[file.path] = Weighed(self._minding_importers(file, proof), accounts)
+        return weighed
+
+    def _look_further(self, files: Sequence[ChangedFile], bare: dict[str, FileProof]) -> dict[str, Weighed]:
+        """A change may owe nothing. Or the log may know its content by other bytes, or by an earlier one's."""
+        weighed = {}
+        for file in files:
+            if self._is_cosmetic(file):
+                reason = "moved" if file.change == "moved" else "cosmetic"
+                update = {"evidence": "unneeded", "unneeded": reason, "is_enough": True}
+                weighed[file.path] = Weighed(bare[file.path].model_copy(update=update))
+        files = [file for file in files if file.path not in weighed]
+        if not files or not self._lineages:
+            return weighed
+
+        self._learn_work_tree_digests(files)
+        earlier = {file.path: self._lineages.of(file) for file in files}
+        self._learn_digests([content.blob for contents in earlier.values() for content in contents])
+        self._ledger.load(
+            digest for blob in {c.blob for cs in earlier.values() for c in cs} for digest in self._digests[blob]
+        )
+        known = {
+            file.path: [each for each in earlier[file.path] if self._accounts(file, *each)][:_MAX_COMPARED]
+            for file in files
+        }
+        self._blobs.load(content.blob for contents in known.values() for content in contents)
+        for file in files:
+            accounts = self._own_accounts(file)
+            for path, blob in known[file.path]:
+                is_other = (path, blob) != (file.path, file.blob)
+                if is_other and (not file.blob or self._blobs.have_same_syntax(file.path, blob, file.blob)):
+                    found = self._accounts(file, path, blob)
+                    if blob != file.blob:  # Its lines may have moved.
+                        found = [account.model_copy(update={"unreached": None}) for account in found]
+                    accounts += found
+            proof = bare[file.path]
+            if not accounts and known[file.path]:
+                proof = proof.model_copy(update={"note": "changed since any session saw it"})
+            weighed[file.path] = self._weigh(file, proof, accounts)
+        return weighed
+
+    def _weigh(self, file: ChangedFile, proof: FileProof, accounts: Sequence[Account]) -> Weighed:
+        return Scales(self._ledger.of_content, base_digests=self._digests[file.old_blob]).weigh(proof, accounts)
+
+    def _own_accounts(self, file: ChangedFile) -> list[Account]:
+        return self._accounts(file, file.path, file.blob or file.old_blob)
+
+    def _accounts(self, file: ChangedFile, path: str, blob: str) -> list[Account]:
+        """Those of a content at a path or, for a file that is deleted, those of that content's deletion."""
+        look_up = self._ledger.of_content if file.blob else self._ledger.of_deletion
+        return [account for digest in self._digests[blob] for account in look_up(path, digest)]
+
+    def _learn_digests(self, blobs: Sequence[str]) -> None:
+        new = [blob for blob in blobs if blob not in self._digests]
+        self._digests |= {blob: [] for blob in new}
+        self._digests |= {blob: [digest] for blob, digest in self._blobs.digests(new).items()}
+
+    def _learn_work_tree_digests(self, files: Sequence[ChangedFile]) -> None:
+        """The log knows a file as the work tree had it, before git converted its line ends or filtered it."""
+        filtered = digests_before_filters(self._tree, [file for file in files if file.blob])
+        for file in files:
+            others = [(file.blob, filtered.get(file.path))]
+            others += [(blob, self._blobs.digest_with_crlf(blob)) for blob in (file.blob, file.old_blob)]
+            for blob, digest in others:
+                if digest and digest not in self._digests[blob]:
+                    self._digests[blob].append(digest)
+
+    def _is_cosmetic(self, file: ChangedFile) -> bool:
+        if file.blob == file.old_blob:
+            return True
+        # A new or deleted file counts as an empty one, as it does in a session.
+        return self._blobs.have_same_syntax(file.path, file.old_blob, file.blob)
+
+    def _with_test_counts(self, file: ChangedFile, proof: FileProof) -> FileProof:
+        before = bar_of(file.old_path, self._blobs.text(file.old_blob))
+        difference = bar_change(before, bar_of(file.path, self._blobs.text(file.blob)))
+        if difference is None:
+            return proof
+        return proof.model_copy(update={"tests_added": difference.tests, "skips_added": difference.skips})
+
+    def _minding_importers(self, file: ChangedFile, proof: FileProof) -> FileProof:
+        """A moved file's evidence says nothing of those who import it by its old path, unless a check ran after it."""
+        if file.change != "moved" or file.old_path not in self._still_imported or not proof.is_enough:
+            return proof
+        departure = file._replace(path=file.old_path, blob="")
+        accounts = self._own_accounts(departure) + self._accounts(departure, file.old_path, file.blob)
+        if self._weigh(departure, FileProof(path=file.old_path, blob=""), accounts).proof.is_enough:
+            return proof
+        update = {"is_enough": False, "note": "others still import it by its old path"}
+        if proof.unneeded:
+            update |= {"evidence": "unchecked", "unneeded": None}
+        return proof.model_copy(update=update)
+
+
+def _has_content(file: ChangedFile) -> bool:
+    return not file.is_submodule and not file.is_link
+
+
+def _without_content(file: ChangedFile, proof: FileProof) -> Weighed:
+    note = "a submodule, whose own commits are not judged" if file.is_submodule else "a link, which no session follows"
+    return Weighed(proof.model_copy(update={"evidence": "unknown", "note": note}))
+
+
+def _is_open(proof: FileProof) -> bool:
+    return not proof.is_enough and proof.evidence != "failing"
+
+
+def _may_hold_tests(proof: FileProof) -> bool:
+    return kind_of(f"/{proof.path}") == "code" and (proof.is_test or proof.path.endswith(".rs"))

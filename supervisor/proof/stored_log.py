@@ -1,0 +1,89 @@
+"""Reading the log for the projection, in whichever process asks.
+
+It is plain `sqlite3`, since SQLAlchemy would add a third to the memory of the daemon's worker. It reads only the table
+`events`, so it waits for no summary, and takes a log of any schema.
+"""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from supervisor.events import NO_SESSIONS, DebtTakenOver, FileEdited, FileSeen, ProjectSeen, Record
+from supervisor.store.rows import decode
+
+_ROWS_PER_READ = 2000  # No read is held open for long, or `forget` could not empty the write-ahead log.
+
+# It hops along the index from one session to the next, and so reads one row of each.
+_SESSION_ENDS = """
+    WITH RECURSIVE names(session) AS (
+        SELECT min(session) FROM events
+        UNION ALL
+        SELECT (SELECT min(session) FROM events WHERE session > names.session) FROM names WHERE session IS NOT NULL
+    )
+    SELECT events.session, position, time FROM names
+    JOIN events ON position = (SELECT max(position) FROM events WHERE session = names.session)
+"""
+_RECORDS = """
+    SELECT position, time, origin, kind, version, body FROM events
+    WHERE session = ? AND position > ? AND position <= ? ORDER BY position LIMIT ?
+"""
+_NAMES = f"""
+    SELECT DISTINCT key, value FROM events, json_tree(body)
+    WHERE session = ? AND position > ? AND position <= ?
+    AND kind IN ('{FileEdited.kind}', '{FileSeen.kind}', '{ProjectSeen.kind}', '{DebtTakenOver.kind}')
+    AND key IN ('before', 'after', 'digest', 'tree', 'repository')
+"""
+
+
+class Names(NamedTuple):
+    digests: set[str]  # Of all the contents that its changed files may have had.
+    places: set[str]  # The work trees of those files, and their repositories.
+
+
+class SessionEnd(NamedTuple):
+    """A session's last row. While that is the same, so is the session."""
+
+    position: int
+    time: float  # It tells one log from another that has taken its place.
+
+
+class StoredLog:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+
+    @classmethod
+    def open(cls, path: Path) -> "StoredLog | None":
+        """None where there is no log."""
+        if not path.exists() or path.stat().st_size == 0:
+            return None
+        address = f"{path.as_uri()}?mode=ro"
+        if not os.access(path.parent, os.W_OK) and not path.with_name(f"{path.name}-wal").exists():
+            # SQLite would fail to make a write-ahead log, which it needs even to read unless the file cannot change.
+            address += "&immutable=1"
+        return cls(sqlite3.connect(address, uri=True))
+
+    def session_ends(self) -> dict[str, SessionEnd]:
+        rows = self.connection.execute(_SESSION_ENDS)
+        return {session: SessionEnd(position, time) for session, position, time in rows if session not in NO_SESSIONS}
+
+    def has_row(self, session: str, end: SessionEnd) -> bool:
+        query = "SELECT 1 FROM events WHERE position = ? AND time = ? AND session = ?"
+        return bool(self.connection.execute(query, (*end, session)).fetchall())
+
+    def records(self, session: str, up_to: int = 1 << 62) -> Iterator[Record]:
+        position = 0
+        while rows := self.connection.execute(_RECORDS, (session, position, up_to, _ROWS_PER_READ)).fetchall():
+            for position, time, origin, kind, version, body in rows:
+                yield Record(position, time, origin, decode(kind, version, body))
+
+    def names(self, session: str, *, after: int, up_to: int) -> Names:
+        """What some rows of a session name."""
+        names = Names(digests=set(), places=set())
+        for key, value in self.connection.execute(_NAMES, (session, after, up_to)).fetchall():
+            if key in ("tree", "repository"):
+                names.places.add(value)
+            else:
+                names.digests.add(value)
+        return names
