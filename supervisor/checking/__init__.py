@@ -8,9 +8,12 @@ tree's changes are its edits, whoever made them (`changes`). `evidence/` says wh
 commands from that. Each command is a call of the session, so its verdict is read just as an agent's would be. There is
 no second set of rules about what is owed, or about what vouches.
 
-`running` takes a session through its plan. It has `processes` start and end each command, `output_files` keep what it
-prints, and `changes` watch that the content stays what it was. The result has the session's rows, ready to be stored.
+The command has two halves, which speak in `steps`:
 
-The command may add only a fraction of a second to what it runs, and most of that goes into imports. So nothing here
-imports SQLAlchemy or starts a worker process.
+- The `conductor` thinks. It takes the session through its plan (`running`), weighs the outcome (`results`) and words it
+  (`wording`, `json_output`). It runs in the daemon's worker, which has done the imports and keeps a map of the tree.
+  Where there is no daemon to reach, as in a client's sandbox, the same code runs in the command's own process.
+- The command itself acts. It takes the `tree_lock`, and does the `jobs`: `processes` starts and ends each command, and
+  `output_files` keeps what it prints. So a project's code runs only in the caller's environment and sandbox. These
+  modules import nothing slow, since the command may add only half a second to what it runs.
 """

@@ -127,38 +127,32 @@ def _differences(tree: str, committed: dict[str, str]) -> dict[str, Difference]:
 
 
 class ContentWatch:
-    """Tells whether a tree's content stayed what it was at a look. `matters` says which files checks are about.
-
-    It goes by content and not by times, since a check that generates code writes the same again at each run.
-    """
+    """Tells whether a tree's content stayed what it was at a look. `matters` says which files checks are about."""
 
     def __init__(self, before: TreeChanges, matters: Callable[[str], bool]) -> None:
         self._before = before
         self._matters = matters
-        code = [path for path in before.files if kind_of(path) == "code" and self._is_content(path, before)]
-        self._watched = code[:_MAX_WATCHED]
-        self._differed: set[str] = set()
 
-    def glance(self) -> None:
-        """Call this often, to notice a changed file that is put back in the end, as by `git stash` and its pop."""
-        for path in self._watched:
-            facts = facts_of(path)
-            is_being_written = facts.lines == 0
-            if facts.digest != self._before.files[path].after and not is_being_written:
-                self._differed.add(path)
+    def files_to_glance_at(self) -> list[str]:
+        """The changed code. To see that a file was changed and put back, someone has to look in between."""
+        before = self._before
+        return [path for path in before.files if kind_of(path) == "code" and self._is_content(path, before)][
+            :_MAX_WATCHED
+        ]
 
     def changed_files(self) -> list[str]:
-        """Look at the whole tree again, and return the files that differ, or did at a glance. Raises UserError."""
+        """Look at the whole tree again, and return the files that differ. Raises UserError."""
         before = self._before
         after = look_at_tree(before.tree, before.base)
+        changed = []
         for path in before.files.keys() | after.files.keys():
             if path in before.files:
                 has_changed = facts_of(path).digest != before.files[path].after
             else:
                 has_changed = after.files[path].before != after.files[path].after
             if has_changed and self._is_content(path, before) and self._is_content(path, after):
-                self._differed.add(path)
-        return sorted(self._differed)
+                changed.append(path)
+        return changed
 
     def _is_content(self, path: str, look: TreeChanges) -> bool:
         """A check's own reports, caches and builds are not. They are untracked, and no code or in a folder for such."""

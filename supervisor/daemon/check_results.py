@@ -24,17 +24,18 @@ Stored = Literal[
 ]
 
 
-def store_check(places: Places, session: str, records: Sequence[Record], *, head: str) -> Stored:
+def store_check(places: Places, session: str, records: Sequence[Record], *, head: str, folder: str = "") -> Stored:
     """Store the records of a check's session. `head` is the commit that was checked out when it began, if any.
 
-    Raises UserError only where the result could be kept nowhere.
+    `folder` is where the command was typed, by default here. Raises UserError only where the result could be kept
+    nowhere.
     """
     if not records:
         return "nothing"
     checked = sum_up(records, head=head)
     if not checked.runs:
         return "nothing"
-    if _is_excluded(places, session, folders=(checked.tree, os.getcwd())):
+    if _is_excluded(places, session, folders=(checked.tree, folder or os.getcwd())):
         return "excluded"
 
     rows = rows_of_check(session, records, checked)
