@@ -46,7 +46,7 @@ from supervisor.events.harness import (
     Swept,
 )
 from supervisor.events.looks import Exposure, Harm, LookFailed, Obstacle, Sought, Unsaved, UnsavedSeen
-from supervisor.events.publishing import CommitsSeen
+from supervisor.events.publishing import Admitted, BodyClaims, CommitsSeen, DoubtedFile
 from supervisor.events.reach import FileReach, ReachSeen, SightSeen
 from supervisor.events.registry import EVENT_TYPES
 from supervisor.events.sessions import (
@@ -81,8 +81,10 @@ __all__ = [
     "UNRESOLVED",
     "WITHHELD",
     "Action",
+    "Admitted",
     "AgentStarted",
     "Bar",
+    "BodyClaims",
     "CallEnded",
     "CallStarted",
     "Check",
@@ -98,6 +100,7 @@ __all__ = [
     "DebtTakenOver",
     "Decided",
     "Decision",
+    "DoubtedFile",
     "Drift",
     "DriftSeen",
     "Echo",

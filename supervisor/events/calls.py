@@ -3,6 +3,7 @@
 from typing import Literal
 
 from supervisor.events.base import Event
+from supervisor.events.publishing import BodyClaims
 from supervisor.events.steps import Step, Write
 
 # What a tool does, whatever its client calls it.
@@ -28,6 +29,7 @@ class CallStarted(Event):
     unread: tuple[str, ...] = ()  # The destructive or guarded commands whose words stand in a line that does not parse.
     topics: tuple[str, ...] = ()  # The home files of the topics that the new text is about.
     copies: tuple[tuple[str, str], ...] = ()  # The installed copies that it changes, each with its source.
+    claims: tuple[BodyClaims, ...] = ()  # Those of the bodies that it gives to pull requests.
     spares_hooks: bool = False  # It changes a file of the client's settings, but not the hook lines in it.
     late: bool = False  # We heard of it only when it ended, so no gate had a say.
 

@@ -31,6 +31,7 @@ Sought = Literal[
     "answers",  # What the scans and surveys that are under way would tell. That may still come in.
     "status",  # What git says of a work tree.
     "unsaved",  # What a call would destroy.
+    "commits",  # The evidence on what a call would publish.
 ]
 
 # Why a look failed.

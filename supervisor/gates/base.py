@@ -8,6 +8,7 @@ from supervisor.events import Event, Mode, Notice, Override
 from supervisor.evidence.losses.hazard import Hazard
 from supervisor.evidence.questions import SightQuestion
 from supervisor.policy.models import Policy
+from supervisor.shell.publishing import Publication
 from supervisor.state.session import Session
 
 
@@ -40,6 +41,7 @@ class Needs:
     checks: tuple[SightQuestion, ...] = ()  # What the checks that the call is about to run can see,
     commit: str = ""  # and those of the commit hook, if this call commits.
     hazards: tuple[Hazard, ...] = ()  # What is unsaved where the call may do harm.
+    publications: tuple[Publication, ...] = ()  # The evidence on the commits that the call publishes.
 
     def plus(self, other: "Needs") -> "Needs":
         return Needs(
@@ -50,6 +52,7 @@ class Needs:
             checks=self.checks + other.checks,
             commit=self.commit or other.commit,
             hazards=self.hazards + other.hazards,
+            publications=self.publications + other.publications,
         )
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from supervisor.events import ABSENT, UNKNOWN, CallStarted, Event, FileSeen, Shown, Step
+from supervisor.events import ABSENT, UNKNOWN, BodyClaims, CallStarted, Event, FileSeen, Shown, Step
 from supervisor.events.activity import Guess, ToolUse
+from supervisor.evidence.claims.bodies import MAX_BODY, claims_in_body
 from supervisor.evidence.required_reads import required_files
 from supervisor.observe.hook_lines import spares_hooks
 from supervisor.observe.observation import Observation
 from supervisor.observe.shell_edits import named_targets
 from supervisor.observe.vantage import MAX_SEARCHED, Vantage
+from supervisor.shell.forges import Body
 from supervisor.shell.logged_text import MAX_ARGUMENT
 from supervisor.shell.patterns import touches
 from supervisor.shell.unread import unread_commands
@@ -40,6 +42,7 @@ def describe_call(use: ToolUse, vantage: Vantage) -> CallStarted:
     cwd = ""
     command = ""
     steps: tuple[Step, ...] = ()
+    claims: tuple[BodyClaims, ...] = ()
     if use.action == "shell":
         if use.guess and use.guess.folder:
             vantage = replace(vantage, cwd=vantage.resolve(use.guess.folder))
@@ -47,6 +50,8 @@ def describe_call(use: ToolUse, vantage: Vantage) -> CallStarted:
         cwd = vantage.cwd
         command = line.text
         steps = line.steps
+        if line.bodies:
+            claims = tuple(_claims_in(line.bodies, vantage))
     elif use.guess:
         cwd = vantage.cwd
         steps = (_step_of_unknown_tool(use.tool, use.guess, vantage),)
@@ -68,10 +73,20 @@ def describe_call(use: ToolUse, vantage: Vantage) -> CallStarted:
         steps=steps,
         subject=use.subject,
         words=trigger_words,
+        claims=claims,
         unread=unread_commands(use.command, steps, (guard.command for guard in policy.guards)),
         matched=tuple(pattern for pattern in found if found[pattern]),
         undecided=tuple(pattern for pattern in found if found[pattern] is None),
     )
+
+
+def _claims_in(bodies: dict[int, Body], vantage: Vantage) -> Iterator[BodyClaims]:
+    for step, body in bodies.items():
+        text = body.text
+        if body.file:
+            text = vantage.world.text(body.file, MAX_BODY) or ""
+        if claims := claims_in_body(text, step):
+            yield claims
 
 
 def _step_of_unknown_tool(tool: str, guess: Guess, vantage: Vantage) -> Step:

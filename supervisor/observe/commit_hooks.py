@@ -1,4 +1,4 @@
-"""The checks that a repository's own pre-commit hook runs, which a commit then does not need from the agent."""
+"""The checks that a repository's own hooks run, which a commit or a push then does not need from the agent."""
 
 import os
 import re
@@ -24,14 +24,18 @@ COMMAND_BY_ID = {"ruff": "ruff check", "ruff-check": "ruff check"}
 
 
 def checks_in_commit_hook(tree: str, home: str) -> tuple[Step, ...]:
-    """Read the hook, and what its manager would run. Nothing of it is run."""
-    hook = os.path.join(tree, run_git(tree, "rev-parse", "--git-path", "hooks/pre-commit")[0])
+    return checks_in_hook(tree, home, "pre-commit")
+
+
+def checks_in_hook(tree: str, home: str, name: str) -> tuple[Step, ...]:
+    """Read one of git's hooks, and what its manager would run. Nothing of it is run."""
+    hook = os.path.join(tree, run_git(tree, "rev-parse", "--git-path", f"hooks/{name}")[0])
     if not os.access(hook, os.X_OK):
         return ()
     hook_text = text_of(hook) or ""
     scripts = [hook_text, *_managed_commands(hook_text, tree)]
     if ".husky" in hook:
-        scripts.append(text_of(f"{tree}/.husky/pre-commit") or "")
+        scripts.append(text_of(f"{tree}/.husky/{name}") or "")
 
     world = Disk(home, tree)
     checks = [step for script in scripts for step in checks_in_script(script, tree, world)]

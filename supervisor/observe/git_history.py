@@ -20,14 +20,14 @@ def has_unpushed_work(repository: str) -> bool:
 
 def only_in_stash(repository: str, stash: str) -> Iterator[Unsaved]:
     """The files that a stash changes, and that have that content neither in the work tree nor in HEAD."""
-    commit = _commit_named(repository, stash)
+    commit = commit_named(repository, stash)
     if not commit:
         return
     made_at = _time_of(repository, commit)
     # The first parent of a stash is the commit that it was made on. A third holds its untracked files.
     base = git.changed_between(repository, f"{commit}^1", commit)
     stashed = git.changed_between(repository, commit, f"{commit}^1")
-    if untracked := _commit_named(repository, f"{commit}^3"):
+    if untracked := commit_named(repository, f"{commit}^3"):
         stashed |= git.changed_between(repository, untracked, git.empty_tree(repository))
     unlike_head = git.changed_between(repository, commit, "HEAD")
     for path, digest in stashed.items():
@@ -44,7 +44,7 @@ def _time_of(repository: str, commit: str) -> float:
     return min(max(loose_object.written, seconds), seconds + 1)
 
 
-def _commit_named(repository: str, name: str) -> str:
+def commit_named(repository: str, name: str) -> str:
     """Its id, or "" where there is none."""
     try:
         return run_git(repository, "rev-parse", "--verify", "--quiet", "--end-of-options", name)[0]

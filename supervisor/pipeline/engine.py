@@ -34,7 +34,7 @@ class Engine:
         self.policies = Policies(places.policy, self.global_state, self.record, may_wait=False)
         self.sessions = LoggedSessions(log)
         self.jobs = Jobs()
-        self.scanner = Scanner(self.sessions, self.jobs, worker, self.home)
+        self.scanner = Scanner(self.sessions, self.jobs, worker, self.home, places)
 
     def record(self, event: Event) -> None:
         """Log an event that belongs to no session, such as a pause."""

@@ -18,6 +18,7 @@ from functools import partial
 from supervisor import __version__
 from supervisor.events import CheckRan, Event, FileEdited, LookFailed, Prompted, Sought, TreeScanned, TreeSeen
 from supervisor.evidence.questions import MAX_FILES, questions_about_hook
+from supervisor.files.places import Places
 from supervisor.gates.base import Needs
 from supervisor.observe import git, scans
 from supervisor.observe.attribution import MAX_EDITS, edits_among, may_have_committed
@@ -28,9 +29,11 @@ from supervisor.observe.worker import Worker
 from supervisor.observe.world import Disk
 from supervisor.pipeline.jobs import Jobs
 from supervisor.pipeline.logged_sessions import LoggedSessions
+from supervisor.pipeline.publications import look_at_publications
 from supervisor.pipeline.stakes import look_at_stakes
 from supervisor.pipeline.surveys import Surveys, has_open_questions
 from supervisor.pipeline.takeover import Takeovers, is_idle_in, may_follow_a_check
+from supervisor.proof.outgoing import Publisher
 from supervisor.state.calls import Call
 from supervisor.state.session import Session
 from supervisor.text.paths import inside
@@ -55,11 +58,12 @@ async def _after_the_reply(job: Callable[[], Awaitable[None]]) -> None:
 class Scanner:
     """Starts the slow observations of each session, and waits for them where that is needed."""
 
-    def __init__(self, sessions: LoggedSessions, jobs: Jobs, worker: Worker, home: str) -> None:
+    def __init__(self, sessions: LoggedSessions, jobs: Jobs, worker: Worker, home: str, places: Places) -> None:
         self._sessions = sessions
         self._jobs = jobs
         self._worker = worker
         self._home = home
+        self._places = places
         self._surveys = Surveys(sessions, worker, home)
         self.takeovers = Takeovers(sessions, worker)
         self._prompted_sessions: set[str] = set()  # Any other began its turn before this daemon, and has no snapshot.
@@ -96,6 +100,8 @@ class Scanner:
             waits[asyncio.create_task(stakes)] = "unsaved"
         if needs.edits or needs.checks or needs.trees:
             waits[asyncio.create_task(self._catch_up(session, needs, evidence))] = "answers"
+        if needs.publications:
+            waits[asyncio.create_task(self._look_up_commits(session, needs, evidence))] = "commits"
         if waits:
             await asyncio.wait(waits, timeout=DEADLINE)
 
@@ -130,6 +136,13 @@ class Scanner:
             evidence.append(tree_seen)
             if needs.commit:
                 await self._surveys.foresee(session, questions_about_hook(state, needs.commit, tree_seen.hook_steps))
+
+    async def _look_up_commits(self, session: str, needs: Needs, evidence: list[Event]) -> None:
+        """The evidence is read from the log, so the session's scans must be in first."""
+        await self.settle(session, survey_again=False)
+        state = await self._sessions.state(session)
+        publisher = Publisher(session, changed=frozenset(state.edits.changes), home=self._home)
+        await look_at_publications(self._worker, self._places, publisher, needs.publications, evidence)
 
     async def settle(self, session: str, *, survey_again: bool) -> None:
         """Bring the log's account of a session's edits and checks up to date.

@@ -10,6 +10,7 @@ from supervisor.events import CallStarted, Event, FileEdited, Gap, Origin, Recor
 from supervisor.events.activity import Activity, Happening, Prompt, ToolResult, ToolUse
 from supervisor.evidence.staging import git_steps
 from supervisor.runners.file_kinds import kind_of
+from supervisor.shell.publishing import publications_in
 from supervisor.state.session import Session, fold
 from supervisor.store.redaction import Redactor, redactors_by_session
 from supervisor.store.rows import Row, encode
@@ -25,10 +26,12 @@ def has_many_changes(state: Session) -> bool:
 
 
 def is_slow_to_weigh(state: Session, subject: Event) -> bool:
-    """Whether the gates may go through many changed files for an event, as they do for a stop and for git."""
+    """Whether the gates may go through many changed files for an event, as they do for a stop, git or a release."""
     if not has_many_changes(state):
         return False
-    return isinstance(subject, Stopping) or (isinstance(subject, CallStarted) and bool(git_steps(subject)))
+    if isinstance(subject, CallStarted):
+        return bool(git_steps(subject) or publications_in(subject.steps))
+    return isinstance(subject, Stopping)
 
 
 class Batch:

@@ -1,6 +1,6 @@
 """Turning a command line into steps that are fit to be logged: no secrets, no file bodies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from supervisor.events import Step
 from supervisor.shell.budget import WorkBudget
@@ -8,6 +8,7 @@ from supervisor.shell.commands import ExpandedCommand
 from supervisor.shell.configured import mark_configured_check
 from supervisor.shell.dialects import BASH, Dialect
 from supervisor.shell.flow import Flow, follow
+from supervisor.shell.forges import Body, bodies_in
 from supervisor.shell.git import parse_git
 from supervisor.shell.logged_text import logged_line
 from supervisor.shell.parser import parse
@@ -25,6 +26,7 @@ class CommandLine:
 
     text: str
     steps: tuple[Step, ...]
+    bodies: dict[int, Body] = field(default_factory=dict)  # Of pull requests, by step. These are not to be logged.
 
 
 def analyse(
@@ -50,7 +52,9 @@ def analyse(
         mark_configured_check(name, steps, commands=flow.commands, roles=roles, world=world, cwd=cwd or "/")
 
     return CommandLine(
-        text=logged_line(text, parsed.heredoc_spans, flow.commands), steps=build_steps(flow, roles, world)
+        text=logged_line(text, parsed.heredoc_spans, flow.commands),
+        steps=build_steps(flow, roles, world),
+        bodies=bodies_in(flow.commands),
     )
 
 

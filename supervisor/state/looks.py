@@ -35,7 +35,7 @@ class Looks:
         self._coming.commits[event.step] = event
 
     def add_failure(self, event: LookFailed) -> None:
-        if event.sought != "unsaved":  # Of that one, the guard's question tells.
+        if event.sought not in ("unsaved", "commits"):  # They hide no edit, and the gate that asked tells of them.
             self.blind_spots[event.place, event.obstacle] = event
         if event.sought != "edits":
             self._coming = self._coming or DecisionLooks()

@@ -45,7 +45,7 @@ def name_failure(failure: Failure) -> str:
     command = f"`{one_line(failure.run.name)}`"
     if not failure.names:
         return command
-    return f"{command} ({_name_tests(failure.names, _count_of_failed_tests(failure))})"
+    return f"{command} ({name_tests(failure.names, _count_of_failed_tests(failure))})"
 
 
 def describe_demand(state: Session, demand: Demand) -> str:
@@ -53,7 +53,7 @@ def describe_demand(state: Session, demand: Demand) -> str:
     sentences = []
     for failure in _latest(demand.failures):
         if failure.bearing is Bearing.NOT_RERUN:
-            sentences.append(f"Failed before the last edit, and not run since: {_name_tests(failure.names)}.")
+            sentences.append(f"Failed before the last edit, and not run since: {name_tests(failure.names)}.")
         else:
             sentences.append(f"{name_failure(failure)} is still failing.")
 
@@ -115,8 +115,8 @@ def shell_path(state: Session, path: str) -> str:
     return shlex.quote(short)
 
 
-def _name_tests(names: Sequence[str], failed: int | None = None) -> str:
-    """`failed` is the runner's own count, which tells of those whose names were cut off."""
+def name_tests(names: Sequence[str], failed: int | None = None) -> str:
+    """List tests: "test_sum and test_tax". `failed` is the runner's own count, as names may be cut off."""
     shown = [_shortened(name) for name in names[:_MAX_TESTS_NAMED]]
     more = max(len(names), failed or 0) - len(shown)
     if more <= 0:

@@ -1,0 +1,203 @@
+"""The steps of a command line that publish work: a push, a pull request, or a package's release."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from supervisor.events import UNRESOLVED, Step
+from supervisor.shell.forges import FORGES, pull_request_command
+from supervisor.shell.git import GitCommand, git_of
+from supervisor.text.operands import operand_path
+from supervisor.text.options import names, split_options
+from supervisor.text.paths import inside
+
+HEAD = "HEAD"
+ALL_BRANCHES = "refs/heads/*"
+ALL_TAGS = "refs/tags/*"
+MAX_PUBLICATIONS = 4  # Of one line.
+
+
+class _Publisher(NamedTuple):
+    """A program that uploads a package to a registry."""
+
+    verbs: tuple[str, ...]  # Each is the words with which its operands begin.
+    folder_options: str = ""  # Those that name the package's folder.
+    other_valued: str = ""  # Other options that take a value, and may stand before the verb.
+    rehearsals: str = ""  # With one of these options, as with `--dry-run`, nothing is uploaded.
+
+
+_PUBLISHERS = {
+    "npm": _Publisher(("publish",), folder_options="--prefix", other_valued="-w --workspace --registry"),
+    "pnpm": _Publisher(("publish",), folder_options="-C --dir", other_valued="-F --filter"),
+    "yarn": _Publisher(("publish", "npm publish"), folder_options="--cwd", rehearsals="-n"),
+    "bun": _Publisher(("publish",), folder_options="--cwd"),
+    "deno": _Publisher(("publish",)),
+    "jsr": _Publisher(("publish",)),
+    "lerna": _Publisher(("publish",)),
+    "changeset": _Publisher(("publish",)),
+    "vsce": _Publisher(("publish",)),
+    "cargo": _Publisher(("publish",), other_valued="--config -Z", rehearsals="-n"),
+    "twine": _Publisher(("upload",)),
+    "uv": _Publisher(("publish",), folder_options="--directory", other_valued="--project"),
+    "poetry": _Publisher(("publish",), folder_options="-C --directory"),
+    "pdm": _Publisher(("publish",)),
+    "hatch": _Publisher(("publish",)),
+    "flit": _Publisher(("publish",)),
+    "maturin": _Publisher(("publish", "upload")),
+    "gem": _Publisher(("push",)),
+    "dotnet": _Publisher(("nuget push",)),  # `dotnet publish` only builds.
+    "nuget": _Publisher(("push",)),
+    "mix": _Publisher(("hex.publish",)),
+    "dart": _Publisher(("pub publish",), rehearsals="-n"),
+    "flutter": _Publisher(("pub publish",), rehearsals="-n"),
+    "pod": _Publisher(("trunk push",)),
+    "mvn": _Publisher(("deploy", "clean deploy")),
+    "goreleaser": _Publisher(("release",), rehearsals="--snapshot"),
+}
+_PROGRAMS = frozenset(("git", *FORGES, *_PUBLISHERS))
+
+_NO_PUSH = ("-n", "--dry-run", "-d", "--delete", "-h", "--help")
+# After one of these, a branch has commits that we cannot tell beforehand. A pull or a rebase keeps its own.
+_REWRITING_VERBS = names("reset revert cherry-pick am clone init")
+_PRINTS_THE_BRANCH = (
+    ("git", "branch", "--show-current"),
+    ("git", "rev-parse", "--abbrev-ref", HEAD),
+    ("git", "symbolic-ref", "--short", HEAD),
+)
+
+PublicationKind = Literal["push", "pull request", "change of a pull request", "package"]
+
+
+class Publication(NamedTuple):
+    """What one step would publish."""
+
+    step: int
+    kind: PublicationKind
+    folder: str
+    # Its commits are those that lead to these, as they are named before the line runs. Empty where nobody can tell.
+    revisions: tuple[str, ...]
+    base: str = ""  # The branch that a pull request is to go into, where it names one.
+    program: str = ""  # The one that publishes a package.
+    takes_work_tree: bool = False  # Uncommitted changes may go along: it is a package, or its line commits first.
+
+
+def publications_in(steps: Sequence[Step]) -> list[Publication]:
+    """Those of the steps that may run, in a folder that we know. Every call asks, so most must be turned away early."""
+    publications = []
+    for index, step in enumerate(steps):
+        if step.argv[0] not in _PROGRAMS or step.effect == "looks" or step.runs == "never" or not step.cwd:
+            continue
+        if publication := _publication_by(steps, index, step.cwd):
+            publications.append(publication)
+            if len(publications) == MAX_PUBLICATIONS:
+                break
+    return publications
+
+
+def _publication_by(steps: Sequence[Step], index: int, folder: str) -> Publication | None:
+    step = steps[index]
+    if git := git_of(step):
+        if git.verb != "push" or not (sources := _sources_of_push(git)):
+            return None
+        return _Branches(steps[:index], folder).resolved(Publication(index, "push", folder, sources))
+
+    if request := pull_request_command(step.argv):
+        kind: PublicationKind = "pull request" if request.opens else "change of a pull request"
+        publication = Publication(index, kind, folder, (request.head or HEAD,), base=request.base)
+        return _Branches(steps[:index], folder).resolved(publication)
+
+    if package_folder := _folder_of_package(step):
+        publication = Publication(index, "package", package_folder, (HEAD,), program=step.argv[0], takes_work_tree=True)
+        return _Branches(steps[:index], folder).resolved(publication)
+    return None
+
+
+def _sources_of_push(push: GitCommand) -> tuple[str, ...]:
+    """The revisions that a push sends. There are none where it only rehearses, deletes, or sends notes."""
+    options = push.options
+    if options.has(*_NO_PUSH):
+        return ()
+    refspecs = [refspec for refspec in options.operands[1:] if refspec != "tag"]  # The first operand is the remote.
+    sources = [refspec.removeprefix("+").partition(":")[0] for refspec in refspecs]
+    if options.has("--all", "--branches", "--mirror"):
+        sources.append(ALL_BRANCHES)
+    if options.has("--tags", "--mirror"):
+        sources.append(ALL_TAGS)
+    if not sources:
+        return (HEAD,)
+    return tuple(source for source in sources if source and not source.startswith(("refs/notes/", "notes/")))
+
+
+def _folder_of_package(step: Step) -> str | None:
+    """None unless the step publishes a package, from a folder that we know."""
+    publisher = _PUBLISHERS.get(step.argv[0])
+    if publisher is None:
+        return None
+    options = split_options(step.argv[1:], names(f"{publisher.folder_options} {publisher.other_valued}"))
+    operands = [operand for operand in options.operands if not operand.startswith("+")]  # As in `cargo +nightly`.
+    if not any(operands[: len(verb.split())] == verb.split() for verb in publisher.verbs):
+        return None
+    if options.has("--dry-run", "-h", "--help", *publisher.rehearsals.split()):
+        return None
+    return operand_path(options.last(*publisher.folder_options.split()) or ".", step.cwd)
+
+
+class _Branches:
+    """Where the branches will stand once the earlier steps of a line have run, in terms of those that exist now.
+
+    So after `git switch -c fix && git commit -am Fix`, to push `fix` is to push today's HEAD and the work tree.
+    """
+
+    def __init__(self, earlier: Sequence[Step], folder: str) -> None:
+        self._checked_out = HEAD
+        self._moved: dict[str, tuple[str, ...]] = {}  # With no revision where nobody can tell.
+        self._committed_to: set[str] = set()
+        self._has_asked_for_branch = any(step.argv in _PRINTS_THE_BRANCH for step in earlier)
+        for step in earlier:
+            is_here = step.cwd and (inside(step.cwd, folder) or inside(folder, step.cwd))
+            if is_here and step.effect != "looks" and (git := git_of(step)):
+                self._follow(git)
+
+    def resolved(self, publication: Publication) -> Publication:
+        branches = [self._branch_named(name) for name in publication.revisions]
+        revisions = dict.fromkeys(revision for branch in branches for revision in self._revisions_of(branch))
+        # A name that the line has not moved may be that of HEAD, which only git can tell.
+        has_new_commit = HEAD in self._committed_to or not self._committed_to.isdisjoint(branches)
+        takes_work_tree = publication.takes_work_tree or has_new_commit
+        return publication._replace(revisions=tuple(revisions), takes_work_tree=takes_work_tree)
+
+    def _branch_named(self, name: str) -> str:
+        if name in (HEAD, "@") or (name == UNRESOLVED and self._has_asked_for_branch):
+            return self._checked_out
+        return name
+
+    def _revisions_of(self, name: str) -> tuple[str, ...]:
+        branch = self._branch_named(name)
+        is_rewritten = self._moved.get(HEAD) == () and branch not in self._moved  # It may be the name of HEAD.
+        if UNRESOLVED in branch or is_rewritten:
+            return ()
+        return self._moved.get(branch, (branch,))
+
+    def _follow(self, git: GitCommand) -> None:
+        operands = git.options.operands
+        if git.verb == "commit":
+            self._committed_to.add(self._checked_out)
+        elif git.verb in ("checkout", "switch") and git.effect == "moves":
+            new_branch = git.options.last("-b", "-B", "-c", "-C")
+            if new_branch:
+                self._create(new_branch, start=next(iter(operands), HEAD))
+            self._checked_out = new_branch or self._branch_named(next(iter(operands), HEAD))
+        elif git.verb in ("branch", "tag") and operands and not git.options.has("-d", "-D", "--delete"):
+            if git.options.has("-M", "-m", "--move") or len(operands) == 1:  # For a tag, `-m` is its message.
+                self._create(operands[0], start=HEAD)
+            else:
+                self._create(operands[0], start=operands[1])
+        elif git.verb == "merge" and (own := self._revisions_of(HEAD)):
+            merged = [revision for name in operands for revision in self._revisions_of(name)]
+            self._moved[self._checked_out] = (*own, *merged)
+        elif git.verb in _REWRITING_VERBS:
+            self._moved[self._checked_out] = ()
+
+    def _create(self, name: str, start: str) -> None:
+        self._moved[name] = self._revisions_of(start)
+        if self._branch_named(start) in self._committed_to:
+            self._committed_to.add(name)
