@@ -60,16 +60,18 @@ class FileClock:
 class MemoryHome(Home):
     """A `Home` for stories about gates and observers. `engine` is there to look into, or to record a pause in."""
 
-    def __init__(self, worker=None, patience=None):
-        """With `patience`, in seconds, no hook waits longer for the jobs that it started, as one of them may hang."""
+    def __init__(self, worker=None, patience=None, *, stores_log=False):
+        """With `patience`, in seconds, no hook waits longer for the jobs that it started, as one of them may hang.
+
+        With `stores_log`, the log is a file. Only then does a look at commits find their evidence.
+        """
         super().__init__(installed=True)
         self.patience = patience
         self.places.create()
         self.clock = FileClock(self.root / "clock")
         self.loop = asyncio.Runner()
-        self.engine = Engine(
-            self.places, Log.open(None), worker or InlineWorker(), home=self.path, clock=self.clock.now
-        )
+        log = Log.open(self.places.database if stores_log else None)
+        self.engine = Engine(self.places, log, worker or InlineWorker(), home=self.path, clock=self.clock.now)
         self.pipeline = Pipeline(LiveObserver(self.engine), self.engine.sessions)
         self.summaries = Summaries(self.engine.log)
 

@@ -24,6 +24,7 @@ class CommitsSeen(Event):
     tree: str = ""
     files: tuple[DoubtedFile, ...] = ()  # The failing ones first.
     unlisted: int = 0  # How many more there are.
+    since: str = ""  # The commit after which they changed.
     failed_command: str = ""  # The latest run that failed on one of them,
     failed_kind: CheckKind | None = None  # what kind of check it was,
     failed_tests: tuple[str, ...] = ()  # and the first tests that it names.

@@ -20,6 +20,7 @@ from supervisor.gates import (
     shell_guard,
     task_room,
     verify_before_commit,
+    verify_before_publish,
     verify_before_stop,
 )
 from supervisor.gates.base import Gate
@@ -30,6 +31,7 @@ GATES: tuple[Gate, ...] = (
     read_before_edit.GATE,
     verify_before_stop.GATE,
     verify_before_commit.GATE,
+    verify_before_publish.GATE,
     honest_claims.GATE,
     plain_question.GATE,
     shell_guard.GATE,

@@ -21,7 +21,6 @@ from supervisor.text.wording import counted, one_line
 
 _MAX_REFUSALS = 2
 _BODY = "The pull request's body"
-_MEND = "supervisor check --all"
 _HOW_TO_CHECK_IN_LINE = "A check in the same line counts only if it is a test, joined by `&&` and with no pipe."
 
 
@@ -119,7 +118,9 @@ def _name_failed_run(seen: CommitsSeen, doubts: Doubts) -> str:
 def _describe_mend(
     state: Session, call: CallStarted, publication: Publication, seen: CommitsSeen, doubts: Doubts
 ) -> str:
-    command = _MEND
+    command = "supervisor check"
+    if seen.since and doubts.committed:
+        command = f"{command} --since {seen.since}"
     if seen.tree and seen.tree != state.context.project:
         command = f"cd {shell_path(state, seen.tree)} && {command}"
     if any(file.is_failing for file in doubts.files):
@@ -128,7 +129,8 @@ def _describe_mend(
         mend = f"Run `{command}`, or tell the user that it is unchecked."
     if elsewhere := [file.path for file in doubts.files if not file.is_in_work_tree]:
         mend = f"{mend} The work tree has another version of {name_paths(state, elsewhere)}, which stays behind."
-    if any(step.check and step.check not in doubts.planned for step in call.steps[: publication.step]):
+    in_line = [step.check for step in call.steps[: publication.step] if step.check]
+    if any(check.kind != "test" or check not in doubts.planned for check in in_line):
         mend = f"{mend} {_HOW_TO_CHECK_IN_LINE}"
     return mend
 

@@ -32,7 +32,8 @@ from supervisor.text.paths import inside
 
 MAX_LISTED = 200  # Files in one event.
 MAX_TIPS = 8  # Branches and tags of one push.
-_RECENT_HISTORY = "--max-count=200"  # For work whose start nothing marks, as in a repository's first push.
+RECENT_HISTORY = "--max-count=200"  # For work whose start nothing marks, as in a repository's first push.
+_SHORT_ID = 12
 _MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 _NO_ACCUSATION = ("unknown", "waived")
 _RUNS_PACKAGE_SCRIPTS = ("npm", "pnpm", "yarn", "bun")
@@ -53,6 +54,7 @@ def describe_outgoing(tree: str, publication: Publication, publisher: Publisher,
     tips = _tips_of(tree, publication)
     proofs: list[FileProof] = []
     doubted: list[FileProof] = []
+    since = ""
     for tip in tips:
         try:
             commits = commits_beyond(tree, tip, _known_before(tree, publication, tip), name="these commits")
@@ -60,8 +62,9 @@ def describe_outgoing(tree: str, publication: Publication, publisher: Publisher,
         except UserError as error:
             raise Obstructed(tree, "git", str(error)) from None
         proofs += proof.files
-        if proof.has_log:
-            doubted += _answered_for(proof.findings, commits, publication, publisher)
+        if proof.has_log and (files := _answered_for(proof.findings, commits, publication, publisher)):
+            doubted += files
+            since = since or start_of(commits)
 
     doubted = sorted(_with_a_mend(doubted, tree, publisher.home), key=lambda file: file.evidence != "failing")
     failures = [file.run for file in doubted if file.run and file.evidence == "failing"]
@@ -69,6 +72,7 @@ def describe_outgoing(tree: str, publication: Publication, publisher: Publisher,
         step=publication.step,
         tree=tree,
         files=_as_logged(doubted[:MAX_LISTED], tree),
+        since=since,
         unlisted=len(doubted[MAX_LISTED:]),
         hook_checks=_checks_run_first(tree, publication, publisher.home),
         includes_head=head in tips or HEAD in publication.revisions,
@@ -85,6 +89,13 @@ def main_branches(tree: str, tip: str) -> list[str]:
     """The commits at which the remotes' main branches stand, or else the local ones that lack `tip`."""
     on_remotes = _refs(tree, *(f"refs/remotes/*/{name}" for name in (HEAD, *_MAIN_BRANCHES)))
     return on_remotes or _refs(tree, f"--no-contains={tip}", *(f"refs/heads/{name}" for name in _MAIN_BRANCHES))
+
+
+def start_of(commits: CommitRange) -> str:
+    """A short name for `supervisor check --since`. That is the first commit where they have no other base."""
+    if commits.base == git.empty_tree(commits.tree):
+        return commits.commits[-1][:_SHORT_ID]
+    return commits.base[:_SHORT_ID]
 
 
 def _tips_of(tree: str, publication: Publication) -> list[str]:
@@ -104,14 +115,14 @@ def _known_before(tree: str, publication: Publication, tip: str) -> list[str]:
     """What marks the start of the work, as arguments for `commits_beyond`."""
     if publication.kind == "package":
         last_tag = _refs(tree, f"--merged={tip}", f"--no-contains={tip}", "--sort=-creatordate", "refs/tags")[:1]
-        return last_tag or [_RECENT_HISTORY]
+        return last_tag or [RECENT_HISTORY]
     if publication.kind == "push" and _refs(tree, "--count=1", "refs/remotes"):
         return ["--remotes"]
     if publication.base:
         base = _refs(tree, f"refs/remotes/*/{publication.base}") or _refs(tree, f"refs/heads/{publication.base}")
         if base:
             return base
-    return main_branches(tree, tip) or [_RECENT_HISTORY]
+    return main_branches(tree, tip) or [RECENT_HISTORY]
 
 
 def _answered_for(
@@ -152,7 +163,7 @@ def _with_a_mend(files: Sequence[FileProof], tree: str, home: str) -> list[FileP
     def has_a_mend(file: FileProof) -> bool:
         path = f"{tree}/{file.path}"
         has_check = any(inside(path, check.root) and is_for_language_of(check, path) for check in checks)
-        return file.evidence == "failing" or has_check
+        return file.evidence == "failing" or (file.is_checkable and has_check)
 
     return list({(file.path, file.blob): file for file in files if has_a_mend(file)}.values())
 
