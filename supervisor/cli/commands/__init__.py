@@ -38,6 +38,7 @@ COMMAND_GROUPS = (
         heading="Prove your work",
         summaries={
             "check": "Run the checks that the work tree's changes owe.",
+            "receipt": "Keep the evidence on a commit in a git note, for CI.",
         },
     ),
     CommandGroup(
