@@ -1,5 +1,6 @@
 """How a work tree differs from a commit, and whether it stays as it is while a command runs."""
 
+import contextlib
 import os
 import time
 from collections.abc import Callable, Collection
@@ -9,8 +10,7 @@ from supervisor.events import UNKNOWN, FileEdited
 from supervisor.observe import git, scans
 from supervisor.observe.files import facts_of, require_listable
 from supervisor.observe.git_process import GitError, run_git
-from supervisor.observe.world import PROJECT_MARKS
-from supervisor.runners.file_kinds import holds_expected_values, kind_of, sets_checks
+from supervisor.runners.file_kinds import kind_of
 from supervisor.runners.registry import GENERATED_FOLDERS
 from supervisor.text.errors import UserError
 from supervisor.text.options import names
@@ -19,6 +19,8 @@ from supervisor.text.paths import relative
 # A project that forgets to have git ignore one of these has not written what is in there.
 _DEPENDENCY_FOLDERS = names("node_modules __pycache__ .venv venv")
 _OUTPUT_FOLDERS = GENERATED_FOLDERS | names("coverage htmlcov out playwright-report test-results")
+_MAIN_BRANCHES = ("origin/HEAD", "main", "master")
+_MAX_FILES_OF_A_BRANCH = 500
 _MAX_WATCHED = 500  # Files that are looked at again and again while a command runs.
 
 
@@ -61,6 +63,17 @@ def merge_base(tree: str, revision: str) -> str:
         raise UserError(f"{problem} In a shallow clone, run `git fetch --unshallow` first.") from None
 
 
+def start_of_branch(tree: str) -> str | None:
+    """The commit at which HEAD left the main branch. None where there is none, or too much has changed since."""
+    for name in _MAIN_BRANCHES:
+        with contextlib.suppress(UserError, GitError):
+            base = merge_base(tree, name)
+            if len(git.changed_between(tree, base, "HEAD")) > _MAX_FILES_OF_A_BRANCH:
+                return None
+            return base
+    return None
+
+
 def look_at_tree(tree: str, base: str | None = None) -> TreeChanges:
     """Compare a tree's files with a commit, by default HEAD. An empty `base` has no files. Raises UserError."""
     began = time.time()
@@ -86,27 +99,6 @@ def look_at_tree(tree: str, base: str | None = None) -> TreeChanges:
     for path in in_head.keys() & in_base.keys():  # One that is back at what `base` has still differs from HEAD.
         files.setdefault(path, Difference(in_base[path], facts_of(path).digest))
     return TreeChanges(tree, began, head=head, base=base, files=files, untracked=frozenset(status.untracked))
-
-
-def package_marks(changes: TreeChanges) -> list[str]:
-    """A file for each folder of a tree that may have checks of its own. Sample projects among test data have none."""
-    tree = changes.tree
-    paths = set(changes.files)
-    try:
-        if changes.head:
-            paths.update(git.tracked_files(tree))
-    except GitError as error:
-        raise UserError(f"Git cannot list the files of {tree}: {error.message}") from None
-    marks: dict[str, str] = {}  # By folder.
-    for path in sorted(paths):
-        folder, _, name = path.rpartition("/")
-        if name in PROJECT_MARKS or sets_checks(name):
-            in_tree = relative(path, tree)
-            if not (holds_expected_values(in_tree) or _lies_in(GENERATED_FOLDERS, in_tree)):
-                marks.setdefault(folder, path)
-        elif not marks and kind_of(path) == "code":  # The top of a tree needs no manifest.
-            marks[""] = path
-    return list(marks.values())
 
 
 def _lies_in(folder_names: Collection[str], path_in_tree: str) -> bool:

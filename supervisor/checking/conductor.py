@@ -13,9 +13,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from supervisor.checking.changes import look_at_tree, merge_base
+from supervisor.checking.changes import look_at_tree, merge_base, start_of_branch
 from supervisor.checking.commit_hook import code_left_out, commit_under_way, partly_staged_code
 from supervisor.checking.json_output import plan_as_json, result_as_json
+from supervisor.checking.packages import package_marks
 from supervisor.checking.plan import PlannedCommand, known_commands, owed_commands
 from supervisor.checking.results import Conclusion, Result, result_of
 from supervisor.checking.running import Conditions, Outcome, plan_as_jobs
@@ -65,6 +66,8 @@ def conduct(
     base = None
     if request.since is not None:
         base = merge_base(tree, request.since)
+    elif request.wants_all:  # Evidence is kept only on edits, and `verify --commits` will ask about the branch's.
+        base = start_of_branch(tree)
     session = CheckSession(look_at_tree(tree, base), _background_of(tree, home, places))
     run = _Run(request, session)
     if problems := session.state.in_force.problems:
@@ -102,8 +105,10 @@ class _Run:
             self._require_staged_content(partly_staged_code(session, self._commit))
             if request.since is None:
                 self._concerned = self._commit.staged
+        self._packages: dict[str, str] = {}
         if request.wants_all:
-            session.find_all_checks()
+            self._packages = package_marks(session)
+            session.find_checks_of(list(self._packages.values()))
 
     def carry_out(self, environment: Mapping[str, str]) -> Generator[Step, JobDone | None, Result]:
         """Yield a step for each command, and then one that tells the result."""
@@ -170,7 +175,7 @@ class _Run:
 
     def _plan(self, state: Session) -> list[PlannedCommand]:
         if self._request.wants_all:
-            return known_commands(state)
+            return known_commands(state, self._packages)
         changes = state.edits.changes.values()
         return owed_commands(state, [change for change in changes if change.path in self._concerned])
 

@@ -33,7 +33,7 @@ _HEADING = re.compile(rf"^(?:{'|'.join(_HEADINGS)})$", re.MULTILINE)
 # Where a section's message is over at the latest.
 _END_OF_SECTION = re.compile(
     r"^(?:={3,}|⎯{3,}|-+ Captured |Ran \d+ tests? in |FAIL(?:$|\s)|ok\s|failures:$|stack backtrace:|Test Suites: "
-    r"|Finished in |FAILURES!|goroutine \d+ \["
+    r"|Finished in |FAILURES!|\d+ tests completed|goroutine \d+ \["
     r"| *(?:\.\.\.$|stack: |--- (?:PASS|SKIP)|=== |\u2139 |✔ |\d+ (?:passing|failing|failed)))",
     re.MULTILINE,
 )

@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Self
 
 from supervisor.text.errors import UserError
-from supervisor.text.paths import inside
 
 START_BYTES = 4 << 20  # So much is kept from the start of an output,
 END_BYTES = 1 << 20  # and so much from its end.
@@ -25,7 +24,7 @@ MAX_AGE_SECONDS = 7 * 86400
 def output_folder(tree: str, environment: Mapping[str, str]) -> Path:
     """Make a folder that only the user can read, and clear old files out of it. Raises UserError."""
     for temporary in (environment.get("TMPDIR"), "/tmp", "/var/tmp"):
-        if not temporary or inside(os.path.realpath(temporary), tree):
+        if not temporary or Path(os.path.realpath(temporary)).is_relative_to(tree):
             continue
         folder = Path(temporary, f"supervisor-checks-{os.getuid()}").absolute()
         with contextlib.suppress(OSError):

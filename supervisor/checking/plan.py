@@ -12,7 +12,7 @@ from supervisor.evidence.remedies import Remedy, known_checks, quick_among, reme
 from supervisor.evidence.sight import can_see
 from supervisor.evidence.standing import Status
 from supervisor.runners.file_kinds import is_secret, sets_checks
-from supervisor.runners.traits import whole_command_of
+from supervisor.runners.traits import without_wrapper
 from supervisor.state.edits import Change
 from supervisor.state.selections import includes
 from supervisor.state.session import Session
@@ -54,17 +54,21 @@ def owed_commands(
     return _without_parts_of_others(state, list(chosen.values()))
 
 
-def known_commands(state: Session) -> list[PlannedCommand]:
-    """Every check that the policy declares or that was found in the project, and whatever else the changes owe."""
+def known_commands(state: Session, packages: Collection[str]) -> list[PlannedCommand]:
+    """Every check that the policy declares or that was found in these folders, and whatever else the changes owe."""
     tree = state.context.project
     commands = [PlannedCommand(check.command, tree) for check in state.policy.checks]
     checks = [check for each in commands if (check := check_of_command(each.command, tree, tree))]
     for found in sorted(state.found_checks.get(tree, ()), key=lambda found: found.root):
-        if found.check is None or any(_repeats(found.check, earlier) for earlier in checks):
+        if (
+            found.root not in packages
+            or found.check is None
+            or any(_repeats(found.check, earlier) for earlier in checks)
+        ):
             continue
         command = found.command
         if (found.root, command) in state.checks.missing and found.check.selects_whole_package:
-            command = whole_command_of(found.check)  # Perhaps only its wrapper is, as in `uv run pytest`.
+            command = without_wrapper(command, found.check)
         checks.append(found.check)
         commands.append(PlannedCommand(command, found.root, seconds=found.seconds))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from supervisor import __version__
-from supervisor.checking.changes import TreeChanges, package_marks
+from supervisor.checking.changes import TreeChanges
 from supervisor.events import CheckRan, ContextSeen, Event, FileEdited, FoundCheck, Origin, PolicyInForce, Record
 from supervisor.events.activity import Activity, ToolResult, ToolUse
 from supervisor.events.base import CHECK_SESSION_PREFIX
@@ -86,10 +86,9 @@ class CheckSession:
             if has_open_questions(self.state):
                 self._look(self._surveys.answer_open_questions(self.id))
 
-    def find_all_checks(self) -> None:
-        """Learn the checks of all the tree's packages, whether they have changed or not."""
-        marks = [path for path in package_marks(self.changes) if self.matters(path)]
-        self.log([self._look(self._surveys.describe_project(self.tree, marks))])
+    def find_checks_of(self, paths: list[str]) -> None:
+        """Learn the checks of the packages that hold some files, whether those have changed or not."""
+        self.log([self._look(self._surveys.describe_project(self.tree, paths))])
 
     def start_call(self, command: str, folder: str) -> ToolUse:
         self._calls += 1

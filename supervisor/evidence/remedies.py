@@ -11,7 +11,7 @@ from supervisor.evidence.memo import until_next_event
 from supervisor.evidence.sight import can_see
 from supervisor.reach.names import is_test_file
 from supervisor.runners.languages import language_of, languages_of
-from supervisor.runners.traits import whole_command_of
+from supervisor.runners.traits import without_wrapper
 from supervisor.state.edits import Change
 from supervisor.state.selections import includes
 from supervisor.state.session import Session
@@ -154,7 +154,7 @@ def _remedy_of(state: Session, change: Change, found: FoundCheck) -> Remedy:
         level = level_from(state, check, change)
     command = found.command
     if _is_missing(state, command, found.root) and check.selects_whole_package:
-        command = whole_command_of(check)  # Perhaps only its wrapper is, as in `uv run pytest`.
+        command = without_wrapper(command, check)
     return Remedy(command, found.root, level, seconds=_seconds_of(state, found))
 
 

@@ -85,6 +85,14 @@ def task_command(launcher: str, task: str) -> str:
     return f"{launcher} {verb} {task}"
 
 
+def without_wrapper(command: str, check: Check) -> str:
+    """What to try where a package's check is missing. Perhaps only its wrapper is, as in `uv run pytest`."""
+    for wrapper in ("uv run ", "poetry run "):
+        if command.startswith(wrapper) and not command.startswith(f"{wrapper}-"):
+            return command.removeprefix(wrapper)
+    return whole_command_of(check)
+
+
 def whole_command_of(check: Check) -> str:
     """The command that runs the same task or runner as `check`, with nothing left out."""
     if check.task:

@@ -7,26 +7,16 @@ from typing import NamedTuple, cast
 from pydantic_core import from_json
 from sqlalchemy import Executable, literal_column, select
 
-from supervisor.events import NO_SESSIONS, CheckKind, FoundCheck, Prompted
+from supervisor.events import NO_SESSIONS, FoundCheck, Prompted
 from supervisor.events.base import CHECK_SESSION_PREFIX
 from supervisor.store.log import LogReader
+from supervisor.store.quick_reads import latest_passes, query_for_passes
 from supervisor.store.rows import decode
 from supervisor.store.schema import calls, events, sessions, tallies, tombstones
 from supervisor.text.errors import UserError
 from supervisor.text.wording import listed
 
 _LATEST_ROWS = 2000  # Among which sessions count as lately active.
-
-# The bounds on the search for checks that have passed before.
-_REMEMBERED_DAYS = 60
-_MAX_PASSES_SEARCHED = 100
-_MAX_REMEMBERED_CHECKS = 8
-_CHECK_KIND_BY_TOPIC: dict[str, CheckKind] = {
-    "passed test": "test",
-    "passed types": "types",
-    "passed lint": "lint",
-    "passed build": "build",
-}
 
 
 class SessionSummary(NamedTuple):
@@ -159,25 +149,4 @@ def _prompt_text(version: int, body: str) -> str:
 
 def checks_that_passed(log: LogReader, roots: Collection[str]) -> list[FoundCheck]:
     """Return the checks of a whole package that lately passed in one of these folders, the latest first."""
-    first_day = datetime.date.today() - datetime.timedelta(days=_REMEMBERED_DAYS)
-    query = (
-        select(tallies)
-        .where(
-            tallies.c.topic.in_(_CHECK_KIND_BY_TOPIC),
-            tallies.c.name.in_(roots),
-            tallies.c.day >= first_day.isoformat(),
-        )
-        .order_by(tallies.c.day.desc())
-        .limit(_MAX_PASSES_SEARCHED)
-    )
-    latest: dict[tuple[str, str], FoundCheck] = {}
-    for passes in _fetch_counts(log, query):
-        mean_seconds = round(passes.amount / passes.times, 1)
-        check = FoundCheck(
-            command=passes.detail,
-            kind=_CHECK_KIND_BY_TOPIC[passes.topic],
-            root=passes.name,
-            seconds=mean_seconds or None,  # Runs that were not timed count as 0.
-        )
-        latest.setdefault((check.root, check.command), check)
-    return list(latest.values())[:_MAX_REMEMBERED_CHECKS]
+    return latest_passes(log.connection.exec_driver_sql(*query_for_passes(roots)).all())

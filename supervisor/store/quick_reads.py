@@ -6,22 +6,21 @@ changes no file, so it works in a client's sandbox too.
 
 import contextlib
 import datetime
+import json
 import sqlite3
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
-
-from pydantic_core import to_json
 
 from supervisor.events import GLOBAL, CheckKind, FoundCheck, Installed, PolicyLoaded, Record, Trusted
 from supervisor.store.rows import decode
 from supervisor.text.errors import UserError
 
 # The bounds on the search for checks that have passed before.
-REMEMBERED_DAYS = 60
-MAX_PASSES_SEARCHED = 100
+_REMEMBERED_DAYS = 60
+_MAX_PASSES_SEARCHED = 100
 _MAX_REMEMBERED_CHECKS = 8
-CHECK_KIND_BY_TOPIC: dict[str, CheckKind] = {
+_CHECK_KIND_BY_TOPIC: dict[str, CheckKind] = {
     "passed test": "test",
     "passed types": "types",
     "passed lint": "lint",
@@ -56,12 +55,14 @@ def records_behind_policies(database: Path) -> list[Record]:
 
 def checks_that_passed(database: Path, roots: Collection[str]) -> list[FoundCheck]:
     """The checks of a whole package that lately passed in one of these folders, the latest first. Raises UserError."""
-    topics, names = to_json(list(CHECK_KIND_BY_TOPIC)).decode(), to_json(list(roots)).decode()
-    return latest_passes(_fetch(database, _SELECT_PASSES, (topics, names, first_remembered_day(), MAX_PASSES_SEARCHED)))
+    return latest_passes(_fetch(database, *query_for_passes(roots)))
 
 
-def first_remembered_day() -> str:
-    return (datetime.date.today() - datetime.timedelta(days=REMEMBERED_DAYS)).isoformat()
+def query_for_passes(roots: Collection[str]) -> tuple[str, tuple[object, ...]]:
+    """The SQL and its values. The daemon asks the same on its own connection."""
+    first_day = datetime.date.today() - datetime.timedelta(days=_REMEMBERED_DAYS)
+    topics = json.dumps(list(_CHECK_KIND_BY_TOPIC))
+    return _SELECT_PASSES, (topics, json.dumps(list(roots)), first_day.isoformat(), _MAX_PASSES_SEARCHED)
 
 
 def latest_passes(tallies: Iterable[Sequence[Any]]) -> list[FoundCheck]:
@@ -69,7 +70,7 @@ def latest_passes(tallies: Iterable[Sequence[Any]]) -> list[FoundCheck]:
     latest: dict[tuple[str, str], FoundCheck] = {}
     for topic, root, command, times, seconds in tallies:
         mean_seconds = round(seconds / times, 1) or None  # Runs that were not timed count as 0.
-        check = FoundCheck(command=command, kind=CHECK_KIND_BY_TOPIC[topic], root=root, seconds=mean_seconds)
+        check = FoundCheck(command=command, kind=_CHECK_KIND_BY_TOPIC[topic], root=root, seconds=mean_seconds)
         latest.setdefault((root, command), check)
     return list(latest.values())[:_MAX_REMEMBERED_CHECKS]
 

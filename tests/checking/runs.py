@@ -1,0 +1,62 @@
+"""Runs of `supervisor check` in the test's own process. Git and the commands are real."""
+
+import json
+from dataclasses import dataclass, field
+
+from supervisor.checking.conductor import conduct
+from supervisor.checking.jobs import Progress, do_job
+from supervisor.checking.steps import Request
+
+
+@dataclass
+class CheckRun:
+    status: int = -1
+    lines: list = field(default_factory=list)
+    warnings: list = field(default_factory=list)
+    commands: list = field(default_factory=list)  # Those that were started.
+    sessions: list = field(default_factory=list)  # Those that were to be stored.
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def json(self):
+        return json.loads(self.text)
+
+    @property
+    def logged_verdicts(self):
+        return [run.event.verdict for session in self.sessions for run in session.state.checks.runs.values()]
+
+
+def check(project, folder=".", **options):
+    """`options` are the fields of a `Request`."""
+    run = CheckRun()
+    environment = project.environment | {"TMPDIR": str(project.home.root)}
+    steps = conduct(
+        Request(str(project.path / folder), **options), project.home.places, environment, run.sessions.append
+    )
+    done = None
+    while run.status < 0:
+        step = steps.send(done)
+        done = None
+        run.lines += [line.text for line in step.lines if not line.to_stderr]
+        run.warnings += [line.text for line in step.lines if line.to_stderr]
+        if step.job:
+            run.commands.append(step.job.title)
+            done = do_job(step.job, Progress())
+        if step.exit_status is not None:
+            run.status = step.exit_status
+    return run
+
+
+def plan(project, **options):
+    """Each command that would be run, with its folder."""
+    run = check(project, is_dry_run=True, as_json=True, **options)
+    assert run.commands == []
+    return [(planned["folder"], planned["command"]) for planned in run.json["checks"]]
+
+
+def declare(*commands):
+    """The text of a policy with these checks."""
+    return "".join(f"[[checks]]\ncommand = {json.dumps(command)}\n" for command in commands)
