@@ -1,4 +1,4 @@
-"""The Python shim's slow path: wait, start the daemon, spool, and print a prepared reply.
+"""The Python shim's slow path: wait, start the daemon, have checks run, spool, and print a prepared reply.
 
 shim.py calls `finish` where the daemon did not answer at once. This mirrors shim.c, and runs on any Python from 3.8
 with nothing but the standard library. docs/protocol.md has the formats.
@@ -15,7 +15,7 @@ import subprocess
 import sys
 import time
 import zlib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MIB = 1024 * 1024
 MAX_PAYLOAD = 32 * MIB
@@ -31,6 +31,7 @@ LONG_WAIT = 8.0
 LEAST_TIMEOUT = 0.001  # A socket takes no negative timeout.
 CONNECT_RETRY = 0.01
 LOCK_RETRY = 0.005
+KEPT_FOR_THE_ANSWER = USUAL_WAIT + 0.5  # Of the time that the client gives us, once checks have run.
 
 LOCK_ATTEMPTS = 100
 SPOOL_ATTEMPTS = 3
@@ -48,12 +49,14 @@ TOLD_FOLDER = "told"  # Has a marker for each `once` reply that was given during
 # A JSON string, with the colon after it if it is a key, or else a bracket. In `{"a": "b\"c", "n": 1}` it finds `{`,
 # `"a":`, `"b\"c"`, `"n":` and `}`.
 JSON_TOKEN = re.compile(rb'"(?P<text>[^"\\]*(?:\\.[^"\\]*)*)"(?P<colon>\s*:)?|[{}\[\]]')
+# The fields that a request has for itself. The others are the same when a stop is asked about again.
+OWN_FIELDS = re.compile(rb"id=\S+ time=\S+ timeout=(?P<timeout>\S*)")
 
 
 class Reply(NamedTuple):
     """The daemon's answer."""
 
-    status: bytes  # `ok`, `error`, or `invalid` for a request that would fail again.
+    status: bytes  # `ok`, `run`, `error`, or `invalid` for a request that would fail again.
     body: bytes
 
 
@@ -79,8 +82,38 @@ class HookCall:
         self.daemon_is_starting = False
         self.spawned_daemon = False
 
-    def ask_daemon(self, connection: socket.socket | None, received: bytes) -> Reply:
-        """Return the daemon's reply, or raise `OSError`. If there is a `connection`, the request is sent already."""
+    def ask_daemon(self, connection: socket.socket | None = None, received: bytes = b"") -> Reply:
+        """Return the daemon's reply, or an error with no message. With a `connection`, the request is sent already."""
+        try:
+            return self._exchange(connection, received)
+        except OSError:
+            return Reply(b"error", b"")
+
+    def run_checks(self, order: bytes, umask: int) -> HookCall:
+        """Have the daemon's order carried out, with the client's `umask`, and return the call that asks again.
+
+        The runner ends its checks as soon as our end of the link closes, so none outlives us, however we are killed.
+        """
+        own_fields = OWN_FIELDS.search(self.fields)
+        assert own_fields
+        deadline = self.began + int(own_fields["timeout"]) - KEPT_FOR_THE_ANSWER
+        is_done = False
+        ours, theirs = socket.socketpair()
+        our_umask = os.umask(umask)
+        with ours, contextlib.suppress(OSError):
+            with theirs:
+                self._start_supervisor("run-owed", stdin=theirs.fileno())
+            ours.settimeout(max(deadline - time.monotonic(), LEAST_TIMEOUT))
+            ours.sendall(order)
+            is_done = ours.recv(1) != b""
+        os.umask(our_umask)
+
+        now_us = time.time_ns() // 1000
+        fresh_fields = b"id=%x-%x time=%d ran=%d" % (now_us, os.getpid(), now_us, is_done)
+        fields = self.fields.replace(own_fields[0], fresh_fields)
+        return HookCall(self.shim_folder, self.operation, fields, self.payload)
+
+    def _exchange(self, connection: socket.socket | None, received: bytes) -> Reply:
         if connection is None:
             connection = self._connect()
             connection.settimeout(max(self._time_left(), BRIEF_WAIT))
@@ -169,19 +202,17 @@ class HookCall:
             except OSError:
                 return
             self.spawned_daemon = True
-            command = os.path.join(self.shim_folder, "supervisor")
-            if not os.path.exists(command):
-                command = "supervisor"  # The one on PATH.
-            # It gets none of our pipes, since the client waits until they are all closed.
-            subprocess.Popen(
-                [command, "daemon"],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                env=dict(os.environ, SUPERVISOR_LOCK_FD=str(lock.fileno())),
-                pass_fds=[lock.fileno()],
-                start_new_session=True,
-            )
+            environment = dict(os.environ, SUPERVISOR_LOCK_FD=str(lock.fileno()))
+            self._start_supervisor("daemon", stdin=subprocess.DEVNULL, env=environment, pass_fds=[lock.fileno()])
+
+    def _start_supervisor(self, argument: str, **options: Any) -> None:
+        """It gets none of our pipes, since the client waits until they are all closed."""
+        command = os.path.join(self.shim_folder, "supervisor")
+        if not os.path.exists(command):
+            command = "supervisor"  # The one on PATH.
+        subprocess.Popen(
+            [command, argument], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True, **options
+        )
 
 
 def _top_level_strings(payload: bytes) -> dict[bytes, bytes]:
@@ -249,7 +280,6 @@ def _lock_with_retries(descriptor: int) -> None:
 
 
 def _enter_state_folder(state_folder: str) -> None:
-    os.umask(0o077)  # What we create is for the user alone.
     os.makedirs(state_folder, exist_ok=True)
     # A daemon that we start runs in the state folder, where a relative SUPERVISOR_HOME would mean another place.
     if os.environ.get("SUPERVISOR_HOME"):
@@ -270,16 +300,17 @@ def finish(
 
     If shim.py has sent the request, `connection` is its socket and `received` is as much of the reply as has come.
     """
+    clients_umask = os.umask(0o077)  # What we create is for the user alone.
     _enter_state_folder(state_folder)
     if len(payload) > MAX_PAYLOAD:
         call = HookCall(shim_folder, operation, fields, payload[:STUB_BYTES])
         reply = Reply(b"error", b"the payload is over 32 MiB, so this event was not checked")
     else:
         call = HookCall(shim_folder, operation, fields, payload)
-        try:
-            reply = call.ask_daemon(connection, received)
-        except OSError:
-            reply = Reply(b"error", b"")
+        reply = call.ask_daemon(connection, received)
+    if reply.status == b"run":
+        call = call.run_checks(reply.body, clients_umask)
+        reply = call.ask_daemon()
 
     if reply.status == b"ok":
         os.write(STDOUT, reply.body)

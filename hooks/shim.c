@@ -4,6 +4,9 @@
  * daemon reads later, and prints a reply that the daemon prepared earlier. So it knows no client and no gate. It always
  * exits 0, since a client may take any other status for a refusal.
  *
+ * Under `run_checks`, the daemon may answer a stop with `run`. The checks need the session's environment, which only we
+ * have. So we start `supervisor run-owed`, wait for it, and ask about the stop again.
+ *
  * shim.py and recovery.py do the same where there is no C compiler. docs/protocol.md has the formats. */
 #define _DEFAULT_SOURCE
 #define _DARWIN_C_SOURCE
@@ -53,6 +56,10 @@ enum {
     SPOOL_RETRY_MS = 5,
 };
 
+/* How long the client waits for us, in seconds. A hook line that has more time says so with `--timeout=SECONDS`. */
+enum { USUAL_TIMEOUT = 15, MAX_TIMEOUT = 86400 };
+enum { KEPT_FOR_THE_ANSWER_MS = USUAL_WAIT_MS + 500 }; /* Of that time, once checks have run. */
+
 enum { SPOOL_ATTEMPTS = 100 };
 enum { DESCRIPTORS_TO_CLOSE = 1024 };
 enum { PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600 };
@@ -70,7 +77,7 @@ typedef struct {
     size_t length;
 } Span;
 
-/* The daemon's answer. Its status is `ok`, `error`, or `invalid` for a request that would fail again. */
+/* The daemon's answer. Its status is `ok`, `run`, `error`, or `invalid` for a request that would fail again. */
 typedef struct {
     Span status;
     Span body;
@@ -91,7 +98,8 @@ static char reply_buffer[MAX_REPLY + 1];
 static char header_fields[MAX_FIELDS];
 
 static const char *client;
-static bool is_hook; /* Otherwise the client asks for its status line. */
+static bool is_hook = true; /* Otherwise the client asks for its status line. */
+static int timeout_seconds = USUAL_TIMEOUT;
 static int64_t began_ms;
 static bool daemon_is_starting;
 static bool spawned_daemon;
@@ -262,11 +270,17 @@ static size_t add_variable_field(const char *name, size_t used) {
     return used;
 }
 
-/* Fill in `header_fields`. By the id, the daemon knows a request that it gets both live and from the spool. */
-static void format_header_fields(void) {
+/* Begin a request: start its clock, and fill in `header_fields`, with one field that says where we are with checks. By
+ * the id, the daemon knows a request that it gets both live and from the spool. */
+static void begin_request(const char *name, int value) {
+    began_ms = monotonic_ms();
+    daemon_is_starting = false;
+    spawned_daemon = false;
+
     long long now = now_us(CLOCK_REALTIME);
     unsigned pid = (unsigned)getpid();
-    size_t used = (size_t)sprintf(header_fields, "client=%s id=%llx-%x time=%lld", client, now, pid, now);
+    size_t used =
+        (size_t)sprintf(header_fields, "client=%s id=%llx-%x time=%lld %s=%d", client, now, pid, now, name, value);
     for (char **entry = environ; *entry; entry++) {
         if (!tells_of_attendance(*entry)) continue;
         size_t needed = strlen(*entry) + 2; /* With a space before it and a NUL after it. */
@@ -440,20 +454,20 @@ static bool wait_until_ready(int connection, short events) {
 
 /* ---- Starting the daemon ---- */
 
-/* Let go of every descriptor but the lock. The client waits until every pipe that it gave us is closed. */
-static void detach_from_client(int lock) {
+/* Let go of every descriptor but one. The client waits until every pipe that it gave us is closed. */
+static void detach_from_client(int kept) {
     int dev_null = open("/dev/null", O_RDWR);
     dup2(dev_null, STDIN_FILENO);
     dup2(dev_null, STDOUT_FILENO);
     dup2(dev_null, STDERR_FILENO);
     for (int descriptor = STDERR_FILENO + 1; descriptor < DESCRIPTORS_TO_CLOSE; descriptor++) {
-        if (descriptor != lock) close(descriptor);
+        if (descriptor != kept) close(descriptor);
     }
     setsid();
 }
 
-/* Turn this child process into the daemon: the `supervisor` beside this program, or else the one on PATH. */
-static void exec_daemon(int lock) {
+/* Turn this child process into a command of the `supervisor` beside this program, or else of the one on PATH. */
+static void exec_supervisor(const char *argument) {
     char this_program[PATH_MAX] = "";
 #ifdef __APPLE__
     uint32_t size = sizeof this_program;
@@ -461,20 +475,22 @@ static void exec_daemon(int lock) {
 #else
     strcpy(this_program, "/proc/self/exe");
 #endif
-    detach_from_client(lock);
-
-    char lock_number[16];
-    sprintf(lock_number, "%d", lock);
-    setenv("SUPERVISOR_LOCK_FD", lock_number, true);
-
     char command[PATH_MAX + sizeof "/supervisor"];
     if (realpath(this_program, command)) {
         char *last_slash = strrchr(command, '/');
         strcpy(last_slash, "/supervisor");
-        execl(command, command, "daemon", (char *)NULL);
+        execl(command, command, argument, (char *)NULL);
     }
-    execlp("supervisor", "supervisor", "daemon", (char *)NULL);
+    execlp("supervisor", "supervisor", argument, (char *)NULL);
     _exit(1);
+}
+
+static void exec_daemon(int lock) {
+    detach_from_client(lock);
+    char lock_number[16];
+    sprintf(lock_number, "%d", lock);
+    setenv("SUPERVISOR_LOCK_FD", lock_number, true);
+    exec_supervisor("daemon");
 }
 
 /* Start a daemon if the lock is free. Whoever wins the lock hands it on, so racing shims start just one. */
@@ -558,6 +574,52 @@ static Reply ask_daemon(void) {
     return error_reply("");
 }
 
+/* ---- Running checks ---- */
+
+static void exec_runner(int link) {
+    detach_from_client(link);
+    dup2(link, STDIN_FILENO);
+    close(link);
+    exec_supervisor("run-owed");
+}
+
+/* Wait until the link is ready for POLLIN or POLLOUT. Return false once the time left is needed for the answer. */
+static bool wait_for_runner(int link, short events) {
+    int64_t deadline_ms = began_ms + (int64_t)timeout_seconds * 1000 - KEPT_FOR_THE_ANSWER_MS;
+    for (;;) {
+        int64_t left_ms = deadline_ms - monotonic_ms();
+        if (left_ms <= 0) return false;
+        struct pollfd watched = {.fd = link, .events = events};
+        if (poll(&watched, 1, (int)left_ms) > 0) return true;
+    }
+}
+
+static bool send_order(int link, Span order) {
+    while (order.length > 0) {
+        if (!wait_for_runner(link, POLLOUT)) return false;
+        ssize_t sent = write(link, order.start, order.length);
+        if (sent <= 0) return false;
+        order.start += sent;
+        order.length -= (size_t)sent;
+    }
+    return true;
+}
+
+/* Have the daemon's order carried out, and return whether it was. The runner ends its checks as soon as our end of the
+ * link closes, so none outlives us, however we are killed. */
+static bool run_checks(Span order) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) return false;
+    int ours = ends[0], theirs = ends[1];
+    if (fork() == 0) exec_runner(theirs);
+    close(theirs);
+    fcntl(ours, F_SETFL, O_NONBLOCK);
+    char byte; /* The runner sends one when it is done. */
+    bool is_done = send_order(ours, order) && wait_for_runner(ours, POLLIN) && read(ours, &byte, 1) == 1;
+    close(ours);
+    return is_done;
+}
+
 /* ---- The spool ---- */
 
 /* Lock an open spool and tell its size. This also fails if the daemon took the file between our open and our lock. */
@@ -612,18 +674,25 @@ static void handle_failure(Reply reply) {
     }
 }
 
+static void read_option(const char *option) {
+    static const char timeout[] = "--timeout=";
+    if (strcmp(option, "--status-line") == 0) is_hook = false;
+    if (strncmp(option, timeout, sizeof timeout - 1) != 0) return;
+    long seconds = strtol(option + sizeof timeout - 1, NULL, 10);
+    if (seconds > 0 && seconds <= MAX_TIMEOUT) timeout_seconds = (int)seconds;
+}
+
 int main(int argc, char **argv) {
     if (argc < 2 || !is_word(argv[1])) {
-        fputs("usage: supervisor-hook CLIENT [--status-line] < payload\n", stderr);
+        fputs("usage: supervisor-hook CLIENT [--status-line | --timeout=SECONDS] < payload\n", stderr);
         return 0;
     }
     client = argv[1];
-    is_hook = argc < 3 || strcmp(argv[2], "--status-line") != 0;
+    if (argc > 2) read_option(argv[2]);
     signal(SIGPIPE, SIG_IGN); /* A daemon that dies while we write must not end us too. */
 
     bool payload_fits = read_payload();
-    began_ms = monotonic_ms();
-    format_header_fields();
+    begin_request("timeout", timeout_seconds);
     if (!enter_state_folder()) {
         perror("supervisor-hook: cannot enter the state folder");
         return 0;
@@ -635,6 +704,10 @@ int main(int argc, char **argv) {
     } else {
         payload_length = STUB_BYTES;
         reply = error_reply("the payload is over 32 MiB, so this event was not checked");
+    }
+    if (span_is(reply.status, "run")) {
+        begin_request("ran", run_checks(reply.body));
+        reply = ask_daemon();
     }
     if (span_is(reply.status, "ok")) {
         print(reply.body);

@@ -13,7 +13,7 @@ BRIEF_WAIT = 0.3
 
 def main() -> None:
     if len(sys.argv) < 2 or not sys.argv[1].isalnum():
-        print("usage: supervisor-hook CLIENT [--status-line] < payload", file=sys.stderr)
+        print("usage: supervisor-hook CLIENT [--status-line | --timeout=SECONDS] < payload", file=sys.stderr)
         return
     environ = posix.environ
     if home := environ.get(b"SUPERVISOR_HOME"):
@@ -25,8 +25,11 @@ def main() -> None:
 
     payload = sys.stdin.buffer.read()
     operation = b"status-line" if sys.argv[2:] == ["--status-line"] else b"hook"
+    timeout = b"15"
+    if sys.argv[-1].startswith("--timeout="):
+        timeout = sys.argv[-1].partition("=")[2].encode()
     now_us = time.time_ns() // 1000
-    fields = b"client=%b id=%x-%x time=%d" % (sys.argv[1].encode(), now_us, posix.getpid(), now_us)
+    fields = b"client=%b id=%x-%x time=%d timeout=%b" % (sys.argv[1].encode(), now_us, posix.getpid(), now_us, timeout)
     for name, value in environ.items():
         if name.endswith(b"ATTENDED") and value.isalnum() and len(fields + name + value) < MAX_FIELDS:
             fields += b" %b=%b" % (name, value)

@@ -2,6 +2,7 @@
 export default function supervisor(pi) {
   const FIRST_ENTRIES = 20; // A subagent's session says near its start that it is one.
   const SESSION_ID_IN_PATH = /_([0-9a-f-]{36})/; // A session's files are named for its time, "_" and its UUID.
+  const STOP_TIMEOUT_MS = 29000; // For `run_checks`. oh-my-pi gives up on a handler after 30 seconds.
   const pendingHints = []; // They go to the agent with the next prompt or result.
 
   /** Returns the members of a payload that say whose event it is. A subagent reports under its main session. */
@@ -17,13 +18,13 @@ export default function supervisor(pi) {
   }
 
   /** Reports a moment, delivers the reply's hints, and returns the reply. */
-  async function report(context, moment, members) {
+  async function report(context, moment, members, limits) {
     const identity = identityOf(context);
     // A subagent never has a screen of its own, so the main agent's tells whether a user is there.
     if (!identity.agent_id) globalThis.supervisorHasUI = context.hasUI;
     const headless = !globalThis.supervisorHasUI;
     const payload = { ...identity, hook_event_name: moment, cwd: context.cwd, headless, ...members };
-    const reply = await askShim("omp", payload);
+    const reply = await askShim("omp", payload, limits);
     if (reply.to_user) tellUser(context, reply.to_user);
     if (reply.to_agent) pendingHints.push(reply.to_agent);
     return reply;
@@ -100,7 +101,8 @@ export default function supervisor(pi) {
 
   async function onStop(event, context) {
     const message = textOf(event.last_assistant_message?.content);
-    const { refusal } = await report(context, "Stop", { last_assistant_message: message });
+    const limits = { timeout: STOP_TIMEOUT_MS, signal: event.signal }; // The user's interrupt ends the checks too.
+    const { refusal } = await report(context, "Stop", { last_assistant_message: message }, limits);
     if (refusal) return { decision: "block", reason: refusal };
   }
 

@@ -3,6 +3,8 @@
 // OpenCode gives each subagent a session of its own. We report it as an agent within its main session.
 export const Supervisor = async ({ client, directory }) => {
   const headless = process.argv.includes("run");
+  // All of OpenCode stands still at a stop, so `run_checks` gets more time only where nobody is at the screen.
+  const stopTimeoutMs = headless ? 600000 : TIMEOUT_MS;
   const sessions = new Map(); // What we know of each session, by its id.
   const pendingHints = new Map(); // By call. A hint goes to the agent at the end of that call's output.
   const refusedCalls = new Set(); // These come back as failed, though they never ran.
@@ -60,7 +62,7 @@ export const Supervisor = async ({ client, directory }) => {
   async function reportStop(id) {
     const { lastMessage, agent, model } = sessionOf(id);
     const moment = isSubagent(id) ? "SubagentStop" : "Stop";
-    const reply = askShimSync("opencode", payloadOf(id, moment, { last_assistant_message: lastMessage }));
+    const reply = askShimSync("opencode", payloadOf(id, moment, { last_assistant_message: lastMessage }), stopTimeoutMs);
     tellUser(reply.to_user);
     if (!reply.refusal) return;
     const body = { agent, model, parts: [{ type: "text", text: reply.refusal }] };

@@ -22,10 +22,15 @@ function parseReply(printed) {
   }
 }
 
-/** Sends a payload to the shim, and resolves to the reply. Any failure gives an empty one. */
-function askShim(clientName, payload) {
+/** The shim is told how long we wait, since at a stop it may spend that time on running checks. */
+function argumentsOf(clientName, timeout) {
+  return [clientName, `--timeout=${timeout / 1000}`];
+}
+
+/** Sends a payload to the shim, and resolves to the reply. Any failure gives an empty one, as does an abort. */
+function askShim(clientName, payload, { timeout = TIMEOUT_MS, signal } = {}) {
   return new Promise((resolve) => {
-    const shim = spawn(SHIM, [clientName], { stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT_MS });
+    const shim = spawn(SHIM, argumentsOf(clientName, timeout), { stdio: ["pipe", "pipe", "ignore"], timeout, signal });
     const chunks = [];
     shim.on("error", () => resolve({}));
     shim.on("close", () => resolve(parseReply(Buffer.concat(chunks).toString())));
@@ -36,8 +41,8 @@ function askShim(clientName, payload) {
 }
 
 /** Like `askShim`, but the whole client waits for the reply. This is for events whose handlers it does not await. */
-function askShimSync(clientName, payload) {
-  const shim = spawnSync(SHIM, [clientName], { input: JSON.stringify(payload), timeout: TIMEOUT_MS });
+function askShimSync(clientName, payload, timeout) {
+  const shim = spawnSync(SHIM, argumentsOf(clientName, timeout), { input: JSON.stringify(payload), timeout });
   return parseReply(shim.stdout);
 }
 

@@ -14,6 +14,7 @@ from supervisor.files.json_file import JsonFile
 from supervisor.text.errors import UserError
 
 TIMEOUT_SECONDS = 15  # Beyond the shim's own longest deadline.
+STOP_TIMEOUT_SECONDS = 600  # Only `run_checks` uses that time.
 # The shim and then a client's name. The name follows at once, as in `"/path/supervisor-hook" codex`, or the path is put
 # into a variable first, as in `h="/path/supervisor-hook"; … exec "$h" claude`.
 _OUR_COMMAND = re.compile(r"(?:^|[/\s\"])supervisor-hook(?:\"?;.*|\"?) (?:claude|codex|gemini)\b")
@@ -26,6 +27,23 @@ def hooks_for(moments: Iterable[str], hook_line: str, timeout: int = TIMEOUT_SEC
         hook = {"type": "command", "command": hook_line, "timeout": timeout}
         hooks[moment] = [{"hooks": [hook]}]
     return {"hooks": hooks}
+
+
+def with_time_for_checks(settings: dict[str, Any], stop: str, *, units_a_second: int = 1) -> dict[str, Any]:
+    """Return what `hooks_for` gave, with a long timeout at the moment `stop`.
+
+    The line tells the shim of it. A client may go on with the settings that it read at its start, so no file could.
+    """
+    [group] = settings["hooks"][stop]
+    [hook] = group["hooks"]
+    line = _OUR_COMMAND.sub(rf"\g<0> --timeout={STOP_TIMEOUT_SECONDS}", hook["command"])
+    long_stop = hooks_for([stop], line, timeout=STOP_TIMEOUT_SECONDS * units_a_second)
+    return {"hooks": settings["hooks"] | long_stop["hooks"]}
+
+
+def has_hooks(file: JsonFile, ours: dict[str, Any]) -> bool:
+    """Whether a file has just these hooks of ours."""
+    return with_hooks(file.data, ours, file.path) == file.data
 
 
 def is_ours(hook: object) -> bool:

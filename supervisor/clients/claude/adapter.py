@@ -10,7 +10,7 @@ from supervisor.clients.claude import harness, hooks, rendering, settings, tools
 from supervisor.clients.facet import Facet
 from supervisor.clients.fields import Fields
 from supervisor.clients.history import ReadingStats, Transcript
-from supervisor.clients.hook_lines import hooks_for, wired_settings
+from supervisor.clients.hook_lines import has_hooks, hooks_for, wired_settings, with_time_for_checks
 from supervisor.clients.replies import Speech
 from supervisor.clients.sources import Rendering, SettingsTemplate, Source
 from supervisor.events import Action
@@ -63,8 +63,13 @@ class Claude(Adapter):
             settings.remove_our_status_line(wanted)
         file.change_to(wanted, drafts)
 
+    def unwired_files(self, hook_line: str) -> list[Path]:
+        if has_hooks(JsonFile.read(self.folder() / "settings.json"), hooks_for(hooks.MOMENTS, hook_line)):
+            return []  # As version 0.1.0 wired it, which only leaves `run_checks` less time.
+        return super().unwired_files(hook_line)
+
     def hook_settings(self, hook_line: str) -> dict[str, Any]:
-        return hooks_for(hooks.MOMENTS, hook_line)
+        return with_time_for_checks(hooks_for(hooks.MOMENTS, hook_line), "Stop")
 
     def settings_files(self, project: str) -> list[Path]:
         """Return the files in the order in which the client reads them. The last one that sets a key wins."""

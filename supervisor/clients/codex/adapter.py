@@ -13,7 +13,7 @@ from supervisor.clients import hook_replies
 from supervisor.clients.adapter import Adapter
 from supervisor.clients.codex import transcript, trust
 from supervisor.clients.fields import Fields
-from supervisor.clients.hook_lines import hooks_for, wired_settings
+from supervisor.clients.hook_lines import has_hooks, hooks_for, wired_settings, with_time_for_checks
 from supervisor.clients.replies import Speech
 from supervisor.clients.tool_calls import finish, take_patch
 from supervisor.events import Action
@@ -75,10 +75,12 @@ class Codex(Adapter):
 
     def wire(self, drafts: Drafts, hook_line: str | None, status_line: str | None = None) -> None:
         file = JsonFile.read(self.folder() / "hooks.json", drafts)
+        if hook_line and has_hooks(file, hooks_for(_WIRED_MOMENTS, hook_line)):
+            return  # As version 0.1.0 wired it. Codex would skip a changed hook until it is trusted anew.
         file.change_to(wired_settings(file, hook_line, self.hook_settings), drafts)
 
     def hook_settings(self, hook_line: str) -> dict[str, Any]:
-        return hooks_for(_WIRED_MOMENTS, hook_line)
+        return with_time_for_checks(hooks_for(_WIRED_MOMENTS, hook_line), "Stop")
 
     def settings_files(self, project: str) -> list[Path]:
         return [self.folder() / "hooks.json", self.folder() / "config.toml"]

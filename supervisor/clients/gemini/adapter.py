@@ -11,7 +11,7 @@ from supervisor.clients import hook_replies
 from supervisor.clients.adapter import Adapter
 from supervisor.clients.fields import Fields
 from supervisor.clients.gemini import results
-from supervisor.clients.hook_lines import TIMEOUT_SECONDS, hooks_for, wired_settings
+from supervisor.clients.hook_lines import TIMEOUT_SECONDS, has_hooks, hooks_for, wired_settings, with_time_for_checks
 from supervisor.clients.replies import Speech
 from supervisor.clients.tool_calls import take_path
 from supervisor.events import Action
@@ -83,7 +83,15 @@ class Gemini(Adapter):
         file = JsonFile.read(self.folder() / "settings.json", drafts, comments=True)
         file.change_to(wired_settings(file, hook_line, self.hook_settings), drafts)
 
+    def unwired_files(self, hook_line: str) -> list[Path]:
+        if has_hooks(JsonFile.read(self.folder() / "settings.json", comments=True), self._brief_hooks(hook_line)):
+            return []  # As version 0.1.0 wired it, which only leaves `run_checks` less time.
+        return super().unwired_files(hook_line)
+
     def hook_settings(self, hook_line: str) -> dict[str, Any]:
+        return with_time_for_checks(self._brief_hooks(hook_line), "AfterAgent", units_a_second=1000)
+
+    def _brief_hooks(self, hook_line: str) -> dict[str, Any]:
         return hooks_for(["SessionStart", *self.moments, "SessionEnd"], hook_line, timeout=_TIMEOUT_MILLISECONDS)
 
     def settings_files(self, project: str) -> list[Path]:
