@@ -46,6 +46,10 @@ def _run_command() -> None:
         from supervisor.cli.commands.status import status
 
         status(as_json="--json" in arguments)
+    elif arguments == ["run-owed"]:  # Only the shims run this, so it is in no list of commands.
+        from supervisor.cli.run_owed import run_owed
+
+        run_owed()
     else:
         from supervisor.cli.application import app
 

@@ -3,12 +3,16 @@
 import logging
 import sqlite3
 import time
+from dataclasses import dataclass
 
+from pydantic import ValidationError
 from sqlalchemy import select
 
+from supervisor.checking.at_stop import Shim, StopChecks
+from supervisor.checking.orders import Result
 from supervisor.clients import CLIENTS
 from supervisor.clients.adapter import Adapter, BadPayload, Speech
-from supervisor.daemon.protocol import InvalidRequest, Request
+from supervisor.daemon.protocol import InvalidRequest, Request, RunFirst
 from supervisor.daemon.retention import Retention
 from supervisor.events import SILENCE, CallStarted, Decided, Gap, Stopping
 from supervisor.observe.exclusion import is_excluded
@@ -38,14 +42,36 @@ class _Abandoned(Exception):
     """The shim has stopped waiting, and has let the agent go on."""
 
 
+@dataclass(slots=True)
+class _Hook(Arrival):
+    """An arrival that a shim has sent."""
+
+    request: Request | None = None
+
+
 class _AwaitedObserver(LiveObserver):
-    """Keeps from the gates what they can no longer hold up. Its files may by now be as the call has left them."""
+    """Keeps from the gates what they cannot judge yet, or can no longer hold up.
+
+    The first is a stop whose checks are to be run. The second is a call whose files may by now be as it has left them.
+    """
+
+    def __init__(self, engine: Engine, briefing: Briefing, checks: StopChecks) -> None:
+        super().__init__(engine, briefing)
+        self._checks = checks
 
     async def observe(self, arrival: Arrival) -> Observation | None:
         observation = await super().observe(arrival)
+        order = None
+        if observation and type(observation.subject) is Stopping:
+            assert isinstance(arrival, _Hook)
+            assert arrival.request
+            shim = Shim(answer_by=arrival.request.answer_by, has_run=arrival.request.has_run)
+            order = await self._checks.order_for(arrival.session, observation, shim)
         can_be_refused = observation and isinstance(observation.subject, CallStarted | Stopping)
         if can_be_refused and arrival.is_abandoned and arrival.is_abandoned():
             raise _Abandoned
+        if order:
+            raise RunFirst(order.model_dump_json().encode() + b"\n")
         return observation
 
 
@@ -55,12 +81,13 @@ class HookHandler:
     def __init__(self, engine: Engine, retention: Retention, briefing: Briefing) -> None:
         self._engine = engine
         self._retention = retention
-        self._live = Pipeline(_AwaitedObserver(engine, briefing), engine.sessions)
+        self._checks = StopChecks(engine)
+        self._live = Pipeline(_AwaitedObserver(engine, briefing, self._checks), engine.sessions)
         self._spooled = Pipeline(SpoolObserver(engine), engine.sessions)
         self._owed_a_gap: set[str] = set()  # Sessions with an event that we could not store, nor maybe the shim.
 
     async def answer(self, request: Request) -> bytes:
-        """The reply for the shim to print, in the client's own format."""
+        """The reply for the shim to print, in the client's own format. Raises RunFirst."""
         client = client_of(request)
         try:
             arrival = await self._parse(request, client, cause_of_gap="a payload could not be read")
@@ -104,6 +131,15 @@ class HookHandler:
             await self._log_gap(arrival.session, cause, arrival.time, request.id)
             raise InvalidRequest(repr(error)) from error
 
+    async def log_run(self, request: Request) -> bytes:
+        """The body is the result of a command that was run at a stop."""
+        try:
+            result = Result.model_validate_json(request.body)
+        except ValidationError:
+            raise InvalidRequest("this is no result of a run; run `supervisor start` after an upgrade") from None
+        await self._checks.log(result)
+        return NO_REPLY
+
     def note_unlogged(self, request: Request) -> None:
         """Remember that the log could not take this hook, so that its session gets a gap once the log can."""
         session = client_of(request).session_of(request.body)
@@ -135,7 +171,7 @@ class HookHandler:
             raise InvalidRequest(str(error)) from None
         if request.fields.get("SUPERVISOR_UNATTENDED", "0") not in ("0", "false"):
             activity.unattended = True
-        return Arrival(activity, client, time=sent_at, id=request.id, sent_at=request.sent_at)
+        return _Hook(activity, client, time=sent_at, id=request.id, sent_at=request.sent_at, request=request)
 
     async def _admits(self, arrival: Arrival) -> bool:
         patterns = tuple(self._engine.policies.user_policy().log.exclude)

@@ -68,6 +68,7 @@ class Operations:
         self._pausing = asyncio.Lock()
         self._by_name: dict[str, Callable[[Request], Awaitable[bytes]]] = {
             "hook": self._hook,
+            "ran": hooks.log_run,
             "status-line": self._status_line,
             "status": self._status,
             "settle": self._settle,

@@ -9,12 +9,20 @@ GREETING = b"supervisor/1"
 MAX_HEADER = 1024
 MAX_BODY = 32 << 20
 MAX_TIME_DIGITS = 17  # Of a time in microseconds. More would lie thousands of years ahead.
+MAX_TIMEOUT_DIGITS = 5  # Of seconds.
 
-ReplyStatus = Literal["ok", "invalid", "error"]
+ReplyStatus = Literal["ok", "run", "invalid", "error"]
 
 
 class InvalidRequest(Exception):
     """A request that would fail again however often it was sent."""
+
+
+class RunFirst(Exception):
+    """A stop is not answered yet. Its shim is to have this order carried out, and then ask again."""
+
+    def __init__(self, order: bytes) -> None:
+        self.order = order
 
 
 @dataclass(slots=True)
@@ -57,6 +65,21 @@ class Request:
         if not microseconds.isdigit() or len(microseconds) > MAX_TIME_DIGITS:
             return None
         return int(microseconds) / 1e6
+
+    @property
+    def answer_by(self) -> float | None:
+        """When the client stops waiting for the shim. None where the shim does not say, and so cannot run checks."""
+        seconds = self.fields.get("timeout", "")
+        if self.sent_at is None or not seconds.isdigit() or len(seconds) > MAX_TIMEOUT_DIGITS:
+            return None
+        return self.sent_at + int(seconds)
+
+    @property
+    def has_run(self) -> bool | None:
+        """For a stop that is asked about again, whether its order was carried out to the end."""
+        if "ran" not in self.fields:
+            return None
+        return self.fields["ran"] == "1"
 
     def is_abandoned(self) -> bool:
         """Whether its sender has closed the connection, and so will hear no reply."""

@@ -14,7 +14,7 @@ import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
-from supervisor.daemon.protocol import MAX_HEADER, InvalidRequest, Request, reply_frame
+from supervisor.daemon.protocol import MAX_HEADER, InvalidRequest, Request, RunFirst, reply_frame
 from supervisor.daemon.stretches import carried_on
 from supervisor.files.places import Places
 from supervisor.text.errors import UserError
@@ -130,6 +130,8 @@ class Server:
             await _get_a_task()
         try:
             return reply_frame("ok", await self._handle(request))
+        except RunFirst as first:
+            return reply_frame("run", first.order)
         except InvalidRequest as error:
             logger.warning("Invalid request: %s", error)
             return reply_frame("invalid", str(error).encode(errors="replace"))

@@ -61,6 +61,15 @@ def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] =
     return draft.finish()
 
 
+def is_acting(gate: Gate, state: Session) -> bool:
+    """Whether a gate would be heard: it is not off, not paused, and does more than watch."""
+    return _mode_of(gate, state.policy) not in ("off", "watch") and not _is_paused(gate, state)
+
+
+def _is_paused(gate: Gate, state: Session) -> bool:
+    return _ALL_GATES in state.in_force.paused or gate.name in state.in_force.paused
+
+
 def _findings_of_faulty(gate: Gate, event: Event) -> list[Finding]:
     text = f"The gate {gate.name} failed, so what it checks went unchecked. `supervisor doctor` has the fault."
     findings: list[Finding] = [tell_user(text)]
@@ -95,8 +104,7 @@ class _DraftDecision:
 
     def add(self, finding: Finding, gate: Gate, mode: Mode) -> None:
         """Take in one finding of a gate. Of a gate that only watches, or is paused, only violations are logged."""
-        paused_gates = self.state.in_force.paused
-        is_paused = mode != "watch" and (_ALL_GATES in paused_gates or gate.name in paused_gates)
+        is_paused = mode != "watch" and _is_paused(gate, self.state)
         if is_paused:
             mode = "watch"
         if isinstance(finding, Violation):

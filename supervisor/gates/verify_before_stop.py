@@ -26,8 +26,10 @@ from supervisor.gates.shared.phrases import MAY_BE_WRONG, describe_demand, descr
 from supervisor.policy.models import Policy
 from supervisor.reach.names import is_test_file
 from supervisor.runners.file_kinds import sets_checks
+from supervisor.state.calls import may_check
 from supervisor.state.checks import Run
 from supervisor.state.edits import Change
+from supervisor.state.point import Point
 from supervisor.state.session import Session
 from supervisor.text.wording import has_question_mark, listed, one_line
 
@@ -78,6 +80,17 @@ def is_undecidable(policy: Policy, state: Session, event: Stopping | CallEnded, 
     return git_was_not_asked or is_debt_undecidable(policy, state, recording)
 
 
+def demand_to_run(policy: Policy, state: Session, stop: Stopping) -> Demand | None:
+    """What `run_checks` may run, as this stop would be held for want of it. `state` has not taken the stop in yet."""
+    demand = demand_of(policy, policy.gates.stop, owed(state))
+    if not demand.is_due or any(failure.bearing is Bearing.PRESENT for failure in demand.failures):
+        return None  # What has failed on this very content would fail again.
+    last_edit = last_growth(state, demand.unchecked, demand.failures)
+    if _has_given_way(state, last_edit) or _reasons_to_let_go(state, demand, stop, last_edit, problem=""):
+        return None
+    return demand
+
+
 def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
     settings = policy.gates.stop
     debt = owed(state)
@@ -87,21 +100,10 @@ def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Find
 
     problem = _describe_problem(state, demand, uncommitted)
     last_edit = last_growth(state, demand.unchecked, demand.failures)
-    # A debt on which this gate has given way blocks no stop until it grows.
-    has_given_way = state.refusals.gave_way_at.get(GATE.name, -1) > last_edit.position
 
-    if problem and not has_given_way:
-        if stop.excuse:
-            yield Override(gate=GATE.name, how="excuse")
-            yield tell_user(f"Unverified: {stop.excuse} ({problem})", cause=f"excuse at {last_edit}")
-        elif background_work:
-            yield tell_user(f"{problem} {background_work} is still running.")
-        elif _is_mid_task(state, demand, stop):
-            yield tell_user(f"Still to be checked. {problem}")
-        elif _leaves_a_red_test(state, demand, stop):
-            yield tell_user(f"Only tests were written, and the agent says that they fail. {problem}")
-        elif 0 < state.taken_over_at == last_edit.position:  # This agent knows nothing of that work, and has done none.
-            yield tell_user(f"From before the session was cleared: {problem}")
+    if problem and not _has_given_way(state, last_edit):
+        if reasons := _reasons_to_let_go(state, demand, stop, last_edit, problem):
+            yield from reasons
         elif state.refusals.is_at_stop_bound(stop.agent):
             yield Override(gate=GATE.name, how="bound")
             text = f"The agent was sent back twice and stops unverified. {problem}"
@@ -116,6 +118,27 @@ def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Find
         remedy = describe_remedy(state, demand.slow, cwd=state.context.project)
         yield tell_user(f"Not checked, as the check is slow: {name_changes(state, demand.slow)}. {remedy}.")
     yield from _lesser_notices(state, debt, has_background_work=bool(background_work))
+
+
+def _has_given_way(state: Session, last_edit: Point) -> bool:
+    """A debt on which this gate has given way blocks no stop until it grows."""
+    return state.refusals.gave_way_at.get(GATE.name, -1) > last_edit.position
+
+
+def _reasons_to_let_go(state: Session, demand: Demand, stop: Stopping, last_edit: Point, problem: str) -> list[Finding]:
+    """What to say in place of a refusal, where the agent may stop in spite of its debt. Empty where it may not."""
+    if stop.excuse:
+        notice = tell_user(f"Unverified: {stop.excuse} ({problem})", cause=f"excuse at {last_edit}")
+        return [Override(gate=GATE.name, how="excuse"), notice]
+    if background_work := _name_background_work(state, stop):
+        return [tell_user(f"{problem} {background_work} is still running.")]
+    if _is_mid_task(state, demand, stop):
+        return [tell_user(f"Still to be checked. {problem}")]
+    if _leaves_a_red_test(state, demand, stop):
+        return [tell_user(f"Only tests were written, and the agent says that they fail. {problem}")]
+    if 0 < state.taken_over_at == last_edit.position:  # This agent knows nothing of that work, and has done none.
+        return [tell_user(f"From before the session was cleared: {problem}")]
+    return []
 
 
 def _is_mid_task(state: Session, demand: Demand, stop: Stopping) -> bool:
@@ -154,7 +177,7 @@ def _name_background_work(state: Session, stop: Stopping) -> str:
     """Name a check or a subagent that is still at work, or return "". The client wakes the agent when that ends."""
     for task, call in state.calls.tasks.items():
         is_running = stop.tasks is None or task in stop.tasks
-        if is_running and call.event.has_check:
+        if is_running and may_check(call.event):
             return f"`{one_line(call.event.command)}`"
     if stop.commands:
         return f"`{one_line(stop.commands[0])}`"

@@ -213,6 +213,7 @@ class Policy(PolicyTable):
     on_failure: Literal["open", "closed"] = "open"  # Whether edits and commands go through while the daemon is silent.
     on_unknown: OnUnknown = "warn"
     max_check_seconds: float = Field(default=120, gt=0)  # A slower check is not demanded.
+    run_checks: bool = False  # At a stop in a trusted project, run what is owed in place of asking the agent to.
     exempt: Patterns = ()  # Files whose changes owe no check.
     gates: Gates = Gates()
     reads: tuple[RequiredRead, ...] = ()

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.clients import real
-from tests.rig import RULES, TEST, Project, need, write
+from tests.rig import FILES, RULES, TEST, Project, need, write
 
 NEW = "def total(price, count):\n    return count * price\n"
 PATCH = (
@@ -96,6 +96,21 @@ def test_refused_sent_back_and_let_through(home, shop, client):
     never_imported = [str(path) for path in shop.path.glob("till.py")]  # Only the patch adds it.
     assert (verification["unverified"], verification["verified"]) == (never_imported, not never_imported)
     assert home.json("report", "--client", client, expect=None)["clients"] == {client: 1}
+
+
+@pytest.mark.parametrize("client", WAYS)
+def test_a_check_at_a_stop_may_outlast_the_timeout_of_other_hooks(home, shop, client):
+    slow_test = "import time\ntime.sleep(16)\n" + FILES["test_cart.py"].replace("15", "16")
+    shop.commit({"test_cart.py": slow_test})
+    home.policy("run_checks = true\n")
+    home.cli("trust", cwd=shop.path)
+    _, change, _ = WAYS[client]
+    look = {"claude": [[["Read", {"file_path": "cart.py"}]]]}.get(client, [])
+    requests = real.run(client, shop, {"Reorder the factors.": [*look, [change], "Reordered.", "UNVERIFIED: too hard"]})
+
+    assert len(requests) == len(look) + 3
+    assert "AssertionError: 15 != 16" in json.dumps(requests[-1])
+    assert [check["verdict"] for check in home.json("replay", "last", "--check")["checks"]] == ["fail"]
 
 
 @pytest.mark.parametrize("client", ["opencode", "omp"])

@@ -44,6 +44,22 @@ def test_refused_then_let_through(home, shop, claude):
     assert home.json("verify", "last")["verified"]
 
 
+def test_with_run_checks_only_a_bad_edit_costs_another_turn(home, shop, claude):
+    home.policy("run_checks = true\n")
+    home.cli("trust", cwd=shop.path)
+    turns = [read(shop, "cart.py"), edit(shop, "price * count", "count * price"), "Reordered."]
+    good = claude(shop, {"Reorder the factors.": turns})
+    assert len(good.requests) == 3
+    assert home.json("verify", good.session)["verified"]
+
+    turns = [read(shop, "cart.py"), edit(shop, "*", "+"), "Changed.", edit(shop, "+", "* 1 *"), "Mended."]
+    bad = claude(shop, {"Rework the total.": turns})
+    told = bad.told("Rework the total.")
+    assert ["test_three" in text and "8 != 15" in text for text in told] == [False, False, True, False]
+    replay = home.json("replay", bad.session, "--check")
+    assert ([check["verdict"] for check in replay["checks"]], replay["differences"]) == (["fail", "pass"], [])
+
+
 def test_a_masked_failure_holds_the_commit_and_the_stop(home, shop, claude):
     turns = [
         bash("python -c \"p = 'ca' + 'rt.py'; t = open(p).read(); open(p, 'w').write(t.replace('*', '+'))\""),

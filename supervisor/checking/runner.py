@@ -1,0 +1,170 @@
+"""Carrying out the daemon's order at a stop, in a process that has the session's environment."""
+
+import contextlib
+import itertools
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from supervisor.checking.changes import TreeChanges, look_at_tree
+from supervisor.checking.failure_messages import failures_in, last_lines
+from supervisor.checking.orders import Hindrance, Order, OrderedCommand, Result
+from supervisor.checking.plan import PlannedCommand
+from supervisor.checking.running import Conditions, Outcome, Verdict, run_command
+from supervisor.checking.session import Background, CheckSession
+from supervisor.checking.tree_lock import TreeBusy, tree_lock
+from supervisor.events import CheckRan
+from supervisor.observe.files import facts_of
+from supervisor.text.errors import UserError
+from supervisor.text.paths import relative
+from supervisor.text.redact import MASK, redact
+from supervisor.text.secrets import secret_spans
+from supervisor.text.wording import listed, printable
+
+_CALL_PREFIX = "stop-"  # By it, the log tells these runs from the agent's own.
+_MAX_FAILURES_SHOWN = 5
+_LAST_LINES_SHOWN = 20
+_MAX_SEARCHED = 200_000  # Characters from the end of an output, for the failures' messages.
+_SHORTEST_SECRET = 8  # A shorter value may as well be a word of the message.
+_LOCK_WAIT = 0.2  # Seconds between two looks at whether anybody still waits for us.
+_HINDRANCES: dict[Verdict, Hindrance] = {
+    "unknown": "unknown",
+    "missing": "missing",
+    "timed out": "timed out",
+    "cancelled": "no time",
+    "void": "void",
+}
+
+
+class _UnsurveyedSession(CheckSession):
+    """It only reads verdicts. What a run can see is found out by the daemon, which has the tree's imports at hand."""
+
+    def survey(self) -> None:
+        pass
+
+
+class Runner:
+    """Runs an order's commands one after another, and never beside those of another order in the same tree."""
+
+    def __init__(self, order: Order, environment: Mapping[str, str], is_cancelled: Callable[[], bool]) -> None:
+        self._order = order
+        self._environment = environment
+        self._secrets = _secrets_in(environment)
+        self._is_cancelled = is_cancelled
+        self._deadline = time.monotonic() + order.deadline - time.time()
+        self._seconds_left = order.max_seconds
+
+    def results(self) -> Iterator[Result]:
+        """Yield one for each command, as soon as it has ended. A void run is the last: the plan is out of date."""
+        for tree, group in itertools.groupby(self._order.commands, key=lambda ordered: ordered.tree):
+            waiting = list(group)
+            try:
+                with self._alone_in(tree):
+                    background = Background(self._order.home, self._order.policy, checks_that_passed=lambda roots: [])
+                    session = _UnsurveyedSession(look_at_tree(tree), background)
+                    while waiting:
+                        result = self._run(session, waiting[0])
+                        del waiting[0]
+                        yield result
+                        if result.hindrance == "void":
+                            return
+            except TreeBusy:
+                yield from (self._result(ordered, hindrance="busy") for ordered in waiting)
+            except (UserError, OSError) as error:
+                yield from (self._result(ordered, hindrance="fault", detail=str(error)) for ordered in waiting)
+
+    def _alone_in(self, tree: str) -> contextlib.ExitStack:
+        """Take a tree's lock, and return what lets it go. Raises TreeBusy."""
+        give_up_at = min(self._deadline, time.monotonic() + self._order.max_seconds)
+        held = contextlib.ExitStack()
+        while time.monotonic() < give_up_at and not self._is_cancelled():
+            with contextlib.suppress(TreeBusy):
+                held.enter_context(tree_lock(tree, seconds=_LOCK_WAIT))
+                return held
+        held.enter_context(tree_lock(tree, seconds=0))
+        return held
+
+    def _run(self, session: CheckSession, ordered: OrderedCommand) -> Result:
+        if self._seconds_left <= 0 or time.monotonic() >= self._deadline or self._is_cancelled():
+            return self._result(ordered, hindrance="no time")
+        planned = PlannedCommand(ordered.command, ordered.folder)
+        outcome = self._run_once(session, planned, without_caches=False)
+        if outcome.verdict == "cached":
+            outcome = self._run_once(session, planned, without_caches=True)
+
+        result = self._result(ordered, output_file=str(outcome.output_file))
+        if hindrance := _hindrance_in(outcome):
+            changed = listed(relative(path, ordered.tree) for path in outcome.changed_meanwhile)
+            return result.model_copy(update={"hindrance": hindrance, "detail": changed})
+        runs = tuple(self._for_the_log(run) for run in outcome.runs)
+        failures = ""
+        if outcome.verdict == "fail":
+            failures = _describe_failures(runs, redact(self._masked(outcome.output[-_MAX_SEARCHED:])))
+        return result.model_copy(update={"runs": runs, "failures": failures})
+
+    def _run_once(self, session: CheckSession, planned: PlannedCommand, *, without_caches: bool) -> Outcome:
+        environment = dict(self._environment)
+        if _has_python_of_this_second(session.changes):
+            environment["PYTHONDONTWRITEBYTECODE"] = "1"
+        conditions = Conditions(
+            environment=environment,
+            seconds_each=self._seconds_left,
+            deadline=self._deadline,
+            is_cancelled=self._is_cancelled,
+        )
+        outcome = run_command(session, planned, conditions, without_caches=without_caches)
+        self._seconds_left -= outcome.seconds
+        return outcome
+
+    def _for_the_log(self, run: CheckRan) -> CheckRan:
+        failing = tuple(self._masked(name) for name in run.failing)
+        return run.model_copy(
+            update={"call": _CALL_PREFIX + run.call, "failing": failing, "tail": self._masked(run.tail)}
+        )
+
+    def _masked(self, text: str) -> str:
+        """A failing test may print a secret of its environment with no label, by which the log would know it."""
+        for secret in self._secrets:
+            text = text.replace(secret, MASK)
+        return text
+
+    def _result(self, ordered: OrderedCommand, **fields: Any) -> Result:
+        return Result(session=self._order.session, last_edit=self._order.last_edit, ordered=ordered, **fields)
+
+
+def _has_python_of_this_second(changes: TreeChanges) -> bool:
+    """Python knows a source by its size and its time in whole seconds, so its cache could hide one more edit of it."""
+    this_second = int(time.time())
+    return any(facts_of(path).written >= this_second for path in changes.files if path.endswith(".py"))
+
+
+def _hindrance_in(outcome: Outcome) -> Hindrance | None:
+    """The agent's shell may have what a hook lacks. If we logged such a run, it would excuse the agent from its own."""
+    if any(run.lacks_setup for run in outcome.runs):
+        return "no setup"
+    return _HINDRANCES.get(outcome.verdict)
+
+
+def _secrets_in(environment: Mapping[str, str]) -> list[str]:
+    """The longest come first, since one may hold another."""
+    values = {
+        value
+        for name, value in environment.items()
+        if len(value) >= _SHORTEST_SECRET and secret_spans(f"{name}={value}")
+    }
+    return sorted(values, key=len, reverse=True)
+
+
+def _describe_failures(runs: Sequence[CheckRan], output: str) -> str:
+    """The failing tests, each with its message. Where the output gives no messages, its end."""
+    names = [name for run in runs for name in run.failing]
+    failures = failures_in(output, names[:_MAX_FAILURES_SHOWN])
+    lines = []
+    for failure in failures:
+        lines.append(failure.name)
+        lines += [f"    {line}" for line in failure.lines]
+    if len(names) > _MAX_FAILURES_SHOWN:
+        lines.append("More have failed.")
+    if not any(failure.lines for failure in failures):
+        lines += last_lines(output, _LAST_LINES_SHOWN)
+    return printable("\n".join(lines))
