@@ -10,7 +10,7 @@ from supervisor.events import UNKNOWN, FileEdited
 from supervisor.observe import git, scans
 from supervisor.observe.files import facts_of, require_listable
 from supervisor.observe.git_process import GitError, run_git
-from supervisor.runners.file_kinds import kind_of
+from supervisor.runners.file_kinds import is_scratch, kind_of
 from supervisor.runners.registry import GENERATED_FOLDERS
 from supervisor.text.errors import UserError
 from supervisor.text.options import names
@@ -151,6 +151,6 @@ class ContentWatch:
         if path in look.untracked:
             in_tree = relative(path, look.tree)
             is_hidden = in_tree.startswith(".")
-            if kind_of(path) != "code" or is_hidden or _lies_in(_OUTPUT_FOLDERS, in_tree):
+            if kind_of(path) != "code" or is_hidden or is_scratch(in_tree) or _lies_in(_OUTPUT_FOLDERS, in_tree):
                 return False
         return self._matters(path)

@@ -19,6 +19,7 @@ from supervisor.checking.session import CheckSession
 from supervisor.checking.steps import Job, JobDone
 from supervisor.events import CheckRan, Event
 from supervisor.events.activity import ToolResult, ToolUse
+from supervisor.evidence.declared import check_of_command
 from supervisor.shell.echoes import TIMED_OUT
 from supervisor.state.session import Session
 
@@ -82,8 +83,15 @@ def plan_as_jobs(
             break
         if outcome.verdict == "missing":
             known = {*outcomes, *(waiting.key for waiting in queue)}
-            queue += [other for other in plan(session.state) if other.key not in known]
+            others = [other for other in plan(session.state) if other.key not in known]
+            queue += [other for other in others if _may_stand_in(other, outcome, session.tree)]
     return list(outcomes.values())
+
+
+def _may_stand_in(other: PlannedCommand, missing: Outcome, tree: str) -> bool:
+    """A linter's pass would settle a file whose tests cannot be run, and so hide that they were not."""
+    check = check_of_command(other.command, other.folder, tree)
+    return check is not None and any(run.check.kind == check.kind for run in missing.runs)
 
 
 def run_command(

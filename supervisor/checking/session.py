@@ -13,7 +13,7 @@ from supervisor.events import CheckRan, ContextSeen, Event, FileEdited, FoundChe
 from supervisor.events.activity import Activity, ToolResult, ToolUse
 from supervisor.events.base import CHECK_SESSION_PREFIX
 from supervisor.evidence.blind_spots import cause_of
-from supervisor.evidence.questions import MAX_FILES
+from supervisor.evidence.questions import MAX_FILES, sight_questions
 from supervisor.evidence.standing import matters
 from supervisor.observe.activities import observe
 from supervisor.observe.observation import Observation
@@ -24,6 +24,7 @@ from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival, Observer
 from supervisor.pipeline.sessions import Batch, SessionStore
 from supervisor.pipeline.surveys import Surveys, has_open_questions
+from supervisor.runners.file_kinds import kind_of
 from supervisor.state.edits import new_change
 from supervisor.state.point import SESSION_START
 from supervisor.state.session import Session
@@ -82,6 +83,10 @@ class CheckSession:
 
     def survey(self) -> None:
         """Find out what the edits changed, and which tests and runs can see them."""
+        # A survey asks only about so many files, and a run would count as seeing all the others.
+        code = tuple(path for path in self.state.edits.changes if kind_of(path) == "code")
+        if questions := [question._replace(paths=code) for question in sight_questions(self.state)]:
+            self._look(self._surveys.foresee(self.id, questions))
         for _ in range(len(self.state.edits.changes) // MAX_FILES + 1):
             if has_open_questions(self.state):
                 self._look(self._surveys.answer_open_questions(self.id))

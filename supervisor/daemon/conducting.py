@@ -38,6 +38,8 @@ def take_turn(body: bytes, places: Places) -> bytes:
         return b""
     if turn.version != __version__:
         return b""
+    if turn.request and turn.request.wants_coverage:
+        return b""  # That may start the project's tools, which is never done here.
     with _lock:
         steps = _runs.pop(turn.run, None)
     if turn.request:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from supervisor.evidence import questions
 from supervisor.text.errors import UserError
 from tests.checking.runs import check, declare
 from tests.rig import TEST, Project, need
@@ -71,6 +72,12 @@ def test_a_file_that_no_check_sees_is_named_beside_a_pass(project):
     assert (result.status, result.json["verified"], result.json["unverified"]) == (0, False, ["main.rs"])
 
 
+def test_however_many_files_changed_none_is_verified_by_tests_that_cannot_see_it(project, monkeypatch):
+    monkeypatch.setattr(questions, "MAX_FILES", 2)
+    project.write({f"part{number}.py": f"X = {number}\n" for number in range(4)})
+    assert len(check(project, as_json=True).json["unverified"]) == 4
+
+
 def test_a_missing_wrapper_gives_way_to_the_bare_command(project):
     project.commit({"uv.lock": "", "../bin/uv": "#!/bin/sh\necho 'bash: uv: command not found' >&2; exit 127\n"})
     project.environment["PATH"] = f"{project.path.parent}/bin:{project.environment['PATH']}"
@@ -79,12 +86,24 @@ def test_a_missing_wrapper_gives_way_to_the_bare_command(project):
     assert (run.status, run.commands) == (0, [f"uv run {TEST}", TEST])
 
 
-def test_a_missing_tool_verifies_nothing_even_if_a_lesser_check_passes(project, policy):
+def test_a_missing_tool_verifies_nothing(project, policy):
     policy(declare("no-such-tool --all"))
     project.write(CHANGED)
     run = check(project)
     assert (run.status, run.lines[0]) == (2, "Not verified: `no-such-tool --all` cannot be run here.")
     assert "command not found" in run.text
+
+
+def test_a_linter_does_not_stand_in_for_missing_tests(project):
+    missing = "#!/bin/sh\necho 'bash: pytest: command not found' >&2; exit 127\n"
+    project.commit(
+        {"pyproject.toml": "[tool.pytest]\n[tool.ruff]\n", "../bin/pytest": missing, "../bin/ruff": "#!/bin/sh\n"}
+    )
+    project.environment["PATH"] = f"{project.path.parent}/bin:{project.environment['PATH']}"
+    project.write(CHANGED)
+    run = check(project)
+    assert (run.status, run.lines[0]) == (2, "Not verified: `pytest` cannot be run here.")
+    assert run.commands == ["pytest"]
 
 
 def test_a_check_that_hangs_is_ended(checked_by):

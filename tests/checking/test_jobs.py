@@ -52,6 +52,7 @@ def test_at_the_time_limit_even_a_deaf_child_in_a_group_of_its_own_is_ended(run,
     eventually(lambda: has_ended(done.output))
 
 
+@pytest.mark.slow
 def test_an_interruption_ends_the_children(run):
     class Interrupting(Progress):
         def prints(self, chunk):

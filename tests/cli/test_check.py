@@ -40,6 +40,7 @@ def test_the_daemon_thinks_and_the_commands_run_in_the_callers_environment(share
     assert {"sqlalchemy", "asyncio", "supervisor.events"}.isdisjoint(printed.split())
 
 
+@pytest.mark.slow
 def test_a_trusted_projects_checks_are_run_with_no_daemon(home):
     project = Project(home)
     project.commit({".supervisor.toml": declare("./tests"), "tests": "#!/bin/sh\nexit 1\n"})
@@ -76,6 +77,7 @@ def test_as_a_hook_it_keeps_tests_that_use_git_away_from_the_users_repository(sh
     assert status == 0 and "Verified" in printed and "stray" not in printed
 
 
+@pytest.mark.slow
 def test_as_a_hook_it_lets_through_what_nobody_could_check(shared_home, project):
     project.write({**HOOK, "main.rs": "fn main() {}\n"})
     status, printed = shell(project, "git add main.rs && git commit -qm rust")
