@@ -1,7 +1,8 @@
 """What is known of the commits that a call is about to publish, and what it says of them."""
 
 from supervisor.events.base import Event, Value
-from supervisor.events.checks import Check, CheckKind
+from supervisor.events.checks import CheckKind
+from supervisor.events.steps import Step
 
 
 class DoubtedFile(Value):
@@ -11,6 +12,7 @@ class DoubtedFile(Value):
     digest: str
     is_failing: bool = False
     is_in_work_tree: bool = True  # The work tree holds this very content, so a check that runs now would see it.
+    since: float = 0  # When the work tree got that content, or the check failed on it if that was later.
 
 
 class CommitsSeen(Event):
@@ -28,7 +30,8 @@ class CommitsSeen(Event):
     failed_command: str = ""  # The latest run that failed on one of them,
     failed_kind: CheckKind | None = None  # what kind of check it was,
     failed_tests: tuple[str, ...] = ()  # and the first tests that it names.
-    hook_checks: tuple[Check, ...] = ()  # Those that the step itself runs first, and that stop it if they fail.
+    uncommitted: tuple[str, ...] = ()  # For a package: the session's changes that no commit has.
+    hook_steps: tuple[Step, ...] = ()  # The checks that the step itself runs first, and that stop it if they fail.
     includes_head: bool = False  # What is checked out is among the commits.
     is_own_work: bool = False  # All that is known of their files comes from this session.
 

@@ -5,10 +5,11 @@ does, and a package takes the work tree as it is. For such changes, the session'
 first, as in `pytest && git push`, ends the doubt about all that it will see.
 """
 
-from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from supervisor.events import CallStarted, Check, CommitsSeen, DoubtedFile
+from supervisor.events import CallStarted, Check, CommitsSeen, DoubtedFile, Step
 from supervisor.evidence.commits import Commit, commits_in
 from supervisor.evidence.debt import owed_for
 from supervisor.evidence.failures import Bearing, Failure
@@ -17,6 +18,7 @@ from supervisor.evidence.staging import skips_hooks
 from supervisor.evidence.standing import PlannedCheck, Status, can_owe
 from supervisor.shell.git import git_of
 from supervisor.shell.publishing import Publication
+from supervisor.state.checks import NOT_LOOKED_INTO, RunId, RunSight
 from supervisor.state.edits import Change
 from supervisor.state.point import Point
 from supervisor.state.selections import includes
@@ -29,87 +31,132 @@ class Doubts(NamedTuple):
 
     committed: list[DoubtedFile]
     uncommitted: list[DoubtedFile]  # Those that go along from the work tree.
-    failure: Failure | None  # The session's latest run that failed on one of the latter.
-    planned: list[Check]  # The checks that must pass for the step to publish anything.
+    failure: Failure | None = None  # The session's latest run that failed on one of the latter.
 
     @property
     def files(self) -> list[DoubtedFile]:
         return [*self.committed, *self.uncommitted]
 
 
-def commits_before(state: Session, call: CallStarted, publication: Publication, seen: CommitsSeen) -> list[Commit]:
-    """The commits that the line itself makes first, and that the step then publishes."""
-    if not publication.takes_work_tree or (publication.revisions and not seen.includes_head):
-        return []
-    commits = commits_in(state, call)
-    return [commit for commit in commits if commit.step_index < publication.step and commit.tree == seen.tree]
+@dataclass(frozen=True)
+class Outgoing:
+    """One publication in a call that has not run yet, with what the look at its commits has found."""
 
+    state: Session
+    call: CallStarted
+    publication: Publication
+    seen: CommitsSeen
 
-def doubts_about(state: Session, call: CallStarted, publication: Publication, seen: CommitsSeen) -> Doubts:
-    commits = commits_before(state, call, publication, seen)
-    planned = _planned_checks(call, publication, seen, commits)
+    @cached_property
+    def new_commits(self) -> list[Commit]:
+        """Those that the line itself makes first, and that the step then publishes."""
+        publication = self.publication
+        if not publication.takes_work_tree or (publication.revisions and not self.seen.includes_head):
+            return []
+        commits = commits_in(self.state, self.call)
+        return [commit for commit in commits if commit.step_index < publication.step and commit.tree == self.seen.tree]
 
-    def goes_along(path: str) -> bool:
-        """Whether the file is published as the work tree has it."""
-        if publication.kind == "package":
-            return inside(path, publication.folder)
-        return any(commit.takes(path) for commit in commits)
+    @cached_property
+    def planned(self) -> list[PlannedCheck]:
+        """The checks that must pass for the step to publish anything."""
+        planned = [PlannedCheck(step.check) for step in self._hook_steps if step.check]
+        for index in self._step.given.passed:
+            if check := self.call.steps[index].check:
+                sight = self.state.checks.foreseen.get(RunId(self.call.call, index), NOT_LOOKED_INTO)
+                planned.append(PlannedCheck(check, sight))
+        for commit in self.new_commits:
+            planned += commit.planned_checks()
+        return planned
 
-    def is_new(change: Change) -> bool:
-        if publication.kind == "package":
-            return goes_along(change.path) and change.point.position > state.history.committed_at
-        return any(commit.contains(change) for commit in commits)
+    @cached_property
+    def runs_of_owed_checks(self) -> list[Step]:
+        """Each `supervisor check` that must pass for the step to publish anything."""
+        in_line = [self.call.steps[index] for index in self._step.only_if.passed]
+        steps = [step for step in in_line if inside(step.cwd or "", self.seen.tree)]
+        return [step for step in (*steps, *self._hook_steps) if step.runs_owed_checks]
 
-    committed = []
-    for file in seen.files:
-        is_superseded = not file.is_in_work_tree and goes_along(file.path)
-        will_be_checked = file.is_in_work_tree and any(_settles(check, file.path, seen.tree) for check in planned)
-        if not is_superseded and not will_be_checked:
-            committed.append(file)
+    def doubts(self) -> Doubts:
+        committed = [file for file in self.seen.files if self._is_still_in_doubt(file)]
+        takes_changes = self.new_commits or self.publication.kind == "package"
+        if (
+            not takes_changes
+            or self.runs_of_owed_checks
+            or any(each.follows_owed_checks() for each in self.new_commits)
+        ):
+            return Doubts(committed, [])
+        owed = self._owed_by_session()
+        listed = {file.path for file in committed}
+        return Doubts(committed, [file for file in owed.uncommitted if file.path not in listed], owed.failure)
 
-    if not commits and publication.kind != "package":
-        return Doubts(committed, [], None, planned)
-    uncommitted, failure = _owed_by_session(state, call, is_new, planned)
-    listed = {file.path for file in committed}
-    return Doubts(committed, [file for file in uncommitted if file.path not in listed], failure, planned)
+    @property
+    def _step(self) -> Step:
+        return self.call.steps[self.publication.step]
 
+    @property
+    def _hook_steps(self) -> tuple[Step, ...]:
+        git = git_of(self._step)
+        if (git and skips_hooks(git, self._step)) or "--ignore-scripts" in self._step.argv:
+            return ()
+        return self.seen.hook_steps
 
-def _planned_checks(
-    call: CallStarted, publication: Publication, seen: CommitsSeen, commits: Sequence[Commit]
-) -> list[Check]:
-    step = call.steps[publication.step]
-    planned = [check for index in step.given.passed if (check := call.steps[index].check)]
-    for commit in commits:
-        planned += [check for check, _ in commit.planned_checks()]
-    git = git_of(step)
-    if not (git and skips_hooks(git, step)) and "--ignore-scripts" not in step.argv:
-        planned += seen.hook_checks
-    return planned
+    def _is_still_in_doubt(self, file: DoubtedFile) -> bool:
+        if not file.is_in_work_tree:
+            return not self._goes_along(file.path)
+        # By itself, `supervisor check` asks only about what is not committed.
+        if any(word.startswith(("--since", "--all")) for step in self.runs_of_owed_checks for word in step.argv):
+            return False
+        return not (self._was_tested_unnoticed(file) or any(self._settles(file, *each) for each in self.planned))
 
+    def _was_tested_unnoticed(self, file: DoubtedFile) -> bool:
+        """A session's runs are on record only for what it changed. They saw a commit that was made by hand too."""
+        change = self.state.edits.changes.get(file.path)
+        if change and change.present.digest == file.digest:
+            return False
+        for run in self.state.checks.passes.values():
+            call = self.state.calls.find(run.event.call)
+            if call and call.began > file.since and not run.event.stashed and self._settles(file, run.check, run.sight):
+                return True
+        return False
 
-def _settles(check: Check, path: str, tree: str) -> bool:
-    return (check.kind == "test" or bool(check.configured)) and can_see(check, path, tree)
+    def _settles(self, file: DoubtedFile, check: Check, sight: RunSight) -> bool:
+        """Some tests may do for an unchecked file. To clear a failure takes the same command, or all of them."""
+        if not can_see(check, file.path, self.seen.tree, sight):
+            return False
+        if not file.is_failing:
+            return check.kind == "test" or bool(check.configured)
+        is_whole = check.selects_whole_package and check.kind == self.seen.failed_kind
+        return is_whole or bool(check.configured) or check.invocation == self.seen.failed_command
 
+    def _goes_along(self, path: str) -> bool:
+        """Whether a file is published as the work tree has it."""
+        if self.publication.kind == "package":
+            return inside(path, self.publication.folder)
+        return any(commit.takes(path) for commit in self.new_commits)
 
-def _owed_by_session(
-    state: Session, call: CallStarted, is_new: Callable[[Change], bool], planned: Sequence[Check]
-) -> tuple[list[DoubtedFile], Failure | None]:
-    """What rests on a gap in the log is left out, since the passing run may be in that gap."""
-    debt = owed_for(state, is_new, call.agent, [PlannedCheck(check) for check in planned])
-    gap = Point(max(state.last_gap_at, state.unseen_subagent_at))
-    failures = [
-        failure
-        for failure in debt.failures
-        if failure.bearing is Bearing.PRESENT
-        and failure.run.point > gap
-        and not any(includes(check, failure.run.check) for check in planned)
-    ]
-    due = set(debt.having(Status.DUE))
-    files = []
-    for change in state.edits.changes.values():
-        if not is_new(change) or not can_owe(state, change):
-            continue
-        is_failing = any(run_sees(failure.run, change) for failure in failures)
-        if is_failing or (change in due and change.point > gap and not change.is_unsure):
-            files.append(DoubtedFile(path=change.path, digest=change.present.digest, is_failing=is_failing))
-    return files, next(reversed(failures), None)
+    def _is_uncommitted(self, change: Change) -> bool:
+        """Whether a change is published, and yet is in none of the commits that were looked at."""
+        if self.publication.kind != "package":
+            return any(commit.contains(change) for commit in self.new_commits)
+        return self._goes_along(change.path) and (not self.seen.tree or change.path in self.seen.uncommitted)
+
+    def _owed_by_session(self) -> Doubts:
+        """What rests on a gap in the log is left out, since the passing run may be in that gap."""
+        state = self.state
+        debt = owed_for(state, self._is_uncommitted, self.call.agent, self.planned)
+        gap = Point(max(state.last_gap_at, state.unseen_subagent_at))
+        failures = [
+            failure
+            for failure in debt.failures
+            if failure.bearing is Bearing.PRESENT
+            and failure.run.point > gap
+            and not any(includes(check, failure.run.check) for check, _ in self.planned)
+        ]
+        due = set(debt.having(Status.DUE))
+        files = []
+        for change in state.edits.changes.values():
+            if not self._is_uncommitted(change) or not can_owe(state, change):
+                continue
+            is_failing = any(run_sees(failure.run, change) for failure in failures)
+            if is_failing or (change in due and change.point > gap and not change.is_unsure):
+                files.append(DoubtedFile(path=change.path, digest=change.present.digest, is_failing=is_failing))
+        return Doubts([], files, next(reversed(failures), None))

@@ -6,7 +6,7 @@ Where an answer never comes, a change counts as one of behaviour, and a check as
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from supervisor.events import ABSENT, Check, FoundCheck, Step
+from supervisor.events import ABSENT, CallStarted, Check, FoundCheck, Step
 from supervisor.evidence.failure_names import files_named_by
 from supervisor.evidence.remedies import known_checks
 from supervisor.reach.names import is_test_file
@@ -92,6 +92,15 @@ def sight_questions(state: Session) -> list[SightQuestion]:
         if paths := paths_to_ask_about(changes, run.check):
             questions.append(SightQuestion(run_id, run.check, paths, tuple(files_named_by(run.event))))
     return questions
+
+
+def questions_about_line(state: Session, call: CallStarted) -> tuple[SightQuestion, ...]:
+    """What the checks that a call is about to run can see."""
+    questions = []
+    for index, step in enumerate(call.steps):
+        if step.check and (paths := paths_to_ask_about(state.edits.changes.values(), step.check)):
+            questions.append(SightQuestion(RunId(call.call, index), step.check, paths))
+    return tuple(questions)
 
 
 def questions_about_hook(state: Session, call: str, steps: Sequence[Step]) -> list[SightQuestion]:

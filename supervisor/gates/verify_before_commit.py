@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from supervisor.events import UNKNOWN, CallStarted, FileEdited
 from supervisor.evidence.commits import Commit, commits_in
 from supervisor.evidence.debt import Debt, owed, owed_for
-from supervisor.evidence.questions import SightQuestion, paths_to_ask_about
+from supervisor.evidence.questions import questions_about_line
 from supervisor.evidence.staging import skips_hooks
 from supervisor.evidence.standing import Standing, Status, can_owe, standing_of
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
@@ -13,7 +13,6 @@ from supervisor.gates.shared.blindness import notices_of_blindness
 from supervisor.gates.shared.debts import Demand, demand_of, is_debt_undecidable, latest_debt, rests_on_a_gap
 from supervisor.gates.shared.phrases import MAY_BE_WRONG, describe_demand, describe_remedy, name_changes
 from supervisor.policy.models import Policy
-from supervisor.state.checks import RunId
 from supervisor.state.edits import Change, Edits
 from supervisor.state.point import Point
 from supervisor.state.refusals import COMMIT
@@ -51,7 +50,7 @@ def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
             return None
     trees = tuple(commit.git.cwd or "" for commit in commits)
     return Needs(
-        edits=True, trees=trees, written=tuple(written), commit=call.call, checks=_sight_questions(state, call)
+        edits=True, trees=trees, written=tuple(written), commit=call.call, checks=questions_about_line(state, call)
     )
 
 
@@ -59,14 +58,6 @@ def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording:
     if not state.edits.changes or not commits_in(state, call):
         return False
     return is_debt_undecidable(policy, state, recording)
-
-
-def _sight_questions(state: Session, call: CallStarted) -> tuple[SightQuestion, ...]:
-    questions = []
-    for index, step in enumerate(call.steps):
-        if step.check and (paths := paths_to_ask_about(state.edits.changes.values(), step.check)):
-            questions.append(SightQuestion(RunId(call.call, index), step.check, paths))
-    return tuple(questions)
 
 
 def _is_exempt(commit: Commit) -> bool:

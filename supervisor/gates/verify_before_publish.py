@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from supervisor.events import BodyClaims, CallStarted, CommitsSeen, DoubtedFile
 from supervisor.evidence.commits import Commit
 from supervisor.evidence.debt import owed
-from supervisor.evidence.outgoing import Doubts, commits_before, doubts_about
+from supervisor.evidence.outgoing import Doubts, Outgoing
+from supervisor.evidence.questions import questions_about_line
 from supervisor.evidence.standing import Status
 from supervisor.gates import verify_before_commit
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
@@ -34,7 +35,7 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
                 continue
             yield tell_user(f"What is being published may be unverified, as {name_obstacle(state, failure)}.")
             seen = CommitsSeen(step=publication.step)
-        for violation in _judge_publication(policy, state, call, publication, seen):
+        for violation in _judge_outgoing(policy, Outgoing(state, call, publication, seen)):
             if violation.cause not in causes:
                 causes.add(violation.cause)
                 yield violation
@@ -48,7 +49,7 @@ def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
     if not publications:
         return None
     trees = tuple(each.folder for each in publications if each.takes_work_tree and each.kind != "package")
-    return Needs(publications=tuple(publications), trees=trees)
+    return Needs(publications=tuple(publications), trees=trees, checks=questions_about_line(state, call))
 
 
 def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording: Recording) -> bool:
@@ -68,21 +69,21 @@ def _claims_of(call: CallStarted, publication: Publication) -> BodyClaims | None
     return next((claims for claims in call.claims if claims.step == publication.step), None)
 
 
-def _judge_publication(
-    policy: Policy, state: Session, call: CallStarted, publication: Publication, seen: CommitsSeen
-) -> Iterator[Violation]:
-    doubts = doubts_about(state, call, publication, seen)
-    if any(_is_held_up_itself(policy, commit) for commit in commits_before(state, call, publication, seen)):
-        doubts = doubts._replace(uncommitted=[], failure=None)
+def _judge_outgoing(policy: Policy, outgoing: Outgoing) -> Iterator[Violation]:
+    state = outgoing.state
+    doubts = outgoing.doubts()
+    if any(_is_held_up_itself(policy, commit) for commit in outgoing.new_commits):
+        doubts = Doubts(doubts.committed, uncommitted=[])
 
-    if doubts.files and publication.kind != "change of a pull request":
-        reason = f"{_describe_doubts(state, seen, doubts)} {_describe_mend(state, call, publication, seen, doubts)}"
-        yield _bounded(state, call, reason, cause=_name_contents(doubts.files))
+    if doubts.files and outgoing.publication.kind != "change of a pull request":
+        reason = f"{_describe_doubts(state, outgoing.seen, doubts)} {_describe_mend(outgoing, doubts)}"
+        yield _bounded(outgoing, reason, cause=_name_contents(doubts.files))
 
-    claims = _claims_of(call, publication)
-    if claims and not doubts.planned and (false_claim := _false_claim(claims, state, seen, doubts)):
+    claims = _claims_of(outgoing.call, outgoing.publication)
+    may_come_true = outgoing.planned or outgoing.runs_of_owed_checks
+    if claims and not may_come_true and (false_claim := _false_claim(claims, state, outgoing.seen, doubts)):
         reason = f"{false_claim} Make it true, or correct the body."
-        yield _bounded(state, call, reason, cause=f"{false_claim} {state.edits.last}")
+        yield _bounded(outgoing, reason, cause=f"{false_claim} {state.edits.last}")
 
 
 def _is_held_up_itself(policy: Policy, commit: Commit) -> bool:
@@ -115,9 +116,9 @@ def _name_failed_run(seen: CommitsSeen, doubts: Doubts) -> str:
     return f"{command} ({name_tests(seen.failed_tests)})"
 
 
-def _describe_mend(
-    state: Session, call: CallStarted, publication: Publication, seen: CommitsSeen, doubts: Doubts
-) -> str:
+def _describe_mend(outgoing: Outgoing, doubts: Doubts) -> str:
+    state = outgoing.state
+    seen = outgoing.seen
     command = "supervisor check"
     if seen.since and doubts.committed:
         command = f"{command} --since {seen.since}"
@@ -129,8 +130,9 @@ def _describe_mend(
         mend = f"Run `{command}`, or tell the user that it is unchecked."
     if elsewhere := [file.path for file in doubts.files if not file.is_in_work_tree]:
         mend = f"{mend} The work tree has another version of {name_paths(state, elsewhere)}, which stays behind."
-    in_line = [step.check for step in call.steps[: publication.step] if step.check]
-    if any(check.kind != "test" or check not in doubts.planned for check in in_line):
+    in_line = [step.check for step in outgoing.call.steps[: outgoing.publication.step] if step.check]
+    planned_tests = [check for check, _ in outgoing.planned if check.kind == "test"]
+    if any(check not in planned_tests for check in in_line):
         mend = f"{mend} {_HOW_TO_CHECK_IN_LINE}"
     return mend
 
@@ -166,9 +168,9 @@ def _untested(state: Session, doubts: Doubts) -> str:
     return name_changes(state, due)
 
 
-def _bounded(state: Session, call: CallStarted, reason: str, *, cause: str) -> Violation:
+def _bounded(outgoing: Outgoing, reason: str, *, cause: str) -> Violation:
     """Where the policy has this gate refuse, the third try is put to the user."""
-    if state.refusals.count(GATE.name, call.agent) < _MAX_REFUSALS:
+    if outgoing.state.refusals.count(GATE.name, outgoing.call.agent) < _MAX_REFUSALS:
         return Violation(reason, cause=cause)
     return Violation(f"{reason} It was refused twice, and the agent insists.", cause=cause, at_most="ask")
 

@@ -12,11 +12,12 @@ is known to have failed on it, or if this session changed it. All of this runs i
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from supervisor.events import ABSENT, Check, CommitsSeen, DoubtedFile, Step
+from supervisor.events import ABSENT, CommitsSeen, DoubtedFile, Step
 from supervisor.files.places import Places
 from supervisor.observe import git, git_digests
 from supervisor.observe.commit_hooks import checks_in_hook, checks_in_script
 from supervisor.observe.discovery import find_checks
+from supervisor.observe.files import facts_of
 from supervisor.observe.git_history import commit_named
 from supervisor.observe.git_process import run_git
 from supervisor.observe.obstacles import Obstructed
@@ -74,7 +75,8 @@ def describe_outgoing(tree: str, publication: Publication, publisher: Publisher,
         files=_as_logged(doubted[:MAX_LISTED], tree),
         since=since,
         unlisted=len(doubted[MAX_LISTED:]),
-        hook_checks=_checks_run_first(tree, publication, publisher.home),
+        uncommitted=_uncommitted_changes(tree, publication, publisher),
+        hook_steps=_checks_run_first(tree, publication, publisher.home),
         includes_head=head in tips or HEAD in publication.revisions,
         is_own_work=bool(tips) and all(_is_own_work(file, tree, publisher) for file in proofs),
     )
@@ -174,16 +176,29 @@ def _as_logged(files: Sequence[FileProof], tree: str) -> tuple[DoubtedFile, ...]
     # A file's digest may differ from its blob's though git calls it unchanged, as where line ends are converted.
     uncommitted = git.status_of(tree).committed
     indexed = git.tracked_files(tree)
-    disk = Disk("", tree)
     logged = []
     for file in files:
         path = f"{tree}/{file.path}"
         digest = git_digests.of_objects(tree, {path: file.blob or ABSENT})[path]
         is_checked_out = path not in uncommitted and path in indexed and file.blob.startswith(indexed[path])
-        is_in_work_tree = is_checked_out or disk.file(path).digest == digest
-        is_failing = file.evidence == "failing"
-        logged.append(DoubtedFile(path=path, digest=digest, is_failing=is_failing, is_in_work_tree=is_in_work_tree))
+        facts = facts_of(path)
+        # A file that is gone has no change time, but the index that lacks it has.
+        written = facts.changed or facts_of(f"{git.git_folder(tree)}/index").changed
+        doubted = DoubtedFile(
+            path=path,
+            digest=digest,
+            is_failing=file.evidence == "failing",
+            is_in_work_tree=is_checked_out or facts.digest == digest,
+            since=max(written, file.run.time if file.run else 0),
+        )
+        logged.append(doubted)
     return tuple(logged)
+
+
+def _uncommitted_changes(tree: str, publication: Publication, publisher: Publisher) -> tuple[str, ...]:
+    if publication.kind != "package" or not publisher.changed:
+        return ()
+    return tuple(sorted(publisher.changed.intersection(git.status_of(tree).committed))[:MAX_LISTED])
 
 
 def _is_own_work(file: FileProof, tree: str, publisher: Publisher) -> bool:
@@ -192,7 +207,7 @@ def _is_own_work(file: FileProof, tree: str, publisher: Publisher) -> bool:
     return not file.is_finding or (file.evidence == "unchecked" and f"{tree}/{file.path}" in publisher.changed)
 
 
-def _checks_run_first(tree: str, publication: Publication, home: str) -> tuple[Check, ...]:
+def _checks_run_first(tree: str, publication: Publication, home: str) -> tuple[Step, ...]:
     """Those of the repository's `pre-push` hook, or of the scripts that a package's manifest runs beforehand."""
     steps: list[Step] = []
     if publication.kind == "push":
@@ -202,7 +217,7 @@ def _checks_run_first(tree: str, publication: Publication, home: str) -> tuple[C
         for task in _SCRIPTS_BEFORE_PUBLISHING:
             if script := disk.script(publication.folder, publication.program, task):
                 steps += checks_in_script(script.body, script.folder, disk)
-    return tuple(step.check for step in steps if step.check)
+    return tuple(steps)
 
 
 def _refs(tree: str, *patterns: str) -> list[str]:

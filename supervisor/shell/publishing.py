@@ -93,6 +93,11 @@ def publications_in(steps: Sequence[Step]) -> list[Publication]:
     return publications
 
 
+def may_publish(step: Step) -> bool:
+    """Whether it opens or changes a pull request, or uploads a package."""
+    return step.argv[0] in _PROGRAMS and bool(pull_request_command(step.argv) or _folder_of_package(step))
+
+
 def _publication_by(steps: Sequence[Step], index: int, folder: str) -> Publication | None:
     step = steps[index]
     if git := git_of(step):

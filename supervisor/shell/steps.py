@@ -15,6 +15,7 @@ from supervisor.shell.flow import Flow
 from supervisor.shell.hook_switches import hook_switch_of
 from supervisor.shell.logged_text import MAX_ARGUMENT, MAX_TEXT, logged_argv
 from supervisor.shell.plumbing import DEVICES
+from supervisor.shell.publishing import may_publish
 from supervisor.shell.roles import Role
 from supervisor.shell.status import Facts, failed_commands, passed_commands
 from supervisor.shell.surroundings import Surroundings
@@ -166,7 +167,7 @@ def _when_it_runs(known: Facts) -> Literal["always", "maybe", "never"]:
 
 
 def _with_what_it_destroys(step: Step, index: int, flow: Flow, world: Surroundings) -> Step:
-    """Add what the guards need to know of a step that runs git or deletes, and that only the whole line tells."""
+    """Add what gates need to know of a step that runs git, deletes or publishes, and only the whole line tells."""
     if step.effect == "looks":
         return step
     facts: dict[str, object] = {}
@@ -176,7 +177,7 @@ def _with_what_it_destroys(step: Step, index: int, flow: Flow, world: Surroundin
     if is_git and (switch := hook_switch_of(flow.commands, index)):
         facts["hook_switch"] = switch
     known = flow.commands[index].known
-    if known and (is_git or sweep or step.writes):
+    if known and (is_git or sweep or step.writes or may_publish(step)):
         facts["only_if"] = Implies(passed=tuple(passed_commands(known)), failed=tuple(failed_commands(known)))
     if not facts:
         return step

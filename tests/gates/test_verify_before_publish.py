@@ -77,6 +77,15 @@ def test_a_commit_made_by_hand_is_unchecked_for_every_session(agent, project):
     assert warnings(agent, "git push origin main", "git push origin nothing", "git push --tags") == ["", "", ""]
 
 
+def test_tests_that_passed_after_such_a_commit_have_seen_it(agent, project):
+    agent.run(TEST)
+    project.commit({"cart.py": "def total(price, count):\n    return count * price\n"})
+    assert "unchecked work" in agent.propose("git push").to_agent
+    agent = project.agent()
+    agent.run(TEST)
+    assert not agent.propose("git push && gh pr create --body 'All 2 tests pass.'")
+
+
 def test_what_others_have_published_is_not_ours_to_answer_for(agent, project):
     project.write(TAX)
     project.shell(f"git add -A && {COLLEAGUE} commit -qm Tax && git push -q origin work")
@@ -131,6 +140,10 @@ def test_a_test_that_must_pass_first_ends_the_doubt(agent, project):
     assert not agent.propose(f"{TEST} && git push")
     for warning in warnings(agent, f"{TEST}; git push", f"{TEST} | tail -1 && git push", "ruff check && git push"):
         assert "joined by `&&` and with no pipe" in warning
+
+    assert not agent.propose("supervisor check --since main && gh pr create --body 'All tests pass.'")
+    for warning in warnings(agent, f"{TEST} -k none && git push", "supervisor check && git push"):
+        assert "failed on cart.py" in warning
 
     project.write({".git/hooks/pre-push": f"#!/bin/sh\n{TEST}\n"})
     assert not agent.propose("git push")
