@@ -17,6 +17,7 @@ from benchmarks.growth import measure_growth
 from benchmarks.importing import measure_import
 from benchmarks.large_log import measure_large_log
 from benchmarks.large_tree import measure_large_tree
+from benchmarks.long_branch import measure_long_branch
 from benchmarks.longest_wait import measure_longest_wait
 from benchmarks.many_sources import measure_many_sources
 from benchmarks.peers import measure_peers
@@ -114,6 +115,7 @@ MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     "large_tree": measure_large_tree,
     "many_sources": measure_many_sources,
     "large_log": measure_large_log,
+    "long_branch": measure_long_branch,
     "longest_wait": measure_longest_wait,
     "importing": measure_import,
     "rooms": _measure_rooms,

@@ -1,16 +1,18 @@
 """Finding and printing the evidence on a range of commits."""
 
 import os
+import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from supervisor.cli.output import ago, say
 from supervisor.daemon import control
+from supervisor.daemon.waiting_checks import has_waiting
 from supervisor.files.places import Places, tilde
 from supervisor.observe import git
-from supervisor.observe.git_process import GitError
+from supervisor.observe.git_process import GitError, run_git
 from supervisor.proof.commits import prove
-from supervisor.proof.ranges import range_named
+from supervisor.proof.ranges import CommitRange, range_named
 from supervisor.proof.results import FileProof, RangeProof
 from supervisor.reports.commit_proofs import files_that_owe, grounds, name_of, remarks, verdict
 from supervisor.text.errors import UserError
@@ -38,9 +40,23 @@ def explaining_git_errors(tree: str) -> Iterator[None]:
 
 def settle_if_logged(places: Places) -> None:
     """Have the log take in all that has happened. Where there is none, as in CI, none is made."""
-    if places.database.exists() or places.spool.exists():
-        with control.log_writer(places) as ask:
-            ask("settle", b"")
+    if not places.database.exists() and not places.spool.exists():
+        return
+    tree = git.enclosing_repository(os.getcwd())
+    has_waiting_check = bool(tree) and has_waiting(tree)
+    if control.is_out_of_reach(places):
+        if has_waiting_check or (places.spool.exists() and places.spool.stat().st_size):
+            say(
+                "Some events wait to be logged, which cannot be done from here. They are left out.",
+                "doubt",
+                to_stderr=True,
+            )
+        return
+    with control.log_writer(places) as ask:
+        if has_waiting_check:
+            with suppress(control.RequestRefused):  # A daemon of an earlier version.
+                ask("collect", os.fsencode(tree))
+        ask("settle", b"")
 
 
 def proof_of_range(name: str) -> RangeProof:
@@ -50,6 +66,9 @@ def proof_of_range(name: str) -> RangeProof:
         commits = range_named(tree, name)
         settle_if_logged(places)
         proof = prove(commits, places)
+    if not proof.is_verified:
+        for problem in proof.policy_problems:
+            say(tilde(problem), "doubt", to_stderr=True)
     if not proof.files:
         raise UserError(f"The commits of `{name}`, taken together, change no file. There is nothing to verify.")
     return proof
@@ -64,6 +83,22 @@ def print_proof(proof: RangeProof) -> None:
         say(f"  {file.evidence:<9}  {name:<{width}}  {grounds(file, _plain, ago)}".rstrip(), _tone_of(file))
     for remark in remarks(proof, _plain):
         say(remark)
+    if any(file.is_checkable for file in proof.findings):
+        say(_way_to_check(proof.commits))
+
+
+def _way_to_check(commits: CommitRange) -> str:
+    start, dots, _ = commits.name.partition("..")
+    with explaining_git_errors(commits.tree):
+        is_checked_out = run_git(commits.tree, "rev-parse", "--verify", "--quiet", "HEAD")[0] == commits.head
+        if commits.base == git.empty_tree(commits.tree):
+            return "The range starts at the first commit, whose files only a check before that commit can vouch for."
+    if not (dots and start and is_checked_out):
+        start = commits.base[:12]
+    command = f"`supervisor check --since {shlex.quote(start)}`"
+    if is_checked_out:
+        return f"{command} runs what they owe."
+    return f"With {commits.head[:12]} checked out, {command} runs what they owe."
 
 
 def _plain(text: str) -> str:

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from supervisor.events import ABSENT
 from supervisor.evidence.contents import Span, likeness_of
 from supervisor.evidence.debt import all_failures
 from supervisor.evidence.declared import commands_covering
@@ -17,7 +16,7 @@ from supervisor.evidence.failure_names import files_named_by, is_spelling_of
 from supervisor.evidence.failures import Bearing, Failure, changes_seen_by
 from supervisor.evidence.levels import Evidence, Level, best_evidence, level_from, passes_within
 from supervisor.evidence.sight import run_sees
-from supervisor.evidence.standing import Status, importers_left_behind, matters, standing_of
+from supervisor.evidence.standing import Status, matters, standing_of
 from supervisor.reach.names import is_test_code
 from supervisor.runners.file_kinds import kind_of
 from supervisor.state.checks import Checks, Run, RunId
@@ -75,11 +74,9 @@ def _candidates_of(state: Session, change: Change) -> Iterator[_Candidate]:
     history = [_UNKNOWN_ORIGINAL, original._replace(since=later[0].since), *later]
     afterwards = Point(state.position + 1)
     for digest in dict.fromkeys(version.digest for version in later if not version.is_unknown):
-        returned = replace(
-            change,
-            versions=[*history, Version(afterwards, digest, cause="return")],
-            was_moved_away=change.was_moved_away and digest == ABSENT,
-        )
+        # A commit may take one half of a move, which is then a deletion like any other.
+        versions = [*history, Version(afterwards, digest, cause="return")]
+        returned = replace(change, versions=versions, was_moved_away=False)
         spans = [span for span in likeness_of(returned).same if SESSION_START < span.start < min(span.end, afterwards)]
         if spans:
             yield _Candidate(change, returned, [_open_ended(span, afterwards) for span in spans])
@@ -100,14 +97,9 @@ def _judge(state: Session, candidate: _Candidate, past: "_Past") -> PastContent:
 
     covering = commands_covering(state, change)
     evidence = best_evidence(state, returned, spans, covering)
-    if returned.was_moved_away:
-        is_settled = not importers_left_behind(state, change) or evidence.level >= Level.BUILT
-        status = status_from_original = Status.SETTLED if is_settled else Status.MOVED
-        is_like_original = False
-    elif evidence.level == Level.TESTED:  # The usual case, which needs no more comparing of contents.
-        status = status_from_original = Status.SETTLED
-        is_like_original = False
-    else:
+    status = status_from_original = Status.SETTLED
+    is_like_original = False
+    if evidence.level < Level.TESTED:  # Else no more contents need be compared.
         standing = standing_of(state, returned, excused=excused)
         status = standing.status
         if status is Status.SETTLED and standing.run and standing.run in excused:
@@ -196,7 +188,7 @@ class _Past:
         return all_failures(replace(state, edits=edits, checks=self._checks, last_unscanned=last_unscanned))
 
     def _add(self, run: Run) -> None:
-        self._checks.add(run.event, run.point)
+        self._checks.add(run.event, run.point, run.contents)
         copy = self._checks.runs[RunId.of(run.event)]
         copy.sight = run.sight
         copy.is_disowned = run.is_disowned

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from supervisor.events import ABSENT, CheckRan, ProjectSeen, Record
+from supervisor.events import ABSENT, CheckRan, DebtTakenOver, ProjectSeen, Record
 from supervisor.events.base import Value
 from supervisor.events.files import LineRange
+from supervisor.events.tree_checks import CheckTakenOver
 from supervisor.evidence.contents import Span
 from supervisor.evidence.levels import Level
 from supervisor.evidence.past import PastContent, past_contents
@@ -60,7 +61,6 @@ def accounts_of(session: str, records: Iterable[Record]) -> Iterator[FiledAccoun
     state = Session()
     repositories: dict[str, str] = {}
     times: dict[str, float] = {}  # When each call's checks were first heard of.
-    known_runs = 0
     for record in records:
         event = record.event
         if isinstance(event, ProjectSeen):
@@ -71,9 +71,10 @@ def accounts_of(session: str, records: Iterable[Record]) -> Iterator[FiledAccoun
         fold(state, record)
         if isinstance(event, CheckRan):
             times.setdefault(event.call, record.time)
-        elif len(state.checks.runs) > known_runs:  # They were taken over from elsewhere.
-            times = {run_id.call: record.time for run_id in state.checks.runs} | times
-        known_runs = len(state.checks.runs)
+        elif isinstance(event, CheckTakenOver):
+            times.update((run.call, event.began) for run in event.runs)
+        elif isinstance(event, DebtTakenOver):
+            times.update((run.call, record.time) for run in event.failures)
 
     writer = _AccountWriter(session, state, repositories, times)
     for content in past_contents(state):

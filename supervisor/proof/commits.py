@@ -6,7 +6,8 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from supervisor.events import ABSENT, GLOBAL, ContextSeen, FileEdited
+from supervisor.events import ABSENT, GLOBAL, UNKNOWN, ContextSeen, FileEdited
+from supervisor.evidence.declared import commands_covering
 from supervisor.evidence.standing import matters
 from supervisor.files.places import Places
 from supervisor.observe.policies import Policies
@@ -22,7 +23,7 @@ from supervisor.proof.weighing import Weighed, were_tested_together, with_receip
 from supervisor.reach.names import is_test_code
 from supervisor.runners.file_kinds import holds_expected_values, kind_of
 from supervisor.runners.languages import language_of
-from supervisor.state.edits import new_change
+from supervisor.state.edits import Change, new_change
 from supervisor.state.global_state import GlobalState
 from supervisor.state.point import SESSION_START
 from supervisor.state.session import Session
@@ -68,6 +69,7 @@ class _Prover:
         for receipt in receipts:
             self._receipts.setdefault((receipt.path, receipt.blob), []).append(receipt)
         in_force = Policies(places.policy, global_state, record=lambda event: None).in_force(commits.tree, time.time())
+        self._policy_problems = in_force.problems
         # `evidence/` says which files checks are about, and asks a session for its policy.
         context = ContextSeen(client="", home=str(Path.home().resolve()))
         self._setting = Session(policy=policy_from_json(in_force.policy), context=context)
@@ -78,7 +80,7 @@ class _Prover:
         weighed = {}
         owing = []
         for file in files:
-            proof = _bare_proof(file)
+            proof = _bare_proof(file, is_covered=bool(commands_covering(self._setting, self._as_change(file.path))))
             if reason := self._why_unneeded(file.path, is_new=file.change == "added"):
                 update = {"evidence": "unneeded", "unneeded": reason, "is_enough": True}
                 weighed[file.path] = Weighed(proof.model_copy(update=update))
@@ -100,6 +102,7 @@ class _Prover:
             files=tuple(sorted(proofs, key=lambda proof: proof.path)),
             has_log=projection is not None,
             tested_apart=len(tested) > 1 and not were_tested_together(tested),
+            policy_problems=self._policy_problems,
         )
 
     def _as_a_move_or_not(self, file: ChangedFile) -> Iterator[ChangedFile]:
@@ -114,15 +117,18 @@ class _Prover:
             yield file._replace(change="deleted", path=file.old_path, blob="", mode="")
             yield file._replace(change="added", old_path=file.path, old_blob="", old_mode="")
 
-    def _why_unneeded(self, name: str, *, is_new: bool) -> Unneeded | None:
+    def _as_change(self, name: str, *, is_new: bool = False) -> Change:
         tree = self._commits.tree
-        path = f"{tree}/{name}"
-        edit = FileEdited(path=path, tree=tree, before=ABSENT if is_new else "")
-        if matters(self._setting, new_change(edit, SESSION_START)):
+        edit = FileEdited(path=f"{tree}/{name}", tree=tree, before=ABSENT if is_new else UNKNOWN)
+        return new_change(edit, SESSION_START)
+
+    def _why_unneeded(self, name: str, *, is_new: bool) -> Unneeded | None:
+        change = self._as_change(name, is_new=is_new)
+        if matters(self._setting, change):
             return None
-        if kind_of(path) == "prose":
+        if kind_of(change.path) == "prose":
             return "prose"
-        if self._setting.policy.exempts(path, tree, self._setting.context.home):
+        if self._setting.policy.exempts(change.path, change.tree, self._setting.context.home):
             return "exempt"
         return "scratch"
 
@@ -132,14 +138,14 @@ class _Prover:
         return proof
 
 
-def _bare_proof(file: ChangedFile) -> FileProof:
-    """What git alone tells."""
+def _bare_proof(file: ChangedFile, *, is_covered: bool) -> FileProof:
+    """What git and the policy tell."""
     return FileProof(
         path=file.path,
         blob=file.blob,
         change=file.change,
         moved_from=file.old_path if file.change == "moved" else "",
-        is_configuration=kind_of(f"/{file.path}") == "config" and not file.is_submodule,
+        is_configuration=kind_of(f"/{file.path}") == "config" and not (file.is_submodule or is_covered),
         is_test=is_test_code(file.path) or holds_expected_values(file.path),
     )
 

@@ -148,7 +148,7 @@ def _has_content(file: ChangedFile) -> bool:
 
 def _without_content(file: ChangedFile, proof: FileProof) -> Weighed:
     note = "a submodule, whose own commits are not judged" if file.is_submodule else "a link, which no session follows"
-    return Weighed(proof.model_copy(update={"evidence": "unknown", "note": note}))
+    return Weighed(proof.model_copy(update={"evidence": "unknown", "is_checkable": False, "note": note}))
 
 
 def _is_open(proof: FileProof) -> bool:

@@ -40,8 +40,8 @@ class FileProof(Value):
     moved_from: str = ""
     evidence: EvidenceWord = "unchecked"
     is_enough: bool = False  # It has all that it needs. `linted` is not, for a file that tests are known to see.
-    is_configuration: bool = False
-    is_checkable: bool = True  # False where a session found that no check is known for it.
+    is_configuration: bool = False  # Not where the `covers` of a declared check name it.
+    is_checkable: bool = True  # False for a link or a submodule, and where a session found no check for it.
     unneeded: Unneeded | None = None
     note: str = ""  # What else a reader should know, as a phrase of ours.
     run: RunProof | None = None
@@ -55,7 +55,9 @@ class FileProof(Value):
     @property
     def is_finding(self) -> bool:
         """Whether it keeps the commits from being verified. As for a session, unchecked configuration is only named."""
-        return not self.is_enough and (self.evidence == "failing" or not self.is_configuration)
+        if self.is_configuration and self.evidence != "waived" and self.run is None:
+            return False
+        return not self.is_enough
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class RangeProof:
     files: tuple[FileProof, ...]
     has_log: bool = True
     tested_apart: bool = False  # Its code was tested, but no one run is known to have had all of it as it is now.
+    policy_problems: tuple[str, ...] = ()  # Why some of the policy, such as its `exempt`, was not applied.
 
     @property
     def findings(self) -> list[FileProof]:

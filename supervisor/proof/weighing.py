@@ -34,7 +34,6 @@ _NOTE_BY_STATUS = {
     Status.IN_CI: "only CI has checked it",
     Status.WAIVED: "the user said `supervisor: skip`",
     Status.SURFACE: "only wording or styles changed since it was last sound",
-    Status.MOVED: "others still import it by its old path",
     Status.LINT_FIX: "changed for a linter since its tests passed",
     Status.UNREACHED: "what ran cannot see it, or proves little",
     Status.UNCHECKABLE: "no check is known for it",

@@ -2,6 +2,7 @@
 
 import pytest
 
+from supervisor.events import CoverageSeen, FileCoverage
 from supervisor.proof.commits import prove
 from supervisor.proof.ranges import range_named
 from supervisor.proof.results import FileProof, RunProof
@@ -321,3 +322,34 @@ def test_of_a_receipt_and_the_log_the_later_speaks(project, agent):
     assert with_receipt(seconds_later=1) == ("tested", True)
     assert with_receipt(seconds_later=-1) == ("failing", False)
     assert with_receipt(seconds_later=1, blob="1" * 40) == ("failing", False)
+
+
+@slow
+def test_configuration_is_a_finding_once_a_declared_check_covers_it(project, policy):
+    project.shell("git switch -qc work")
+    project.commit({"schema.json": "{}"})
+    assert proof_of(project).is_verified
+    policy('[[checks]]\ncommand = "make schema"\ncovers = ["schema.json"]\n')
+    assert not proof_of(project).is_verified
+
+
+@slow
+def test_a_move_that_was_tested_is_verified_and_half_of_one_is_not(project, agent):
+    agent.run("mv cart.py basket.py")
+    agent.edit("test_cart.py", "from cart", "from basket")
+    project.shell("git commit -qm half cart.py")
+    assert evidence(project) == {"cart.py": "unchecked"}
+    agent.run(TEST)
+    commit(project)
+    assert evidence(project) == {"basket.py": "tested", "test_cart.py": "tested"}
+
+
+@slow
+def test_lines_that_no_test_ran_are_kept_with_their_content(project, agent):
+    change_and_test(agent)
+    commit(project)
+    measured = FileCoverage(path=f"{project.path}/cart.py", digest=only_file(project).blob[:16], unreached=((2, 2),))
+    project.home.engine.sessions.append(agent.session, [CoverageSeen(files=(measured,))], time=0)
+    assert only_file(project).unreached == ((2, 2),)
+    project.commit({"cart.py": f"# It moves the lines.\n{CHANGED_CART}"})
+    assert (only_file(project).evidence, only_file(project).unreached) == ("tested", None)
