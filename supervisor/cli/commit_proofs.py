@@ -4,15 +4,19 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
 
 from supervisor.cli.output import ago, say
 from supervisor.daemon import control
 from supervisor.daemon.waiting_checks import has_waiting
 from supervisor.files.places import Places, tilde
 from supervisor.observe import git
+from supervisor.observe.files import signature_of
 from supervisor.observe.git_process import GitError, run_git
 from supervisor.proof.commits import prove
 from supervisor.proof.ranges import CommitRange, range_named
+from supervisor.proof.receipts.notes import receipts_in
 from supervisor.proof.results import FileProof, RangeProof
 from supervisor.reports.commit_proofs import files_that_owe, grounds, name_of, remarks, verdict
 from supervisor.text.errors import UserError
@@ -40,23 +44,28 @@ def explaining_git_errors(tree: str) -> Iterator[None]:
 
 def settle_if_logged(places: Places) -> None:
     """Have the log take in all that has happened. Where there is none, as in CI, none is made."""
-    if not places.database.exists() and not places.spool.exists():
+    is_spooled = any(map(_holds_events, (places.spool, places.spool.with_name("spool.draining"))))
+    if not places.database.exists() and not is_spooled:
         return
     tree = git.enclosing_repository(os.getcwd())
     has_waiting_check = bool(tree) and has_waiting(tree)
+    is_behind = is_spooled or has_waiting_check
     if control.is_out_of_reach(places):
-        if has_waiting_check or (places.spool.exists() and places.spool.stat().st_size):
-            say(
-                "Some events wait to be logged, which cannot be done from here. They are left out.",
-                "doubt",
-                to_stderr=True,
-            )
+        if is_behind:
+            say("Some events are left out, since they cannot be logged from here.", "doubt", to_stderr=True)
         return
+    if not is_behind and not control.status(places):
+        return  # To stand in for the daemon would double the command's time, and add nothing.
     with control.log_writer(places) as ask:
         if has_waiting_check:
             with suppress(control.RequestRefused):  # A daemon of an earlier version.
                 ask("collect", os.fsencode(tree))
         ask("settle", b"")
+
+
+def _holds_events(spool: Path) -> bool:
+    signature = signature_of(str(spool))
+    return signature is not None and signature.size > 0
 
 
 def proof_of_range(name: str) -> RangeProof:
@@ -65,7 +74,8 @@ def proof_of_range(name: str) -> RangeProof:
     with explaining_git_errors(tree):
         commits = range_named(tree, name)
         settle_if_logged(places)
-        proof = prove(commits, places)
+        receipts = receipts_in(commits)
+        proof = replace(prove(commits, places, receipts.files), receipt_problems=tuple(receipts.problems))
     if not proof.is_verified:
         for problem in proof.policy_problems:
             say(tilde(problem), "doubt", to_stderr=True)
@@ -83,7 +93,9 @@ def print_proof(proof: RangeProof) -> None:
         say(f"  {file.evidence:<9}  {name:<{width}}  {grounds(file, _plain, ago)}".rstrip(), _tone_of(file))
     for remark in remarks(proof, _plain):
         say(remark)
-    if any(file.is_checkable for file in proof.findings):
+    if proof.findings and not proof.has_records and not proof.receipt_problems:
+        say("`git fetch origin refs/notes/supervisor:refs/notes/supervisor` brings the receipts, if there are any.")
+    elif any(file.is_checkable for file in proof.findings):
         say(_way_to_check(proof.commits))
 
 

@@ -105,8 +105,11 @@ def _judge(state: Session, candidate: _Candidate, past: "_Past") -> PastContent:
         if status is Status.SETTLED and standing.run and standing.run in excused:
             evidence = Evidence(level_from(state, standing.run.check, change, covering), standing.run)
         from_original = replace(returned, versions=[change.original, *returned.versions[2:]])
-        status_from_original = standing_of(state, from_original, excused=excused).status
-        is_like_original = likeness_of(from_original).depth == "none"
+        depth = likeness_of(from_original).depth
+        is_like_original = depth == "none"
+        status_from_original = status
+        if depth != "behaviour":
+            status_from_original = standing_of(state, from_original, excused=excused).status
 
     held = (failure for failure in reversed(failures) if _falls_on(state, failure, change, evidence, passes))
     return PastContent(

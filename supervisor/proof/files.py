@@ -7,7 +7,7 @@ from supervisor.observe.bar import bar_change, bar_of
 from supervisor.proof.accounts import Account
 from supervisor.proof.blobs import Blobs, digests_before_filters
 from supervisor.proof.ledger import Ledger
-from supervisor.proof.moves import Lineages
+from supervisor.proof.moves import EarlierContent, Lineages
 from supervisor.proof.ranges import ChangedFile
 from supervisor.proof.results import FileProof
 from supervisor.proof.weighing import Scales, Weighed
@@ -64,30 +64,40 @@ class FileJudge:
             return weighed
 
         self._learn_work_tree_digests(files)
-        earlier = {file.path: self._lineages.of(file) for file in files}
-        self._learn_digests([content.blob for contents in earlier.values() for content in contents])
-        self._ledger.load(
-            digest for blob in {c.blob for cs in earlier.values() for c in cs} for digest in self._digests[blob]
-        )
-        known = {
-            file.path: [each for each in earlier[file.path] if self._accounts(file, *each)][:_MAX_COMPARED]
-            for file in files
-        }
-        self._blobs.load(content.blob for contents in known.values() for content in contents)
+        seen_before = self._earlier_contents_with_accounts(files, self._lineages)
+        self._blobs.load(content.blob for contents in seen_before.values() for content in contents)
         for file in files:
             accounts = self._own_accounts(file)
-            for path, blob in known[file.path]:
-                is_other = (path, blob) != (file.path, file.blob)
-                if is_other and (not file.blob or self._blobs.have_same_syntax(file.path, blob, file.blob)):
-                    found = self._accounts(file, path, blob)
-                    if blob != file.blob:  # Its lines may have moved.
-                        found = [account.model_copy(update={"unreached": None}) for account in found]
-                    accounts += found
+            for earlier in seen_before[file.path]:
+                accounts += self._inherited_accounts(file, earlier)
             proof = bare[file.path]
-            if not accounts and known[file.path]:
+            if not accounts and seen_before[file.path]:
                 proof = proof.model_copy(update={"note": "changed since any session saw it"})
             weighed[file.path] = self._weigh(file, proof, accounts)
         return weighed
+
+    def _earlier_contents_with_accounts(
+        self, files: Sequence[ChangedFile], lineages: Lineages
+    ) -> dict[str, list[EarlierContent]]:
+        earlier = {file.path: lineages.of(file) for file in files}
+        blobs = [content.blob for contents in earlier.values() for content in contents]
+        self._learn_digests(blobs)
+        self._ledger.load(digest for blob in blobs for digest in self._digests[blob])
+        return {
+            file.path: [each for each in earlier[file.path] if self._accounts(file, *each)][:_MAX_COMPARED]
+            for file in files
+        }
+
+    def _inherited_accounts(self, file: ChangedFile, earlier: EarlierContent) -> list[Account]:
+        """Those of an earlier content that still hold, since the file has only been moved or commented on."""
+        if earlier == (file.path, file.blob):
+            return []  # They are its own.
+        accounts = self._accounts(file, *earlier)
+        if file.blob in ("", earlier.blob):
+            return accounts
+        if not self._blobs.have_same_syntax(file.path, earlier.blob, file.blob):
+            return []
+        return [account.model_copy(update={"unreached": None}) for account in accounts]  # Its lines may have moved.
 
     def _weigh(self, file: ChangedFile, proof: FileProof, accounts: Sequence[Account]) -> Weighed:
         return Scales(self._ledger.of_content, base_digests=self._digests[file.old_blob]).weigh(proof, accounts)
@@ -116,9 +126,7 @@ class FileJudge:
                     self._digests[blob].append(digest)
 
     def _is_cosmetic(self, file: ChangedFile) -> bool:
-        if file.blob == file.old_blob:
-            return True
-        # A new or deleted file counts as an empty one, as it does in a session.
+        """A new or deleted file counts as an empty one, as it does in a session."""
         return self._blobs.have_same_syntax(file.path, file.old_blob, file.blob)
 
     def _with_test_counts(self, file: ChangedFile, proof: FileProof) -> FileProof:

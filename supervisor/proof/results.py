@@ -69,10 +69,15 @@ class RangeProof:
     has_log: bool = True
     tested_apart: bool = False  # Its code was tested, but no one run is known to have had all of it as it is now.
     policy_problems: tuple[str, ...] = ()  # Why some of the policy, such as its `exempt`, was not applied.
+    receipt_problems: tuple[str, ...] = ()  # Why some receipts did not count, a sentence each.
+
+    @property
+    def has_records(self) -> bool:
+        return self.has_log or any(file.from_receipt for file in self.files)
 
     @property
     def findings(self) -> list[FileProof]:
-        if self.has_log or any(file.from_receipt for file in self.files):
+        if self.has_records:
             return [file for file in self.files if file.is_finding]
         return [file for file in self.files if not file.is_enough]  # With no record at all, nothing is let off.
 

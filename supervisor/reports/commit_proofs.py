@@ -18,6 +18,7 @@ Quote = Callable[[str], str]
 _MAX_COMMAND_SHOWN = 80
 _MAX_QUOTED = 200
 _MAX_BULLETS = 12
+_MAX_PROBLEMS = 3
 _WORST_FIRST = ("failing", "unchecked", "unknown", "waived", "linted", "built", "ran", "tested", "unneeded")
 _UNNEEDED = {
     "prose": "prose",
@@ -85,6 +86,9 @@ def remarks(proof: RangeProof, quote: Quote) -> Iterator[str]:
     for reason, words in _UNNEEDED.items():
         if paths := [quote(file.path) for file in files if file.unneeded == reason]:
             yield f"No check is owed for {listed(paths, limit=3)}: {words}."
+    yield from proof.receipt_problems[:_MAX_PROBLEMS]
+    if more := proof.receipt_problems[_MAX_PROBLEMS:]:
+        yield f"{counted(len(more), 'more receipt')} did not count."
     if any(file.from_receipt for file in files):
         yield "A receipt is the word of the machine that wrote it, and no signature."
     elif not proof.has_log:
@@ -117,6 +121,7 @@ def as_json(proof: RangeProof) -> dict[str, Any]:
         "commits": len(commits.commits),
         "has_log": proof.has_log,
         "tested_apart": proof.tested_apart,
+        "problems": [*proof.policy_problems, *proof.receipt_problems],
         "unverified": [file.path for file in proof.findings],
         "files": [file.model_dump(mode="json") for file in proof.files],
     }

@@ -1,13 +1,19 @@
 """`supervisor verify`, and the stored projection behind it, through a real daemon and log."""
 
+import asyncio
+import shutil
 import sqlite3
+import subprocess
+from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
+from supervisor.daemon.scheduler import ProjectionUpdater
 from supervisor.proof.commits import prove
 from supervisor.proof.ranges import range_named
 from tests.past import Past
-from tests.rig import FILES, TEST, Project
+from tests.rig import FILES, TEST, Project, need
 
 RANGE = ("verify", "--commits", "main..work")
 CHANGED_CART = FILES["cart.py"].replace("price * count", "count * price")
@@ -71,6 +77,7 @@ def test_bad_input_is_an_error(project, shared_home):
         assert message in shared_home.cli(*arguments, cwd=project.path, expect=2)
 
 
+@pytest.mark.slow
 def test_the_projection_is_only_a_cache_and_forgets_with_the_log(home):
     home.cli("start")
     project = Project(home)
@@ -85,9 +92,8 @@ def test_the_projection_is_only_a_cache_and_forgets_with_the_log(home):
     assert home.places.projection.stat().st_mode & 0o777 == 0o600
     home.places.projection.write_bytes(b"damaged" * 1000)
     assert evidence() == evidence() == "tested"
-    with sqlite3.connect(home.places.projection) as other_version:
+    with closing(sqlite3.connect(home.places.projection)) as other_version:
         other_version.executescript("UPDATE accounts SET body = 'other'; PRAGMA user_version = 1")
-    other_version.close()
     assert evidence() == "tested"
 
     agent.report(TEST, "Ran 2 tests in 0.001s\n\nFAILED (failures=1)", status=1)
@@ -108,3 +114,59 @@ def test_an_imported_session_counts_with_the_daemon_down(home):
     past.run(TEST, "Ran 2 tests in 0.001s\n\nOK").stop().save()
     home.cli("import")
     assert f"{TEST}, 2 days ago: 2 passed" in home.cli(*RANGE, cwd=project.path)
+
+
+@pytest.mark.slow
+def test_a_clone_with_no_log_goes_by_receipts_and_says_which_it_cannot_read(project, shared_home, home):
+    a_tested_branch(project)
+    assert "git fetch origin refs/notes/supervisor" in home.cli(*RANGE, cwd=project.path, expect=1)
+    shared_home.cli("receipt", cwd=project.path)
+    said = home.cli(*RANGE, cwd=project.path)
+    assert f"tested     cart.py  {TEST}, just now: 2 passed; by a receipt" in said
+    assert "no signature" in said
+    project.shell("git notes --ref supervisor add -f -m '{' 'HEAD^{tree}'")
+    [problem] = home.json(*RANGE, cwd=project.path, expect=1)["problems"]
+    assert problem in home.cli(*RANGE, "--markdown", cwd=project.path, expect=1)
+
+
+@pytest.mark.slow
+def test_the_daemon_has_sessions_judged_before_anyone_asks(home, monkeypatch):
+    home.cli("start")
+    agent = a_tested_branch(Project(home))
+    last_position = home.records(agent.session)[-1].position
+    monkeypatch.setenv("XDG_STATE_HOME", str(home.places.state.parent))
+    monkeypatch.delenv("SUPERVISOR_HOME", raising=False)
+    updater = ProjectionUpdater(SimpleNamespace(engine=SimpleNamespace(log=SimpleNamespace(position=last_position))))
+    asyncio.run(updater.run())
+    with closing(sqlite3.connect(home.places.projection)) as projection:
+        assert projection.execute("SELECT session FROM accounts").fetchall() == [(agent.session,)]
+
+    home.places.projection.unlink()
+    asyncio.run(updater.run())  # Nothing was logged since.
+    assert not home.places.projection.exists()
+
+
+@pytest.mark.slow
+@pytest.mark.end_to_end
+def test_commits_are_verified_in_a_sandbox_where_nothing_can_be_stored(request, home):
+    walls = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev"]
+    works = shutil.which("bwrap") and subprocess.run([*walls, "true"]).returncode == 0
+    need(request, works, "bubblewrap, and the right to make namespaces")
+    home.cli("start")
+    project = Project(home)
+    home.cli("verify", "--commits", "HEAD", cwd=project.path, expect=1)  # What it stores will be out of date.
+    agent = a_tested_branch(project)
+    home.records(agent.session)  # It waits for the scans.
+
+    def verify(*more_walls):
+        command = [*walls, *more_walls, "supervisor", *RANGE]
+        done = subprocess.run(command, cwd=project.path, env=home.environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    assert "tested" in verify("--ro-bind", "/dev/null", home.places.socket)
+    home.cli("stop")
+    home.places.projection.unlink()
+    assert "tested" in verify()
+    agent.prompt("Go on.")
+    assert "are left out" in verify()
