@@ -1,6 +1,6 @@
 """Taking results of `supervisor check` into the log: from the socket, and from the files in which they wait."""
 
-import contextlib
+import asyncio
 import logging
 from collections.abc import Sequence
 
@@ -15,8 +15,9 @@ from supervisor.events.tree_checks import TreeChecked
 from supervisor.observe.exclusion import is_excluded
 from supervisor.observe.obstacles import look_at
 from supervisor.pipeline.engine import Engine
-from supervisor.store.log import AlreadyLogged
+from supervisor.pipeline.logged_sessions import ROWS_PER_STEP
 from supervisor.store.rows import Row, decode
+from supervisor.store.tree_checks import count_rows
 
 logger = logging.getLogger(__name__)
 
@@ -58,8 +59,9 @@ class CheckIntake:
         if is_excluded(tree, tuple(engine.policies.user_policy().log.exclude), home=engine.home, session=session):
             return
         async with self._retention.lending:
-            # It may be here already, as when a kill came between storing a file and deleting it.
-            if not engine.log.records(session, limit=1):
-                with contextlib.suppress(AlreadyLogged):
-                    engine.sessions.append_rows(rows)
+            # Some or all may be here already, as when a kill came before its file was deleted. Only the last row
+            # makes it a check that sessions find.
+            for start in range(count_rows(engine.log, session), len(rows), ROWS_PER_STEP):
+                engine.sessions.append_rows(rows[start : start + ROWS_PER_STEP])
+                await asyncio.sleep(0)
         engine.scanner.announce_check(tree)

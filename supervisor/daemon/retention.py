@@ -19,6 +19,7 @@ from supervisor.files.places import Places
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.logged_sessions import placed_from
 from supervisor.store import removal
+from supervisor.store.check_rows import checks_run_in
 from supervisor.store.database import connect, transaction
 from supervisor.store.export import sessions_in
 from supervisor.store.lending import LendableLog
@@ -73,13 +74,21 @@ class Retention:
         return session not in self._tombstones
 
     async def forget(self, session: str) -> list[Path]:
-        """Erase a session from the log, its archives and the backups. Return the files that may still hold some."""
+        """Erase a session from the log, its archives and the backups. Return the files that may still hold some.
+
+        The runs of `supervisor check` that its agents started go with it, since they hold its edits and their output.
+        """
         async with self.lending:
             # With this row the last position stays in the log, and is never given out again.
             self._engine.record(Tidied(how="forgot"))
             self._tombstones[session] = "forgotten"
             self._sessions.unload(session)
-            return await self._with_the_log(partial(_erase_everywhere, places=self._places, session=session))
+            checks = await self._with_the_log(partial(_checks_run_by, places=self._places, session=session))
+            for check in checks:
+                self._tombstones[check] = "forgotten"
+                self._sessions.unload(check)
+            erase = partial(_erase_everywhere, places=self._places, sessions=[session, *checks])
+            return await self._with_the_log(erase)
 
     async def archive_older_than(self, days: int) -> None:
         """Move the sessions that have been silent for so long into files. The summaries must be up to date."""
@@ -155,16 +164,24 @@ class Retention:
         self._sessions.unload(session)
 
 
-def _erase_everywhere(log: Log, places: Places, session: str) -> list[Path]:
+def _checks_run_by(log: Log, places: Places, session: str) -> list[str]:
+    try:
+        return checks_run_in(log.rows(session) or removal.archived_rows(places.old_sessions, session))
+    except (UserError, ValueError):  # A session that cannot be read must be erased all the same.
+        return []
+
+
+def _erase_everywhere(log: Log, places: Places, sessions: Sequence[str]) -> list[Path]:
     remaining = []
-    if not removal.scrub(log.connection, session):
+    if not removal.scrub(log.connection, sessions):
         remaining.append(Path(f"{places.database}-wal"))
-    _drop_from_projection(places, [session])
-    archives = places.old_sessions.glob(f"*{removal.archive_stem(session)}-*")  # Half-written ones too.
-    for file in (*archives, *payloads_of(places, session)):
-        file.unlink()
+    _drop_from_projection(places, sessions)
+    for session in sessions:
+        archives = places.old_sessions.glob(f"*{removal.archive_stem(session)}-*")  # Half-written ones too.
+        for file in (*archives, *payloads_of(places, session)):
+            file.unlink()
     for backup in places.backups.glob("log-*.db"):
-        if not removal.scrub_backup(backup, session):
+        if not removal.scrub_backup(backup, sessions):
             remaining.append(backup)
     for pattern in NOT_SCRUBBED:
         remaining += places.state.glob(pattern)

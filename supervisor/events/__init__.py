@@ -65,6 +65,7 @@ from supervisor.events.sessions import (
 )
 from supervisor.events.settings import Paused, PolicyLoaded, ReportAnnounced, ReportWritten, Resumed, Tidied, Trusted
 from supervisor.events.steps import Cut, Echo, Effect, Implies, Shown, Step, Sweep, View, Write
+from supervisor.events.tree_checks import CheckTakenOver, TreeChecked
 from supervisor.events.work import ContractSeen, PhaseChanged, PhaseSeen, PhaseState, RoomChecked, RoomSeen, RunSeen
 from supervisor.text.operands import UNRESOLVED
 
@@ -90,6 +91,7 @@ __all__ = [
     "Check",
     "CheckKind",
     "CheckRan",
+    "CheckTakenOver",
     "CheckVerdict",
     "CommitsSeen",
     "Compacted",
@@ -163,6 +165,7 @@ __all__ = [
     "SyntaxSeen",
     "TaskEnded",
     "Tidied",
+    "TreeChecked",
     "TreeScanned",
     "TreeSeen",
     "Trusted",

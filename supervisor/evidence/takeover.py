@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from supervisor.events import CheckRan
-from supervisor.events.tree_checks import CheckTakenOver, TreeChecked
+from supervisor.events.tree_checks import CheckTakenOver, Contents, TreeChecked
 from supervisor.evidence.debt import owed
+from supervisor.evidence.questions import MAX_FILES
 from supervisor.evidence.sight import can_see
 from supervisor.evidence.standing import Status, can_owe
 from supervisor.runners.file_kinds import kind_of
@@ -29,6 +30,14 @@ def may_settle(state: Session, checked: TreeChecked) -> bool:
     return bool(due) and all(seen.get(change.path) == change.present.digest for change in due)
 
 
+def is_about_later_work(state: Session, checked: TreeChecked) -> bool:
+    """Whether a session that has ended owes nothing, and a check saw the work of others. It then stays as it is."""
+    if not state.has_ended or not _holds_others_work(state, checked):
+        return False
+    debt = owed(state)
+    return not (debt.standings or debt.failures)
+
+
 def to_take_over(state: Session, check: str, checked: TreeChecked, seen: Mapping[str, str]) -> CheckTakenOver | None:
     """None where the session's files never held what the check saw of them. `seen` has those digests, by path."""
     if point_by_content(changes_in(state, checked.tree), seen, near=NEVER) is None:
@@ -47,10 +56,17 @@ def to_take_over(state: Session, check: str, checked: TreeChecked, seen: Mapping
         tree=checked.tree,
         began=checked.began,
         call=call_id,
-        contents=tuple(seen.items()),
+        contents=_contents_to_keep(state, seen),
         runs=tuple(_as_run_of_the_session(run, check, agent) for run in runs),
         coverage=tuple(file for file in checked.coverage if file.path in state.edits.changes),
     )
+
+
+def _contents_to_keep(state: Session, seen: Mapping[str, str]) -> Contents:
+    """Those of the session's files, and of some others: a call that is under way may have edited these."""
+    own = [(path, digest) for path, digest in seen.items() if path in state.edits.changes]
+    others = [(path, digest) for path, digest in seen.items() if path not in state.edits.changes]
+    return (*own, *others[:MAX_FILES])
 
 
 def _as_run_of_the_session(run: CheckRan, check: str, agent: str) -> CheckRan:

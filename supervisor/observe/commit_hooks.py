@@ -20,7 +20,7 @@ MANAGER_FILES = {
 # A line of those files that names a command, such as `- id: mypy` or `run: npm test`.
 MANAGED_COMMAND = re.compile(r"^[ \t-]*(?:id|entry|run):[ \t]*(.+)", re.MULTILINE)
 # pre-commit's ids are mostly commands as they stand. These are not.
-COMMAND_BY_ID = {"ruff": "ruff check", "ruff-check": "ruff check"}
+COMMAND_BY_ID = {"ruff": "ruff check", "ruff-check": "ruff check", "supervisor-check": "supervisor check"}
 
 
 def checks_in_commit_hook(tree: str, home: str) -> tuple[Step, ...]:
@@ -47,7 +47,7 @@ def checks_in_script(script: str, tree: str, world: World) -> Iterator[Step]:
         if step.argv[0] == "lint-staged":
             check = Check(runner="lint-staged", kind="lint", root=tree, tree=tree, targets=(tree,))
             yield step.model_copy(update={"check": check})
-        elif step.check:
+        elif step.check or step.runs_owed_checks:
             yield step
 
 

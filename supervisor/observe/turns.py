@@ -2,7 +2,7 @@
 
 import re
 
-from supervisor.events import UNKNOWN, Event, FileRead, LintReported, Prompted, Stopping
+from supervisor.events import UNKNOWN, Event, FileRead, LintReported, Prompted, Step, Stopping
 from supervisor.events.activity import Prompt, Stop
 from supervisor.evidence.claims import Claims
 from supervisor.evidence.debt import owed
@@ -72,11 +72,15 @@ def observe_stop(stop: Stop, vantage: Vantage) -> Observation:
         disowns_failures=bool(vantage.state.checks.red) and Claims.of(message).admits.blames_elsewhere,
         excuse=_excuse_in(prose),
         tasks=stop.tasks,
-        commands=tuple(line.text for line in running_lines if any(step.check for step in line.steps)),
+        commands=tuple(line.text for line in running_lines if any(map(_may_check, line.steps))),
         cwd=vantage.cwd,
         planning=stop.planning,
     )
     return Observation(stopping, evidence)
+
+
+def _may_check(step: Step) -> bool:
+    return step.check is not None or step.runs_owed_checks
 
 
 def _shortened(prose: str) -> str:

@@ -13,7 +13,7 @@ from typing import Protocol
 from supervisor import __version__
 from supervisor.events import CallEnded, CallStarted, Event, FileSeen, Prompted, Stopping, TaskEnded
 from supervisor.events.tree_checks import TreeChecked
-from supervisor.evidence.takeover import changes_in, may_settle, to_take_over
+from supervisor.evidence.takeover import changes_in, is_about_later_work, may_settle, to_take_over
 from supervisor.observe.checked_contents import compare_with_check, is_as_checked
 from supervisor.observe.obstacles import look_at
 from supervisor.observe.worker import Worker
@@ -97,7 +97,7 @@ class Takeovers:
     async def _is_of_interest(self, session: str, checked: TreeChecked) -> bool:
         state = await self._sessions.state(session)
         if checked.began >= state.began_at:
-            return True
+            return not await self._sessions.consult(session, partial(is_about_later_work, checked=checked))
         if not await self._sessions.consult(session, partial(may_settle, checked=checked)):
             return False
         return await look_at(self._worker, checked.tree, is_as_checked, checked)

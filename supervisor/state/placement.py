@@ -6,6 +6,7 @@ saw. Its time only picks among several such places.
 
 from collections.abc import Iterable, Mapping
 
+from supervisor.events import ABSENT
 from supervisor.runners.file_kinds import kind_of
 from supervisor.state.calls import Calls
 from supervisor.state.edits import Change
@@ -29,8 +30,12 @@ def point_by_content(changes: Iterable[Change], seen: Mapping[str, str], *, near
     """
     stretches = [(SESSION_START, NEVER)]
     for change in changes:
-        if change.path in seen and kind_of(change.path) != "prose" and not change.ignored:
-            stretches = _common_to(stretches, _stretches_with(change, seen[change.path]))
+        if change.path not in seen or kind_of(change.path) == "prose" or change.ignored:
+            continue
+        digest = seen[change.path]
+        if change.moved_from and digest == ABSENT:  # Its earlier versions are those of its old path.
+            digest = seen.get(change.moved_from, ABSENT)
+        stretches = _common_to(stretches, _stretches_with(change, digest))
     for start, end in stretches:
         if near <= end:
             return max(near, min(Point(start.position, max(start.step + 1, near.step)), end))

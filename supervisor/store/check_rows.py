@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterable, Sequence
 
 from supervisor.events import CheckRan, ContextSeen, CoverageSeen, FileCoverage, FileEdited, Record
+from supervisor.events.base import CHECK_SESSION_PREFIX
 from supervisor.events.tree_checks import CheckTakenOver, TreeChecked
 from supervisor.state.checks import RunId
 from supervisor.store.rows import Row, decode, encode
@@ -50,7 +51,8 @@ def rows_of_check(session: str, records: Sequence[Record], checked: TreeChecked)
 def checks_run_in(rows: Iterable[Row]) -> list[str]:
     """The sessions of those checks that the agents of a session ran themselves, by that session's rows."""
     taken = (decode(row.kind, row.version, row.body) for row in rows if row.kind == CheckTakenOver.kind)
-    return [event.session for event in taken if isinstance(event, CheckTakenOver) and event.call]
+    own = [event.session for event in taken if isinstance(event, CheckTakenOver) and event.call]
+    return [session for session in own if session.startswith(CHECK_SESSION_PREFIX)]  # An import may say anything.
 
 
 def key_of(tree: str) -> str:

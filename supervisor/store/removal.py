@@ -95,22 +95,23 @@ def _erase_call_ids(connection: Connection, session: str) -> None:
     connection.execute(delete(calls).where(calls.c.id.in_(call_ids)))
 
 
-def scrub(connection: Connection, session: str) -> bool:
-    """Erase a session, and rewrite the database's file, whose free pages would keep its text.
+def scrub(connection: Connection, ids: Sequence[str]) -> bool:
+    """Erase some sessions, and rewrite the database's file, whose free pages would keep their text.
 
     Returns whether it is all gone. It is not if a reader holds the WAL, which then cannot be emptied.
     """
     with transaction(connection):
-        erase(connection, session)
+        for session in ids:
+            erase(connection, session)
     connection.exec_driver_sql("VACUUM")
     was_blocked = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
     return not was_blocked
 
 
-def scrub_backup(path: Path, session: str) -> bool:
-    """Scrub a session from a backup of the log, and return whether it is all gone."""
+def scrub_backup(path: Path, ids: Sequence[str]) -> bool:
+    """Scrub some sessions from a backup of the log, and return whether it is all gone."""
     try:
         with connect(path, "rw") as connection:
-            return scrub(connection, session)
+            return scrub(connection, ids)
     except DBAPIError:
         return False

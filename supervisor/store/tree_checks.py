@@ -6,7 +6,7 @@ in memory.
 
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
 from supervisor.events.tree_checks import TreeChecked
 from supervisor.store.check_rows import start_of_ids
@@ -42,3 +42,7 @@ def read_check(log: LogReader, stored: StoredCheck) -> TreeChecked | None:
         if isinstance(record.event, TreeChecked):
             return record.event
     return None
+
+
+def count_rows(log: LogReader, session: str) -> int:
+    return log.connection.scalar(select(func.count()).where(events.c.session == session)) or 0

@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from supervisor.clients.claude.puppet import shell_result
+from supervisor.daemon.waiting_checks import has_waiting
 from tests.clients import real
 from tests.rig import TEST, Project, need, write
 
@@ -84,3 +86,51 @@ def test_the_lock_tells_whether_the_daemon_runs_and_the_spool_what_the_log_lacks
     assert "Not running" in sandboxed(home, "status", expect=1)
     agent.break_it()
     assert "wait in the spool" in sandboxed(home, "verify", "last", expect=1)
+
+
+@pytest.mark.parametrize("git_folder", ["writable", "read-only"])
+def test_a_check_behind_walls_counts_once_with_its_true_verdict(home, git_folder):
+    """Claude Code's sandbox leaves the git folder writable. Codex's does not, and shares `/tmp`."""
+    home.cli("start")
+    project = Project(home)
+    walls = ["--ro-bind", "/", "/", "--dev", "/dev", "--unshare-pid", "--bind", "/tmp", "/tmp"]
+    walls += ["--ro-bind", home.path, home.path, "--ro-bind", "/dev/null", home.places.socket]
+    if git_folder == "read-only":
+        walls += ["--ro-bind", project.path / ".git", project.path / ".git"]
+    agent = project.agent()
+
+    def run_behind_walls(line):
+        def act():
+            command = ["bwrap", *walls, "bash", "-c", f"{line}; ls -d .git/supervisor-checks"]
+            done = subprocess.run(command, cwd=project.path, env=project.environment, capture_output=True, text=True)
+            assert (done.returncode == 0) == (git_folder == "writable"), done.stdout + done.stderr
+            return shell_result(0, "")
+
+        return agent.call("Bash", {"command": line}, act)
+
+    agent.break_it()
+    run_behind_walls("supervisor check | tail -1")
+    assert "test_three" in agent.stop().refusal
+    agent.edit("cart.py", "price + count", "count * price")
+    assert not run_behind_walls("supervisor check >/dev/null")
+    assert not agent.stop("All 2 tests pass.")
+    assert agent.verdicts == ["fail", "pass"]
+    assert not has_waiting(str(project.path))
+    project.assert_replays_exactly()
+
+
+def test_a_check_in_claude_codes_own_sandbox_settles_the_debt(request, home):
+    need(request, real.program("claude") and shutil.which("socat"), "Claude Code, and socat for its sandbox")
+    sandbox = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
+    write(home.claude, {"settings.json": json.dumps({"sandbox": sandbox})})
+    home.cli("install", "--apply", "--no-service")
+    project = Project(home)
+
+    swap = "sed -i 's/price \\* count/count * price/' cart.py"
+    shell_calls = ["cat cart.py", swap, "supervisor check 2>&1 | tee check.log"]
+    turns = [[["Bash", {"command": command}]] for command in shell_calls]
+    real.run("claude", project, {"Go on.": [*turns, "The tests pass."]})
+
+    replayed = home.json("replay", "last")
+    assert [check["verdict"] for check in replayed["checks"]] == ["pass"], (project.path / "check.log").read_text()
+    assert replayed["decisions"] == []

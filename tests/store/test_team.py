@@ -153,3 +153,13 @@ def test_bad_stores_get_a_clear_error_without_the_password(home, server, url):
     said = home.cli("sync", expect=2)
     assert ".pgpass" in said
     assert "hunter2" not in said
+
+
+def test_a_run_of_supervisor_check_is_shipped_only_as_a_session_took_it_over(home, server, url):
+    project = Project(home)
+    agent = project.agent()
+    agent.change()
+    home.cli("check", cwd=project.path)
+    assert agent.verdicts == ["pass"]
+    assert home.json("sync", "--store", url)["events"] == len(agent.records)
+    assert len(server.ask(url, "SELECT * FROM sessions")) == 1

@@ -42,7 +42,10 @@ def forget(name: SessionName, as_json: AsJson = False) -> None:
 
 def _places_out_of_reach(places: Places, remaining_files: list[str]) -> list[str]:
     """Describe where a forgotten session may still be, since we cannot erase it there."""
-    descriptions = ["the client's own transcript, and any session forked from it", "exports and pages that you saved"]
+    descriptions = [
+        "the client's own transcript, and any session forked from it",
+        "exports, pages and receipts that you saved",
+    ]
     has_synced = places.machine.exists()
     if has_synced:
         descriptions.append("a team's store, until the next `supervisor sync`, and its backups")
