@@ -69,7 +69,8 @@ def _print_receipt(issued: Issued, proof: RangeProof, push: str) -> None:
     if proof.findings:
         files = listed(f"{one_line(file.path)} ({file.evidence})" for file in proof.findings)
         say(f"Not verified in its {counted(len(branch.commits), 'commit')}: {files}.", "bad")
-        say(f"Run `supervisor check --since {start_of(branch)}`, and then this again.")
+        if not branch.head.startswith(start := start_of(branch)):
+            say(f"With it checked out, `supervisor check --since {start}` runs what they owe. Then run this again.")
     say("A receipt is this machine's word, and no signature. Nothing was pushed. To publish it:")
     say(f"  {push}")
 

@@ -54,7 +54,8 @@ def issue_receipt(branch: CommitRange, places: Places, scrubber: Scrubber) -> Is
     for note in notes:
         try:
             earlier = read_receipt(tree, note)
-            entries = {(entry.path, entry.blob): entry for entry in earlier.files}
+            # What is exempt is for today's policy to say.
+            entries = {(entry.path, entry.blob): entry for entry in earlier.files if not entry.unneeded}
         except LaterReceipt as later:
             raise UserError(f"This commit's receipt {later}, so it is left as it is. {later.mend}") from None
         except UnreadableReceipt as unreadable:
@@ -110,7 +111,9 @@ def _recent_history(branch: CommitRange, places: Places) -> Iterator[FileProof]:
     except UserError:  # A shallow clone has no more than the branch.
         return
     for commit in reversed(deleting):
-        yield from (file for file in prove(commit, places).files if file.change == "deleted")
+        # One that has come back may be deleted again, by hand.
+        later = {file.path for file in changed_files(commit._replace(base=commit.head, head=branch.head))}
+        yield from (file for file in prove(commit, places).files if file.change == "deleted" and file.path not in later)
     yield from prove(recent, places).files
 
 

@@ -82,8 +82,7 @@ def notes_on(tree: str, commits: Sequence[str]) -> list[Note]:
 def read_receipt(tree: str, note: Note) -> Receipt:
     """Raises UnreadableReceipt and GitError."""
     if note.size == _MISSING:
-        mend = f"In a partial clone, `git log -p {NOTES_REF} >/dev/null` fetches it."
-        raise UnreadableReceipt("is not in this clone", mend)
+        raise UnreadableReceipt("is not in this partial clone", mend="Clone without `--filter`.")
     if note.size > MAX_BYTES:
         raise UnreadableReceipt(f"is too large ({note.size:,} bytes, where {MAX_BYTES:,} are the most)")
     receipt = Receipt.parse(output_of_git(tree, "cat-file", "blob", note.blob))
