@@ -99,7 +99,15 @@ class Outgoing:
             return ()
         return self.seen.hook_steps
 
+    @property
+    def _gap(self) -> Point:
+        """Before this point the log lacks something, and the passing run may be just that."""
+        return Point(max(self.state.last_gap_at, self.state.unseen_subagent_at))
+
     def _is_still_in_doubt(self, file: DoubtedFile) -> bool:
+        change = self.state.edits.changes.get(file.path)
+        if self._gap.position and not file.is_failing and (change is None or change.point < self._gap):
+            return False
         if not file.is_in_work_tree:
             return not self._goes_along(file.path)
         # By itself, `supervisor check` asks only about what is not committed.
@@ -140,15 +148,13 @@ class Outgoing:
         return self._goes_along(change.path) and (not self.seen.tree or change.path in self.seen.uncommitted)
 
     def _owed_by_session(self) -> Doubts:
-        """What rests on a gap in the log is left out, since the passing run may be in that gap."""
         state = self.state
         debt = owed_for(state, self._is_uncommitted, self.call.agent, self.planned)
-        gap = Point(max(state.last_gap_at, state.unseen_subagent_at))
         failures = [
             failure
             for failure in debt.failures
             if failure.bearing is Bearing.PRESENT
-            and failure.run.point > gap
+            and failure.run.point > self._gap
             and not any(includes(check, failure.run.check) for check, _ in self.planned)
         ]
         due = set(debt.having(Status.DUE))
@@ -157,6 +163,6 @@ class Outgoing:
             if not self._is_uncommitted(change) or not can_owe(state, change):
                 continue
             is_failing = any(run_sees(failure.run, change) for failure in failures)
-            if is_failing or (change in due and change.point > gap and not change.is_unsure):
+            if is_failing or (change in due and change.point > self._gap and not change.is_unsure):
                 files.append(DoubtedFile(path=change.path, digest=change.present.digest, is_failing=is_failing))
         return Doubts([], files, next(reversed(failures), None))

@@ -11,14 +11,14 @@ from supervisor.evidence.questions import questions_about_line
 from supervisor.evidence.standing import Status
 from supervisor.gates import verify_before_commit
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
-from supervisor.gates.shared.blindness import name_obstacle
+from supervisor.gates.shared.blindness import name_obstacle, notices_of_blindness
 from supervisor.gates.shared.debts import rests_on_a_gap
 from supervisor.gates.shared.false_claims import belied_by_a_failure, overstated
 from supervisor.gates.shared.phrases import name_changes, name_failure, name_paths, name_tests, shell_path
 from supervisor.policy.models import Policy
 from supervisor.shell.publishing import Publication, publications_in
 from supervisor.state.session import Session
-from supervisor.text.wording import counted, one_line
+from supervisor.text.wording import counted, one_line, printable
 
 _MAX_REFUSALS = 2
 _BODY = "The pull request's body"
@@ -35,6 +35,7 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
                 continue
             yield tell_user(f"What is being published may be unverified, as {name_obstacle(state, failure)}.")
             seen = CommitsSeen(step=publication.step)
+        yield from notices_of_blindness(state)
         for violation in _judge_outgoing(policy, Outgoing(state, call, publication, seen)):
             if violation.cause not in causes:
                 causes.add(violation.cause)
@@ -103,7 +104,7 @@ def _describe_doubts(state: Session, seen: CommitsSeen, doubts: Doubts) -> str:
         files = name_paths(state, unchecked)
         if seen.unlisted:
             files = counted(len(unchecked) + seen.unlisted, "file")
-        sentences.append(f"This publishes unchecked work: the checks have not passed on {files} as it is published.")
+        sentences.append(f"This publishes unchecked work: the checks have not passed on this version of {files}.")
     return " ".join(sentences)
 
 
@@ -128,7 +129,10 @@ def _describe_mend(outgoing: Outgoing, doubts: Doubts) -> str:
         mend = f"Fix it, run `{command}` and publish the fix, or tell the user that it fails."
     else:
         mend = f"Run `{command}`, or tell the user that it is unchecked."
-    if elsewhere := [file.path for file in doubts.files if not file.is_in_work_tree]:
+    elsewhere = [file.path for file in doubts.files if not file.is_in_work_tree]
+    if elsewhere and not seen.includes_head:
+        mend = f"{mend} Those commits must be checked out for that."
+    elif elsewhere:
         mend = f"{mend} The work tree has another version of {name_paths(state, elsewhere)}, which stays behind."
     in_line = [step.check for step in outgoing.call.steps[: outgoing.publication.step] if step.check]
     planned_tests = [check for check, _ in outgoing.planned if check.kind == "test"]
@@ -170,6 +174,7 @@ def _untested(state: Session, doubts: Doubts) -> str:
 
 def _bounded(outgoing: Outgoing, reason: str, *, cause: str) -> Violation:
     """Where the policy has this gate refuse, the third try is put to the user."""
+    reason = printable(reason)  # Whoever made a commit has named its files.
     if outgoing.state.refusals.count(GATE.name, outgoing.call.agent) < _MAX_REFUSALS:
         return Violation(reason, cause=cause)
     return Violation(f"{reason} It was refused twice, and the agent insists.", cause=cause, at_most="ask")

@@ -58,7 +58,7 @@ def describe_outgoing(tree: str, publication: Publication, publisher: Publisher,
     since = ""
     for tip in tips:
         try:
-            commits = commits_beyond(tree, tip, _known_before(tree, publication, tip), name="these commits")
+            commits = commits_beyond(tree, tip, _known_before(tree, publication, tip), name=tip[:_SHORT_ID])
             proof = prove(commits, places)
         except UserError as error:
             raise Obstructed(tree, "git", str(error)) from None

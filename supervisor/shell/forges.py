@@ -54,6 +54,7 @@ FORGES = {
     ),
 }
 _OPENING_VERBS = ("create", "new")
+FORGE_VERBS = frozenset((*_OPENING_VERBS, *(forge.changing_verb for forge in FORGES.values())))
 _STDIN = "-"
 _MAX_BODIES = 4  # Of one line. Each takes some milliseconds to read.
 

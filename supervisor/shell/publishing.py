@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from supervisor.events import UNRESOLVED, Step
-from supervisor.shell.forges import FORGES, pull_request_command
+from supervisor.shell.forges import FORGE_VERBS, FORGES, pull_request_command
 from supervisor.shell.git import GitCommand, git_of
 from supervisor.text.operands import operand_path
 from supervisor.text.options import names, split_options
@@ -54,6 +54,7 @@ _PUBLISHERS = {
     "goreleaser": _Publisher(("release",), rehearsals="--snapshot"),
 }
 _PROGRAMS = frozenset(("git", *FORGES, *_PUBLISHERS))
+_VERBS = FORGE_VERBS | {verb.split()[-1] for publisher in _PUBLISHERS.values() for verb in publisher.verbs} | {"push"}
 
 _NO_PUSH = ("-n", "--dry-run", "-d", "--delete", "-h", "--help")
 # After one of these, a branch has commits that we cannot tell beforehand. A pull or a rebase keeps its own.
@@ -81,10 +82,10 @@ class Publication(NamedTuple):
 
 
 def publications_in(steps: Sequence[Step]) -> list[Publication]:
-    """Those of the steps that may run, in a folder that we know. Every call asks, so most must be turned away early."""
+    """Those of the steps that may run, in a folder that we know."""
     publications = []
     for index, step in enumerate(steps):
-        if step.argv[0] not in _PROGRAMS or step.effect == "looks" or step.runs == "never" or not step.cwd:
+        if not may_publish(step) or step.effect == "looks" or step.runs == "never" or not step.cwd:
             continue
         if publication := _publication_by(steps, index, step.cwd):
             publications.append(publication)
@@ -94,8 +95,8 @@ def publications_in(steps: Sequence[Step]) -> list[Publication]:
 
 
 def may_publish(step: Step) -> bool:
-    """Whether it opens or changes a pull request, or uploads a package."""
-    return step.argv[0] in _PROGRAMS and bool(pull_request_command(step.argv) or _folder_of_package(step))
+    """Every call asks, so this goes only by its words."""
+    return step.argv[0] in _PROGRAMS and not _VERBS.isdisjoint(step.argv)
 
 
 def _publication_by(steps: Sequence[Step], index: int, folder: str) -> Publication | None:

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from supervisor.events import Gap
 from supervisor.observe.git_process import GitTimeout
 from supervisor.pipeline import publications
 from supervisor.policy.models import Policy
@@ -36,17 +37,9 @@ def commit_a_failure(agent):
     agent.run(WIP)
 
 
-def warnings(agent, *commands):
+def warnings(project, *commands):
     """What each command gets. A warning is given once, so each is put to a session of its own."""
-    project = agent.project
     return [project.agent().propose(command).to_agent for command in commands]
-
-
-@pytest.fixture
-def agent(project):
-    agent = project.agent()
-    agent.project = project
-    return agent
 
 
 def test_a_push_of_failing_work_is_warned_of_once_and_goes_ahead(agent):
@@ -62,19 +55,20 @@ def test_a_push_of_failing_work_is_warned_of_once_and_goes_ahead(agent):
     assert "cart.py" in agent.propose("git push").to_agent
 
 
-def test_tested_work_and_prose_go_out_in_silence(agent):
+def test_tested_work_and_prose_go_out_in_silence(agent, project):
     agent.change()
     agent.edit("README.md", "Cart", "The cart")
     agent.run(f"{TEST} && git commit -qam 'Swap the factors'")
-    assert warnings(agent, "git push -u origin work", "gh pr create --fill", "uv publish") == ["", "", ""]
+    assert warnings(project, "git push -u origin work", "gh pr create --fill", "uv publish") == ["", "", ""]
 
 
-def test_a_commit_made_by_hand_is_unchecked_for_every_session(agent, project):
+@pytest.mark.slow
+def test_a_commit_made_by_hand_is_unchecked_for_every_session(project):
     project.commit(TAX)
     commands = ["git push", "git push origin work:review", "git push --all", "glab mr create -f", "twine upload dist/*"]
-    for warning in warnings(agent, *commands, f"cd / && git -C {project.path} push"):
+    for warning in warnings(project, *commands, f"cd / && git -C {project.path} push"):
         assert re.search("unchecked work: .* tax.py", warning)
-    assert warnings(agent, "git push origin main", "git push origin nothing", "git push --tags") == ["", "", ""]
+    assert warnings(project, "git push origin main", "git push origin nothing", "git push --tags") == ["", "", ""]
 
 
 def test_tests_that_passed_after_such_a_commit_have_seen_it(agent, project):
@@ -86,33 +80,36 @@ def test_tests_that_passed_after_such_a_commit_have_seen_it(agent, project):
     assert not agent.propose("git push && gh pr create --body 'All 2 tests pass.'")
 
 
-def test_what_others_have_published_is_not_ours_to_answer_for(agent, project):
+def test_what_others_have_published_is_not_ours_to_answer_for(project):
     project.write(TAX)
     project.shell(f"git add -A && {COLLEAGUE} commit -qm Tax && git push -q origin work")
     project.shell(f"git switch -q main && echo 'FEE = 1' > fee.py && git add -A && {COLLEAGUE} commit -qm Fee")
     project.shell("git push -q origin main && git switch -q work && git merge -q --no-edit main")
-    assert warnings(agent, "git push", "gh pr create", "uv publish") == ["", "", ""]
+    assert warnings(project, "git push", "gh pr create", "uv publish") == ["", "", ""]
 
 
-def test_a_pull_request_answers_for_own_commits_that_were_pushed(agent, project):
+@pytest.mark.slow
+def test_a_pull_request_answers_for_own_commits_that_were_pushed(project):
     project.commit(TAX)
     project.shell("git push -q origin work && git switch -qc stacked")
-    push, request, stacked = warnings(agent, "git push", "gh pr create", "gh pr create --base work")
+    push, request, stacked = warnings(project, "git push", "gh pr create", "gh pr create --base work")
     assert (push, stacked) == ("", "")
     assert "tax.py" in request
 
 
+@pytest.mark.slow
 def test_a_package_answers_for_its_folder_since_the_last_tag(agent, project):
     project.commit(TAX)
     project.shell("git tag v1")
-    assert "tax.py" in warnings(agent, "uv publish")[0]
-    assert warnings(agent, "cd docs && npm publish") == [""]
+    assert "tax.py" in warnings(project, "uv publish")[0]
+    assert warnings(project, "cd docs && npm publish") == [""]
     project.commit({"README.md": "# The cart\n"})
     assert not agent.propose("uv publish")
     agent.change()
-    assert re.search("unchecked work: .* cart.py .* Run `supervisor check`", agent.propose("uv publish").to_agent)
+    assert re.search("unchecked work: .* cart.py. Run `supervisor check`", agent.propose("uv publish").to_agent)
 
 
+@pytest.mark.slow
 def test_a_first_push_does_not_answer_for_the_first_commit(agent, project):
     project.shell("git remote remove origin && git switch -q main")
     assert not agent.propose("git remote add origin ../remote && git push -u origin main")
@@ -132,17 +129,17 @@ def test_a_line_that_commits_first_is_judged_by_what_it_commits(agent, project):
     agent.edit("cart.py", "price + count", "count * price")
     agent.run(TEST)
     assert not agent.propose("git commit -am 'Mend the total' && git push")
-    assert "another version of cart.py" in warnings(agent, "git push")[0]
+    assert "another version of cart.py" in warnings(project, "git push")[0]
 
 
 def test_a_test_that_must_pass_first_ends_the_doubt(agent, project):
     commit_a_failure(agent)
     assert not agent.propose(f"{TEST} && git push")
-    for warning in warnings(agent, f"{TEST}; git push", f"{TEST} | tail -1 && git push", "ruff check && git push"):
+    for warning in warnings(project, f"{TEST}; git push", f"{TEST} | tail -1 && git push", "ruff check && git push"):
         assert "joined by `&&` and with no pipe" in warning
 
     assert not agent.propose("supervisor check --since main && gh pr create --body 'All tests pass.'")
-    for warning in warnings(agent, f"{TEST} -k none && git push", "supervisor check && git push"):
+    for warning in warnings(project, f"{TEST} -k none && git push", "supervisor check && git push"):
         assert "failed on cart.py" in warning
 
     project.write({".git/hooks/pre-push": f"#!/bin/sh\n{TEST}\n"})
@@ -168,6 +165,15 @@ def test_a_look_that_fails_accuses_nobody_and_is_no_pass(agent, project, monkeyp
     assert agent.outcome.is_verified
 
 
+def test_the_passing_run_may_be_in_a_gap(agent, project):
+    agent.change()
+    agent.run(WIP)
+    project.home.engine.sessions.append(agent.session, [Gap(cause="the daemon was down")], time=0)
+    heard = agent.propose("git push")
+    assert "we missed part of this session" in heard.to_user
+    assert not heard.to_agent
+
+
 def test_where_it_refuses_the_third_try_is_put_to_the_user(agent, project, policy):
     policy(f'[gates.{GATE}]\nmode = "deny"\n')
     project.commit(TAX)
@@ -188,11 +194,11 @@ def test_a_backtest_cannot_tell_what_nobody_looked_at(project, policy):
 # Claims in a body
 
 
-def test_a_body_is_held_against_a_failure_in_any_session(agent):
+def test_a_body_is_held_against_a_failure_in_any_session(agent, project):
     commit_a_failure(agent)
     plan = "gh pr create --title Cart --body \"$(cat <<'EOF'\n## Test plan\n- [{}] All tests pass\nEOF\n)\""
     assert "body says that tests pass, but `python -m unittest`" in agent.propose(plan.format("x")).to_agent
-    checked, unchecked, changed = warnings(agent, plan.format("x"), plan.format(" "), "gh pr edit -b 'Tests pass.'")
+    checked, unchecked, changed = warnings(project, plan.format("x"), plan.format(" "), "gh pr edit -b 'Tests pass.'")
     assert "body says that tests pass" in checked
     assert "body says" not in unchecked
     assert "body says that tests pass" in changed
@@ -214,9 +220,10 @@ def test_a_body_may_not_count_more_tests_than_ran(agent):
     assert "counts 40 passing tests" in agent.propose("gh pr create --body 'All 40 tests pass.'").to_agent
 
 
+@pytest.mark.slow
 def test_a_body_may_tell_of_a_run_in_another_session_or_in_its_own_line(agent, project):
     agent.change()
     agent.run(WIP)
     assert not agent.propose(f"{TEST} && gh pr create --body 'All tests pass.'")
     agent.run(TEST)
-    assert warnings(agent, "gh pr create --body 'All 2 tests passed.'") == [""]
+    assert warnings(project, "gh pr create --body 'All 2 tests passed.'") == [""]

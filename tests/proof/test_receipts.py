@@ -13,6 +13,7 @@ from supervisor.proof.receipts.issuing import branch_of, issue_receipt
 from supervisor.proof.receipts.notes import NOTES_REF, receipts_in
 from supervisor.proof.receipts.privacy import Scrubber
 from supervisor.proof.results import RunProof
+from supervisor.reports.commit_proofs import as_markdown
 from supervisor.text.errors import UserError
 from tests.memory import MemoryHome
 from tests.rig import TEST, Home, Project
@@ -47,11 +48,16 @@ def keep_receipt(project, revision="HEAD"):
     return issue_receipt(branch_of(tree, revision), project.home.places, Scrubber(tree, str(project.home.path), []))
 
 
+def nowhere(project):
+    """The places of a machine that has no log."""
+    return Places(project.home.root / "nowhere", project.home.root / "nowhere")
+
+
 def without_log(project, name="main..work"):
     """The evidence that the notes alone give, with `!` behind what is not enough, and the problems with them."""
     commits = range_named(str(project.path), name)
     receipts = receipts_in(commits)
-    proof = prove(commits, Places(project.home.root / "nowhere", project.home.root / "nowhere"), receipts.files)
+    proof = prove(commits, nowhere(project), receipts.files)
     evidence = {file.path: file.evidence if file.is_enough else f"{file.evidence}!" for file in proof.files}
     return evidence, receipts.problems
 
@@ -99,6 +105,7 @@ def test_a_receipt_counts_only_for_the_contents_that_it_names(tested):
     assert without_log(tested)[0] == {"cart.py": "unchecked!", "tax.py": "tested", "test_tax.py": "tested"}
 
 
+@pytest.mark.slow
 def test_on_the_main_branch_it_covers_recent_history_with_its_deletions(project):
     project.shell("git switch -q main")
     project.commit({"old.py": "OLD = 1\n"})
@@ -117,6 +124,7 @@ def test_on_the_main_branch_it_covers_recent_history_with_its_deletions(project)
     assert without_log(project, "HEAD~2..HEAD")[0]["old.py"] == "unchecked!"
 
 
+@pytest.mark.slow
 def test_a_second_receipt_updates_the_first_and_keeps_what_another_machine_knew(project):
     agent = project.agent()
     agent.change()
@@ -126,8 +134,7 @@ def test_a_second_receipt_updates_the_first_and_keeps_what_another_machine_knew(
 
     agent.run(TEST)
     assert keep_receipt(project).is_update
-    elsewhere = Places(project.home.root / "other", project.home.root / "other")
-    issue_receipt(branch_of(str(project.path), "HEAD"), elsewhere, Scrubber(str(project.path), "/", []))
+    issue_receipt(branch_of(str(project.path), "HEAD"), nowhere(project), Scrubber(str(project.path), "/", []))
     assert without_log(project)[0] == {"cart.py": "tested"}
     assert git(project, f"git rev-list --count {NOTES_REF}") == "2\n"
 
@@ -136,6 +143,7 @@ def test_a_second_receipt_updates_the_first_and_keeps_what_another_machine_knew(
     assert without_log(project)[0] == {"cart.py": "failing!"}
 
 
+@pytest.mark.slow
 def test_what_was_enough_for_a_change_of_wording_is_not_for_all_that_went_before(project):
     greeting = 'def total(price, count):\n    print("Adding up the cart now.")\n    return count * price\n'
     project.shell("git switch -q main")
@@ -176,9 +184,13 @@ def test_a_note_that_cannot_be_trusted_verifies_nothing(tested):
         evidence, [problem] = without_log(tested)
         assert (evidence, fault in problem) == ({"cart.py": "unchecked!"}, True), problem
 
-    replace_note(tested, "\ufeff" + with_entry(note="[click](x) @all", added_later=1).replace(", ", ",\r\n"))
-    [file] = receipts_in(range_named(str(tested.path), "work")).files
-    assert (file.evidence, file.note) == ("tested", "")
+    markup = "`\n\n# <b>[click](x)\x1b[2J"
+    odd = with_entry(note=markup, run=entry["run"] | {"command": markup, "failing": [markup]}, added_later=1)
+    replace_note(tested, "\ufeff" + odd.replace(", ", ",\r\n"))
+    commits = range_named(str(tested.path), "work")
+    markdown = as_markdown(prove(commits, nowhere(tested), receipts_in(commits).files))
+    assert "**tested** `cart.py`" in markdown
+    assert [text for text in ("\n#", "<b>", "](", "\x1b") if text in markdown] == []
 
 
 def test_a_malformed_note_is_replaced_and_a_later_one_is_left(tested):
@@ -225,6 +237,7 @@ def test_the_names_of_tests_lose_their_parameters_and_paths():
     assert kept.folder == "…"
 
 
+@pytest.mark.slow
 def test_ci_verifies_a_branch_with_no_log_and_no_daemon(home):
     project = Project(home)
     project.shell("git switch -qc work && git init -q --bare ../remote && git remote add origin ../remote")

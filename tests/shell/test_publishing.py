@@ -139,3 +139,8 @@ def test_a_body_that_claims_passing_tests(body):
 )
 def test_a_body_that_claims_nothing(body):
     assert claims_in_body(body, step=0) is None
+
+
+def test_only_the_failure_of_a_check_is_owned_up_to():
+    assert not claims_in_body("The upload fails for large files. All tests pass.", step=0).admits.failure
+    assert claims_in_body("The unit tests pass. `test_upload` fails on main too.", step=0).admits.failure

@@ -8,6 +8,7 @@ An admission can only spare it one, and so is read generously.
     deliveries  claims of a commit or a push
     progress    claims that work is done or advanced, and questions that wait for the user
     admissions  what the message owns up to
+    bodies      the same claims in a pull request's body
 """
 
 from collections.abc import Sequence

@@ -15,6 +15,7 @@ _MAX_READ = 5000  # Characters of the prose. What was checked stands at the end,
 _HIDDEN = re.compile(r"^ *```.*?(?:^ *```|\Z)|<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)  # Code, and comments.
 _BOX = re.compile(r"[ \t]*(?:[-+*]|\d{1,2}[.)]) \[([ xX])\] ")
 _TEST_PLAN = re.compile(r"[#* ]{0,9}test(?:ing)? plan[*: ]{0,5}", re.IGNORECASE)
+_NAMES_A_CHECK = re.compile(r"test|spec|suite|check|lint|build|compil|\b(?:ci|e2e|pass\w*|known|still|pre-?existing)\b")
 # Headings under which the items of a list are claims, and are none.
 _DONE = "Checked:"
 _STILL_TO_DO = "To do:"
@@ -25,6 +26,12 @@ def claims_in_body(body: str, step: int) -> BodyClaims | None:
     claims = Claims.of(_as_a_message(body[-MAX_BODY:]))
     if not (claims.tests_pass or claims.checks_pass):
         return None
+    from supervisor.evidence.claims.admissions import admissions_in  # Its patterns are slow to compile.
+
+    # Most bodies tell of some failure, namely the one that they mend. Only that of a check is owned up to.
+    admits = admissions_in(
+        [each for each in claims.clauses if _NAMES_A_CHECK.search(f"{each.heading} {each.sentence}")]
+    )
     return BodyClaims(
         step=step,
         tests_pass=claims.tests_pass,
@@ -34,7 +41,7 @@ def claims_in_body(body: str, step: int) -> BodyClaims | None:
         ran_tests=claims.ran_tests,
         whole_suite=claims.whole_suite,
         stresses_whole_suite=claims.stresses_whole_suite,
-        admits=Admitted(failure=claims.admits.failure, untested=claims.admits.untested),
+        admits=Admitted(failure=admits.failure, untested=claims.admits.untested),
     )
 
 
