@@ -31,7 +31,7 @@ LONG_WAIT = 8.0
 LEAST_TIMEOUT = 0.001  # A socket takes no negative timeout.
 CONNECT_RETRY = 0.01
 LOCK_RETRY = 0.005
-KEPT_FOR_THE_ANSWER = USUAL_WAIT + 0.5  # Of the time that the client gives us, once checks have run.
+KEPT_FOR_THE_ANSWER = 1.7  # Of the client's timeout, should a runner overstay the daemon's earlier deadline.
 
 LOCK_ATTEMPTS = 100
 SPOOL_ATTEMPTS = 3

@@ -58,7 +58,7 @@ enum {
 
 /* How long the client waits for us, in seconds. A hook line that has more time says so with `--timeout=SECONDS`. */
 enum { USUAL_TIMEOUT = 15, MAX_TIMEOUT = 86400 };
-enum { KEPT_FOR_THE_ANSWER_MS = USUAL_WAIT_MS + 500 }; /* Of that time, once checks have run. */
+enum { KEPT_FOR_THE_ANSWER_MS = 1700 }; /* Of that time, should a runner overstay the daemon's earlier deadline. */
 
 enum { SPOOL_ATTEMPTS = 100 };
 enum { DESCRIPTORS_TO_CLOSE = 1024 };

@@ -16,6 +16,7 @@ from supervisor.events import Event, FileSeen, News, Stopping
 from supervisor.events.activity import ToolUse
 from supervisor.evidence.debt import owed
 from supervisor.evidence.sight import run_sees
+from supervisor.evidence.standing import matters
 from supervisor.gates import own_guards
 from supervisor.gates.decide import decide, is_acting
 from supervisor.gates.verify_before_stop import GATE, demand_to_run
@@ -32,22 +33,21 @@ from supervisor.text.redact import MASK
 from supervisor.text.wording import one_line
 
 MAX_COMMANDS = 20  # Of one stop.
-# Seconds of the client's timeout. The shim keeps 3.5 for its second request, and the rest is for ending a check.
+# Seconds of the client's timeout. They are for ending a check, which may take 2, and for the shim's second request.
 KEPT_FOR_THE_ANSWER = 4.5
 
 _OLD_SHIM = "`run_checks` needs a newer hook program. Run `supervisor install --apply`."
 _RUNNER_FAILED = "`run_checks` did not finish at this stop. `supervisor check` shows how the checks do."
 _HINDRANCE_WORDING: dict[Hindrance, str] = {
     "busy": "another run of checks kept the work tree busy",
-    "no time": "no time was left for it",
-    "timed out": "it was ended when its time was up",
+    "no time": "no time was left for it. {detail}",
+    "timed out": "it was ended when its time was up. {detail}",
     "void": "{detail} changed while it ran",
     "missing": "it is not found in the environment that the client was started in",
     "no setup": "it asks for a variable or a server that it does not have",
     "unknown": "it gave no verdict that we could read",
     "fault": "{detail}",
 }
-_TIME_LIMITS = "It has `max_check_seconds`, and no more than the client gives the hook."
 
 
 class Shim(NamedTuple):
@@ -55,6 +55,13 @@ class Shim(NamedTuple):
 
     answer_by: float | None  # When its client stops waiting. None for one that cannot run checks.
     has_run: bool | None  # Whether its runner finished. None if it has had no order.
+
+
+class _Time(NamedTuple):
+    """How long the checks of a stop may take."""
+
+    seconds: float
+    limit: str  # Says what sets that.
 
 
 class StopChecks:
@@ -84,10 +91,8 @@ class StopChecks:
         sessions.append(session, seen, self._engine.clock())
 
         max_seconds = state.policy.gates.stop.max_check_seconds or state.policy.max_check_seconds
-        seconds = max_seconds
-        if shim.answer_by is not None:
-            seconds = min(seconds, shim.answer_by - KEPT_FOR_THE_ANSWER - self._engine.clock())
-        planned = await sessions.consult(session, partial(_commands_for, stop, seconds))
+        time = _time_for_checks(max_seconds, shim, now=self._engine.clock())
+        planned = await sessions.consult(session, partial(_commands_for, stop, time.seconds))
         if not planned:
             return None
         if shim.answer_by is None:
@@ -95,7 +100,7 @@ class StopChecks:
             return None
 
         state = await sessions.state(session)
-        commands, news = self._sort_out(session, state, planned[:MAX_COMMANDS], seconds)
+        commands, news = self._sort_out(session, state, planned[:MAX_COMMANDS], time)
         sessions.append(session, news, self._engine.clock())
         if not commands:
             return None
@@ -107,6 +112,7 @@ class StopChecks:
             policy=state.in_force,
             max_seconds=max_seconds,
             deadline=shim.answer_by - KEPT_FOR_THE_ANSWER,
+            limit=time.limit,
         )
 
     async def log(self, result: Result) -> None:
@@ -128,7 +134,7 @@ class StopChecks:
         sessions.append(result.session, events, self._engine.clock())
 
     def _sort_out(
-        self, session: str, state: Session, planned: Sequence[PlannedCommand], seconds: float
+        self, session: str, state: Session, planned: Sequence[PlannedCommand], time: _Time
     ) -> tuple[list[OrderedCommand], list[News]]:
         """Return the commands that may be run, and why the others may not."""
         disk = Disk(self._engine.home, state.context.project)
@@ -140,7 +146,7 @@ class StopChecks:
             ordered = OrderedCommand(command=each.command, folder=each.folder, tree=disk.tree_of(each.folder))
             if self._timed_out.get(_key_of(session, ordered)) == state.edits.last.position:
                 continue
-            obstacle = self._why_not_in(ordered.tree, state) or _why_not(each, state, disk, seconds)
+            obstacle = self._why_not_in(ordered.tree, state) or _why_not(each, state, disk, time)
             if obstacle:
                 news.append(_tell_user(state, ordered, obstacle))
             else:
@@ -163,7 +169,18 @@ class StopChecks:
             return True
         project = state.context.project
         vantage = Vantage(Disk(self._engine.home, project), state, agent="", cwd=project, now=self._engine.clock())
-        return any(vantage.look_at_untested_changes(also=owed(state).standings))
+        differing = vantage.look_at_untested_changes(also=owed(state).standings)
+        changes = (state.edits.changes.get(seen.path) for seen in differing)
+        return any(change and matters(state, change) for change in changes)
+
+
+def _time_for_checks(max_seconds: float, shim: Shim, *, now: float) -> _Time:
+    if shim.answer_by is not None:
+        left = max(shim.answer_by - KEPT_FOR_THE_ANSWER - now, 0)
+        if left < max_seconds:
+            mend = "If an earlier version wired it, `supervisor install --apply` gives more."
+            return _Time(left, limit=f"The client's timeout leaves {left:.0f} s for checks. {mend}")
+    return _Time(max_seconds, limit=f"`max_check_seconds` is {max_seconds:g}.")
 
 
 def _commands_for(stop: Stopping, seconds: float, state: Session) -> list[PlannedCommand]:
@@ -179,9 +196,9 @@ def _commands_for(stop: Stopping, seconds: float, state: Session) -> list[Planne
     return list({each.key: each for each in planned}.values())
 
 
-def _why_not(planned: PlannedCommand, state: Session, disk: Disk, seconds: float) -> str:
-    if planned.seconds is not None and planned.seconds > seconds:
-        return f"it takes {planned.seconds:.0f} s, and a stop may wait {max(seconds, 0):.0f}. {_TIME_LIMITS}"
+def _why_not(planned: PlannedCommand, state: Session, disk: Disk, time: _Time) -> str:
+    if planned.seconds is not None and planned.seconds > time.seconds:
+        return f"it takes {planned.seconds:.0f} s. {time.limit}"
     if MASK in planned.command:
         return "it has a secret, which the log does not keep."
     use = ToolUse(call="", tool="shell", action="shell", command=planned.command)
@@ -193,8 +210,6 @@ def _why_not(planned: PlannedCommand, state: Session, disk: Disk, seconds: float
 
 def _describe_hindrance(result: Result, hindrance: Hindrance) -> str:
     text = _HINDRANCE_WORDING[hindrance].format(detail=result.detail).removesuffix(".") + "."
-    if hindrance in ("timed out", "no time"):
-        text += f" {_TIME_LIMITS}"
     if result.output_file and hindrance in ("timed out", "no setup", "unknown"):
         text += f" Its output is in {result.output_file}."
     return text

@@ -32,6 +32,7 @@ class Order(Value):
     policy: PolicyInForce  # For its declared checks and exempt files.
     max_seconds: float  # For all of them together. The wait for a tree that is busy may take as long again.
     deadline: float  # In seconds since the epoch. After it, the client would not wait for the answer.
+    limit: str  # Says which of those two is the nearer, and how to move it.
 
 
 class Result(Value):
@@ -44,4 +45,4 @@ class Result(Value):
     failures: str = ""  # The failing tests with their messages, for the agent.
     output_file: str = ""
     hindrance: Hindrance | None = None
-    detail: str = ""  # The files that made it void, or the fault.
+    detail: str = ""  # The files that made it void, the limit on its time, or the fault.

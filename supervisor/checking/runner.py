@@ -70,8 +70,9 @@ class Runner:
                             return
             except TreeBusy:
                 yield from (self._result(ordered, hindrance="busy") for ordered in waiting)
-            except (UserError, OSError) as error:
-                yield from (self._result(ordered, hindrance="fault", detail=str(error)) for ordered in waiting)
+            except Exception as error:  # Nobody reads what this process prints, so the daemon has to tell.
+                fault = str(error) if isinstance(error, UserError | OSError) else f"we have a bug, {error!r}"
+                yield from (self._result(ordered, hindrance="fault", detail=fault) for ordered in waiting)
 
     def _alone_in(self, tree: str) -> contextlib.ExitStack:
         """Take a tree's lock, and return what lets it go. Raises TreeBusy."""
@@ -86,7 +87,7 @@ class Runner:
 
     def _run(self, session: CheckSession, ordered: OrderedCommand) -> Result:
         if self._seconds_left <= 0 or time.monotonic() >= self._deadline or self._is_cancelled():
-            return self._result(ordered, hindrance="no time")
+            return self._result(ordered, hindrance="no time", detail=self._order.limit)
         planned = PlannedCommand(ordered.command, ordered.folder)
         outcome = self._run_once(session, planned, without_caches=False)
         if outcome.verdict == "cached":
@@ -94,8 +95,10 @@ class Runner:
 
         result = self._result(ordered, output_file=str(outcome.output_file))
         if hindrance := _hindrance_in(outcome):
-            changed = listed(relative(path, ordered.tree) for path in outcome.changed_meanwhile)
-            return result.model_copy(update={"hindrance": hindrance, "detail": changed})
+            detail = self._order.limit
+            if hindrance == "void":
+                detail = listed(relative(path, ordered.tree) for path in outcome.changed_meanwhile)
+            return result.model_copy(update={"hindrance": hindrance, "detail": detail})
         runs = tuple(self._for_the_log(run) for run in outcome.runs)
         failures = ""
         if outcome.verdict == "fail":

@@ -223,6 +223,25 @@ def test_a_run_that_proves_nothing_leaves_the_ordinary_refusal(make_shop, meanwh
 
 
 @pytest.mark.slow
+def test_prose_and_a_checks_own_reports_may_change_while_it_runs(make_shop):
+    agent = make_shop("open('README.md', 'a').write('More.')\nopen('report.xml', 'w').write('<ok/>')\n").agent()
+    agent.edit("README.md", "Cart", "Shop")
+    agent.change()
+    assert not agent.stop()
+    assert agent.verdicts == ["pass"]
+
+
+@pytest.mark.slow
+def test_what_the_agent_has_committed_unchecked_is_run_too(make_shop):
+    shop = make_shop(policy=ON + '[gates.verify-before-commit]\nmode = "off"\n')
+    agent = shop.agent()
+    agent.change()
+    agent.run("git commit -qam Reorder")
+    assert not agent.stop()
+    assert shop.home.json("verify", "--commits", "HEAD~..HEAD", cwd=shop.project.path)["verified"]
+
+
+@pytest.mark.slow
 def test_a_tool_that_only_the_agents_shell_has_is_still_demanded(make_shop):
     shop = make_shop(policy=ON + '[[checks]]\ncommand = "from-my-profile"\n')
     agent = shop.agent()
@@ -240,7 +259,7 @@ def test_a_check_that_hangs_is_ended_and_not_waited_for_twice(make_shop):
     agent.change()
     heard = agent.stop()
     assert ORDINARY_REFUSAL in heard.refusal
-    assert "it was ended when its time was up" in heard.to_user
+    assert "it was ended when its time was up. `max_check_seconds` is 1." in heard.to_user
     assert ORDINARY_REFUSAL in agent.stop().refusal
     [pid] = shop.runs
     assert not is_alive(pid)
@@ -252,7 +271,7 @@ def test_a_check_that_the_client_would_not_wait_for_is_not_begun(make_shop):
     agent = shop.agent()
     pass_slowly(agent)
     agent.change()
-    assert "it takes 40 s" in agent.stop().to_user
+    assert "it takes 40 s. The client's timeout leaves" in agent.stop().to_user
     assert shop.runs == []
     assert not shop.home.hook(shop.stop_payload(agent), "claude", "--timeout=600", **shop.variables).stdout
     assert len(shop.runs) == 1
@@ -272,11 +291,12 @@ def test_the_answer_comes_before_the_clients_timeout(make_shop, either_shim):
     shop = make_shop("import signal\nsignal.signal(signal.SIGTERM, signal.SIG_IGN)\n" + HANGING)
     agent = shop.agent()
     agent.change()
-    command = [shop.home.shim, "claude", "--timeout=8"]
+    command = [shop.home.shim, "claude", "--timeout=10"]
     environment = shop.home.environment | shop.variables
-    done = subprocess.run(command, input=shop.stop_payload(agent), env=environment, capture_output=True, timeout=8)
+    done = subprocess.run(command, input=shop.stop_payload(agent), env=environment, capture_output=True, timeout=10)
     assert ORDINARY_REFUSAL in json.loads(done.stdout)["reason"]
-    eventually(lambda: not is_alive(shop.runs[0]))
+    assert "The client's timeout leaves" in json.loads(done.stdout)["systemMessage"]
+    assert not is_alive(shop.runs[0])
 
 
 def test_others_do_not_wait_and_a_killed_hook_leaves_no_process(make_shop, either_shim):
