@@ -5,6 +5,7 @@ import json
 import random
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -81,6 +82,7 @@ def _play_branch(home: Home) -> Path:
         else:
             for module in modules:
                 agent.edit(module, old, new)
+            time.sleep(0.05)  # As with a model, the run begins well after the last write.
             pretend_to_run(agent, "pytest -q", "===== 1 passed in 0.31s =====")
         agent.stop()
         home.run_shell(f"git commit -qam 'Add step {number}'", project)
@@ -89,6 +91,7 @@ def _play_branch(home: Home) -> Path:
 
 
 def _require_evidence(report: bytes) -> None:
+    """The last run has also seen what was written by hand. To tell that, the project's imports must be read."""
     words = {file["evidence"] for file in json.loads(report)["files"]}
-    if words != {"tested", "unchecked"}:
+    if words != {"tested"}:
         raise RuntimeError(f"the branch's files are {words}")

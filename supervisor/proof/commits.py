@@ -10,9 +10,10 @@ from supervisor.events import ABSENT, GLOBAL, UNKNOWN, ContextSeen, FileEdited
 from supervisor.evidence.declared import commands_covering
 from supervisor.evidence.standing import matters
 from supervisor.files.places import Places
+from supervisor.observe.files import facts_of
 from supervisor.observe.policies import Policies
 from supervisor.policy.models import policy_from_json
-from supervisor.proof.files import FileJudge
+from supervisor.proof.files import FileJudge, Sources
 from supervisor.proof.ledger import Ledger
 from supervisor.proof.moves import Lineages, still_imported
 from supervisor.proof.projection import Projection, consult
@@ -20,6 +21,7 @@ from supervisor.proof.ranges import ChangedFile, CommitRange, changed_files
 from supervisor.proof.results import FileProof, RangeProof, Unneeded
 from supervisor.proof.stored_log import StoredLog
 from supervisor.proof.weighing import Weighed, were_tested_together, with_receipt
+from supervisor.proof.work_tree import WorkTreeRuns
 from supervisor.reach.names import is_test_code
 from supervisor.runners.file_kinds import holds_expected_values, kind_of
 from supervisor.runners.languages import language_of
@@ -72,7 +74,7 @@ class _Prover:
         self._policy_problems = in_force.problems
         # `evidence/` says which files checks are about, and asks a session for its policy.
         context = ContextSeen(client="", home=str(Path.home().resolve()))
-        self._setting = Session(policy=policy_from_json(in_force.policy), context=context)
+        self._setting = Session(policy=policy_from_json(in_force.policy), in_force=in_force, context=context)
 
     def prove(self, projection: Projection | None) -> RangeProof:
         commits = self._commits
@@ -89,10 +91,12 @@ class _Prover:
 
         moved = [file for file, _ in owing if file.change == "moved"]
         left_behind = still_imported(commits, moved, changed_paths={file.path for file in files})
-        ledger = Ledger(commits.tree, projection)
-        lineages = Lineages(commits) if projection else None
+        sources = Sources(Ledger(commits.tree, projection))
+        if projection:
+            runs = WorkTreeRuns(commits.tree, [file.path for file, _ in owing], projection, self._setting)
+            sources = sources._replace(lineages=Lineages(commits), work_tree_runs=runs)
         for start in range(0, len(owing), _FILES_AT_A_TIME):
-            judge = FileJudge(commits.tree, ledger, lineages, still_imported=left_behind)
+            judge = FileJudge(commits.tree, sources, still_imported=left_behind)
             weighed |= judge.judge(owing[start : start + _FILES_AT_A_TIME])
 
         proofs = [self._with_receipts(proof) for proof in _with_dependents(commits, weighed)]
@@ -101,9 +105,18 @@ class _Prover:
             commits,
             files=tuple(sorted(proofs, key=lambda proof: proof.path)),
             has_log=projection is not None,
-            tested_apart=len(tested) > 1 and not were_tested_together(tested),
+            tested_apart=len(tested) > 1 and not self._were_together(tested, sources.work_tree_runs),
             policy_problems=self._policy_problems,
         )
+
+    def _were_together(self, tested: Sequence[Weighed], runs: WorkTreeRuns | None) -> bool:
+        def lies_in_work_tree(file: Weighed) -> bool:
+            digest = facts_of(f"{self._commits.tree}/{file.proof.path}").digest
+            return file.proof.blob.startswith(digest) or any(account.digest == digest for account in file.accounts)
+
+        if runs and runs.has_passed_tests and all(map(lies_in_work_tree, tested)):
+            return True
+        return were_tested_together(tested)
 
     def _as_a_move_or_not(self, file: ChangedFile) -> Iterator[ChangedFile]:
         """To move code to `cart.py.bak` is to delete it, and to move a note or an exempt file in is to write code."""

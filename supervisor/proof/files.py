@@ -1,9 +1,11 @@
 """Finding the evidence on files that owe a check. Most have it under their own digest, and only the rest are read."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
-from supervisor.events import ABSENT
+from supervisor.events import ABSENT, FileEdited
 from supervisor.observe.bar import bar_change, bar_of
+from supervisor.observe.files import facts_of
 from supervisor.proof.accounts import Account
 from supervisor.proof.blobs import Blobs, digests_before_filters
 from supervisor.proof.ledger import Ledger
@@ -11,20 +13,26 @@ from supervisor.proof.moves import EarlierContent, Lineages
 from supervisor.proof.ranges import ChangedFile
 from supervisor.proof.results import FileProof
 from supervisor.proof.weighing import Scales, Weighed
+from supervisor.proof.work_tree import WorkTreeRuns
 from supervisor.runners.file_kinds import kind_of
 
 _MAX_COMPARED = 3  # Of a file's earlier contents that have evidence, the latest.
 
 
-class FileJudge:
-    """Judges one batch of files, and asks git about all of them at once. With no log there are no `lineages`."""
+class Sources(NamedTuple):
+    """Where the evidence of a range's files is sought. With no log, there is only an empty ledger."""
 
-    def __init__(
-        self, tree: str, ledger: Ledger, lineages: Lineages | None, *, still_imported: Collection[str]
-    ) -> None:
+    ledger: Ledger
+    lineages: Lineages | None = None
+    work_tree_runs: WorkTreeRuns | None = None
+
+
+class FileJudge:
+    """Judges one batch of files, and asks git about all of them at once."""
+
+    def __init__(self, tree: str, sources: Sources, *, still_imported: Collection[str]) -> None:
         self._tree = tree
-        self._ledger = ledger
-        self._lineages = lineages
+        self._ledger, self._lineages, self._work_tree_runs = sources
         self._still_imported = still_imported
         self._blobs = Blobs(tree)
         self._digests: dict[str, list[str]] = {"": [ABSENT]}  # By blob: each by which the log may know it.
@@ -44,6 +52,8 @@ class FileJudge:
         self._blobs.load(blob for file in (*open_files, *tests) for blob in (file.blob, file.old_blob))
         if open_files:
             weighed |= self._look_further(open_files, bare)
+        for file, account in self._work_tree_accounts(files, weighed):
+            weighed[file.path] = self._weigh(file, bare[file.path], [*weighed[file.path].accounts, account])
         for file in files:
             proof, accounts = weighed[file.path]
             if _may_hold_tests(proof):
@@ -98,6 +108,27 @@ class FileJudge:
         if not self._blobs.have_same_syntax(file.path, earlier.blob, file.blob):
             return []
         return [account.model_copy(update={"unreached": None}) for account in accounts]  # Its lines may have moved.
+
+    def _work_tree_accounts(
+        self, files: Sequence[ChangedFile], weighed: Mapping[str, Weighed]
+    ) -> list[tuple[ChangedFile, Account]]:
+        """What the latest runs in the work tree add: a pass for a file that lacks one, or a failure for any."""
+        runs = self._work_tree_runs
+        if runs is None or not (runs.has_failure or runs.has_passed_tests):
+            return []
+        edits = []
+        for file in files:
+            proof = weighed[file.path].proof
+            if not file.blob or proof.unneeded or (proof.is_enough and not runs.has_failure):
+                continue
+            path = f"{self._tree}/{file.path}"
+            digest = facts_of(path).digest
+            if digest in self._digests[file.blob] or digest == self._blobs.digest_with_crlf(file.blob):
+                edits.append(FileEdited(path=path, tree=self._tree, after=digest))
+        if not edits:
+            return []
+        accounts = runs.accounts(edits)
+        return [(file, accounts[file.path]) for file in files if file.path in accounts]
 
     def _weigh(self, file: ChangedFile, proof: FileProof, accounts: Sequence[Account]) -> Weighed:
         return Scales(self._ledger.of_content, base_digests=self._digests[file.old_blob]).weigh(proof, accounts)

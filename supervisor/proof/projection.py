@@ -20,14 +20,15 @@ from typing import TypeVar
 from supervisor import __version__
 from supervisor.files.places import Places
 from supervisor.proof.accounts import Account, accounts_of
-from supervisor.proof.stored_log import SessionEnd, StoredLog
+from supervisor.proof.stored_log import LoggedRun, SessionEnd, StoredLog
 from supervisor.text.errors import UserError
 
 Answer = TypeVar("Answer")
 
-_FORMAT = 1  # Raise it when an account, or a rule of `evidence/`, changes between releases.
+_FORMAT = 2  # Raise it when an account, or a rule of `evidence/`, changes between releases.
 _STAMP = zlib.crc32(f"{__version__} {_FORMAT}".encode()) >> 1  # What another version has stored is not used.
 _BUSY_SECONDS = 10
+_MAX_RECENT_SESSIONS = 20
 _SESSIONS_PER_LISTING = 50  # In one transaction.
 
 _TABLES = ("sessions", "digests", "places", "accounts")
@@ -44,6 +45,9 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 _SESSIONS_THAT_NAME = f"""
     SELECT session, is_judged, place FROM sessions JOIN places USING (session)
     WHERE session IN (SELECT session FROM digests WHERE digest {_AMONG})
+"""
+_SESSIONS_IN = """
+    SELECT session FROM sessions JOIN places USING (session) WHERE place = ? AND time > ? ORDER BY time DESC LIMIT ?
 """
 _ACCOUNTS = (
     f"SELECT digest, body FROM accounts INDEXED BY accounts_by_digest WHERE digest {_AMONG} AND session {_AMONG}"
@@ -71,6 +75,12 @@ class Projection:
         for digest, body in self._connection.execute(_ACCOUNTS, (wanted, json.dumps(list(is_judged)))).fetchall():
             found[digest].append(Account.model_validate_json(body))
         return found
+
+    def runs_begun_after(self, tree: str, time: float) -> list[LoggedRun]:
+        """The runs in a work tree, in their order, of the sessions that were there last."""
+        sessions = self._connection.execute(_SESSIONS_IN, (tree, time, _MAX_RECENT_SESSIONS)).fetchall()
+        runs = (run for (session,) in sessions for run in self._log.runs_begun_after(session, time))
+        return sorted((run for run in runs if run.event.check.tree == tree), key=lambda run: run.time)
 
     def judge_all(self) -> None:
         """Judge each session that has named a content, the latest first."""

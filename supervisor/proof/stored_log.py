@@ -8,9 +8,18 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from supervisor.events import NO_SESSIONS, DebtTakenOver, FileEdited, FileSeen, ProjectSeen, Record
+from supervisor.events import (
+    NO_SESSIONS,
+    CallStarted,
+    CheckRan,
+    DebtTakenOver,
+    FileEdited,
+    FileSeen,
+    ProjectSeen,
+    Record,
+)
 from supervisor.store.rows import decode
 
 _ROWS_PER_READ = 2000  # No read is held open for long, or `forget` could not empty the write-ahead log.
@@ -32,14 +41,31 @@ _RECORDS = """
 _NAMES = f"""
     SELECT DISTINCT key, value FROM events, json_tree(body)
     WHERE session = ? AND position > ? AND position <= ?
-    AND kind IN ('{FileEdited.kind}', '{FileSeen.kind}', '{ProjectSeen.kind}', '{DebtTakenOver.kind}')
+    AND kind IN {(FileEdited.kind, FileSeen.kind, ProjectSeen.kind, DebtTakenOver.kind, CheckRan.kind)}
     AND key IN ('before', 'after', 'digest', 'tree', 'repository')
 """
+_RUNS_AND_EDITS = f"""
+    SELECT time, kind, version, body FROM events
+    WHERE session = ? AND origin != 'import' AND kind IN ('{CheckRan.kind}', '{FileEdited.kind}')
+    AND (time > ? OR kind = '{FileEdited.kind}') ORDER BY position
+"""
+_CALLS_BEGUN = f"""
+    SELECT json_extract(body, '$.call') FROM events
+    WHERE session = ? AND kind = '{CallStarted.kind}' AND NOT ifnull(json_extract(body, '$.late'), 0)
+    GROUP BY 1 HAVING min(time) > ?
+"""
+
+
+class LoggedRun(NamedTuple):
+    session: str
+    time: float
+    event: CheckRan
+    is_of_an_editor: bool  # Its session has changed files, and has weighed its failures against those.
 
 
 class Names(NamedTuple):
     digests: set[str]  # Of all the contents that its changed files may have had.
-    places: set[str]  # The work trees of those files, and their repositories.
+    places: set[str]  # The work trees of those files and of its runs, and their repositories.
 
 
 class SessionEnd(NamedTuple):
@@ -87,3 +113,17 @@ class StoredLog:
             else:
                 names.digests.add(value)
         return names
+
+    def runs_begun_after(self, session: str, time: float) -> list[LoggedRun]:
+        """The last account of each run that a hook reported. A transcript may be another machine's."""
+        rows = self.connection.execute(_RUNS_AND_EDITS, (session, time)).fetchall()
+        is_editor = any(kind == FileEdited.kind for _, kind, _, _ in rows)
+        runs = {}
+        for logged_at, kind, version, body in rows:
+            if kind == CheckRan.kind:
+                event = cast(CheckRan, decode(kind, version, body))
+                runs[event.call, event.step, event.part] = LoggedRun(session, logged_at, event, is_editor)
+        if not runs:
+            return []
+        calls = {call for (call,) in self.connection.execute(_CALLS_BEGUN, (session, time))}
+        return [run for run in runs.values() if run.event.call in calls]

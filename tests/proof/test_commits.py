@@ -2,6 +2,7 @@
 
 import pytest
 
+from supervisor.clients.claude.puppet import shell_result
 from supervisor.events import CoverageSeen, FileCoverage
 from supervisor.proof.commits import prove
 from supervisor.proof.ranges import range_named
@@ -353,3 +354,41 @@ def test_lines_that_no_test_ran_are_kept_with_their_content(project, agent):
     assert only_file(project).unreached == ((2, 2),)
     project.commit({"cart.py": f"# It moves the lines.\n{CHANGED_CART}"})
     assert (only_file(project).evidence, only_file(project).unreached) == ("tested", None)
+
+
+def test_a_run_counts_for_what_lay_in_the_work_tree_whoever_wrote_it(project):
+    project.shell("git switch -qc work")
+    project.commit({"cart.py": CHANGED_CART, "fee.py": "FEE = 2\n"})
+    reviewer = project.agent()
+    reviewer.report(TEST, PASSED)
+    assert evidence(project) == {"cart.py": "tested", "fee.py": "unchecked"}  # No test imports it.
+    assert proof_of(project).files[0].run.session == reviewer.session
+    reviewer.report(TEST, FAILED, status=1)
+    assert evidence(project)["cart.py"] == "failing"
+
+    project.shell("git switch -q main")
+    reviewer.report(TEST, PASSED)
+    assert evidence(project)["cart.py"] == "unchecked"
+    project.shell("git switch -q work")
+    assert evidence(project)["cart.py"] == "unchecked"
+
+
+@slow
+def test_a_run_does_not_count_for_what_was_written_while_it_ran(project):
+    project.shell("git switch -qc work")
+
+    def run_while_the_user_commits():
+        project.commit({"cart.py": CHANGED_CART})
+        return shell_result(0, PASSED)
+
+    project.agent().call("Bash", {"command": TEST}, run_while_the_user_commits)
+    assert evidence(project) == {"cart.py": "unchecked"}
+
+
+@slow
+def test_a_failure_beside_uncommitted_code_is_not_put_down_to_the_commits(project):
+    change_and_test(on_a_branch(project, TAX))
+    commit(project)
+    project.write({"tax.py": "def tax(price):\n    return 0\n"})
+    project.agent().run(TEST)
+    assert evidence(project) == {"cart.py": "tested"}
