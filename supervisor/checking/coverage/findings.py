@@ -36,8 +36,8 @@ class Findings:
     lines: dict[str, Lines] = field(default_factory=dict)
     never_loaded: set[str] = field(default_factory=set)  # Tests ran and were measured, and had no use for these.
     left_out: set[str] = field(default_factory=set)  # By the project's own coverage settings.
-    # These ran where nothing measured them, so a line that `lines` has as missed may have run all the same.
-    ran_unseen: dict[str, str] = field(default_factory=dict)
+    # For these, a line that `lines` has as missed may not be: say, they also ran where nothing measured them.
+    doubts: dict[str, str] = field(default_factory=dict)
     obstacles: dict[str, str] = field(default_factory=dict)  # Why a file has no lines, should it end up with none.
 
     def lines_of(self, path: str) -> Lines:

@@ -24,6 +24,7 @@ ECOSYSTEMS: tuple[Ecosystem, ...] = (python, javascript, go)
 
 _NO_TESTS = "No run of tests came to a verdict."
 _NO_TESTS_OWED = "No tests were run. `supervisor check --all --cover` runs all that are known."
+_FAILED_FIRST = "The tests failed, perhaps before they got there. Mend them first."
 _VOID = "The content changed while the checks ran."
 _NO_REPORT = "No check wrote a report that has it. Have the tests write LCOV or Cobertura into the tree."
 
@@ -72,10 +73,19 @@ class Measurement:
             reason = _NO_TESTS if tests else _NO_TESTS_OWED
             return coverage_of(self._files, Findings(), tree, lambda path: reason)
 
+        if any(outcome.verdict == "fail" for outcome in tests):
+            self._doubt_what_never_ran()
         coverage = coverage_of(self._files, self._findings, tree, _why_unheard_of)
         if coverage.measured and all(outcome.verdict in ("pass", "missing") for outcome in tests):
             self._session.log([coverage.as_event()])
         return coverage
+
+    def _doubt_what_never_ran(self) -> None:
+        """Tests that do not build, or stop at their first failure, say nothing of the files that they never got to."""
+        findings = self._findings
+        for path in findings.never_loaded | findings.lines.keys():
+            if path not in findings.lines or not findings.lines[path].ran:
+                findings.doubts.setdefault(path, _FAILED_FIRST)
 
 
 @contextlib.contextmanager

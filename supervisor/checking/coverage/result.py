@@ -53,10 +53,10 @@ def coverage_of(
         if path in findings.left_out and not (lines and lines.ran):
             if not is_test:
                 coverage.left_out.append(path)
-        elif measured and not (measured.unreached and path in findings.ran_unseen):
+        elif measured and not (measured.unreached and path in findings.doubts):
             coverage.measured.append(measured)
         elif not is_test:
-            reason = findings.ran_unseen.get(path) or findings.obstacles.get(path) or why_unheard_of(path)
+            reason = findings.doubts.get(path) or findings.obstacles.get(path) or why_unheard_of(path)
             coverage.unmeasured[path] = reason
     return coverage
 

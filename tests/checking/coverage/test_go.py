@@ -30,7 +30,7 @@ FILES = {"go.mod": "module example.test/shop\n\ngo 1.19\n", "calc/calc.go": CALC
 def module_with(request, shop_with):
     need(request, shutil.which("go") and shutil.which("make"), "go and make")
     # Without a lasting cache, each test would compile the standard library.
-    return lambda files: shop_with(files, GOCACHE=str(CHECKOUT / ".cache/go"), GOPROXY="off", CGO_ENABLED="0")
+    return lambda files: shop_with(files, GOCACHE=str(CHECKOUT / ".cache/go"), GOPROXY="off")
 
 
 def test_another_packages_tests_count_and_a_package_that_none_links_is_unreached(module_with):

@@ -97,9 +97,10 @@ def test_a_build_without_a_source_map_accuses_no_line(package_with):
     assert not result["unreached"] and "source map" in result["unmeasured"]["src/calc.js"]
 
 
-def test_vitest_keeps_its_exclusions_and_not_its_thresholds(package_with):
+@pytest.mark.parametrize("omission", ['exclude: ["src/generated.js"]', 'include: ["src/{calc,?new?}.js"]'])
+def test_vitest_keeps_its_exclusions_and_not_its_thresholds(package_with, omission):
     thresholds = '{ lines: 100, autoUpdate: true, "src/**": { lines: 100 } }'
-    files = vitest_project(f'{{ exclude: ["src/generated.js"], thresholds: {thresholds} }}')
+    files = vitest_project(f"{{ {omission}, thresholds: {thresholds} }}")
     shop = package_with(files | {"coverage/index.html": "The user's own."})
     before = shop.contents()
     changes = CHANGES | {"src/generated.js": "export const a = 1;\n"}

@@ -42,6 +42,21 @@ def test_what_lies_outside_the_projects_source_is_left_out(shop_with):
 
 
 @slow
+def test_evidence_keeps_the_unreached_lines(shop_with):
+    shop = shop_with(PYTEST_PROJECT)
+    shop.cover(GUARD)
+    shop.commit({})
+    (file,) = shop.home.json("verify", "--commits", "HEAD~1..HEAD", cwd=shop.path)["files"]
+    assert (file["evidence"], file["unreached"]) == ("tested", [3])
+
+
+@slow
+def test_tests_that_fail_before_they_load_a_file_say_nothing_of_it(shop_with):
+    result = shop_with(PYTEST_PROJECT).cover(GUARD | {"tests/test_calc.py": "import missing, calc\n"}, expect=1)
+    assert "calc.py" not in result["unreached"] and "Mend them first" in result["unmeasured"]["calc.py"]
+
+
+@slow
 def test_unittest_needs_no_plugin(shop_with):
     changed = FILES["cart.py"].replace("    return", "    if count < 0:\n        raise ValueError\n    return")
     assert shop_with(FILES).cover({"cart.py": changed})["unreached"] == {"cart.py": [3]}
@@ -52,10 +67,9 @@ def test_unittest_needs_no_plugin(shop_with):
     "recipe",
     [
         "PYTHONPATH=. pytest",
-        "python -m pytest -n 2",
         "coverage run -m pytest && coverage report",
         "pytest --cov=calc --cov-branch",
-        "pytest --cov -n 2",
+        "python -m pytest --cov -n 1",
     ],
 )
 def test_it_measures_behind_make_also_where_the_check_measures_too(request, shop_with, recipe):

@@ -46,9 +46,9 @@ def test_a_file_that_measured_tests_never_loaded_is_unreached():
     assert coverage(Findings(never_loaded={PATH}), changed=[7, 8]).measured[0].unreached == [7, 8]
 
 
-def test_lines_are_not_accused_where_the_file_also_ran_unseen():
+def test_lines_are_not_accused_where_the_file_also_doubts():
     findings = measured()
-    findings.ran_unseen[PATH] = "Another Python ran it."
+    findings.doubts[PATH] = "Another Python ran it."
     assert coverage(findings).unmeasured == {PATH: "Another Python ran it."}
     assert said(coverage(findings, changed=[8])) == ["Tests ran every changed line (1)."]
 

@@ -45,6 +45,7 @@ def instrument(site: Site, environment: dict[str, str]) -> None:
 
     environment["NODE_OPTIONS"] = f"{environment.get('NODE_OPTIONS', '')} {option}".strip()
     environment["NODE_V8_COVERAGE"] = str(site.folder / "v8")
+    environment["NX_DAEMON"] = "false"  # One that started now would outlive the file that its NODE_OPTIONS name.
 
 
 def collect(site: Site, findings: Findings) -> None:

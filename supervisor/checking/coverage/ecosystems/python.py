@@ -42,6 +42,7 @@ class _Process(BaseModel):
     ran_tests: bool
     is_missing: bool  # This Python has no coverage.py.
     error: str
+    measures_itself: bool
     ran: dict[str, list[int]]
     unseen: list[str]  # The changed files that it loaded, and did not measure.
 
@@ -65,7 +66,7 @@ def collect(site: Site, findings: Findings) -> None:
     for process in processes:
         for path, numbers in process.ran.items():
             ran.setdefault(path, set()).update(numbers)
-        findings.ran_unseen.update(dict.fromkeys(process.unseen, _why_unseen(process, site)))
+        findings.doubts.update(dict.fromkeys(process.unseen, _why_unseen(process, site)))
         if process.is_missing or process.error:
             findings.obstacles.update(dict.fromkeys(site.files, _why_unseen(process, site)))
 
@@ -90,7 +91,8 @@ def collect(site: Site, findings: Findings) -> None:
 def _patterns_for(path: str) -> list[str]:
     """Coverage.py's patterns for a file, and for a copy of it that is installed."""
     literal = re.sub(r"[*\[\]]", "?", path)
-    return [literal, f"*/*-packages/**/{os.path.basename(literal)}"]
+    name = os.path.basename(literal)
+    return [literal, f"*/*-packages/{name}", f"*/*-packages/**/{name}"]
 
 
 def _why_unseen(process: _Process, site: Site) -> str:
@@ -98,7 +100,9 @@ def _why_unseen(process: _Process, site: Site) -> str:
         return f"The tests' Python has no coverage.py. Run `{_install_command(process.python, site)}`."
     if process.error:
         return f"Coverage.py failed: {one_line(process.error, 200)}"
-    return "The check measures coverage by itself, and not of this. Add it to the check's `--cov` or `--source`."
+    if process.measures_itself:
+        return "The check measures coverage by itself, and not of this. Add it to the check's `--cov` or `--source`."
+    return "The tests loaded it, and coverage.py saw none of it run. A debugger or another tracer may be in its way."
 
 
 def _install_command(python: str, site: Site) -> str:

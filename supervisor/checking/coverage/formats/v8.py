@@ -63,9 +63,11 @@ def lines_of_text(script: Script, text: str) -> Lines | None:
     """The lines of a file that Node ran as it is, line endings and all. None where it ran some other text."""
     ran = script.units_run()
     units = _BEYOND_16_BITS.sub("..", text)
-    if len(units) != len(ran):
+    # Where Node blanks out TypeScript's types, it adds a comment with the file's name.
+    additions = (0, *(len(f"\n\n//# sourceURL={name}") for name in (script.url, script.url.removeprefix("file://"))))
+    if len(ran) - len(units) not in additions:
         units = units.removeprefix("\ufeff")  # Only one of Node's two loaders drops it.
-    if len(units) != len(ran):
+    if len(ran) - len(units) not in additions:
         return None
     lines = Lines()
     offset = 0

@@ -8,11 +8,12 @@
 const fs = require("fs");
 const path = require("path");
 
-const RUNNERS = { jest, "jest.js": jest, vitest, "vitest.mjs": vitest };
+const RUNNERS = new Map(Object.entries({ jest, "jest.js": jest, vitest, "vitest.mjs": vitest }));
 const REPORT_FOLDER = path.join(__dirname, `report-${process.pid}`);
 const ASKS_FOR_COVERAGE = /^--(coverage|collect-?coverage)/i;
 const VITEST_CONFIG = /^vite(st)?\.config\.[cm]?[jt]s$/;
-const VITEST_ENABLES_COVERAGE = /\bcoverage\s*:\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*?\benabled\s*:\s*true/;
+// In a configuration's text, up to any key that stands directly within `coverage: { … }`.
+const IN_COVERAGE_SETTINGS = /\bcoverage\s*:\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*?\b/.source;
 
 // Each runner gives the arguments to add. Or it gives an obstacle: "own" where the project measures by itself, so that
 // its reports and thresholds must stay as they are, or the name of a package that is missing.
@@ -34,14 +35,16 @@ function vitest(args, patterns) {
     return arg === "-c" || arg === "--config" ? [args[index + 1]] : (arg.match(/^--config=(.+)/)?.slice(1) ?? []);
   });
   const files = named.length ? named : fs.readdirSync(".").filter((name) => VITEST_CONFIG.test(name));
-  const config = files.map((name) => fs.readFileSync(name, "utf8")).join("\n");
-  if (VITEST_ENABLES_COVERAGE.test(config)) return { obstacle: "own" };
+  const config = files.map((name) => fs.readFileSync(name, "utf8")).join("\n").replace(/^\s*\/\/.*/gm, "");
+  const sets = (setting) => new RegExp(IN_COVERAGE_SETTINGS + setting.source).test(config);
+  if (sets(/enabled\s*:\s*true/)) return { obstacle: "own" };
 
-  const providers = /\bprovider\s*:\s*["']istanbul/.test(config) ? ["istanbul", "v8"] : ["v8", "istanbul"];
+  const providers = sets(/provider\s*:\s*["']istanbul/) ? ["istanbul", "v8"] : ["v8", "istanbul"];
   const provider = providers.find((name) => isInstalled(`@vitest/coverage-${name}`));
   if (!provider) return { obstacle: `@vitest/coverage-${providers[0]}` };
   const options = ["enabled", `provider=${provider}`, "reporter=json", `reportsDirectory=${REPORT_FOLDER}`];
-  options.push("reportOnFailure", "thresholds=0", ...patterns.map((each) => `include=${each}`));
+  options.push("reportOnFailure", "thresholds=0");
+  if (!sets(/include\s*:/)) options.push(...patterns.map((each) => `include=${each}`));
   return { added: options.map((option) => `--coverage.${option}`) };
 }
 
@@ -76,4 +79,4 @@ function instrument(runner) {
 }
 
 const program = path.basename(process.argv[1] ?? "");
-if (Object.hasOwn(RUNNERS, program) && process.argv[1].includes("node_modules")) instrument(RUNNERS[program]);
+if (RUNNERS.has(program) && process.argv[1].includes("node_modules")) instrument(RUNNERS.get(program));

@@ -82,13 +82,14 @@ class Probe:
             elif self.scope_of_theirs is not None:
                 unseen = changed - self.scope_of_theirs
             else:
-                unseen = set()
+                unseen = changed - set(self.ran)
             if ran_tests or unseen or self.ran:
                 result = {
                     "python": sys.executable,
                     "ran_tests": ran_tests,
                     "is_missing": self.is_missing,
                     "error": self.error,
+                    "measures_itself": self.scope_of_theirs is not None,
                     "ran": {path: sorted(lines) for path, lines in self.ran.items()},
                     "unseen": sorted(unseen),
                 }
@@ -105,10 +106,11 @@ class Probe:
             _write("statements.json", self._statements())
 
     def _ran_tests(self, loaded: set[str]) -> bool:
-        """Whether it ran the project's code as a test runner or a script. Tox and linters do not."""
+        """Whether it ran the project's code as a test runner or a script of tests. Tox and linters do not."""
         own = {path for path in loaded if path.startswith(self.tree + os.sep) and not _is_installed(path)}
         is_runner = "_pytest" in sys.modules or "unittest" in sys.modules
-        return bool(own) and is_runner
+        is_script = "test" in "".join(sys.argv[:1]).replace(self.tree, "")
+        return bool(own) and (is_runner or is_script)
 
     def _settings(self) -> Coverage:
         """Coverage.py as the project has configured it, with no data. It finds its files from the working folder."""
@@ -223,10 +225,13 @@ def _option(settings: Coverage, name: str) -> Any:
 
 def _is_left_out(path: str, settings: Coverage) -> bool:
     """Whether `omit`, `include` or `source` keeps a file out of the project's own reports."""
-    from coverage.files import GlobMatcher, prep_patterns
+    from coverage import files
+
+    matcher = getattr(files, "GlobMatcher", None) or vars(files)["FnmatchMatcher"]  # Its name before version 7.
 
     def matches(option: str) -> bool:
-        return bool(GlobMatcher(prep_patterns(_option(settings, option))).match(path))
+        patterns = _option(settings, option)
+        return bool(patterns and matcher(files.prep_patterns(patterns)).match(path))
 
     if matches("run:omit") or matches("report:omit"):
         return True
