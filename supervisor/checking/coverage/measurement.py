@@ -75,6 +75,7 @@ class Measurement:
 
         if any(outcome.verdict == "fail" for outcome in tests):
             self._doubt_what_never_ran()
+            return coverage_of(self._files, self._findings, tree, lambda path: _FAILED_FIRST)
         coverage = coverage_of(self._files, self._findings, tree, _why_unheard_of)
         if coverage.measured and all(outcome.verdict in ("pass", "missing") for outcome in tests):
             self._session.log([coverage.as_event()])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from supervisor.checking.coverage.changed_lines import ChangedFile
 from supervisor.checking.coverage.findings import Findings, Lines
 from supervisor.events import CoverageSeen, FileCoverage, LineRange
-from supervisor.reach.names import is_test_code
+from supervisor.reach.names import is_test_code, is_test_file
 from supervisor.text.paths import relative
 
 
@@ -50,7 +50,10 @@ def coverage_of(
             measured = _measure(file, lines)
 
         is_test = is_test_code(relative(path, tree))
-        if path in findings.left_out and not (lines and lines.ran):
+        has_run = bool(lines and lines.ran)
+        if is_test and not has_run and not is_test_file(path):
+            continue  # Such as a sample that tests read, or one for a type checker.
+        if path in findings.left_out and not has_run:
             if not is_test:
                 coverage.left_out.append(path)
         elif measured and not (measured.unreached and path in findings.doubts):

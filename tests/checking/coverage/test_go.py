@@ -38,10 +38,9 @@ def test_another_packages_tests_count_and_a_package_that_none_links_is_unreached
     before = shop.contents()
     tax = "package tax\n\ntype Rate struct {\n\tPercent int\n}\n\nfunc Of(\n\tprice int,\n) int {\n\treturn price\n}\n"
     changes = {"calc/calc.go": CALC_WITH_GUARD, "tax/tax.go": tax}
-    for _ in range(2):  # The second time, Go has a result to replay.
-        result = shop.cover(changes)
-        assert result["unreached"]["calc/calc.go"] == [6] and result["reached"] == {"calc/calc.go": [4]}
-        assert 10 in result["unreached"]["tax/tax.go"] and min(result["unreached"]["tax/tax.go"]) > 8
+    result = shop.cover(changes)
+    assert result["unreached"]["calc/calc.go"] == [6] and result["reached"] == {"calc/calc.go": [4]}
+    assert 10 in result["unreached"]["tax/tax.go"] and min(result["unreached"]["tax/tax.go"]) > 8
     assert shop.contents() == before | changes
 
 

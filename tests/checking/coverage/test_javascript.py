@@ -68,18 +68,13 @@ def jest_project(**settings):
     return {"package.json": manifest("jest", type="commonjs", jest=settings), **sources}
 
 
-def test_nodes_own_runner(package_with):
+def test_nodes_own_runner_takes_a_file_as_windows_saves_it_and_heeds_its_hints(package_with):
     shop = package_with(node_project())
-    before = shop.contents()
-    result = shop.cover(CHANGES)
-    assert result["unreached"] == UNREACHED and result["reached"] == {"src/calc.js": [2]}
-    assert shop.contents() == before | CHANGES
-
-
-def test_node_takes_a_file_as_windows_saves_it_and_heeds_its_hints(package_with):
     hinted = CALC_WITH_GUARD + "/* node:coverage ignore next 2 */\nfunction unused() {\n  return 1;\n}\n"
-    result = package_with(node_project()).cover({"src/calc.js": "\ufeff" + hinted.replace("\n", "\r\n")})
-    assert result["unreached"] == {"src/calc.js": [5]}
+    shop.write(CHANGES | {"src/calc.js": "\ufeff" + hinted.replace("\n", "\r\n")})
+    before = shop.contents()
+    assert shop.cover({})["unreached"] == UNREACHED
+    assert shop.contents() == before
 
 
 def test_typescript_is_followed_through_its_source_map(package_with):

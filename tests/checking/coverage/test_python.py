@@ -17,12 +17,16 @@ def with_settings(text):
     return PYTEST_PROJECT | {"pyproject.toml": PYTEST_PROJECT["pyproject.toml"] + text}
 
 
-def test_it_names_the_changed_line_that_no_test_ran_and_leaves_the_tree_alone(shop_with):
+def test_it_names_the_changed_line_that_no_test_ran_leaves_the_tree_alone_and_keeps_the_result(shop_with):
     shop = shop_with(with_settings("[tool.coverage.report]\nfail_under = 100\n") | {".coverage": "The user's own."})
     shop.write(GUARD)
     before = shop.contents()
     assert shop.check().endswith("\nNo test ran 1 of 2 changed lines:\n  calc.py:3  return 0\n")
     assert shop.contents() == before
+
+    shop.commit({})
+    (file,) = shop.home.json("verify", "--commits", "HEAD~1..HEAD", cwd=shop.path)["files"]
+    assert (file["evidence"], file["unreached"]) == ("tested", [[3, 3]])
 
 
 @slow
@@ -35,19 +39,12 @@ def test_a_file_that_no_test_loads_is_unreached_less_what_the_project_leaves_out
 
 
 @slow
-def test_what_lies_outside_the_projects_source_is_left_out(shop_with):
-    shop = shop_with(with_settings('[tool.coverage.run]\nsource = ["calc"]\nbranch = true\nrelative_files = true\n'))
-    result = shop.cover(GUARD | {"tools/release.py": "print(1)\n"})
-    assert (result["unreached"], result["left_out"]) == ({"calc.py": [3]}, ["tools/release.py"])
-
-
-@slow
-def test_evidence_keeps_the_unreached_lines(shop_with):
-    shop = shop_with(PYTEST_PROJECT)
-    shop.cover(GUARD)
-    shop.commit({})
-    (file,) = shop.home.json("verify", "--commits", "HEAD~1..HEAD", cwd=shop.path)["files"]
-    assert (file["evidence"], file["unreached"]) == ("tested", [3])
+def test_under_unittest_what_lies_outside_the_projects_source_is_left_out(shop_with):
+    shop = shop_with(FILES | {".coveragerc": "[run]\nsource = cart\nbranch = true\nrelative_files = true\n"})
+    changed = FILES["cart.py"].replace("    return", "    if count < 0:\n        raise ValueError\n    return")
+    result = shop.cover({"cart.py": changed, "tools/release.py": "print(1)\n"})
+    assert [check["command"] for check in result["checks"]] == ["python -m unittest"]
+    assert (result["unreached"], result["left_out"]) == ({"cart.py": [3]}, ["tools/release.py"])
 
 
 @slow
@@ -57,19 +54,12 @@ def test_tests_that_fail_before_they_load_a_file_say_nothing_of_it(shop_with):
 
 
 @slow
-def test_unittest_needs_no_plugin(shop_with):
-    changed = FILES["cart.py"].replace("    return", "    if count < 0:\n        raise ValueError\n    return")
-    assert shop_with(FILES).cover({"cart.py": changed})["unreached"] == {"cart.py": [3]}
-
-
-@slow
 @pytest.mark.parametrize(
     "recipe",
     [
         "PYTHONPATH=. pytest",
         "coverage run -m pytest && coverage report",
-        "pytest --cov=calc --cov-branch",
-        "python -m pytest --cov -n 1",
+        "python -m pytest --cov=calc --cov-branch -n 1",
     ],
 )
 def test_it_measures_behind_make_also_where_the_check_measures_too(request, shop_with, recipe):

@@ -55,3 +55,8 @@ def test_lines_are_not_accused_where_the_file_also_doubts():
 
 def test_a_test_that_was_not_measured_is_not_worth_a_word():
     assert not coverage(Findings(), path="/shop/tests/test_cart.py").unmeasured
+
+
+def test_a_test_that_never_ran_is_named_and_a_sample_among_the_tests_is_not():
+    for path, is_named in (("/shop/tests/test_cart.py", True), ("/shop/tests/typing/sample.py", False)):
+        assert bool(coverage(Findings(never_loaded={path}), path=path).measured) == is_named
