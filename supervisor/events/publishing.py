@@ -12,7 +12,6 @@ class DoubtedFile(Value):
     digest: str
     is_failing: bool = False
     is_in_work_tree: bool = True  # The work tree holds this very content, so a check that runs now would see it.
-    since: float = 0  # When the work tree got that content, or the check failed on it if that was later.
 
 
 class CommitsSeen(Event):

@@ -113,18 +113,7 @@ class Outgoing:
         # By itself, `supervisor check` asks only about what is not committed.
         if any(word.startswith(("--since", "--all")) for step in self.runs_of_owed_checks for word in step.argv):
             return False
-        return not (self._was_tested_unnoticed(file) or any(self._settles(file, *each) for each in self.planned))
-
-    def _was_tested_unnoticed(self, file: DoubtedFile) -> bool:
-        """A session's runs are on record only for what it changed. They saw a commit that was made by hand too."""
-        change = self.state.edits.changes.get(file.path)
-        if change and change.present.digest == file.digest:
-            return False
-        for run in self.state.checks.passes.values():
-            call = self.state.calls.find(run.event.call)
-            if call and call.began > file.since and not run.event.stashed and self._settles(file, run.check, run.sight):
-                return True
-        return False
+        return not any(self._settles(file, check, sight) for check, sight in self.planned)
 
     def _settles(self, file: DoubtedFile, check: Check, sight: RunSight) -> bool:
         """Some tests may do for an unchecked file. To clear a failure takes the same command, or all of them."""

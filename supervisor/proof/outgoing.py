@@ -181,17 +181,9 @@ def _as_logged(files: Sequence[FileProof], tree: str) -> tuple[DoubtedFile, ...]
         path = f"{tree}/{file.path}"
         digest = git_digests.of_objects(tree, {path: file.blob or ABSENT})[path]
         is_checked_out = path not in uncommitted and path in indexed and file.blob.startswith(indexed[path])
-        facts = facts_of(path)
-        # A file that is gone has no change time, but the index that lacks it has.
-        written = facts.changed or facts_of(f"{git.git_folder(tree)}/index").changed
-        doubted = DoubtedFile(
-            path=path,
-            digest=digest,
-            is_failing=file.evidence == "failing",
-            is_in_work_tree=is_checked_out or facts.digest == digest,
-            since=max(written, file.run.time if file.run else 0),
-        )
-        logged.append(doubted)
+        is_in_work_tree = is_checked_out or facts_of(path).digest == digest
+        is_failing = file.evidence == "failing"
+        logged.append(DoubtedFile(path=path, digest=digest, is_failing=is_failing, is_in_work_tree=is_in_work_tree))
     return tuple(logged)
 
 

@@ -161,7 +161,7 @@ def test_what_was_enough_for_a_change_of_wording_is_not_for_all_that_went_before
 def test_a_note_that_cannot_be_trusted_verifies_nothing(tested):
     keep_receipt(tested)
     good = git(tested, f"{NOTE} show 'HEAD^{{tree}}'")
-    entry = json.loads(good)["files"][0]
+    [entry] = [file for file in json.loads(good)["files"] if file["path"] == "cart.py"]
 
     def with_entry(**changes):
         return json.dumps(json.loads(good) | {"files": [entry | changes]})

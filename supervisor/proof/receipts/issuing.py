@@ -91,8 +91,8 @@ def _entries_from_log(branch: CommitRange, places: Places, scrubber: Scrubber) -
     old_blobs = {file.path: file.old_blob for file in changed_files(branch)}
     for content, file in own.items():
         entry = _entry_of(file, scrubber)
-        rests_on_its_base = file.is_enough and content in history and history[content].is_finding
-        if rests_on_its_base:
+        fails_a_longer_range = content in history and history[content].is_finding
+        if file.is_enough and file.evidence != "tested" and fails_a_longer_range:
             entry = entry.model_copy(update={"if_changed_from": old_blobs.get(file.path, "")})
         yield entry
 
