@@ -3,7 +3,8 @@
 python -m benchmarks.checking [TREE ...]
 
 Each tree must have a change that owes a check, and what that check needs must be on PATH. With none, a small project
-is made. The time that is added is the command's own from start to exit, less that of its checks.
+is made. The time that is added is the command's own from start to exit, less that of its checks. The
+processor time is that of the command, the daemon and its worker, without git's. It needs Linux.
 """
 
 import json
@@ -13,8 +14,9 @@ import sys
 import time
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
-from benchmarks.rig import Home, new_home, supervisor
+from benchmarks.rig import Home, cpu_seconds, new_home, supervisor
 from benchmarks.workload import commit_project
 
 _RUNS = 5
@@ -24,25 +26,55 @@ _FILES = {
 }
 
 
-def _seconds_added(home: Home, tree: Path) -> float:
+# The command itself, which says at its end how much processor time it has used, not counting its children's.
+_TIMED_COMMAND = (
+    "import atexit, sys, time; atexit.register(lambda: print(time.process_time(), file=sys.stderr));"
+    "from supervisor.cli import main; main()"
+)
+
+
+class _Added(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s)"
+
+
+def _added(home: Home, tree: Path, daemon: int | None) -> _Added:
     environment = {**os.environ, **home.environment}
+    argv = [sys.executable, "-P", "-c", _TIMED_COMMAND, "check", "--json"]
+    cpu_before = _cpu_of(daemon)
     began = time.perf_counter()
-    done = subprocess.run(supervisor("check", "--json"), cwd=tree, env=environment, stdout=subprocess.PIPE)
+    done = subprocess.run(argv, cwd=tree, env=environment, capture_output=True)
     seconds = time.perf_counter() - began
     checks = json.loads(done.stdout)["checks"]
     if not checks or any(check["verdict"] == "unknown" for check in checks):
         raise RuntimeError(f"no check came to a verdict in {tree}")
-    return seconds - sum(check["seconds"] for check in checks)
+    cpu = float(done.stderr.split()[-1]) + _cpu_of(daemon) - cpu_before
+    return _Added(seconds - sum(check["seconds"] for check in checks), cpu)
+
+
+def _cpu_of(daemon: int | None) -> float:
+    if daemon is None:
+        return 0
+    workers = subprocess.check_output(["pgrep", "-P", str(daemon)], text=True).split()
+    return cpu_seconds([file for pid in (daemon, *workers) for file in Path(f"/proc/{pid}").glob("task/*/schedstat")])
+
+
+def _median_added(home: Home, tree: Path, daemon: int | None) -> _Added:
+    runs = [_added(home, tree, daemon) for _ in range(_RUNS)]
+    return _Added(median(run.seconds for run in runs), median(run.cpu_seconds for run in runs))
 
 
 def _row(home: Home, tree: Path) -> str:
     help_seconds = home.median_seconds(supervisor("check", "--help"), runs=_RUNS)
-    home.start_daemon()
-    first = _seconds_added(home, tree)
-    later = median(_seconds_added(home, tree) for _ in range(_RUNS))
+    daemon = home.start_daemon()
+    first = _added(home, tree, daemon)
+    later = _median_added(home, tree, daemon)
     home.run(supervisor("stop"))
-    alone = median(_seconds_added(home, tree) for _ in range(_RUNS))
-    return f"| {tree.name} | {first:.2f} s | {later:.2f} s | {alone:.2f} s | {help_seconds:.2f} s |"
+    alone = _median_added(home, tree, daemon=None)
+    return f"| {tree.name} | {first} | {later} | {alone} | {help_seconds:.2f} s |"
 
 
 def main() -> None:

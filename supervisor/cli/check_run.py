@@ -14,7 +14,7 @@ from types import FrameType
 
 from supervisor import __version__
 from supervisor.checking.jobs import Progress, do_job, environment_for_checks
-from supervisor.checking.steps import Job, JobDone, Request, Step, Turn
+from supervisor.checking.steps import Job, JobDone, Line, Request, Step, Turn
 from supervisor.checking.tree_lock import tree_lock
 from supervisor.cli.check_progress import TerminalProgress
 from supervisor.cli.output import say
@@ -54,7 +54,7 @@ def carry_out(request: Request) -> int:
             with contextlib.closing(steps_of(request, places, environment_for_checks(os.environ))) as steps:
                 return _follow(steps.send)
     except _Interrupted as interruption:
-        say("Interrupted: not verified.", "doubt", to_stderr=True)
+        _print(Line("Interrupted: not verified.", "doubt", to_stderr=True))
         return _SIGNAL_STATUS + interruption.number
 
 
@@ -76,7 +76,7 @@ class _StepsFromDaemon:
             if reply := control.ask(self._places, "conduct", turn.to_json(), timeout):
                 return _in_our_environment(Step.from_json(reply))
         if self._has_run_a_command:
-            say("The daemon has lost track of this run, so it starts again.", "doubt", to_stderr=True)
+            _print(Line("The daemon has lost track of this run, so it starts again.", "doubt", to_stderr=True))
         raise _NoConductor
 
 
@@ -94,14 +94,28 @@ def _follow(next_step: Callable[[JobDone | None], Step]) -> int:
             step = next_step(done)
             done = None
             for line in step.lines:
-                say(line.text, line.tone, to_stderr=line.to_stderr)
+                _print(line)
             if step.exit_status is not None:
                 return step.exit_status
             if step.tree_to_lock:
-                waits = partial(say, "Waiting for another run of checks in this work tree.", "quiet", to_stderr=True)
+                waits = partial(
+                    _print, Line("Waiting for another run of checks in this tree.", "quiet", to_stderr=True)
+                )
                 held.enter_context(tree_lock(step.tree_to_lock, seconds=math.inf, on_wait=waits))
             if step.job:
                 done = _do(step.job)
+
+
+def _print(line: Line) -> None:
+    """A reader that has gone, as `head` does, must cost neither the result nor the exit status."""
+    try:
+        say(line.text, line.tone, to_stderr=line.to_stderr)
+    except BrokenPipeError:
+        stream = sys.stdout
+        if line.to_stderr:
+            stream = sys.stderr
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def _do(job: Job) -> JobDone:

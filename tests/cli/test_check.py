@@ -49,6 +49,11 @@ def test_a_trusted_projects_checks_are_run_with_no_daemon(home):
     assert home.cli("check", cwd=project.path / "docs", expect=1).startswith("Failed: `cd .. && ./tests`.")
 
 
+def test_a_reader_that_has_gone_changes_no_exit_status(shared_home, project):
+    project.write(CHANGED)
+    assert shell(project, "set -o pipefail; supervisor check 2>&1 | true") == (0, "")
+
+
 def test_outside_a_project_there_is_nothing_to_look_through(shared_home):
     assert "is no project" in shared_home.cli("check", cwd=shared_home.path, expect=2)
 
