@@ -86,7 +86,7 @@ class Runner:
         return held
 
     def _run(self, session: CheckSession, ordered: OrderedCommand) -> Result:
-        if self._seconds_left <= 0 or time.monotonic() >= self._deadline or self._is_cancelled():
+        if self._is_out_of_time() or self._is_cancelled():
             return self._result(ordered, hindrance="no time", detail=self._order.limit)
         planned = PlannedCommand(ordered.command, ordered.folder)
         outcome = self._run_once(session, planned, without_caches=False)
@@ -117,7 +117,12 @@ class Runner:
         )
         outcome = run_command(session, planned, conditions, without_caches=without_caches)
         self._seconds_left -= outcome.seconds
+        if outcome.verdict == "fail" and self._is_out_of_time():  # Some runners report a test that we ended as failed.
+            return outcome._replace(verdict="timed out")
         return outcome
+
+    def _is_out_of_time(self) -> bool:
+        return self._seconds_left <= 0 or time.monotonic() >= self._deadline
 
     def _for_the_log(self, run: CheckRan) -> CheckRan:
         failing = tuple(self._masked(name) for name in run.failing)

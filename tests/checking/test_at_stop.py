@@ -266,6 +266,18 @@ def test_a_check_that_hangs_is_ended_and_not_waited_for_twice(make_shop):
 
 
 @pytest.mark.slow
+def test_a_test_that_fails_only_because_we_ended_it_is_no_failure(make_shop):
+    slow_test = (
+        "import signal, time, unittest\nsignal.signal(signal.SIGTERM, lambda *_: 1 / 0)\n"
+        "class Slow(unittest.TestCase):\n    def test_slow(self):\n        time.sleep(100)\n"
+    )
+    agent = make_shop(slow_test, policy=ON + "max_check_seconds = 2\n").agent()
+    agent.change()
+    assert ORDINARY_REFUSAL in agent.stop().refusal
+    assert agent.verdicts == []
+
+
+@pytest.mark.slow
 def test_a_check_that_the_client_would_not_wait_for_is_not_begun(make_shop):
     shop = make_shop(policy=f'{ON}[[checks]]\ncommand = "{TEST}"\n')
     agent = shop.agent()
