@@ -76,12 +76,13 @@ def conduct(
         yield run.show_plan()._replace(exit_status=0)
         return
 
-    result = yield from run.carry_out(environment)
+    result, telling = yield from run.carry_out(environment)
+    lines = list(telling.lines)
     try:
-        store(session)
+        store(session)  # Before a line is printed, since a reader such as `head` may end the command then.
     except UserError as error:
-        yield Step([Line(str(error), "doubt", to_stderr=True)])
-    yield Step(exit_status=run.exit_status_of(result))
+        lines.append(Line(str(error), "doubt", to_stderr=True))
+    yield telling._replace(lines=lines, exit_status=run.exit_status_of(result))
 
 
 def _background_of(tree: str, home: str, places: Places) -> Background:
@@ -110,15 +111,14 @@ class _Run:
             self._packages = package_marks(session)
             session.find_checks_of(list(self._packages.values()))
 
-    def carry_out(self, environment: Mapping[str, str]) -> Generator[Step, JobDone | None, Result]:
-        """Yield a step for each command, and then one that tells the result."""
+    def carry_out(self, environment: Mapping[str, str]) -> Generator[Step, JobDone | None, tuple[Result, Step]]:
+        """Yield a step for each command. Return the result, and the step that tells it."""
         state = self._session.state
         seconds = self._request.timeout or _PATIENCE * state.policy.max_check_seconds
         conditions = Conditions(environment=environment, seconds_each=seconds)
         if not self._request.wants_coverage:
             result = self._result_of((yield from self._jobs(conditions)))
-            yield self._either(self._describe(result), result_as_json(state, result))
-            return result
+            return result, self._either(self._describe(result), result_as_json(state, result))
 
         from supervisor.checking.coverage.measurement import measuring
         from supervisor.checking.coverage.wording import coverage_as_json, coverage_as_lines
@@ -128,8 +128,7 @@ class _Run:
             coverage = measurement.conclude(outcomes)
         result = self._result_of(outcomes)
         lines = self._describe(result) + [Line(text, tone) for text, tone in coverage_as_lines(state, coverage)]
-        yield self._either(lines, result_as_json(state, result) | coverage_as_json(state, coverage))
-        return result
+        return result, self._either(lines, result_as_json(state, result) | coverage_as_json(state, coverage))
 
     def show_plan(self) -> Step:
         state = self._session.state

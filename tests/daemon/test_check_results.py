@@ -231,3 +231,11 @@ def test_a_real_commit_hook_counts_once_with_its_true_verdict(home):
     assert not agent.stop("The tests pass, and I have committed it.")
     assert agent.verdicts == ["fail", "pass"]
     project.assert_replays_exactly()
+
+
+@pytest.mark.slow
+def test_a_check_whose_reader_has_gone_still_counts(home):
+    agent = Project(home).agent()
+    agent.break_it()
+    agent.run("supervisor check 2>&1 | true")
+    assert agent.verdicts == ["fail"]
