@@ -96,8 +96,8 @@ class _Prover:
             runs = WorkTreeRuns(commits.tree, [file.path for file, _ in owing], projection, self._setting)
             sources = sources._replace(lineages=Lineages(commits), work_tree_runs=runs)
         for start in range(0, len(owing), _FILES_AT_A_TIME):
-            judge = FileJudge(commits.tree, sources, still_imported=left_behind)
-            weighed |= judge.judge(owing[start : start + _FILES_AT_A_TIME])
+            batch = owing[start : start + _FILES_AT_A_TIME]
+            weighed |= FileJudge(commits.tree, batch, sources, still_imported=left_behind).judge()
 
         proofs = [self._with_receipts(proof) for proof in _with_dependents(commits, weighed)]
         tested = [each for each in weighed.values() if each.proof.evidence == "tested" and each.proof.blob]

@@ -1,6 +1,6 @@
 """Finding the evidence on files that owe a check. Most have it under their own digest, and only the rest are read."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from supervisor.events import ABSENT, FileEdited
@@ -28,63 +28,108 @@ class Sources(NamedTuple):
 
 
 class FileJudge:
-    """Judges one batch of files, and asks git about all of them at once."""
+    """Judges one batch of files, and asks git about all of them at once. Each comes with what git alone tells of it."""
 
-    def __init__(self, tree: str, sources: Sources, *, still_imported: Collection[str]) -> None:
+    def __init__(
+        self,
+        tree: str,
+        owing: Sequence[tuple[ChangedFile, FileProof]],
+        sources: Sources,
+        still_imported: Collection[str],
+    ) -> None:
         self._tree = tree
         self._ledger, self._lineages, self._work_tree_runs = sources
         self._still_imported = still_imported
         self._blobs = Blobs(tree)
         self._digests: dict[str, list[str]] = {"": [ABSENT]}  # By blob: each by which the log may know it.
+        self._files = [file for file, _ in owing if _has_content(file)]
+        self._bare = {file.path: proof for file, proof in owing}
+        self._weighed = {file.path: _without_content(file, proof) for file, proof in owing if not _has_content(file)}
 
-    def judge(self, owing: Sequence[tuple[ChangedFile, FileProof]]) -> dict[str, Weighed]:
-        """Each file comes with what git alone tells of it. The answers are by path."""
-        bare = {file.path: proof for file, proof in owing}
-        weighed = {file.path: _without_content(file, proof) for file, proof in owing if not _has_content(file)}
-        files = [file for file, _ in owing if _has_content(file)]
+    def judge(self) -> dict[str, Weighed]:
+        """The answers, by path. Each step costs more than the one before, and is taken for fewer files."""
+        self._look_up_digests()
+        tests = [file for file in self._files if _may_hold_tests(self._bare[file.path])]
+        self._blobs.load(blob for file in (*self._open_files(), *tests) for blob in (file.blob, file.old_blob))
+        self._set_aside_cosmetic_changes()
+        if self._lineages and self._work_tree_runs:
+            self._look_up_converted_contents()
+            self._add_work_tree_runs(self._work_tree_runs)
+            self._look_up_earlier_contents(self._lineages)
 
-        self._learn_digests([blob for file in files for blob in (file.blob, file.old_blob)])
-        self._ledger.load(digest for file in files for digest in self._digests[file.blob or file.old_blob])
-        weighed |= {file.path: self._weigh(file, bare[file.path], self._own_accounts(file)) for file in files}
-
-        open_files = [file for file in files if _is_open(weighed[file.path].proof)]
-        tests = [file for file in files if _may_hold_tests(bare[file.path])]
-        self._blobs.load(blob for file in (*open_files, *tests) for blob in (file.blob, file.old_blob))
-        if open_files:
-            weighed |= self._look_further(open_files, bare)
-        for file, account in self._work_tree_accounts(files, weighed):
-            weighed[file.path] = self._weigh(file, bare[file.path], [*weighed[file.path].accounts, account])
-        for file in files:
-            proof, accounts = weighed[file.path]
+        for file in self._files:
+            proof, accounts = self._weighed[file.path]
             if _may_hold_tests(proof):
                 proof = self._with_test_counts(file, proof)
-            weighed[file.path] = Weighed(self._minding_importers(file, proof), accounts)
-        return weighed
+            self._weighed[file.path] = Weighed(self._minding_importers(file, proof), accounts)
+        return self._weighed
 
-    def _look_further(self, files: Sequence[ChangedFile], bare: dict[str, FileProof]) -> dict[str, Weighed]:
-        """A change may owe nothing. Or the log may know its content by other bytes, or by an earlier one's."""
-        weighed = {}
-        for file in files:
-            if self._is_cosmetic(file):
+    def _open_files(self) -> list[ChangedFile]:
+        return [file for file in self._files if _is_open(self._weighed[file.path].proof)]
+
+    def _look_up_digests(self) -> None:
+        self._learn_digests([blob for file in self._files for blob in (file.blob, file.old_blob)])
+        self._ledger.load(digest for file in self._files for digest in self._digests[file.blob or file.old_blob])
+        for file in self._files:
+            self._weigh_anew(file, self._own_accounts(file))
+
+    def _set_aside_cosmetic_changes(self) -> None:
+        """A new or deleted file is compared with an empty one, as it is in a session."""
+        for file in self._open_files():
+            if self._blobs.have_same_syntax(file.path, file.old_blob, file.blob):
                 reason = "moved" if file.change == "moved" else "cosmetic"
                 update = {"evidence": "unneeded", "unneeded": reason, "is_enough": True}
-                weighed[file.path] = Weighed(bare[file.path].model_copy(update=update))
-        files = [file for file in files if file.path not in weighed]
-        if not files or not self._lineages:
-            return weighed
+                self._weighed[file.path] = Weighed(self._bare[file.path].model_copy(update=update))
 
-        self._learn_work_tree_digests(files)
-        seen_before = self._earlier_contents_with_accounts(files, self._lineages)
+    def _look_up_converted_contents(self) -> None:
+        """The log knows a file as the work tree had it, before git converted its line ends or filtered it."""
+        files = self._open_files()
+        if not files:
+            return
+        filtered = digests_before_filters(self._tree, [file for file in files if file.blob])
+        for file in files:
+            others = [(file.blob, filtered.get(file.path))]
+            others += [(blob, self._blobs.digest_with_crlf(blob)) for blob in (file.blob, file.old_blob)]
+            for blob, digest in others:
+                if digest and digest not in self._digests[blob]:
+                    self._digests[blob].append(digest)
+        self._ledger.load(digest for file in files for digest in self._digests[file.blob or file.old_blob])
+        for file in files:
+            self._weigh_anew(file, self._own_accounts(file))
+
+    def _add_work_tree_runs(self, runs: WorkTreeRuns) -> None:
+        """The latest runs in the work tree may add a pass for a file that lacks one, or a failure for any."""
+        if not runs.has_failure and not runs.has_passed_tests:
+            return
+        edits = []
+        for file in self._files:
+            proof = self._weighed[file.path].proof
+            if not file.blob or proof.unneeded or (proof.is_enough and not runs.has_failure):
+                continue
+            path = f"{self._tree}/{file.path}"
+            digest = facts_of(path).digest
+            if digest in self._digests[file.blob] or digest == self._blobs.digest_with_crlf(file.blob):
+                edits.append(FileEdited(path=path, tree=self._tree, after=digest))
+        if not edits:
+            return
+        accounts = runs.accounts(edits)
+        for file in self._files:
+            if file.path in accounts:
+                self._weigh_anew(file, [*self._weighed[file.path].accounts, accounts[file.path]])
+
+    def _look_up_earlier_contents(self, lineages: Lineages) -> None:
+        files = self._open_files()
+        seen_before = self._earlier_contents_with_accounts(files, lineages)
         self._blobs.load(content.blob for contents in seen_before.values() for content in contents)
         for file in files:
-            accounts = self._own_accounts(file)
-            for earlier in seen_before[file.path]:
-                accounts += self._inherited_accounts(file, earlier)
-            proof = bare[file.path]
-            if not accounts and seen_before[file.path]:
-                proof = proof.model_copy(update={"note": "changed since any session saw it"})
-            weighed[file.path] = self._weigh(file, proof, accounts)
-        return weighed
+            proof, accounts = self._weighed[file.path]
+            inherited = [each for earlier in seen_before[file.path] for each in self._inherited_accounts(file, earlier)]
+            if inherited:
+                self._weigh_anew(file, [*accounts, *inherited])
+            elif seen_before[file.path] and not accounts:
+                self._weighed[file.path] = Weighed(
+                    proof.model_copy(update={"note": "changed since any session saw it"})
+                )
 
     def _earlier_contents_with_accounts(
         self, files: Sequence[ChangedFile], lineages: Lineages
@@ -109,26 +154,8 @@ class FileJudge:
             return []
         return [account.model_copy(update={"unreached": None}) for account in accounts]  # Its lines may have moved.
 
-    def _work_tree_accounts(
-        self, files: Sequence[ChangedFile], weighed: Mapping[str, Weighed]
-    ) -> list[tuple[ChangedFile, Account]]:
-        """What the latest runs in the work tree add: a pass for a file that lacks one, or a failure for any."""
-        runs = self._work_tree_runs
-        if runs is None or not (runs.has_failure or runs.has_passed_tests):
-            return []
-        edits = []
-        for file in files:
-            proof = weighed[file.path].proof
-            if not file.blob or proof.unneeded or (proof.is_enough and not runs.has_failure):
-                continue
-            path = f"{self._tree}/{file.path}"
-            digest = facts_of(path).digest
-            if digest in self._digests[file.blob] or digest == self._blobs.digest_with_crlf(file.blob):
-                edits.append(FileEdited(path=path, tree=self._tree, after=digest))
-        if not edits:
-            return []
-        accounts = runs.accounts(edits)
-        return [(file, accounts[file.path]) for file in files if file.path in accounts]
+    def _weigh_anew(self, file: ChangedFile, accounts: Sequence[Account]) -> None:
+        self._weighed[file.path] = self._weigh(file, self._bare[file.path], accounts)
 
     def _weigh(self, file: ChangedFile, proof: FileProof, accounts: Sequence[Account]) -> Weighed:
         return Scales(self._ledger.of_content, base_digests=self._digests[file.old_blob]).weigh(proof, accounts)
@@ -145,20 +172,6 @@ class FileJudge:
         new = [blob for blob in blobs if blob not in self._digests]
         self._digests |= {blob: [] for blob in new}
         self._digests |= {blob: [digest] for blob, digest in self._blobs.digests(new).items()}
-
-    def _learn_work_tree_digests(self, files: Sequence[ChangedFile]) -> None:
-        """The log knows a file as the work tree had it, before git converted its line ends or filtered it."""
-        filtered = digests_before_filters(self._tree, [file for file in files if file.blob])
-        for file in files:
-            others = [(file.blob, filtered.get(file.path))]
-            others += [(blob, self._blobs.digest_with_crlf(blob)) for blob in (file.blob, file.old_blob)]
-            for blob, digest in others:
-                if digest and digest not in self._digests[blob]:
-                    self._digests[blob].append(digest)
-
-    def _is_cosmetic(self, file: ChangedFile) -> bool:
-        """A new or deleted file counts as an empty one, as it does in a session."""
-        return self._blobs.have_same_syntax(file.path, file.old_blob, file.blob)
 
     def _with_test_counts(self, file: ChangedFile, proof: FileProof) -> FileProof:
         before = bar_of(file.old_path, self._blobs.text(file.old_blob))
