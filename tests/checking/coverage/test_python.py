@@ -73,6 +73,15 @@ def test_it_measures_behind_make_also_where_the_check_measures_too(request, shop
 
 
 @slow
+def test_each_package_that_a_check_goes_into_has_its_own_settings(shop_with):
+    packages = {"api": with_settings('[tool.coverage.report]\nexclude_also = ["is None"]\n'), "web": PYTEST_PROJECT}
+    shop = shop_with({f"{package}/{name}": text for package in packages for name, text in packages[package].items()})
+    shop.declare("(cd api && pytest) && (cd web && pytest)")
+    result = shop.cover({"api/calc.py": CALC_WITH_GUARD, "web/calc.py": CALC_WITH_GUARD})
+    assert result["unreached"] == {"web/calc.py": [3]} and not result["unmeasured"]
+
+
+@slow
 def test_the_projects_own_threshold_still_fails_its_own_measurement(shop_with):
     shop = shop_with(with_settings('addopts = "--cov=calc --cov-fail-under=100"\n'))
     result = shop.cover(GUARD, expect=1)

@@ -9,7 +9,7 @@ import re
 import shlex
 from importlib.resources import files
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
 
 from supervisor.checking.coverage.findings import Findings, Site
 from supervisor.checking.coverage.wrappers import wrap
@@ -32,7 +32,13 @@ case ":$PYTHONPATH:" in
     *) export PYTHONPATH="$probe${{PYTHONPATH:+:$PYTHONPATH}}" ;;
 esac
 """
-_STATEMENTS = TypeAdapter(dict[str, list[int] | None])
+
+
+class _Statements(BaseModel):
+    """What counts in each changed file, by the coverage settings of one folder."""
+
+    root: str
+    files: dict[str, list[int] | None]  # The first line of each statement. None for a file that they leave out.
 
 
 class _Process(BaseModel):
@@ -70,14 +76,16 @@ def collect(site: Site, findings: Findings) -> None:
         if process.is_missing or process.error:
             findings.obstacles.update(dict.fromkeys(site.files, _why_unseen(process, site)))
 
-    statements_file = site.folder / "statements.json"
-    if not statements_file.exists():
+    packages = [_Statements.model_validate_json(path.read_bytes()) for path in site.folder.glob("statements-*.json")]
+    if not packages:
         return
-    statements = _STATEMENTS.validate_json(statements_file.read_bytes())
+    packages.sort(key=lambda package: len(package.root), reverse=True)
     tests_were_measured = any(each.ran_tests and not each.is_missing and not each.error for each in processes)
     for path, file in site.files.items():
         if not ran.get(path) and not (tests_were_measured and inside(path, site.root)):
             continue
+        nearest = next((package for package in packages if inside(path, package.root)), packages[-1])
+        statements = nearest.files
         if path not in statements:
             findings.obstacles[path] = "The tests' Python cannot parse it."
         elif (listed := statements[path]) is None:

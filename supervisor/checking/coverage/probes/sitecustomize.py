@@ -1,8 +1,8 @@
 """Measures the changed files with the project's coverage.py, in each Python process of a check.
 
 Python imports this at start-up, since its folder is on the PYTHONPATH. `request.json` beside it names the files. At its
-end, a process leaves `process-*.json` there, and the first that ran tests also `statements.json`. It must work on
-Python 3.8, print nothing, and never fail the process.
+end, a process leaves `process-*.json` there, and the first with each package's settings also `statements-*.json`. It
+must work on Python 3.8, print nothing, and never fail the process.
 
 A process can have only one measurement at a time. So where the project starts its own, as pytest-cov and `coverage run`
 do, ours pauses, and we take the lines from that one.
@@ -16,6 +16,7 @@ import json
 import os
 import sys
 import warnings
+import zlib
 
 TYPE_CHECKING = False  # Spares each process the import of `typing`.
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from coverage import Coverage
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
+_SETTINGS_FILES = (".coveragerc", ".coveragerc.toml", "pyproject.toml", "setup.cfg", "tox.ini")
 _QUIET = ["no-data-collected", "trace-changed", "already-imported", "no-ctracer", "no-sysmon"]
 
 
@@ -34,7 +36,8 @@ class Probe:
         with open(os.path.join(FOLDER, "request.json")) as file:
             request = json.load(file)
         self.tree: str = request["tree"]
-        self.root: str = request["root"]
+        self.root = _nearest_with_settings(self.tree) or str(request["root"])
+        self.settings_file: str | bool = True  # True has coverage.py look for it.
         self.paths: list[str] = request["paths"]
         self.patterns: list[str] = request["patterns"]
         self.names = {os.path.basename(path) for path in self.paths}
@@ -102,8 +105,9 @@ class Probe:
             self._take_lines(self.ours, self.root)
         for theirs in list(self.unsaved):
             self._take_from_theirs(theirs)
-        if (ran_tests or self.ran) and not os.path.exists(os.path.join(FOLDER, "statements.json")):
-            _write("statements.json", self._statements())
+        name = f"statements-{zlib.crc32(os.fsencode(self.root))}.json"
+        if (ran_tests or self.ran) and not os.path.exists(os.path.join(FOLDER, name)):
+            _write(name, {"root": self.root, "files": self._statements()})
 
     def _ran_tests(self, loaded: set[str]) -> bool:
         """Whether it ran the project's code as a test runner or a script of tests. Tox and linters do not."""
@@ -117,7 +121,7 @@ class Probe:
         import coverage
 
         with _Within(self.root):
-            return coverage.Coverage(data_file=None)
+            return coverage.Coverage(data_file=None, config_file=self.settings_file)
 
     def _statements(self) -> dict[str, list[int] | None]:
         """The first line of each statement that the project wants covered. None for a file that it leaves out."""
@@ -153,6 +157,9 @@ class Probe:
 
     def _take_from_theirs(self, theirs: Coverage) -> None:
         measured = self._take_lines(theirs, self.unsaved.pop(theirs))
+        named = theirs.config.config_file  # As by `--cov-config` or `--rcfile`.
+        if named and os.path.isfile(named):
+            self.settings_file = os.path.abspath(named)
         self.scope_of_theirs = measured | (self.scope_of_theirs or set())
 
     def _take_lines(self, measurement: Coverage, folder: str) -> set[str]:
@@ -213,6 +220,17 @@ class _Within:
     def __exit__(self, *exception: object) -> None:
         os.fchdir(self.before)
         os.close(self.before)
+
+
+def _nearest_with_settings(tree: str) -> str:
+    """The working folder or one above it, since a check may go on into a package. Empty if there is none."""
+    with contextlib.suppress(OSError):
+        folder = os.getcwd()
+        while (folder + os.sep).startswith(tree + os.sep):
+            if any(os.path.exists(os.path.join(folder, name)) for name in _SETTINGS_FILES):
+                return folder
+            folder = os.path.dirname(folder)
+    return ""
 
 
 def _option(settings: Coverage, name: str) -> Any:
