@@ -1,7 +1,9 @@
 """Doing a job: the half of `supervisor check` that stays in the caller's process. It imports nothing slow."""
 
+import contextlib
 import hashlib
 import os
+import time
 from collections.abc import Callable, Iterable, Mapping
 
 from supervisor.checking.output_files import OutputFile, output_folder
@@ -44,7 +46,10 @@ def environment_for_checks(variables: Mapping[str, str]) -> dict[str, str]:
 def do_job(job: Job, progress: Progress, is_cancelled: Callable[[], bool] = lambda: False) -> JobDone:
     """Run a command in just the job's environment. Raises UserError or OSError where it cannot be started."""
     glances = _Glances(job.watched)
-    launch = Launch(job.command, job.folder, {**job.environment, UNDER_WAY: job.tree})
+    environment = {**job.environment, UNDER_WAY: job.tree}
+    if _has_python_of_this_second(job.watched):
+        environment["PYTHONDONTWRITEBYTECODE"] = "1"
+    launch = Launch(job.command, job.folder, environment)
 
     def may_go_on() -> bool:
         glances.take()
@@ -62,6 +67,16 @@ def do_job(job: Job, progress: Progress, is_cancelled: Callable[[], bool] = lamb
     if len(output) > 2 * _READ_BYTES:
         output = output[:_READ_BYTES] + b"\n" + output[-_READ_BYTES:]
     return JobDone(*end, decode_as_printed(output), output_file=str(file.path), differed=sorted(glances.differed))
+
+
+def _has_python_of_this_second(paths: Iterable[str]) -> bool:
+    """Python knows a source by its size and its time in whole seconds, so its cache could hide one more edit of it."""
+    this_second = int(time.time())
+    for path in paths:
+        with contextlib.suppress(OSError):
+            if path.endswith(".py") and os.stat(path).st_mtime >= this_second:
+                return True
+    return False
 
 
 class _Glances:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from supervisor.checking.changes import TreeChanges, look_at_tree
+from supervisor.checking.changes import look_at_tree
 from supervisor.checking.failure_messages import failures_in, last_lines
 from supervisor.checking.orders import Hindrance, Order, OrderedCommand, Result
 from supervisor.checking.plan import PlannedCommand
@@ -14,7 +14,6 @@ from supervisor.checking.running import Conditions, Outcome, Verdict, run_comman
 from supervisor.checking.session import Background, CheckSession
 from supervisor.checking.tree_lock import TreeBusy, tree_lock
 from supervisor.events import CheckRan
-from supervisor.observe.files import facts_of
 from supervisor.text.errors import UserError
 from supervisor.text.paths import relative
 from supervisor.text.redact import MASK, redact
@@ -106,19 +105,14 @@ class Runner:
         return result.model_copy(update={"runs": runs, "failures": failures})
 
     def _run_once(self, session: CheckSession, planned: PlannedCommand, *, without_caches: bool) -> Outcome:
-        environment = dict(self._environment)
-        if _has_python_of_this_second(session.changes):
-            environment["PYTHONDONTWRITEBYTECODE"] = "1"
         conditions = Conditions(
-            environment=environment,
+            environment=self._environment,
             seconds_each=self._seconds_left,
             deadline=self._deadline,
             is_cancelled=self._is_cancelled,
         )
         outcome = run_command(session, planned, conditions, without_caches=without_caches)
         self._seconds_left -= outcome.seconds
-        if outcome.verdict == "fail" and self._is_out_of_time():  # Some runners report a test that we ended as failed.
-            return outcome._replace(verdict="timed out")
         return outcome
 
     def _is_out_of_time(self) -> bool:
@@ -138,12 +132,6 @@ class Runner:
 
     def _result(self, ordered: OrderedCommand, **fields: Any) -> Result:
         return Result(session=self._order.session, last_edit=self._order.last_edit, ordered=ordered, **fields)
-
-
-def _has_python_of_this_second(changes: TreeChanges) -> bool:
-    """Python knows a source by its size and its time in whole seconds, so its cache could hide one more edit of it."""
-    this_second = int(time.time())
-    return any(facts_of(path).written >= this_second for path in changes.files if path.endswith(".py"))
 
 
 def _hindrance_in(outcome: Outcome) -> Hindrance | None:

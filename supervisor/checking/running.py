@@ -142,8 +142,8 @@ def _command_as_job(
 def _as_result(use: ToolUse, end: JobDone, *, is_void: bool) -> ToolResult:
     if is_void or end.ending == "cancelled":
         return ToolResult(use, outcome="cancelled", seconds=end.seconds)
-    if end.ending == "timed out":
-        return ToolResult(use, outcome="failed", status=TIMED_OUT, output=end.output, seconds=end.seconds)
+    if end.ending == "timed out":  # Its output is left out, since some runners report a test that we ended as failed.
+        return ToolResult(use, outcome="failed", status=TIMED_OUT, seconds=end.seconds)
     if end.status:
         return ToolResult(use, outcome="failed", status=end.status, output=end.output, seconds=end.seconds)
     return ToolResult(use, outcome="ok", status=0, output=end.output, seconds=end.seconds)
@@ -154,10 +154,10 @@ def _verdict_of(end: JobDone, runs: Sequence[CheckRan], *, is_void: bool) -> Ver
         return "cancelled"
     if is_void:
         return "void"
-    if any(run.verdict == "fail" for run in runs):
-        return "fail"
     if end.ending == "timed out":
         return "timed out"
+    if any(run.verdict == "fail" for run in runs):
+        return "fail"
     if any(run.missing for run in runs):
         return "missing"
     if not runs or any(run.verdict != "pass" for run in runs):

@@ -1,5 +1,6 @@
 """What a run of `supervisor check` says, logs and exits with."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -107,7 +108,7 @@ def test_a_linter_does_not_stand_in_for_missing_tests(project):
 
 
 def test_a_check_that_hangs_is_ended(checked_by):
-    run = checked_by("echo waiting; exec sleep 600", timeout=0.2)
+    run = checked_by("echo waiting; echo '1 failed in 0.1s'; exec sleep 600", timeout=0.2)
     assert (run.status, run.logged_verdicts) == (2, ["unknown"])
     assert "was ended after" in run.lines[0] and "    waiting" in run.lines
 
@@ -138,6 +139,16 @@ def test_output_cannot_steer_the_terminal_and_secrets_are_not_logged(checked_by)
     run = checked_by(rf"printf '\033]0;title\007\033[2Jcaf\351 {token}\n'; exit 1")
     assert run.status == 1 and "\x1b" not in run.text
     assert token not in repr(run.sessions[0].records())
+
+
+def test_pythons_cache_does_not_hide_an_edit_within_the_same_second(project):
+    del project.environment["PYTHONDONTWRITEBYTECODE"]
+    statuses = []
+    for files in (CHANGED, BROKEN):
+        project.write(files)
+        os.utime(project.path / "cart.py", (4e9, 4e9))  # A second that is not over yet.
+        statuses.append(check(project).status)
+    assert statuses == [0, 1]
 
 
 def test_a_check_may_not_start_another_run(project):
