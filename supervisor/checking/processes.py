@@ -21,6 +21,8 @@ _POLL = 0.005
 _CHUNK_BYTES = 1 << 16
 _MAX_LAST_CHUNKS = 32  # More than a pipe holds.
 _SIGNAL_STATUS = 128  # A shell adds a signal's number to this.
+# A command begins only once we are ready to end it. Else a signal that came just then would leave it running.
+_WHEN_WE_SAY_SO = "read -r _ || exit; exec </dev/null; "
 
 Ending = Literal["exited", "timed out", "cancelled"]
 
@@ -50,19 +52,22 @@ def run_process(
     # Agents run their commands in bash or zsh, so a check that a policy declares may need more than `sh` has.
     shell = shutil.which("bash", path=launch.environment.get("PATH")) or "/bin/sh"
     process = subprocess.Popen(
-        [shell, "-c", launch.command],
+        [shell, "-c", _WHEN_WE_SAY_SO + launch.command],
+        bufsize=0,
         cwd=launch.folder,
         env={**launch.environment, "PWD": launch.folder},
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         start_new_session=True,
     )
-    assert process.stdout
+    assert process.stdin and process.stdout
     with process, _ended_with_us(process.pid):
         pipe = process.stdout.fileno()
         os.set_blocking(pipe, False)
         try:
+            with contextlib.suppress(BrokenPipeError):  # The shell could not parse the line.
+                process.stdin.write(b"\n")
             ending = _follow(process, pipe, began + seconds, on_output, may_go_on)
             took = time.monotonic() - began
         finally:
