@@ -31,7 +31,7 @@ LONG_WAIT = 8.0
 LEAST_TIMEOUT = 0.001  # A socket takes no negative timeout.
 CONNECT_RETRY = 0.01
 LOCK_RETRY = 0.005
-KEPT_FOR_THE_ANSWER = 1.7  # Of the client's timeout, should a runner overstay the daemon's earlier deadline.
+KEPT_FOR_THE_ANSWER = 1.7  # Of the client's timeout, should an executor overstay the daemon's earlier deadline.
 
 LOCK_ATTEMPTS = 100
 SPOOL_ATTEMPTS = 3
@@ -92,7 +92,7 @@ class HookCall:
     def run_checks(self, order: bytes, umask: int) -> HookCall:
         """Have the daemon's order carried out, with the client's `umask`, and return the call that asks again.
 
-        The runner ends its checks as soon as our end of the link closes, so none outlives us, however we are killed.
+        The executor ends its checks as soon as our end of the link closes, so none outlives us, however we are killed.
         """
         own_fields = OWN_FIELDS.search(self.fields)
         assert own_fields

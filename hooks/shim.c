@@ -58,7 +58,7 @@ enum {
 
 /* How long the client waits for us, in seconds. A hook line that has more time says so with `--timeout=SECONDS`. */
 enum { USUAL_TIMEOUT = 15, MAX_TIMEOUT = 86400 };
-enum { KEPT_FOR_THE_ANSWER_MS = 1700 }; /* Of that time, should a runner overstay the daemon's earlier deadline. */
+enum { KEPT_FOR_THE_ANSWER_MS = 1700 }; /* Of that time, should an executor overstay the daemon's earlier deadline. */
 
 enum { SPOOL_ATTEMPTS = 100 };
 enum { DESCRIPTORS_TO_CLOSE = 1024 };
@@ -576,7 +576,7 @@ static Reply ask_daemon(void) {
 
 /* ---- Running checks ---- */
 
-static void exec_runner(int link) {
+static void exec_executor(int link) {
     detach_from_client(link);
     dup2(link, STDIN_FILENO);
     close(link);
@@ -584,7 +584,7 @@ static void exec_runner(int link) {
 }
 
 /* Wait until the link is ready for POLLIN or POLLOUT. Return false once the time left is needed for the answer. */
-static bool wait_for_runner(int link, short events) {
+static bool wait_for_executor(int link, short events) {
     int64_t deadline_ms = began_ms + (int64_t)timeout_seconds * 1000 - KEPT_FOR_THE_ANSWER_MS;
     for (;;) {
         int64_t left_ms = deadline_ms - monotonic_ms();
@@ -596,7 +596,7 @@ static bool wait_for_runner(int link, short events) {
 
 static bool send_order(int link, Span order) {
     while (order.length > 0) {
-        if (!wait_for_runner(link, POLLOUT)) return false;
+        if (!wait_for_executor(link, POLLOUT)) return false;
         ssize_t sent = write(link, order.start, order.length);
         if (sent <= 0) return false;
         order.start += sent;
@@ -605,17 +605,17 @@ static bool send_order(int link, Span order) {
     return true;
 }
 
-/* Have the daemon's order carried out, and return whether it was. The runner ends its checks as soon as our end of the
- * link closes, so none outlives us, however we are killed. */
+/* Have the daemon's order carried out, and return whether it was. The executor ends its checks as soon as our end of
+ * the link closes, so none outlives us, however we are killed. */
 static bool run_checks(Span order) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) return false;
     int ours = ends[0], theirs = ends[1];
-    if (fork() == 0) exec_runner(theirs);
+    if (fork() == 0) exec_executor(theirs);
     close(theirs);
     fcntl(ours, F_SETFL, O_NONBLOCK);
-    char byte; /* The runner sends one when it is done. */
-    bool is_done = send_order(ours, order) && wait_for_runner(ours, POLLIN) && read(ours, &byte, 1) == 1;
+    char byte; /* The executor sends one when it is done. */
+    bool is_done = send_order(ours, order) && wait_for_executor(ours, POLLIN) && read(ours, &byte, 1) == 1;
     close(ours);
     return is_done;
 }

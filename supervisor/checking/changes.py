@@ -24,7 +24,7 @@ _MAX_FILES_OF_A_BRANCH = 500
 _MAX_WATCHED = 500  # Files that are looked at again and again while a command runs.
 
 
-class Difference(NamedTuple):
+class Digests(NamedTuple):
     """The digests of a file in the commit that it is compared with, and on the disk."""
 
     before: str
@@ -38,7 +38,7 @@ class TreeChanges(NamedTuple):
     time: float  # When the look began.
     head: str
     base: str  # What the files are compared with: HEAD, or where the branch left another.
-    files: dict[str, Difference]  # Those that differ from `base` or from HEAD, by path. Without git, all of them.
+    files: dict[str, Digests]  # Those that differ from `base` or from HEAD, by path. Without git, all of them.
     untracked: frozenset[str] = frozenset()
 
     def as_edits(self) -> list[FileEdited]:
@@ -97,7 +97,7 @@ def look_at_tree(tree: str, base: str | None = None) -> TreeChanges:
     in_head = {path: digest for path, digest in status.committed.items() if path not in dependencies}
     files = _differences(tree, in_head | in_base)
     for path in in_head.keys() & in_base.keys():  # One that is back at what `base` has still differs from HEAD.
-        files.setdefault(path, Difference(in_base[path], facts_of(path).digest))
+        files.setdefault(path, Digests(in_base[path], facts_of(path).digest))
     return TreeChanges(tree, began, head=head, base=base, files=files, untracked=frozenset(status.untracked))
 
 
@@ -105,7 +105,7 @@ def _lies_in(folder_names: Collection[str], path_in_tree: str) -> bool:
     return any(folder in folder_names for folder in path_in_tree.split("/")[:-1])
 
 
-def _differences(tree: str, committed: dict[str, str]) -> dict[str, Difference]:
+def _differences(tree: str, committed: dict[str, str]) -> dict[str, Digests]:
     if len(committed) > scans.MAX_FILES:
         problem = f"{tree} has over {scans.MAX_FILES:,} changed or untracked files."
         raise UserError(f"{problem} Commit what is finished, and have git ignore what is generated.")
@@ -114,7 +114,7 @@ def _differences(tree: str, committed: dict[str, str]) -> dict[str, Difference]:
         after = facts_of(path).digest
         is_no_file = os.path.islink(path) or os.path.isdir(path)  # Such as a submodule.
         if before != after and not is_no_file:
-            differences[path] = Difference(before, after)
+            differences[path] = Digests(before, after)
     return differences
 
 

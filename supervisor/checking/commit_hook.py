@@ -11,14 +11,14 @@ from supervisor.text.errors import UserError
 from supervisor.text.paths import inside
 
 
-class Commit(NamedTuple):
+class PendingCommit(NamedTuple):
     """The files of a commit that is being made."""
 
     staged: frozenset[str]
     unstaged: frozenset[str]  # Those that the work tree has with another content than the commit will.
 
 
-def commit_under_way(tree: str, index_file: str) -> Commit | None:
+def commit_under_way(tree: str, index_file: str) -> PendingCommit | None:
     """The commit whose hook was given this `GIT_INDEX_FILE`, if it is one of this tree. Raises UserError.
 
     `git commit -a` and `git commit FILE` give their hooks an index of their own, so the usual one does not tell.
@@ -32,15 +32,15 @@ def commit_under_way(tree: str, index_file: str) -> Commit | None:
         status = git.status_of(tree, index_file=index_file)
     except GitError as error:
         raise UserError(f"Git cannot tell what goes into this commit: {error.message}") from None
-    return Commit(frozenset(status.staged), unstaged=frozenset([*status.modified, *status.untracked]))
+    return PendingCommit(frozenset(status.staged), unstaged=frozenset([*status.modified, *status.untracked]))
 
 
-def partly_staged_code(session: CheckSession, commit: Commit) -> list[str]:
+def partly_staged_code(session: CheckSession, commit: PendingCommit) -> list[str]:
     """The files of which the checks would see another content than the one that is committed."""
     return sorted(path for path in commit.staged & commit.unstaged if _steers_checks(session, path))
 
 
-def code_left_out(session: CheckSession, commit: Commit) -> list[str]:
+def code_left_out(session: CheckSession, commit: PendingCommit) -> list[str]:
     """The changes that the checks see, and that the commit lacks."""
     return sorted(path for path in commit.unstaged - commit.staged if _steers_checks(session, path))
 

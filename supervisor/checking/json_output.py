@@ -4,10 +4,9 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from supervisor.checking.outcomes import Outcome, counts_of, failures_of
 from supervisor.checking.plan import PlannedCommand
 from supervisor.checking.results import Result
-from supervisor.checking.running import Outcome
-from supervisor.checking.wording import counts_of, failures_of
 from supervisor.state.session import Session
 
 

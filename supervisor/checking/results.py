@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from supervisor.checking.running import Outcome
+from supervisor.checking.outcomes import Outcome
 from supervisor.evidence.debt import owed
 from supervisor.evidence.standing import Status, can_owe
 from supervisor.state.edits import Change

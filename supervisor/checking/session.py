@@ -35,7 +35,7 @@ CLIENT_NAME = "check"  # In place of a coding client's.
 _ID_BYTES = 8
 
 
-class Background(NamedTuple):
+class OutsideFacts(NamedTuple):
     """What a check's session knows from outside its work tree."""
 
     home: str
@@ -46,16 +46,16 @@ class Background(NamedTuple):
 class CheckSession:
     """Logs a tree's changes as edits, and commands as calls. No gate is asked. It runs an event loop of its own."""
 
-    def __init__(self, changes: TreeChanges, background: Background) -> None:
+    def __init__(self, changes: TreeChanges, outside: OutsideFacts) -> None:
         self.id = CHECK_SESSION_PREFIX + secrets.token_hex(_ID_BYTES)
         self.changes = changes
-        self._store = _OneSession(background)
-        self._surveys = Surveys(self._store, _SameThread(), background.home)
+        self._store = _OneSession(outside)
+        self._surveys = Surveys(self._store, _SameThread(), outside.home)
         self._pipeline = Pipeline(_CallObserver(self._store), self._store)
         self._calls = 0
 
-        context = ContextSeen(client=CLIENT_NAME, by=__version__, project=changes.tree, home=background.home)
-        self._store.append(self.id, [context, background.policy, *changes.as_edits()], changes.time)
+        context = ContextSeen(client=CLIENT_NAME, by=__version__, project=changes.tree, home=outside.home)
+        self._store.append(self.id, [context, outside.policy, *changes.as_edits()], changes.time)
         self.survey()
 
     @property
@@ -123,10 +123,10 @@ class CheckSession:
 class _OneSession(SessionStore):
     """Keeps the state and the rows of a single session."""
 
-    def __init__(self, background: Background) -> None:
+    def __init__(self, outside: OutsideFacts) -> None:
         self.only_state = Session()
         self.rows: list[Row] = []
-        self._background = background
+        self._outside = outside
 
     def accepts(self, session: str) -> bool:
         return True
@@ -150,7 +150,7 @@ class _OneSession(SessionStore):
         self.append(session, events, time.time())
 
     def checks_that_passed(self, roots: Collection[str]) -> list[FoundCheck]:
-        return self._background.checks_that_passed(roots)
+        return self._outside.checks_that_passed(roots)
 
 
 class _CallObserver(Observer):

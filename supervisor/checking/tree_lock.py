@@ -17,18 +17,19 @@ class TreeBusy(Exception):
 
 
 @contextlib.contextmanager
-def tree_lock(tree: str, *, seconds: float, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
-    """Wait up to `seconds` for the tree, or raise TreeBusy. `on_wait` is called once if there is a wait.
+def tree_lock(
+    tree: str, *, may_wait: Callable[[], bool] = lambda: True, on_wait: Callable[[], None] = lambda: None
+) -> Iterator[None]:
+    """Wait for the tree for as long as `may_wait` says so, or raise TreeBusy. `on_wait` is called once, if at all.
 
     The lock is on the folder itself. So it needs no file, holds across a sandbox, and ends with its process.
     """
     descriptor = os.open(tree, os.O_RDONLY)
     try:
-        deadline = time.monotonic() + seconds
         if _is_taken(descriptor):
             on_wait()
             while _is_taken(descriptor):
-                if time.monotonic() >= deadline:
+                if not may_wait():
                     raise TreeBusy
                 time.sleep(_POLL_SECONDS)
         yield

@@ -5,11 +5,11 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from supervisor.checking.failure_messages import FailureMessage, failures_in, last_lines
+from supervisor.checking.failure_messages import last_lines
+from supervisor.checking.messages import Line
+from supervisor.checking.outcomes import Outcome, counts_of, failures_of
 from supervisor.checking.plan import PlannedCommand
 from supervisor.checking.results import Result
-from supervisor.checking.running import Outcome
-from supervisor.checking.steps import Line
 from supervisor.evidence.standing import Status
 from supervisor.files.places import tilde
 from supervisor.state.session import Session
@@ -145,20 +145,6 @@ class Wording:
         if planned.folder == self._folder:
             return one_line(planned.command)
         return f"cd {shlex.quote(os.path.relpath(planned.folder, self._folder))} && {one_line(planned.command)}"
-
-
-def failures_of(outcome: Outcome) -> list[FailureMessage]:
-    return failures_in(outcome.output, [name for run in outcome.runs for name in run.failing])
-
-
-def counts_of(outcome: Outcome) -> dict[str, int]:
-    """How many tests passed, failed and were skipped, as far as the output says."""
-    counts: dict[str, int] = {}
-    for run in outcome.runs:
-        for name, count in (("passed", run.passed), ("failed", run.failed), ("skipped", run.skipped)):
-            if count is not None:
-                counts[name] = counts.get(name, 0) + count
-    return counts
 
 
 def _figures(outcome: Outcome) -> str:

@@ -5,7 +5,7 @@ import shutil
 import sys
 import time
 
-from supervisor.checking.jobs import Progress
+from supervisor.checking.execution import Progress
 from supervisor.cli.output import styled
 from supervisor.text.wording import clipped, one_line
 

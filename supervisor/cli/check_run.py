@@ -1,10 +1,9 @@
-"""The half of `supervisor check` that acts: it prints, locks the tree and runs the commands, as its steps say.
+"""The half of `supervisor check` that acts: it prints, locks the tree and runs the commands, as it is instructed.
 
-To import what works out those steps takes half a second. So the daemon is asked for them where it can be reached.
+To import what works out the instructions takes half a second. So the daemon is asked for them where it can be reached.
 """
 
 import contextlib
-import math
 import os
 import signal
 import sys
@@ -13,8 +12,8 @@ from functools import partial
 from types import FrameType
 
 from supervisor import __version__
-from supervisor.checking.jobs import Progress, do_job, environment_for_checks
-from supervisor.checking.steps import Job, JobDone, Line, Request, Step, Turn
+from supervisor.checking.execution import Progress, environment_for_checks, execute
+from supervisor.checking.messages import CheckRequest, Executed, Execution, Instruction, Line, Query
 from supervisor.checking.tree_lock import tree_lock
 from supervisor.cli.check_progress import TerminalProgress
 from supervisor.cli.output import say
@@ -28,6 +27,7 @@ _ANSWER_TIMEOUT = 150.0  # Longer than the worker may take over a job.
 
 _SIGNAL_STATUS = 128
 _NAME_BYTES = 8
+_WAITING = Line("Waiting for another run of checks in this tree.", "quiet", to_stderr=True)
 
 
 class _Interrupted(KeyboardInterrupt):
@@ -37,73 +37,72 @@ class _Interrupted(KeyboardInterrupt):
         self.number = number
 
 
-class _NoConductor(Exception):
-    """The daemon does not work out this run's steps, or no longer does."""
+class _DaemonDeclined(Exception):
+    """The daemon does not work out this run's instructions, or no longer does."""
 
 
-def carry_out(request: Request) -> int:
+def carry_out(request: CheckRequest) -> int:
     """Return the exit status."""
     places = Places.from_environment()
     try:
         with _raising_on_signals():
-            if not request.wants_coverage:  # To measure, the conductor needs our environment.
-                with contextlib.suppress(_NoConductor):
-                    return _follow(_StepsFromDaemon(request, places).next_step)
-            from supervisor.daemon.conducting import steps_of
+            if not request.wants_coverage:  # To measure, one needs our environment, which the daemon is never told.
+                with contextlib.suppress(_DaemonDeclined):
+                    return _follow(_InstructionsFromDaemon(request, places).send)
+            from supervisor.daemon.checks.instructing import start_run
 
-            with contextlib.closing(steps_of(request, places, environment_for_checks(os.environ))) as steps:
-                return _follow(steps.send)
+            with contextlib.closing(start_run(request, places, environment_for_checks(os.environ))) as instructions:
+                return _follow(instructions.send)
     except _Interrupted as interruption:
         _print(Line("Interrupted: not verified.", "doubt", to_stderr=True))
         return _SIGNAL_STATUS + interruption.number
 
 
-class _StepsFromDaemon:
-    def __init__(self, request: Request, places: Places) -> None:
+class _InstructionsFromDaemon:
+    def __init__(self, request: CheckRequest, places: Places) -> None:
         self._places = places
-        self._first_turn = Turn(__version__, run=os.urandom(_NAME_BYTES).hex(), request=request)
+        self._first_query = Query(__version__, run=os.urandom(_NAME_BYTES).hex(), request=request)
         self._has_begun = False
         self._has_run_a_command = False
 
-    def next_step(self, done: JobDone | None) -> Step:
-        """Raises _NoConductor."""
-        turn, timeout = self._first_turn, _FIRST_ANSWER_TIMEOUT
+    def send(self, done: Executed | None) -> Instruction:
+        """Raises _DaemonDeclined."""
+        query, timeout = self._first_query, _FIRST_ANSWER_TIMEOUT
         if self._has_begun:
-            turn, timeout = turn._replace(request=None, done=done), _ANSWER_TIMEOUT
+            query, timeout = query._replace(request=None, done=done), _ANSWER_TIMEOUT
         self._has_begun = True
         self._has_run_a_command |= done is not None
         with contextlib.suppress(control.DaemonDown, UserError):
-            if reply := control.ask(self._places, "conduct", turn.to_json(), timeout):
-                return _in_our_environment(Step.from_json(reply))
+            if reply := control.ask(self._places, "instruct", query.to_json(), timeout):
+                return _in_our_environment(Instruction.from_json(reply))
         if self._has_run_a_command:
             _print(Line("The daemon has lost track of this run, so it starts again.", "doubt", to_stderr=True))
-        raise _NoConductor
+        raise _DaemonDeclined
 
 
-def _in_our_environment(step: Step) -> Step:
+def _in_our_environment(instruction: Instruction) -> Instruction:
     """The daemon is never told of it."""
-    if step.job is None:
-        return step
-    return step._replace(job=step.job._replace(environment=environment_for_checks(os.environ)))
+    if instruction.execution is None:
+        return instruction
+    return instruction._replace(
+        execution=instruction.execution._replace(environment=environment_for_checks(os.environ))
+    )
 
 
-def _follow(next_step: Callable[[JobDone | None], Step]) -> int:
+def _follow(next_instruction: Callable[[Executed | None], Instruction]) -> int:
     with contextlib.ExitStack() as held:
         done = None
         while True:
-            step = next_step(done)
+            instruction = next_instruction(done)
             done = None
-            for line in step.lines:
+            for line in instruction.lines:
                 _print(line)
-            if step.exit_status is not None:
-                return step.exit_status
-            if step.tree_to_lock:
-                waits = partial(
-                    _print, Line("Waiting for another run of checks in this tree.", "quiet", to_stderr=True)
-                )
-                held.enter_context(tree_lock(step.tree_to_lock, seconds=math.inf, on_wait=waits))
-            if step.job:
-                done = _do(step.job)
+            if instruction.exit_status is not None:
+                return instruction.exit_status
+            if instruction.tree_to_lock:
+                held.enter_context(tree_lock(instruction.tree_to_lock, on_wait=partial(_print, _WAITING)))
+            if instruction.execution:
+                done = _execute_with_progress(instruction.execution)
 
 
 def _print(line: Line) -> None:
@@ -118,11 +117,11 @@ def _print(line: Line) -> None:
             os.dup2(nowhere.fileno(), stream.fileno())
 
 
-def _do(job: Job) -> JobDone:
+def _execute_with_progress(execution: Execution) -> Executed:
     if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
-        return do_job(job, Progress())
-    with contextlib.closing(TerminalProgress(job.title)) as progress:
-        return do_job(job, progress)
+        return execute(execution, Progress())
+    with contextlib.closing(TerminalProgress(execution.title)) as progress:
+        return execute(execution, progress)
 
 
 @contextlib.contextmanager

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 from sqlalchemy import select
 
-from supervisor.checking.at_stop import Shim, StopChecks
-from supervisor.checking.orders import Result
+from supervisor.checking.at_stop.ordering import Shim, StopChecks
+from supervisor.checking.at_stop.orders import OrderResult
 from supervisor.clients import CLIENTS
 from supervisor.clients.adapter import Adapter, BadPayload, Speech
 from supervisor.daemon.protocol import InvalidRequest, Request, RunFirst
@@ -134,7 +134,7 @@ class HookHandler:
     async def log_run(self, request: Request) -> bytes:
         """The body is the result of a command that was run at a stop."""
         try:
-            result = Result.model_validate_json(request.body)
+            result = OrderResult.model_validate_json(request.body)
         except ValidationError:
             raise InvalidRequest("this is no result of a run; run `supervisor start` after an upgrade") from None
         await self._checks.log(result)

@@ -15,8 +15,8 @@ from pydantic_core import from_json, to_json
 from supervisor import __version__
 from supervisor.clients.adapter import load_json
 from supervisor.daemon.briefing import Briefer
-from supervisor.daemon.check_intake import CheckIntake
-from supervisor.daemon.conducting import take_turn
+from supervisor.daemon.checks.instructing import next_instruction
+from supervisor.daemon.checks.intake import CheckIntake
 from supervisor.daemon.drift import DriftTracker
 from supervisor.daemon.hooks import HookHandler, client_of
 from supervisor.daemon.intake import Intake
@@ -77,7 +77,7 @@ class Operations:
             "swept": self._swept,
             "drift": self._drift,
             "append": self._append,
-            "conduct": self._conduct,
+            "instruct": self._instruct,
             "checked": self._checked,
             "collect": self._collect,
             "forget": self._forget,
@@ -191,9 +191,9 @@ class Operations:
             self.engine.sessions.append_rows(Row(0, *columns) for columns in from_json(request.body))
         return b""
 
-    async def _conduct(self, request: Request) -> bytes:
-        """The body is a turn of `supervisor check`. Reply with its next step. No command is run here."""
-        return await self.worker.run(take_turn, request.body, self.places)
+    async def _instruct(self, request: Request) -> bytes:
+        """The body is a query of `supervisor check`. Reply with its next instruction. No command is run here."""
+        return await self.worker.run(next_instruction, request.body, self.places)
 
     async def _checked(self, request: Request) -> bytes:
         """Store the session of one `supervisor check`. The body is its rows."""

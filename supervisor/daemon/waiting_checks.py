@@ -2,7 +2,7 @@
 
 They are in the git folder, which Claude Code's sandbox lets a command write. Codex's does not, so there they are under
 `/tmp`. The agent may write to both, and an unpacked archive may bring anything along. So no link is followed, and every
-size is bounded. `check_vetting` says what a file must hold.
+size is bounded. `vetting` says what a file must hold.
 """
 
 import contextlib

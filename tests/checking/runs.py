@@ -3,9 +3,9 @@
 import json
 from dataclasses import dataclass, field
 
-from supervisor.checking.conductor import conduct
-from supervisor.checking.jobs import Progress, do_job
-from supervisor.checking.steps import Request
+from supervisor.checking.execution import Progress, execute
+from supervisor.checking.instructions import instructions_for
+from supervisor.checking.messages import CheckRequest
 
 
 @dataclass
@@ -30,23 +30,23 @@ class CheckRun:
 
 
 def check(project, folder=".", **options):
-    """`options` are the fields of a `Request`."""
+    """`options` are the fields of a `CheckRequest`."""
     run = CheckRun()
     environment = project.environment | {"TMPDIR": str(project.home.root)}
-    steps = conduct(
-        Request(str(project.path / folder), **options), project.home.places, environment, run.sessions.append
+    instructions = instructions_for(
+        CheckRequest(str(project.path / folder), **options), project.home.places, environment, run.sessions.append
     )
     done = None
     while run.status < 0:
-        step = steps.send(done)
+        instruction = instructions.send(done)
         done = None
-        run.lines += [line.text for line in step.lines if not line.to_stderr]
-        run.warnings += [line.text for line in step.lines if line.to_stderr]
-        if step.job:
-            run.commands.append(step.job.title)
-            done = do_job(step.job, Progress())
-        if step.exit_status is not None:
-            run.status = step.exit_status
+        run.lines += [line.text for line in instruction.lines if not line.to_stderr]
+        run.warnings += [line.text for line in instruction.lines if line.to_stderr]
+        if instruction.execution:
+            run.commands.append(instruction.execution.title)
+            done = execute(instruction.execution, Progress())
+        if instruction.exit_status is not None:
+            run.status = instruction.exit_status
     return run
 
 

@@ -382,7 +382,7 @@ def test_a_shim_that_cannot_run_checks_gets_the_ordinary_refusal(make_shop):
 
 
 @pytest.mark.slow
-def test_a_runner_that_does_not_start_leaves_the_ordinary_refusal(make_shop, either_shim, monkeypatch, tmp_path):
+def test_an_executor_that_does_not_start_leaves_the_ordinary_refusal(make_shop, either_shim, monkeypatch, tmp_path):
     shop = make_shop()
     if shop.home.shim.parent != tmp_path:
         for file in shop.home.programs.glob("supervisor-hook*"):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from supervisor.daemon import control, waiting_checks
-from supervisor.daemon.check_vetting import vet_waiting_files
+from supervisor.daemon.checks.vetting import vet_waiting_files
 from supervisor.events import Check, CheckRan, ContextSeen, FileEdited, PolicyInForce, Prompted, Record, Trusted
 from supervisor.observe.files import facts_of
 from supervisor.store.check_rows import rows_of_check, sum_up

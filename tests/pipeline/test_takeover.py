@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from supervisor.checking.changes import look_at_tree
-from supervisor.checking.session import Background, CheckSession
+from supervisor.checking.session import CheckSession, OutsideFacts
 from supervisor.clients.claude.puppet import shell_result, succeeded
 from supervisor.events import CoverageSeen, FileCoverage
 from supervisor.events.activity import ToolResult
@@ -33,7 +33,7 @@ def run_check(project, command=TEST, also=()):
     home.let_time_pass()
     changes = look_at_tree(tree)._replace(time=home.clock.now())
     policy = home.engine.policies.in_force(tree, changes.time)
-    session = CheckSession(changes, Background(home.engine.home, policy, lambda roots: []))
+    session = CheckSession(changes, OutsideFacts(home.engine.home, policy, lambda roots: []))
     use = session.start_call(command, tree)
     done = subprocess.run(command, shell=True, cwd=tree, env=project.environment, capture_output=True, text=True)
     outcome = "failed" if done.returncode else "ok"

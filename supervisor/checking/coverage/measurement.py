@@ -12,12 +12,10 @@ from supervisor.checking.coverage.changed_lines import changed_files
 from supervisor.checking.coverage.ecosystems import go, javascript, python
 from supervisor.checking.coverage.findings import Ecosystem, Findings, Site
 from supervisor.checking.coverage.result import Coverage, coverage_of
+from supervisor.checking.outcomes import Outcome
 from supervisor.checking.processes import Launch
-from supervisor.checking.running import Outcome
 from supervisor.checking.session import CheckSession
-from supervisor.events import Event
 from supervisor.observe.git_process import GitError
-from supervisor.state.session import Session
 from supervisor.text.errors import UserError
 
 ECOSYSTEMS: tuple[Ecosystem, ...] = (python, javascript, go)
@@ -41,7 +39,7 @@ class Measurement:
         self._site: Site | None = None  # Of the command that is under way.
         self._started_ns = 0
 
-    def prepare(self, launch: Launch, state: Session) -> Launch:
+    def prepare(self, launch: Launch) -> Launch:
         if not self._files:
             return launch
         folder = Path(tempfile.mkdtemp(dir=self._folder))
@@ -53,7 +51,7 @@ class Measurement:
             ecosystem.instrument(site, environment)
         return launch._replace(environment=environment)
 
-    def collect(self, outcome: Outcome, state: Session) -> Sequence[Event]:
+    def collect(self, outcome: Outcome) -> None:
         """Nothing is logged yet, since a later command may run the lines that this one left."""
         may_be_tests = any(run.check.kind == "test" or run.check.configured for run in outcome.runs)
         if self._site and may_be_tests and outcome.verdict in ("pass", "fail"):
@@ -61,7 +59,6 @@ class Measurement:
             for ecosystem, site in _parts_of(self._site):
                 ecosystem.collect(site, self._findings)
             written_reports.collect(self._site, self._started_ns, self._findings)
-        return ()
 
     def conclude(self, outcomes: Sequence[Outcome]) -> Coverage:
         """The result. It is logged as evidence only if all tests passed, since a failure ends a test early."""

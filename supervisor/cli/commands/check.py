@@ -32,11 +32,11 @@ def check(
     They run in your own environment, and their result counts for every session in the tree. As a pre-commit hook, it
     checks what is staged. Exits 1 if a check fails, and 2 if one gives no verdict or none is known.
     """
-    from supervisor.checking.steps import Request
+    from supervisor.checking.messages import CheckRequest
     from supervisor.checking.tree_lock import UNDER_WAY
     from supervisor.cli.check_run import carry_out
 
-    request = Request(
+    request = CheckRequest(
         folder=os.getcwd(),
         wants_all=wants_all,
         wants_coverage=wants_coverage,

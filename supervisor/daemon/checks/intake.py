@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pydantic import TypeAdapter
 
 from supervisor.daemon import waiting_checks
-from supervisor.daemon.check_vetting import vet_waiting_files
+from supervisor.daemon.checks.vetting import vet_waiting_files
 from supervisor.daemon.protocol import InvalidRequest
 from supervisor.daemon.retention import Retention
 from supervisor.events.base import CHECK_SESSION_PREFIX

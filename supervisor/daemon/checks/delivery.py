@@ -1,4 +1,4 @@
-"""How `supervisor check` gets its result into the log, wherever it runs. `check_intake` is the other end."""
+"""How `supervisor check` gets its result into the log, wherever it runs. `intake` is the other end."""
 
 import os
 from collections.abc import Sequence

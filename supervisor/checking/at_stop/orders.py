@@ -1,9 +1,4 @@
-"""What the daemon and a shim's runner tell each other under `run_checks`. Both go as JSON, and neither is stored.
-
-The daemon knows what a session owes, and only the shim has that session's environment. So the daemon answers a stop
-with an `Order`. The shim has it carried out by `runner`, which sends back a `Result` for each command, and then asks
-about the stop again. The environment never leaves the client's own processes, and the daemon runs no check.
-"""
+"""What the daemon and the executor tell each other. Both go as JSON, and neither is stored."""
 
 from typing import Literal
 
@@ -35,7 +30,7 @@ class Order(Value):
     limit: str  # Says which of those two is the nearer, and how to move it.
 
 
-class Result(Value):
+class OrderResult(Value):
     """How one command of an order ended. It has either runs or a hindrance."""
 
     session: str

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from supervisor.checking.processes import Ending
 
 
-class Request(NamedTuple):
+class CheckRequest(NamedTuple):
     """What the user has asked for, and where."""
 
     folder: str
@@ -32,8 +32,8 @@ class Line(NamedTuple):
     to_stderr: bool = False
 
 
-class Job(NamedTuple):
-    """A command to run."""
+class Execution(NamedTuple):
+    """A command to run, with its limits."""
 
     title: str  # As it was planned.
     command: str
@@ -44,7 +44,9 @@ class Job(NamedTuple):
     watched: Sequence[str]  # Files that must keep their content all the while.
 
 
-class JobDone(NamedTuple):
+class Executed(NamedTuple):
+    """How an execution went, before its output is read for a verdict."""
+
     ending: Ending
     status: int
     seconds: float
@@ -53,35 +55,35 @@ class JobDone(NamedTuple):
     differed: Sequence[str]  # Those of the watched files that were seen with another content.
 
 
-class Step(NamedTuple):
+class Instruction(NamedTuple):
     """What the command is to do next: print the lines, and then at most one of the rest."""
 
     lines: Sequence[Line] = ()
     tree_to_lock: str = ""
-    job: Job | None = None
+    execution: Execution | None = None
     exit_status: int | None = None
 
     def to_json(self) -> bytes:
         return json.dumps(self).encode()
 
     @classmethod
-    def from_json(cls, text: bytes) -> "Step":
-        lines, tree_to_lock, job, exit_status = json.loads(text)
-        return cls([Line(*line) for line in lines], tree_to_lock, job and Job(*job), exit_status)
+    def from_json(cls, text: bytes) -> "Instruction":
+        lines, tree_to_lock, execution, exit_status = json.loads(text)
+        return cls([Line(*line) for line in lines], tree_to_lock, execution and Execution(*execution), exit_status)
 
 
-class Turn(NamedTuple):
-    """The command asks the daemon for its next step. The first turn has the request."""
+class Query(NamedTuple):
+    """The command asks the daemon for its next instruction. The first query has the request."""
 
     version: str
     run: str  # A random name.
-    request: Request | None = None
-    done: JobDone | None = None  # Where the last step had a job.
+    request: CheckRequest | None = None
+    done: Executed | None = None  # Where the last instruction had an execution.
 
     def to_json(self) -> bytes:
         return json.dumps(self).encode()
 
     @classmethod
-    def from_json(cls, text: bytes) -> "Turn":
+    def from_json(cls, text: bytes) -> "Query":
         version, run, request, done = json.loads(text)
-        return cls(version, run, request and Request(*request), done and JobDone(*done))
+        return cls(version, run, request and CheckRequest(*request), done and Executed(*done))

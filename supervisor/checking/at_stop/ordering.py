@@ -1,8 +1,5 @@
 """The daemon's side of `run_checks`: which commands a stop is to wait for, and logging what came of them.
 
-Only a live hook comes here, and nothing here starts a process (see `orders`). A stop that gets an order is not logged.
-Its shim asks again after the runs, and the gates then judge it as any other. So a replay needs to know nothing of this.
-
 A run that gave no pass or failure is left out of the log, so that the ordinary refusal stands. The user is told why.
 """
 
@@ -10,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from supervisor.checking.orders import Hindrance, Order, OrderedCommand, Result
+from supervisor.checking.at_stop.orders import Hindrance, Order, OrderedCommand, OrderResult
 from supervisor.checking.plan import PlannedCommand, owed_commands
 from supervisor.events import Event, FileSeen, News, Stopping
 from supervisor.events.activity import ToolUse
@@ -37,7 +34,7 @@ MAX_COMMANDS = 20  # Of one stop.
 KEPT_FOR_THE_ANSWER = 4.5
 
 _OLD_SHIM = "`run_checks` needs a newer hook program. Run `supervisor install --apply`."
-_RUNNER_FAILED = "`run_checks` did not finish at this stop. `supervisor check` shows how the checks do."
+_EXECUTOR_FAILED = "`run_checks` did not finish at this stop. `supervisor check` shows how the checks do."
 _HINDRANCE_WORDING: dict[Hindrance, str] = {
     "busy": "another run of checks kept the work tree busy",
     "no time": "no time was left for it. {detail}",
@@ -54,7 +51,7 @@ class Shim(NamedTuple):
     """What the shim of a stop says of itself."""
 
     answer_by: float | None  # When its client stops waiting. None for one that cannot run checks.
-    has_run: bool | None  # Whether its runner finished. None if it has had no order.
+    has_run: bool | None  # Whether its executor finished. None if it has had no order.
 
 
 class _Time(NamedTuple):
@@ -82,7 +79,7 @@ class StopChecks:
             return None
         if shim.has_run is not None:
             if not shim.has_run:
-                observation.evidence.append(News(text=_RUNNER_FAILED))
+                observation.evidence.append(News(text=_EXECUTOR_FAILED))
             return None
 
         # What is owed depends on what the files hold now.
@@ -115,7 +112,7 @@ class StopChecks:
             limit=time.limit,
         )
 
-    async def log(self, result: Result) -> None:
+    async def log(self, result: OrderResult) -> None:
         """Log a command's runs into its session, or else why there are none."""
         sessions = self._engine.sessions
         await sessions.consult(result.session, owed)
@@ -163,8 +160,8 @@ class StopChecks:
             return f"it is off in {state.short(tree)}."
         return ""
 
-    def _has_moved_on(self, state: Session, result: Result) -> bool:
-        """Whether the log would take the run for one on other content. The runner compares only what git sees."""
+    def _has_moved_on(self, state: Session, result: OrderResult) -> bool:
+        """Whether the log would take the run for one on other content. The executor compares only what git sees."""
         if state.edits.last.position != result.last_edit:
             return True
         project = state.context.project
@@ -208,7 +205,7 @@ def _why_not(planned: PlannedCommand, state: Session, disk: Disk, time: _Time) -
     return ""
 
 
-def _describe_hindrance(result: Result, hindrance: Hindrance) -> str:
+def _describe_hindrance(result: OrderResult, hindrance: Hindrance) -> str:
     text = _HINDRANCE_WORDING[hindrance].format(detail=result.detail).removesuffix(".") + "."
     if result.output_file and hindrance in ("timed out", "no setup", "unknown"):
         text += f" Its output is in {result.output_file}."

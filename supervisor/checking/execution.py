@@ -1,4 +1,4 @@
-"""Doing a job: the half of `supervisor check` that stays in the caller's process. It imports nothing slow."""
+"""Executing one command in the caller's process, and keeping its output. It imports nothing slow."""
 
 import contextlib
 import hashlib
@@ -6,9 +6,9 @@ import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 
+from supervisor.checking.messages import Executed, Execution
 from supervisor.checking.output_files import OutputFile, output_folder
 from supervisor.checking.processes import Launch, run_process
-from supervisor.checking.steps import Job, JobDone
 from supervisor.checking.tree_lock import UNDER_WAY
 from supervisor.files.text import decode_as_printed
 from supervisor.text.options import names
@@ -24,7 +24,7 @@ _MAX_HASHED = 4 << 20
 
 
 class Progress:
-    """Hears how a job goes. This base class does nothing about it."""
+    """Hears how an execution goes. This base class does nothing about it."""
 
     def prints(self, chunk: bytes) -> None:
         """The command has printed something."""
@@ -43,30 +43,30 @@ def environment_for_checks(variables: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in variables.items() if name not in _OF_THE_HOOKS_REPOSITORY}
 
 
-def do_job(job: Job, progress: Progress, is_cancelled: Callable[[], bool] = lambda: False) -> JobDone:
-    """Run a command in just the job's environment. Raises UserError or OSError where it cannot be started."""
-    glances = _Glances(job.watched)
-    environment = {**job.environment, UNDER_WAY: job.tree}
-    if _has_python_of_this_second(job.watched):
+def execute(execution: Execution, progress: Progress, is_cancelled: Callable[[], bool] = lambda: False) -> Executed:
+    """Run a command in just the given environment. Raises UserError or OSError where it cannot be started."""
+    glances = _Glances(execution.watched)
+    environment = {**execution.environment, UNDER_WAY: execution.tree}
+    if _has_python_of_this_second(execution.watched):
         environment["PYTHONDONTWRITEBYTECODE"] = "1"
-    launch = Launch(job.command, job.folder, environment)
+    launch = Launch(execution.command, execution.folder, environment)
 
     def may_go_on() -> bool:
         glances.take()
         progress.ticks()
         return not is_cancelled()
 
-    with OutputFile(output_folder(job.tree, job.environment)) as file:
+    with OutputFile(output_folder(execution.tree, execution.environment)) as file:
 
         def on_output(chunk: bytes) -> None:
             file.add(chunk)
             progress.prints(chunk)
 
-        end = run_process(launch, seconds=job.seconds, on_output=on_output, may_go_on=may_go_on)
+        end = run_process(launch, seconds=execution.seconds, on_output=on_output, may_go_on=may_go_on)
         output = file.content()
     if len(output) > 2 * _READ_BYTES:
         output = output[:_READ_BYTES] + b"\n" + output[-_READ_BYTES:]
-    return JobDone(*end, decode_as_printed(output), output_file=str(file.path), differed=sorted(glances.differed))
+    return Executed(*end, decode_as_printed(output), output_file=str(file.path), differed=sorted(glances.differed))
 
 
 def _has_python_of_this_second(paths: Iterable[str]) -> bool:

@@ -1,7 +1,6 @@
-"""The half of `supervisor check` that thinks: from the request to the exit status, as a series of steps.
+"""The half of `supervisor check` that decides: from the request to the exit status, as a series of instructions.
 
-It starts no command and prints nothing. So it may run in the daemon's worker, which has done the imports and keeps
-a map of the tree, while the commands run in the caller's own process, environment and sandbox.
+It starts no command and prints nothing, so it may run in another process than the commands do.
 """
 
 import json
@@ -13,15 +12,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from supervisor.checking.calls import Conditions, call_all
 from supervisor.checking.changes import look_at_tree, merge_base, start_of_branch
 from supervisor.checking.commit_hook import code_left_out, commit_under_way, partly_staged_code
 from supervisor.checking.json_output import plan_as_json, result_as_json
+from supervisor.checking.messages import CheckRequest, Executed, Instruction, Line
+from supervisor.checking.outcomes import Outcome
 from supervisor.checking.packages import package_marks
 from supervisor.checking.plan import PlannedCommand, known_commands, owed_commands
 from supervisor.checking.results import Conclusion, Result, result_of
-from supervisor.checking.running import Conditions, Outcome, plan_as_jobs
-from supervisor.checking.session import Background, CheckSession
-from supervisor.checking.steps import JobDone, Line, Request, Step
+from supervisor.checking.session import CheckSession, OutsideFacts
 from supervisor.checking.wording import Wording
 from supervisor.files.places import Places, tilde
 from supervisor.observe.policies import Policies
@@ -31,7 +31,7 @@ from supervisor.state.session import Session
 from supervisor.store import quick_reads
 from supervisor.text.errors import UserError
 
-Steps = Generator[Step, JobDone | None, None]  # A step with a job is answered by how that went.
+Instructions = Generator[Instruction, Executed | None, None]  # One with an execution is answered by how that went.
 
 # `max_check_seconds` bounds the checks that we demand. One that was asked for may take this many times as long.
 _PATIENCE = 5
@@ -45,10 +45,10 @@ _EXIT_STATUSES: dict[Conclusion, int] = {
 }
 
 
-def conduct(
-    request: Request, places: Places, environment: Mapping[str, str], store: Callable[[CheckSession], object]
-) -> Steps:
-    """Yield the steps of one run. The last has the exit status. Raises UserError.
+def instructions_for(
+    request: CheckRequest, places: Places, environment: Mapping[str, str], store: Callable[[CheckSession], object]
+) -> Instructions:
+    """Yield the instructions of one run. The last has the exit status. Raises UserError.
 
     `environment` is the caller's, as far as it is known here. `store` keeps the session, and may raise UserError.
     """
@@ -57,46 +57,46 @@ def conduct(
     if tree in NEVER_PROJECTS or tree == home:
         raise UserError(f"{tree} is no project. Run this inside one.")
     if request.is_dry_run:
-        yield Step()  # A quick first answer tells the command that somebody is there.
+        yield Instruction()  # A quick first answer tells the command that somebody is there.
     elif request.under_way == tree:
         raise UserError("A check has called `supervisor check`, which would never end. Take that call out.")
     else:
-        yield Step(tree_to_lock=tree)
+        yield Instruction(tree_to_lock=tree)
 
     base = None
     if request.since is not None:
         base = merge_base(tree, request.since)
     elif request.wants_all:  # Evidence is kept only on edits, and `verify --commits` will ask about the branch's.
         base = start_of_branch(tree)
-    session = CheckSession(look_at_tree(tree, base), _background_of(tree, home, places))
+    session = CheckSession(look_at_tree(tree, base), _outside_facts_of(tree, home, places))
     run = _Run(request, session)
     if problems := session.state.in_force.problems:
-        yield Step([Line(tilde(problem), "doubt", to_stderr=True) for problem in problems])
+        yield Instruction([Line(tilde(problem), "doubt", to_stderr=True) for problem in problems])
     if request.is_dry_run:
         yield run.show_plan()._replace(exit_status=0)
         return
 
-    result, telling = yield from run.carry_out(environment)
-    lines = list(telling.lines)
+    result, report = yield from run.carry_out(environment)
+    lines = list(report.lines)
     try:
         store(session)  # Before a line is printed, since a reader such as `head` may end the command then.
     except UserError as error:
         lines.append(Line(str(error), "doubt", to_stderr=True))
-    yield telling._replace(lines=lines, exit_status=run.exit_status_of(result))
+    yield report._replace(lines=lines, exit_status=run.exit_status_of(result))
 
 
-def _background_of(tree: str, home: str, places: Places) -> Background:
+def _outside_facts_of(tree: str, home: str, places: Places) -> OutsideFacts:
     """A project's policy applies as it does to any session: in full only once it is trusted."""
     global_state = GlobalState.after(quick_reads.records_behind_policies(places.database))
     policies = Policies(places.policy, global_state, record=lambda event: None)
     passed_before = partial(quick_reads.checks_that_passed, places.database)
-    return Background(home, policies.in_force(tree, time.time()), passed_before)
+    return OutsideFacts(home, policies.in_force(tree, time.time()), passed_before)
 
 
 class _Run:
     """What a request means for one session: which of its changes are asked about, and what is said of them."""
 
-    def __init__(self, request: Request, session: CheckSession) -> None:
+    def __init__(self, request: CheckRequest, session: CheckSession) -> None:
         self._request = request
         self._session = session
         self._wording = Wording(session.state, os.path.realpath(request.folder))
@@ -111,58 +111,48 @@ class _Run:
             self._packages = package_marks(session)
             session.find_checks_of(list(self._packages.values()))
 
-    def carry_out(self, environment: Mapping[str, str]) -> Generator[Step, JobDone | None, tuple[Result, Step]]:
-        """Yield a step for each command. Return the result, and the step that tells it."""
+    def carry_out(
+        self, environment: Mapping[str, str]
+    ) -> Generator[Instruction, Executed | None, tuple[Result, Instruction]]:
+        """Yield an instruction for each command. Return the result, and the instruction that tells it."""
         state = self._session.state
         seconds = self._request.timeout or _PATIENCE * state.policy.max_check_seconds
         conditions = Conditions(environment=environment, seconds_each=seconds)
         if not self._request.wants_coverage:
-            result = self._result_of((yield from self._jobs(conditions)))
-            return result, self._either(self._describe(result), result_as_json(state, result))
+            result = self._result_of((yield from call_all(self._session, self._plan, conditions)))
+            return result, self._to_print(self._describe(result), result_as_json(state, result))
 
         from supervisor.checking.coverage.measurement import measuring
         from supervisor.checking.coverage.wording import coverage_as_json, coverage_as_lines
 
         with measuring(self._session) as measurement:
-            outcomes = yield from self._jobs(replace(conditions, instrument=measurement))
+            outcomes = yield from call_all(self._session, self._plan, replace(conditions, instrument=measurement))
             coverage = measurement.conclude(outcomes)
         result = self._result_of(outcomes)
         lines = self._describe(result) + [Line(text, tone) for text, tone in coverage_as_lines(state, coverage)]
-        return result, self._either(lines, result_as_json(state, result) | coverage_as_json(state, coverage))
+        return result, self._to_print(lines, result_as_json(state, result) | coverage_as_json(state, coverage))
 
-    def show_plan(self) -> Step:
+    def show_plan(self) -> Instruction:
         state = self._session.state
         plan = self._plan(state)
         before_any_run = self._result_of([])
         lines = self._describe(before_any_run)
         if plan:
             lines = list(self._wording.of_plan(plan, before_any_run))
-        return self._either(lines, plan_as_json(state, plan))
+        return self._to_print(lines, plan_as_json(state, plan))
 
     def exit_status_of(self, result: Result) -> int:
         if self._commit and result.conclusion == "unchecked":
             return 0  # Its author could run nothing that would let the commit through.
         return _EXIT_STATUSES[result.conclusion]
 
-    def _jobs(self, conditions: Conditions) -> Generator[Step, JobDone | None, list[Outcome]]:
-        jobs = plan_as_jobs(self._session, self._plan, conditions)
-        try:
-            job = next(jobs)
-            while True:
-                done = yield Step(job=job)
-                assert done
-                job = jobs.send(done)
-        except StopIteration as end:
-            outcomes: list[Outcome] = end.value
-        return outcomes
-
     def _result_of(self, outcomes: list[Outcome]) -> Result:
         return result_of(self._session.state, outcomes, self._concerned, wants_all=self._request.wants_all)
 
-    def _either(self, lines: list[Line], as_json: dict[str, Any]) -> Step:
+    def _to_print(self, lines: list[Line], as_json: dict[str, Any]) -> Instruction:
         if self._request.as_json:
-            return Step([Line(json.dumps(as_json, indent=2))])
-        return Step(lines)
+            return Instruction([Line(json.dumps(as_json, indent=2))])
+        return Instruction(lines)
 
     def _describe(self, result: Result) -> list[Line]:
         lines = list(self._wording.of_result(result, why_nothing_is_owed=self._why_nothing_is_owed(result)))

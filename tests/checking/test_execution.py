@@ -3,13 +3,14 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from supervisor.checking import output_files, processes
-from supervisor.checking.jobs import Progress, do_job
-from supervisor.checking.steps import Job
+from supervisor.checking.execution import Progress, execute
+from supervisor.checking.messages import Execution
 from supervisor.checking.tree_lock import TreeBusy, tree_lock
 from tests.rig import eventually
 
@@ -21,8 +22,8 @@ def run(tmp_path):
 
     def run(command, seconds=30, progress=None, **variables):
         environment = {"PATH": os.environ["PATH"], "TMPDIR": str(tmp_path), **variables}
-        job = Job(command, command, str(tree), str(tree), environment, seconds, watched=[])
-        return do_job(job, progress or Progress())
+        execution = Execution(command, command, str(tree), str(tree), environment, seconds, watched=[])
+        return execute(execution, progress or Progress())
 
     return run
 
@@ -98,7 +99,8 @@ def test_output_stays_out_of_the_tree_and_out_of_a_planted_link(tmp_path):
 
 
 def test_one_run_at_a_time_has_a_tree(tmp_path):
-    with tree_lock(str(tmp_path), seconds=0), pytest.raises(TreeBusy), tree_lock(str(tmp_path), seconds=0):
+    lock = partial(tree_lock, str(tmp_path), may_wait=lambda: False)
+    with lock(), pytest.raises(TreeBusy), lock():
         pass
-    with tree_lock(str(tmp_path), seconds=0):
+    with lock():
         assert list(tmp_path.iterdir()) == []

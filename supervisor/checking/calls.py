@@ -1,7 +1,7 @@
-"""Taking a check's session through its plan: each command becomes a job, and is then logged as a call.
+"""Playing planned commands as calls of a check's session, and reading their verdicts.
 
-The functions here are generators, which yield each job and are sent how it went. So whoever drives them decides where
-a command runs, and that need not be in this process.
+The functions here are generators. Each yields an instruction to execute a command, and is sent how that went. So
+whoever drives them decides where a command runs, and that need not be in this process.
 """
 
 import math
@@ -9,15 +9,15 @@ import time
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import Protocol
 
 from supervisor.checking.changes import ContentWatch
-from supervisor.checking.jobs import Progress, do_job
+from supervisor.checking.messages import Executed, Execution, Instruction
+from supervisor.checking.outcomes import Outcome, Verdict
 from supervisor.checking.plan import PlannedCommand
 from supervisor.checking.processes import Launch
 from supervisor.checking.session import CheckSession
-from supervisor.checking.steps import Job, JobDone
-from supervisor.events import CheckRan, Event
+from supervisor.events import CheckRan
 from supervisor.events.activity import ToolResult, ToolUse
 from supervisor.evidence.declared import check_of_command
 from supervisor.shell.echoes import TIMED_OUT
@@ -26,31 +26,15 @@ from supervisor.state.session import Session
 # A result that was only replayed is no evidence. This has Go, Turbo and Nx run their tasks anew.
 _CACHES_OFF = 'export GOFLAGS="$(go env GOFLAGS 2>/dev/null) -count=1" TURBO_FORCE=true NX_SKIP_NX_CACHE=true'
 
-# Only the first two say anything of the code.
-Verdict = Literal["pass", "fail", "unknown", "cached", "missing", "timed out", "cancelled", "void"]
-
-
-class Outcome(NamedTuple):
-    """How one command ended."""
-
-    planned: PlannedCommand
-    verdict: Verdict
-    status: int
-    seconds: float
-    runs: Sequence[CheckRan]  # As they were logged. A line such as `ruff check && pytest` has several.
-    output: str  # Its start and its end, not redacted.
-    output_file: Path
-    changed_meanwhile: Sequence[str] = ()  # The files that made it void.
-
 
 class Instrument(Protocol):
     """Something that measures commands while they run, such as their coverage."""
 
-    def prepare(self, launch: Launch, state: Session) -> Launch:
+    def prepare(self, launch: Launch) -> Launch:
         """What to start in place of a planned command, which is still the one that is logged."""
 
-    def collect(self, outcome: Outcome, state: Session) -> Sequence[Event]:
-        """The events to log once that command has ended, whatever its verdict."""
+    def collect(self, outcome: Outcome) -> None:
+        """Take in what that command has left, whatever its verdict."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,13 +44,12 @@ class Conditions:
     environment: Mapping[str, str]  # All of it. It is never logged.
     seconds_each: float = math.inf
     deadline: float = math.inf  # For all of them, by `time.monotonic`.
-    is_cancelled: Callable[[], bool] = lambda: False  # It is asked many times a second, in the running thread.
     instrument: Instrument | None = None
 
 
-def plan_as_jobs(
+def call_all(
     session: CheckSession, plan: Callable[[Session], Sequence[PlannedCommand]], conditions: Conditions
-) -> Generator[Job, JobDone, list[Outcome]]:
+) -> Generator[Instruction, Executed | None, list[Outcome]]:
     """Go through what `plan` names. If a program is missing, `plan` is asked for what may stand in.
 
     It stops at a void run, so that all the runs of a session are about the one content that its edits tell of.
@@ -75,9 +58,7 @@ def plan_as_jobs(
     queue = list(plan(session.state))
     while queue:
         planned = queue.pop(0)
-        outcome = yield from _command_as_job(session, planned, conditions, without_caches=False)
-        if outcome.verdict == "cached":
-            outcome = yield from _command_as_job(session, planned, conditions, without_caches=True)
+        outcome = yield from call(session, planned, conditions)
         outcomes[planned.key] = outcome
         if outcome.verdict == "void":
             break
@@ -94,32 +75,29 @@ def _may_stand_in(other: PlannedCommand, missing: Outcome, tree: str) -> bool:
     return check is not None and any(run.check.kind == check.kind for run in missing.runs)
 
 
-def run_command(
-    session: CheckSession, planned: PlannedCommand, conditions: Conditions, *, without_caches: bool = False
-) -> Outcome:
-    """Run one command as a child of this process, and log it into the session."""
-    jobs = _command_as_job(session, planned, conditions, without_caches=without_caches)
-    done = do_job(next(jobs), Progress(), conditions.is_cancelled)
-    try:
-        jobs.send(done)
-    except StopIteration as end:
-        outcome: Outcome = end.value
+def call(
+    session: CheckSession, planned: PlannedCommand, conditions: Conditions
+) -> Generator[Instruction, Executed | None, Outcome]:
+    """Have a command executed, and once more if it only replayed a cache."""
+    outcome = yield from _call_once(session, planned, conditions, without_caches=False)
+    if outcome.verdict == "cached":
+        outcome = yield from _call_once(session, planned, conditions, without_caches=True)
     return outcome
 
 
-def _command_as_job(
+def _call_once(
     session: CheckSession, planned: PlannedCommand, conditions: Conditions, *, without_caches: bool
-) -> Generator[Job, JobDone, Outcome]:
+) -> Generator[Instruction, Executed | None, Outcome]:
     """A run during which the content changed is logged as cancelled, and so vouches for nothing."""
     launch = Launch(planned.command, planned.folder, conditions.environment)
     if conditions.instrument:
-        launch = conditions.instrument.prepare(launch, session.state)
+        launch = conditions.instrument.prepare(launch)
     if without_caches:
         launch = launch._replace(command=f"{_CACHES_OFF}\n{launch.command}")
     use = session.start_call(planned.command, planned.folder)
     watch = ContentWatch(session.changes, session.matters)
 
-    done = yield Job(
+    execution = Execution(
         title=planned.command,
         command=launch.command,
         folder=launch.folder,
@@ -128,6 +106,8 @@ def _command_as_job(
         seconds=min(conditions.seconds_each, conditions.deadline - time.monotonic()),
         watched=watch.files_to_glance_at(),
     )
+    done = yield Instruction(execution=execution)
+    assert done
 
     changed = sorted({*done.differed, *watch.changed_files()})
     runs = session.end_call(_as_result(use, done, is_void=bool(changed)), planned.folder)
@@ -135,26 +115,26 @@ def _command_as_job(
     verdict = _verdict_of(done, runs, is_void=bool(changed))
     outcome = Outcome(planned, verdict, done.status, done.seconds, runs, done.output, Path(done.output_file), changed)
     if conditions.instrument:
-        session.log(conditions.instrument.collect(outcome, session.state))
+        conditions.instrument.collect(outcome)
     return outcome
 
 
-def _as_result(use: ToolUse, end: JobDone, *, is_void: bool) -> ToolResult:
-    if is_void or end.ending == "cancelled":
-        return ToolResult(use, outcome="cancelled", seconds=end.seconds)
-    if end.ending == "timed out":  # Its output is left out, since some runners report a test that we ended as failed.
-        return ToolResult(use, outcome="failed", status=TIMED_OUT, seconds=end.seconds)
-    if end.status:
-        return ToolResult(use, outcome="failed", status=end.status, output=end.output, seconds=end.seconds)
-    return ToolResult(use, outcome="ok", status=0, output=end.output, seconds=end.seconds)
+def _as_result(use: ToolUse, done: Executed, *, is_void: bool) -> ToolResult:
+    if is_void or done.ending == "cancelled":
+        return ToolResult(use, outcome="cancelled", seconds=done.seconds)
+    if done.ending == "timed out":  # Its output is left out, since some runners report a test that we ended as failed.
+        return ToolResult(use, outcome="failed", status=TIMED_OUT, seconds=done.seconds)
+    if done.status:
+        return ToolResult(use, outcome="failed", status=done.status, output=done.output, seconds=done.seconds)
+    return ToolResult(use, outcome="ok", status=0, output=done.output, seconds=done.seconds)
 
 
-def _verdict_of(end: JobDone, runs: Sequence[CheckRan], *, is_void: bool) -> Verdict:
-    if end.ending == "cancelled":
+def _verdict_of(done: Executed, runs: Sequence[CheckRan], *, is_void: bool) -> Verdict:
+    if done.ending == "cancelled":
         return "cancelled"
     if is_void:
         return "void"
-    if end.ending == "timed out":
+    if done.ending == "timed out":
         return "timed out"
     if any(run.verdict == "fail" for run in runs):
         return "fail"

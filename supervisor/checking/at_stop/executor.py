@@ -6,12 +6,14 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from supervisor.checking.at_stop.orders import Hindrance, Order, OrderedCommand, OrderResult
+from supervisor.checking.calls import Conditions, call
 from supervisor.checking.changes import look_at_tree
+from supervisor.checking.execution import Progress, execute
 from supervisor.checking.failure_messages import failures_in, last_lines
-from supervisor.checking.orders import Hindrance, Order, OrderedCommand, Result
+from supervisor.checking.outcomes import Outcome, Verdict
 from supervisor.checking.plan import PlannedCommand
-from supervisor.checking.running import Conditions, Outcome, Verdict, run_command
-from supervisor.checking.session import Background, CheckSession
+from supervisor.checking.session import CheckSession, OutsideFacts
 from supervisor.checking.tree_lock import TreeBusy, tree_lock
 from supervisor.events import CheckRan
 from supervisor.text.errors import UserError
@@ -25,7 +27,6 @@ _MAX_FAILURES_SHOWN = 5
 _LAST_LINES_SHOWN = 20
 _MAX_SEARCHED = 200_000  # Characters from the end of an output, for the failures' messages.
 _SHORTEST_SECRET = 8  # A shorter value may as well be a word of the message.
-_LOCK_WAIT = 0.2  # Seconds between two looks at whether anybody still waits for us.
 _HINDRANCES: dict[Verdict, Hindrance] = {
     "unknown": "unknown",
     "missing": "missing",
@@ -42,7 +43,7 @@ class _UnsurveyedSession(CheckSession):
         pass
 
 
-class Runner:
+class Executor:
     """Runs an order's commands one after another, and never beside those of another order in the same tree."""
 
     def __init__(self, order: Order, environment: Mapping[str, str], is_cancelled: Callable[[], bool]) -> None:
@@ -53,14 +54,14 @@ class Runner:
         self._deadline = time.monotonic() + order.deadline - time.time()
         self._seconds_left = order.max_seconds
 
-    def results(self) -> Iterator[Result]:
+    def results(self) -> Iterator[OrderResult]:
         """Yield one for each command, as soon as it has ended. A void run is the last: the plan is out of date."""
         for tree, group in itertools.groupby(self._order.commands, key=lambda ordered: ordered.tree):
             waiting = list(group)
             try:
                 with self._alone_in(tree):
-                    background = Background(self._order.home, self._order.policy, checks_that_passed=lambda roots: [])
-                    session = _UnsurveyedSession(look_at_tree(tree), background)
+                    outside = OutsideFacts(self._order.home, self._order.policy, checks_that_passed=lambda roots: [])
+                    session = _UnsurveyedSession(look_at_tree(tree), outside)
                     while waiting:
                         result = self._run(session, waiting[0])
                         del waiting[0]
@@ -73,24 +74,14 @@ class Runner:
                 fault = str(error) if isinstance(error, UserError | OSError) else f"we have a bug, {error!r}"
                 yield from (self._result(ordered, hindrance="fault", detail=fault) for ordered in waiting)
 
-    def _alone_in(self, tree: str) -> contextlib.ExitStack:
-        """Take a tree's lock, and return what lets it go. Raises TreeBusy."""
+    def _alone_in(self, tree: str) -> contextlib.AbstractContextManager[None]:
         give_up_at = min(self._deadline, time.monotonic() + self._order.max_seconds)
-        held = contextlib.ExitStack()
-        while time.monotonic() < give_up_at and not self._is_cancelled():
-            with contextlib.suppress(TreeBusy):
-                held.enter_context(tree_lock(tree, seconds=_LOCK_WAIT))
-                return held
-        held.enter_context(tree_lock(tree, seconds=0))
-        return held
+        return tree_lock(tree, may_wait=lambda: time.monotonic() < give_up_at and not self._is_cancelled())
 
-    def _run(self, session: CheckSession, ordered: OrderedCommand) -> Result:
+    def _run(self, session: CheckSession, ordered: OrderedCommand) -> OrderResult:
         if self._is_out_of_time() or self._is_cancelled():
             return self._result(ordered, hindrance="no time", detail=self._order.limit)
-        planned = PlannedCommand(ordered.command, ordered.folder)
-        outcome = self._run_once(session, planned, without_caches=False)
-        if outcome.verdict == "cached":
-            outcome = self._run_once(session, planned, without_caches=True)
+        outcome = self._call(session, PlannedCommand(ordered.command, ordered.folder))
 
         result = self._result(ordered, output_file=str(outcome.output_file))
         if hindrance := _hindrance_in(outcome):
@@ -104,15 +95,19 @@ class Runner:
             failures = _describe_failures(runs, redact(self._masked(outcome.output[-_MAX_SEARCHED:])))
         return result.model_copy(update={"runs": runs, "failures": failures})
 
-    def _run_once(self, session: CheckSession, planned: PlannedCommand, *, without_caches: bool) -> Outcome:
-        conditions = Conditions(
-            environment=self._environment,
-            seconds_each=self._seconds_left,
-            deadline=self._deadline,
-            is_cancelled=self._is_cancelled,
-        )
-        outcome = run_command(session, planned, conditions, without_caches=without_caches)
-        self._seconds_left -= outcome.seconds
+    def _call(self, session: CheckSession, planned: PlannedCommand) -> Outcome:
+        """Follow the instructions for one command in this very process."""
+        instructions = call(session, planned, Conditions(environment=self._environment, deadline=self._deadline))
+        done = None
+        try:
+            while True:
+                execution = instructions.send(done).execution
+                assert execution
+                seconds = min(execution.seconds, self._seconds_left)
+                done = execute(execution._replace(seconds=seconds), Progress(), self._is_cancelled)
+                self._seconds_left -= done.seconds
+        except StopIteration as end:
+            outcome: Outcome = end.value
         return outcome
 
     def _is_out_of_time(self) -> bool:
@@ -130,8 +125,8 @@ class Runner:
             text = text.replace(secret, MASK)
         return text
 
-    def _result(self, ordered: OrderedCommand, **fields: Any) -> Result:
-        return Result(session=self._order.session, last_edit=self._order.last_edit, ordered=ordered, **fields)
+    def _result(self, ordered: OrderedCommand, **fields: Any) -> OrderResult:
+        return OrderResult(session=self._order.session, last_edit=self._order.last_edit, ordered=ordered, **fields)
 
 
 def _hindrance_in(outcome: Outcome) -> Hindrance | None:
