@@ -3,22 +3,19 @@
 import os
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from supervisor.cli.output import ago, say
-from supervisor.daemon import control
-from supervisor.daemon.waiting_checks import has_waiting
+from supervisor.cli.settling import settle_if_logged
 from supervisor.files.places import Places, tilde
 from supervisor.observe import git
-from supervisor.observe.files import signature_of
-from supervisor.observe.git_process import GitError, run_git
+from supervisor.observe.git_process import GitError
 from supervisor.proof.commits import prove
-from supervisor.proof.ranges import CommitRange, range_named
+from supervisor.proof.ranges import CommitRange, range_named, short_id
 from supervisor.proof.receipts.notes import receipts_in
 from supervisor.proof.results import FileProof, RangeProof
-from supervisor.reports.commit_proofs import files_that_owe, grounds, name_of, remarks, verdict
+from supervisor.reports.commit_proofs import files_that_owe, grounds, headline, name_of, remarks
 from supervisor.text.errors import UserError
 from supervisor.text.wording import one_line, printable
 
@@ -42,32 +39,6 @@ def explaining_git_errors(tree: str) -> Iterator[None]:
         raise UserError(f"Git cannot read {tilde(tree)}: {one_line(error.message, 300)}") from None
 
 
-def settle_if_logged(places: Places) -> None:
-    """Have the log take in all that has happened. Where there is none, as in CI, none is made."""
-    is_spooled = any(map(_holds_events, (places.spool, places.spool.with_name("spool.draining"))))
-    if not places.database.exists() and not is_spooled:
-        return
-    tree = git.enclosing_repository(os.getcwd())
-    has_waiting_check = bool(tree) and has_waiting(tree)
-    is_behind = is_spooled or has_waiting_check
-    if control.is_out_of_reach(places):
-        if is_behind:
-            say("Some events are left out, since they cannot be logged from here.", "doubt", to_stderr=True)
-        return
-    if not is_behind and not control.status(places):
-        return  # To stand in for the daemon would double the command's time, and add nothing.
-    with control.log_writer(places) as ask:
-        if has_waiting_check:
-            with suppress(control.RequestRefused):  # A daemon of an earlier version.
-                ask("collect", os.fsencode(tree))
-        ask("settle", b"")
-
-
-def _holds_events(spool: Path) -> bool:
-    signature = signature_of(str(spool))
-    return signature is not None and signature.size > 0
-
-
 def proof_of_range(name: str) -> RangeProof:
     places = Places.from_environment()
     tree = current_repository()
@@ -85,7 +56,7 @@ def proof_of_range(name: str) -> RangeProof:
 
 
 def print_proof(proof: RangeProof) -> None:
-    say(verdict(proof, _plain), "strong")
+    say(headline(proof, _plain), "strong")
     files = files_that_owe(proof)
     names = [name_of(file, _plain) for file in files]
     width = min(max(map(len, names), default=0), _MAX_NAME_COLUMN)
@@ -102,15 +73,15 @@ def print_proof(proof: RangeProof) -> None:
 def _way_to_check(commits: CommitRange) -> str:
     start, dots, _ = commits.name.partition("..")
     with explaining_git_errors(commits.tree):
-        is_checked_out = run_git(commits.tree, "rev-parse", "--verify", "--quiet", "HEAD")[0] == commits.head
+        is_checked_out = git.object_named(commits.tree, "HEAD") == commits.head
         if commits.base == git.empty_tree(commits.tree):
             return "The range starts at the first commit, whose files only a check before that commit can vouch for."
     if not (dots and start and is_checked_out):
-        start = commits.base[:12]
+        start = short_id(commits.base)
     command = f"`supervisor check --since {shlex.quote(start)}`"
     if is_checked_out:
         return f"{command} runs what they owe."
-    return f"With {commits.head[:12]} checked out, {command} runs what they owe."
+    return f"With {short_id(commits.head)} checked out, {command} runs what they owe."
 
 
 def _plain(text: str) -> str:

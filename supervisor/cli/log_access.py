@@ -6,17 +6,15 @@ is. Before a command reads, it has the writer settle, that is, take in the spool
 Inside a client's sandbox the writer is out of reach. A command then reads the log as it is stored.
 """
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import NamedTuple
 
+from supervisor.cli.settling import settle
 from supervisor.daemon import control
-from supervisor.daemon.waiting_checks import has_waiting
 from supervisor.events import GLOBAL, Event, Gap, Record
 from supervisor.files.places import Places, tilde
-from supervisor.observe.git import enclosing_repository
 from supervisor.observe.policies import Policies
 from supervisor.state.global_state import GlobalState
 from supervisor.store.log import LogReader
@@ -40,18 +38,9 @@ def settled_log() -> Iterator[LogReader]:
     """Open this machine's log for reading, once it is up to date."""
     places = Places.from_environment()
     with control.log_writer(places) as ask:
-        _collect_waiting_checks(ask)
-        ask("settle", b"")
+        settle(ask)
     with control.open_log(places) as log:
         yield log
-
-
-def _collect_waiting_checks(ask: control.Ask) -> None:
-    """Have the writer take in what `supervisor check` has left in this work tree, if no session has seen to that."""
-    with suppress(FileNotFoundError, UserError):  # The folder is gone, or the writer is out of reach here too.
-        tree = enclosing_repository(os.getcwd())
-        if tree and has_waiting(tree):
-            ask("collect", os.fsencode(tree))
 
 
 def local_or_team_log(store: str | None) -> AbstractContextManager[LogReader]:
@@ -100,7 +89,7 @@ def _unsettled_records(places: Places, log: LogReader, session: str) -> list[Rec
 
 
 def _is_spooled(places: Places, session: str) -> bool:
-    for file in (places.spool, places.spool.with_name("spool.draining")):
+    for file in (places.spool, places.draining_spool):
         with suppress(FileNotFoundError):
             if session.encode() in file.read_bytes():
                 return True

@@ -7,20 +7,19 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from supervisor.cli.commit_proofs import current_repository, explaining_git_errors, settle_if_logged
+from supervisor.cli.commit_proofs import current_repository, explaining_git_errors
 from supervisor.cli.output import print_json, say
+from supervisor.cli.settling import settle_if_logged
 from supervisor.files.places import Places
 from supervisor.observe.git_process import GitError, run_git
 from supervisor.proof.commits import prove
-from supervisor.proof.outgoing import start_of
+from supervisor.proof.ranges import short_id, start_of
 from supervisor.proof.receipts.issuing import Issued, branch_of, issue_receipt
 from supervisor.proof.receipts.notes import NOTES_REF, receipts_in
 from supervisor.proof.receipts.privacy import Scrubber
 from supervisor.proof.results import RangeProof
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed, one_line
-
-_SHORT_ID = 12
 
 
 def keep_receipt(revision: str, *, as_json: bool) -> None:
@@ -61,9 +60,9 @@ def _print_receipt(issued: Issued, proof: RangeProof, push: str) -> None:
     levels = Counter(entry.unneeded or entry.evidence for entry in issued.receipt.files)
     holds = listed((f"{number:,} {level}" for level, number in levels.most_common()), limit=len(levels))
     if holds:
-        say(f"{verb} receipt for {branch.head[:_SHORT_ID]}, on {counted(levels.total(), 'file')}: {holds}.", "strong")
+        say(f"{verb} receipt for {short_id(branch.head)}, on {counted(levels.total(), 'file')}: {holds}.", "strong")
     else:
-        say(f"{verb} receipt for {branch.head[:_SHORT_ID]}. No check is on record for any of its files.", "strong")
+        say(f"{verb} receipt for {short_id(branch.head)}. No check is on record for any of its files.", "strong")
     if issued.replaced_fault:
         say(f"It takes the place of a note that {issued.replaced_fault}. `git log -p {NOTES_REF}` still has that.")
     if proof.findings:

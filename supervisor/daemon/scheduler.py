@@ -17,6 +17,7 @@ from supervisor.daemon.operations import Operations
 from supervisor.daemon.readiness import collect_frozen_garbage, get_ready, keep_pauses_short
 from supervisor.events import ReportWritten
 from supervisor.reports.period import Period
+from supervisor.store.log import Log
 from supervisor.store.queries import list_sessions
 
 IDLE_SESSION = 3600.0  # Seconds without an event, after which a session leaves memory.
@@ -38,7 +39,7 @@ def start_scheduler(operations: Operations) -> AsyncIOScheduler:
     scheduler.add_job(
         _sync_and_archive, IntervalTrigger(minutes=15, timezone=datetime.UTC), args=[operations], next_run_time=now
     )
-    scheduler.add_job(ProjectionUpdater(operations).run, IntervalTrigger(minutes=5, timezone=datetime.UTC))
+    scheduler.add_job(ProjectionUpdater(operations.engine.log).run, IntervalTrigger(minutes=5, timezone=datetime.UTC))
     scheduler.start()
     return scheduler
 
@@ -46,15 +47,15 @@ def start_scheduler(operations: Operations) -> AsyncIOScheduler:
 class ProjectionUpdater:
     """Has new sessions judged for `verify --commits` before anyone asks, in a process that then frees its memory."""
 
-    def __init__(self, operations: Operations) -> None:
-        self._log = operations.engine.log
+    def __init__(self, log: Log) -> None:
+        self._log = log
         self._position = 0  # Of the log, when that was last begun.
 
     async def run(self) -> None:
         if self._log.position == self._position:
             return
         self._position = self._log.position
-        error = await _run_module("supervisor.proof.projection", fine=(0,))
+        error = await _run_module("supervisor.proof.projection", good_statuses=(0,))
         if error is not None:
             logger.warning("Could not update the evidence by content: %s", error)
 
@@ -108,11 +109,11 @@ async def _sync_and_archive(operations: Operations) -> None:
 
 
 async def _run_command(*arguments: str) -> str | None:
-    return await _run_module("supervisor", *arguments, fine=NOT_AN_ERROR)
+    return await _run_module("supervisor", *arguments, good_statuses=NOT_AN_ERROR)
 
 
-async def _run_module(module: str, *arguments: str, fine: tuple[int, ...]) -> str | None:
-    """Run a module in a process of its own, at a low priority. Return its error, unless its status is `fine`."""
+async def _run_module(module: str, *arguments: str, good_statuses: tuple[int, ...]) -> str | None:
+    """Run a module in a process of its own, at a low priority. Return its error message, if it fails."""
     command = ("nice", sys.executable, "-P", "-m", module, *arguments)
     process = await asyncio.create_subprocess_exec(
         *command, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.DEVNULL, stderr=asyncio.subprocess.PIPE
@@ -122,6 +123,6 @@ async def _run_module(module: str, *arguments: str, fine: tuple[int, ...]) -> st
     except asyncio.CancelledError:
         process.kill()
         return "the daemon was stopped"
-    if process.returncode in fine:
+    if process.returncode in good_statuses:
         return None
     return errors.decode(errors="replace").strip()

@@ -53,7 +53,7 @@ class Spool:
 
     def __init__(self, places: Places, receiver: SpoolReceiver) -> None:
         self._path = str(places.spool)
-        self._claimed = places.spool.with_name("spool.draining")
+        self._claimed = places.draining_spool
         self._told = places.state / "told"  # Where shims note whom they have told of this outage.
         self._attempts = places.spool.with_name("spool.attempts")
         self._receiver = receiver

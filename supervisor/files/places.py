@@ -105,6 +105,11 @@ class Places:
         return self.state / "spool"
 
     @property
+    def draining_spool(self) -> Path:
+        """The spool, once the log's writer has begun to take it in."""
+        return self.state / "spool.draining"
+
+    @property
     def daemon_log(self) -> Path:
         """The daemon's own diagnostics."""
         return self.state / "daemon.log"

@@ -23,10 +23,6 @@ MANAGED_COMMAND = re.compile(r"^[ \t-]*(?:id|entry|run):[ \t]*(.+)", re.MULTILIN
 COMMAND_BY_ID = {"ruff": "ruff check", "ruff-check": "ruff check", "supervisor-check": "supervisor check"}
 
 
-def checks_in_commit_hook(tree: str, home: str) -> tuple[Step, ...]:
-    return checks_in_hook(tree, home, "pre-commit")
-
-
 def checks_in_hook(tree: str, home: str, name: str) -> tuple[Step, ...]:
     """Read one of git's hooks, and what its manager would run. Nothing of it is run."""
     hook = os.path.join(tree, run_git(tree, "rev-parse", "--git-path", f"hooks/{name}")[0])

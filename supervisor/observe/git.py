@@ -139,6 +139,15 @@ def linked_checkouts(tree: str, folder: str) -> list[str]:
     return [path for path in linked if is_repository(path)]
 
 
+def object_named(tree: str, revision: str) -> str:
+    """The id of what a revision names, or "" where there is no such object."""
+    try:
+        return run_git(tree, "rev-parse", "--verify", "--quiet", "--end-of-options", revision)[0]
+    except GitError:  # As for a stash past the last one.
+        run_git(tree, "rev-parse", "--git-dir")  # If that fails too, the revision is not at fault.
+        return ""
+
+
 def empty_tree(tree: str) -> str:
     """The id of the tree with no files, which depends on the repository's hash."""
     return run_git(tree, "hash-object", "-t", "tree", "--stdin")[0]

@@ -5,6 +5,7 @@ A digest is the start of git's SHA-1 id. A SHA-256 repository has other ids, so 
 
 import io
 import threading
+from collections.abc import Iterable, Iterator
 
 from cachetools import LRUCache
 
@@ -40,27 +41,26 @@ def object_name(digest: str) -> str:
         return next((object_id for object_id, known in _digest_by_id.items() if known == digest), digest)
 
 
+def read_contents(tree: str, ids: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """Each id with its content, less those that are missing or too large to have a digest."""
+    sizes = {}
+    for header in run_git(tree, "cat-file", "--batch-check", feed="\n".join(ids).encode())[0].splitlines():
+        object_id, kind, *size = header.split()  # `ID blob 12`, or `ID missing`
+        if kind == "blob" and int(size[0]) <= MAX_HASHED:
+            sizes[object_id] = int(size[0])
+
+    output = io.BytesIO(output_of_git(tree, "cat-file", "--batch", "--buffer", feed="\n".join(sizes).encode()))
+    for object_id, length in sizes.items():
+        output.readline()  # Its header again.
+        yield object_id, output.read(length)
+        output.readline()
+
+
 def _translate(tree: str, ids: list[str]) -> dict[str, str]:
     with _lock:
         digests = {object_id: _digest_by_id[object_id] for object_id in ids if object_id in _digest_by_id}
     if new_ids := [object_id for object_id in ids if object_id not in digests]:
-        digests |= _hash_anew(tree, new_ids)
+        digests |= {object_id: digest_of(content) for object_id, content in read_contents(tree, new_ids)}
         with _lock:
             _digest_by_id.update(digests)
-    return digests
-
-
-def _hash_anew(tree: str, ids: list[str]) -> dict[str, str]:
-    sizes = {}
-    for header in run_git(tree, "cat-file", "--batch-check", feed="\n".join(ids).encode())[0].splitlines():
-        object_id, *kind_and_size = header.split()  # `ID blob 12`, or `ID missing`
-        if kind_and_size[0] == "blob" and int(kind_and_size[1]) <= MAX_HASHED:
-            sizes[object_id] = int(kind_and_size[1])
-
-    output = io.BytesIO(output_of_git(tree, "cat-file", "--batch", feed="\n".join(sizes).encode()))
-    digests = {}
-    for object_id, size in sizes.items():
-        output.readline()  # Its header again.
-        digests[object_id] = digest_of(output.read(size))
-        output.readline()
     return digests

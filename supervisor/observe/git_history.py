@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from supervisor.events import ABSENT, Unsaved
 from supervisor.observe import git
 from supervisor.observe.files import facts_of
-from supervisor.observe.git_process import GitError, run_git
+from supervisor.observe.git_process import run_git
 
 
 def has_unpushed_work(repository: str) -> bool:
@@ -20,14 +20,14 @@ def has_unpushed_work(repository: str) -> bool:
 
 def only_in_stash(repository: str, stash: str) -> Iterator[Unsaved]:
     """The files that a stash changes, and that have that content neither in the work tree nor in HEAD."""
-    commit = commit_named(repository, stash)
+    commit = git.object_named(repository, stash)
     if not commit:
         return
     made_at = _time_of(repository, commit)
     # The first parent of a stash is the commit that it was made on. A third holds its untracked files.
     base = git.changed_between(repository, f"{commit}^1", commit)
     stashed = git.changed_between(repository, commit, f"{commit}^1")
-    if untracked := commit_named(repository, f"{commit}^3"):
+    if untracked := git.object_named(repository, f"{commit}^3"):
         stashed |= git.changed_between(repository, untracked, git.empty_tree(repository))
     unlike_head = git.changed_between(repository, commit, "HEAD")
     for path, digest in stashed.items():
@@ -42,12 +42,3 @@ def _time_of(repository: str, commit: str) -> float:
     seconds = float(run_git(repository, "rev-list", "-1", "--timestamp", commit)[0].split()[0])
     loose_object = facts_of(f"{git.repository_of(repository)}/objects/{commit[:2]}/{commit[2:]}")
     return min(max(loose_object.written, seconds), seconds + 1)
-
-
-def commit_named(repository: str, name: str) -> str:
-    """Its id, or "" where there is none."""
-    try:
-        return run_git(repository, "rev-parse", "--verify", "--quiet", "--end-of-options", name)[0]
-    except GitError:
-        run_git(repository, "rev-parse", "--git-dir")  # Git fails alike for a stash past the last one.
-        return ""

@@ -4,7 +4,7 @@ import os
 
 from supervisor.events import FoundCheck, ProjectSeen, TreeSeen
 from supervisor.observe import git
-from supervisor.observe.commit_hooks import checks_in_commit_hook
+from supervisor.observe.commit_hooks import checks_in_hook
 from supervisor.observe.discovery import find_checks
 from supervisor.observe.git_process import GitError
 from supervisor.observe.reach import analysed
@@ -52,7 +52,7 @@ def describe_tree(tree: str, of_interest: list[str], home: str) -> TreeSeen:
         return tuple(paths[: MAX_LISTED + len(named)])
 
     git_folder = git.git_folder(tree)
-    hook_steps = checks_in_commit_hook(tree, home)
+    hook_steps = checks_in_hook(tree, home, "pre-commit")
     return TreeSeen(
         tree=tree,
         staged=shortened(status.staged),

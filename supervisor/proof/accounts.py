@@ -8,8 +8,10 @@ from supervisor.events.base import Value
 from supervisor.events.files import LineRange
 from supervisor.events.tree_checks import CheckTakenOver
 from supervisor.evidence.contents import Span
+from supervisor.evidence.failures import Bearing
 from supervisor.evidence.levels import Level
 from supervisor.evidence.past import PastContent, past_contents
+from supervisor.evidence.standing import Status
 from supervisor.state.checks import Run, RunId
 from supervisor.state.point import Point
 from supervisor.state.selections import Selection
@@ -40,14 +42,14 @@ class Account(Value):
     spans: tuple[Span, ...]
     level: Level = Level.UNCHECKED
     run: StoredRun | None = None
-    status: str  # The name of a `Status`, as is the next.
-    status_if_original_is_sound: str
+    status: Status
+    status_if_original_is_sound: Status
     original_path: str
     original_digest: str
     is_like_original: bool = False
     passes: tuple[StoredRun, ...] = ()
     failure: StoredRun | None = None
-    bearing: str = ""  # The name of that failure's `Bearing`.
+    bearing: Bearing = Bearing.PAST  # Of that failure.
     unreached: tuple[LineRange, ...] | None = None
 
 
@@ -113,14 +115,14 @@ class _AccountWriter:
             spans=tuple(content.spans),
             level=content.evidence.level,
             run=self._stored(content.evidence.run) if content.evidence.run else None,
-            status=content.status.name,
-            status_if_original_is_sound=content.status_if_original_is_sound.name,
+            status=content.status,
+            status_if_original_is_sound=content.status_if_original_is_sound,
             original_path=relative(change.moved_from or change.path, change.tree),
             original_digest=change.original.digest,
             is_like_original=content.is_like_original,
             passes=tuple(map(self._stored, list(latest_passes.values())[:_MAX_PASSES])),
             failure=self._stored(failure.run) if failure else None,
-            bearing=failure.bearing.name if failure else "",
+            bearing=failure.bearing if failure else Bearing.PAST,
             unreached=coverage.unreached if coverage else None,
         )
 

@@ -1,13 +1,12 @@
 """The contents that git holds, and the digests by which the log may know them."""
 
-import io
 from collections.abc import Iterable, Sequence
 
 from supervisor.files.text import decode_as_printed
 from supervisor.observe import git
-from supervisor.observe.files import DIGEST_LENGTH, MAX_HASHED, digest_of, facts_of
-from supervisor.observe.git_digests import SHA256_LENGTH
-from supervisor.observe.git_process import output_of_git, run_git
+from supervisor.observe.files import DIGEST_LENGTH, digest_of, facts_of
+from supervisor.observe.git_digests import SHA256_LENGTH, read_contents
+from supervisor.observe.git_process import run_git
 from supervisor.proof.ranges import ChangedFile
 from supervisor.syntax import fingerprint_of
 from supervisor.syntax.depth import depth_of_change
@@ -29,16 +28,7 @@ class Blobs:
         if not wanted:
             return
         self._contents.update(dict.fromkeys(wanted))
-        sizes = {}
-        for header in run_git(self._tree, "cat-file", "--batch-check", feed=_lines(wanted))[0].splitlines():
-            blob, kind, *size = header.split()  # `ID blob 12`, or `ID missing`
-            if kind == "blob" and int(size[0]) <= MAX_HASHED:
-                sizes[blob] = int(size[0])
-        output = io.BytesIO(output_of_git(self._tree, "cat-file", "--batch", "--buffer", feed=_lines(sizes)))
-        for blob, length in sizes.items():
-            output.readline()  # Its header again.
-            self._contents[blob] = output.read(length)
-            output.readline()
+        self._contents.update(read_contents(self._tree, wanted))
 
     def content(self, blob: str) -> bytes | None:
         self.load([blob])
@@ -96,7 +86,3 @@ def digests_before_filters(tree: str, files: Sequence[ChangedFile]) -> dict[str,
         for file in files
         if f"H {file.mode} {file.blob} 0\t{file.path}" in indexed and f"{tree}/{file.path}" not in modified
     }
-
-
-def _lines(blobs: Iterable[str]) -> bytes:
-    return "".join(f"{blob}\n" for blob in blobs).encode()

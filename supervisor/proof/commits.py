@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from supervisor.events import ABSENT, GLOBAL, UNKNOWN, ContextSeen, FileEdited
@@ -13,9 +13,9 @@ from supervisor.files.places import Places
 from supervisor.observe.files import facts_of
 from supervisor.observe.policies import Policies
 from supervisor.policy.models import policy_from_json
-from supervisor.proof.files import FileJudge, Sources
+from supervisor.proof.files import FileJudge
 from supervisor.proof.ledger import Ledger
-from supervisor.proof.moves import Lineages, still_imported
+from supervisor.proof.moves import FileHistory, still_imported
 from supervisor.proof.projection import Projection, consult
 from supervisor.proof.ranges import ChangedFile, CommitRange, changed_files
 from supervisor.proof.results import FileProof, RangeProof, Unneeded
@@ -29,35 +29,30 @@ from supervisor.state.edits import Change, new_change
 from supervisor.state.global_state import GlobalState
 from supervisor.state.point import SESSION_START
 from supervisor.state.session import Session
-from supervisor.text.errors import UserError
+from supervisor.store.quick_reads import unreadable_log
 
 _FILES_AT_A_TIME = 500  # Their contents may all be in memory.
 
 
-def prove(
-    commits: CommitRange, places: Places, receipts: Iterable[FileProof] = (), log: sqlite3.Connection | None = None
-) -> RangeProof:
+def prove(commits: CommitRange, places: Places, receipts: Sequence[FileProof] = ()) -> RangeProof:
     """Weigh the log's evidence, and that of `receipts`, which counts for a file with the same path and blob.
 
-    It needs no daemon and no log, and any process may call it, but not on an event loop. `log` stands in for the log of
-    `places`, and then nothing is stored. Raises GitError and UserError.
+    It needs no daemon and no log, and any process may call it, but not on an event loop. Raises GitError and UserError.
     """
-    receipts = list(receipts)
-    if log:
-        return _prove_by_log(commits, places, receipts, StoredLog(log), projection_file=None)
     try:
-        stored_log = StoredLog.open(places.database)
-        if stored_log is None:
+        log = StoredLog.open(places.database)
+        if log is None:
             return _Prover(commits, places, receipts, GlobalState()).prove(None)
-        with contextlib.closing(stored_log.connection):
-            return _prove_by_log(commits, places, receipts, stored_log, projection_file=places.projection)
+        with contextlib.closing(log.connection):
+            return prove_by_log(commits, places, receipts, log, projection_file=places.projection)
     except (sqlite3.Error, PermissionError) as error:
-        raise UserError(f"{places.database}: {error}. Run `supervisor doctor` in a terminal of your own.") from None
+        raise unreadable_log(places.database, error) from None
 
 
-def _prove_by_log(
+def prove_by_log(
     commits: CommitRange, places: Places, receipts: Sequence[FileProof], log: StoredLog, *, projection_file: Path | None
 ) -> RangeProof:
+    """The same for a log that is open. Without `projection_file`, nothing is stored."""
     prover = _Prover(commits, places, receipts, GlobalState.after(log.records(GLOBAL)))
     return consult(log, projection_file, prover.prove)
 
@@ -74,7 +69,7 @@ class _Prover:
         self._policy_problems = in_force.problems
         # `evidence/` says which files checks are about, and asks a session for its policy.
         context = ContextSeen(client="", home=str(Path.home().resolve()))
-        self._setting = Session(policy=policy_from_json(in_force.policy), in_force=in_force, context=context)
+        self._blank_session = Session(policy=policy_from_json(in_force.policy), in_force=in_force, context=context)
 
     def prove(self, projection: Projection | None) -> RangeProof:
         commits = self._commits
@@ -82,22 +77,25 @@ class _Prover:
         weighed = {}
         owing = []
         for file in files:
-            proof = _bare_proof(file, is_covered=bool(commands_covering(self._setting, self._as_change(file.path))))
+            covering = commands_covering(self._blank_session, self._as_change(file.path))
+            proof = _bare_proof(file, is_covered=bool(covering))
             if reason := self._why_unneeded(file.path, is_new=file.change == "added"):
-                update = {"evidence": "unneeded", "unneeded": reason, "is_enough": True}
-                weighed[file.path] = Weighed(proof.model_copy(update=update))
+                weighed[file.path] = Weighed(proof.as_unneeded(reason))
             else:
                 owing.append((file, proof))
 
         moved = [file for file, _ in owing if file.change == "moved"]
         left_behind = still_imported(commits, moved, changed_paths={file.path for file in files})
-        sources = Sources(Ledger(commits.tree, projection))
+        ledger = Ledger(commits.tree, projection)
+        history = FileHistory(commits)
+        runs = None
         if projection:
-            runs = WorkTreeRuns(commits.tree, [file.path for file, _ in owing], projection, self._setting)
-            sources = sources._replace(lineages=Lineages(commits), work_tree_runs=runs)
+            runs = WorkTreeRuns(commits.tree, [file.path for file, _ in owing], projection, self._blank_session)
         for start in range(0, len(owing), _FILES_AT_A_TIME):
             batch = owing[start : start + _FILES_AT_A_TIME]
-            weighed |= FileJudge(commits.tree, batch, sources, still_imported=left_behind).judge()
+            weighed |= FileJudge(
+                commits.tree, batch, ledger=ledger, history=history, work_tree_runs=runs, still_imported=left_behind
+            ).judge()
 
         proofs = [self._with_receipts(proof) for proof in _with_dependents(commits, weighed)]
         tested = [each for each in weighed.values() if each.proof.evidence == "tested" and each.proof.blob]
@@ -105,7 +103,7 @@ class _Prover:
             commits,
             files=tuple(sorted(proofs, key=lambda proof: proof.path)),
             has_log=projection is not None,
-            tested_apart=len(tested) > 1 and not self._were_together(tested, sources.work_tree_runs),
+            tested_apart=len(tested) > 1 and not self._were_together(tested, runs),
             policy_problems=self._policy_problems,
         )
 
@@ -137,11 +135,11 @@ class _Prover:
 
     def _why_unneeded(self, name: str, *, is_new: bool) -> Unneeded | None:
         change = self._as_change(name, is_new=is_new)
-        if matters(self._setting, change):
+        if matters(self._blank_session, change):
             return None
         if kind_of(change.path) == "prose":
             return "prose"
-        if self._setting.policy.exempts(change.path, change.tree, self._setting.context.home):
+        if self._blank_session.policy.exempts(change.path, change.tree, self._blank_session.context.home):
             return "exempt"
         return "scratch"
 

@@ -1,7 +1,6 @@
 """Finding the evidence on files that owe a check. Most have it under their own digest, and only the rest are read."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from supervisor.events import ABSENT, FileEdited
 from supervisor.observe.bar import bar_change, bar_of
@@ -9,22 +8,14 @@ from supervisor.observe.files import facts_of
 from supervisor.proof.accounts import Account
 from supervisor.proof.blobs import Blobs, digests_before_filters
 from supervisor.proof.ledger import Ledger
-from supervisor.proof.moves import EarlierContent, Lineages
+from supervisor.proof.moves import EarlierContent, FileHistory
 from supervisor.proof.ranges import ChangedFile
-from supervisor.proof.results import FileProof
-from supervisor.proof.weighing import Scales, Weighed
+from supervisor.proof.results import FileProof, Unneeded
+from supervisor.proof.weighing import AccountWeigher, Weighed
 from supervisor.proof.work_tree import WorkTreeRuns
 from supervisor.runners.file_kinds import kind_of
 
 _MAX_COMPARED = 3  # Of a file's earlier contents that have evidence, the latest.
-
-
-class Sources(NamedTuple):
-    """Where the evidence of a range's files is sought. With no log, there is only an empty ledger."""
-
-    ledger: Ledger
-    lineages: Lineages | None = None
-    work_tree_runs: WorkTreeRuns | None = None
 
 
 class FileJudge:
@@ -34,11 +25,16 @@ class FileJudge:
         self,
         tree: str,
         owing: Sequence[tuple[ChangedFile, FileProof]],
-        sources: Sources,
+        *,
+        ledger: Ledger,
+        history: FileHistory,
+        work_tree_runs: WorkTreeRuns | None,  # None where there is no log.
         still_imported: Collection[str],
     ) -> None:
         self._tree = tree
-        self._ledger, self._lineages, self._work_tree_runs = sources
+        self._ledger = ledger
+        self._history = history
+        self._work_tree_runs = work_tree_runs
         self._still_imported = still_imported
         self._blobs = Blobs(tree)
         self._digests: dict[str, list[str]] = {"": [ABSENT]}  # By blob: each by which the log may know it.
@@ -50,12 +46,12 @@ class FileJudge:
         """The answers, by path. Each step costs more than the one before, and is taken for fewer files."""
         self._look_up_digests()
         tests = [file for file in self._files if _may_hold_tests(self._bare[file.path])]
-        self._blobs.load(blob for file in (*self._open_files(), *tests) for blob in (file.blob, file.old_blob))
+        self._blobs.load(blob for file in (*self._unsettled_files(), *tests) for blob in (file.blob, file.old_blob))
         self._set_aside_cosmetic_changes()
-        if self._lineages and self._work_tree_runs:
+        if self._work_tree_runs:
             self._look_up_converted_contents()
             self._add_work_tree_runs(self._work_tree_runs)
-            self._look_up_earlier_contents(self._lineages)
+            self._look_up_earlier_contents()
 
         for file in self._files:
             proof, accounts = self._weighed[file.path]
@@ -64,8 +60,8 @@ class FileJudge:
             self._weighed[file.path] = Weighed(self._minding_importers(file, proof), accounts)
         return self._weighed
 
-    def _open_files(self) -> list[ChangedFile]:
-        return [file for file in self._files if _is_open(self._weighed[file.path].proof)]
+    def _unsettled_files(self) -> list[ChangedFile]:
+        return [file for file in self._files if _is_unsettled(self._weighed[file.path].proof)]
 
     def _look_up_digests(self) -> None:
         self._learn_digests([blob for file in self._files for blob in (file.blob, file.old_blob)])
@@ -75,15 +71,14 @@ class FileJudge:
 
     def _set_aside_cosmetic_changes(self) -> None:
         """A new or deleted file is compared with an empty one, as it is in a session."""
-        for file in self._open_files():
+        for file in self._unsettled_files():
             if self._blobs.have_same_syntax(file.path, file.old_blob, file.blob):
-                reason = "moved" if file.change == "moved" else "cosmetic"
-                update = {"evidence": "unneeded", "unneeded": reason, "is_enough": True}
-                self._weighed[file.path] = Weighed(self._bare[file.path].model_copy(update=update))
+                reason: Unneeded = "moved" if file.change == "moved" else "cosmetic"
+                self._weighed[file.path] = Weighed(self._bare[file.path].as_unneeded(reason))
 
     def _look_up_converted_contents(self) -> None:
         """The log knows a file as the work tree had it, before git converted its line ends or filtered it."""
-        files = self._open_files()
+        files = self._unsettled_files()
         if not files:
             return
         filtered = digests_before_filters(self._tree, [file for file in files if file.blob])
@@ -117,9 +112,9 @@ class FileJudge:
             if file.path in accounts:
                 self._weigh_anew(file, [*self._weighed[file.path].accounts, accounts[file.path]])
 
-    def _look_up_earlier_contents(self, lineages: Lineages) -> None:
-        files = self._open_files()
-        seen_before = self._earlier_contents_with_accounts(files, lineages)
+    def _look_up_earlier_contents(self) -> None:
+        files = self._unsettled_files()
+        seen_before = self._earlier_contents_with_accounts(files)
         self._blobs.load(content.blob for contents in seen_before.values() for content in contents)
         for file in files:
             proof, accounts = self._weighed[file.path]
@@ -128,13 +123,11 @@ class FileJudge:
                 self._weigh_anew(file, [*accounts, *inherited])
             elif seen_before[file.path] and not accounts:
                 self._weighed[file.path] = Weighed(
-                    proof.model_copy(update={"note": "changed since any session saw it"})
+                    proof.model_copy(update={"remark": "changed since any session saw it"})
                 )
 
-    def _earlier_contents_with_accounts(
-        self, files: Sequence[ChangedFile], lineages: Lineages
-    ) -> dict[str, list[EarlierContent]]:
-        earlier = {file.path: lineages.of(file) for file in files}
+    def _earlier_contents_with_accounts(self, files: Sequence[ChangedFile]) -> dict[str, list[EarlierContent]]:
+        earlier = {file.path: self._history.earlier_contents(file) for file in files}
         blobs = [content.blob for contents in earlier.values() for content in contents]
         self._learn_digests(blobs)
         self._ledger.load(digest for blob in blobs for digest in self._digests[blob])
@@ -158,7 +151,7 @@ class FileJudge:
         self._weighed[file.path] = self._weigh(file, self._bare[file.path], accounts)
 
     def _weigh(self, file: ChangedFile, proof: FileProof, accounts: Sequence[Account]) -> Weighed:
-        return Scales(self._ledger.of_content, base_digests=self._digests[file.old_blob]).weigh(proof, accounts)
+        return AccountWeigher(self._ledger.of_content, base_digests=self._digests[file.old_blob]).weigh(proof, accounts)
 
     def _own_accounts(self, file: ChangedFile) -> list[Account]:
         return self._accounts(file, file.path, file.blob or file.old_blob)
@@ -188,7 +181,7 @@ class FileJudge:
         accounts = self._own_accounts(departure) + self._accounts(departure, file.old_path, file.blob)
         if self._weigh(departure, FileProof(path=file.old_path, blob=""), accounts).proof.is_enough:
             return proof
-        update = {"is_enough": False, "note": "others still import it by its old path"}
+        update = {"is_enough": False, "remark": "others still import it by its old path"}
         if proof.unneeded:
             update |= {"evidence": "unchecked", "unneeded": None}
         return proof.model_copy(update=update)
@@ -199,11 +192,13 @@ def _has_content(file: ChangedFile) -> bool:
 
 
 def _without_content(file: ChangedFile, proof: FileProof) -> Weighed:
-    note = "a submodule, whose own commits are not judged" if file.is_submodule else "a link, which no session follows"
-    return Weighed(proof.model_copy(update={"evidence": "unknown", "is_checkable": False, "note": note}))
+    remark = "a link, which no session follows"
+    if file.is_submodule:
+        remark = "a submodule, whose own commits are not judged"
+    return Weighed(proof.model_copy(update={"evidence": "unknown", "is_checkable": False, "remark": remark}))
 
 
-def _is_open(proof: FileProof) -> bool:
+def _is_unsettled(proof: FileProof) -> bool:
     return not proof.is_enough and proof.evidence != "failing"
 
 

@@ -17,14 +17,14 @@ class Ledger:
     def __init__(self, tree: str, projection: Projection | None) -> None:
         self._projection = projection
         self._repository = git.repository_of(tree)
-        self._is_own_by_place = {tree: True, self._repository: True}
+        self._is_own_by_folder = {tree: True, self._repository: True}
         self._by_digest: dict[str, list[Account]] = {}
 
     def load(self, digests: Iterable[str]) -> None:
         """Fetch the accounts of many contents at once."""
         wanted = set(digests).difference(self._by_digest)
         if self._projection and wanted:
-            for digest, accounts in self._projection.accounts(wanted, self._is_own_place).items():
+            for digest, accounts in self._projection.accounts(wanted, self._is_own_folder).items():
                 self._by_digest[digest] = [account for account in accounts if self._is_own(account)]
 
     def of_content(self, path: str, digest: str) -> list[Account]:
@@ -41,12 +41,12 @@ class Ledger:
     def _is_own(self, account: Account) -> bool:
         if account.repository:
             return account.repository == self._repository
-        return self._is_own_place(account.tree)
+        return self._is_own_folder(account.tree)
 
-    def _is_own_place(self, folder: str) -> bool:
-        if folder not in self._is_own_by_place:
-            self._is_own_by_place[folder] = self._is_own_tree(folder)
-        return self._is_own_by_place[folder]
+    def _is_own_folder(self, folder: str) -> bool:
+        if folder not in self._is_own_by_folder:
+            self._is_own_by_folder[folder] = self._is_own_tree(folder)
+        return self._is_own_by_folder[folder]
 
     def _is_own_tree(self, tree: str) -> bool:
         """For a session that did not log its repository. A worktree that is gone counts if it lay in this one."""

@@ -20,13 +20,13 @@ class EarlierContent(NamedTuple):
     blob: str
 
 
-class Lineages:
-    """Git is asked for the single commits only when a file needs them."""
+class FileHistory:
+    """What each commit of a range did to its files. Git is asked for that only when a file needs it."""
 
     def __init__(self, commits: CommitRange) -> None:
         self._commits = commits
 
-    def of(self, file: ChangedFile) -> list[EarlierContent]:
+    def earlier_contents(self, file: ChangedFile) -> list[EarlierContent]:
         """The latest contents that a file had within the commits, under the paths that it then had."""
         paths = list(dict.fromkeys([file.path, file.old_path]))
         contents = []

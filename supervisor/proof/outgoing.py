@@ -18,13 +18,21 @@ from supervisor.observe import git, git_digests
 from supervisor.observe.commit_hooks import checks_in_hook, checks_in_script
 from supervisor.observe.discovery import find_checks
 from supervisor.observe.files import facts_of
-from supervisor.observe.git_history import commit_named
 from supervisor.observe.git_process import run_git
 from supervisor.observe.obstacles import Obstructed
 from supervisor.observe.reach import analysed
 from supervisor.observe.world import Disk
 from supervisor.proof.commits import prove
-from supervisor.proof.ranges import CommitRange, commits_beyond, steps_within
+from supervisor.proof.ranges import (
+    RECENT_HISTORY,
+    CommitRange,
+    commits_beyond,
+    main_branches,
+    refs_matching,
+    short_id,
+    start_of,
+    steps_within,
+)
 from supervisor.proof.results import FileProof
 from supervisor.runners.languages import is_for_language_of
 from supervisor.shell.publishing import HEAD, Publication
@@ -33,9 +41,6 @@ from supervisor.text.paths import inside
 
 MAX_LISTED = 200  # Files in one event.
 MAX_TIPS = 8  # Branches and tags of one push.
-RECENT_HISTORY = "--max-count=200"  # For work whose start nothing marks, as in a repository's first push.
-_SHORT_ID = 12
-_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 _NO_ACCUSATION = ("unknown", "waived")
 _RUNS_PACKAGE_SCRIPTS = ("npm", "pnpm", "yarn", "bun")
 _SCRIPTS_BEFORE_PUBLISHING = ("prepublishOnly", "prepack")
@@ -51,14 +56,14 @@ class Publisher(NamedTuple):
 
 def describe_outgoing(tree: str, publication: Publication, publisher: Publisher, places: Places) -> CommitsSeen:
     """Look up the evidence on what one step would publish. Raises GitError and Obstructed."""
-    head = commit_named(tree, HEAD)
+    head = git.object_named(tree, HEAD)
     tips = _tips_of(tree, publication)
     proofs: list[FileProof] = []
     doubted: list[FileProof] = []
     since = ""
     for tip in tips:
         try:
-            commits = commits_beyond(tree, tip, _known_before(tree, publication, tip), name=tip[:_SHORT_ID])
+            commits = commits_beyond(tree, tip, _known_before(tree, publication, tip), name=short_id(tip))
             proof = prove(commits, places)
         except UserError as error:
             raise Obstructed(tree, "git", str(error)) from None
@@ -87,19 +92,6 @@ def describe_outgoing(tree: str, publication: Publication, publisher: Publisher,
     return seen.model_copy(update=failure)
 
 
-def main_branches(tree: str, tip: str) -> list[str]:
-    """The commits at which the remotes' main branches stand, or else the local ones that lack `tip`."""
-    on_remotes = _refs(tree, *(f"refs/remotes/*/{name}" for name in (HEAD, *_MAIN_BRANCHES)))
-    return on_remotes or _refs(tree, f"--no-contains={tip}", *(f"refs/heads/{name}" for name in _MAIN_BRANCHES))
-
-
-def start_of(commits: CommitRange) -> str:
-    """A short name for `supervisor check --since`. That is the first commit where they have no other base."""
-    if commits.base == git.empty_tree(commits.tree):
-        return commits.commits[-1][:_SHORT_ID]
-    return commits.base[:_SHORT_ID]
-
-
 def _tips_of(tree: str, publication: Publication) -> list[str]:
     """The commits that its revisions name. A name that git does not know gives none, as the step will fail."""
     tips = []
@@ -108,7 +100,7 @@ def _tips_of(tree: str, publication: Publication) -> list[str]:
             pattern = f"--glob={revision}"
             unpublished = set(_commits(tree, pattern, "--not", "--remotes"))
             tips += [tip for tip in _commits(tree, "--no-walk", pattern) if tip in unpublished]
-        elif tip := commit_named(tree, f"{revision}^{{commit}}"):
+        elif tip := git.object_named(tree, f"{revision}^{{commit}}"):
             tips.append(tip)
     return list(dict.fromkeys(tips))[:MAX_TIPS]
 
@@ -116,14 +108,14 @@ def _tips_of(tree: str, publication: Publication) -> list[str]:
 def _known_before(tree: str, publication: Publication, tip: str) -> list[str]:
     """What marks the start of the work, as arguments for `commits_beyond`."""
     if publication.kind == "package":
-        last_tag = _refs(tree, f"--merged={tip}", f"--no-contains={tip}", "--sort=-creatordate", "refs/tags")[:1]
-        return last_tag or [RECENT_HISTORY]
-    if publication.kind == "push" and _refs(tree, "--count=1", "refs/remotes"):
+        tags = refs_matching(tree, f"--merged={tip}", f"--no-contains={tip}", "--sort=-creatordate", "refs/tags")
+        return tags[:1] or [RECENT_HISTORY]
+    if publication.kind == "push" and refs_matching(tree, "--count=1", "refs/remotes"):
         return ["--remotes"]
     if publication.base:
-        base = _refs(tree, f"refs/remotes/*/{publication.base}") or _refs(tree, f"refs/heads/{publication.base}")
-        if base:
-            return base
+        for branches in ("refs/remotes/*", "refs/heads"):
+            if base := refs_matching(tree, f"{branches}/{publication.base}"):
+                return base
     return main_branches(tree, tip) or [RECENT_HISTORY]
 
 
@@ -210,10 +202,6 @@ def _checks_run_first(tree: str, publication: Publication, home: str) -> tuple[S
             if script := disk.script(publication.folder, publication.program, task):
                 steps += checks_in_script(script.body, script.folder, disk)
     return tuple(steps)
-
-
-def _refs(tree: str, *patterns: str) -> list[str]:
-    return run_git(tree, "for-each-ref", "--format=%(objectname)", *patterns)[0].split()
 
 
 def _commits(tree: str, *revisions: str) -> list[str]:

@@ -3,7 +3,7 @@
 It is a file of its own beside the log, and only a cache. So the daemon's loop has no part in it, any process may bring
 it up to date, and one that may not write works on a copy in memory.
 
-A session is first **listed** under the digests and the places that it names, which needs no folding. It is **judged**
+A session is first **listed** under the digests and the folders that it names, which needs no folding. It is **judged**
 only when one of its contents is asked for, or by `python -m supervisor.proof.projection`, which the daemon runs now
 and then.
 """
@@ -25,29 +25,29 @@ from supervisor.text.errors import UserError
 
 Answer = TypeVar("Answer")
 
-_FORMAT = 2  # Raise it when an account, or a rule of `evidence/`, changes between releases.
+_FORMAT = 3  # Raise it when an account, or a rule of `evidence/`, changes between releases.
 _STAMP = zlib.crc32(f"{__version__} {_FORMAT}".encode()) >> 1  # What another version has stored is not used.
 _BUSY_SECONDS = 10
 _MAX_RECENT_SESSIONS = 20
 _SESSIONS_PER_LISTING = 50  # In one transaction.
 
-_TABLES = ("sessions", "digests", "places", "accounts")
+_TABLES = ("sessions", "digests", "folders", "accounts")
 _SCHEMA = (
     "CREATE TABLE sessions (session TEXT PRIMARY KEY, position INTEGER, time REAL, is_judged INTEGER) WITHOUT ROWID",
     "CREATE TABLE digests (digest TEXT, session TEXT, PRIMARY KEY (digest, session)) WITHOUT ROWID",
     "CREATE INDEX digests_by_session ON digests (session)",
-    "CREATE TABLE places (session TEXT, place TEXT, PRIMARY KEY (session, place)) WITHOUT ROWID",
+    "CREATE TABLE folders (session TEXT, folder TEXT, PRIMARY KEY (session, folder)) WITHOUT ROWID",
     "CREATE TABLE accounts (digest TEXT, session TEXT, body TEXT)",
     "CREATE INDEX accounts_by_digest ON accounts (digest)",
     "CREATE INDEX accounts_by_session ON accounts (session)",
 )
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _SESSIONS_THAT_NAME = f"""
-    SELECT session, is_judged, place FROM sessions JOIN places USING (session)
+    SELECT session, is_judged, folder FROM sessions JOIN folders USING (session)
     WHERE session IN (SELECT session FROM digests WHERE digest {_AMONG})
 """
 _SESSIONS_IN = """
-    SELECT session FROM sessions JOIN places USING (session) WHERE place = ? AND time > ? ORDER BY time DESC LIMIT ?
+    SELECT session FROM sessions JOIN folders USING (session) WHERE folder = ? AND time > ? ORDER BY time DESC LIMIT ?
 """
 _ACCOUNTS = (
     f"SELECT digest, body FROM accounts INDEXED BY accounts_by_digest WHERE digest {_AMONG} AND session {_AMONG}"
@@ -67,7 +67,7 @@ class Projection:
         """Those under each of these digests, of the sessions that had a work tree or a repository of interest."""
         wanted = json.dumps(list(digests))
         rows = self._connection.execute(_SESSIONS_THAT_NAME, (wanted,)).fetchall()
-        is_judged = {session: judged for session, judged, place in rows if is_of_interest(place)}
+        is_judged = {session: judged for session, judged, folder in rows if is_of_interest(folder)}
         for session in is_judged:
             if not is_judged[session]:
                 self._judge(session)
@@ -111,10 +111,10 @@ class Projection:
         else:
             _delete(self._connection, session)
         if end and self._log.has_row(session, end):
-            names = self._log.names(session, after=after, up_to=end.position)
+            named = self._log.mentions(session, after=after, up_to=end.position)
             insert = self._connection.executemany
-            insert("INSERT OR IGNORE INTO digests VALUES (?, ?)", [(digest, session) for digest in names.digests])
-            insert("INSERT OR IGNORE INTO places VALUES (?, ?)", [(session, place) for place in names.places])
+            insert("INSERT OR IGNORE INTO digests VALUES (?, ?)", [(digest, session) for digest in named.digests])
+            insert("INSERT OR IGNORE INTO folders VALUES (?, ?)", [(session, folder) for folder in named.folders])
             self._connection.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, 0)", (session, *end))
 
     def _judge(self, session: str) -> None:
@@ -193,7 +193,10 @@ def _connect(path: Path | None) -> sqlite3.Connection:
     if _stamp_of(connection) != _STAMP:
         with _transaction(connection):
             if _stamp_of(connection) != _STAMP:  # Another process may have been quicker.
-                for statement in (*(f"DROP TABLE IF EXISTS {table}" for table in _TABLES), *_SCHEMA):
+                # Another version may have had other tables, in which `forget` would never reach a session.
+                for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+                    connection.execute(f'DROP TABLE "{table}"')
+                for statement in _SCHEMA:
                     connection.execute(statement)
                 connection.execute(f"PRAGMA user_version = {_STAMP}")
     return connection

@@ -5,13 +5,16 @@ from typing import Literal, NamedTuple
 
 from supervisor.observe import git
 from supervisor.observe.files import text_of
-from supervisor.observe.git_process import GitError, output_of_git, run_git
+from supervisor.observe.git_process import output_of_git, run_git
 from supervisor.text.errors import UserError
 from supervisor.text.wording import one_line
 
 FileChange = Literal["added", "modified", "deleted", "moved"]
 
-LINK_MODE = "120000"
+RECENT_HISTORY = "--max-count=200"  # For work whose start nothing marks, as in a repository's first push.
+_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+_SHORT_ID_LENGTH = 12
+_LINK_MODE = "120000"
 _CHANGE_BY_STATUS: dict[str, FileChange] = {"A": "added", "D": "deleted", "R": "moved"}
 _DIFF_OPTIONS = ("-r", "-z", "--raw", "--no-abbrev", "--find-renames", "--ignore-submodules=none")
 
@@ -43,7 +46,7 @@ class ChangedFile(NamedTuple):
 
     @property
     def is_link(self) -> bool:
-        return self.mode == LINK_MODE or (self.old_mode == LINK_MODE and not self.blob)
+        return self.mode == _LINK_MODE or (self.old_mode == _LINK_MODE and not self.blob)
 
 
 def range_named(tree: str, name: str) -> CommitRange:
@@ -88,6 +91,29 @@ def commits_beyond(tree: str, head: str, known: Sequence[str], *, name: str = ""
     return CommitRange(tree, name, base=base, head=head, commits=commits)
 
 
+def main_branches(tree: str, tip: str) -> list[str]:
+    """The commits at which the remotes' main branches stand, or else the local ones that lack `tip`."""
+    if on_remotes := refs_matching(tree, *(f"refs/remotes/*/{name}" for name in ("HEAD", *_MAIN_BRANCHES))):
+        return on_remotes
+    return refs_matching(tree, f"--no-contains={tip}", *(f"refs/heads/{name}" for name in _MAIN_BRANCHES))
+
+
+def refs_matching(tree: str, *patterns: str) -> list[str]:
+    """The ids at which those refs stand. `patterns` may also hold options of `git for-each-ref`."""
+    return run_git(tree, "for-each-ref", "--format=%(objectname)", *patterns)[0].split()
+
+
+def start_of(commits: CommitRange) -> str:
+    """A short name for `supervisor check --since`. That is the first commit where they have no other base."""
+    if commits.base == git.empty_tree(commits.tree):
+        return short_id(commits.commits[-1])
+    return short_id(commits.base)
+
+
+def short_id(commit: str) -> str:
+    return commit[:_SHORT_ID_LENGTH]
+
+
 def changed_files(commits: CommitRange) -> list[ChangedFile]:
     """The files that differ between the two ends of a range. What was changed and changed back is not among them."""
     return list(_files_in(output_of_git(commits.tree, "diff-tree", *_DIFF_OPTIONS, commits.base, commits.head)))
@@ -123,12 +149,8 @@ def _commit_named(tree: str, revision: str) -> str:
     # In two steps, since a suffix would become part of a search such as `:/fix`.
     found = revision
     for suffix in ("", "^{commit}"):
-        try:
-            found = run_git(tree, "rev-parse", "--verify", "--quiet", "--end-of-options", found + suffix)[0]
-        except GitError:
-            run_git(tree, "rev-parse", "--git-dir")  # If that fails too, the name is not at fault.
-            found = ""
-        if not found.isalnum():
+        found = git.object_named(tree, found + suffix)
+        if not found.isalnum():  # For `^main`, git gives `^` and an id.
             raise _unknown_revision(tree, one_line(revision))
     return found
 

@@ -4,7 +4,7 @@ Every path here is relative to the work tree. A command is as the log has it, an
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from supervisor.events import CheckKind
 from supervisor.events.base import Value
@@ -43,7 +43,7 @@ class FileProof(Value):
     is_configuration: bool = False  # Not where the `covers` of a declared check name it.
     is_checkable: bool = True  # False for a link or a submodule, and where a session found no check for it.
     unneeded: Unneeded | None = None
-    note: str = ""  # What else a reader should know, as a phrase of ours.
+    remark: str = ""  # What else a reader should know, as a phrase of ours.
     run: RunProof | None = None
     unreached: tuple[LineRange, ...] | None = None  # The changed lines that no test ran. None unless it was measured.
     unchecked_dependents: tuple[str, ...] = ()  # The folders of packages that depend on its own, and had no check.
@@ -51,6 +51,9 @@ class FileProof(Value):
     tests_added: int = 0  # Negative where tests were taken away.
     skips_added: int = 0
     from_receipt: bool = False
+
+    def as_unneeded(self, reason: Unneeded) -> Self:
+        return self.model_copy(update={"evidence": "unneeded", "unneeded": reason, "is_enough": True})
 
     @property
     def is_finding(self) -> bool:

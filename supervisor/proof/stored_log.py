@@ -20,6 +20,7 @@ from supervisor.events import (
     ProjectSeen,
     Record,
 )
+from supervisor.store.quick_reads import has_log, read_only_address
 from supervisor.store.rows import decode
 
 _ROWS_PER_READ = 2000  # No read is held open for long, or `forget` could not empty the write-ahead log.
@@ -38,7 +39,7 @@ _RECORDS = """
     SELECT position, time, origin, kind, version, body FROM events
     WHERE session = ? AND position > ? AND position <= ? ORDER BY position LIMIT ?
 """
-_NAMES = f"""
+_MENTIONS = f"""
     SELECT DISTINCT key, value FROM events, json_tree(body)
     WHERE session = ? AND position > ? AND position <= ?
     AND kind IN {(FileEdited.kind, FileSeen.kind, ProjectSeen.kind, DebtTakenOver.kind, CheckRan.kind)}
@@ -60,12 +61,12 @@ class LoggedRun(NamedTuple):
     session: str
     time: float
     event: CheckRan
-    is_of_an_editor: bool  # Its session has changed files, and has weighed its failures against those.
+    has_session_edited: bool  # Then that session has weighed its failures against its own changes.
 
 
-class Names(NamedTuple):
+class Mentions(NamedTuple):
     digests: set[str]  # Of all the contents that its changed files may have had.
-    places: set[str]  # The work trees of those files and of its runs, and their repositories.
+    folders: set[str]  # The work trees of those files and of its runs, and their repositories.
 
 
 class SessionEnd(NamedTuple):
@@ -82,13 +83,11 @@ class StoredLog:
     @classmethod
     def open(cls, path: Path) -> "StoredLog | None":
         """None where there is no log."""
-        if not path.exists() or path.stat().st_size == 0:
+        if not has_log(path):
             return None
-        address = f"{path.as_uri()}?mode=ro"
-        if not os.access(path.parent, os.W_OK) and not path.with_name(f"{path.name}-wal").exists():
-            # SQLite would fail to make a write-ahead log, which it needs even to read unless the file cannot change.
-            address += "&immutable=1"
-        return cls(sqlite3.connect(address, uri=True))
+        if os.access(path.parent, os.W_OK):  # A daemon may start meanwhile, so take SQLite's locks wherever we can.
+            return cls(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True))
+        return cls(sqlite3.connect(read_only_address(path), uri=True))
 
     def session_ends(self) -> dict[str, SessionEnd]:
         rows = self.connection.execute(_SESSION_ENDS)
@@ -104,25 +103,25 @@ class StoredLog:
             for position, time, origin, kind, version, body in rows:
                 yield Record(position, time, origin, decode(kind, version, body))
 
-    def names(self, session: str, *, after: int, up_to: int) -> Names:
-        """What some rows of a session name."""
-        names = Names(digests=set(), places=set())
-        for key, value in self.connection.execute(_NAMES, (session, after, up_to)).fetchall():
+    def mentions(self, session: str, *, after: int, up_to: int) -> Mentions:
+        """The contents and folders that some rows of a session name."""
+        mentions = Mentions(digests=set(), folders=set())
+        for key, value in self.connection.execute(_MENTIONS, (session, after, up_to)).fetchall():
             if key in ("tree", "repository"):
-                names.places.add(value)
+                mentions.folders.add(value)
             else:
-                names.digests.add(value)
-        return names
+                mentions.digests.add(value)
+        return mentions
 
     def runs_begun_after(self, session: str, time: float) -> list[LoggedRun]:
-        """The last account of each run that a hook reported. A transcript may be another machine's."""
+        """Each run that a hook reported, as it was last logged. A transcript may be another machine's."""
         rows = self.connection.execute(_RUNS_AND_EDITS, (session, time)).fetchall()
-        is_editor = any(kind == FileEdited.kind for _, kind, _, _ in rows)
+        has_edited = any(kind == FileEdited.kind for _, kind, _, _ in rows)
         runs = {}
         for logged_at, kind, version, body in rows:
             if kind == CheckRan.kind:
                 event = cast(CheckRan, decode(kind, version, body))
-                runs[event.call, event.step, event.part] = LoggedRun(session, logged_at, event, is_editor)
+                runs[event.call, event.step, event.part] = LoggedRun(session, logged_at, event, has_edited)
         if not runs:
             return []
         calls = {call for (call,) in self.connection.execute(_CALLS_BEGUN, (session, time))}

@@ -29,7 +29,7 @@ _WORD_BY_LEVEL: dict[Level, EvidenceWord] = {
 }
 # For a content that no check has passed on. With any other status it is `unchecked`.
 _WORD_BY_STATUS: dict[Status, EvidenceWord] = {Status.UNCLEAR: "unknown", Status.IN_CI: "unknown"}
-_NOTE_BY_STATUS = {
+_REMARK_BY_STATUS = {
     Status.UNCLEAR: "a check gave no verdict",
     Status.IN_CI: "only CI has checked it",
     Status.WAIVED: "the user said `supervisor: skip`",
@@ -38,7 +38,7 @@ _NOTE_BY_STATUS = {
     Status.UNREACHED: "what ran cannot see it, or proves little",
     Status.UNCHECKABLE: "no check is known for it",
 }
-_NOTE_BY_BEARING = {
+_REMARK_BY_BEARING = {
     Bearing.NOT_RERUN: "it failed on earlier content, and has not run since",
     Bearing.WAIVED: "the user said `supervisor: skip`",
     Bearing.UNPROVEN: "a check fails, perhaps for another cause",
@@ -50,7 +50,7 @@ class Weighed(NamedTuple):
     accounts: Sequence[Account] = ()  # Of the content, and of those with the same syntax.
 
 
-class _Reading(NamedTuple):
+class _RankedAccount(NamedTuple):
     """One account, with the status that it has once the content that its session began with is known."""
 
     account: Account
@@ -64,7 +64,7 @@ class _Reading(NamedTuple):
         return self.status is Status.SETTLED, is_waived, self.account.level, is_unclear, run.time if run else 0
 
 
-class Scales:
+class AccountWeigher:
     """Weighs the accounts of one file. `base_digests` are those of its content before the commits."""
 
     def __init__(self, accounts_of: AccountsOf, base_digests: Collection[str]) -> None:
@@ -74,7 +74,7 @@ class Scales:
 
     def weigh(self, file: FileProof, accounts: Sequence[Account]) -> Weighed:
         """Add to what `file` says of the change itself."""
-        accounts = self._with_likes(accounts)
+        accounts = self._with_same_syntax(accounts)
         if not accounts:
             return Weighed(file)
         account, status = self._best_of(accounts)
@@ -84,10 +84,10 @@ class Scales:
         if failed := _standing_failure(accounts):
             update |= _describe_failure(failed)
         elif status is Status.SETTLED and not account.level:
-            update |= {"evidence": "unneeded", "unneeded": "cosmetic"}
+            return Weighed(file.model_copy(update=update).as_unneeded("cosmetic"), accounts)
         return Weighed(file.model_copy(update=update), accounts)
 
-    def _with_likes(self, accounts: Sequence[Account]) -> list[Account]:
+    def _with_same_syntax(self, accounts: Sequence[Account]) -> list[Account]:
         """Add the accounts of each content from which a session came to this one by comments, layout or a move."""
         found = list(accounts)
         followed = {(account.path, account.digest) for account in accounts}
@@ -99,13 +99,13 @@ class Scales:
                 found += self._accounts_of(*original)
         return found
 
-    def _best_of(self, accounts: Sequence[Account]) -> _Reading:
-        return max(map(self._read, accounts), key=lambda reading: reading.rank)
+    def _best_of(self, accounts: Sequence[Account]) -> _RankedAccount:
+        return max(map(self._ranked, accounts), key=lambda each: each.rank)
 
-    def _read(self, account: Account) -> _Reading:
+    def _ranked(self, account: Account) -> _RankedAccount:
         if account.status_if_original_is_sound != account.status and self._began_soundly(account):
-            return _Reading(account, Status[account.status_if_original_is_sound])
-        return _Reading(account, Status[account.status])
+            return _RankedAccount(account, account.status_if_original_is_sound)
+        return _RankedAccount(account, account.status)
 
     def _began_soundly(self, account: Account) -> bool:
         original = (account.original_path, account.original_digest)
@@ -113,7 +113,8 @@ class Scales:
             return True
         if original not in self._is_sound:
             self._is_sound[original] = False  # Until it is shown, so that no content vouches for itself.
-            if len(self._is_sound) < _MAX_STEPS_BACK and (accounts := self._with_likes(self._accounts_of(*original))):
+            if len(self._is_sound) < _MAX_STEPS_BACK and (accounts := self._accounts_of(*original)):
+                accounts = self._with_same_syntax(accounts)
                 is_settled = self._best_of(accounts).status is Status.SETTLED
                 self._is_sound[original] = is_settled and not _standing_failure(accounts)
         return self._is_sound[original]
@@ -133,7 +134,7 @@ def with_receipt(own: FileProof, receipt: FileProof) -> FileProof:
         is_better = not own.is_enough and (receipt.is_enough or own.evidence == "unchecked" != receipt.evidence)
     if not is_better:
         return own
-    taken = ("evidence", "is_enough", "is_checkable", "unneeded", "note", "run", "unreached", "unchecked_dependents")
+    taken = ("evidence", "is_enough", "is_checkable", "unneeded", "remark", "run", "unreached", "unchecked_dependents")
     return own.model_copy(update={"from_receipt": True, **{name: getattr(receipt, name) for name in taken}})
 
 
@@ -146,8 +147,9 @@ def were_tested_together(files: Sequence[Weighed]) -> bool:
     return False
 
 
-def _was_in_place(file: Weighed, witness: Account, run: StoredRun) -> bool:
-    same_place = (each for each in file.accounts if (each.session, each.tree) == (witness.session, witness.tree))
+def _was_in_place(file: Weighed, account_of_run: Account, run: StoredRun) -> bool:
+    place = (account_of_run.session, account_of_run.tree)
+    same_place = (each for each in file.accounts if (each.session, each.tree) == place)
     return any(span.holds(run.point) for account in same_place for span in account.spans)
 
 
@@ -168,31 +170,31 @@ def _standing_failure(accounts: Sequence[Account]) -> Account | None:
 
 def _describe(account: Account, status: Status) -> dict[str, object]:
     evidence = _WORD_BY_LEVEL[account.level]
-    note = _NOTE_BY_STATUS.get(status, "")
+    remark = _REMARK_BY_STATUS.get(status, "")
     if status is Status.WAIVED:
         evidence = "waived"
     elif not account.level:
         evidence = _WORD_BY_STATUS.get(status, evidence)
     elif status is Status.DUE:
-        note = "tests see it, and none has passed"
+        remark = "tests see it, and none has passed"
     elif account.run and account.run.event.verdict == "fail":
-        note = "what failed is not of this change"
+        remark = "what failed is not of this change"
     return {
         "evidence": evidence,
         "is_enough": status is Status.SETTLED,
         "is_checkable": status is not Status.UNCHECKABLE,
-        "note": note,
+        "remark": remark,
         "run": _run_proof(account.run, account) if account.run else None,
     }
 
 
 def _describe_failure(account: Account) -> dict[str, object]:
     assert account.failure
-    bearing = Bearing[account.bearing]
+    bearing = account.bearing
     return {
         "evidence": "unknown" if bearing is Bearing.UNPROVEN else "failing",
         "is_enough": False,
-        "note": _NOTE_BY_BEARING.get(bearing, ""),
+        "remark": _REMARK_BY_BEARING.get(bearing, ""),
         "run": _run_proof(account.failure, account),
     }
 

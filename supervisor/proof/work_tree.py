@@ -25,13 +25,13 @@ _NANOSECONDS = 1e9
 
 
 class WorkTreeRuns:
-    """The runs in a work tree since the last of some files was written. `setting` has the policy."""
+    """The runs in a work tree since the last of some files was written. `blank_session` has only the policy."""
 
-    def __init__(self, tree: str, names: Sequence[str], projection: Projection, setting: Session) -> None:
+    def __init__(self, tree: str, names: Sequence[str], projection: Projection, blank_session: Session) -> None:
         self._tree = tree
         self._names = names
         self._projection = projection
-        self._setting = setting
+        self._blank_session = blank_session
 
     @property
     def has_failure(self) -> bool:
@@ -46,7 +46,7 @@ class WorkTreeRuns:
         """By path, for those of the files that were tested or failed. The tree must hold what each edit left."""
         from supervisor.observe.project_maps import describe_reach  # It loads the readers of all imports.
 
-        setting = self._setting
+        blank_session = self._blank_session
         records: list[Record] = []
         state = Session()
 
@@ -54,12 +54,12 @@ class WorkTreeRuns:
             records.append(Record(len(records) + 1, time, "live", event))
             fold(state, records[-1])
 
-        for event in (setting.context, setting.in_force, *edits):
+        for event in (blank_session.context, blank_session.in_force, *edits):
             log(event)
         for run in self._runs:
             log(run.event, run.time)
         paths = [edit.path for edit in edits]
-        for sight in describe_reach(self._tree, paths, (), sight_questions(state), setting.context.home):
+        for sight in describe_reach(self._tree, paths, (), sight_questions(state), blank_session.context.home):
             log(sight)
 
         # Whether less than tests is enough depends on the project's checks, which nobody has looked for here.
@@ -83,7 +83,7 @@ class WorkTreeRuns:
         for run in self._projection.runs_begun_after(self._tree, last_written / _NANOSECONDS + CLOCK_SLACK):
             if not _tells_of_the_tree(run.event):
                 continue
-            if run.event.verdict == "fail" and (run.is_of_an_editor or self._has_uncommitted_code):
+            if run.event.verdict == "fail" and (run.has_session_edited or self._has_uncommitted_code):
                 latest.clear()  # It may be the doing of other changes, but what passed before it is no longer the news.
             else:
                 latest.pop(Selection.of(run.event.check), None)

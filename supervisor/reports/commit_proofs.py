@@ -10,6 +10,7 @@ from typing import Any
 
 from supervisor.events.files import LineRange
 from supervisor.files.places import tilde
+from supervisor.proof.ranges import short_id
 from supervisor.proof.results import FileProof, RangeProof, RunProof
 from supervisor.text.wording import clipped, counted, listed, one_line, printable
 
@@ -31,7 +32,7 @@ _HARMLESS_IN_A_CODE_SPAN = re.compile(r"[^`<\[|]+")  # Also to whatever takes th
 _PUNCTUATION = re.compile(r"[!-,/:-@\[-`{-~]")
 
 
-def verdict(proof: RangeProof, quote: Quote) -> str:
+def headline(proof: RangeProof, quote: Quote) -> str:
     """The answer, in one sentence."""
     commits = f"{quote(proof.commits.name)} ({counted(len(proof.commits.commits), 'commit')})"
     files = counted(len(proof.files), "changed file")
@@ -61,8 +62,8 @@ def grounds(file: FileProof, quote: Quote, when: Callable[[float], str]) -> str:
     parts = []
     if file.run:
         parts.append(_describe_run(file.run, quote, when))
-    if file.note:
-        parts.append(file.note)
+    if file.remark:
+        parts.append(file.remark)
     if file.is_configuration and not file.is_enough:
         parts.append("configuration")
     if file.from_receipt:
@@ -105,7 +106,7 @@ def as_markdown(proof: RangeProof) -> str:
         bullets.append(" — ".join(filter(None, [f"- **{evidence}** {listed(names)}", why])))
     if left_out := sum(map(len, list(groups.values())[_MAX_BULLETS:])):
         bullets.append(f"- and {counted(left_out, 'more file')}")
-    heading = f"**{verdict(proof, _as_code)}** By `supervisor`, at {proof.commits.head[:12]}."
+    heading = f"**{headline(proof, _as_code)}** By `supervisor`, at {short_id(proof.commits.head)}."
     blocks = [heading, "\n".join(bullets), *remarks(proof, _as_code)]
     return "\n\n".join(filter(None, blocks))
 

@@ -16,7 +16,7 @@ ALL_TAGS = "refs/tags/*"
 MAX_PUBLICATIONS = 4  # Of one line.
 
 
-class _Publisher(NamedTuple):
+class _PackageTool(NamedTuple):
     """A program that uploads a package to a registry."""
 
     verbs: tuple[str, ...]  # Each is the words with which its operands begin.
@@ -25,36 +25,36 @@ class _Publisher(NamedTuple):
     rehearsals: str = ""  # With one of these options, as with `--dry-run`, nothing is uploaded.
 
 
-_PUBLISHERS = {
-    "npm": _Publisher(("publish",), folder_options="--prefix", other_valued="-w --workspace --registry"),
-    "pnpm": _Publisher(("publish",), folder_options="-C --dir", other_valued="-F --filter"),
-    "yarn": _Publisher(("publish", "npm publish"), folder_options="--cwd", rehearsals="-n"),
-    "bun": _Publisher(("publish",), folder_options="--cwd"),
-    "deno": _Publisher(("publish",)),
-    "jsr": _Publisher(("publish",)),
-    "lerna": _Publisher(("publish",)),
-    "changeset": _Publisher(("publish",)),
-    "vsce": _Publisher(("publish",)),
-    "cargo": _Publisher(("publish",), other_valued="--config -Z", rehearsals="-n"),
-    "twine": _Publisher(("upload",)),
-    "uv": _Publisher(("publish",), folder_options="--directory", other_valued="--project"),
-    "poetry": _Publisher(("publish",), folder_options="-C --directory"),
-    "pdm": _Publisher(("publish",)),
-    "hatch": _Publisher(("publish",)),
-    "flit": _Publisher(("publish",)),
-    "maturin": _Publisher(("publish", "upload")),
-    "gem": _Publisher(("push",)),
-    "dotnet": _Publisher(("nuget push",)),  # `dotnet publish` only builds.
-    "nuget": _Publisher(("push",)),
-    "mix": _Publisher(("hex.publish",)),
-    "dart": _Publisher(("pub publish",), rehearsals="-n"),
-    "flutter": _Publisher(("pub publish",), rehearsals="-n"),
-    "pod": _Publisher(("trunk push",)),
-    "mvn": _Publisher(("deploy", "clean deploy")),
-    "goreleaser": _Publisher(("release",), rehearsals="--snapshot"),
+_PACKAGE_TOOLS = {
+    "npm": _PackageTool(("publish",), folder_options="--prefix", other_valued="-w --workspace --registry"),
+    "pnpm": _PackageTool(("publish",), folder_options="-C --dir", other_valued="-F --filter"),
+    "yarn": _PackageTool(("publish", "npm publish"), folder_options="--cwd", rehearsals="-n"),
+    "bun": _PackageTool(("publish",), folder_options="--cwd"),
+    "deno": _PackageTool(("publish",)),
+    "jsr": _PackageTool(("publish",)),
+    "lerna": _PackageTool(("publish",)),
+    "changeset": _PackageTool(("publish",)),
+    "vsce": _PackageTool(("publish",)),
+    "cargo": _PackageTool(("publish",), other_valued="--config -Z", rehearsals="-n"),
+    "twine": _PackageTool(("upload",)),
+    "uv": _PackageTool(("publish",), folder_options="--directory", other_valued="--project"),
+    "poetry": _PackageTool(("publish",), folder_options="-C --directory"),
+    "pdm": _PackageTool(("publish",)),
+    "hatch": _PackageTool(("publish",)),
+    "flit": _PackageTool(("publish",)),
+    "maturin": _PackageTool(("publish", "upload")),
+    "gem": _PackageTool(("push",)),
+    "dotnet": _PackageTool(("nuget push",)),  # `dotnet publish` only builds.
+    "nuget": _PackageTool(("push",)),
+    "mix": _PackageTool(("hex.publish",)),
+    "dart": _PackageTool(("pub publish",), rehearsals="-n"),
+    "flutter": _PackageTool(("pub publish",), rehearsals="-n"),
+    "pod": _PackageTool(("trunk push",)),
+    "mvn": _PackageTool(("deploy", "clean deploy")),
+    "goreleaser": _PackageTool(("release",), rehearsals="--snapshot"),
 }
-_PROGRAMS = frozenset(("git", *FORGES, *_PUBLISHERS))
-_VERBS = FORGE_VERBS | {verb.split()[-1] for publisher in _PUBLISHERS.values() for verb in publisher.verbs} | {"push"}
+_PROGRAMS = frozenset(("git", *FORGES, *_PACKAGE_TOOLS))
+_VERBS = FORGE_VERBS | {verb.split()[-1] for tool in _PACKAGE_TOOLS.values() for verb in tool.verbs} | {"push"}
 
 _NO_PUSH = ("-n", "--dry-run", "-d", "--delete", "-h", "--help")
 # After one of these, a branch has commits that we cannot tell beforehand. A pull or a rebase keeps its own.
@@ -87,8 +87,8 @@ def publications_in(steps: Sequence[Step]) -> list[Publication]:
     for index, step in enumerate(steps):
         if not may_publish(step) or step.effect == "looks" or step.runs == "never" or not step.cwd:
             continue
-        if publication := _publication_by(steps, index, step.cwd):
-            publications.append(publication)
+        if publication := _publication_by(step, index, step.cwd):
+            publications.append(_Branches(steps[:index], step.cwd).resolved(publication))
             if len(publications) == MAX_PUBLICATIONS:
                 break
     return publications
@@ -99,21 +99,19 @@ def may_publish(step: Step) -> bool:
     return step.argv[0] in _PROGRAMS and not _VERBS.isdisjoint(step.argv)
 
 
-def _publication_by(steps: Sequence[Step], index: int, folder: str) -> Publication | None:
-    step = steps[index]
+def _publication_by(step: Step, index: int, folder: str) -> Publication | None:
+    """With its revisions as the step spells them."""
     if git := git_of(step):
         if git.verb != "push" or not (sources := _sources_of_push(git)):
             return None
-        return _Branches(steps[:index], folder).resolved(Publication(index, "push", folder, sources))
+        return Publication(index, "push", folder, sources)
 
     if request := pull_request_command(step.argv):
         kind: PublicationKind = "pull request" if request.opens else "change of a pull request"
-        publication = Publication(index, kind, folder, (request.head or HEAD,), base=request.base)
-        return _Branches(steps[:index], folder).resolved(publication)
+        return Publication(index, kind, folder, (request.head or HEAD,), base=request.base)
 
     if package_folder := _folder_of_package(step):
-        publication = Publication(index, "package", package_folder, (HEAD,), program=step.argv[0], takes_work_tree=True)
-        return _Branches(steps[:index], folder).resolved(publication)
+        return Publication(index, "package", package_folder, (HEAD,), program=step.argv[0], takes_work_tree=True)
     return None
 
 
@@ -135,16 +133,16 @@ def _sources_of_push(push: GitCommand) -> tuple[str, ...]:
 
 def _folder_of_package(step: Step) -> str | None:
     """None unless the step publishes a package, from a folder that we know."""
-    publisher = _PUBLISHERS.get(step.argv[0])
-    if publisher is None:
+    tool = _PACKAGE_TOOLS.get(step.argv[0])
+    if tool is None:
         return None
-    options = split_options(step.argv[1:], names(f"{publisher.folder_options} {publisher.other_valued}"))
+    options = split_options(step.argv[1:], names(f"{tool.folder_options} {tool.other_valued}"))
     operands = [operand for operand in options.operands if not operand.startswith("+")]  # As in `cargo +nightly`.
-    if not any(operands[: len(verb.split())] == verb.split() for verb in publisher.verbs):
+    if not any(operands[: len(verb.split())] == verb.split() for verb in tool.verbs):
         return None
-    if options.has("--dry-run", "-h", "--help", *publisher.rehearsals.split()):
+    if options.has("--dry-run", "-h", "--help", *tool.rehearsals.split()):
         return None
-    return operand_path(options.last(*publisher.folder_options.split()) or ".", step.cwd)
+    return operand_path(options.last(*tool.folder_options.split()) or ".", step.cwd)
 
 
 class _Branches:

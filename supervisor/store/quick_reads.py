@@ -1,4 +1,4 @@
-"""The two things that `supervisor check` asks of the log, read with SQLite's own driver.
+"""Reading the log with SQLite's own driver: how to open it, and the two things that `supervisor check` asks of it.
 
 To import SQLAlchemy would take a third of the time that the command may add to its checks. This needs no writer, and
 changes no file, so it works in a client's sandbox too.
@@ -36,6 +36,14 @@ _SELECT_PASSES = """
     WHERE topic IN (SELECT value FROM json_each(?)) AND name IN (SELECT value FROM json_each(?)) AND day >= ?
     ORDER BY day DESC LIMIT ?
 """
+
+
+def has_log(database: Path) -> bool:
+    return database.exists() and database.stat().st_size > 0
+
+
+def unreadable_log(database: Path, cause: object) -> UserError:
+    return UserError(f"{database}: {cause}. Run `supervisor doctor` in a terminal of your own.")
 
 
 def read_only_address(path: Path) -> str:
@@ -77,10 +85,10 @@ def latest_passes(tallies: Iterable[Sequence[Any]]) -> list[FoundCheck]:
 
 def _fetch(database: Path, query: str, values: Sequence[object]) -> list[Any]:
     """A log that does not exist is empty."""
-    if not database.exists() or database.stat().st_size == 0:
+    if not has_log(database):
         return []
     try:
         with contextlib.closing(sqlite3.connect(read_only_address(database), uri=True)) as connection:
             return connection.execute(query, values).fetchall()
     except sqlite3.Error as error:
-        raise UserError(f"{database}: {error}. Run `supervisor doctor` in a terminal of your own.") from None
+        raise unreadable_log(database, error) from None

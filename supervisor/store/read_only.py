@@ -13,7 +13,7 @@ from sqlalchemy.exc import DBAPIError
 from supervisor.store import schema
 from supervisor.store.database import connect, schema_version_of, transaction
 from supervisor.store.log import Log, LogReader
-from supervisor.store.quick_reads import read_only_address
+from supervisor.store.quick_reads import has_log, read_only_address, unreadable_log
 from supervisor.store.summaries import Summaries
 from supervisor.text.errors import UserError
 
@@ -22,7 +22,7 @@ _COPIED_TABLES = (schema.summaries, schema.sessions, schema.tallies)
 
 def open_without_writer(path: Path) -> LogReader:
     """Open the log with every stored event counted, and change no file. One that does not exist is empty."""
-    if not path.exists() or path.stat().st_size == 0:
+    if not has_log(path):
         return Log.open(None)
     connection = connect(None, "rw", "temp_store = MEMORY")
     try:
@@ -35,7 +35,7 @@ def open_without_writer(path: Path) -> LogReader:
             pass
     except DBAPIError as error:
         connection.close()
-        raise UserError(f"{path}: {error.orig}. Run `supervisor doctor` in a terminal of your own.") from None
+        raise unreadable_log(path, error.orig) from None
     return log
 
 

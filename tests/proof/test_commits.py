@@ -4,9 +4,10 @@ import pytest
 
 from supervisor.clients.claude.puppet import shell_result
 from supervisor.events import CoverageSeen, FileCoverage
-from supervisor.proof.commits import prove
+from supervisor.proof.commits import prove_by_log
 from supervisor.proof.ranges import range_named
 from supervisor.proof.results import FileProof, RunProof
+from supervisor.proof.stored_log import StoredLog
 from tests.rig import FILES, TEST, Project
 
 PASSED = "..\n------\nRan 2 tests in 0.001s\n\nOK"
@@ -21,8 +22,8 @@ slow = pytest.mark.slow
 
 
 def proof_of(project, name="main..work", receipts=()):
-    log = project.home.engine.log.connection.connection.driver_connection
-    return prove(range_named(str(project.path), name), project.home.places, receipts, log=log)
+    log = StoredLog(project.home.engine.log.connection.connection.driver_connection)
+    return prove_by_log(range_named(str(project.path), name), project.home.places, receipts, log, projection_file=None)
 
 
 def evidence(project, name="main..work"):

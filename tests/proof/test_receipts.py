@@ -185,7 +185,7 @@ def test_a_note_that_cannot_be_trusted_verifies_nothing(tested):
         assert (evidence, fault in problem) == ({"cart.py": "unchecked!"}, True), problem
 
     markup = "`\n\n# <b>[click](x)\x1b[2J"
-    odd = with_entry(note=markup, run=entry["run"] | {"command": markup, "failing": [markup]}, added_later=1)
+    odd = with_entry(remark=markup, run=entry["run"] | {"command": markup, "failing": [markup]}, added_later=1)
     replace_note(tested, "\ufeff" + odd.replace(", ", ",\r\n"))
     commits = range_named(str(tested.path), "work")
     markdown = as_markdown(prove(commits, nowhere(tested), receipts_in(commits).files))

@@ -93,7 +93,9 @@ def test_the_projection_is_only_a_cache_and_forgets_with_the_log(home):
     home.places.projection.write_bytes(b"damaged" * 1000)
     assert evidence() == evidence() == "tested"
     with closing(sqlite3.connect(home.places.projection)) as other_version:
-        other_version.executescript("UPDATE accounts SET body = 'other'; PRAGMA user_version = 1")
+        other_version.executescript(
+            "CREATE TABLE others AS SELECT * FROM accounts; UPDATE accounts SET body = 'other'; PRAGMA user_version = 1"
+        )
     assert evidence() == "tested"
 
     agent.report(TEST, "Ran 2 tests in 0.001s\n\nFAILED (failures=1)", status=1)
@@ -136,7 +138,7 @@ def test_the_daemon_has_sessions_judged_before_anyone_asks(home, monkeypatch):
     last_position = home.records(agent.session)[-1].position
     monkeypatch.setenv("XDG_STATE_HOME", str(home.places.state.parent))
     monkeypatch.delenv("SUPERVISOR_HOME", raising=False)
-    updater = ProjectionUpdater(SimpleNamespace(engine=SimpleNamespace(log=SimpleNamespace(position=last_position))))
+    updater = ProjectionUpdater(SimpleNamespace(position=last_position))
     asyncio.run(updater.run())
     with closing(sqlite3.connect(home.places.projection)) as projection:
         assert projection.execute("SELECT session FROM accounts").fetchall() == [(agent.session,)]

@@ -78,7 +78,7 @@ class Entry(_Part):
     if_changed_from: _Blob = ""
     is_checkable: bool = True
     unneeded: Literal["exempt"] | None = None
-    note: Annotated[str, AfterValidator(_only_if_plain)] = ""
+    remark: Annotated[str, AfterValidator(_only_if_plain)] = ""
     run: ReceiptRun | None = None
     unreached: tuple[tuple[_Count, _Count], ...] | None = None
     unchecked_dependents: tuple[_Text, ...] = ()

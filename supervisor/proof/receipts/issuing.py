@@ -8,10 +8,17 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from supervisor.files.places import Places
+from supervisor.observe import git
 from supervisor.observe.git_process import run_git
 from supervisor.proof.commits import prove
-from supervisor.proof.outgoing import RECENT_HISTORY, main_branches
-from supervisor.proof.ranges import CommitRange, changed_files, commits_beyond, range_named
+from supervisor.proof.ranges import (
+    RECENT_HISTORY,
+    CommitRange,
+    changed_files,
+    commits_beyond,
+    main_branches,
+    range_named,
+)
 from supervisor.proof.receipts.format import FORMAT, MAX_BYTES, VERSION, Entry, LaterReceipt, Receipt, UnreadableReceipt
 from supervisor.proof.receipts.notes import notes_on, read_receipt, write_receipt
 from supervisor.proof.receipts.privacy import Scrubber
@@ -66,7 +73,7 @@ def issue_receipt(branch: CommitRange, places: Places, scrubber: Scrubber) -> Is
         if old is None or not with_receipt(entry.as_proof(), old.as_proof()).from_receipt:
             entries[entry.path, entry.blob] = entry
 
-    tree_id = run_git(tree, "rev-parse", f"{branch.head}^{{tree}}")[0]
+    tree_id = git.object_named(tree, f"{branch.head}^{{tree}}")
     receipt = Receipt(
         format=FORMAT, version=VERSION, tree=tree_id, files=tuple(entries[key] for key in sorted(entries))
     )
@@ -99,7 +106,7 @@ def _entries_from_log(branch: CommitRange, places: Places, scrubber: Scrubber) -
 
 def _needs_a_log(file: FileProof) -> bool:
     """Any reader can tell for itself that a file is prose, say, or that nothing is known of it."""
-    return file.unneeded in (None, "exempt") and (file.evidence != "unchecked" or bool(file.note))
+    return file.unneeded in (None, "exempt") and (file.evidence != "unchecked" or bool(file.remark))
 
 
 def _recent_history(branch: CommitRange, places: Places) -> Iterator[FileProof]:
@@ -131,7 +138,7 @@ def _entry_of(file: FileProof, scrubber: Scrubber) -> Entry:
         is_enough=file.is_enough,
         is_checkable=file.is_checkable,
         unneeded="exempt" if file.unneeded == "exempt" else None,
-        note=file.note,
+        remark=file.remark,
         run=scrubber.run(file.run) if file.run else None,
         unreached=file.unreached,
         unchecked_dependents=tuple(scrubber.text(folder) for folder in file.unchecked_dependents),

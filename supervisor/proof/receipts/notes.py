@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from supervisor.observe.git_process import output_of_git, run_git
-from supervisor.proof.ranges import CommitRange, changed_files
+from supervisor.proof.ranges import CommitRange, changed_files, short_id
 from supervisor.proof.receipts.format import MAX_BYTES, Receipt, UnreadableReceipt
 from supervisor.proof.results import FileProof
 from supervisor.text.wording import counted
@@ -12,7 +12,6 @@ from supervisor.text.wording import counted
 NOTES_REF = "refs/notes/supervisor"
 
 _MAX_BYTES_IN_ALL = 32 << 20  # Of the notes of one range.
-_SHORT_ID = 12
 _MISSING = -1  # In place of a size.
 # For a user whom git does not know. It would refuse, or else make up an address with the machine's name.
 _ANONYMOUS = ("-c", "user.name=supervisor", "-c", "user.email=supervisor@localhost")
@@ -50,7 +49,7 @@ def receipts_in(commits: CommitRange) -> Receipts:
         try:
             receipt = read_receipt(commits.tree, note)
         except UnreadableReceipt as fault:
-            commit = note.commit[:_SHORT_ID]
+            commit = short_id(note.commit)
             found.problems.append(f"The receipt of {commit} {fault}, so it does not count. {fault.mend}")
             continue
         bytes_read += note.size
