@@ -18,6 +18,7 @@ from supervisor.text.paths import relative
 _MAX_BYTES = 64 << 20
 # These are code, but have no lines that run.
 _NEVER_RUN = (".pyi", ".d.ts", ".d.mts", ".d.cts", ".css", ".scss", ".sass", ".less", ".proto", ".graphql")
+_REPORT_FOLDERS = ("/lcov-report/", "/htmlcov/")  # Their pages and scripts, where git does not ignore them.
 _DIFF_OPTIONS = ("--patch", "--unified=0", "--find-renames", "--text", "--no-ext-diff", "--no-textconv")
 _NEW_NAME = re.compile(rb'^\+\+\+ (?:"b/(?P<quoted>.*)"|b/(?P<plain>.*?))\t?$', re.MULTILINE)
 _HUNK = re.compile(rb"^@@ -\S+ \+(?P<first>\d+)(?:,(?P<count>\d+))? @@", re.MULTILINE)
@@ -48,7 +49,8 @@ def changed_files(changes: TreeChanges, matters: Callable[[str], bool]) -> dict[
 
 
 def _is_source(path: str) -> bool:
-    return kind_of(path) == "code" and not path.endswith(_NEVER_RUN)
+    is_in_report = any(folder in path for folder in _REPORT_FOLDERS)
+    return kind_of(path) == "code" and not path.endswith(_NEVER_RUN) and not is_in_report
 
 
 def _read(path: str, digest: str, diffed: set[int] | None) -> ChangedFile:

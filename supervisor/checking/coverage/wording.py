@@ -24,7 +24,7 @@ def coverage_as_lines(state: Session, coverage: Coverage) -> Iterator[tuple[str,
     elif total and coverage.unmeasured:
         yield f"Tests ran the {counted(total, 'changed line')} that could be measured.", "plain"
     elif total:
-        yield f"Tests ran every changed line ({total:,}).", "good"
+        yield f"Tests ran every changed line that coverage counts ({total:,}).", "good"
     elif not coverage.unmeasured and not coverage.left_out:
         yield "No changed line holds code that coverage counts.", "plain"
 

@@ -29,6 +29,7 @@ def test_staged_unstaged_and_new_lines_count_and_moved_or_deleted_ones_do_not(me
             "less.py": TEN.replace("value_3 = 3\n", "# Gone.\n"),
             "new.py": "\ufeff# New.\r\n\r\na = 1\r\n",
             "notes.md": "Prose.\n",
+            "coverage/lcov-report/sorter.js": "sort();\n",
         }
     )
     assert changed_in(project) == {odd: [2], "a b.py": [11], "renamed.py": [11], "new.py": [3]}

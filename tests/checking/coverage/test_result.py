@@ -50,7 +50,7 @@ def test_lines_are_not_accused_where_the_file_also_doubts():
     findings = measured()
     findings.doubts[PATH] = "Another Python ran it."
     assert coverage(findings).unmeasured == {PATH: "Another Python ran it."}
-    assert said(coverage(findings, changed=[8])) == ["Tests ran every changed line (1)."]
+    assert said(coverage(findings, changed=[8])) == ["Tests ran every changed line that coverage counts (1)."]
 
 
 def test_a_test_that_was_not_measured_is_not_worth_a_word():
