@@ -7,7 +7,7 @@ from supervisor.evidence.losses.hazard import UNCOMMITTED, Hazard
 from supervisor.evidence.losses.kept_copies import KeptCopies
 from supervisor.evidence.staging import git_steps
 from supervisor.runners.file_kinds import is_scratch
-from supervisor.state.calls import Call
+from supervisor.state.calls import CLOCK_SLACK, Call
 from supervisor.state.edits import Change
 from supervisor.state.session import Session
 from supervisor.text.options import names
@@ -36,7 +36,7 @@ def only_copies(state: Session, call: CallStarted, hazard: Hazard, unsaved: Iter
 
 def _holds_only_own_work(state: Session, change: Change, file: Unsaved) -> bool:
     """Whether all that sets a file apart from git's copy, or from nothing, was written by the session."""
-    was_only_moved_here = file.in_git in ("", ABSENT) and 0 < file.born < state.began_at
+    was_only_moved_here = file.in_git in ("", ABSENT) and 0 < file.born < state.began_at - CLOCK_SLACK
     if was_only_moved_here:
         return False
     is_own_so_far = False
