@@ -30,7 +30,6 @@ COMMAND_GROUPS = (
         summaries={
             "sessions": "List the recorded sessions, the latest first.",
             "replay": "Show what a session did, and the reason for each decision.",
-            "verify": "Say whether a session's edits passed their checks, as for CI.",
             "import": "Read past sessions into the log.",
         },
     ),
@@ -38,6 +37,7 @@ COMMAND_GROUPS = (
         heading="Prove your work",
         summaries={
             "check": "Run the checks that the work tree's changes owe.",
+            "verify": "Say whether a session's edits, or a branch, passed their checks.",
             "receipt": "Keep the evidence on a commit in a git note, for CI.",
         },
     ),
