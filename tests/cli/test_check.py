@@ -2,7 +2,6 @@
 
 import os
 import pty
-import shutil
 import signal
 import subprocess
 import sys
@@ -91,8 +90,6 @@ def test_as_a_hook_it_lets_through_what_nobody_could_check(shared_home, project)
 
 @pytest.mark.slow
 def test_under_the_pre_commit_framework_a_file_may_be_partly_staged(shared_home, project):
-    if not shutil.which("pre-commit"):
-        pytest.skip("needs pre-commit")
     hooks = Project(shared_home, {".pre-commit-hooks.yaml": (CHECKOUT / ".pre-commit-hooks.yaml").read_text()})
     revision = shell(hooks, "git rev-parse HEAD")[1].strip()
     config = f"repos: [{{repo: {hooks.path}, rev: {revision}, hooks: [{{id: supervisor-check}}]}}]"
