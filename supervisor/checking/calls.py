@@ -111,12 +111,22 @@ def _call_once(
 
     changed = sorted({*done.differed, *watch.changed_files()})
     runs = session.end_call(_as_result(use, done, is_void=bool(changed)), planned.folder)
+    if done.status and _should_exit_with_zero(runs, session.state):
+        # Some part failed that is no check to us, as in `pytest && ! grep -r breakpoint src`.
+        runs = [run.model_copy(update={"verdict": "unknown"}) for run in runs]
+        session.log(runs)
     session.survey()
     verdict = _verdict_of(done, runs, is_void=bool(changed))
     outcome = Outcome(planned, verdict, done.status, done.seconds, runs, done.output, Path(done.output_file), changed)
     if conditions.instrument:
         conditions.instrument.collect(outcome)
     return outcome
+
+
+def _should_exit_with_zero(runs: Sequence[CheckRan], state: Session) -> bool:
+    """Whether all have passed. A declared check with `expect` may do so with another status, as `grep` does."""
+    expecting = {check.command for check in state.policy.checks if check.expect}
+    return all(run.verdict == "pass" and run.check.configured not in expecting for run in runs)
 
 
 def _as_result(use: ToolUse, done: Executed, *, is_void: bool) -> ToolResult:

@@ -107,6 +107,20 @@ def test_a_linter_does_not_stand_in_for_missing_tests(project):
     assert run.commands == ["pytest"]
 
 
+def test_a_command_that_fails_after_its_tests_have_passed_verifies_nothing(project, policy):
+    policy(declare(f"{TEST} && ! grep -q count cart.py"))
+    project.write(CHANGED)
+    run = check(project)
+    assert (run.status, run.logged_verdicts) == (2, ["unknown"])
+    assert "Its exit status was 1." in run.text
+
+
+def test_a_search_that_is_expected_to_find_nothing_may_exit_with_one(project, policy):
+    policy(declare("grep breakpoint cart.py") + "expect = { empty = true }")
+    project.write(CHANGED)
+    assert check(project).status == 0
+
+
 def test_a_check_that_hangs_is_ended(checked_by):
     run = checked_by("echo waiting; echo '1 failed in 0.1s'; exec sleep 600", timeout=0.2)
     assert (run.status, run.logged_verdicts) == (2, ["unknown"])
