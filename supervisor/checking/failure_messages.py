@@ -26,7 +26,7 @@ _HEADINGS = (
     r" *not ok \d+ - (.+)",  # TAP, as from Node
     r" *✖ (.+)",  # Node on a terminal
     r"(\S+ > .+) FAILED",  # Gradle
-    r" *\d+\) ((?:.+\n {7,}){0,6}?.+):",  # Mocha, whose titles take a line for each suite
+    r" *\d+\) ((?:.+\n {7}){0,6}?.+):",  # Mocha, whose titles take a line for each suite
     r" *\d+\) (.+)",  # RSpec, PHPUnit and Playwright
 )
 _HEADING = re.compile(rf"^(?:{'|'.join(_HEADINGS)})$", re.MULTILINE)
@@ -39,7 +39,7 @@ _END_OF_SECTION = re.compile(
 )
 _NOISE = re.compile(
     r"\s*$|-{3,}$|\s*---$|Traceback \(most|note: (?:run with|Some details)"
-    r"|\s*(?:> *)?\d* *\|(?: |$)"  # Quoted source.
+    r"|\s*(?:> *)?(?:\d+ *)?\|(?: |$)"  # Quoted source.
     r"|\s*(?:duration_ms|failureType|type|code|name|operator): "  # TAP's details.
     r"|\s*at .*(?:node:|node_modules/)"
 )

@@ -50,6 +50,13 @@ def test_tests_with_like_names_each_get_their_own_message():
     assert messages == [["number 2"], ["number 0"], ["number 1"], ["number 3"], []]
 
 
+def test_a_title_of_mocha_takes_a_line_for_each_suite_however_deep():
+    passing = "  1) Tax\n" + f"{' ' * 60}✔ rounds\n" * 8
+    failing = "\n  1) Cart\n       totals\n         sums:\n     Error: no\n"
+    [failure] = failures_in(passing + failing, ["sums"])
+    assert list(failure.lines) == ["Error: no"]
+
+
 def test_a_long_message_is_cut():
     [failure] = failures_in("--- FAIL: TestIt (0s)\n" + "    again\n" * 100, ["TestIt"])
     assert list(failure.lines) == ["again"] * MAX_LINES + ["…"]
