@@ -42,17 +42,18 @@ class _Abandoned(Exception):
     """The shim has stopped waiting, and has let the agent go on."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class _Hook(Arrival):
     """An arrival that a shim has sent."""
 
-    request: Request | None = None
+    request: Request
 
 
 class _AwaitedObserver(LiveObserver):
-    """Keeps from the gates what they cannot judge yet, or can no longer hold up.
+    """Keeps two kinds of hook from the gates.
 
-    The first is a stop whose checks are to be run. The second is a call whose files may by now be as it has left them.
+    A stop whose checks are to be run cannot be judged yet. A call whose shim has stopped waiting can no longer be held
+    up, and its files may by now be as it has left them.
     """
 
     def __init__(self, engine: Engine, briefing: Briefing, checks: StopChecks) -> None:
@@ -64,7 +65,6 @@ class _AwaitedObserver(LiveObserver):
         order = None
         if observation and type(observation.subject) is Stopping:
             assert isinstance(arrival, _Hook)
-            assert arrival.request
             shim = Shim(answer_by=arrival.request.answer_by, has_run=arrival.request.has_run)
             order = await self._checks.order_for(arrival.session, observation, shim)
         can_be_refused = observation and isinstance(observation.subject, CallStarted | Stopping)

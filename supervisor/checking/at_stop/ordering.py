@@ -31,7 +31,7 @@ from supervisor.text.wording import one_line
 
 MAX_COMMANDS = 20  # Of one stop.
 # Seconds of the client's timeout. They are for ending a check, which may take 2, and for the shim's second request.
-KEPT_FOR_THE_ANSWER = 4.5
+_KEPT_FOR_ENDING = 4.5
 
 _OLD_SHIM = "`run_checks` needs a newer hook program. Run `supervisor install --apply`."
 _EXECUTOR_FAILED = "`run_checks` did not finish at this stop. `supervisor check` shows how the checks do."
@@ -54,7 +54,7 @@ class Shim(NamedTuple):
     has_run: bool | None  # Whether its executor finished. None if it has had no order.
 
 
-class _Time(NamedTuple):
+class _TimeAllowed(NamedTuple):
     """How long the checks of a stop may take."""
 
     seconds: float
@@ -108,7 +108,7 @@ class StopChecks:
             home=self._engine.home,
             policy=state.in_force,
             max_seconds=max_seconds,
-            deadline=shim.answer_by - KEPT_FOR_THE_ANSWER,
+            deadline=shim.answer_by - _KEPT_FOR_ENDING,
             limit=time.limit,
         )
 
@@ -131,7 +131,7 @@ class StopChecks:
         sessions.append(result.session, events, self._engine.clock())
 
     def _sort_out(
-        self, session: str, state: Session, planned: Sequence[PlannedCommand], time: _Time
+        self, session: str, state: Session, planned: Sequence[PlannedCommand], time: _TimeAllowed
     ) -> tuple[list[OrderedCommand], list[News]]:
         """Return the commands that may be run, and why the others may not."""
         disk = Disk(self._engine.home, state.context.project)
@@ -143,14 +143,14 @@ class StopChecks:
             ordered = OrderedCommand(command=each.command, folder=each.folder, tree=disk.tree_of(each.folder))
             if self._timed_out.get(_key_of(session, ordered)) == state.edits.last.position:
                 continue
-            obstacle = self._why_not_in(ordered.tree, state) or _why_not(each, state, disk, time)
+            obstacle = self._obstacle_in_tree(ordered.tree, state) or _obstacle_to(each, state, disk, time)
             if obstacle:
                 news.append(_tell_user(state, ordered, obstacle))
             else:
                 commands.append(ordered)
         return commands, news
 
-    def _why_not_in(self, tree: str, state: Session) -> str:
+    def _obstacle_in_tree(self, tree: str, state: Session) -> str:
         """A session may have changed files in any tree. Each has its own trust, and its own policy."""
         policies = self._engine.policies
         if not tree or not policies.is_trusted(tree):
@@ -171,13 +171,13 @@ class StopChecks:
         return any(change and matters(state, change) for change in changes)
 
 
-def _time_for_checks(max_seconds: float, shim: Shim, *, now: float) -> _Time:
+def _time_for_checks(max_seconds: float, shim: Shim, *, now: float) -> _TimeAllowed:
     if shim.answer_by is not None:
-        left = max(shim.answer_by - KEPT_FOR_THE_ANSWER - now, 0)
+        left = max(shim.answer_by - _KEPT_FOR_ENDING - now, 0)
         if left < max_seconds:
             mend = "If an earlier version wired it, `supervisor install --apply` gives more."
-            return _Time(left, limit=f"The client's timeout leaves {left:.0f} s for checks. {mend}")
-    return _Time(max_seconds, limit=f"`max_check_seconds` is {max_seconds:g}.")
+            return _TimeAllowed(left, limit=f"The client's timeout leaves {left:.0f} s for checks. {mend}")
+    return _TimeAllowed(max_seconds, limit=f"`max_check_seconds` is {max_seconds:g}.")
 
 
 def _commands_for(stop: Stopping, seconds: float, state: Session) -> list[PlannedCommand]:
@@ -193,7 +193,7 @@ def _commands_for(stop: Stopping, seconds: float, state: Session) -> list[Planne
     return list({each.key: each for each in planned}.values())
 
 
-def _why_not(planned: PlannedCommand, state: Session, disk: Disk, time: _Time) -> str:
+def _obstacle_to(planned: PlannedCommand, state: Session, disk: Disk, time: _TimeAllowed) -> str:
     if planned.seconds is not None and planned.seconds > time.seconds:
         return f"it takes {planned.seconds:.0f} s. {time.limit}"
     if MASK in planned.command:

@@ -23,7 +23,12 @@ def check(
     is_dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the commands, and run none.")] = False,
     timeout: Annotated[
         float | None,
-        typer.Option("--timeout", metavar="SECONDS", min=0.1, help="End a command after this long. By default, 600."),
+        typer.Option(
+            "--timeout",
+            metavar="SECONDS",
+            min=0.1,
+            help="End a command after this long. By default, five times `max_check_seconds`.",
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

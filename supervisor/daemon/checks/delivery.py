@@ -1,9 +1,7 @@
 """How `supervisor check` gets its result into the log, wherever it runs. `intake` is the other end."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
 
 from pydantic_core import to_json
 
@@ -16,27 +14,16 @@ from supervisor.state.global_state import GlobalState
 from supervisor.store.check_rows import rows_of_check, sum_up
 from supervisor.text.errors import UserError
 
-Stored = Literal[
-    "logged",
-    "waiting",  # In a file, which the daemon picks up.
-    "excluded",  # The user's policy keeps this project out of the log.
-    "nothing",  # No check ran.
-]
 
+def store_check(places: Places, session: str, records: Sequence[Record], *, head: str, folder: str) -> None:
+    """Store the records of a check's session, unless no check ran or the user keeps this project out of the log.
 
-def store_check(places: Places, session: str, records: Sequence[Record], *, head: str, folder: str = "") -> Stored:
-    """Store the records of a check's session. `head` is the commit that was checked out when it began, if any.
-
-    `folder` is where the command was typed, by default here. Raises UserError only where the result could be kept
-    nowhere.
+    `head` is the commit that was checked out when it began, if any, and `folder` is where the command was typed.
+    Raises UserError only where the result could be kept nowhere.
     """
-    if not records:
-        return "nothing"
     checked = sum_up(records, head=head)
-    if not checked.runs:
-        return "nothing"
-    if _is_excluded(places, session, folders=(checked.tree, folder or os.getcwd())):
-        return "excluded"
+    if not checked.runs or _is_excluded(places, session, folders=(checked.tree, folder)):
+        return
 
     rows = rows_of_check(session, records, checked)
     try:
@@ -50,8 +37,6 @@ def store_check(places: Places, session: str, records: Sequence[Record], *, head
                 f"The result is not kept, so no session knows of it. The daemon is out of reach, and no file could be "
                 f"left for it ({error}). Run this in a terminal of your own, in {tilde(checked.tree)}."
             ) from None
-        return "waiting"
-    return "logged"
 
 
 def _is_excluded(places: Places, session: str, folders: Sequence[str]) -> bool:
