@@ -14,6 +14,7 @@ from supervisor.daemon import control
 from supervisor.events import PhaseChanged
 from supervisor.files.atomic import replace_atomically
 from supervisor.files.places import Places, bundled
+from supervisor.files.yaml_files import parse_model, read_small_file
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed
 from supervisor.work.definitions import Phase, PipelineDefinition
@@ -27,7 +28,6 @@ from supervisor.work.runs import (
     locked,
     runs_in,
 )
-from supervisor.work.yaml_files import parse_model, read_small_file
 
 _PHASE_TONES = {"completed": "good", "failed": "bad", "in_progress": "strong"}
 _LISTED_PIPELINES_LIMIT = 20

@@ -1,7 +1,6 @@
 """The checks that a repository's own hooks run, which a commit or a push then does not need from the agent."""
 
 import os
-import re
 from collections.abc import Iterator
 
 from supervisor.events import Check, Step
@@ -11,16 +10,6 @@ from supervisor.observe.world import Disk, World
 from supervisor.shell.analysis import analyse
 
 MAX_CHECKS = 20
-# Hook managers, by a word in the hook that they install: the files in which they keep its commands.
-MANAGER_FILES = {
-    "pre-commit.com": (".pre-commit-config.yaml",),
-    "pre_commit": (".pre-commit-config.yaml",),
-    "lefthook": ("lefthook.yml", ".lefthook.yml", "lefthook.yaml"),
-}
-# A line of those files that names a command, such as `- id: mypy` or `run: npm test`.
-MANAGED_COMMAND = re.compile(r"^[ \t-]*(?:id|entry|run):[ \t]*(.+)", re.MULTILINE)
-# pre-commit's ids are mostly commands as they stand. These are not.
-COMMAND_BY_ID = {"ruff": "ruff check", "ruff-check": "ruff check", "supervisor-check": "supervisor check"}
 
 
 def checks_in_hook(tree: str, home: str, name: str) -> tuple[Step, ...]:
@@ -29,7 +18,9 @@ def checks_in_hook(tree: str, home: str, name: str) -> tuple[Step, ...]:
     if not os.access(hook, os.X_OK):
         return ()
     hook_text = text_of(hook) or ""
-    scripts = [hook_text, *_managed_commands(hook_text, tree)]
+    from supervisor.observe.hook_managers import managed_commands  # It loads the reader of YAML.
+
+    scripts = [hook_text, *managed_commands(tree, name, hook_text)]
     if ".husky" in hook:
         scripts.append(text_of(f"{tree}/.husky/{name}") or "")
 
@@ -45,15 +36,3 @@ def checks_in_script(script: str, tree: str, world: World) -> Iterator[Step]:
             yield step.model_copy(update={"check": check})
         elif step.check or step.runs_owed_checks:
             yield step
-
-
-def _managed_commands(hook_text: str, tree: str) -> list[str]:
-    commands = []
-    for word, files in MANAGER_FILES.items():
-        if word not in hook_text:
-            continue
-        for file in files:
-            for quoted in MANAGED_COMMAND.findall(text_of(f"{tree}/{file}") or ""):
-                command = quoted.strip("\"' ")
-                commands.append(COMMAND_BY_ID.get(command, command))
-    return commands

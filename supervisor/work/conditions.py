@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from supervisor.files.markdown import Document
+from supervisor.files.yaml_files import read_small_file
 from supervisor.observe import processes
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed, one_line
@@ -24,7 +25,6 @@ from supervisor.work.definitions import (
 )
 from supervisor.work.rulings import ruling_in
 from supervisor.work.run_files import files_matching_any, matching_files, read_data, read_field
-from supervisor.work.yaml_files import read_small_file
 
 _COMMAND_TIMEOUT_SECONDS = 600
 _MAX_QUOTED_CHARACTERS = 200

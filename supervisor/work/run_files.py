@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from supervisor.files.markdown import Document
+from supervisor.files.yaml_files import parse_yaml, read_small_file
 from supervisor.text.errors import UserError
 from supervisor.work.definitions import FanOut, Phase
-from supervisor.work.yaml_files import parse_yaml, read_small_file
 
 
 def matching_files(folder: Path, pattern: str) -> list[str]:

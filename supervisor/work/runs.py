@@ -19,11 +19,11 @@ from pydantic import BaseModel, ConfigDict
 
 from supervisor.events import PhaseState
 from supervisor.files.atomic import replace_atomically
+from supervisor.files.yaml_files import parse_model, read_small_file
 from supervisor.text.errors import UserError
 from supervisor.text.wording import listed
 from supervisor.work.conditions import condition_faults, missing_file_faults, source_faults
 from supervisor.work.definitions import Phase, PipelineDefinition
-from supervisor.work.yaml_files import parse_model, read_small_file
 
 ARTIFACTS_FOLDER = "artifacts"
 STATE_FILE = "state.yaml"

@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
+from supervisor.files.yaml_files import parse_model
 from supervisor.text.errors import UserError
 from supervisor.work.definitions import PipelineDefinition
 from supervisor.work.runs import PipelineRun
-from supervisor.work.yaml_files import parse_model
 from tests.rig import CHECKOUT, Project, write
 
 BOMB = "a: &a [1, 1]\n" + "".join(f"{chr(98 + n)}: &{chr(98 + n)} [{f'*{chr(97 + n)}, ' * 9}]\n" for n in range(12))
