@@ -6,7 +6,7 @@ from pathlib import Path
 
 from supervisor.cli.output import say
 from supervisor.daemon import control
-from supervisor.daemon.waiting_checks import has_waiting
+from supervisor.daemon.checks.waiting_files import has_waiting
 from supervisor.files.places import Places
 from supervisor.observe.files import signature_of
 from supervisor.observe.git import enclosing_repository

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from supervisor.clients.claude.puppet import shell_result
-from supervisor.daemon.waiting_checks import has_waiting
+from supervisor.daemon.checks.waiting_files import has_waiting
 from tests.clients import real
 from tests.rig import TEST, Project, need, write
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from supervisor.daemon import control, waiting_checks
+from supervisor.daemon import control
+from supervisor.daemon.checks import waiting_files
 from supervisor.daemon.checks.vetting import vet_waiting_files
 from supervisor.events import Check, CheckRan, ContextSeen, FileEdited, PolicyInForce, Prompted, Record, Trusted
 from supervisor.observe.files import facts_of
@@ -49,7 +50,7 @@ def tree(tmp_path):
 
 @pytest.fixture
 def folder(tree):
-    return Path(waiting_checks.folders_of(tree)[0])
+    return Path(waiting_files.folders_of(tree)[0])
 
 
 # The files in which results wait
@@ -57,12 +58,12 @@ def folder(tree):
 
 def test_a_file_is_redacted_and_keeps_only_its_events(tree, folder):
     rows = passing_rows(tree, command=f"TOKEN={TOKEN} python -m unittest")
-    waiting_checks.leave(tree, [rows[0], *(row._replace(session="", id="taken", origin="import") for row in rows[1:])])
+    waiting_files.leave(tree, [rows[0], *(row._replace(session="", id="taken", origin="import") for row in rows[1:])])
     [vetted] = vet_waiting_files(tree)
     assert {(row.session, row.origin) for row in vetted.rows} == {(SESSION, "live")}
     assert "taken" not in {row.id for row in vetted.rows}
     assert TOKEN not in str(vetted.rows)
-    waiting_checks.remove(vetted.file)
+    waiting_files.remove(vetted.file)
     assert not folder.exists()
 
 
@@ -80,7 +81,7 @@ def test_a_file_is_redacted_and_keeps_only_its_events(tree, folder):
     ],
 )
 def test_a_file_that_is_no_check_of_this_tree_is_turned_down(tree, spoil, fault):
-    waiting_checks.leave(tree, spoil(tree))
+    waiting_files.leave(tree, spoil(tree))
     [vetted] = vet_waiting_files(tree)
     assert not vetted.rows
     assert fault in vetted.fault
@@ -88,13 +89,13 @@ def test_a_file_that_is_no_check_of_this_tree_is_turned_down(tree, spoil, fault)
 
 @pytest.mark.parametrize("kind", ["cut short", "huge", "link", "hard link", "pipe", "folder"])
 def test_only_a_whole_plain_file_is_read(tree, folder, tmp_path, kind):
-    waiting_checks.leave(tree, passing_rows(tree))
+    waiting_files.leave(tree, passing_rows(tree))
     file = folder / f"{SESSION}.json"
     original = file.rename(tmp_path / "original")
     content = original.read_bytes()
     make = {
         "cut short": lambda: file.write_bytes(content[:-20]),
-        "huge": lambda: file.write_bytes(content + b" " * waiting_checks.MAX_BYTES),
+        "huge": lambda: file.write_bytes(content + b" " * waiting_files.MAX_BYTES),
         "link": lambda: file.symlink_to(original),
         "hard link": lambda: file.hardlink_to(original),
         "pipe": lambda: os.mkfifo(file),
@@ -103,26 +104,26 @@ def test_only_a_whole_plain_file_is_read(tree, folder, tmp_path, kind):
     make[kind]()
     [vetted] = vet_waiting_files(tree)
     assert vetted.fault
-    waiting_checks.remove(vetted.file)
+    waiting_files.remove(vetted.file)
     assert original.read_bytes() == content
 
 
 def test_a_link_in_place_of_the_folder_is_neither_read_nor_written_through(tree, folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(waiting_checks, "_SHARED_TEMP_FOLDER", str(tmp_path))
-    waiting_checks.leave(tree, passing_rows(tree))
+    monkeypatch.setattr(waiting_files, "_SHARED_TEMP_FOLDER", str(tmp_path))
+    waiting_files.leave(tree, passing_rows(tree))
     elsewhere = folder.rename(tmp_path / "elsewhere")
     folder.symlink_to(elsewhere)
     assert vet_waiting_files(tree) == []
 
-    waiting_checks.leave(tree, passing_rows(tree, session="check-00000000"))
+    waiting_files.leave(tree, passing_rows(tree, session="check-00000000"))
     assert [file.name for file in elsewhere.iterdir()] == [f"{SESSION}.json"]
     assert [vetted.file.session for vetted in vet_waiting_files(tree)] == ["check-00000000"]
 
 
 def test_files_that_nobody_collects_do_not_pile_up(tree, folder):
-    for number in range(waiting_checks.MAX_FILES + 3):
-        waiting_checks.leave(tree, passing_rows(tree, session=f"check-{number:08}"))
-    assert len(list(folder.iterdir())) == waiting_checks.MAX_FILES
+    for number in range(waiting_files.MAX_FILES + 3):
+        waiting_files.leave(tree, passing_rows(tree, session=f"check-{number:08}"))
+    assert len(list(folder.iterdir())) == waiting_files.MAX_FILES
 
 
 def test_a_waiting_file_counts_once_and_grants_nothing(home):
@@ -132,18 +133,18 @@ def test_a_waiting_file_counts_once_and_grants_nothing(home):
     agent.change()
     rows = passing_rows(tree, Trusted(repository=f"{tree}/.git", digest="x"), command="python -m unittest -f")
     for _ in range(2):  # As after a kill between storing the file and deleting it.
-        waiting_checks.leave(tree, rows)
+        waiting_files.leave(tree, rows)
         assert not agent.stop()
-        assert not waiting_checks.has_waiting(tree)
+        assert not waiting_files.has_waiting(tree)
     assert agent.verdicts == ["pass"]
     assert control.ask(home.places, "trusted", tree.encode()) == b""
     with LogReader.open(home.places.database) as log:
         assert checks_that_passed(log, [tree]) == []
 
     home.policy(f'[log]\nexclude = ["{tree}"]\n')
-    waiting_checks.leave(tree, passing_rows(tree, session="check-00000000"))
+    waiting_files.leave(tree, passing_rows(tree, session="check-00000000"))
     home.cli("sessions", cwd=tree)
-    assert not waiting_checks.has_waiting(tree)
+    assert not waiting_files.has_waiting(tree)
     assert stored_checks(home) == [SESSION]
     with pytest.raises(control.RequestRefused, match="not the rows of a check"):
         control.ask(home.places, "checked", json.dumps([row._replace(session="") for row in rows]).encode())
@@ -215,7 +216,7 @@ def test_an_excluded_projects_check_is_kept_nowhere(home):
     project.write({"cart.py": "def total(price, count):\n    return count * price\n"})
     assert "Verified" in home.cli("check", cwd=project.path)
     assert stored_checks(home) == []
-    assert not waiting_checks.has_waiting(str(project.path))
+    assert not waiting_files.has_waiting(str(project.path))
 
 
 @pytest.mark.slow

@@ -9,6 +9,6 @@ that the ecosystem's own coverage starts wherever the runner does, and writes ou
 `report_paths`, `formats/`).
 
 All of these add to one `findings.Findings`. In the end `result` holds that against the changed lines (`changed_lines`,
-`statements`), and each changed file is measured, left out by the project, or not measured for a reason. That nothing
+`outlines`), and each changed file is measured, left out by the project, or not measured for a reason. That nothing
 was heard of a file never counts as its having run. `measurement` ties this to a run of checks.
 """

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from supervisor.checking.changes import TreeChanges
-from supervisor.checking.coverage.statements import Outline, outline_of
+from supervisor.checking.coverage.outlines import Outline, outline_of
 from supervisor.events import ABSENT
 from supervisor.files.text import decode_text
 from supervisor.observe.files import content_of
@@ -25,7 +25,7 @@ _HUNK = re.compile(rb"^@@ -\S+ \+(?P<first>\d+)(?:,(?P<count>\d+))? @@", re.MULT
 
 
 @dataclass(frozen=True, slots=True)
-class ChangedFile:
+class ChangedSource:
     """A source file as it was before the checks ran."""
 
     path: str
@@ -35,7 +35,7 @@ class ChangedFile:
     changed: frozenset[int]  # The added or changed lines that hold code.
 
 
-def changed_files(changes: TreeChanges, matters: Callable[[str], bool]) -> dict[str, ChangedFile]:
+def changed_sources(changes: TreeChanges, matters: Callable[[str], bool]) -> dict[str, ChangedSource]:
     """The source files in which code was added or changed, staged or not. One that was only moved is not among them."""
     sources = {path: difference for path, difference in changes.files.items() if _is_source(path)}
     # Git pairs the two ends of a move only once the new one is staged.
@@ -53,7 +53,7 @@ def _is_source(path: str) -> bool:
     return kind_of(path) == "code" and not path.endswith(_NEVER_RUN) and not is_in_report
 
 
-def _read(path: str, digest: str, diffed: set[int] | None) -> ChangedFile:
+def _read(path: str, digest: str, diffed: set[int] | None) -> ChangedSource:
     """`diffed` is None for a file that is new as a whole."""
     content = content_of(path, limit=_MAX_BYTES) or b""
     text = decode_text(content, errors="replace")
@@ -61,7 +61,7 @@ def _read(path: str, digest: str, diffed: set[int] | None) -> ChangedFile:
     changed = outline.code
     if diffed is not None:
         changed &= diffed
-    return ChangedFile(path=path, digest=digest, text=text, outline=outline, changed=changed)
+    return ChangedSource(path=path, digest=digest, text=text, outline=outline, changed=changed)
 
 
 def _added_lines(changes: TreeChanges, paths: list[str]) -> dict[str, set[int]]:

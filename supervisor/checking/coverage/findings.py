@@ -1,11 +1,12 @@
-"""What one source of coverage knows about the changed files, and what an ecosystem is given to find that out."""
+"""What coverage says about the changed files, and what an ecosystem is given to find that out."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from supervisor.checking.coverage.changed_lines import ChangedFile
+from supervisor.checking.coverage.changed_lines import ChangedSource
+from supervisor.text.paths import inside, upwards
 
 
 @dataclass(slots=True)
@@ -50,11 +51,19 @@ class Site:
 
     tree: str
     root: str  # The folder that the check runs in.
-    files: Mapping[str, ChangedFile]  # The changed files in the ecosystem's language, by path.
+    files: Mapping[str, ChangedSource]  # The changed files in the ecosystem's language, by path.
     folder: Path  # The ecosystem's own, empty at first and outside the tree. It is removed afterwards.
 
+    def installer(self, folder: str, by_lock_file: Mapping[str, str]) -> str | None:
+        """The command that adds a package, by the nearest lock file in or above a folder."""
+        for above in upwards(folder):
+            for lock_file, installer in by_lock_file.items():
+                if inside(above, self.tree) and Path(above, lock_file).exists():
+                    return installer
+        return None
 
-class Ecosystem(Protocol):
+
+class EcosystemCoverage(Protocol):
     """A module in `ecosystems/`."""
 
     EXTENSIONS: tuple[str, ...]

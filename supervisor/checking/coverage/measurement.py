@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from supervisor.checking.coverage import written_reports
-from supervisor.checking.coverage.changed_lines import changed_files
+from supervisor.checking.coverage.changed_lines import changed_sources
 from supervisor.checking.coverage.ecosystems import go, javascript, python
-from supervisor.checking.coverage.findings import Ecosystem, Findings, Site
+from supervisor.checking.coverage.findings import EcosystemCoverage, Findings, Site
 from supervisor.checking.coverage.result import Coverage, coverage_of
 from supervisor.checking.outcomes import Outcome
 from supervisor.checking.processes import Launch
@@ -18,9 +18,9 @@ from supervisor.checking.session import CheckSession
 from supervisor.observe.git_process import GitError
 from supervisor.text.errors import UserError
 
-ECOSYSTEMS: tuple[Ecosystem, ...] = (python, javascript, go)
+ECOSYSTEMS: tuple[EcosystemCoverage, ...] = (python, javascript, go)
 
-_NO_TESTS = "No run of tests came to a verdict."
+_NO_VERDICT = "No run of tests came to a verdict."
 _NO_TESTS_OWED = "No tests were run. `supervisor check --all --cover` runs all that are known."
 _FAILED_FIRST = "The tests failed, perhaps before they got there. Mend them first."
 _VOID = "The content changed while the checks ran."
@@ -33,7 +33,7 @@ class Measurement:
     def __init__(self, session: CheckSession, folder: Path) -> None:
         self._session = session
         self._folder = folder
-        self._files = changed_files(session.changes, session.matters)
+        self._files = changed_sources(session.changes, session.matters)
         self._findings = Findings()
         self._has_seen_tests = False
         self._site: Site | None = None  # Of the command that is under way.
@@ -67,7 +67,9 @@ class Measurement:
             return coverage_of(self._files, Findings(), tree, lambda path: _VOID)
         tests = [outcome for outcome in outcomes if any(run.check.kind == "test" for run in outcome.runs)]
         if not self._has_seen_tests:
-            reason = _NO_TESTS if tests else _NO_TESTS_OWED
+            reason = _NO_TESTS_OWED
+            if tests:
+                reason = _NO_VERDICT
             return coverage_of(self._files, Findings(), tree, lambda path: reason)
 
         if any(outcome.verdict == "fail" for outcome in tests):
@@ -96,7 +98,7 @@ def measuring(session: CheckSession) -> Iterator[Measurement]:
             raise UserError(f"Git cannot tell which lines have changed in {session.tree}: {error.message}") from None
 
 
-def _parts_of(site: Site) -> Iterator[tuple[Ecosystem, Site]]:
+def _parts_of(site: Site) -> Iterator[tuple[EcosystemCoverage, Site]]:
     """Each ecosystem that has changed files, with just those and a folder of its own."""
     for number, ecosystem in enumerate(ECOSYSTEMS):
         if files := {path: file for path, file in site.files.items() if path.endswith(ecosystem.EXTENSIONS)}:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from supervisor.checking.coverage.changed_lines import ChangedFile
+from supervisor.checking.coverage.changed_lines import ChangedSource
 from supervisor.checking.coverage.findings import Findings, Lines
 from supervisor.events import CoverageSeen, FileCoverage, LineRange
 from supervisor.reach.names import is_test_code, is_test_file
@@ -14,7 +14,7 @@ from supervisor.text.paths import relative
 class MeasuredFile(NamedTuple):
     """A file's changed lines. Those in neither list hold nothing that its coverage counts, such as an `else`."""
 
-    file: ChangedFile
+    file: ChangedSource
     reached: list[int]
     unreached: list[int]
 
@@ -37,7 +37,7 @@ class Coverage:
 
 
 def coverage_of(
-    files: Mapping[str, ChangedFile], findings: Findings, tree: str, why_unheard_of: Callable[[str], str]
+    files: Mapping[str, ChangedSource], findings: Findings, tree: str, why_unheard_of: Callable[[str], str]
 ) -> Coverage:
     """Tests themselves are named only where they were measured, since most tools never measure them."""
     coverage = Coverage()
@@ -64,7 +64,7 @@ def coverage_of(
     return coverage
 
 
-def _measure(file: ChangedFile, lines: Lines) -> MeasuredFile:
+def _measure(file: ChangedSource, lines: Lines) -> MeasuredFile:
     """A statement is named by its first line. Where only a later one has changed, that stands for it."""
     measured = MeasuredFile(file, reached=[], unreached=[])
     for number in sorted(file.changed):

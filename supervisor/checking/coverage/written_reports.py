@@ -10,7 +10,7 @@ from pathlib import Path
 
 from supervisor.checking.coverage.findings import Findings, Site
 from supervisor.checking.coverage.formats import cobertura, go_profile, istanbul, lcov
-from supervisor.checking.coverage.formats.report import DamagedReport, Report
+from supervisor.checking.coverage.formats.report import CoverageReport, DamagedReport
 from supervisor.checking.coverage.report_paths import changed_file_named
 from supervisor.files.text import decode_text
 from supervisor.text.options import names
@@ -35,7 +35,7 @@ def collect(site: Site, since_ns: int, findings: Findings) -> None:
             findings.obstacles.update(dict.fromkeys(site.files, reason))
 
 
-def add_report(report: Report, report_path: str, site: Site, findings: Findings) -> set[str]:
+def add_report(report: CoverageReport, report_path: str, site: Site, findings: Findings) -> set[str]:
     """Add a report's lines for the changed files, and return those that it names."""
     named = set()
     for name, lines in report.files.items():
@@ -54,7 +54,7 @@ def add_report(report: Report, report_path: str, site: Site, findings: Findings)
     return named
 
 
-def _read(path: str) -> Report | None:
+def _read(path: str) -> CoverageReport | None:
     """None for a file that is no report, or is out of our reach."""
     try:
         with open(path, "rb") as file:
@@ -63,7 +63,7 @@ def _read(path: str) -> Report | None:
             if report_format.is_its_start(start):
                 if os.path.getsize(path) > MAX_BYTES:
                     raise DamagedReport(f"it is larger than {MAX_BYTES >> 20} MB")
-                report: Report = report_format.read(Path(path).read_bytes())
+                report: CoverageReport = report_format.read(Path(path).read_bytes())
                 return report
     except OSError:
         pass

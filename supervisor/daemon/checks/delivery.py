@@ -5,7 +5,8 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from supervisor.daemon import control, waiting_checks
+from supervisor.daemon import control
+from supervisor.daemon.checks import waiting_files
 from supervisor.events import Record
 from supervisor.files.places import Places, tilde
 from supervisor.observe.exclusion import is_excluded
@@ -31,7 +32,7 @@ def store_check(places: Places, session: str, records: Sequence[Record], *, head
             ask("checked", to_json(rows))
     except (UserError, OSError):  # The writer is out of reach, hangs, has a full disk, or is an earlier version.
         try:
-            waiting_checks.leave(checked.tree, rows)
+            waiting_files.leave(checked.tree, rows)
         except OSError as error:
             raise UserError(
                 f"The result is not kept, so no session knows of it. The daemon is out of reach, and no file could be "

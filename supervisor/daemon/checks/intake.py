@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter
 
-from supervisor.daemon import waiting_checks
+from supervisor.daemon.checks import waiting_files
 from supervisor.daemon.checks.vetting import vet_waiting_files
 from supervisor.daemon.protocol import InvalidRequest
 from supervisor.daemon.retention import Retention
@@ -43,7 +43,7 @@ class CheckIntake:
         await self._store(checked.tree, rows)
 
     def has_results(self, tree: str) -> bool:
-        return waiting_checks.has_waiting(tree)
+        return waiting_files.has_waiting(tree)
 
     async def collect(self, tree: str) -> None:
         for file, rows, fault in await look_at(self._engine.worker, tree, vet_waiting_files, tree):
@@ -51,7 +51,7 @@ class CheckIntake:
                 await self._store(tree, rows)
             else:
                 logger.warning("Dropped %s/%s, which is no check's result: %s", file.folder, file.name, fault)
-            waiting_checks.remove(file)
+            waiting_files.remove(file)
 
     async def _store(self, tree: str, rows: Sequence[Row]) -> None:
         engine = self._engine

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from supervisor.daemon import waiting_checks
-from supervisor.daemon.waiting_checks import MAX_ROWS, WaitingFile
+from supervisor.daemon.checks import waiting_files
+from supervisor.daemon.checks.waiting_files import MAX_ROWS, WaitingFile
 from supervisor.events import DebtTakenOver, Decided, Prompted, Record
 from supervisor.events.tree_checks import CheckTakenOver, TreeChecked
 from supervisor.pipeline.sessions import Batch
@@ -42,7 +42,7 @@ class VettedFile(NamedTuple):
 def vet_waiting_files(tree: str) -> list[VettedFile]:
     """Read a work tree's files, the oldest first. They are left in place, so that a kill loses none."""
     vetted = []
-    for file in waiting_checks.files_of(tree):
+    for file in waiting_files.files_of(tree):
         try:
             vetted.append(VettedFile(file, _made_anew(file.session, _rows_in(file), tree)))
         except FileNotFoundError:  # It was just taken in for another session.
@@ -53,7 +53,7 @@ def vet_waiting_files(tree: str) -> list[VettedFile]:
 
 
 def _rows_in(file: WaitingFile) -> list[Row]:
-    content, changed = waiting_checks.read(file)
+    content, changed = waiting_files.read(file)
     rows = TypeAdapter(list[Row]).validate_json(content)
     if not 1 < len(rows) <= MAX_ROWS:
         raise UserError(f"it has {len(rows):,} events")

@@ -3,8 +3,8 @@
 import pytest
 
 from supervisor.checking.changes import look_at_tree, merge_base
-from supervisor.checking.coverage.changed_lines import changed_files
-from supervisor.checking.coverage.statements import outline_of
+from supervisor.checking.coverage.changed_lines import changed_sources
+from supervisor.checking.coverage.outlines import outline_of
 from tests.rig import Project
 
 TEN = "".join(f"value_{number} = {number}\n" for number in range(1, 11))
@@ -12,7 +12,7 @@ TEN = "".join(f"value_{number} = {number}\n" for number in range(1, 11))
 
 def changed_in(project, base=None):
     tree = str(project.path)
-    files = changed_files(look_at_tree(tree, base), matters=lambda path: True)
+    files = changed_sources(look_at_tree(tree, base), matters=lambda path: True)
     return {path.removeprefix(f"{tree}/"): sorted(file.changed) for path, file in files.items()}
 
 

@@ -1,9 +1,9 @@
 """From what coverage says to what the user is told, in memory."""
 
-from supervisor.checking.coverage.changed_lines import ChangedFile
+from supervisor.checking.coverage.changed_lines import ChangedSource
 from supervisor.checking.coverage.findings import Findings, Lines
+from supervisor.checking.coverage.outlines import outline_of
 from supervisor.checking.coverage.result import coverage_of
-from supervisor.checking.coverage.statements import outline_of
 from supervisor.checking.coverage.wording import coverage_as_lines
 from supervisor.events import FileCoverage
 from supervisor.state.session import Session
@@ -18,7 +18,7 @@ def measured():
 
 def coverage(findings, changed=range(1, 9), path=PATH):
     outline = outline_of(path, TEXT)
-    file = ChangedFile(path, "digest", TEXT, outline, outline.code & set(changed))
+    file = ChangedSource(path, "digest", TEXT, outline, outline.code & set(changed))
     return coverage_of({path: file}, findings, "/shop", lambda path: "Nothing was heard of it.")
 
 
@@ -46,7 +46,7 @@ def test_a_file_that_measured_tests_never_loaded_is_unreached():
     assert coverage(Findings(never_loaded={PATH}), changed=[7, 8]).measured[0].unreached == [7, 8]
 
 
-def test_lines_are_not_accused_where_the_file_also_doubts():
+def test_no_line_is_named_of_a_file_that_may_have_run_unmeasured():
     findings = measured()
     findings.doubts[PATH] = "Another Python ran it."
     assert coverage(findings).unmeasured == {PATH: "Another Python ran it."}

@@ -6,9 +6,9 @@ import time
 import pytest
 
 from supervisor.checking.coverage import written_reports
-from supervisor.checking.coverage.changed_lines import ChangedFile
+from supervisor.checking.coverage.changed_lines import ChangedSource
 from supervisor.checking.coverage.findings import Findings, Lines, Site
-from supervisor.checking.coverage.statements import outline_of
+from supervisor.checking.coverage.outlines import outline_of
 
 SOURCE = "one()\ntwo()\n"
 LCOV = "TN:\nSF:{name}\nFN:1,one\nDA:1,1e+06,checksum\nDA:2,0\nLF:2\nend_of_record\n"
@@ -42,7 +42,7 @@ def read(tmp_path):
         (tree / name).parent.mkdir()
         (tree / name).write_text(SOURCE)
     path = f"{tree}/src/cart.rb"
-    file = ChangedFile(path, "digest", SOURCE, outline_of(path, SOURCE), frozenset({1, 2}))
+    file = ChangedSource(path, "digest", SOURCE, outline_of(path, SOURCE), frozenset({1, 2}))
 
     def write_and_read(content, name="build/report.info", encoding="utf-8", age=0):
         started = time.time() - 60

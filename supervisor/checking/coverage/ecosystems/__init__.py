@@ -1,1 +1,1 @@
-"""One module an ecosystem, each a `findings.Ecosystem`. A new one is added to `measurement.ECOSYSTEMS`."""
+"""One module an ecosystem, each a `findings.EcosystemCoverage`. A new one goes into `measurement.ECOSYSTEMS`."""

@@ -4,7 +4,6 @@ Node's own serves `node --test`, Mocha, AVA and whatever else loads files throug
 """
 
 import json
-import os
 import re
 from importlib.resources import files
 
@@ -15,7 +14,7 @@ from supervisor.checking.coverage.findings import Findings, Site
 from supervisor.checking.coverage.formats import istanbul
 from supervisor.checking.coverage.formats.report import DamagedReport
 from supervisor.checking.coverage.written_reports import add_report
-from supervisor.text.paths import inside, relative, upwards
+from supervisor.text.paths import inside, relative
 
 EXTENSIONS: tuple[str, ...] = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
 NOT_MEASURED = (
@@ -86,12 +85,5 @@ def _reason_for(runner: _Runner, site: Site) -> str:
             "The check measures coverage by itself, and wrote no report that has this. Give it the reporter `lcov`, "
             "and have it include the file."
         )
-    return f"Vitest needs a package to measure coverage. Run `{_installer(runner.folder, site)} {runner.obstacle}`."
-
-
-def _installer(root: str, site: Site) -> str:
-    for folder in upwards(root):
-        for lock_file, installer in _INSTALLERS.items():
-            if inside(folder, site.tree) and os.path.exists(f"{folder}/{lock_file}"):
-                return installer
-    return "npm install -D"
+    installer = site.installer(runner.folder, _INSTALLERS) or "npm install -D"
+    return f"Vitest needs a package to measure coverage. Run `{installer} {runner.obstacle}`."

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import ValidationError
 
-from supervisor.checking.coverage.changed_lines import ChangedFile
+from supervisor.checking.coverage.changed_lines import ChangedSource
 from supervisor.checking.coverage.findings import Findings, Lines, Site
 from supervisor.checking.coverage.formats import v8
 from supervisor.files.text import decode_text
@@ -66,7 +66,7 @@ def collect(dumps: Sequence[Path], site: Site, findings: Findings, *, are_all_te
         findings.never_loaded.update(others)
 
 
-def _add_plain(script: v8.Script, file: ChangedFile, findings: Findings) -> None:
+def _add_plain(script: v8.Script, file: ChangedSource, findings: Findings) -> None:
     text = (content_of(file.path) or b"").decode(errors="replace")
     lines = v8.lines_of_text(script, text)
     if lines is None:
@@ -91,7 +91,7 @@ def _add_compiled(
             findings.obstacles[file.path] = "The tests ran a build that is older than this content. Build it anew."
 
 
-def _is_built_from(file: ChangedFile, built: str, content_in_map: str | None) -> bool:
+def _is_built_from(file: ChangedSource, built: str, content_in_map: str | None) -> bool:
     if content_in_map is not None:
         return decode_text(content_in_map.encode(errors="replace")) == file.text
     try:
@@ -100,7 +100,7 @@ def _is_built_from(file: ChangedFile, built: str, content_in_map: str | None) ->
         return True
 
 
-def _add(lines: Lines, file: ChangedFile, findings: Findings) -> None:
+def _add(lines: Lines, file: ChangedSource, findings: Findings) -> None:
     lines.add(_ignored_lines(file.text), ran=True)
     findings.lines_of(file.path).merge(lines)
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from supervisor.checking.coverage.findings import Findings, Site
 from supervisor.checking.coverage.wrappers import wrap
-from supervisor.text.paths import inside, relative, upwards
+from supervisor.text.paths import inside, relative
 from supervisor.text.wording import one_line
 
 EXTENSIONS: tuple[str, ...] = (".py",)
@@ -114,8 +114,6 @@ def _why_unseen(process: _Process, site: Site) -> str:
 
 
 def _install_command(python: str, site: Site) -> str:
-    for folder in upwards(site.root):
-        for lock_file, installer in _INSTALLERS.items():
-            if inside(folder, site.tree) and os.path.exists(f"{folder}/{lock_file}"):
-                return f"{installer} coverage"
+    if installer := site.installer(site.root, _INSTALLERS):
+        return f"{installer} coverage"
     return f"{shlex.quote(relative(python, site.tree))} -m pip install coverage"

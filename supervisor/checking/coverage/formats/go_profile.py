@@ -2,7 +2,7 @@
 
 import re
 
-from supervisor.checking.coverage.formats.report import DamagedReport, Report
+from supervisor.checking.coverage.formats.report import CoverageReport, DamagedReport
 from supervisor.files.text import decode_text
 
 _MODE = re.compile(r"mode: (?:set|count|atomic)$", re.MULTILINE)
@@ -13,8 +13,8 @@ def is_its_start(text: str) -> bool:
     return _MODE.match(text) is not None
 
 
-def read(content: bytes) -> Report:
-    report = Report()
+def read(content: bytes) -> CoverageReport:
+    report = CoverageReport()
     for number, line in enumerate(decode_text(content, errors="replace").split("\n"), start=1):
         if not line or _MODE.match(line):  # Profiles that were joined with `cat` have several such lines.
             continue

@@ -4,7 +4,7 @@ import re
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from supervisor.checking.coverage.formats.report import DamagedReport, Report
+from supervisor.checking.coverage.formats.report import CoverageReport, DamagedReport
 from supervisor.files.text import decode_text
 
 _START = re.compile(r'\s*\{\s*"[^"]+"\s*:\s*\{\s*"path"\s*:')
@@ -30,13 +30,13 @@ def is_its_start(text: str) -> bool:
     return _START.match(text) is not None and '"statementMap"' in text
 
 
-def read(content: bytes) -> Report:
+def read(content: bytes) -> CoverageReport:
     """As in Istanbul's own LCOV, a line ran if any statement that starts on it did."""
     try:
         files = _FILES.validate_json(decode_text(content, errors="replace"))
     except ValidationError as error:
         raise DamagedReport(f"it is not Istanbul's JSON: {error.errors()[0]['msg']}") from None
-    report = Report()
+    report = CoverageReport()
     for name, file in files.items():
         lines = report.lines_of(name)
         for key, statement in file.statements.items():

@@ -3,7 +3,7 @@
 import re
 
 from supervisor.checking.coverage.findings import Lines
-from supervisor.checking.coverage.formats.report import DamagedReport, Report
+from supervisor.checking.coverage.formats.report import CoverageReport, DamagedReport
 from supervisor.files.text import decode_text
 
 _START = re.compile(r"(?:\s*(?:#|TN:).*\n)*\s*SF:")
@@ -15,8 +15,8 @@ def is_its_start(text: str) -> bool:
     return _START.match(text) is not None
 
 
-def read(content: bytes) -> Report:
-    report = Report()
+def read(content: bytes) -> CoverageReport:
+    report = CoverageReport()
     record: Lines | None = None
     for number, padded in enumerate(decode_text(content, errors="replace").split("\n"), start=1):
         line = padded.strip()

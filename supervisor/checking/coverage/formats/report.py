@@ -10,7 +10,7 @@ class DamagedReport(Exception):
 
 
 @dataclass(slots=True)
-class Report:
+class CoverageReport:
     """A coverage report, with its files named as it spells them."""
 
     files: dict[str, Lines] = field(default_factory=dict)

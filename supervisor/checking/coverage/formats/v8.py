@@ -88,11 +88,11 @@ def lines_by_source(script: Script, line_lengths: list[int], mappings: str) -> d
     for line_offset, segments in zip(line_offsets, mappings.split(";"), strict=False):
         offset = line_offset
         for segment in filter(None, segments.split(",")):
-            steps = list(_numbers_in(segment))
-            offset += steps[0]
-            if len(steps) < 4:
+            deltas = list(_numbers_in(segment))
+            offset += deltas[0]
+            if len(deltas) < 4:
                 continue
-            source, line, column = source + steps[1], line + steps[2], column + steps[3]
+            source, line, column = source + deltas[1], line + deltas[2], column + deltas[3]
             if offset < len(ran) and column <= first_words.get((source, line), (column, False))[0]:
                 first_words[source, line] = (column, bool(ran[offset]))
 
@@ -110,5 +110,8 @@ def _numbers_in(segment: str) -> Iterator[int]:
         value |= (bits & 31) << shift
         shift += 5
         if not bits & 32:
-            yield -(value >> 1) if value & 1 else value >> 1
+            number = value >> 1
+            if value & 1:
+                number = -number
+            yield number
             value = shift = 0
