@@ -83,11 +83,11 @@ class Retention:
             self._engine.record(Tidied(how="forgot"))
             self._tombstones[session] = "forgotten"
             self._sessions.unload(session)
-            checks = await self._with_the_log(partial(_checks_run_by, places=self._places, session=session))
-            for check in checks:
-                self._tombstones[check] = "forgotten"
-                self._sessions.unload(check)
-            erase = partial(_erase_everywhere, places=self._places, sessions=[session, *checks])
+            check_sessions = await self._with_the_log(partial(_check_sessions_of, places=self._places, session=session))
+            for check_session in check_sessions:
+                self._tombstones[check_session] = "forgotten"
+                self._sessions.unload(check_session)
+            erase = partial(_erase_everywhere, places=self._places, sessions=[session, *check_sessions])
             return await self._with_the_log(erase)
 
     async def archive_older_than(self, days: int) -> None:
@@ -164,7 +164,7 @@ class Retention:
         self._sessions.unload(session)
 
 
-def _checks_run_by(log: Log, places: Places, session: str) -> list[str]:
+def _check_sessions_of(log: Log, places: Places, session: str) -> list[str]:
     try:
         return checks_run_in(log.rows(session) or removal.archived_rows(places.old_sessions, session))
     except (UserError, ValueError):  # A session that cannot be read must be erased all the same.

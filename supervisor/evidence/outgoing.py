@@ -78,15 +78,13 @@ class Outgoing:
     def doubts(self) -> Doubts:
         committed = [file for file in self.seen.files if self._is_still_in_doubt(file)]
         takes_changes = self.new_commits or self.publication.kind == "package"
-        if (
-            not takes_changes
-            or self.runs_of_owed_checks
-            or any(each.follows_owed_checks() for each in self.new_commits)
-        ):
-            return Doubts(committed, [])
-        owed = self._owed_by_session()
+        will_be_checked = self.runs_of_owed_checks or any(each.follows_owed_checks() for each in self.new_commits)
+        if not takes_changes or will_be_checked:
+            return Doubts(committed, uncommitted=[])
+        failures, owing = self._owed_by_session()
         listed = {file.path for file in committed}
-        return Doubts(committed, [file for file in owed.uncommitted if file.path not in listed], owed.failure)
+        uncommitted = [file for file in owing if file.path not in listed]
+        return Doubts(committed, uncommitted, failure=next(reversed(failures), None))
 
     @property
     def _step(self) -> Step:
@@ -100,13 +98,13 @@ class Outgoing:
         return self.seen.hook_steps
 
     @property
-    def _gap(self) -> Point:
+    def _last_gap(self) -> Point:
         """Before this point the log lacks something, and the passing run may be just that."""
         return Point(max(self.state.last_gap_at, self.state.unseen_subagent_at))
 
     def _is_still_in_doubt(self, file: DoubtedFile) -> bool:
         change = self.state.edits.changes.get(file.path)
-        if self._gap.position and not file.is_failing and (change is None or change.point < self._gap):
+        if self._last_gap.position and not file.is_failing and (change is None or change.point < self._last_gap):
             return False
         if not file.is_in_work_tree:
             return not self._goes_along(file.path)
@@ -136,14 +134,15 @@ class Outgoing:
             return any(commit.contains(change) for commit in self.new_commits)
         return self._goes_along(change.path) and (not self.seen.tree or change.path in self.seen.uncommitted)
 
-    def _owed_by_session(self) -> Doubts:
+    def _owed_by_session(self) -> tuple[list[Failure], list[DoubtedFile]]:
+        """The failures on the uncommitted changes that go along, and those changes that are in doubt."""
         state = self.state
         debt = owed_for(state, self._is_uncommitted, self.call.agent, self.planned)
         failures = [
             failure
             for failure in debt.failures
             if failure.bearing is Bearing.PRESENT
-            and failure.run.point > self._gap
+            and failure.run.point > self._last_gap
             and not any(includes(check, failure.run.check) for check, _ in self.planned)
         ]
         due = set(debt.having(Status.DUE))
@@ -152,6 +151,6 @@ class Outgoing:
             if not self._is_uncommitted(change) or not can_owe(state, change):
                 continue
             is_failing = any(run_sees(failure.run, change) for failure in failures)
-            if is_failing or (change in due and change.point > self._gap and not change.is_unsure):
+            if is_failing or (change in due and change.point > self._last_gap and not change.is_unsure):
                 files.append(DoubtedFile(path=change.path, digest=change.present.digest, is_failing=is_failing))
-        return Doubts([], files, next(reversed(failures), None))
+        return failures, files

@@ -44,6 +44,8 @@ class PastContent(NamedTuple):
 
 
 class _Candidate(NamedTuple):
+    """One content that is still to be judged."""
+
     change: Change
     returned: Change  # As if the content had come back after the session's last event.
     spans: list[Span]
@@ -57,12 +59,13 @@ def past_contents(state: Session) -> Iterator[PastContent]:
     """Judge each known content of each changed file that checks are about."""
     changes = [change for change in state.edits.changes.values() if matters(state, change)]
     candidates = [candidate for change in changes for candidate in _candidates_of(state, change)]
-    past = _Past(state)
+    earlier_failures = _EarlierFailures(state)
     for candidate in sorted(candidates, key=lambda candidate: candidate.end):
-        yield _judge(state, candidate, past)
+        yield _judge(state, candidate, earlier_failures.standing_for(candidate))
 
 
 def _candidates_of(state: Session, change: Change) -> Iterator[_Candidate]:
+    # A stop lets off what someone else changed. A commit holds it all the same.
     versions = [
         version._replace(cause="edit") if version.cause == "outside" else version for version in change.versions
     ]
@@ -88,40 +91,40 @@ def _open_ended(span: Span, afterwards: Point) -> Span:
     return span
 
 
-def _judge(state: Session, candidate: _Candidate, past: "_Past") -> PastContent:
+def _judge(state: Session, candidate: _Candidate, failures: Sequence[Failure]) -> PastContent:
     change, returned, spans = candidate
-    failures = past.failures_before(candidate.end) if past.has_run_within(spans) else []
     excused = [failure.run for failure in failures if failure.is_excused]
     passes = [run for run in passes_within(state, spans) if run.check.tree == change.tree]
     passes.sort(key=lambda run: run.point, reverse=True)
 
     covering = commands_covering(state, change)
     evidence = best_evidence(state, returned, spans, covering)
-    status = status_from_original = Status.SETTLED
+    status = status_if_original_is_sound = Status.SETTLED
     is_like_original = False
     if evidence.level < Level.TESTED:  # Else no more contents need be compared.
         standing = standing_of(state, returned, excused=excused)
         status = standing.status
         if status is Status.SETTLED and standing.run and standing.run in excused:
             evidence = Evidence(level_from(state, standing.run.check, change, covering), standing.run)
+        # Without the unknown content that stands before it, the file's first one counts as sound.
         from_original = replace(returned, versions=[change.original, *returned.versions[2:]])
         depth = likeness_of(from_original).depth
         is_like_original = depth == "none"
-        status_from_original = status
+        status_if_original_is_sound = status
         if depth != "behaviour":
-            status_from_original = standing_of(state, from_original, excused=excused).status
+            status_if_original_is_sound = standing_of(state, from_original, excused=excused).status
 
-    held = (failure for failure in reversed(failures) if _falls_on(state, failure, change, evidence, passes))
+    own_failures = (failure for failure in reversed(failures) if _falls_on(state, failure, change, evidence, passes))
     return PastContent(
         change=change,
         digest=returned.present.digest,
         spans=spans,
         evidence=evidence,
         status=status,
-        status_if_original_is_sound=status_from_original,
+        status_if_original_is_sound=status_if_original_is_sound,
         is_like_original=is_like_original,
         passes=passes,
-        failure=next(held, None),
+        failure=next(own_failures, None),
     )
 
 
@@ -153,25 +156,27 @@ def _is_code_that_differs(change: Change, first: Run, second: Run) -> bool:
     return is_code and change.version_at(first.point).digest != change.version_at(second.point).digest
 
 
-class _Past:
-    """A session as it stood at earlier points, with what it has since learnt about that time. Ask in their order."""
+class _EarlierFailures:
+    """The failures that stood at earlier points of a session, by all that it has since learnt about that time.
+
+    It plays the runs forward only once, so ask about the points in their order.
+    """
 
     def __init__(self, state: Session) -> None:
         self._state = state
-        self._all_runs = list(state.checks.runs.values())
-        self._runs_to_come = sorted(self._all_runs, key=lambda run: run.point, reverse=True)
+        self._runs_to_come = sorted(state.checks.runs.values(), key=lambda run: run.point, reverse=True)
+        self._points_of_runs = [*(run.point for run in self._runs_to_come), *state.checks.programs.values()]
         self._checks = Checks()
         self._point: Point | None = None
         self._failures: list[Failure] = []
 
-    def has_run_within(self, spans: Sequence[Span]) -> bool:
-        points = [*(run.point for run in self._all_runs), *self._state.checks.programs.values()]
-        return any(span.holds(point) for span in spans for point in points)
-
-    def failures_before(self, point: Point) -> list[Failure]:
-        if point != self._point:
-            self._point = point
-            self._failures = self._weigh_failures_at(point)
+    def standing_for(self, candidate: _Candidate) -> list[Failure]:
+        """Those at the last moment at which the file had this content. There are none if nothing ran on it."""
+        if not any(span.holds(point) for span in candidate.spans for point in self._points_of_runs):
+            return []
+        if candidate.end != self._point:
+            self._point = candidate.end
+            self._failures = self._weigh_failures_at(candidate.end)
         return self._failures
 
     def _weigh_failures_at(self, point: Point) -> list[Failure]:

@@ -14,4 +14,6 @@ a commit holds can be looked up in the log, whoever made the commit and however 
    the file's earlier paths and contents, and `work_tree` the runs that saw it in sessions which never changed it.
 4. `weighing` makes one of the `results` of a file's accounts, and of any receipt. `dependents` adds the packages that
    were left unchecked.
+
+`commits.prove` is the way in. `receipts` keeps its answer in git, and `outgoing` asks it about a publication.
 """
