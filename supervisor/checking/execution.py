@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 
+from supervisor.checking.environment_secrets import without_secrets_of
 from supervisor.checking.messages import Executed, Execution
 from supervisor.checking.output_files import OutputFile, output_folder
 from supervisor.checking.processes import Launch, run_process
@@ -66,7 +67,8 @@ def execute(execution: Execution, progress: Progress, is_cancelled: Callable[[],
         output = file.content()
     if len(output) > 2 * _READ_BYTES:
         output = output[:_READ_BYTES] + b"\n" + output[-_READ_BYTES:]
-    return Executed(*end, decode_as_printed(output), output_file=str(file.path), differed=sorted(glances.differed))
+    text = without_secrets_of(execution.environment, decode_as_printed(output))
+    return Executed(*end, text, output_file=str(file.path), differed=sorted(glances.differed))
 
 
 def _has_python_of_this_second(paths: Iterable[str]) -> bool:

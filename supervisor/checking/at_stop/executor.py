@@ -18,15 +18,13 @@ from supervisor.checking.tree_lock import TreeBusy, tree_lock
 from supervisor.events import CheckRan
 from supervisor.text.errors import UserError
 from supervisor.text.paths import relative
-from supervisor.text.redact import MASK, redact
-from supervisor.text.secrets import secret_spans
+from supervisor.text.redact import redact
 from supervisor.text.wording import listed, printable
 
 _CALL_PREFIX = "stop-"  # By it, the log tells these runs from the agent's own.
 _MAX_FAILURES_SHOWN = 5
 _LAST_LINES_SHOWN = 20
 _MAX_SEARCHED = 200_000  # Characters from the end of an output, for the failures' messages.
-_SHORTEST_SECRET = 8  # A shorter value may as well be a word of the message.
 _HINDRANCES: dict[Verdict, Hindrance] = {
     "unknown": "unknown",
     "missing": "missing",
@@ -49,7 +47,6 @@ class Executor:
     def __init__(self, order: Order, environment: Mapping[str, str], is_cancelled: Callable[[], bool]) -> None:
         self._order = order
         self._environment = environment
-        self._secrets = _secrets_in(environment)
         self._is_cancelled = is_cancelled
         self._deadline = time.monotonic() + order.deadline - time.time()
         self._seconds_left = order.max_seconds
@@ -89,10 +86,10 @@ class Executor:
             if hindrance == "void":
                 detail = listed(relative(path, ordered.tree) for path in outcome.changed_meanwhile)
             return result.model_copy(update={"hindrance": hindrance, "detail": detail})
-        runs = tuple(self._for_the_log(run) for run in outcome.runs)
+        runs = tuple(run.model_copy(update={"call": _CALL_PREFIX + run.call}) for run in outcome.runs)
         failures = ""
         if outcome.verdict == "fail":
-            failures = _describe_failures(runs, redact(self._masked(outcome.output[-_MAX_SEARCHED:])))
+            failures = _describe_failures(runs, redact(outcome.output[-_MAX_SEARCHED:]))
         return result.model_copy(update={"runs": runs, "failures": failures})
 
     def _call(self, session: CheckSession, planned: PlannedCommand) -> Outcome:
@@ -113,18 +110,6 @@ class Executor:
     def _is_out_of_time(self) -> bool:
         return self._seconds_left <= 0 or time.monotonic() >= self._deadline
 
-    def _for_the_log(self, run: CheckRan) -> CheckRan:
-        failing = tuple(self._masked(name) for name in run.failing)
-        return run.model_copy(
-            update={"call": _CALL_PREFIX + run.call, "failing": failing, "tail": self._masked(run.tail)}
-        )
-
-    def _masked(self, text: str) -> str:
-        """A failing test may print a secret of its environment with no label, by which the log would know it."""
-        for secret in self._secrets:
-            text = text.replace(secret, MASK)
-        return text
-
     def _result(self, ordered: OrderedCommand, **fields: Any) -> OrderResult:
         return OrderResult(session=self._order.session, last_edit=self._order.last_edit, ordered=ordered, **fields)
 
@@ -134,16 +119,6 @@ def _hindrance_in(outcome: Outcome) -> Hindrance | None:
     if any(run.lacks_setup for run in outcome.runs):
         return "no setup"
     return _HINDRANCES.get(outcome.verdict)
-
-
-def _secrets_in(environment: Mapping[str, str]) -> list[str]:
-    """The longest come first, since one may hold another."""
-    values = {
-        value
-        for name, value in environment.items()
-        if len(value) >= _SHORTEST_SECRET and secret_spans(f"{name}={value}")
-    }
-    return sorted(values, key=len, reverse=True)
 
 
 def _describe_failures(runs: Sequence[CheckRan], output: str) -> str:
