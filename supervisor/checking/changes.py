@@ -19,7 +19,7 @@ from supervisor.text.paths import relative
 # A project that forgets to have git ignore one of these has not written what is in there.
 _DEPENDENCY_FOLDERS = names("node_modules __pycache__ .venv venv")
 _OUTPUT_FOLDERS = GENERATED_FOLDERS | names("coverage htmlcov out playwright-report test-results")
-_MAIN_BRANCHES = ("origin/HEAD", "main", "master")
+_MAIN_BRANCHES = ("origin/HEAD", "main", "master", "trunk", "develop")
 _MAX_FILES_OF_A_BRANCH = 500
 _MAX_WATCHED = 500  # Files that are looked at again and again while a command runs.
 
@@ -29,6 +29,13 @@ class Digests(NamedTuple):
 
     before: str
     after: str
+
+
+class Fork(NamedTuple):
+    """The last commit that HEAD has in common with a branch."""
+
+    branch: str
+    commit: str
 
 
 class TreeChanges(NamedTuple):
@@ -51,7 +58,7 @@ def merge_base(tree: str, revision: str) -> str:
     if not git.is_repository(tree):
         raise UserError(f"{tree} is no git repository, so it has no `{revision}`. Leave out `--since`.")
     try:
-        commit = run_git(tree, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")[0]
+        commit = git.object_named(tree, f"{revision}^{{commit}}")
     except GitError:
         commit = ""
     if not commit:
@@ -63,14 +70,20 @@ def merge_base(tree: str, revision: str) -> str:
         raise UserError(f"{problem} In a shallow clone, run `git fetch --unshallow` first.") from None
 
 
+def fork_from_main(tree: str) -> Fork | None:
+    """Where HEAD left the main branch. None in a repository that has no such branch."""
+    for name in _MAIN_BRANCHES:
+        with contextlib.suppress(UserError):
+            return Fork(name, merge_base(tree, name))
+    return None
+
+
 def start_of_branch(tree: str) -> str | None:
     """The commit at which HEAD left the main branch. None where there is none, or too much has changed since."""
-    for name in _MAIN_BRANCHES:
-        with contextlib.suppress(UserError, GitError):
-            base = merge_base(tree, name)
-            if len(git.changed_between(tree, base, "HEAD")) > _MAX_FILES_OF_A_BRANCH:
-                return None
-            return base
+    fork = fork_from_main(tree)
+    with contextlib.suppress(GitError):
+        if fork and len(git.changed_between(tree, fork.commit, "HEAD")) <= _MAX_FILES_OF_A_BRANCH:
+            return fork.commit
     return None
 
 

@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from supervisor.checking.calls import Conditions, call_all
-from supervisor.checking.changes import look_at_tree, merge_base, start_of_branch
+from supervisor.checking.changes import fork_from_main, look_at_tree, merge_base, start_of_branch
 from supervisor.checking.commit_hook import code_left_out, commit_under_way, partly_staged_code
 from supervisor.checking.json_output import plan_as_json, result_as_json
 from supervisor.checking.messages import CheckRequest, Executed, Instruction, Line
 from supervisor.checking.outcomes import Outcome
-from supervisor.checking.packages import package_marks
+from supervisor.checking.packages import package_marks, packages_left_out
 from supervisor.checking.plan import PlannedCommand, known_commands, owed_commands
+from supervisor.checking.policy_gaps import PolicyGaps, policy_gaps
 from supervisor.checking.results import Conclusion, Result, result_of
 from supervisor.checking.session import CheckSession, OutsideFacts
 from supervisor.checking.wording import Wording
@@ -68,8 +69,12 @@ def instructions_for(
         base = merge_base(tree, request.since)
     elif request.wants_all:  # Evidence is kept only on edits, and `verify --commits` will ask about the branch's.
         base = start_of_branch(tree)
-    session = CheckSession(look_at_tree(tree, base), _outside_facts_of(tree, home, places))
-    run = _Run(request, session)
+    global_state = GlobalState.after(quick_reads.records_behind_policies(places.database))
+    policies = Policies(places.policy, global_state, record=lambda event: None)
+    passed_before = partial(quick_reads.checks_that_passed, places.database)
+    outside = OutsideFacts(home, policies.in_force(tree, time.time()), passed_before)
+    session = CheckSession(look_at_tree(tree, base), outside)
+    run = _Run(request, session, policy_gaps(policies, tree, user_file=str(places.policy)))
     if problems := session.state.in_force.problems:
         yield Instruction([Line(tilde(problem), "doubt", to_stderr=True) for problem in problems])
     if request.is_dry_run:
@@ -85,19 +90,12 @@ def instructions_for(
     yield report._replace(lines=lines, exit_status=run.exit_status_of(result))
 
 
-def _outside_facts_of(tree: str, home: str, places: Places) -> OutsideFacts:
-    """A project's policy applies as it does to any session: in full only once it is trusted."""
-    global_state = GlobalState.after(quick_reads.records_behind_policies(places.database))
-    policies = Policies(places.policy, global_state, record=lambda event: None)
-    passed_before = partial(quick_reads.checks_that_passed, places.database)
-    return OutsideFacts(home, policies.in_force(tree, time.time()), passed_before)
-
-
 class _Run:
     """What a request means for one session: which of its changes are asked about, and what is said of them."""
 
-    def __init__(self, request: CheckRequest, session: CheckSession) -> None:
+    def __init__(self, request: CheckRequest, session: CheckSession, gaps: PolicyGaps) -> None:
         self._request = request
+        self._gaps = gaps
         self._session = session
         self._wording = Wording(session.state, os.path.realpath(request.folder))
         self._commit = commit_under_way(session.tree, request.index_file)
@@ -147,7 +145,7 @@ class _Run:
         return _EXIT_STATUSES[result.conclusion]
 
     def _result_of(self, outcomes: list[Outcome]) -> Result:
-        return result_of(self._session.state, outcomes, self._concerned, wants_all=self._request.wants_all)
+        return result_of(self._session.state, outcomes, self._concerned, self._gaps, wants_all=self._request.wants_all)
 
     def _to_print(self, lines: list[Line], as_json: dict[str, Any]) -> Instruction:
         if self._request.as_json:
@@ -160,7 +158,19 @@ class _Run:
             lines.append(
                 Line(f"The checks also saw what this commit leaves out: {self._wording.files(paths)}.", "doubt")
             )
+        if result.conclusion == "nothing owed" and not self._commit and self._request.since is None:
+            lines.append(Line(self._how_to_check_commits()))
+        if result.conclusion in ("pass", "partial") and (folders := packages_left_out(self._packages, result.outcomes)):
+            lines.append(Line(f"No check is known for what is in {self._wording.files(folders)}.", "doubt"))
         return lines
+
+    def _how_to_check_commits(self) -> str:
+        """An agent's debt does not end with a commit, so whoever came to settle it needs another command."""
+        fork = fork_from_main(self._session.tree)
+        options = "--all"
+        if fork and fork.commit != self._session.changes.head:
+            options = f"--since {fork.branch}"
+        return f"For work that is already committed, run `supervisor check {options}`."
 
     def _plan(self, state: Session) -> list[PlannedCommand]:
         if self._request.wants_all:
@@ -187,4 +197,4 @@ class _Run:
             return "only prose, comments, layout, or exempt and scratch files have changed."
         if self._request.since is not None:
             return f"no file has changed since `{self._request.since}`."
-        return "no file has changed. `--since main` checks a branch's commits, and `--all` everything."
+        return "no file has changed."

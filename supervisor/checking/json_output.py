@@ -23,6 +23,9 @@ def result_as_json(state: Session, result: Result) -> dict[str, Any]:
         "changed": [state.short(change.path) for change in result.changes],
         "unverified": [state.short(change.path) for change in result.unverified],
         "unchecked_configuration": [state.short(change.path) for change in result.unchecked_configuration],
+        "untested": [state.short(change.path) for change in result.untested],
+        "untrusted_checks": [check.command for check in result.policy_gaps.untrusted_checks],
+        "unreadable_policies": list(result.policy_gaps.unreadable_files),
     }
 
 

@@ -2,7 +2,9 @@
 
 import fnmatch
 import re
+from collections.abc import Iterable, Sequence
 
+from supervisor.checking.outcomes import Outcome
 from supervisor.checking.session import CheckSession
 from supervisor.observe import git
 from supervisor.observe.git_process import GitError
@@ -10,7 +12,7 @@ from supervisor.reach.names import is_test_file
 from supervisor.runners.file_kinds import holds_expected_values, kind_of
 from supervisor.runners.registry import ANY_MANIFEST, ECOSYSTEMS, GENERATED_FOLDERS, LAUNCHERS_BY_TASK_FILE
 from supervisor.text.errors import UserError
-from supervisor.text.paths import relative, upwards
+from supervisor.text.paths import inside, relative, upwards
 
 _MANIFESTS_AND_TASK_FILES = {*ANY_MANIFEST, *(name for file in LAUNCHERS_BY_TASK_FILE for name in file.names)}
 _SUGGESTS_A_CHECK = re.compile(
@@ -38,6 +40,12 @@ def package_marks(session: CheckSession) -> dict[str, str]:
     if code:
         marks[tree] = code[0]
     return marks
+
+
+def packages_left_out(folders: Iterable[str], outcomes: Sequence[Outcome]) -> list[str]:
+    """Those in which no command ran, nor above or below them."""
+    ran_in = {outcome.planned.folder for outcome in outcomes}
+    return [folder for folder in folders if not any(inside(folder, each) or inside(each, folder) for each in ran_in)]
 
 
 def _files_of(session: CheckSession) -> list[str]:

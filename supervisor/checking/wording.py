@@ -52,7 +52,7 @@ class Wording:
         self._folder = folder
 
     def files(self, paths: Iterable[str]) -> str:
-        return listed(self._state.short(path) for path in paths)
+        return listed(one_line(self._state.short(path)) for path in paths)
 
     def of_plan(self, plan: Sequence[PlannedCommand], result: Result) -> Iterator[Line]:
         """`result` is where the changes stand before anything has run."""
@@ -75,8 +75,11 @@ class Wording:
                 yield from self._trouble(outcome)
             return
         yield from self._leftovers(result)
+        if len(result.outcomes) == 1:
+            yield _full_output(result.outcomes[0])
+            return
         for outcome in result.outcomes:
-            yield _full_output(outcome)
+            yield Line(f"Full output of `{self._spelled(outcome.planned)}`: {tilde(outcome.output_file)}", "quiet")
 
     def _headline(self, result: Result, why_nothing_is_owed: str) -> Line:
         passed = f"{counted(len(result.outcomes), 'check')} passed"
@@ -98,6 +101,10 @@ class Wording:
                 cause = _CAUSES[outcome.verdict].cause
                 cause = cause.format(seconds=outcome.seconds, files=self.files(outcome.changed_meanwhile))
                 return Line(f"Not verified: `{self._spelled(outcome.planned)}` {cause}.", "doubt")
+        if commands := [f"`{one_line(check.command)}`" for check in result.policy_gaps.untrusted_checks]:
+            return Line(f"Not verified: the project asks for {listed(commands)}, and is not trusted.", "doubt")
+        if files := result.policy_gaps.unreadable_files:
+            return Line(f"Not verified: {self.files(files)} may declare checks, and cannot be read.", "doubt")
         return Line(f"Not verified: {passed}, but more is owed.", "doubt")
 
     def _leftovers(self, result: Result) -> Iterator[Line]:
@@ -109,6 +116,9 @@ class Wording:
             yield Line(reason.format(files=self.files(paths)), "doubt")
         if result.conclusion == "unchecked":
             yield Line(_HOW_TO_DECLARE)
+        if result.untested:
+            files = self.files(change.path for change in result.untested)
+            yield Line(f"No test reaches {files}: only a build, a type checker or a linter has seen that.", "doubt")
         if result.unchecked_configuration and result.outcomes:
             files = self.files(change.path for change in result.unchecked_configuration)
             yield Line(f"No check has seen this configuration: {files}.", "quiet")
@@ -132,6 +142,8 @@ class Wording:
             yield Line(_CAUSES[outcome.verdict].mend.format(status=outcome.status))
         elif not outcome.status and any(run.check.configured for run in outcome.runs):
             yield Line("Its output is not what the policy's `expect` asks for.")
+        elif not shown:
+            yield Line(f"The exit status of `{self._spelled(outcome.planned)}` was {outcome.status}.")
         yield _full_output(outcome)
 
     def _quoted(self, lines: Iterable[str]) -> Iterator[Line]:
