@@ -69,6 +69,15 @@ MISDIRECTED = _line_pattern(
     )
 )
 
+# A program ends well, but says that it has shown nothing, or not all. The command line does not tell: pytest can have
+# `--collect-only` from its environment, and a project's script may only call `supervisor check`.
+PROVES_NOTHING = _line_pattern(
+    any_of(
+        r"=* ?[\d/]+ tests? collected(?: \(\d+ deselected\))? in \d",
+        r"Nothing to check: (?:no file|no code|only prose)|Not verified in full: \d",
+    )
+)
+
 _CRASH = any_of(*(ecosystem.crash for ecosystem in ECOSYSTEMS))
 
 # A compiler's warning, with the lines that go with it: its notes, the source that it quotes, and its count.

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from supervisor.events import Check, CheckVerdict, Step
 from supervisor.runners.outputs import (
+    PROVES_NOTHING,
     TASK_FAILED,
     OutputReading,
     plain_text,
@@ -161,6 +162,8 @@ class _VerdictReader:
             may_lose_status = check.runner == SCRIPT_RUNNER or REWRITING_WRAPPER in step.wrappers
             contradicts_itself = may_lose_status and reading.says == "bad" and bool(reading.failed)
             if contradicts_itself or self._lacks_its_summary(step, check, reading):
+                return "unknown"
+            if not reading.says and PROVES_NOTHING.search(self._unprefixed) and not self._sight.shares_output(step):
                 return "unknown"
             return "pass"
         if passed is False or reading.says == "bad":

@@ -255,3 +255,18 @@ def test_what_a_failure_names(command, output, files_and_tests):
 def test_what_xcodebuild_selects():
     check = check_of("xcodebuild -project ios/Shop.xcodeproj -only-testing:ShopTests/Cart clean test CODE_SIGN=NO")
     assert (check.kind, check.targets, check.filters) == ("test", ("/app/ios",), ("-only-testing:ShopTests/Cart",))
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "verdict"),
+    [
+        ("pytest", "=== 2 tests collected in 0.01s ===", "unknown"),
+        ("pytest -q && pytest --co -q", "2 passed in 0.01s\n2 tests collected in 0.01s", "pass"),
+        ("pytest --co -q && pytest -qq", "2 tests collected in 0.01s\n..  [100%]", "pass"),
+        ("./test.sh", "Nothing to check: no file has changed.", "unknown"),
+        ("./test.sh", "Not verified in full: 1 check passed, which leaves 1 file.", "unknown"),
+        ("./test.sh", "Nothing to check: no file has changed.\n2 passed in 0.01s", "pass"),
+    ],
+)
+def test_a_program_that_ends_well_may_say_that_it_proves_nothing(command, output, verdict):
+    assert verdict_of(command, output) == verdict

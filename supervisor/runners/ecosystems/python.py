@@ -27,7 +27,6 @@ _PYTEST_OUTPUT = OutputFormat(
     success=rf"{_PYTEST_COUNTS}\d+ x?passed(?:, \d+ [a-z ]{{4,20}})*{_PYTEST_END}",
     failure=rf"{_PYTEST_COUNTS}\d+ (?:failed|errors?)(?:, \d+ [a-z ]{{4,20}})*{_PYTEST_END}",
     nothing_ran=rf"=* ?(?:no tests ran|(?:\d+ (?:deselected|skipped|warnings?)(?:, )?)+){_PYTEST_END}"
-    rf"|=* ?[\d/]+ tests? collected(?: \(\d+ deselected\))?{_PYTEST_END}"
     r"|ERROR: (?:usage: |file or directory not found|not found: )|\S+: error: unrecognized arguments",
     failed_item=r"(?:FAILED|ERROR) (\S+\.py[^\s\[]*(?:\[.*?\](?= - |$)|\S*))"
     r"|(\S+\.py::\S+) (?:FAILED|ERROR)\b|=+ (?:FAILURES|ERRORS) =+$"
