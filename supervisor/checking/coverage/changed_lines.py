@@ -59,7 +59,8 @@ def _read(path: str, digest: str, diffed: set[int] | None) -> ChangedSource:
     text = decode_text(content, errors="replace")
     outline = outline_of(path, text)
     changed = outline.code
-    if diffed is not None:
+    git_counts_alike = text.count("\n") == content.count(b"\n")  # It takes a lone CR for no line end.
+    if diffed is not None and git_counts_alike:
         changed &= diffed
     return ChangedSource(path=path, digest=digest, text=text, outline=outline, changed=changed)
 

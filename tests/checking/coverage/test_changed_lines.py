@@ -35,6 +35,12 @@ def test_staged_unstaged_and_new_lines_count_and_moved_or_deleted_ones_do_not(me
     assert changed_in(project) == {odd: [2], "a b.py": [11], "renamed.py": [11], "new.py": [3]}
 
 
+def test_a_file_whose_lines_git_counts_otherwise_is_changed_as_a_whole(memory_home):
+    project = Project(memory_home, {"a.py": "a = 1\rb = 2\r"})
+    project.write({"a.py": "a = 1\rb = 3\r"})
+    assert changed_in(project) == {"a.py": [1, 2]}
+
+
 def test_a_branch_is_compared_with_where_it_began(memory_home):
     project = Project(memory_home, {"a.py": TEN})
     project.shell("git switch -qc work")
