@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from supervisor import __version__
 from supervisor.checking.changes import TreeChanges
+from supervisor.checking.in_memory import OneSession, SameThread
 from supervisor.events import CheckRan, ContextSeen, Event, FileEdited, FoundCheck, Origin, PolicyInForce, Record
 from supervisor.events.activity import Activity, ToolResult, ToolUse
 from supervisor.events.base import CHECK_SESSION_PREFIX
@@ -18,17 +19,15 @@ from supervisor.evidence.standing import matters
 from supervisor.observe.activities import observe
 from supervisor.observe.observation import Observation
 from supervisor.observe.obstacles import Obstructed
-from supervisor.observe.worker import Arguments, Result
+from supervisor.observe.worker import Result
 from supervisor.observe.world import Disk
 from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival, Observer
-from supervisor.pipeline.sessions import Batch, SessionStore
 from supervisor.pipeline.surveys import Surveys, has_open_questions
 from supervisor.runners.file_kinds import kind_of
 from supervisor.state.edits import new_change
 from supervisor.state.point import SESSION_START
 from supervisor.state.session import Session
-from supervisor.store.rows import Row, decode
 from supervisor.text.errors import UserError
 
 CLIENT_NAME = "check"  # In place of a coding client's.
@@ -49,8 +48,8 @@ class CheckSession:
     def __init__(self, changes: TreeChanges, outside: OutsideFacts) -> None:
         self.id = CHECK_SESSION_PREFIX + secrets.token_hex(_ID_BYTES)
         self.changes = changes
-        self._store = _OneSession(outside)
-        self._surveys = Surveys(self._store, _SameThread(), outside.home)
+        self._store = OneSession(Session(), outside.checks_that_passed)
+        self._surveys = Surveys(self._store, SameThread(), outside.home)
         self._pipeline = Pipeline(_CallObserver(self._store), self._store)
         self._calls = 0
 
@@ -68,10 +67,7 @@ class CheckSession:
 
     def records(self, after: int = 0) -> list[Record]:
         """What was logged, redacted. The positions count from 1."""
-        return [
-            Record(row.position, row.time, row.origin, decode(row.kind, row.version, row.body))
-            for row in self._store.rows[after:]
-        ]
+        return self._store.records(after)
 
     def matters(self, path: str) -> bool:
         """Whether checks are about a file of the tree, be it a changed one or not."""
@@ -120,46 +116,13 @@ class CheckSession:
         asyncio.run(self._pipeline.run(arrival))
 
 
-class _OneSession(SessionStore):
-    """Keeps the state and the rows of a single session."""
-
-    def __init__(self, outside: OutsideFacts) -> None:
-        self.only_state = Session()
-        self.rows: list[Row] = []
-        self._outside = outside
-
-    def accepts(self, session: str) -> bool:
-        return True
-
-    def loaded_state(self, session: str) -> Session:
-        return self.only_state
-
-    def next_position(self) -> int:
-        return len(self.rows) + 1
-
-    def commit(self, batch: Batch) -> None:
-        self.rows += batch.rows
-
-    def unload(self, session: str) -> None:
-        """There is nothing to mend, since the error that leads here ends the command."""
-
-    async def state(self, session: str) -> Session:
-        return self.only_state
-
-    async def append_in_steps(self, session: str, events: Sequence[Event]) -> None:
-        self.append(session, events, time.time())
-
-    def checks_that_passed(self, roots: Collection[str]) -> list[FoundCheck]:
-        return self._outside.checks_that_passed(roots)
-
-
 class _CallObserver(Observer):
     """Observes the start and the end of a command, on the disk as it is."""
 
     origin: Origin = "live"
     asks_gates = False
 
-    def __init__(self, store: _OneSession) -> None:
+    def __init__(self, store: OneSession) -> None:
         self._store = store
 
     async def observe(self, arrival: Arrival) -> Observation | None:
@@ -169,18 +132,6 @@ class _CallObserver(Observer):
             # The whole tree is compared after each command, so no scan is left to wait for.
             observation.subject = observation.subject.model_copy(update={"scan": ()})
         return observation
-
-
-class _SameThread:
-    """A `Worker` for a process that has nothing else to do meanwhile."""
-
-    async def run(
-        self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Result:
-        return function(*args, **kwargs)
-
-    async def close(self) -> None:
-        """No job is ever under way."""
 
 
 class _NoClient:

@@ -74,7 +74,11 @@ def _read_local_session(name: str) -> RecordedSession:
 
 
 def _unsettled_records(places: Places, log: LogReader, session: str) -> list[Record]:
-    """Read a session that nobody could be asked to settle. A scan gets a moment to end, and a spool is a gap."""
+    """Read a session that nobody could be asked to settle. A scan gets a moment to end, and a spool is a gap.
+
+    The results of `supervisor check` that wait for the daemon are taken over in memory.
+    """
+    from supervisor.daemon.checks.preview import waiting_takeovers
     from supervisor.reports.replay import SessionOutcome
 
     is_spooled = _is_spooled(places, session)  # First, or events that are drained meanwhile would be missed twice.
@@ -83,6 +87,7 @@ def _unsettled_records(places: Places, log: LogReader, session: str) -> list[Rec
     while SessionOutcome.after(records).state.calls.awaiting_scan and time.monotonic() < deadline:
         time.sleep(_SCAN_POLL_SECONDS)
         records = log.records(session)
+    records += waiting_takeovers(places, session, records)
     if records and is_spooled:
         records.append(records[-1]._replace(event=Gap(cause="some of its events wait in the spool")))
     return records

@@ -18,6 +18,7 @@ from supervisor.observe.checked_contents import compare_with_check, is_as_checke
 from supervisor.observe.obstacles import look_at
 from supervisor.observe.worker import Worker
 from supervisor.pipeline.logged_sessions import LoggedSessions
+from supervisor.pipeline.surveys import SurveyedSessions
 from supervisor.shell.patterns import touches
 from supervisor.state.calls import only_looks
 from supervisor.state.history import is_commit
@@ -55,7 +56,7 @@ def is_idle_in(state: Session, tree: str) -> bool:
     """Whether a session works in a tree, and has no call under way that may change its files."""
     if state.has_ended or not all(only_looks(call.event) for call in state.calls.open.values()):
         return False
-    return tree in _trees_of(state)
+    return tree in trees_of(state)
 
 
 class Takeovers:
@@ -63,12 +64,12 @@ class Takeovers:
 
     def __init__(self, sessions: LoggedSessions, worker: Worker) -> None:
         self._sessions = sessions
-        self._worker = worker
+        self._offers = CheckOffers(sessions, worker)
         self.inbox: Inbox | None = None  # Only the owner of the real log may empty it.
 
     def has_news(self, state: Session) -> bool:
         """Whether one of a session's trees was checked since it began, and it has not taken that over."""
-        for tree in _trees_of(state):
+        for tree in trees_of(state):
             if self.inbox and self.inbox.has_results(tree):
                 return True
             if any(stored.began >= state.began_at for stored in self._not_taken_over(state, tree)):
@@ -77,22 +78,36 @@ class Takeovers:
 
     def has_earlier_checks(self, state: Session) -> bool:
         """Whether there are checks from before the session began, whose content it may have come back to."""
-        return bool(state.edits.changes) and any(self._not_taken_over(state, tree) for tree in _trees_of(state))
+        return bool(state.edits.changes) and any(self._not_taken_over(state, tree) for tree in trees_of(state))
 
     async def take_over(self, session: str, survey: Callable[[], Awaitable[object]]) -> None:
         """The session's scans must be done. `survey` finds out what the runs can see. Raises Obstructed."""
-        for tree in _trees_of(await self._sessions.state(session)):
+        for tree in trees_of(await self._sessions.state(session)):
             if self.inbox and self.inbox.has_results(tree):
                 await self.inbox.collect(tree)
             for stored in self._not_taken_over(await self._sessions.state(session), tree):
                 checked = read_check(self._sessions.log, stored)
-                if checked and await self._is_of_interest(session, checked):
-                    await self._log(session, stored.session, checked)
+                if checked and await self._offers.offer(session, stored.session, checked):
                     await survey()  # Now, since only a few runs are kept waiting for that.
 
     def _not_taken_over(self, state: Session, tree: str) -> list[StoredCheck]:
         stored_checks = latest_checks(self._sessions.log, tree)
         return [stored for stored in stored_checks if stored.session not in state.checks.taken_over]
+
+
+class CheckOffers:
+    """Logs a single check into a session, as far as it concerns that."""
+
+    def __init__(self, sessions: SurveyedSessions, worker: Worker) -> None:
+        self._sessions = sessions
+        self._worker = worker
+
+    async def offer(self, session: str, check: str, checked: TreeChecked) -> bool:
+        """Return whether the check was of interest. A survey is then due. Raises Obstructed."""
+        if not await self._is_of_interest(session, checked):
+            return False
+        await self._log(session, check, checked)
+        return True
 
     async def _is_of_interest(self, session: str, checked: TreeChecked) -> bool:
         state = await self._sessions.state(session)
@@ -122,7 +137,7 @@ class Takeovers:
             await self._sessions.append_in_steps(session, [taken])
 
 
-def _trees_of(state: Session) -> list[str]:
+def trees_of(state: Session) -> list[str]:
     """None for a session that is only read: one from a transcript, or of an earlier version until its next hook."""
     if state.last_origin == "import" or state.context.by != __version__:
         return []

@@ -112,7 +112,8 @@ def test_a_check_behind_walls_counts_once_with_its_true_verdict(home, git_folder
     run_behind_walls("supervisor check | tail -1")
     assert "test_three" in agent.stop().refusal
     agent.edit("cart.py", "price + count", "count * price")
-    assert not run_behind_walls("supervisor check >/dev/null")
+    assert not run_behind_walls("supervisor check >/dev/null && supervisor verify >verify.log")
+    assert (project.path / "verify.log").read_text().startswith("Verified.")
     assert not agent.stop("All 2 tests pass.")
     assert agent.verdicts == ["fail", "pass"]
     assert not has_waiting(str(project.path))
