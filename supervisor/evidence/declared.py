@@ -38,9 +38,14 @@ def general_commands(state: Session) -> list[str]:
 
 
 def meets(state: Session, check: Check, command: str) -> bool:
-    """Whether a check is a declared command, or runs all that it does. One with `expect` must be typed as it stands."""
+    """Whether a check is a declared command, or runs all that it does.
+
+    One with `expect`, or of several commands such as `ruff check && pytest`, must be typed as it stands.
+    """
     if check.configured == command:
         return True
+    if _has_several_commands(command):
+        return False
     declared = check_of_command(command, check.tree, check.tree)
     has_expectation = any(each.expect for each in state.policy.checks if each.command == command)
     if declared is None or has_expectation or declared.runner != check.runner or declared.runner not in RUNNERS:
@@ -64,3 +69,9 @@ def check_of_command(command: str, folder: str, tree: str) -> Check | None:
     if not checks:
         return None
     return checks[-1]
+
+
+@lru_cache(maxsize=256)
+def _has_several_commands(command: str) -> bool:
+    """A `cd` does not count, since it only says where the others run."""
+    return len([step for step in analyse(command, "/").steps if step.argv[0] != "cd"]) > 1

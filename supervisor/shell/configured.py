@@ -1,12 +1,18 @@
 """Finding the runs of a policy's `[[checks]]` command within a command line."""
 
 import re
+from functools import lru_cache
 
 from supervisor.events import Check, Step
 from supervisor.runners.recognition import SCRIPT_RUNNER
+from supervisor.shell.budget import WorkBudget
 from supervisor.shell.commands import ExpandedCommand
+from supervisor.shell.dialects import BASH
+from supervisor.shell.flow import follow
 from supervisor.shell.logged_text import logged_argv
+from supervisor.shell.parser import parse
 from supervisor.shell.roles import CommandIdentity, Role, identity_of
+from supervisor.shell.status import failed_commands
 from supervisor.shell.surroundings import Surroundings
 
 # An option that changes only how the output looks: `-q`, `--no-color`, `--tb=short`.
@@ -45,7 +51,15 @@ def mark_configured_check(
             tree = world.tree_of(configured_steps[0].cwd or cwd)
             check = Check(runner=configured, kind="test", root=tree, tree=tree, targets=(tree,))
         role.check = check.model_copy(update={"configured": configured})
+        role.passes_by_failing = _ends_negated(configured)
         roles[index] = role
+
+
+@lru_cache(maxsize=64)
+def _ends_negated(configured: str) -> bool:
+    """Whether a command line succeeds only where its last command has failed."""
+    flow = follow(parse(configured).tree, "/", Surroundings(), BASH, WorkBudget.for_line(configured))
+    return len(flow.commands) - 1 in failed_commands(flow.status.zero)
 
 
 def _counts_as(given: CommandIdentity, wanted: CommandIdentity, role: Role | None) -> bool:

@@ -37,6 +37,7 @@ class Role:
     executes: tuple[str, ...] = ()  # For a task that checks nothing: the project's code that it runs.
     reshapes_output: bool = False  # It is a task that redirects its check's output, or picks another reporter.
     hides_status: bool = False  # It is a task that succeeds even where its check fails, as with `pytest || true`.
+    passes_by_failing: bool = False  # It ends a declared check behind a `!`, as in `! grep -r TODO src`.
 
 
 class CommandIdentity(NamedTuple):

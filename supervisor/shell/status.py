@@ -34,6 +34,14 @@ def failed_commands(facts: Facts) -> list[int]:
     return [-fact - 1 for fact in sorted(facts or ()) if fact < 0]
 
 
+def reversed_for(facts: Facts, indexes: list[int]) -> Facts:
+    """The facts, with "passed" and "failed" exchanged for the commands at these indexes."""
+    if not facts or not indexes:
+        return facts
+    kept = {fact for fact in facts if abs(fact) - 1 not in indexes}
+    return frozenset(kept | {-fact for fact in facts - kept})
+
+
 def either(left: Facts, right: Facts) -> Facts:
     """The facts where two paths meet, which are those that hold on each."""
     if left is None:

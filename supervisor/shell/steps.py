@@ -17,7 +17,7 @@ from supervisor.shell.logged_text import MAX_ARGUMENT, MAX_TEXT, logged_argv
 from supervisor.shell.plumbing import DEVICES
 from supervisor.shell.publishing import may_publish
 from supervisor.shell.roles import Role
-from supervisor.shell.status import Facts, failed_commands, passed_commands
+from supervisor.shell.status import Facts, failed_commands, passed_commands, reversed_for
 from supervisor.shell.surroundings import Surroundings
 from supervisor.shell.sweeps import sweep_of
 from supervisor.text.operands import operand_path
@@ -202,17 +202,25 @@ def _with_evidence(step: Step, index: int, flow: Flow, roles: list[Role | None])
         if role.reshapes_output and step.view is not None:
             evidence["view"] = RESHAPED + step.view
     if "check" in evidence or _has_a_result(step):
+        if_zero = _as_verdicts(flow.status.zero, roles)
+        if_nonzero = _as_verdicts(flow.status.nonzero, roles)
         evidence.update(
-            success_shows=index in passed_commands(flow.status.zero) and not (role and role.hides_status),
-            failure_shows=index in failed_commands(flow.status.nonzero),
+            success_shows=index in passed_commands(if_zero) and not (role and role.hides_status),
+            failure_shows=index in failed_commands(if_nonzero),
             errors_hidden=command.streams.stderr.view() is None,
             output_file=command.streams.stdout.file_with_all_of_it(),
         )
     return step.model_copy(update=evidence)
 
 
+def _as_verdicts(facts: Facts, roles: list[Role | None]) -> Facts:
+    """Facts tell how commands have ended. For a check that passes by failing, the verdict is the other way round."""
+    return reversed_for(facts, [index for index, role in enumerate(roles) if role and role.passes_by_failing])
+
+
 def _implied_by(facts: Facts, roles: list[Role | None]) -> Implies:
     """What some facts say about the checks. That a task ended well says nothing where it hides its check's status."""
+    facts = _as_verdicts(facts, roles)
     passed = []
     for index in passed_commands(facts):
         role = roles[index]

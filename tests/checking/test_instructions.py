@@ -111,8 +111,7 @@ def test_a_command_that_fails_after_its_tests_have_passed_verifies_nothing(proje
     policy(declare(f"{TEST} && ! grep -q count cart.py"))
     project.write(CHANGED)
     run = check(project)
-    assert (run.status, run.logged_verdicts) == (2, ["unknown"])
-    assert "Its exit status was 1." in run.text
+    assert (run.status, run.logged_verdicts) == (1, ["pass", "fail"])
 
 
 def test_a_search_that_is_expected_to_find_nothing_may_exit_with_one(project, policy):

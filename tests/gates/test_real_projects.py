@@ -173,6 +173,32 @@ def test_a_declared_check_is_met_by_any_run_that_holds_all_of_it(project, policy
     assert not agent.stop()
 
 
+@pytest.mark.parametrize("first", ["ruff check .", "test -f cart.py"])
+@pytest.mark.parametrize("covers", ["", 'covers = ["cart.py"]'])
+def test_a_declared_check_of_several_commands_is_not_met_by_its_tests_alone(project, policy, first, covers):
+    policy(f'[[checks]]\ncommand = "{first} && pytest"\n{covers}')
+    agent = project.agent()
+    agent.change()
+    agent.report("pytest", "3 passed in 0.01s")
+    assert bool(agent.stop().refusal) == bool(covers)  # With no `covers`, tests that reach a file vouch for it too.
+    agent.report(f"{first} && pytest", "3 passed in 0.01s")
+    assert not agent.stop()
+
+
+@pytest.mark.parametrize("before", ["", f"{TEST} && "])
+@pytest.mark.parametrize("after", ["", "; echo $?"])
+def test_a_declared_check_that_ends_negated_passes_where_its_command_fails(project, policy, before, after):
+    declared = f"{before}! grep -q breakpoint cart.py"
+    policy(f'[[checks]]\ncommand = "{declared}"\ncovers = ["cart.py"]')
+    agent = project.agent()
+    agent.edit("cart.py", "price * count", "price * count if count >= 0 else breakpoint()")
+    agent.run(declared + after)
+    assert agent.verdicts[-1] != "pass"
+    agent.edit("cart.py", "breakpoint()", "0")
+    agent.run(declared + after)
+    assert agent.verdicts[-1] == "pass"
+
+
 def test_a_wrapper_that_is_not_installed_is_left_off(project):
     project.commit({"uv.lock": "", "pyproject.toml": "[tool.pytest]\n"})
     agent = project.agent()
