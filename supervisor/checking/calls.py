@@ -112,7 +112,7 @@ def _call_once(
     changed = sorted({*done.differed, *watch.changed_files()})
     runs = session.end_call(_as_result(use, done, is_void=bool(changed)), planned.folder)
     if done.status and _should_exit_with_zero(runs, session.state):
-        # Some part failed that is no check to us, as in `pytest && ! grep -r breakpoint src`.
+        # Some part failed that is no check to us, such as a `trap` that cleans up.
         runs = [run.model_copy(update={"verdict": "unknown"}) for run in runs]
         session.log(runs)
     session.survey()

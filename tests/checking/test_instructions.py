@@ -114,6 +114,13 @@ def test_a_command_that_fails_after_its_tests_have_passed_verifies_nothing(proje
     assert (run.status, run.logged_verdicts) == (1, ["pass", "fail"])
 
 
+def test_passing_tests_verify_nothing_where_their_command_ends_badly_all_the_same(project, policy):
+    policy(declare(f"trap 'exit 3' EXIT; {TEST}"))
+    project.write(CHANGED)
+    run = check(project)
+    assert (run.status, run.logged_verdicts) == (2, ["unknown"])
+
+
 def test_a_search_that_is_expected_to_find_nothing_may_exit_with_one(project, policy):
     policy(declare("grep breakpoint cart.py") + "expect = { empty = true }")
     project.write(CHANGED)
