@@ -66,7 +66,7 @@ class CheckRan(Event):
     variables: tuple[str, ...] = ()  # The names of those that were set for this command alone.
     missing: bool = False  # It was no run, since its program or task does not exist.
     lacks_setup: bool = False  # It did not pass, and its output asks for a variable, a server or the like.
-    between_edits: bool = False  # Its line changed code just for it, and changed that again afterwards.
+    between_edits: bool = False  # Its line changed code or branch just for it, and changed that again afterwards.
     twin: Twin | None = None
     by_check: str = ""  # The session of the `supervisor check` from which it was taken over.
 

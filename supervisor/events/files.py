@@ -58,6 +58,8 @@ class FileSeen(Event):
     lines: int | None = None
     bar: Bar | None = None
     named: str = ""  # The path by which the policy knows it, where that is a link.
+    call: str = ""
+    step: int | None = None  # The step of that call since which it has held this, as after `git switch`.
 
 
 class FileRead(Event):

@@ -23,6 +23,7 @@ from supervisor.observe.observation import Observation
 from supervisor.observe.programs import programs_run_by
 from supervisor.observe.shell_edits import shell_edits, trees_to_scan
 from supervisor.observe.shell_reads import shell_reads
+from supervisor.observe.switches import look_after_switch
 from supervisor.observe.vantage import Vantage
 from supervisor.observe.world import TranscriptWorld
 from supervisor.state.calls import Call
@@ -55,6 +56,8 @@ def observe_call_end(result: ToolResult, vantage: Vantage) -> Observation:
 
     if call.action == "shell" or call.steps:
         seconds = _duration(result, opened, vantage.now)
+        if result.outcome in ("ok", "failed"):
+            evidence += look_after_switch(call, vantage)
         # A line that rewrites a file and then shows it has shown the new content, so edits come first.
         evidence += shell_edits(call, result, vantage, start_was_seen=opened is not None)
         evidence += shell_reads(call, result, vantage)

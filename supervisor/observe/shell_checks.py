@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from supervisor.events import CallStarted, Check, CheckRan, CheckVerdict, Cut, Shown, Step, View
 from supervisor.events.activity import TaskResult, ToolResult
+from supervisor.observe.switches import is_on_a_visit
 from supervisor.observe.twins import twin_of
 from supervisor.observe.vantage import Vantage
 from supervisor.runners.failures import shows_missing_setup
@@ -145,7 +146,7 @@ def _run_event(call: CallStarted, judgement: StepVerdict, end: LineResult, vanta
         variables=step.variables,
         missing=judgement.missing,
         lacks_setup=verdict in ("fail", "unknown") and shows_missing_setup(end.output),
-        between_edits=_is_between_edits(call, judgement.step),
+        between_edits=_is_between_edits(call, judgement.step) or is_on_a_visit(call, judgement.step),
         twin=twin_of(step, call, vantage),
         passed=reading.passed,
         failed=reading.failed,

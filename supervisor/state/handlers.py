@@ -179,7 +179,7 @@ def _on_file_seen(state: Session, event: events.FileSeen, record: Record) -> Non
         state.aliases[event.named] = event.path
     change = state.edits.changes.get(event.path)
     if change and event.digest != events.UNKNOWN:
-        change.note_content(event.digest, Point(record.position))
+        change.note_content(event.digest, state.calls.point_of(event.call, event.step, logged_at=record.position))
 
 
 def _on_syntax_seen(state: Session, event: events.SyntaxSeen, record: Record) -> None:
