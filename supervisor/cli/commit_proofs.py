@@ -14,10 +14,10 @@ from supervisor.observe.git_process import GitError
 from supervisor.proof.commits import prove
 from supervisor.proof.ranges import CommitRange, range_named, short_id
 from supervisor.proof.receipts.notes import receipts_in
-from supervisor.proof.results import FileProof, RangeProof
+from supervisor.proof.results import OUT_OF_REACH, FileProof, RangeProof
 from supervisor.reports.commit_proofs import files_that_owe, grounds, headline, name_of, remarks
 from supervisor.text.errors import UserError
-from supervisor.text.wording import one_line, printable
+from supervisor.text.wording import listed, one_line, printable
 
 _MAX_NAME_COLUMN = 48
 
@@ -27,7 +27,7 @@ def current_repository() -> str:
     folder = os.path.realpath(os.getcwd())
     tree = git.enclosing_repository(folder)
     if not tree:
-        raise UserError(f"{tilde(folder)} is in no git repository. Run this inside the project's work tree.")
+        raise UserError(f"{tilde(folder)} is in no git repository that has a work tree. Run this inside the project.")
     return tree
 
 
@@ -36,7 +36,13 @@ def explaining_git_errors(tree: str) -> Iterator[None]:
     try:
         yield
     except GitError as error:
-        raise UserError(f"Git cannot read {tilde(tree)}: {one_line(error.message, 300)}") from None
+        raise explain_git_error(error, f"Git cannot read {tilde(tree)}") from None
+
+
+def explain_git_error(error: GitError, outcome: str) -> UserError:
+    if "promisor remote" in error.message:
+        return UserError(f"{outcome}: this partial clone lacks contents, and we fetch none. Clone without `--filter`.")
+    return UserError(f"{outcome}: {one_line(error.message, 300)}")
 
 
 def proof_of_range(name: str) -> RangeProof:
@@ -46,7 +52,8 @@ def proof_of_range(name: str) -> RangeProof:
         commits = range_named(tree, name)
         settle_if_logged(places)
         receipts = receipts_in(commits)
-        proof = replace(prove(commits, places, receipts.files), receipt_problems=tuple(receipts.problems))
+        proof = prove(commits, places, receipts.files)
+    proof = replace(proof, has_receipt=bool(receipts.commits), receipt_problems=tuple(receipts.problems))
     if not proof.is_verified:
         for problem in proof.policy_problems:
             say(tilde(problem), "doubt", to_stderr=True)
@@ -66,8 +73,21 @@ def print_proof(proof: RangeProof) -> None:
         say(remark)
     if proof.findings and not proof.has_records and not proof.receipt_problems:
         say("`git fetch origin refs/notes/supervisor:refs/notes/supervisor` brings the receipts, if there are any.")
-    elif any(file.is_checkable for file in proof.findings):
-        say(_way_to_check(proof.commits))
+    else:
+        for mend in ways_to_mend(proof):
+            say(mend)
+
+
+def ways_to_mend(proof: RangeProof) -> Iterator[str]:
+    """What to do about the files that are not verified, a sentence each."""
+    beyond = [file for file in proof.findings if not file.is_checkable or file.remark == OUT_OF_REACH]
+    if any(file.left_out for file in proof.findings):
+        yield "Commit those changes too. If they do not belong, put them aside with `git stash -u` and check again."
+    if len(beyond) < len(proof.findings):
+        yield _way_to_check(proof.commits)
+    if beyond:
+        names = listed((_plain(file.path) for file in beyond), limit=3)
+        yield f"No known check reaches {names}. Add one, or list what needs none under `exempt` in .supervisor.toml."
 
 
 def _way_to_check(commits: CommitRange) -> str:
@@ -75,7 +95,7 @@ def _way_to_check(commits: CommitRange) -> str:
     with explaining_git_errors(commits.tree):
         is_checked_out = git.object_named(commits.tree, "HEAD") == commits.head
         if commits.base == git.empty_tree(commits.tree):
-            return "The range starts at the first commit, whose files only a check before that commit can vouch for."
+            return "They start at the first commit. With their last one checked out, run `supervisor check --all`."
     if not (dots and start and is_checked_out):
         start = short_id(commits.base)
     command = f"`supervisor check --since {shlex.quote(start)}`"

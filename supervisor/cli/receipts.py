@@ -1,38 +1,32 @@
 """Writing a receipt, and saying what it holds and how to publish it."""
 
-import getpass
 import shlex
-import socket
 from collections import Counter
-from contextlib import suppress
-from pathlib import Path
 
-from supervisor.cli.commit_proofs import current_repository, explaining_git_errors
+from supervisor.cli.commit_proofs import current_repository, explain_git_error, explaining_git_errors, ways_to_mend
 from supervisor.cli.output import print_json, say
 from supervisor.cli.settling import settle_if_logged
 from supervisor.files.places import Places
 from supervisor.observe.git_process import GitError, run_git
 from supervisor.proof.commits import prove
-from supervisor.proof.ranges import short_id, start_of
+from supervisor.proof.ranges import short_id
 from supervisor.proof.receipts.issuing import Issued, branch_of, issue_receipt
 from supervisor.proof.receipts.notes import NOTES_REF, receipts_in
 from supervisor.proof.receipts.privacy import Scrubber
 from supervisor.proof.results import RangeProof
-from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed, one_line
 
 
 def keep_receipt(revision: str, *, as_json: bool) -> None:
     places = Places.from_environment()
     tree = current_repository()
-    home = Path.home().resolve()
     with explaining_git_errors(tree):
         branch = branch_of(tree, revision)
         settle_if_logged(places)
         try:
-            issued = issue_receipt(branch, places, Scrubber(tree, str(home), _private_names(home)))
+            issued = issue_receipt(branch, places, Scrubber.for_this_machine(tree))
         except GitError as error:
-            raise UserError(f"No receipt was kept, as git failed: {one_line(error.message, 300)}") from None
+            raise explain_git_error(error, "No receipt was kept, as git failed") from None
         proof = prove(branch, places, receipts_in(branch).files)
         push = f"git push {shlex.quote(_remote_of(tree))} {NOTES_REF}"
 
@@ -68,18 +62,11 @@ def _print_receipt(issued: Issued, proof: RangeProof, push: str) -> None:
     if proof.findings:
         files = listed(f"{one_line(file.path)} ({file.evidence})" for file in proof.findings)
         say(f"Not verified in its {counted(len(branch.commits), 'commit')}: {files}.", "bad")
-        if not branch.head.startswith(start := start_of(branch)):
-            say(f"With it checked out, `supervisor check --since {start}` runs what they owe. Then run this again.")
+        if left_out := sorted({one_line(path) for file in proof.findings for path in file.left_out}):
+            say(f"The tests ran with changes that it lacks, in {listed(left_out)}.")
+        say(f"{' '.join(ways_to_mend(proof))} Then run this again.")
     say("A receipt is this machine's word, and no signature. Nothing was pushed. To publish it:")
     say(f"  {push}")
-
-
-def _private_names(home: Path) -> list[str]:
-    """What the user and the machine are called."""
-    names = [home.name, socket.gethostname().partition(".")[0]]
-    with suppress(KeyError, OSError):  # A container's user may have no name.
-        names.append(getpass.getuser())
-    return names
 
 
 def _remote_of(tree: str) -> str:

@@ -30,6 +30,7 @@ class CommitsSeen(Event):
     failed_kind: CheckKind | None = None  # what kind of check it was,
     failed_tests: tuple[str, ...] = ()  # and the first tests that it names.
     uncommitted: tuple[str, ...] = ()  # For a package: the session's changes that no commit has.
+    left_out: tuple[str, ...] = ()  # The files whose uncommitted changes the tests of the commits depended on.
     hook_steps: tuple[Step, ...] = ()  # The checks that the step itself runs first, and that stop it if they fail.
     includes_head: bool = False  # What is checked out is among the commits.
     is_own_work: bool = False  # All that is known of their files comes from this session.

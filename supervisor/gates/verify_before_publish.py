@@ -22,6 +22,7 @@ from supervisor.text.wording import counted, one_line, printable
 
 _MAX_REFUSALS = 2
 _BODY = "The pull request's body"
+_IF_IT_IS_THIS_BRANCH = "A variable names the branch, so this holds only if that is the one checked out."
 _HOW_TO_CHECK_IN_LINE = "A check in the same line counts only if it is a test, joined by `&&` and with no pipe."
 
 
@@ -80,11 +81,26 @@ def _judge_outgoing(policy: Policy, outgoing: Outgoing) -> Iterator[Violation]:
         reason = f"{_describe_doubts(state, outgoing.seen, doubts)} {_describe_mend(outgoing, doubts)}"
         yield _bounded(outgoing, reason, cause=_name_contents(doubts.files))
 
+    if left_out := _left_behind(outgoing):
+        reason = (
+            f"The tests passed only with the changes in {name_paths(state, left_out)}, which are not committed and "
+            "stay behind. Commit them too, or tell the user that the commits were not tested without them."
+        )
+        yield _bounded(outgoing, reason, cause=reason)
+
     claims = _claims_of(outgoing.call, outgoing.publication)
     may_come_true = outgoing.planned or outgoing.runs_of_owed_checks
     if claims and not may_come_true and (false_claim := _false_claim(claims, state, outgoing.seen, doubts)):
         reason = f"{false_claim} Make it true, or correct the body."
         yield _bounded(outgoing, reason, cause=f"{false_claim} {state.edits.last}")
+
+
+def _left_behind(outgoing: Outgoing) -> list[str]:
+    """The uncommitted files that the commits need, and that the line does not commit first."""
+    if outgoing.publication.kind not in ("push", "pull request"):
+        return []
+    commits = outgoing.new_commits
+    return [path for path in outgoing.seen.left_out if not any(commit.takes(path) for commit in commits)]
 
 
 def _is_held_up_itself(policy: Policy, commit: Commit) -> bool:
@@ -175,6 +191,8 @@ def _untested(state: Session, doubts: Doubts) -> str:
 def _bounded(outgoing: Outgoing, reason: str, *, cause: str) -> Violation:
     """Where the policy has this gate refuse, the third try is put to the user."""
     reason = printable(reason)  # Whoever made a commit has named its files.
+    if outgoing.publication.is_guessed:
+        return Violation(f"{_IF_IT_IS_THIS_BRANCH} {reason}", cause=cause, at_most="warn")
     if outgoing.state.refusals.count(GATE.name, outgoing.call.agent) < _MAX_REFUSALS:
         return Violation(reason, cause=cause)
     return Violation(f"{reason} It was refused twice, and the agent insists.", cause=cause, at_most="ask")

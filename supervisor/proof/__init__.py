@@ -12,8 +12,8 @@ a commit holds can be looked up in the log, whoever made the commit and however 
 3. `files` finds the accounts of each other file in the `ledger`, which has only those of this repository. Where it
    finds none, it reads the `blobs`: only comments may have changed, or git may have converted the bytes. `moves` gives
    the file's earlier paths and contents, and `work_tree` the runs that saw it in sessions which never changed it.
-4. `weighing` makes one of the `results` of a file's accounts, and of any receipt. `dependents` adds the packages that
-   were left unchecked.
+4. `weighing` makes one of the `results` of a file's accounts, and of any receipt. `left_out` takes back what rests on
+   changes that the commits lack, and `dependents` adds the packages that were left unchecked.
 
 `commits.prove` is the way in. `receipts` keeps its answer in git, and `outgoing` asks it about a publication.
 """

@@ -15,6 +15,7 @@ from supervisor.observe.policies import Policies
 from supervisor.policy.models import policy_from_json
 from supervisor.proof.files import FileJudge
 from supervisor.proof.ledger import Ledger
+from supervisor.proof.left_out import minding_left_out
 from supervisor.proof.moves import FileHistory, still_imported
 from supervisor.proof.projection import Projection, consult
 from supervisor.proof.ranges import ChangedFile, CommitRange, changed_files
@@ -96,6 +97,9 @@ class _Prover:
             weighed |= FileJudge(
                 commits.tree, batch, ledger=ledger, history=history, work_tree_runs=runs, still_imported=left_behind
             ).judge()
+
+        if projection:
+            weighed |= minding_left_out(commits, weighed, projection)
 
         proofs = [self._with_receipts(proof) for proof in _with_dependents(commits, weighed)]
         tested = [each for each in weighed.values() if each.proof.evidence == "tested" and each.proof.blob]

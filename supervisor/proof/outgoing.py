@@ -81,6 +81,7 @@ def describe_outgoing(tree: str, publication: Publication, publisher: Publisher,
         since=since,
         unlisted=len(doubted[MAX_LISTED:]),
         uncommitted=_uncommitted_changes(tree, publication, publisher),
+        left_out=_left_out(tree, proofs),
         hook_steps=_checks_run_first(tree, publication, publisher.home),
         includes_head=head in tips or HEAD in publication.revisions,
         is_own_work=bool(tips) and all(_is_own_work(file, tree, publisher) for file in proofs),
@@ -183,6 +184,14 @@ def _uncommitted_changes(tree: str, publication: Publication, publisher: Publish
     if publication.kind != "package" or not publisher.changed:
         return ()
     return tuple(sorted(publisher.changed.intersection(git.status_of(tree).committed))[:MAX_LISTED])
+
+
+def _left_out(tree: str, proofs: Sequence[FileProof]) -> tuple[str, ...]:
+    """Only those that can still be committed."""
+    paths = {f"{tree}/{path}" for file in proofs for path in file.left_out}
+    if not paths:
+        return ()
+    return tuple(sorted(paths.intersection(git.status_of(tree).committed))[:MAX_LISTED])
 
 
 def _is_own_work(file: FileProof, tree: str, publisher: Publisher) -> bool:

@@ -19,13 +19,13 @@ from typing import TypeVar
 
 from supervisor import __version__
 from supervisor.files.places import Places
-from supervisor.proof.accounts import Account, accounts_of
+from supervisor.proof.accounts import Account, HeldContent, accounts_of
 from supervisor.proof.stored_log import LoggedRun, SessionEnd, StoredLog
 from supervisor.text.errors import UserError
 
 Answer = TypeVar("Answer")
 
-_FORMAT = 3  # Raise it when an account, or a rule of `evidence/`, changes between releases.
+_FORMAT = 4  # Raise it when an account, or a rule of `evidence/`, changes between releases.
 _STAMP = zlib.crc32(f"{__version__} {_FORMAT}".encode()) >> 1  # What another version has stored is not used.
 _BUSY_SECONDS = 10
 _MAX_RECENT_SESSIONS = 20
@@ -75,6 +75,12 @@ class Projection:
         for digest, body in self._connection.execute(_ACCOUNTS, (wanted, json.dumps(list(is_judged)))).fetchall():
             found[digest].append(Account.model_validate_json(body))
         return found
+
+    def contents(self, sessions: Collection[str]) -> list[HeldContent]:
+        """Each content that the files of some sessions have had. Those have been judged, as `accounts` gave some."""
+        query = f"SELECT body FROM accounts INDEXED BY accounts_by_session WHERE session {_AMONG}"
+        rows = self._connection.execute(query, (json.dumps(list(sessions)),))
+        return [HeldContent.model_validate_json(body) for (body,) in rows]
 
     def runs_begun_after(self, tree: str, time: float) -> list[LoggedRun]:
         """The runs in a work tree, in their order, of the sessions that were there last."""

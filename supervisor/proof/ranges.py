@@ -156,6 +156,8 @@ def _commit_named(tree: str, revision: str) -> str:
 
 
 def _unknown_revision(tree: str, revision: str) -> UserError:
+    if revision and git.object_named(tree, f"refs/remotes/origin/{revision}"):
+        return UserError(f"`{revision}` is no branch in this clone. Write `origin/{revision}` in its place.")
     if _shallow_commits(tree):
         return UserError(
             f"`{revision}` is no commit in this shallow clone. Run `git fetch --unshallow`, and fetch the base branch."

@@ -15,6 +15,8 @@ from supervisor.proof.ranges import CommitRange, FileChange
 EvidenceWord = Literal["tested", "ran", "built", "linted", "unchecked", "failing", "waived", "unknown", "unneeded"]
 # Why a change owes no check. It is `cosmetic` if only comments, layout or the file's mode changed.
 Unneeded = Literal["prose", "exempt", "scratch", "cosmetic", "moved"]
+# The remark on a file that no test is known to reach. To run the checks again would not help it.
+OUT_OF_REACH = "what ran cannot see it, or proves little"
 
 
 class RunProof(Value):
@@ -47,6 +49,7 @@ class FileProof(Value):
     run: RunProof | None = None
     unreached: tuple[LineRange, ...] | None = None  # The changed lines that no test ran. None unless it was measured.
     unchecked_dependents: tuple[str, ...] = ()  # The folders of packages that depend on its own, and had no check.
+    left_out: tuple[str, ...] = ()  # The files whose changes its tests depended on, and that the commits lack.
     is_test: bool = False
     tests_added: int = 0  # Negative where tests were taken away.
     skips_added: int = 0
@@ -70,13 +73,14 @@ class RangeProof:
     commits: CommitRange
     files: tuple[FileProof, ...]
     has_log: bool = True
+    has_receipt: bool = False  # One of the commits has one that counts, though it may name no file.
     tested_apart: bool = False  # Its code was tested, but no one run is known to have had all of it as it is now.
     policy_problems: tuple[str, ...] = ()  # Why some of the policy, such as its `exempt`, was not applied.
     receipt_problems: tuple[str, ...] = ()  # Why some receipts did not count, a sentence each.
 
     @property
     def has_records(self) -> bool:
-        return self.has_log or any(file.from_receipt for file in self.files)
+        return self.has_log or self.has_receipt or any(file.from_receipt for file in self.files)
 
     @property
     def findings(self) -> list[FileProof]:

@@ -11,7 +11,7 @@ from supervisor.evidence.failures import Bearing, is_overtaken
 from supervisor.evidence.levels import Level
 from supervisor.evidence.standing import Status
 from supervisor.proof.accounts import ANY_TREE, Account, StoredRun
-from supervisor.proof.results import EvidenceWord, FileProof, RunProof
+from supervisor.proof.results import OUT_OF_REACH, EvidenceWord, FileProof, RunProof
 from supervisor.state.checks import Run
 from supervisor.state.point import NEVER, SESSION_START
 from supervisor.text.paths import relative
@@ -35,7 +35,7 @@ _REMARK_BY_STATUS = {
     Status.WAIVED: "the user said `supervisor: skip`",
     Status.SURFACE: "only wording or styles changed since it was last sound",
     Status.LINT_FIX: "changed for a linter since its tests passed",
-    Status.UNREACHED: "what ran cannot see it, or proves little",
+    Status.UNREACHED: OUT_OF_REACH,
     Status.UNCHECKABLE: "no check is known for it",
 }
 _REMARK_BY_BEARING = {
@@ -79,6 +79,8 @@ class AccountWeigher:
             return Weighed(file)
         account, status = self._best_of(accounts)
         update = _describe(account, status)
+        if account.lacks_own_tests and all(each.lacks_own_tests for each in accounts if each.level == Level.TESTED):
+            update["remark"] = "its closest tests were left out"
         measured = [each.unreached for each in _latest_first(accounts) if each.digest == accounts[0].digest]
         update["unreached"] = next((lines for lines in measured if lines is not None), None)
         if failed := _standing_failure(accounts):
@@ -134,7 +136,17 @@ def with_receipt(own: FileProof, receipt: FileProof) -> FileProof:
         is_better = not own.is_enough and (receipt.is_enough or own.evidence == "unchecked" != receipt.evidence)
     if not is_better:
         return own
-    taken = ("evidence", "is_enough", "is_checkable", "unneeded", "remark", "run", "unreached", "unchecked_dependents")
+    taken = (
+        "evidence",
+        "is_enough",
+        "is_checkable",
+        "unneeded",
+        "remark",
+        "run",
+        "unreached",
+        "unchecked_dependents",
+        "left_out",
+    )
     return own.model_copy(update={"from_receipt": True, **{name: getattr(receipt, name) for name in taken}})
 
 

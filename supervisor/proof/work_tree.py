@@ -71,7 +71,7 @@ class WorkTreeRuns:
     def _with_its_session(self, account: Account) -> Account:
         shown = account.failure or account.run
         session = next(run.session for run in self._runs if shown and run.time == shown.time)
-        return account.model_copy(update={"session": session})
+        return account.model_copy(update={"session": session, "tested_at": ()})  # Its points are made up.
 
     @cached_property
     def _runs(self) -> list[LoggedRun]:

@@ -22,7 +22,7 @@ _MAX_BULLETS = 12
 _MAX_PROBLEMS = 3
 _WORST_FIRST = ("failing", "unchecked", "unknown", "waived", "linted", "built", "ran", "tested", "unneeded")
 _UNNEEDED = {
-    "prose": "prose",
+    "prose": "prose or media",
     "exempt": "exempt",
     "scratch": "scratch files",
     "cosmetic": "only comments, layout or mode",
@@ -35,6 +35,8 @@ _PUNCTUATION = re.compile(r"[!-,/:-@\[-`{-~]")
 def headline(proof: RangeProof, quote: Quote) -> str:
     """The answer, in one sentence."""
     commits = f"{quote(proof.commits.name)} ({counted(len(proof.commits.commits), 'commit')})"
+    if ".." not in proof.commits.name:  # Whoever names a branch may think that all of it is judged.
+        commits = f"the one commit {quote(proof.commits.name)}"
     files = counted(len(proof.files), "changed file")
     if not proof.is_verified:
         return f"Not verified: {len(proof.findings):,} of {files} in {commits}."
@@ -74,6 +76,8 @@ def grounds(file: FileProof, quote: Quote, when: Callable[[float], str]) -> str:
 def remarks(proof: RangeProof, quote: Quote) -> Iterator[str]:
     """What else a reviewer should know, a sentence each."""
     files = proof.files
+    if left_out := sorted({path for file in files for path in file.left_out}):
+        yield f"The tests ran with changes that these commits lack, in {listed(map(quote, left_out))}."
     if unreached := [f"{quote(file.path)} ({_lines(file.unreached)})" for file in files if file.unreached]:
         yield f"Changed lines that no test ran: {listed(unreached, limit=10)}."
     if dependents := sorted({folder for file in files for folder in file.unchecked_dependents}):

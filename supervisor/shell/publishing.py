@@ -79,6 +79,7 @@ class Publication(NamedTuple):
     base: str = ""  # The branch that a pull request is to go into, where it names one.
     program: str = ""  # The one that publishes a package.
     takes_work_tree: bool = False  # Uncommitted changes may go along: it is a package, or its line commits first.
+    is_guessed: bool = False  # A variable names what is pushed, and we take that for the branch that is checked out.
 
 
 def publications_in(steps: Sequence[Step]) -> list[Publication]:
@@ -162,12 +163,20 @@ class _Branches:
                 self._follow(git)
 
     def resolved(self, publication: Publication) -> Publication:
+        if publication.kind == "push" and self._is_named_by_variable(publication.revisions):
+            publication = publication._replace(revisions=(HEAD,), is_guessed=True)
         branches = [self._branch_named(name) for name in publication.revisions]
         revisions = dict.fromkeys(revision for branch in branches for revision in self._revisions_of(branch))
         # A name that the line has not moved may be that of HEAD, which only git can tell.
         has_new_commit = HEAD in self._committed_to or not self._committed_to.isdisjoint(branches)
         takes_work_tree = publication.takes_work_tree or has_new_commit
         return publication._replace(revisions=tuple(revisions), takes_work_tree=takes_work_tree)
+
+    def _is_named_by_variable(self, revisions: Sequence[str]) -> bool:
+        """As in `git push origin $BRANCH`. With more to it, as in `v$VERSION`, it is as likely a tag."""
+        if len(revisions) != 1 or self._branch_named(revisions[0]) != revisions[0]:
+            return False
+        return revisions[0].startswith(UNRESOLVED) and revisions[0].count(UNRESOLVED) == 1
 
     def _branch_named(self, name: str) -> str:
         if name in (HEAD, "@") or (name == UNRESOLVED and self._has_asked_for_branch):

@@ -227,3 +227,19 @@ def test_a_body_may_tell_of_a_run_in_another_session_or_in_its_own_line(agent, p
     assert not agent.propose(f"{TEST} && gh pr create --body 'All tests pass.'")
     agent.run(TEST)
     assert warnings(project, "gh pr create --body 'All 2 tests passed.'") == [""]
+
+
+def test_a_push_that_leaves_an_imported_file_behind_is_warned_of(agent, project):
+    agent.write("tax.py", TAX["tax.py"])
+    agent.edit("cart.py", "def total", "from tax import tax\n\n\ndef total")
+    agent.run(f"{TEST} && git commit -qam 'Use the tax'")
+    assert not agent.propose("git add -A && git commit -m 'Add the tax' && git push")
+    assert "only with the changes in tax.py, which are not committed" in agent.propose("git push").to_agent
+
+
+def test_a_branch_that_a_variable_names_is_only_warned_of_with_that_doubt(agent, project):
+    project.home.policy(f'[gates.{GATE}]\nmode = "deny"\n')
+    commit_a_failure(agent)
+    heard = agent.propose("git push origin $BRANCH")
+    assert "only if that is the one checked out. This publishes failing work" in heard.to_agent
+    assert not heard.refusal

@@ -13,9 +13,10 @@ from supervisor.daemon.scheduler import ProjectionUpdater
 from supervisor.proof.commits import prove
 from supervisor.proof.ranges import range_named
 from tests.past import Past
-from tests.rig import FILES, TEST, Project, need
+from tests.rig import FILES, TEST, Home, Project, need
 
 RANGE = ("verify", "--commits", "main..work")
+NOTES = "refs/notes/supervisor"
 CHANGED_CART = FILES["cart.py"].replace("price * count", "count * price")
 
 
@@ -172,3 +173,44 @@ def test_commits_are_verified_in_a_sandbox_where_nothing_can_be_stored(request, 
     assert "tested" in verify()
     agent.prompt("Go on.")
     assert "are left out" in verify()
+
+
+@pytest.mark.slow
+def test_a_block_for_a_pull_request_has_no_variable_or_absolute_path(project, shared_home):
+    project.shell("git switch -qc work")
+    agent = project.agent()
+    agent.change()
+    agent.run(f"cd {project.path} && DB=db.internal {TEST} discover -s {project.path} && git commit -qam swap")
+    said = shared_home.cli(*RANGE, "--markdown", cwd=project.path)
+    assert "`unittest discover -s .`" in said
+
+
+@pytest.mark.slow
+def test_a_clone_judges_configuration_as_its_author_does_and_explains_what_it_lacks(project, shared_home):
+    project.shell("git switch -qc work")
+    project.commit({"shop.toml": "rate = 2\n"})
+    project.agent()
+    shared_home.cli("receipt", cwd=project.path)
+    project.shell(f"git clone -q . ../ci && git -C ../ci fetch -q origin '{NOTES}:{NOTES}'")
+    with Home() as ci:
+        clone = project.path.parent / "ci"
+        assert "Write `origin/main` in its place" in ci.cli(*RANGE, cwd=clone, expect=2)
+        assert "Verified, but for 1 configuration file" in ci.cli("verify", "--commits", "origin/main..", cwd=clone)
+        assert "in the one commit work." in ci.cli("verify", "--commits", "work", cwd=clone)
+        assert "verify --commits main..work" in ci.cli("verify", "main..work", cwd=clone, expect=2)
+
+        project.commit({"cart.py": CHANGED_CART})
+        project.shell("git config uploadpack.allowFilter true && git clone -q --filter=tree:0 file://$PWD ../partial")
+        for command in (("verify", "--commits", "origin/main.."), ("receipt",)):
+            assert "Clone without `--filter`" in ci.cli(*command, cwd=clone.with_name("partial"), expect=2)
+
+
+@pytest.mark.slow
+def test_a_file_that_no_check_reaches_is_not_sent_to_be_checked_again(project, shared_home):
+    project.shell("git switch -qc work")
+    agent = project.agent()
+    agent.write("tax.py", "RATE = 5\n")
+    agent.run(f"{TEST} && git add -A && git commit -qm tax")
+    said = shared_home.cli(*RANGE, cwd=project.path, expect=1)
+    assert "No known check reaches tax.py" in said
+    assert "--since" not in said

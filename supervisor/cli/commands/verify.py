@@ -37,6 +37,8 @@ def verify(
     """
     if as_markdown and as_json:
         raise UserError("Give either --markdown or --json.")
+    if name and (".." in name or name.startswith("HEAD")):
+        raise UserError(f"`{name}` names commits, and no session. Write `supervisor verify --commits {name}`.")
     if commits is None and as_markdown:
         raise UserError("--markdown is for a range of commits. Add one, as in `--commits main..HEAD`.")
     if commits is None:
@@ -55,7 +57,9 @@ def _verify_commits(name: str, *, as_markdown: bool, as_json: bool) -> None:
     if as_json:
         print_json(commit_proofs.as_json(proof))
     elif as_markdown:
-        say(commit_proofs.as_markdown(proof))
+        from supervisor.proof.receipts.privacy import Scrubber  # It loads the analysis of commands.
+
+        say(commit_proofs.as_markdown(Scrubber.for_this_machine(proof.commits.tree).proof(proof)))
     else:
         print_proof(proof)
     finish(has_findings=not proof.is_verified)

@@ -31,11 +31,12 @@ class Receipts(NamedTuple):
 
     files: list[FileProof]
     problems: list[str]  # A sentence for each note that was passed over.
+    commits: list[str]  # Those whose notes were read.
 
 
 def receipts_in(commits: CommitRange) -> Receipts:
     """Read the receipt of each commit of a range. Raises GitError."""
-    found = Receipts([], [])
+    found = Receipts(files=[], problems=[], commits=[])
     notes = notes_on(commits.tree, commits.commits)
     if not notes:
         return found
@@ -53,6 +54,7 @@ def receipts_in(commits: CommitRange) -> Receipts:
             found.problems.append(f"The receipt of {commit} {fault}, so it does not count. {fault.mend}")
             continue
         bytes_read += note.size
+        found.commits.append(note.commit)
         for entry in receipt.files:
             if not entry.if_changed_from or entry.if_changed_from == old_blobs.get(entry.path):
                 found.files.append(entry.as_proof())

@@ -1,17 +1,23 @@
-"""Making a run fit to be published: of what the log keeps, a receipt gets only what says which check it was.
+"""Making a run fit to be published: of what the log keeps, a receipt or a pull request gets only the check.
 
 The log has the whole command line, which may hold a commit's message, the values of variables, and paths that name
 the user. A test's name may hold anything that it was given as a parameter.
 """
 
+import getpass
 import re
 import shlex
+import socket
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
 
 from supervisor.events import UNRESOLVED, Step
 from supervisor.observe.world import Disk
 from supervisor.proof.receipts.format import MAX_TEXT, ReceiptRun
-from supervisor.proof.results import RunProof
+from supervisor.proof.results import RangeProof, RunProof
 from supervisor.shell.analysis import analyse
 from supervisor.shell.git import git_of
 from supervisor.text.options import names
@@ -37,6 +43,24 @@ class Scrubber:
         telling = {name.lower() for name in private_names if len(name) > 1} - _COMMON_NAMES
         self._names = [re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", re.IGNORECASE) for name in telling]
         self._runs: dict[RunProof, ReceiptRun] = {}  # Many files have the same.
+
+    @classmethod
+    def for_this_machine(cls, tree: str) -> Self:
+        home = Path.home().resolve()
+        private_names = [home.name, socket.gethostname().partition(".")[0]]
+        with suppress(KeyError, OSError):  # A container's user may have no name.
+            private_names.append(getpass.getuser())
+        return cls(tree, str(home), private_names)
+
+    def proof(self, proof: RangeProof) -> RangeProof:
+        """The same evidence, with each run as a receipt would have it."""
+        files = []
+        for file in proof.files:
+            if file.run and not file.from_receipt:
+                files.append(file.model_copy(update={"run": RunProof(**self.run(file.run).model_dump())}))
+            else:
+                files.append(file)
+        return replace(proof, files=tuple(files))
 
     def run(self, run: RunProof) -> ReceiptRun:
         if run not in self._runs:
