@@ -148,7 +148,9 @@ class _Prover:
         return "scratch"
 
     def _with_receipts(self, proof: FileProof) -> FileProof:
-        for receipt in self._receipts.get((proof.path, proof.blob), ()):
+        receipts = self._receipts.get((proof.path, proof.blob), ())
+        # Failures first: a pass adds nothing to a file that has one, and would be gone when the failure comes.
+        for receipt in sorted(receipts, key=lambda receipt: receipt.evidence != "failing"):
             proof = with_receipt(proof, receipt)
         return proof
 

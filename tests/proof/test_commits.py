@@ -326,6 +326,21 @@ def test_of_a_receipt_and_the_log_the_later_speaks(project, agent):
     assert with_receipt(seconds_later=1, blob="1" * 40) == ("failing", False)
 
 
+def test_a_failure_in_an_older_receipt_yields_to_the_pass_in_a_newer_one(project, agent):
+    change_and_test(agent)
+    commit(project)
+    own = only_file(project)
+
+    def receipt(*, seconds_later, **changes):
+        return own.model_copy(
+            update={"run": own.run.model_copy(update={"time": own.run.time + seconds_later}), **changes}
+        )
+
+    failure = receipt(seconds_later=1, evidence="failing", is_enough=False)
+    assert not proof_of(project, receipts=[failure]).is_verified
+    assert proof_of(project, receipts=[receipt(seconds_later=2), failure]).is_verified
+
+
 @slow
 def test_configuration_is_a_finding_once_a_declared_check_covers_it(project, policy):
     project.shell("git switch -qc work")
