@@ -4,7 +4,8 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
-from statistics import median
+from statistics import mean, median
+from typing import NamedTuple
 
 from benchmarks.bench import Bench, compare_slowest_decisions
 from benchmarks.rig import Result
@@ -20,6 +21,13 @@ _EDIT_COMMANDS = {
     "a script's edit": "sh ../edit {value}",
 }
 _EDIT_SCRIPT = 'echo "N = $1" >data/0/1.py\n'
+
+
+class _CallSeconds(NamedTuple):
+    """How long the two hooks of one call took."""
+
+    before: float
+    after: float
 
 
 def measure_large_tree(bench: Bench) -> Iterator[Result]:
@@ -44,8 +52,8 @@ def measure_large_tree(bench: Bench) -> Iterator[Result]:
 def _measure_edits(race: Race, agent: Puppet, command: str, *, what: str) -> Iterator[Result]:
     """Time a command that edits a file, and the stop after it, which has to wait until the edit is found."""
     git_status = (shutil.which("git") or "git", "-C", str(agent.folder), "status")
-    call_seconds = []
-    true_seconds = []
+    calls: list[_CallSeconds] = []
+    trues: list[_CallSeconds] = []
     stop_seconds = []
     git_seconds = []
     for value in range(1, _TURNS + 1):
@@ -53,19 +61,25 @@ def _measure_edits(race: Race, agent: Puppet, command: str, *, what: str) -> Ite
         race.home.settle()
         time.sleep(1.5)  # The model thinks, and the look at the tree that a prompt starts is over.
         agent.run(command.format(value=value))
-        # A call has two hooks, one before it and one after.
-        call_seconds += race.shim_seconds[-2:]
-        true_seconds += race.yardstick_seconds[-2:]
+        calls.append(_CallSeconds(*race.shim_seconds[-2:]))
+        trues.append(_CallSeconds(*race.yardstick_seconds[-2:]))
         if not agent.stop().refusal:
             raise RuntimeError("the edit went unseen")
         stop_seconds.append(race.shim_seconds[-1])
         git_seconds.append(race.home.run(git_status).seconds)
 
     yield Result(what=what, ours=median(stop_seconds), yardstick="`git status`", theirs=median(git_seconds), bar=2)
+    # The first hook is always the slower. So the median of all hooks would lie between two clusters, and jump about.
     yield Result(
-        what="that shell call's decision",
-        ours=median(call_seconds),
+        what="that shell call's decision, the mean of its two hooks",
+        ours=median(mean(call) for call in calls),
         yardstick="`/bin/true`",
-        theirs=median(true_seconds),
+        theirs=median(mean(true) for true in trues),
         bar=2.5,
+    )
+    yield Result(
+        what="its first hook alone",
+        ours=median(call.before for call in calls),
+        yardstick="`/bin/true`",
+        theirs=median(true.before for true in trues),
     )

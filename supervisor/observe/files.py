@@ -42,6 +42,7 @@ class _CachedFacts(NamedTuple):
 
 
 MISSING = FileFacts(ABSENT)
+_BLOB_HASH = hashlib.sha1(b"blob ", usedforsecurity=False)  # To copy one is quicker than to have OpenSSL make one.
 
 _cache: dict[str, _CachedFacts] = {}
 _never_opened: set[tuple[int, int]] = set()  # By device and inode.
@@ -49,7 +50,8 @@ _never_opened: set[tuple[int, int]] = set()  # By device and inode.
 
 def digest_of(content: bytes) -> str:
     """The start of git's id for the content, so that git can tell what a file held before we looked."""
-    blob = hashlib.sha1(b"blob %d\0" % len(content), usedforsecurity=False)
+    blob = _BLOB_HASH.copy()
+    blob.update(b"%d\0" % len(content))
     blob.update(content)
     return blob.hexdigest()[:DIGEST_LENGTH]
 

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from supervisor.events import UNRESOLVED, Effect
 from supervisor.runners.registry import TOOLS
 from supervisor.runners.vocabulary import Tool
+from supervisor.shell.filters import SED_IN_PLACE
 from supervisor.shell.git import parse_git
 from supervisor.text.options import names, split_options
 
@@ -43,7 +44,6 @@ _FORGE_BODY_OPTIONS = ("-f", "-F", "--field", "--raw-field", "--input")
 
 # A sed script that writes a file or runs a command: `w out`, `s/a/b/gw out`, `1e date`.
 _SED_SIDE_EFFECT = re.compile(r"(?:^|[;{}\s0-9$/])[gpiI]{0,3}(?:[wW] +\S|e(?:$|[ ;]))")
-_SED_IN_PLACE = re.compile(r"-[nErsuz]*i|--in-place")  # `-i`, `-Ei`, `-i.bak`
 _SED_SCRIPT_OPTIONS = ("-e", "--expression", "-f", "--file")
 _PERL_IN_PLACE = re.compile(r"-[0-9lnpaw]*i")  # `-i`, `-pi`, `-0pi.bak`
 _PERL_SCRIPT_OPTION = re.compile(r"-\w*[eE]")  # `-e`, `-pe`
@@ -146,7 +146,7 @@ def _move(args: list[str]) -> FileEffects:
 
 
 def _sed(args: list[str]) -> FileEffects:
-    in_place_options = [arg for arg in args if _SED_IN_PLACE.match(arg)]
+    in_place_options = [arg for arg in args if SED_IN_PLACE.match(arg)]
     # An empty argument is the suffix that BSD's `sed -i ''` needs.
     other_args = [arg for arg in args if arg and arg not in in_place_options]
     options = split_options(other_args, _SED_SCRIPT_OPTIONS)

@@ -9,6 +9,7 @@ from supervisor.runners.registry import ECOSYSTEMS
 from supervisor.text.options import names, split_options
 
 SEARCHES = names("grep egrep fgrep rg")
+SED_IN_PLACE = re.compile(r"-[nErsuz]*i|--in-place")  # `-i`, `-Ei`, `-i.bak`
 
 # Something comes out, but we cannot say which of the lines.
 RESHAPED: View = (Cut(kind="other"),)
@@ -136,6 +137,8 @@ def _files_and_line_count(args: list[str]) -> tuple[list[str], str | None]:
 
 
 def _sed(args: list[str]) -> Filter:
+    if any(map(SED_IN_PLACE.match, args)):  # Its lines go back into the files.
+        return Filter([], None)
     options = split_options(args, names("-e --expression -f --file"))
     scripts = options.values("-e", "--expression")
     files = options.operands
