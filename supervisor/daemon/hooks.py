@@ -1,5 +1,6 @@
 """Between a shim's request and the pipeline: the client's adapter on the way in, and again on the way out."""
 
+import asyncio
 import logging
 import sqlite3
 import time
@@ -21,6 +22,7 @@ from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.hook_observers import Briefing, LiveObserver, SpoolObserver
+from supervisor.state.session import Session
 from supervisor.store.log import AlreadyLogged, LogReader
 from supervisor.store.schema import events
 
@@ -73,6 +75,10 @@ class _AwaitedObserver(LiveObserver):
         if order:
             raise RunFirst(order.model_dump_json().encode() + b"\n")
         return observation
+
+    def follow_up(self, arrival: Arrival, observation: Observation, state: Session) -> None:
+        """The reply goes out first. This then runs before the loop takes another request."""
+        asyncio.get_running_loop().call_soon(super().follow_up, arrival, observation, state)
 
 
 class HookHandler:
