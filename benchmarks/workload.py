@@ -1,7 +1,9 @@
 """A project to work in, and sessions with the mix of calls and the payload sizes of public transcripts."""
 
+import json
 import random
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -119,6 +121,7 @@ class Race:
     shim_seconds: list[float] = field(default_factory=list)
     yardstick_seconds: list[float] = field(default_factory=list)
     payloads: list[bytes] = field(default_factory=list)
+    _deliveries: Counter[str] = field(default_factory=Counter)  # By moment.
 
     def new_agent(self, project: Path) -> Puppet:
         return Puppet(self._deliver, project, self.home.environment)
@@ -129,8 +132,10 @@ class Race:
 
     def _deliver(self, payload: bytes) -> bytes:
         self.payloads.append(payload)
-        # The order changes, so that neither always finds the caches warm.
-        if random.choice(["shim first", "yardstick first"]) == "shim first":
+        # Whichever goes second finds the caches warm. So for each moment they take turns, which chance does less evenly.
+        moment = json.loads(payload)["hook_event_name"]
+        self._deliveries[moment] += 1
+        if self._deliveries[moment] % 2:
             reply = self._run(self.shim, payload, self.shim_seconds)
             self._run(self.yardstick, payload, self.yardstick_seconds)
         else:
