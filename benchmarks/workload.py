@@ -132,7 +132,7 @@ class Race:
 
     def _deliver(self, payload: bytes) -> bytes:
         self.payloads.append(payload)
-        # Whichever goes second finds the caches warm. So for each moment they take turns, which chance does less evenly.
+        # Whichever goes second finds the caches warm. So for each kind of hook, they take turns.
         moment = json.loads(payload)["hook_event_name"]
         self._deliveries[moment] += 1
         if self._deliveries[moment] % 2:
