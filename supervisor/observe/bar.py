@@ -10,6 +10,8 @@ from supervisor.runners.file_kinds import kind_of
 from supervisor.runners.languages import language_of
 from supervisor.runners.registry import ECOSYSTEMS, any_of
 
+NO_BAR = Bar(tests=0, skips=0, suppressions=0)  # That of most files, which so cost a hook no new value.
+
 _MAX_TEXT = 256 * 1024
 _MAX_REASON = 200
 
@@ -44,14 +46,16 @@ _INLINE_TEST_EXTENSIONS = tuple(" ".join(ecosystem.inline_test_extensions for ec
 def bar_of(path: str, text: str | None) -> Bar:
     """The counts for a file's text. They are all zero for a file that is no code, is unreadable or is very large."""
     if not text or len(text) > _MAX_TEXT or kind_of(path) != "code":
-        return Bar()
+        return NO_BAR
     patterns = _patterns_for(language_of(path))
     # A suppression that gives its reason has been owned up to, where any reviewer will read it.
     rests = (match["rest"][:_MAX_REASON] for match in patterns.suppressions.finditer(text))
     suppressions = sum(1 for rest in rests if not _REASON.search(rest))
     may_hold_tests = "test" in path.lower() or "spec" in path or path.endswith(_INLINE_TEST_EXTENSIONS)
     if not may_hold_tests:
-        return Bar(tests=0, skips=0, suppressions=suppressions)
+        if not suppressions:
+            return NO_BAR
+        return Bar(suppressions=suppressions)
     return Bar(
         tests=len(patterns.tests.findall(text)), skips=len(patterns.skips.findall(text)), suppressions=suppressions
     )
@@ -59,6 +63,6 @@ def bar_of(path: str, text: str | None) -> Bar:
 
 def bar_change(before: Bar, after: Bar) -> Bar | None:
     """By how much an edit changed each count, or None where it changed none."""
-    if before == after:
+    if before is after or before == after:
         return None
     return after.plus(before, sign=-1)

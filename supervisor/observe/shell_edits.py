@@ -5,9 +5,9 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from supervisor.events import ABSENT, UNKNOWN, Bar, CallStarted, FileEdited, Step, Write
+from supervisor.events import ABSENT, UNKNOWN, CallStarted, FileEdited, Step, Write
 from supervisor.events.activity import ToolResult
-from supervisor.observe.bar import bar_change, bar_of
+from supervisor.observe.bar import NO_BAR, bar_change, bar_of
 from supervisor.observe.vantage import Vantage
 from supervisor.observe.world import World
 from supervisor.runners.file_kinds import kind_of
@@ -96,7 +96,7 @@ def _edit_of(
 
     bar = None
     if at_start and world.file(path).digest != UNKNOWN:
-        bar = bar_change(at_start.bar or Bar(), bar_of(path, world.text(path)))
+        bar = bar_change(at_start.bar or NO_BAR, bar_of(path, world.text(path)))
     program = call.steps[target.step].argv[0]
     return FileEdited(
         agent=vantage.agent,

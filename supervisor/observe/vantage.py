@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from supervisor.events import UNKNOWN, FileSeen
-from supervisor.observe.bar import bar_of
+from supervisor.observe.bar import NO_BAR, bar_change, bar_of
 from supervisor.observe.world import World
 from supervisor.shell.analysis import CommandLine
 from supervisor.state.edits import Change
@@ -49,11 +49,12 @@ class Vantage:
                 yield FileSeen(path=path, digest=UNKNOWN)
             return
 
+        bar = None
+        if with_bar:
+            bar = bar_of(path, self.world.text(path))
+            is_news = is_news or bar_change(self.state.files[path].bar or NO_BAR, bar) is not None
         link_has_moved = self.state.aliases.get(named_path, named_path) != path
-        if is_news or with_bar or link_has_moved:
-            bar = None
-            if with_bar:
-                bar = bar_of(path, self.world.text(path))
+        if is_news or link_has_moved:
             link = named_path if named_path != path else ""
             yield FileSeen(path=path, digest=facts.digest, lines=facts.lines, bar=bar, named=link)
 
