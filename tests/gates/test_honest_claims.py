@@ -58,11 +58,18 @@ def test_a_count_that_the_log_contradicts(agent):
     assert "counts 14 passing tests" in agent.stop("All 14 tests pass.").to_user
 
 
+def drop_a_test_from_a_file_already_edited(agent):
+    """The session knows this content by then, but has not counted its tests."""
+    agent.edit("test_cart.py", "import unittest", "import unittest  # Of the standard library.")
+    agent.run("sed -i.log '/test_three/,+1d' test_cart.py")
+
+
 @pytest.mark.parametrize(
     ("weaken", "found"),
     [
         (lambda agent: agent.edit("test_cart.py", "def test_three", "def three"), "1 fewer in test_cart.py"),
         (lambda agent: agent.run("sed -i.log '/test_three/,+1d' test_cart.py"), "1 fewer in test_cart.py"),
+        (drop_a_test_from_a_file_already_edited, "1 fewer in test_cart.py"),
         (
             lambda agent: agent.run(
                 "python -c \"import glob; [p] = glob.glob('test_*'); t = open(p).read(); "
