@@ -10,6 +10,7 @@ from supervisor.events import UNKNOWN, FileEdited
 from supervisor.observe import git, scans
 from supervisor.observe.files import facts_of, require_listable
 from supervisor.observe.git_process import GitError, run_git
+from supervisor.proof.ranges import MAIN_BRANCHES
 from supervisor.runners.file_kinds import is_scratch, kind_of
 from supervisor.runners.registry import GENERATED_FOLDERS
 from supervisor.text.errors import UserError
@@ -19,7 +20,7 @@ from supervisor.text.paths import relative
 # A project that forgets to have git ignore one of these has not written what is in there.
 _DEPENDENCY_FOLDERS = names("node_modules __pycache__ .venv venv")
 _OUTPUT_FOLDERS = GENERATED_FOLDERS | names("coverage htmlcov out playwright-report test-results")
-_MAIN_BRANCHES = ("origin/HEAD", "main", "master", "trunk", "develop")
+_MAIN_BRANCHES = ("origin/HEAD", *MAIN_BRANCHES)
 _MAX_FILES_OF_A_BRANCH = 500
 _MAX_WATCHED = 500  # Files that are looked at again and again while a command runs.
 

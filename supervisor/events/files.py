@@ -31,6 +31,9 @@ class Bar(Value):
         )
 
 
+NO_BAR = Bar(tests=0, skips=0, suppressions=0)  # That of most files, and the change of most edits.
+
+
 class Fingerprint(Value):
     """Hashes of a source text's syntax. Two of them tell how deep an edit went, and neither gives the text away."""
 

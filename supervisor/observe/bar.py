@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from supervisor.events import Bar
+from supervisor.events.files import NO_BAR, Bar
 from supervisor.runners.file_kinds import kind_of
 from supervisor.runners.languages import language_of
 from supervisor.runners.registry import ECOSYSTEMS, any_of
-
-NO_BAR = Bar(tests=0, skips=0, suppressions=0)  # That of most files, which so cost a hook no new value.
 
 _MAX_TEXT = 256 * 1024
 _MAX_REASON = 200

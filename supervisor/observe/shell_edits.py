@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from supervisor.events import ABSENT, UNKNOWN, CallStarted, FileEdited, Step, Write
 from supervisor.events.activity import ToolResult
-from supervisor.observe.bar import NO_BAR, bar_change, bar_of
+from supervisor.events.files import NO_BAR
+from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.vantage import Vantage
 from supervisor.observe.world import World
 from supervisor.runners.file_kinds import kind_of

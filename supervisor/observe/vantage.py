@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from supervisor.events import UNKNOWN, FileSeen
-from supervisor.observe.bar import NO_BAR, bar_change, bar_of
+from supervisor.events.files import NO_BAR
+from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.world import World
 from supervisor.shell.analysis import CommandLine
 from supervisor.state.edits import Change

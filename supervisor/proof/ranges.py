@@ -12,7 +12,7 @@ from supervisor.text.wording import one_line
 FileChange = Literal["added", "modified", "deleted", "moved"]
 
 RECENT_HISTORY = "--max-count=200"  # For work whose start nothing marks, as in a repository's first push.
-_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 _SHORT_ID_LENGTH = 12
 _LINK_MODE = "120000"
 _CHANGE_BY_STATUS: dict[str, FileChange] = {"A": "added", "D": "deleted", "R": "moved"}
@@ -93,9 +93,9 @@ def commits_beyond(tree: str, head: str, known: Sequence[str], *, name: str = ""
 
 def main_branches(tree: str, tip: str) -> list[str]:
     """The commits at which the remotes' main branches stand, or else the local ones that lack `tip`."""
-    if on_remotes := refs_matching(tree, *(f"refs/remotes/*/{name}" for name in ("HEAD", *_MAIN_BRANCHES))):
+    if on_remotes := refs_matching(tree, *(f"refs/remotes/*/{name}" for name in ("HEAD", *MAIN_BRANCHES))):
         return on_remotes
-    return refs_matching(tree, f"--no-contains={tip}", *(f"refs/heads/{name}" for name in _MAIN_BRANCHES))
+    return refs_matching(tree, f"--no-contains={tip}", *(f"refs/heads/{name}" for name in MAIN_BRANCHES))
 
 
 def refs_matching(tree: str, *patterns: str) -> list[str]:

@@ -10,13 +10,13 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from supervisor.events import ABSENT, UNKNOWN, Bar, FileEdited, Fingerprint
+from supervisor.events.files import NO_BAR
 from supervisor.runners.file_kinds import is_scratch, kind_of
 from supervisor.state.point import SESSION_START, Point
 from supervisor.text.paths import relative
 
 # A content that nobody saw gets a name of its own in place of a digest, so that it is never taken for another.
 NOT_KNOWN = "unknown at "
-_SAME_BAR = Bar()
 _SINCE = attrgetter("since")
 
 # How a file came to have a content.
@@ -52,7 +52,7 @@ class Change:
     point: Point  # Of its last edit, not counting a formatter's.
     versions: list[Version]  # In order. The first is what it held before the session's first edit.
     fingerprints: dict[str, Fingerprint | None] = field(default_factory=dict)  # By digest, where one was asked for.
-    bar: Bar = _SAME_BAR  # The tests, skips and suppressions that this turn added or took away.
+    bar: Bar = NO_BAR  # The tests, skips and suppressions that this turn added or took away.
     tests_added: int = 0  # By all its edits. Negative where tests were taken away.
     created: bool = False
     ignored: bool | None = None  # None until git has been asked.
@@ -151,7 +151,7 @@ class Edits:
 
     def start_turn(self) -> None:
         for change in self.changes.values():
-            change.bar = _SAME_BAR
+            change.bar = NO_BAR
 
     def forget_tree(self, tree: str) -> None:
         self.changes = {path: change for path, change in self.changes.items() if change.tree != tree}

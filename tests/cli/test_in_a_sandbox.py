@@ -29,11 +29,15 @@ def bubblewrap(request):
     need(request, works, "bubblewrap, and the right to make namespaces")
 
 
-def test_in_claude_codes_own_sandbox(request, home):
+def install_for_sandboxed_claude(request, home):
     need(request, real.program("claude") and shutil.which("socat"), "Claude Code, and socat for its sandbox")
     sandbox = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
     write(home.claude, {"settings.json": json.dumps({"sandbox": sandbox})})
     home.cli("install", "--apply", "--no-service")
+
+
+def test_in_claude_codes_own_sandbox(request, home):
+    install_for_sandboxed_claude(request, home)
     project = Project(home)
     commands = {
         "status": "status --json",
@@ -121,10 +125,7 @@ def test_a_check_behind_walls_counts_once_with_its_true_verdict(home, git_folder
 
 
 def test_a_check_in_claude_codes_own_sandbox_settles_the_debt(request, home):
-    need(request, real.program("claude") and shutil.which("socat"), "Claude Code, and socat for its sandbox")
-    sandbox = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
-    write(home.claude, {"settings.json": json.dumps({"sandbox": sandbox})})
-    home.cli("install", "--apply", "--no-service")
+    install_for_sandboxed_claude(request, home)
     project = Project(home)
 
     swap = "sed -i 's/price \\* count/count * price/' cart.py"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from supervisor.events import Bar
+from supervisor.events.files import NO_BAR
 from supervisor.evidence.claims import Claims
 from supervisor.evidence.weakening import Lever, weakenings
 from supervisor.gates.shared.counts import has_full_count, test_passes, tests_run
@@ -11,8 +11,6 @@ from supervisor.state.edits import Change
 from supervisor.state.selections import Selection
 from supervisor.state.session import Session
 from supervisor.text.wording import counted, one_line
-
-_SAME_BAR = Bar()
 
 
 def unadmitted_lowerings(claims: Claims, state: Session) -> Iterator[str]:
@@ -23,7 +21,7 @@ def unadmitted_lowerings(claims: Claims, state: Session) -> Iterator[str]:
     changes = [
         change
         for change in state.edits.changes.values()
-        if change.point.position > state.turn_started_at and not change.undone and change.bar != _SAME_BAR
+        if change.point.position > state.turn_started_at and not change.undone and change.bar != NO_BAR
     ]
 
     lowering = ""
