@@ -1,10 +1,9 @@
-"""Finding the line of a TOML file that an error is about, since tomllib keeps no positions.
-
-This is a guess from the look of each line, and no parser. It only has to lead the user to the right place.
-"""
+"""Finding where a key or a table stands in a TOML file, since tomllib keeps no positions."""
 
 import re
+import tomllib
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 # The way to a value: `("guards", 1, "path")` is the key `path` in the second `[[guards]]`.
 KeyPath = Sequence[str | int]
@@ -15,8 +14,45 @@ _TABLE_HEADER = re.compile(r"\s*(?P<brackets>\[\[?)(?P<name>[^\]]+)\]")
 _KEY = re.compile(r"""([\w-]+)["']?\s*[=.]""")
 
 
+@dataclass(slots=True)
+class Section:
+    """The lines of one table's own keys, without its header and without the comments that follow them."""
+
+    path: tuple[str | int, ...]  # Empty for the keys before the first header.
+    start: int  # Offsets in the text.
+    end: int
+
+
+def sections_of(text: str) -> list[Section]:
+    """Split valid TOML at its headers."""
+    sections = [Section((), start=0, end=0)]
+    list_indexes: dict[str, int] = {}
+    line_end = 0
+    for line in text.split("\n"):
+        line_start = line_end
+        line_end += len(line) + 1
+        header = _TABLE_HEADER.match(line)
+        if header and _is_whole(text[sections[-1].start : line_start]):
+            sections.append(Section(tuple(_enter_table(header, list_indexes)), start=line_end, end=line_end))
+        elif line.partition("#")[0].strip() or not _is_whole(text[sections[-1].start : sections[-1].end]):
+            sections[-1].end = line_end
+    return sections
+
+
+def _is_whole(text: str) -> bool:
+    """Whether some lines end outside any list and any string."""
+    try:
+        tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return False
+    return True
+
+
 def line_number_of(text: str, key_path: KeyPath) -> int:
-    """Return the number of the first line that gets furthest along `key_path`, or 1 if none has any of it."""
+    """Return the number of the first line that gets furthest along `key_path`, or 1 if none has any of it.
+
+    This is a guess from the look of each line. It only has to lead the user to the right place.
+    """
     best_number = 1
     best_depth = 0
     table_path: KeyPath = []
