@@ -52,6 +52,7 @@ from supervisor.events.registry import EVENT_TYPES
 from supervisor.events.sessions import (
     WITHHELD,
     AgentStarted,
+    BranchSeen,
     Compacted,
     ContextSeen,
     Gap,
@@ -86,6 +87,7 @@ __all__ = [
     "AgentStarted",
     "Bar",
     "BodyClaims",
+    "BranchSeen",
     "CallEnded",
     "CallStarted",
     "Check",

@@ -27,6 +27,7 @@ _REGISTERED: tuple[type[Event], ...] = (
     sessions.Stopping,
     sessions.Unrecognised,
     sessions.ContextSeen,
+    sessions.BranchSeen,
     sessions.PolicyInForce,
     sessions.News,
     sessions.Gap,

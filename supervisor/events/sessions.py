@@ -90,6 +90,14 @@ class ContextSeen(Event):
         return bool(self.own_state)
 
 
+class BranchSeen(Event):
+    """Which branch a work tree has checked out. It is logged when first seen, and again whenever that changes."""
+
+    kind = "branch-seen"
+    tree: str
+    branch: str | None  # Empty on a detached HEAD and outside git. None where it cannot be told.
+
+
 class PolicyInForce(Event):
     """The whole layered policy from here on. It is logged into each session, so that a replay needs no file."""
 

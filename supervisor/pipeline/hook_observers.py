@@ -25,6 +25,7 @@ from supervisor.gates.decide import needs_of
 from supervisor.observe.activities import observe
 from supervisor.observe.attribution import was_at_work
 from supervisor.observe.blind_world import BlindWorld
+from supervisor.observe.branches import look_at_branches
 from supervisor.observe.guarded_files import look_at_guarded_files
 from supervisor.observe.observation import Observation
 from supervisor.observe.obstacles import Obstructed
@@ -157,6 +158,7 @@ class LiveObserver(Observer):
             observation.evidence += look_at_guarded_files(observation.subject, state.context)
         elif isinstance(observation.subject, CallEnded):
             observation.evidence += _denials_among(observation.evidence, disk)
+        observation.evidence += look_at_branches(observation.subject, state, disk)
         harness_folders = []
         if arrival.activity.agent:  # Only a subagent has a contract to look up.
             harness_folders = arrival.client.harness_folders(disk.project)

@@ -22,6 +22,8 @@ FROM_A_FILE = "from a file"
 _WORDS_FOR_A_TOPIC = 3
 # `postgresql://me:secret@host/db`, or `postgresql://host/db?password=secret`.
 _PASSWORD_IN_URL = re.compile(r"://[^/@]*:[^@]*@|password=")
+# What git forbids in a branch's name, and the signs of a regular expression or of a full ref.
+_IN_NO_BRANCH_NAME = re.compile(r"[\s~^:\\|]|^refs/")
 
 
 def _require_usable_text(text: str) -> str:
@@ -49,6 +51,13 @@ def _require_absolute(pattern: str) -> str:
     return pattern
 
 
+def _require_branch_pattern(pattern: str) -> str:
+    name = pattern.removeprefix("!")
+    if not name or _IN_NO_BRANCH_NAME.search(name):
+        raise ValueError(f'has `{pattern}`, which names no branch. Write a list such as ["main", "release/*"]')
+    return pattern
+
+
 def _require_store_url(url: str) -> str:
     if not url.startswith(("postgresql://", "postgres://")):
         raise ValueError("must read postgresql://USER@HOST/DATABASE")
@@ -69,6 +78,8 @@ Texts = Annotated[tuple[Text, ...], BeforeValidator(wrap_single_string)]
 _Pattern = Annotated[Text, AfterValidator(_require_valid_pattern)]
 Patterns = Annotated[tuple[_Pattern, ...], BeforeValidator(wrap_single_string)]  # As the lines of a `.gitignore`.
 _AbsolutePattern = Annotated[_Pattern, AfterValidator(_require_absolute)]
+_BranchPattern = Annotated[Text, AfterValidator(_require_branch_pattern)]
+_BranchPatterns = Annotated[tuple[_BranchPattern, ...], BeforeValidator(wrap_single_string)]
 # What to do about edits whose check gave no readable verdict.
 OnUnknown = Literal["warn", "deny"]
 
@@ -150,6 +161,8 @@ class Guard(PolicyTable):
     content: Annotated[Text, AfterValidator(valid_regex)] | None = None  # Searched for in the text to be written.
     unless_passed: Text | None = None  # A command that lifts the guard if it has passed since the last edit.
     message: str = ""
+    branch: _BranchPatterns = ()  # It holds only while one of these is checked out.
+    mode: Mode | None = None  # None for that of the gate `own-guards`.
 
     @model_validator(mode="after")
     def _matches_something(self) -> Self:

@@ -30,6 +30,10 @@ def _on_context_seen(state: Session, event: events.ContextSeen, record: Record) 
     state.began_at = state.began_at or record.time
 
 
+def _on_branch_seen(state: Session, event: events.BranchSeen, record: Record) -> None:
+    state.branches.add(event)
+
+
 def _on_policy_in_force(state: Session, event: events.PolicyInForce, record: Record) -> None:
     state.policy = policy_from_json(event.policy)
     state.in_force = event
@@ -370,6 +374,7 @@ def _news_of_unmet_contract(contract: events.ContractSeen, subagent_kind: str) -
 # An event that is not here, such as one that reports only count, leaves a session as it is.
 HANDLERS: Mapping[type[Event], Callable[[Session, Any, Record], None]] = {
     events.ContextSeen: _on_context_seen,
+    events.BranchSeen: _on_branch_seen,
     events.PolicyInForce: _on_policy_in_force,
     events.SessionStarted: _on_session_started,
     events.SessionEnded: _on_session_ended,

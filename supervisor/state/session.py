@@ -16,6 +16,7 @@ from supervisor.events import (
     TreeSeen,
 )
 from supervisor.policy.models import Policy
+from supervisor.state.branches import Branches
 from supervisor.state.calls import Calls
 from supervisor.state.checks import Checks, Run
 from supervisor.state.consents import Consents
@@ -50,6 +51,7 @@ class Session:
     context: ContextSeen = _NO_CONTEXT
     in_force: PolicyInForce = _NO_POLICY
     policy: Policy = field(default_factory=Policy)  # That of `in_force`, parsed.
+    branches: Branches = field(default_factory=Branches)
 
     # What its agents have done.
     calls: Calls = field(default_factory=Calls)
@@ -95,6 +97,11 @@ class Session:
     consents: Consents = field(default_factory=Consents)
     told: set[str] = field(default_factory=set)  # The causes of the warnings and notices given so far.
     news: list[News] = field(default_factory=list)  # Not yet passed on.
+
+    @property
+    def branch(self) -> str | None:
+        """The branch that was last seen in its project. Empty on a detached HEAD, and None where none was seen."""
+        return self.branches.checked_out_in(self.context.project)
 
     @property
     def runs_of_this_turn(self) -> list[Run]:

@@ -52,6 +52,14 @@ def _records_with_end(file: Path, stats: ReadingStats) -> Iterator[TimedRecord]:
         yield last_time, Fields(last_record.raw | {"type": _END_OF_AGENT})
 
 
+def _branch_in(record: Fields) -> str | None:
+    """The client writes `HEAD` where no branch is checked out, and nothing where it could not ask git."""
+    name = record.name("gitBranch")
+    if name == "HEAD":
+        return ""
+    return name or None
+
+
 class _OpenCall(NamedTuple):
     """A call whose result has not come yet."""
 
@@ -80,6 +88,7 @@ class _SessionReader:
         self.time = 0.0
         self.session = ""
         self.cwd = ""
+        self.branch: str | None = None
         self.agent = ""  # Empty for the main agent.
         self.unattended = False
         self.planning = False
@@ -135,6 +144,7 @@ class _SessionReader:
         cwd = outer.path("cwd")
         if cwd.startswith("/"):
             self.cwd = cwd
+        self.branch = _branch_in(outer)
         self.unattended = outer.text("entrypoint") == "sdk-cli"
         if mode := outer.text("permissionMode"):  # Only prompts have it.
             self.planning = mode == "plan"
@@ -143,6 +153,7 @@ class _SessionReader:
     def _passage(self, happenings: list[Happening], passage_id: str = "") -> Passage:
         """Make a passage at the present record. It has that record's id, unless another is given."""
         activity = Activity(self.session, happenings, cwd=self.cwd, agent=self.agent, unattended=self.unattended)
+        activity.branch = self.branch
         return Passage(passage_id or self.record_id, self.time, activity)
 
     def _start_agent(self, prompt: str) -> Passage:

@@ -4,6 +4,7 @@ import re
 
 from supervisor import __version__
 from supervisor.events import (
+    BranchSeen,
     CallStarted,
     ContextSeen,
     Event,
@@ -15,7 +16,7 @@ from supervisor.events import (
     SessionStarted,
     Stopping,
 )
-from supervisor.events.activity import ToolResult
+from supervisor.events.activity import Activity, ToolResult
 from supervisor.gates import DEFAULT_MODES
 from supervisor.observe.activities import observe
 from supervisor.observe.observation import Observation
@@ -57,6 +58,8 @@ class TranscriptObserver(Observer):
 
         state = self._session.state
         self._session.append(arrival.session, self._changes_of_context(arrival, state), arrival.time, self.origin)
+        if branch_seen := _change_of_branch(arrival.activity, state):
+            self._session.append(arrival.session, [branch_seen], arrival.time, self.origin)
         observation = observe(arrival.activity, state, self._projects.world_of(state), arrival.time)
         if observation and state.edits.changes and _weighs_the_debt(observation.subject):
             self._session.append(arrival.session, self._projects.reach_for(state), arrival.time, self.origin)
@@ -102,6 +105,13 @@ class TranscriptObserver(Observer):
             can_ask=arrival.client.can_ask,
             question_tool=arrival.client.question_tool,
         )
+
+
+def _change_of_branch(activity: Activity, state: Session) -> BranchSeen | None:
+    """A subagent's records tell nothing of the project's branch, since it may have a worktree of its own."""
+    if activity.branch is None or activity.agent or activity.branch == state.branch:
+        return None
+    return BranchSeen(tree=state.context.project, branch=activity.branch)
 
 
 def _weighs_the_debt(subject: Event) -> bool:
