@@ -1,14 +1,16 @@
 """The fixtures and marks that every folder of tests may use. `rig.py` says how to write a test with them."""
 
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from supervisor.clients import CLIENTS
 from tests import warm
+from tests.chromium import Chromium
 from tests.memory import MemoryHome
-from tests.rig import Home, Project
+from tests.rig import Home, Project, need
 
 # Every run tries the same examples, and no test fails because the machine is busy.
 settings.register_profile(
@@ -94,3 +96,17 @@ def home(request):
     is_end_to_end = request.node.get_closest_marker("end_to_end") is not None
     with Home(installed=is_end_to_end or request.config.getoption("--all")) as home:
         yield home
+
+
+@pytest.fixture(scope="session")
+def chromium(request):
+    need(request, shutil.which("chromedriver"), "Chromium and chromedriver")
+    with Chromium() as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def browser(chromium):
+    """Real Chromium, with one blank tab."""
+    chromium.reset()
+    return chromium

@@ -29,6 +29,7 @@ COMMAND_GROUPS = (
         heading="See what your agents did",
         summaries={
             "sessions": "List the recorded sessions, the latest first.",
+            "ui": "Watch all your sessions live, in a browser.",
             "replay": "Show what a session did, and the reason for each decision.",
             "import": "Read past sessions into the log.",
         },

@@ -1,0 +1,44 @@
+"""Putting the board together: its routes, and the one place where an error becomes a page."""
+
+from sqlalchemy.exc import DBAPIError
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp
+
+from supervisor.store.quick_reads import unreadable_log
+from supervisor.text.errors import UserError
+from supervisor.ui import stream
+from supervisor.ui.access import Access, AccessControl
+from supervisor.ui.assets import asset_routes
+from supervisor.ui.pages import PAGE_ROUTES
+from supervisor.ui.site import Site, site_of
+
+
+def create_app(site: Site, access: Access) -> ASGIApp:
+    app = Starlette(
+        routes=[*PAGE_ROUTES, *stream.routes, *asset_routes()],
+        exception_handlers=dict.fromkeys((HTTPException, UserError, DBAPIError, Exception), _error_page),
+    )
+    app.state.site = site
+    return AccessControl(app, access)
+
+
+def _error_page(request: Request, error: Exception) -> Response:
+    site = site_of(request)
+    match error:
+        case HTTPException(status_code=404, detail="Not Found"):
+            status, headline, advice = 404, "There is no such page", "The links above lead to all that there are."
+        case HTTPException(status_code=404):
+            status, headline, advice = 404, "Not found", error.detail
+        case HTTPException():
+            status, headline, advice = error.status_code, "That did not work", error.detail
+        case UserError():
+            status, headline, advice = 409, "That did not work", str(error)
+        case DBAPIError():
+            status, headline = 503, "The log cannot be read"
+            advice = str(unreadable_log(site.places.database, error.orig))
+        case _:
+            status, headline, advice = 500, "This is a bug of ours", "The terminal of `supervisor ui` shows where."
+    return site.render("error.html", status=status, headline=headline, advice=advice)

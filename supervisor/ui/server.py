@@ -1,0 +1,65 @@
+"""Listening on loopback, and serving the board until the user ends it."""
+
+import contextlib
+import errno
+import os
+import socket
+from types import FrameType
+
+import uvicorn
+
+from supervisor.files.places import Places
+from supervisor.text.errors import UserError
+from supervisor.ui.access import LOOPBACK, Access
+from supervisor.ui.app import create_app
+from supervisor.ui.monitor import Monitor
+from supervisor.ui.site import Site
+
+USUAL_PORT = 7341
+
+_ANY_FREE_PORT = 0
+_SHUTDOWN_SECONDS = 2  # For a page that is being made.
+
+
+def listen(port: int | None) -> socket.socket:
+    """Listen on this port. Without one, take the usual port, so that an open tab finds the next run, or else any."""
+    if port is None:
+        with contextlib.suppress(OSError):
+            return socket.create_server((LOOPBACK, USUAL_PORT))
+        port = _ANY_FREE_PORT
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        cause = "it is in use"
+        if error.errno != errno.EADDRINUSE:
+            cause = os.strerror(error.errno or 0).lower()
+        raise UserError(f"Cannot listen on port {port}: {cause}. Leave out --port, and a free one is taken.") from None
+
+
+def serve(places: Places, listener: socket.socket, access: Access) -> None:
+    """Serve until a signal comes. Raises KeyboardInterrupt after Ctrl-C, once everything has ended."""
+    monitor = Monitor(places)
+    config = uvicorn.Config(
+        create_app(Site(places, monitor), access),
+        access_log=False,  # It would show the token.
+        log_level="error",
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+    with monitor.running():
+        _Server(config, monitor).run([listener])
+
+
+class _Server(uvicorn.Server):
+    """uvicorn waits for each response to end before it does, and a stream ends only with the monitor."""
+
+    def __init__(self, config: uvicorn.Config, monitor: Monitor) -> None:
+        super().__init__(config)
+        self._monitor = monitor
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._monitor.stop()
+        super().handle_exit(sig, frame)

@@ -1,0 +1,45 @@
+"""Telling the browser that something has changed, as server-sent events."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+
+from starlette.requests import Request
+from starlette.responses import StreamingResponse
+from starlette.routing import Route
+
+from supervisor.ui.monitor import Monitor, Snapshot
+from supervisor.ui.rendering import TEMPLATES
+from supervisor.ui.site import site_of
+
+_LOOK_SECONDS = 0.05
+
+
+async def stream(request: Request) -> StreamingResponse:
+    return StreamingResponse(_updates(site_of(request).monitor), media_type="text/event-stream")
+
+
+async def _updates(monitor: Monitor) -> AsyncIterator[str]:
+    """Yield the present state, and then each new one. A slow reader skips states, so nothing piles up for it."""
+    told = None
+    while not monitor.is_stopping:
+        snapshot = monitor.snapshot
+        if snapshot is not told:
+            yield f"data: {_update(snapshot, told)}\n\n"
+            told = snapshot
+        await asyncio.sleep(_LOOK_SECONDS)
+
+
+def _update(snapshot: Snapshot, earlier: Snapshot | None) -> str:
+    """Write what `static/live.js` reads. Without a list of the sessions that have changed, any may have."""
+    changed = None
+    if earlier is not None:
+        sessions = snapshot.positions.keys() | earlier.positions.keys()
+        changed = [session for session in sessions if snapshot.positions.get(session) != earlier.positions.get(session)]
+    notices = TEMPLATES.get_template("notices.html").render(snapshot=snapshot)
+    return json.dumps(
+        {"revision": snapshot.revision, "changed": changed, "needingUser": snapshot.needing_user, "notices": notices}
+    )
+
+
+routes = [Route("/events", stream)]
