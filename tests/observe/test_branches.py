@@ -16,7 +16,7 @@ REFTABLES = [
 
 
 def branches_logged(agent):
-    return [record.event.branch for record in agent.records() if isinstance(record.event, BranchSeen)]
+    return [record.event.branch for record in agent.records if isinstance(record.event, BranchSeen)]
 
 
 def test_the_branch_is_logged_when_it_changes_and_only_then(project, agent):
