@@ -1,87 +1,90 @@
 """No call that matches one of the user's `[[guards]]`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 
-from supervisor.events import CallStarted, Check, Step, Write
+from supervisor.events import MODES, CallStarted, Check, Step
+from supervisor.evidence.branches import branch_at
+from supervisor.evidence.guards import GuardedAct, guarded_acts
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation
 from supervisor.policy.models import Guard, Policy
 from supervisor.runners.file_kinds import kind_of
-from supervisor.shell.patterns import runs, steps_of
+from supervisor.shell.patterns import steps_of
+from supervisor.shell.switching import is_among
 from supervisor.state.selections import includes
 from supervisor.state.session import Session
-from supervisor.text.paths import matches
-
-_FILE_TOOL_STEP = 0  # A file tool's call has no steps, and counts as one.
 
 
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
     for guard in policy.guards:
-        step_index = _matching_step(guard, state, call)
-        if step_index is None:
-            if guard.command in call.unread:
-                yield Violation(f"We could not read this line, and it may run `{guard.command}`.", at_most="ask")
-            continue
-        subject = guard.command or ", ".join(guard.path) or guard.content
-        reason = guard.message or f"The policy has a guard on `{subject}`."
-        check = guard.unless_passed
-        if check and _has_passed(check, state, call, before_step=step_index):
-            continue
-        if guard.content in call.undecided:
-            doubt = f"The policy's guard on `{guard.content}` could not be checked: its search took too long."
-            yield Violation(f"{doubt} {guard.message}".strip(), at_most="ask")
-        elif not check:
-            yield Violation(reason)
-        elif state.edits.last.position < state.last_gap_at:
-            yield Violation(f"{reason} We missed part of this session, and saw no `{check}` pass.", at_most="ask")
-        else:
-            yield Violation(f"{reason} `{check}` must pass after the last edit.")
+        if guard.mode != "off" and (violation := _violation_of(guard, state, call)):
+            yield replace(violation, at_most=min(guard.mode or "deny", violation.at_most, key=MODES.index))
 
 
 def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:
     if not state.calls.awaiting_scan:
         return None
     for guard in policy.guards:
-        if guard.unless_passed and _matching_step(guard, state, call) is not None:
+        if guard.unless_passed and any(guarded_acts(guard, state, call)):
             return Needs(edits=True)
     return None
 
 
 def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording: Recording) -> bool:
-    """The log keeps no written text, only which of the `content` patterns of its time that text matched."""
+    """The log keeps no written text, only which `content` patterns of its time matched. Older logs have no branch."""
     for guard in policy.guards:
-        if guard.content and all(guard not in old.guards for old in recording.policies):
-            return bool(call.writes)
+        if guard.content and all(guard not in old.guards for old in recording.policies) and call.writes:
+            return True
+        if guard.branch and state.branch is None and any(guarded_acts(guard, state, call)):
+            return True
     return False
 
 
-def _matching_step(guard: Guard, state: Session, call: CallStarted) -> int | None:
-    """The index of the first step for which each condition of a guard holds or may hold, or None."""
-    if guard.content:
-        if guard.content not in call.matched and guard.content not in call.undecided:
-            return None
-        if not guard.command and not call.writes:
-            return None  # The text is in a command that writes it nowhere.
-    if not call.steps:
-        if not guard.command and _path_holds(guard, state, call.writes):
-            return _FILE_TOOL_STEP
+def _violation_of(guard: Guard, state: Session, call: CallStarted) -> Violation | None:
+    """The first that is certain, or else the first that is only put to the user."""
+    doubtful = None
+    if guard.command in call.unread:
+        doubtful = Violation(f"We could not read this line, and it may run `{guard.command}`.", at_most="ask")
+    for act in guarded_acts(guard, state, call):
+        violation = _judge_act(guard, act, state, call)
+        if violation and guard.branch:
+            violation = _as_the_branch_has_it(violation, guard, act, state, call)
+        if violation and violation.at_most == "deny":
+            return violation
+        doubtful = doubtful or violation
+    return doubtful
+
+
+def _judge_act(guard: Guard, act: GuardedAct, state: Session, call: CallStarted) -> Violation | None:
+    subject = guard.command or ", ".join(guard.path) or guard.content
+    reason = guard.message or f"The policy has a guard on `{subject}`."
+    check = guard.unless_passed
+    if check and _has_passed(check, state, call, before_step=act.step):
         return None
-    for index, step in enumerate(call.steps):
-        if _command_holds(guard, step) and _path_holds(guard, state, step.writes):
-            return index
-    return None
+    if guard.content in call.undecided:
+        doubt = f"The policy's guard on `{guard.content}` could not be checked: its search took too long."
+        return Violation(f"{doubt} {guard.message}".strip(), at_most="ask")
+    if not check:
+        return Violation(reason)
+    if state.edits.last.position < state.last_gap_at:
+        return Violation(f"{reason} We missed part of this session, and saw no `{check}` pass.", at_most="ask")
+    return Violation(f"{reason} `{check}` must pass after the last edit.")
 
 
-def _command_holds(guard: Guard, step: Step) -> bool:
-    """Whether a step runs the guard's command. A guard that names none is on every step that writes."""
-    if guard.command:
-        return runs(step, guard.command)
-    return bool(step.writes) and step.runs != "never"
-
-
-def _path_holds(guard: Guard, state: Session, writes: Sequence[Write]) -> bool:
-    if not guard.path:
-        return True
-    return any(matches(write.path, guard.path, state.context.project, state.context.home) for write in writes)
+def _as_the_branch_has_it(
+    violation: Violation, guard: Guard, act: GuardedAct, state: Session, call: CallStarted
+) -> Violation | None:
+    """A guard is lifted only where the branch is known to be another. A doubt is put to the user."""
+    expected = branch_at(act.place, call, act.step, state)
+    if expected.intended and is_among(expected.intended, guard.branch):
+        return replace(violation, reason=f"{violation.reason} The branch is `{expected.intended}`.")
+    if expected.intended is None or None in expected.otherwise:
+        doubt = f"The guard holds on `{', '.join(guard.branch)}`, and we cannot tell which branch this would be on."
+    elif guarded := [branch for branch in expected.otherwise if branch and is_among(branch, guard.branch)]:
+        doubt = f"This may still be on `{guarded[0]}`. Switch branch in a call of its own first."
+    else:
+        return None
+    return Violation(f"{violation.reason} {doubt}", at_most="ask")
 
 
 def _has_passed(command: str, state: Session, call: CallStarted, *, before_step: int) -> bool:

@@ -6,16 +6,29 @@ between, after a call that may have switched, and before a call that a guard wit
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from supervisor.events import BranchSeen, CallEnded, Event, Prompted, SessionStarted, Stopping
+from supervisor.events import (
+    UNKNOWN,
+    BranchSeen,
+    CallEnded,
+    CallStarted,
+    Event,
+    FileSeen,
+    Prompted,
+    SessionStarted,
+    Stopping,
+)
+from supervisor.evidence.guards import guarded_acts
 from supervisor.observe import git
 from supervisor.observe.files import text_of
 from supervisor.observe.reftable import head_in_reftables
 from supervisor.observe.world import Disk
+from supervisor.shell.switching import switch_of
 from supervisor.state.session import Session
 from supervisor.text.paths import inside
 
+_MAX_LOOKS = 32  # For one hook.
 _BRANCHES = "refs/heads/"
 _HEAD_OF_REFTABLES = "refs/heads/.invalid"  # What the file HEAD names where the real one is in a table.
 _COMMIT_ID = re.compile(r"[0-9a-f]{40,64}")
@@ -37,36 +50,51 @@ def branch_of(tree: str) -> str | None:
     return ref.removeprefix(_BRANCHES)
 
 
-def look_at_branches(subject: Event, state: Session, disk: Disk) -> Iterator[BranchSeen]:
+def look_at_branches(subject: Event, state: Session, disk: Disk) -> list[Event]:
     """Say which branches are checked out where an event makes that matter, unless the state knows already."""
-    found: dict[str, BranchSeen] = {}
-    for path in _paths_of_interest(subject, state):
+    if isinstance(subject, CallStarted):
+        return _look_for_guards(subject, state, disk)
+    is_due = isinstance(subject, SessionStarted | Prompted | Stopping)
+    if isinstance(subject, CallEnded):
+        is_due = _may_have_switched(subject, state)
+    if is_due and state.context.project:
+        return list(_news_of([state.context.project], state, disk))
+    return []
+
+
+def _look_for_guards(call: CallStarted, state: Session, disk: Disk) -> list[Event]:
+    guards = [guard for guard in state.policy.guards if guard.branch]
+    places = [act.place for guard in guards for act in guarded_acts(guard, state, call) if act.place]
+    if not places:
+        return []
+    switches = [switch for step in call.steps if (switch := switch_of(step))]
+    places += [switch.folder for switch in switches if switch.folder and not switch.makes_tree]
+    evidence: list[Event] = list(_news_of(places, state, disk))
+    for path in [switch.or_restores for switch in switches[:_MAX_LOOKS] if switch.or_restores]:
+        if path not in state.files and not disk.lacks(path):  # So that `git checkout README.md` is taken for no switch.
+            evidence.append(FileSeen(path=path, digest=UNKNOWN if disk.is_folder(path) else disk.file(path).digest))
+    return evidence
+
+
+def _news_of(paths: list[str], state: Session, disk: Disk) -> Iterator[BranchSeen]:
+    found: dict[str, str | None] = {}  # By tree.
+    for path in list(dict.fromkeys(paths))[:_MAX_LOOKS]:
         repository = git.enclosing_repository(disk.canonical(path))
-        if repository:
-            tree = repository
-            branch = branch_of(repository)
-        else:
-            tree = path
-            branch = ""
-        known_tree = state.branches.tree_of(path)
-        if path == state.context.project:  # It may lie in a repository that is no project, such as one of dotfiles.
-            tree = path
-        elif inside(known_tree, tree):  # Where they differ, a repository inside this one is gone.
-            tree = known_tree
-        if tree not in state.branches.by_tree or state.branches.by_tree[tree] != branch:
-            found[tree] = BranchSeen(tree=tree, branch=branch)
-    return iter(found.values())
+        tree = _name_for_tree(path, repository, state)
+        if tree in found:
+            continue
+        found[tree] = branch_of(repository) if repository else ""
+        if tree not in state.branches.by_tree or state.branches.by_tree[tree] != found[tree]:
+            yield BranchSeen(tree=tree, branch=found[tree])
 
 
-def _paths_of_interest(subject: Event, state: Session) -> Iterable[str]:
-    project = state.context.project
-    if not project:
-        return ()
-    if isinstance(subject, SessionStarted | Prompted | Stopping):
-        return (project,)
-    if isinstance(subject, CallEnded) and _may_have_switched(subject, state):
-        return (project,)
-    return ()
+def _name_for_tree(path: str, repository: str, state: Session) -> str:
+    """The folder under which the state will look for the branch of a path. Nearly always it is the repository."""
+    if not inside(path, repository):  # There is none, or it lies behind a link.
+        return path
+    # A project may lie in a repository of dotfiles, and a repository that we knew inside this one may be gone.
+    nearer = [folder for folder in (state.context.project, state.branches.tree_of(path)) if inside(path, folder)]
+    return max([repository, *nearer], key=len)
 
 
 def _may_have_switched(end: CallEnded, state: Session) -> bool:

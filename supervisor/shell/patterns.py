@@ -6,10 +6,10 @@ from functools import lru_cache
 from supervisor.events import Step, Write
 from supervisor.shell.analysis import analyse
 from supervisor.shell.git import git_of
+from supervisor.shell.spellings import program_meant_by, spellings_of
 from supervisor.shell.steps import IN_CONTAINER
+from supervisor.shell.wrappers import is_wrapper
 from supervisor.text.paths import inside, is_pattern, matches_glob
-
-_SCRIPT_SHELLS = ("bash", "sh")
 
 # A longer word behind one dash is taken for one option, such as `-force`, and not for a cluster such as `-rf`.
 _MAX_CLUSTER_IN_STEP = 4
@@ -25,8 +25,8 @@ def steps_of(command: str, folder: str | None = None) -> tuple[Step, ...]:
 def runs(step: Step, command: str) -> bool:
     """Whether a step runs the command that a policy names.
 
-    It must be the same program under at least the same wrappers. The command's operands, which may be glob patterns,
-    must come in order, and its options may stand anywhere. The step may have more of both.
+    It must be the same program, in any of its `spellings`, under at least the same wrappers. The command's operands,
+    which may be glob patterns, must come in order, and its options may stand anywhere. The step may have more of both.
     """
     command_steps = steps_of(command)
     if not command_steps or step.runs == "never":
@@ -35,21 +35,17 @@ def runs(step: Step, command: str) -> bool:
     if not set(wanted.wrappers) <= set(step.wrappers):
         return False
     program, *words = wanted.argv
-    names_a_wrapper = program in step.wrappers and len(words) <= 1  # Such as `sudo` or `docker run`.
-    if names_a_wrapper:
+    if program in step.wrappers and is_wrapper(wanted.argv):  # Such as `sudo` or `docker run`.
         return True
 
     argv = step.argv
     if argv[0] == IN_CONTAINER:
         argv = argv[1:]
-    if argv[0] in _SCRIPT_SHELLS and len(argv) > 1 and program not in _SCRIPT_SHELLS:
-        argv = argv[1:]  # `bash deploy.sh` runs `deploy.sh`.
-    if program.rpartition("/")[2] != argv[0].rpartition("/")[2]:
-        return False
     git = git_of(step)
     if git and words and not words[0].startswith("-") and git.verb != words[0]:
         return False  # `git stash push` is no `git push`.
-    return _has_words(argv[1:], words)
+    program = program_meant_by(program)
+    return any(spelling[0] == program and _has_words(spelling[1:], words) for spelling in spellings_of(argv))
 
 
 def touches(write: Write, path: str) -> bool:

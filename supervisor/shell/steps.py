@@ -20,6 +20,7 @@ from supervisor.shell.roles import Role
 from supervisor.shell.status import Facts, failed_commands, passed_commands, reversed_for
 from supervisor.shell.surroundings import Surroundings
 from supervisor.shell.sweeps import sweep_of
+from supervisor.shell.switching import switch_of
 from supervisor.text.operands import operand_path
 from supervisor.text.paths import inside
 from supervisor.text.redact import excerpt
@@ -32,6 +33,7 @@ def build_steps(flow: Flow, roles: list[Role | None], world: Surroundings) -> tu
     """One step for each of the flow's commands. `roles` has one entry for each of them too."""
     steps = [_plain_step(command, role, world) for command, role in zip(flow.commands, roles, strict=True)]
     steps = [_with_what_it_destroys(step, index, flow, world) for index, step in enumerate(steps)]
+    steps = _with_conditions_after_a_switch(steps, flow)
     has_checks = any(role and role.check for role in roles)
     if not has_checks and not any(_has_a_result(step) for step in steps):
         return tuple(steps)
@@ -178,10 +180,26 @@ def _with_what_it_destroys(step: Step, index: int, flow: Flow, world: Surroundin
         facts["hook_switch"] = switch
     known = flow.commands[index].known
     if known and (is_git or sweep or step.writes or may_publish(step)):
-        facts["only_if"] = Implies(passed=tuple(passed_commands(known)), failed=tuple(failed_commands(known)))
+        facts["only_if"] = _conditions(known)
     if not facts:
         return step
     return step.model_copy(update=facts)
+
+
+def _with_conditions_after_a_switch(steps: list[Step], flow: Flow) -> list[Step]:
+    """Once a line has switched branch, any command's branch depends on whether it waits for that to end well."""
+    has_switched = False
+    for index, step in enumerate(steps):
+        known = flow.commands[index].known
+        if has_switched and known:
+            steps[index] = step.model_copy(update={"only_if": _conditions(known)})
+        if index + 1 < len(steps) and not has_switched:
+            has_switched = switch_of(step) is not None
+    return steps
+
+
+def _conditions(known: Facts) -> Implies:
+    return Implies(passed=tuple(passed_commands(known)), failed=tuple(failed_commands(known)))
 
 
 # What the steps of a line that runs checks or code say besides, so that its result can be read.

@@ -116,6 +116,14 @@ def unwrap(argv: list[str]) -> Unwrapped:
     return call
 
 
+def is_wrapper(words: tuple[str, ...]) -> bool:
+    """Whether some words call a wrapper as such. `uv` and `uv run` do, and `uv publish` does not."""
+    program, *args = words
+    if args in ([], ["-m"]):
+        return True
+    return any(wrapper.command.split()[1:2] == args for wrapper in _WRAPPERS.get(program, ()))
+
+
 def _program_name(word: str) -> str:
     """The usual name of a program: `python` for `/usr/bin/python3.12`. A project's own `./check.sh` keeps its path."""
     name = word.rpartition("/")[2]
