@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from supervisor.reports.charts import Chart
 from supervisor.reports.timeline import TimelineEntry
 from supervisor.text.wording import printable
 
@@ -17,17 +18,6 @@ class Table:
 
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
-    charted: Sequence[str] = ()  # The columns to draw as bars, where the form can.
-
-    @property
-    def chart_scale(self) -> float:
-        """The value of a full bar: the greatest in the charted columns, and at least 1."""
-        scale = 1.0
-        for index, name in enumerate(self.columns):
-            if name in self.charted:
-                for row in self.rows:
-                    scale = max(scale, float(row[index]))
-        return scale
 
     def is_numeric(self, column: int) -> bool:
         """Whether the column at this index holds numbers, and so is aligned to the right."""
@@ -42,6 +32,7 @@ class Section:
     lines: Sequence[str] = ()
     table: Table | None = None
     is_detail: bool = False  # The terminal shows it only on request.
+    charts: Sequence[Chart] = ()  # Of the table's numbers. Only HTML draws them.
 
     @property
     def is_empty(self) -> bool:

@@ -11,6 +11,7 @@ from supervisor.reports.audit_entry import AuditEntry
 from supervisor.reports.overhead import OwnCost
 from supervisor.reports.page import SHORT_ID_LENGTH, Page, Section, Table, Timeline
 from supervisor.reports.report import Report
+from supervisor.reports.report_charts import cost_chart, gates_chart, week_charts
 from supervisor.reports.timeline import timeline
 from supervisor.reports.usage import Usage
 from supervisor.store.log import LogReader
@@ -26,18 +27,19 @@ _MAX_CORRECTION_LENGTH = 200
 
 def report_page(report: Report, *, with_timelines: bool = False) -> Page:
     """Lay out a report. Only HTML shows timelines, and they are slow to make, so they are left out by default."""
+    costs = _cost_table(report.entries)
     sections = [
         Section("", lines=list(_headlines(report))),
         Section("What to do", table=_actions_table(report.actions)),
         Section("Too early to tell", table=_waiting_table(report.entries)),
         Section("In use", table=_used_table(report.entries)),
-        Section("Where the tokens went", table=_cost_chart(report.entries), is_detail=True),
-        Section("Gates", table=_gates_table(report)),
+        Section("Where the tokens went", table=costs, is_detail=True, charts=[cost_chart(costs)]),
+        Section("Gates", table=_gates_table(report), charts=[gates_chart(report.gates)]),
         Section("Faults in the harness", table=_lint_table(report)),
         Section("Facts to write back", lines=report.outdated_facts),
         Section("Slow or failing hooks", table=_hooks_table(report)),
         Section("Corrections that could be rules", table=_corrections_table(report)),
-        Section("Week by week", table=_weeks_table(report)),
+        Section("Week by week", table=_weeks_table(report), charts=week_charts(report.weeks)),
         Section("Every facet", table=_all_facets_table(report.entries), is_detail=True),
         Section("What supervisor cost", lines=[_describe_own_cost(report.own_cost)]),
         Section("What this does not cover", lines=report.caveats()),
@@ -110,12 +112,11 @@ def _used_table(entries: Sequence[AuditEntry]) -> Table:
     )
 
 
-def _cost_chart(entries: Sequence[AuditEntry]) -> Table:
+def _cost_table(entries: Sequence[AuditEntry]) -> Table:
     costliest = sorted(entries, key=lambda entry: -entry.cost)[:_MAX_CHARTED_FACETS]
     return Table(
         columns=("facet", "tokens"),
         rows=[(_label(entry.facet), entry.cost) for entry in costliest if entry.cost],
-        charted=("tokens",),
     )
 
 
@@ -151,7 +152,6 @@ def _weeks_table(report: Report) -> Table:
     return Table(
         columns=("week of", "stops", "unverified stops", "failed checks", "hidden failures"),
         rows=list(reversed(report.weeks)),
-        charted=("unverified stops", "hidden failures"),
     )
 
 

@@ -13,7 +13,7 @@ from supervisor.reports.page import format_cell
 from supervisor.reports.period import time_of_day
 from supervisor.text.wording import counted, listed, one_line, printable
 
-_SHARED_STYLES = ("tokens.css", "components.css")
+_SHARED_STYLES = ("tokens.css", "components.css", "page.css", "charts.css")
 
 # Text between backticks, with which our messages mark commands and keys.
 _CODE_SPAN = re.compile(r"`([^`]+)`")

@@ -6,6 +6,11 @@ from supervisor.events import CallEnded, Decided
 from supervisor.state.calls import put_bounded
 
 
+def has_run(ended: CallEnded) -> bool:
+    """A command that ran and failed has a status. Some clients report a declined call as a failure without one."""
+    return ended.outcome in ("ok", "background") or ended.status is not None
+
+
 @dataclass(slots=True)
 class Consents:
     """No client tells a hook how the user answered. But a call that was put to the user, and then ran, was allowed."""
@@ -21,8 +26,7 @@ class Consents:
 
     def note_end(self, event: CallEnded) -> None:
         asked = self._asked.pop(event.call, None)
-        # A command that ran and failed has a status. Some clients report a declined call as a failure without one.
-        if asked and (event.outcome in ("ok", "background") or event.status is not None):
+        if asked and has_run(event):
             self._given.update(asked)
 
     def withdraw(self, call: str) -> None:

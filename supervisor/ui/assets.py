@@ -7,14 +7,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from supervisor.reports.templating import shared_style
+from supervisor.reports.templating import read_template, shared_style
 
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 def asset_routes() -> list[Route]:
     """Serve each script and icon under its name, and all style sheets as one, the shared ones first."""
-    routes = []
+    routes = [_route("sorting.js", read_template("sorting.js"))]  # The saved page has this one too.
     styles = [shared_style()]
     for file in sorted((files(__package__) / "static").iterdir(), key=lambda file: file.name):
         suffix = PurePath(file.name).suffix
