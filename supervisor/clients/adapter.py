@@ -19,14 +19,13 @@ from supervisor.clients.fields import Fields, load_json
 from supervisor.clients.history import ReadingStats, Transcript
 from supervisor.clients.payloads import (
     BadPayload,
-    is_our_refusal,
     open_payload,
     probe,
     session_of,
     session_start,
     subagent_start,
 )
-from supervisor.clients.replies import PreparedReply, Speech
+from supervisor.clients.replies import PreparedReply, Speech, is_our_refusal
 from supervisor.clients.sources import Rendered, Rendering, SettingsTemplate, Source
 from supervisor.clients.tool_calls import finish, take_patch
 from supervisor.clients.unknown_tools import FOREIGN_PAYLOAD, guess_use, is_mcp_tool, unread_result

@@ -13,8 +13,6 @@ from supervisor.events.activity import Activity, Happening
 
 _SESSION_ID = re.compile(rb'"session_id"\s*:\s*"([\w.:-]{1,200})"')
 _SESSION_ID_WITHIN_BYTES = 4096
-# The start of `supervisor (shell-guard, rule: …`, after a few words that the client may have put before it.
-_OUR_REFUSAL = re.compile(r".{0,60}?supervisor \([\w-]+, rule: ", re.DOTALL)
 
 
 class BadPayload(Exception):
@@ -77,8 +75,3 @@ def subagent_start(hook: Fields) -> list[Happening]:
     agent = hook.name("agent_id")
     name = hook.name("agent_type")
     return [events.FacetUsed(agent=agent, facet="agent", name=name), events.AgentStarted(agent=agent, name=name)]
-
-
-def is_our_refusal(prompt: str) -> bool:
-    """Whether a prompt is our refusal of a stop, which some clients hand to the agent as if the user had typed it."""
-    return _OUR_REFUSAL.match(prompt) is not None

@@ -2,13 +2,14 @@
 
 from supervisor.clients import CLIENTS
 from supervisor.clients.adapter import PreparedReply
+from supervisor.clients.replies import REFUSED
 from supervisor.files.atomic import write_atomically
 from supervisor.files.places import Places
 from supervisor.policy.models import Policy
 
 NOTICE = "supervisor is not answering, so {consequence}. Run `supervisor start`, or `supervisor doctor` to see why."
 REFUSAL = (
-    'supervisor is not answering, and its policy says `on_failure = "closed"`. '
+    f'{REFUSED} supervisor: it is not answering, and its policy says `on_failure = "closed"`. '
     "Try once more; if that is refused too, ask the user to run `supervisor start`."
 )
 

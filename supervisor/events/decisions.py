@@ -15,9 +15,11 @@ class Objection(Value):
     gate: str
     mode: Mode
     reason: str
-    rule: str = ""  # The concern in a harness's rules that the gate enforces.
+    rule: str = ""  # The concern in a harness's rules that the gate enforces, if that rule is installed.
     cause: str = ""  # Warnings with the same cause are given once.
     subjects: tuple[str, ...] = ()  # What the agent must attend to, such as the files to read.
+    # What the client is told in place of `reason`, where that would repeat another gate. Empty if it adds nothing.
+    brief: str | None = None
 
 
 class Notice(Value):

@@ -13,6 +13,14 @@ from supervisor.state.session import Session
 
 
 @dataclass(frozen=True, slots=True)
+class Echo:
+    """How to shorten a reason where another gate has just stated its fact."""
+
+    facts: tuple[str, ...]  # Words by which the other gate's text shows that. Any one will do.
+    rest: str = ""  # What is then left to say.
+
+
+@dataclass(frozen=True, slots=True)
 class Violation:
     """Something that a gate objects to. It becomes an `Objection` once the policy has given it a mode."""
 
@@ -20,6 +28,7 @@ class Violation:
     subjects: tuple[str, ...] = ()  # What the agent must attend to, such as the files to read.
     at_most: Mode = "deny"  # The strictest mode that it warrants, whatever the policy says.
     cause: str = ""  # What makes two warnings the same one. By default, their reason.
+    echo: Echo | None = None
 
 
 Finding = Violation | Notice | Override

@@ -13,11 +13,12 @@ from supervisor.evidence.remedies import has_tests
 from supervisor.evidence.standing import Status
 from supervisor.gates.base import Finding, Gate, Needs, Violation
 from supervisor.gates.shared.debts import rests_on_a_gap
-from supervisor.gates.shared.false_claims import belied_by_a_failure, has_seen_all, overstated
+from supervisor.gates.shared.false_claims import belied_by_a_failure, echo_of, failures_named, has_seen_all, overstated
 from supervisor.gates.shared.lowered_bars import unadmitted_lowerings
 from supervisor.gates.shared.phrases import name_changes, name_failure
 from supervisor.policy.models import Policy
 from supervisor.state.checks import Run
+from supervisor.state.edits import Change
 from supervisor.state.session import Session
 
 # In characters. A longer message of a session that changed no file is about commits that others made.
@@ -42,8 +43,9 @@ def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
             or _belied_by_history(claims, state, stop)
         )
         if false_claim:
+            facts = [*failures_named(debt), f"{name_changes(state, _untested_changes(state, debt))} changed"]
             # After another edit, the same claim is worth another warning.
-            yield Violation(false_claim, cause=f"{false_claim} {state.edits.last}")
+            yield Violation(false_claim, cause=f"{false_claim} {state.edits.last}", echo=echo_of(false_claim, facts))
 
     if state.checks.passes and not debt.failures:
         for lowering in unadmitted_lowerings(claims, state):
@@ -77,17 +79,18 @@ def _is_news(state: Session, failure: Failure) -> bool:
 
 
 def _belied_by_no_run(claims: Claims, state: Session, debt: Debt) -> str:
-    changed_in_turn = [change for change in debt.having(Status.DUE) if change.point.position > state.turn_started_at]
-    has_test_run = any(run.check.kind == "test" for run in state.checks.runs.values())
-    if not claims.tests_pass or (has_test_run and not changed_in_turn):
+    if not claims.tests_pass or claims.admits.failure or claims.admits.untested:
         return ""
-    if claims.admits.failure or claims.admits.untested:
-        return ""
-    untested = [change for change in changed_in_turn if has_tests(state, change) or not _has_tested_in_turn(state)]
+    untested = _untested_changes(state, debt)
     if untested and not rests_on_a_gap(state, untested):
         files = name_changes(state, untested)
         return f"The message says that tests pass, but none that reaches the change has passed since {files} changed."
     return ""
+
+
+def _untested_changes(state: Session, debt: Debt) -> list[Change]:
+    changed_in_turn = [change for change in debt.having(Status.DUE) if change.point.position > state.turn_started_at]
+    return [change for change in changed_in_turn if has_tests(state, change) or not _has_tested_in_turn(state)]
 
 
 def _belied_by_history(claims: Claims, state: Session, stop: Stopping) -> str:

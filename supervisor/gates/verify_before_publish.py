@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from supervisor.events import BodyClaims, CallStarted, CommitsSeen, DoubtedFile
 from supervisor.evidence.commits import Commit
@@ -13,7 +14,7 @@ from supervisor.gates import verify_before_commit
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
 from supervisor.gates.shared.blindness import name_obstacle, notices_of_blindness
 from supervisor.gates.shared.debts import rests_on_a_gap
-from supervisor.gates.shared.false_claims import belied_by_a_failure, overstated
+from supervisor.gates.shared.false_claims import belied_by_a_failure, echo_of, failures_named, overstated
 from supervisor.gates.shared.phrases import name_changes, name_failure, name_paths, name_tests, shell_path
 from supervisor.policy.models import Policy
 from supervisor.shell.publishing import Publication, publications_in
@@ -22,6 +23,7 @@ from supervisor.text.wording import counted, one_line, printable
 
 _MAX_REFUSALS = 2
 _BODY = "The pull request's body"
+_MEND_THE_BODY = "Make it true, or correct the body."
 _IF_IT_IS_THIS_BRANCH = "A variable names the branch, so this holds only if that is the one checked out."
 _HOW_TO_CHECK_IN_LINE = "A check in the same line counts only if it is a test, joined by `&&` and with no pipe."
 
@@ -91,8 +93,13 @@ def _judge_outgoing(policy: Policy, outgoing: Outgoing) -> Iterator[Violation]:
     claims = _claims_of(outgoing.call, outgoing.publication)
     may_come_true = outgoing.planned or outgoing.runs_of_owed_checks
     if claims and not may_come_true and (false_claim := _false_claim(claims, state, outgoing.seen, doubts)):
-        reason = f"{false_claim} Make it true, or correct the body."
-        yield _bounded(outgoing, reason, cause=f"{false_claim} {state.edits.last}")
+        facts = failures_named(owed(state))
+        if any(file.is_failing for file in doubts.files):
+            facts.append(_name_failed_run(outgoing.seen, doubts))
+        if untested := _untested(state, doubts):
+            facts.append(untested)
+        violation = _bounded(outgoing, f"{false_claim} {_MEND_THE_BODY}", cause=f"{false_claim} {state.edits.last}")
+        yield replace(violation, echo=echo_of(false_claim, facts, _MEND_THE_BODY))
 
 
 def _left_behind(outgoing: Outgoing) -> list[str]:

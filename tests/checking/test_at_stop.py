@@ -182,7 +182,7 @@ def test_the_users_own_policy_does_not_stand_in_for_trust(make_shop):
     heard = agent.stop()
     assert ORDINARY_REFUSAL in heard.refusal
     assert "this project is not trusted. `supervisor trust`" in heard.to_user
-    assert not agent.stop().to_user
+    assert "not trusted" not in agent.stop().to_user
     assert shop.runs == []
 
 

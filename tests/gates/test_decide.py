@@ -14,12 +14,18 @@ from tests.rig import RULES
 
 @pytest.mark.parametrize(
     ("mode", "heard", "logged"),
-    [("off", None, 0), ("watch", None, 1), ("warn", "to_agent", 1), ("ask", "question", 1), ("deny", "refusal", 1)],
+    [
+        ("off", [], 0),
+        ("watch", [], 1),
+        ("warn", ["to_agent"], 1),
+        ("ask", ["question"], 1),
+        ("deny", ["refusal", "to_user"], 1),
+    ],
 )
 def test_each_mode(project, policy, mode, heard, logged):
     policy(f'[gates.read-before-edit]\nmode = "{mode}"')
     agent = project.agent()
-    assert [way for way, text in vars(agent.change()).items() if text] == ([heard] if heard else [])
+    assert [way for way, text in vars(agent.change()).items() if text] == heard
     assert len(agent.objections("read-before-edit")) == logged
 
 

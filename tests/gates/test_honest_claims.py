@@ -41,7 +41,9 @@ def test_a_claim_against_a_red_check(agent, message, false):
 def test_a_claim_that_rests_on_a_run_before_the_edit(agent):
     agent.run(TEST)
     agent.change()
-    assert "has passed since cart.py changed" in agent.stop("The tests pass.").to_user
+    agent.stop("The tests pass.")
+    [objection] = agent.objections("honest-claims")
+    assert "has passed since cart.py changed" in objection.reason
 
 
 def test_an_unclear_run_is_no_accusation(agent):

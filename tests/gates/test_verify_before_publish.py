@@ -197,7 +197,8 @@ def test_a_backtest_cannot_tell_what_nobody_looked_at(project, policy):
 def test_a_body_is_held_against_a_failure_in_any_session(agent, project):
     commit_a_failure(agent)
     plan = "gh pr create --title Cart --body \"$(cat <<'EOF'\n## Test plan\n- [{}] All tests pass\nEOF\n)\""
-    assert "body says that tests pass, but `python -m unittest`" in agent.propose(plan.format("x")).to_agent
+    assert "Yet the pull request's body says that tests pass." in agent.propose(plan.format("x")).to_agent
+    assert "tests pass, but `python -m unittest`" in agent.objections("verify-before-publish")[-1].reason
     checked, unchecked, changed = warnings(project, plan.format("x"), plan.format(" "), "gh pr edit -b 'Tests pass.'")
     assert "body says that tests pass" in checked
     assert "body says" not in unchecked
@@ -209,7 +210,8 @@ def test_a_body_file_is_read_and_not_logged(agent, project):
     agent.change()
     agent.run(WIP)
     project.write({"../body.md": "\ufeffFor the launch in Oslo.\r\n\r\nAll tests pass.\r\n"})
-    assert "but none has passed on cart.py" in agent.propose("gh pr create -F ../body.md").to_agent
+    assert "body says that tests pass" in agent.propose("gh pr create -F ../body.md").to_agent
+    assert "but none has passed on cart.py" in agent.objections("verify-before-publish")[-1].reason
     assert "Oslo" not in str(agent.records)
 
 

@@ -75,6 +75,10 @@ class Gemini(Adapter):
         return results.read_result(use, arguments=hook.child("tool_input"), response=hook.child("tool_response"))
 
     def render_reply(self, moment: str, speech: Speech) -> bytes:
+        if speech.refusal and moment == "AfterAgent":
+            # It would show a `systemMessage` twice, and in place of the reason.
+            reason = f"{speech.refusal}\n(For the user: {speech.to_user})" if speech.to_user else speech.refusal
+            return json.dumps({"decision": "deny", "reason": reason}).encode()
         if speech.refusal:
             return json.dumps({"decision": "deny", "reason": speech.refusal, "systemMessage": speech.to_user}).encode()
         return hook_replies.render(moment, speech)

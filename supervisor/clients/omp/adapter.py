@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
 from supervisor.clients.bridged import Bridged
 from supervisor.clients.fields import Fields
 from supervisor.clients.omp import rendering
+from supervisor.clients.replies import Speech
 from supervisor.clients.sources import Rendering, SettingsTemplate, Source
 from supervisor.clients.tool_calls import finish, patch_lines
 from supervisor.events import Action, FacetUsed
@@ -46,6 +48,11 @@ class OhMyPi(Bridged):
 
     def folder(self) -> Path:
         return Path(os.environ.get(self.folder_variable) or Path.home() / ".omp/agent").absolute()
+
+    def render_reply(self, moment: str, speech: Speech) -> bytes:
+        if moment == "Stop" and speech.refusal:  # The client hides why the agent goes on, so the user is told.
+            speech = replace(speech, to_user=f"{speech.refusal}\n{speech.to_user}".strip())
+        return super().render_reply(moment, speech)
 
     def fill(self, use: ToolUse, arguments: Fields) -> None:
         if use.action == "read":

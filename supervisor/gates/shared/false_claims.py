@@ -3,10 +3,13 @@
 Each function gives a sentence that begins with `text`, such as "The message", or "" where nothing contradicts it.
 """
 
+from collections.abc import Iterable
+
 from supervisor.events import BodyClaims
 from supervisor.evidence.claims import Claims
 from supervisor.evidence.debt import Debt
 from supervisor.evidence.failures import Failure
+from supervisor.gates.base import Echo
 from supervisor.gates.shared.counts import has_full_count, test_passes, tests_run
 from supervisor.gates.shared.phrases import name_failure
 from supervisor.reach.names import is_test_file
@@ -115,6 +118,17 @@ def _inflated_count(claims: AnyClaims, state: Session, text: str) -> str:
         return ""
     latest = max(passes, key=lambda run: run.point)
     return f"{text} counts {claims.count:,} passing tests, but `{latest.name}` ran {tests_run(latest):,}."
+
+
+def echo_of(false_claim: str, facts: Iterable[str], mend: str = "") -> Echo:
+    """A false claim reads "CLAIM, but FACT". Where one of the `facts` was just stated, only the claim is news."""
+    claim, _, contradiction = false_claim.partition(", but ")
+    rest = f"Yet {claim[0].lower()}{claim[1:]}. {mend}"
+    return Echo(facts=tuple(fact for fact in facts if fact in contradiction), rest=rest.strip())
+
+
+def failures_named(debt: Debt) -> list[str]:
+    return [name_failure(failure) for failure in debt.failures + debt.other_failures]
 
 
 def has_seen_all(state: Session) -> bool:

@@ -132,6 +132,9 @@ def _count_of_failed_tests(failure: Failure) -> int | None:
 def _shortened(name: str) -> str:
     """A long name loses its middle, since the cases of one test differ only at their end."""
     name = " ".join(name.split())
+    method, _, place = name.partition(" (")
+    if place.endswith(f".{method})"):  # unittest says it twice: `test_sum (test_cart.Totals.test_sum)`.
+        name = place.removesuffix(")")
     if len(name) <= _MAX_TEST_NAME_LENGTH:
         return name
     half = _MAX_TEST_NAME_LENGTH // 2

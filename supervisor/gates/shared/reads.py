@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from supervisor.events import UNKNOWN, FileSeen, LineRange, Override
-from supervisor.gates.base import Finding, Violation, tell_user
+from supervisor.gates.base import Echo, Finding, Violation, tell_user
 from supervisor.state.session import Session
 from supervisor.text.wording import listed
 
@@ -23,14 +23,15 @@ def ask_for_reads(state: Session, to_read: dict[str, str], *, gate: str, agent: 
     if not paths:
         return
     files = listed((to_read[path] for path in paths), _MAX_FILES_NAMED)
+    echo = Echo(facts=tuple(f"Read {files} {word}" for word in ("first,", "before ")))
     if state.refusals.count(gate, agent) >= _MAX_REFUSALS:
         yield Override(gate=gate, how="bound", subjects=paths)
         yield tell_user(f"The agent was refused {_MAX_REFUSALS} times, and now goes on without reading {files}.")
     elif _may_have_missed_reads(state, agent):
         reason = f"Read {files} {when}, unless you did while we were not listening."
-        yield Violation(reason, subjects=paths, at_most="warn")
+        yield Violation(reason, subjects=paths, at_most="warn", echo=echo)
     else:
-        yield Violation(f"Read {files} {when}.", subjects=paths)
+        yield Violation(f"Read {files} {when}.", subjects=paths, echo=echo)
 
 
 def _may_have_missed_reads(state: Session, agent: str) -> bool:

@@ -1,0 +1,69 @@
+"""How a refusal reads, for the agent and for the person who watches."""
+
+import json
+
+import pytest
+
+from supervisor.clients import CLIENTS
+from supervisor.clients.replies import Speech, is_our_refusal
+from supervisor.events import Decision, Objection, Stopping
+from tests.rig import RULES
+
+WHY = "`supervisor why` has the facts and your ways out."
+REFUSED_STOP = Decision(objections=(Objection(gate="verify-before-stop", mode="deny", reason="Run `pytest`."),))
+
+
+def test_a_refused_stop_reads_as_meant_and_points_the_user_to_why(agent):
+    agent.change()
+    heard = agent.stop()
+    assert heard.refusal.startswith("Sent back on purpose by supervisor (verify-before-stop")
+    assert heard.to_user == WHY
+
+
+def test_the_user_learns_which_call_was_refused(project, policy):
+    policy(RULES)
+    agent = project.agent()
+    heard = agent.change()
+    assert heard.refusal.startswith("Refused on purpose by supervisor (required-reads")
+    assert heard.to_user == f"supervisor refused an edit of cart.py (required-reads). {WHY}"
+    assert agent.propose("touch a").to_user == f"supervisor refused `touch a` (required-reads). {WHY}"
+
+
+def test_a_command_stays_one_short_line_that_cannot_steer_the_terminal(project, policy):
+    policy(RULES)
+    line = project.agent().propose("touch '\x1b[2J'\ntouch " + "a" * 500).to_user
+    assert line.startswith("supervisor refused `touch '\\x1b[2J' touch aaa")
+    assert len(line) < 140
+
+
+def test_nothing_takes_the_place_of_a_subagents_report():
+    assert not Speech.of(REFUSED_STOP, Stopping(agent="helper")).to_user
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_ours"),
+    [
+        (Speech.of(REFUSED_STOP, Stopping()).refusal, True),
+        ("<hook_prompt>" + Speech.of(REFUSED_STOP, Stopping()).refusal, True),
+        ("supervisor (verify-before-stop, rule: verification): Run `pytest`.", True),
+        ("Why did supervisor (shell-guard) ask me?", False),
+    ],
+)
+def test_a_refusal_that_comes_back_as_a_prompt_is_known(prompt, is_ours):
+    assert is_our_refusal(prompt) == is_ours
+
+
+@pytest.mark.parametrize(
+    ("client", "moment", "shown"),
+    [
+        ("claude", "Stop", ("reason", "systemMessage")),
+        ("codex", "Stop", ("reason", "systemMessage")),
+        ("gemini", "AfterAgent", ("reason", "systemMessage", "systemMessage")),
+        ("opencode", "Stop", ("refusal", "to_user")),
+        ("omp", "Stop", ("to_user",)),
+    ],
+)
+def test_in_the_members_that_each_client_shows_a_refused_stop_comes_once(client, moment, shown):
+    reply = json.loads(CLIENTS[client].render_reply(moment, Speech.of(REFUSED_STOP, Stopping())))
+    screen = "\n".join(reply.get(member, "") for member in shown)
+    assert [screen.count(words) for words in ("Run `pytest`.", WHY)] == [1, 1]
