@@ -289,7 +289,8 @@ static void begin_request(const char *name, int value) {
     /* These tell how the session's commands run. The daemon's own environment is another. */
     used = add_variable_field("CLAUDE_CODE_SHELL", used);
     used = add_variable_field("SHELL", used);
-    add_variable_field("TMPDIR", used);
+    used = add_variable_field("TMPDIR", used);
+    add_variable_field("AI_AGENT", used); /* The client's version, which tells what replies it takes. */
 }
 
 /* Write the line that goes before `body_length` bytes of the payload, and return the line's length. */
