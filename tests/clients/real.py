@@ -10,6 +10,7 @@ from pathlib import Path
 from tests.rig import CHECKOUT, write
 
 MODULES = CHECKOUT / ".cache/clients/node_modules"
+MODEL = Path(__file__).with_name("scripted_model.py")
 PROGRAMS = {
     "claude": "@anthropic-ai/claude-code-*/claude",
     "codex": "@openai/codex-*/vendor/*/*/codex",
@@ -93,17 +94,21 @@ def omp(home, url, prompt):
     return [next(MODULES.glob("@oven/bun-*/bin/bun")), program("omp").resolve(), "--model", "mock/m", "-p", prompt], {}
 
 
-def run(client, project, scripts, adjust=lambda command: command):
-    """Run a client in a project against the scripted model, and return the requests that the model got."""
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+def run(client, project, scripts, adjust=lambda command: command):
+    """Run a client in a project against the scripted model, and return the requests that the model got."""
+    port = free_port()
     setup = {each.__name__: each for each in (claude, codex, gemini, opencode, omp)}[client]
     command, variables = setup(project.home, f"http://127.0.0.1:{port}", next(iter(scripts)))
     prefix = isolation()
     job = {"command": adjust(list(map(str, command))), "scripts": scripts, "isolated": bool(prefix), "port": port}
     done = subprocess.run(
-        [*prefix, sys.executable, Path(__file__).with_name("scripted_model.py")],
+        [*prefix, sys.executable, MODEL],
         input=json.dumps(job),
         cwd=project.path,
         env=project.environment | variables | {"PWD": str(project.path)},

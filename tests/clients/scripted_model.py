@@ -2,6 +2,8 @@
 
 It is a program, so that the model and the client can share a network namespace. Its input is a JSON object: `command`,
 `port`, and `scripts`, which has for each prompt the model's turns: a text, or a list of [tool, input].
+
+Given that object as a file, it leaves the terminal to the client, and prints nothing.
 """
 
 import fcntl
@@ -13,6 +15,7 @@ import sys
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 SET_INTERFACE_FLAGS, UP_AND_RUNNING = 0x8914, 0x41
 USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
@@ -130,16 +133,28 @@ class Model(BaseHTTPRequestHandler):
         pass
 
 
-def main():
-    job = json.load(sys.stdin)
+def serve(job):
     if job["isolated"]:
         fcntl.ioctl(socket.socket(), SET_INTERFACE_FLAGS, struct.pack("16sH14x", b"lo", UP_AND_RUNNING))
     server = ThreadingHTTPServer(("127.0.0.1", job["port"]), Model)
     server.scripts, server.requests = job["scripts"], []
     threading.Thread(target=server.serve_forever, daemon=True).start()
+    return server
+
+
+def run_headless(job):
+    server = serve(job)
     done = subprocess.run(job["command"], input="", capture_output=True, text=True, timeout=60)
     json.dump({"status": done.returncode, "output": done.stdout + done.stderr, "requests": server.requests}, sys.stdout)
 
 
+def run_in_terminal(job):
+    serve(job)
+    subprocess.run(job["command"])
+
+
 if __name__ == "__main__":
-    main()
+    if len(sys.argv) > 1:
+        run_in_terminal(json.loads(Path(sys.argv[1]).read_text()))
+    else:
+        run_headless(json.load(sys.stdin))
