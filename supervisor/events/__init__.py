@@ -20,7 +20,19 @@ from supervisor.events.checks import (
 )
 from supervisor.events.coverage import CoverageSeen, FileCoverage
 from supervisor.events.debts import DebtTakenOver
-from supervisor.events.decisions import MODES, SILENCE, Decided, Decision, Mode, Notice, Objection, Override, Verdict
+from supervisor.events.decisions import (
+    MODES,
+    SILENCE,
+    Decided,
+    Decision,
+    Dismissed,
+    Mode,
+    Notice,
+    Objection,
+    Override,
+    Verdict,
+    WaivedFailure,
+)
 from supervisor.events.files import (
     ABSENT,
     UNKNOWN,
@@ -104,6 +116,7 @@ __all__ = [
     "DebtTakenOver",
     "Decided",
     "Decision",
+    "Dismissed",
     "DoubtedFile",
     "Drift",
     "DriftSeen",
@@ -178,5 +191,6 @@ __all__ = [
     "Value",
     "Verdict",
     "View",
+    "WaivedFailure",
     "Write",
 ]

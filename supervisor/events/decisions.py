@@ -71,3 +71,26 @@ class Decided(Event):
     @property
     def decision(self) -> Decision:
         return self.verdict
+
+
+class WaivedFailure(Value):
+    """A failed run that the user has let go."""
+
+    command: str
+    names: tuple[str, ...] = ()  # The tests or files that were at issue.
+
+
+class Dismissed(Event):
+    """The user says that an objection was wrong. It holds what that waives, so a replay need not work it out again.
+
+    Its record has the time of the session's latest event, since a dismissal is no sign of life.
+    """
+
+    kind = "dismissed"
+    number: int  # Of the objection in its session, from 1. A position would change when an archive is read back.
+    gate: str
+    time: float
+    paths: tuple[str, ...] = ()  # The changed files that owe nothing for what they held at the objection,
+    failures: tuple[WaivedFailure, ...] = ()  # and the failures that are not held against that content.
+    matters: tuple[str, ...] = ()  # What else the gate is not to object to again.
+    lapses_at_edit: bool = False  # Those matters are open again after the next edit.

@@ -59,6 +59,7 @@ _REGISTERED: tuple[type[Event], ...] = (
     work.PhaseChanged,
     work.ContractSeen,
     decisions.Decided,
+    decisions.Dismissed,
     harness.FacetUsed,
     harness.FacetsOffered,
     harness.HookRan,

@@ -19,7 +19,7 @@ class Bearing(Enum):
 
     PRESENT = auto()  # It failed on the present content, and the session's changes may be why.
     NOT_RERUN = auto()  # It names tests that failed on older content, and have not run since.
-    WAIVED = auto()  # It would be one of those, had the user not said `supervisor: skip`.
+    WAIVED = auto()  # It would be one of those, but for `supervisor: skip`, a dismissal or an `[[allow]]`.
     NOT_CAUSED = auto()  # It fails without the session's changes too, or in files that they cannot affect.
     UNPROVEN = auto()  # There are signs that it is not the session's doing, but no run shows that.
     PAST = auto()  # It says nothing of the present code.
@@ -47,10 +47,39 @@ def weigh_failures(
         later = [other for other in runs if other.point > run.point and (seen[other] or not seen[run])]
         later += staleness.later_runs_without_failure(state, run, seen[run])
         failure = _weigh(state, run, seen[run], all_changes, later_runs=later, baselines=baselines)
-        if run.point < state.waived_until and failure.bearing in (Bearing.PRESENT, Bearing.NOT_RERUN):
-            failure = failure._replace(bearing=Bearing.WAIVED)
+        if failure.bearing in (Bearing.PRESENT, Bearing.NOT_RERUN):
+            if _is_allowed(state, failure):
+                failure = failure._replace(bearing=Bearing.WAIVED, is_excused=True)
+            elif run.point < state.waived_until or _is_dismissed(state, failure, seen[run]):
+                failure = failure._replace(bearing=Bearing.WAIVED)
         failures.append(failure)
     return failures
+
+
+def names_all_its_tests(run: Run) -> bool:
+    """Whether a run failed in tests alone, and the log has the name of each."""
+    tests = tests_named_by(run.event)
+    return bool(tests) and len(tests) == len(run.event.failing) >= (run.event.failed or 0)
+
+
+def _is_allowed(state: Session, failure: Failure) -> bool:
+    """Whether the policy lets each of a run's failed tests fail, in the project where it ran."""
+    if not state.policy.allow or not names_all_its_tests(failure.run):
+        return False
+    return state.policy.tests_that_may_fail(failure.run.check.tree, state.context.home).issuperset(failure.names)
+
+
+def _is_dismissed(state: Session, failure: Failure, seen: list[Change]) -> bool:
+    """Whether the user has dismissed this failure, or the same one of an earlier run on the same content."""
+    run = failure.run
+    for waived, point in state.dismissals.failures:
+        is_the_same = set(failure.names).issubset(waived.names) if failure.names else run.name == waived.command
+        if not is_the_same:
+            continue
+        has_same_content = all(each.version_at(run.point).digest == each.version_at(point).digest for each in seen)
+        if run.point < point or has_same_content:
+            return True
+    return False
 
 
 def changes_seen_by(run: Run, changes: Sequence[Change]) -> list[Change]:

@@ -15,12 +15,19 @@ def required_files(policy: Policy, state: Session, call: CallStarted) -> list[st
         return []
     paths = []
     for read in policy.reads:
-        if not _is_triggered(read, state, call):
-            continue
-        for file in read.files:
-            path = absolute(file, state.context.project, state.context.home)
-            paths.append(state.aliases.get(path, path))
+        if _is_triggered(read, state, call):
+            paths += _real_paths(read, state)
     return list(dict.fromkeys(paths))
+
+
+def reads_requiring(path: str, policy: Policy, state: Session, call: CallStarted) -> list[RequiredRead]:
+    """The entries for whose sake a call requires this file."""
+    return [read for read in policy.reads if path in _real_paths(read, state) and _is_triggered(read, state, call)]
+
+
+def _real_paths(read: RequiredRead, state: Session) -> list[str]:
+    paths = (absolute(file, state.context.project, state.context.home) for file in read.files)
+    return [state.aliases.get(path, path) for path in paths]
 
 
 def _is_triggered(read: RequiredRead, state: Session, call: CallStarted) -> bool:

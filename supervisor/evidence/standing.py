@@ -16,7 +16,7 @@ from supervisor.runners.failures import file_of_failure
 from supervisor.runners.file_kinds import is_scratch, kind_of
 from supervisor.state.checks import NOT_LOOKED_INTO, Run, RunSight
 from supervisor.state.edits import Change
-from supervisor.state.point import NEVER
+from supervisor.state.point import NEVER, Point
 from supervisor.state.session import Session
 from supervisor.text.paths import inside, relative
 
@@ -27,7 +27,7 @@ class Status(Enum):
     SETTLED = auto()  # Nothing changed that a check could tell, or it has the evidence that it needs.
     DUE = auto()  # It lacks evidence, and we can name a check that gives it.
     UNCLEAR = auto()  # A check that would do for it still runs, gave no verdict, or could not start its tests.
-    WAIVED = auto()  # The user said `supervisor: skip`.
+    WAIVED = auto()  # The user said `supervisor: skip`, or dismissed an objection to it.
     SURFACE = auto()  # Only wording, styles or the like changed, and nothing has checked them.
     MOVED = auto()  # Others still import it by its old path, and nothing has been built or tested since.
     LINT_FIX = auto()  # It had its evidence, and has since changed only between a linter's complaint and its pass.
@@ -128,7 +128,7 @@ class _Weighing:
             if self._would_have_done(run) and self._has_run_its_tests(run):
                 return Standing(Status.SETTLED, run)
         own_spans = (span for span in self._likeness.same if span.start != self._change.original.since)
-        if any(span.start < self._state.waived_until for span in own_spans):
+        if any(span.start < self._waived_until() for span in own_spans):
             return Standing(Status.WAIVED)
         return None
 
@@ -159,6 +159,10 @@ class _Weighing:
         if self._needed < Level.TESTED and self._has_anything_run():
             return Standing(Status.UNREACHED)
         return Standing(Status.DUE, remedies=remedies)
+
+    def _waived_until(self) -> Point:
+        dismissed_until = self._state.dismissals.waived_until
+        return max(self._state.waived_until, *map(dismissed_until, (self._change.path, self._change.moved_from)))
 
     def _level_needed(self) -> Level:
         """Tests where they are known to see the file. Else a build or a run, or failing those, the best to be had."""

@@ -19,6 +19,7 @@ from supervisor.observe.world import Disk
 from supervisor.policy.layers import layered, restrict_untrusted
 from supervisor.policy.models import PERSONAL_TABLES, PROJECT_POLICY, ConfiguredCheck, Fact, Policy, policy_from_json
 from supervisor.policy.text import MAX_BYTES, parse_policy
+from supervisor.policy.worktrees import extended_to
 from supervisor.runners.ecosystems.harness import HARNESS_LINT
 from supervisor.state.global_state import GlobalState
 from supervisor.text.errors import UserError
@@ -199,6 +200,8 @@ class Policies:
         if self.global_state.sources:
             layers.append(_lint_as_check_for(self.global_state.sources))
         whole = layered(DEFAULT_MODES, *layers)
+        if lent_file and (whole.exempt or whole.allow):
+            whole = extended_to(project, whole, main_tree=main_tree_of(project), home=str(Path.home().resolve()))
         in_force = PolicyInForce(
             policy=_as_logged(whole),
             problems=tuple(problem for problem in problems if problem),

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from supervisor.events import Mode
 from supervisor.shell.validators import Expect, valid_regex
-from supervisor.text.paths import matches
+from supervisor.text.paths import absolute, matches
 
 PROJECT_POLICY = ".supervisor.toml"  # At a project's root.
 # No gate reads these, so they stay out of the policy that is logged into sessions, which may be shared.
@@ -56,6 +56,12 @@ def _require_branch_pattern(pattern: str) -> str:
     if not name or _IN_NO_BRANCH_NAME.search(name):
         raise ValueError(f'has `{pattern}`, which names no branch. Write a list such as ["main", "release/*"]')
     return pattern
+
+
+def _require_folder(path: str) -> str:
+    if not path.startswith(("/", "~/")):
+        raise ValueError("must begin with / or ~/")
+    return path
 
 
 def _require_store_url(url: str) -> str:
@@ -164,11 +170,38 @@ class Guard(PolicyTable):
     branch: _BranchPatterns = ()  # It holds only while one of these is checked out.
     mode: Mode | None = None  # None for that of the gate `own-guards`.
 
+    @property
+    def subject(self) -> str:
+        """What messages and `[[allow]]` call it: its command, or else its paths, or else its content."""
+        return self.command or ", ".join(self.path) or self.content or ""
+
     @model_validator(mode="after")
     def _matches_something(self) -> Self:
         if not (self.command or self.path or self.content):
             raise ValueError("would match nothing; give it a command, a path or content")
         return self
+
+
+class Allowance(PolicyTable):
+    """`[[allow]]`: an exception from one gate, or tests that may fail. `dismiss --always` writes these."""
+
+    project: Annotated[Text, AfterValidator(_require_folder)] | None = None  # None for wherever its file holds.
+    gate: Text | None = None
+    guard: Text | None = None  # Only that of `own-guards` with this `subject`.
+    commands: Texts = ()  # Each exactly so. With `paths`, only for those.
+    paths: Patterns = ()
+    tests: Texts = ()  # As their runner names them.
+
+    @model_validator(mode="after")
+    def _is_one_exception(self) -> Self:
+        if self.tests and (self.gate or self.guard or self.commands or self.paths):
+            raise ValueError("has `tests` beside another exception; give them a table of their own")
+        if not self.tests and not (self.gate and (self.commands or self.paths)):
+            raise ValueError("would allow nothing; give it a gate with commands or paths, or else tests")
+        return self
+
+    def holds_in(self, project: str, home: str) -> bool:
+        return self.project is None or absolute(self.project, "/", home) == project
 
 
 class Fact(PolicyTable):
@@ -232,6 +265,7 @@ class Policy(PolicyTable):
     reads: tuple[RequiredRead, ...] = ()
     checks: tuple[ConfiguredCheck, ...] = ()
     guards: tuple[Guard, ...] = ()
+    allow: tuple[Allowance, ...] = ()
     facts: tuple[Fact, ...] = ()
     homes: tuple[Home, ...] = ()
     handoff_after_calls: int = Field(default=400, ge=1)  # Then the user is told that the session is long.
@@ -246,6 +280,13 @@ class Policy(PolicyTable):
     def exempts(self, path: str, tree: str, home: str) -> bool:
         """Whether changes to a file owe no check. `path` is absolute, and `tree` is the work tree that holds it."""
         return matches(path, self.exempt, tree, home, kind="file")
+
+    def allowances(self, gate: str, project: str, home: str) -> list[Allowance]:
+        """The exceptions from one gate that hold in a project."""
+        return [allowance for allowance in self.allow if allowance.gate == gate and allowance.holds_in(project, home)]
+
+    def tests_that_may_fail(self, project: str, home: str) -> set[str]:
+        return {test for allowance in self.allow if allowance.holds_in(project, home) for test in allowance.tests}
 
     def trigger_words_in(self, text: str) -> tuple[str, ...]:
         """Return the words in a text that trigger a required read, once each and in the policy's order."""

@@ -32,7 +32,7 @@ _WORD_BY_STATUS: dict[Status, EvidenceWord] = {Status.UNCLEAR: "unknown", Status
 _REMARK_BY_STATUS = {
     Status.UNCLEAR: "a check gave no verdict",
     Status.IN_CI: "only CI has checked it",
-    Status.WAIVED: "the user said `supervisor: skip`",
+    Status.WAIVED: "the user waived its check",
     Status.SURFACE: "only wording or styles changed since it was last sound",
     Status.LINT_FIX: "changed for a linter since its tests passed",
     Status.UNREACHED: OUT_OF_REACH,
@@ -40,7 +40,7 @@ _REMARK_BY_STATUS = {
 }
 _REMARK_BY_BEARING = {
     Bearing.NOT_RERUN: "it failed on earlier content, and has not run since",
-    Bearing.WAIVED: "the user said `supervisor: skip`",
+    Bearing.WAIVED: "the user waived this failure",
     Bearing.UNPROVEN: "a check fails, perhaps for another cause",
 }
 

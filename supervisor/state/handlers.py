@@ -334,6 +334,7 @@ def _on_decided(state: Session, event: events.Decided, record: Record) -> None:
     decision = event.decision
     state.refusals.add(event)
     state.consents.note_decision(event)
+    state.dismissals.note_decision(event)
     state.trees.clear()
 
     said = {notice.cause for notice in decision.notices}
@@ -351,6 +352,10 @@ def _on_decided(state: Session, event: events.Decided, record: Record) -> None:
         state.delegations.pop(event.call, None)
         if event.agent and not event.call:
             state.busy_subagents.add(event.agent)
+
+
+def _on_dismissed(state: Session, event: events.Dismissed, record: Record) -> None:
+    state.dismissals.add(event)
 
 
 def _gave_way_on(contract: events.ContractSeen, decision: events.Decision) -> bool:
@@ -411,4 +416,5 @@ HANDLERS: Mapping[type[Event], Callable[[Session, Any, Record], None]] = {
     events.ContractSeen: _on_contract_seen,
     events.News: _on_news,
     events.Decided: _on_decided,
+    events.Dismissed: _on_dismissed,
 }

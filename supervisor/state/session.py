@@ -20,6 +20,7 @@ from supervisor.state.branches import Branches
 from supervisor.state.calls import Calls
 from supervisor.state.checks import Checks, Run
 from supervisor.state.consents import Consents
+from supervisor.state.dismissals import Dismissals
 from supervisor.state.edits import Edits
 from supervisor.state.handlers import HANDLERS
 from supervisor.state.history import History
@@ -95,6 +96,7 @@ class Session:
     # What we have said, and have yet to say.
     refusals: Refusals = field(default_factory=Refusals)
     consents: Consents = field(default_factory=Consents)
+    dismissals: Dismissals = field(default_factory=Dismissals)
     told: set[str] = field(default_factory=set)  # The causes of the warnings and notices given so far.
     news: list[News] = field(default_factory=list)  # Not yet passed on.
 

@@ -22,6 +22,7 @@ from supervisor.events import (
     CheckRan,
     ContextSeen,
     Decided,
+    Dismissed,
     Event,
     FileEdited,
     FileSeen,
@@ -38,8 +39,9 @@ MAX_LEARNT = 64  # Values and pieces of values, in a session.
 MAX_SESSIONS = 256
 MIN_LEARNT_LENGTH = 6
 
-# A context has only folders. A decision is made of what the log has already, and a replay must arrive at its very text.
-_COMMITTED_AS_THEY_ARE = (ContextSeen, PolicyInForce, Decided)
+# A context has only folders. A decision and its dismissal are made of what the log has already, and a replay must
+# arrive at their very text.
+_COMMITTED_AS_THEY_ARE = (ContextSeen, PolicyInForce, Decided, Dismissed)
 _LISTS_OF_WORDS = ("argv", "filters")
 _PLAIN_WORDS = re.compile(r"[\w./-]+")  # Such as `postgres` or `e2e-tests`.
 _WORD_WITH_A_NUMBER = re.compile(r"[a-z]+\d{1,3}[a-z]{2,}")  # Such as `oauth2client`.

@@ -87,6 +87,10 @@ def _count_decision(event: events.Decided) -> Iterator[Tally]:
         yield Tally("turn", "unverified")
 
 
+def _count_dismissal(event: events.Dismissed) -> Iterator[Tally]:
+    yield Tally("dismissal", event.gate)
+
+
 def _count_run(event: events.CheckRan) -> Iterator[Tally]:
     if event.running:
         return  # It is counted when it ends.
@@ -127,6 +131,7 @@ _COUNTERS: Mapping[type[Event], Callable[[Any], Iterator[Tally]]] = {
     events.FacetsOffered: _count_offer,
     events.HookRan: _count_hook,
     events.Decided: _count_decision,
+    events.Dismissed: _count_dismissal,
     events.CheckRan: _count_run,
     CheckTakenOver: _count_takeover,
     events.Prompted: _count_prompt,

@@ -1,7 +1,8 @@
 """Matching absolute paths against a list of patterns, as git does with a `.gitignore`.
 
-Beyond git, a pattern may hold braces, begin with `./` or `~/`, or be an absolute path. Each pattern is therefore
-rewritten as plain ones that start at the root of the disk, so that a `!` can take back a pattern of any sort.
+Beyond git, a pattern may hold braces, begin with `./` or `~/`, or be an absolute path. One that begins with `//` is
+only that. Each pattern is therefore rewritten as plain ones that start at the root of the disk, so that a `!` can take
+back a pattern of any sort.
 
 pathspec is slow to import, so import this module only where there is a pattern to match.
 """
@@ -99,6 +100,8 @@ def _absolute_patterns(pattern: str, root: str, home: str) -> list[str]:
     """The absolute patterns that one pattern stands for. `/build` may start at the project's root or the disk's."""
     if pattern.startswith("~/") and home:
         return [home + pattern.removeprefix("~")]
+    if pattern.startswith("//"):
+        return [pattern]
     if not root:
         if pattern.startswith("/"):
             return [pattern]

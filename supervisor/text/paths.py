@@ -20,6 +20,7 @@ _MAX_GLOB_LENGTH = 1000
 
 _STARS = re.compile(r"\*+")
 _FIRST_WILDCARD = re.compile(r"[*?\[{\\]")
+_SPECIAL_IN_A_PATTERN = re.compile(r"[\\*?\[\]{}]| $")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 PathKind = Literal["file", "folder", "unknown"]
@@ -67,6 +68,18 @@ def upwards(path: str) -> Iterator[str]:
 def is_pattern(path: str) -> bool:
     """Whether a path holds a glob's wildcard."""
     return "*" in path or "?" in path or "[" in path
+
+
+def literal_pattern(path: str) -> str:
+    """A path, escaped so that `matches` takes each of its characters as it is."""
+    return _SPECIAL_IN_A_PATTERN.sub(r"\\\g<0>", path)
+
+
+def absolute_pattern(path: str, home: str) -> str:
+    """The pattern for just this absolute path. With one leading slash, it would match below any project's root too."""
+    if inside(path, home) and path != home:
+        return f"~/{literal_pattern(relative(path, home))}"
+    return f"/{literal_pattern(path)}"
 
 
 def is_utf8(name: str) -> bool:

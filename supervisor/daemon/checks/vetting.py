@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from supervisor.daemon.checks import waiting_files
 from supervisor.daemon.checks.waiting_files import MAX_ROWS, WaitingFile
-from supervisor.events import DebtTakenOver, Decided, Prompted, Record
+from supervisor.events import DebtTakenOver, Decided, Dismissed, Prompted, Record
 from supervisor.events.tree_checks import CheckTakenOver, TreeChecked
 from supervisor.pipeline.sessions import Batch
 from supervisor.state.session import Session
@@ -23,8 +23,8 @@ from supervisor.text.errors import UserError
 from supervisor.text.paths import inside
 from supervisor.text.wording import one_line
 
-# A prompt would be shown as the user's, and could waive. The others would be taken for what we did or said.
-_NOT_OF_A_CHECK = (Prompted, Decided, CheckTakenOver, DebtTakenOver, TreeChecked)
+# The first two would be shown as the user's, and could waive. The others would be taken for what we did or said.
+_NOT_OF_A_CHECK = (Prompted, Dismissed, Decided, CheckTakenOver, DebtTakenOver, TreeChecked)
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}|")
 _MAX_SECONDS_TO_WRITE = 900  # From a check's last event to the time of its file. It may have waited for a daemon.
 _MAX_SECONDS_TO_RUN = 86400
