@@ -28,6 +28,7 @@ class Violation:
     subjects: tuple[str, ...] = ()  # What the agent must attend to, such as the files to read.
     at_most: Mode = "deny"  # The strictest mode that it warrants, whatever the policy says.
     cause: str = ""  # What makes two warnings the same one. By default, their reason.
+    mode: Mode | None = None  # Where the policy gives it one of its own. That holds unless its gate only watches.
     echo: Echo | None = None
 
 

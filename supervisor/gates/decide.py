@@ -146,7 +146,10 @@ class _DraftDecision:
 
 def _objection(violation: Violation, gate: Gate, gate_mode: Mode, state: Session, event: Event) -> Objection:
     """Give a violation the strictest mode that the policy, the violation itself and the situation allow."""
-    mode = min(gate_mode, violation.at_most, key=MODES.index)
+    mode = gate_mode
+    if violation.mode and gate_mode != "watch":
+        mode = violation.mode
+    mode = min(mode, violation.at_most, key=MODES.index)
     sentences = [violation.reason]
     is_stop = isinstance(event, events.Stopping)
     if mode in ("ask", "deny") and is_stop and state.refusals.is_at_stop_bound(event.agent):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from supervisor.events import MODES, CallStarted, Check, Step
+from supervisor.events import CallStarted, Check, Step
 from supervisor.evidence.branches import branch_at
 from supervisor.evidence.guards import GuardedAct, guarded_acts
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation
@@ -18,7 +18,7 @@ from supervisor.state.session import Session
 def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding]:
     for guard in policy.guards:
         if guard.mode != "off" and (violation := _violation_of(guard, state, call)):
-            yield replace(violation, at_most=min(guard.mode or "deny", violation.at_most, key=MODES.index))
+            yield replace(violation, mode=guard.mode)
 
 
 def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:

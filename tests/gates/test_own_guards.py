@@ -106,6 +106,7 @@ def test_a_branch_that_cannot_be_read_is_not_another_branch(project, policy):
     ("gate", "guard", "logged"),
     [
         ("deny", "warn", ["warn"]),
+        ("warn", "deny", ["deny"]),
         ("deny", "watch", ["watch"]),
         ("deny", "off", []),
         ("watch", "deny", ["watch"]),
