@@ -15,6 +15,7 @@ Effect = Literal[
     "formats",  # It may reformat any file.
     "unknown",  # It may do anything.
 ]
+MAY_WRITE_ANYTHING = ("unknown", "formats")  # The effects of steps that need not name the files that they change.
 
 
 class Cut(Value):

@@ -80,6 +80,11 @@ class Places:
         return self.state / "proof.db"
 
     @property
+    def overviews(self) -> Path:
+        """Each session's title and debt, as they were worked out from the log. It may be deleted at any time."""
+        return self.state / "overviews.db"
+
+    @property
     def socket(self) -> Path:
         """The socket on which the daemon listens."""
         return self.state / "socket"

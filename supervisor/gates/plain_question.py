@@ -24,12 +24,17 @@ def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
 
 def ends_on_a_question(message: str) -> bool:
     """Whether a message's last line is a question, not counting a list of choices below it."""
+    return bool(closing_question(message))
+
+
+def closing_question(message: str) -> str:
+    """The line with the question on which a message ends, or ""."""
     for line in reversed(message.split("\n")):
         if _is_question(line):
-            return True
+            return line
         if line.strip() and not _CHOICE.match(line):
-            return False
-    return False
+            return ""
+    return ""
 
 
 def _is_question(line: str) -> bool:

@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from supervisor.events.steps import MAY_WRITE_ANYTHING
 from supervisor.events import ABSENT, UNKNOWN, CallStarted, FileEdited, Step, Write
 from supervisor.events.activity import ToolResult
 from supervisor.events.files import NO_BAR
@@ -18,7 +19,6 @@ from supervisor.syntax import can_fingerprint
 from supervisor.text.paths import inside, is_pattern
 
 MAX_TARGETS = 100
-MAY_WRITE_ANYTHING = ("unknown", "formats")  # The effects of steps that need not name the files that they change.
 WRITE_WHAT_THE_AGENT_TYPED = ("cat", "echo", "printf", "tee")  # So the agent knows all of such a file.
 
 

@@ -7,7 +7,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 
 from supervisor.events import CallStarted, FileSeen, Step
-from supervisor.observe.shell_edits import MAY_WRITE_ANYTHING
+from supervisor.events.steps import MAY_WRITE_ANYTHING
 from supervisor.observe.vantage import MAX_REFRESHED, Vantage
 from supervisor.shell.git import git_of
 from supervisor.shell.patterns import touches

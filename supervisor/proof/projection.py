@@ -20,7 +20,8 @@ from typing import TypeVar
 from supervisor import __version__
 from supervisor.files.places import Places
 from supervisor.proof.accounts import Account, HeldContent, accounts_of
-from supervisor.proof.stored_log import LoggedRun, SessionEnd, StoredLog
+from supervisor.proof.stored_log import LoggedRun, StoredLog
+from supervisor.store.rows import SessionEnd
 from supervisor.text.errors import UserError
 
 Answer = TypeVar("Answer")

@@ -21,7 +21,7 @@ from supervisor.events import (
     Record,
 )
 from supervisor.store.quick_reads import has_log, read_only_address
-from supervisor.store.rows import decode
+from supervisor.store.rows import SessionEnd, decode
 
 _ROWS_PER_READ = 2000  # No read is held open for long, or `forget` could not empty the write-ahead log.
 
@@ -67,13 +67,6 @@ class LoggedRun(NamedTuple):
 class Mentions(NamedTuple):
     digests: set[str]  # Of all the contents that its changed files may have had.
     folders: set[str]  # The work trees of those files and of its runs, and their repositories.
-
-
-class SessionEnd(NamedTuple):
-    """A session's last row. While that is the same, so is the session."""
-
-    position: int
-    time: float  # It tells one log from another that has taken its place.
 
 
 class StoredLog:

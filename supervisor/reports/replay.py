@@ -1,18 +1,20 @@
 """Running a recorded session through the folds and gates again."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from supervisor import __version__
-from supervisor.events import SILENCE, CallEnded, CheckRan, Decided, Decision, Gap, LookFailed, Record, TreeScanned
+from supervisor.events import SILENCE, CallStarted, CheckRan, Decided, Decision, Gap, LookFailed, Record, TreeScanned
 from supervisor.evidence.debt import Debt, owed
 from supervisor.evidence.failures import Bearing, Failure
+from supervisor.evidence.memo import until_next_event
 from supervisor.evidence.standing import Status
 from supervisor.gates.decide import GATED, decide
 from supervisor.gates.shared.blindness import name_obstacle
-from supervisor.observe.shell_edits import MAY_WRITE_ANYTHING
 from supervisor.pipeline.surveys import has_open_questions
+from supervisor.state.looks import Omission
 from supervisor.state.session import Session, fold
 from supervisor.text.wording import one_line
 
@@ -68,19 +70,32 @@ class SessionOutcome:
 
     state: Session
     debt: Debt
-    gaps: list[str]  # What the log lacks, in words.
 
     @classmethod
     def after(cls, records: Sequence[Record]) -> "SessionOutcome":
         state = Session()
-        gaps = []
         for record in records:
-            if cause := _cause_of_gap(record, state):
-                gaps.append(f"at event {record.position}: {cause}")
             fold(state, record)
-        gaps += [f"at the end: {cause}" for cause in _unfinished_looks(state)]
-        state.busy_subagents.clear()  # What a subagent still at work has changed is unverified all the same.
-        return cls(state, owed(state), gaps)
+        return cls.of(state)
+
+    @classmethod
+    def of(cls, state: Session) -> "SessionOutcome":
+        """The outcome so far of a session that may go on. It holds until `state` takes in another event."""
+        if state.busy_subagents:
+            state = _with_subagents_done(state)
+        return cls(state, owed(state))
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        """What the log lacks, in words, each with its place."""
+        omissions = self.state.looks.omissions
+        gaps = [f"at event {omission.position}: {_cause_of(omission, self.state)}" for omission in omissions]
+        return gaps + [f"at the end: {cause}" for cause in _unfinished_looks(self.state)]
+
+    @property
+    def causes_of_gaps(self) -> tuple[str, ...]:
+        """The same without the places, and each cause once."""
+        return tuple(dict.fromkeys(gap.partition(": ")[2] for gap in self.gaps))
 
     @property
     def checks(self) -> list[CheckRan]:
@@ -130,23 +145,25 @@ class SessionOutcome:
         }
 
 
-def _cause_of_gap(record: Record, state: Session) -> str:
-    """Say what a record shows the log to lack, or return "". `state` has not taken the record in yet."""
-    event = record.event
-    if isinstance(event, Gap):
-        return event.cause
-    if isinstance(event, LookFailed) and event.sought == "edits":
-        return name_obstacle(state, event)
-    if isinstance(event, TreeScanned) and not event.complete and not state.looks.blind_spots:  # As 0.1.0 logged it.
-        return "a work tree could not be scanned for changes"
-    if isinstance(event, Decided) and event.decision.errors:
-        return f"a gate failed ({one_line(event.decision.errors[0], _MAX_COMMAND_SHOWN)})"
-    if isinstance(event, CallEnded) and record.origin == "spool":
-        call = state.calls.open.get(event.call)
-        if call and any(step.effect in MAY_WRITE_ANYTHING for step in call.event.steps):
-            command = one_line(call.event.command, _MAX_COMMAND_SHOWN)
+@until_next_event
+def _with_subagents_done(state: Session) -> Session:
+    """What a subagent still at work has changed is unverified all the same. The copy shares all else."""
+    return replace(state, busy_subagents=set())
+
+
+def _cause_of(omission: Omission, state: Session) -> str:
+    match event := omission.event:
+        case Gap():
+            return event.cause
+        case LookFailed():
+            return name_obstacle(state, event)
+        case TreeScanned():
+            return "a work tree could not be scanned for changes"
+        case Decided():
+            return f"a gate failed ({one_line(event.decision.errors[0], _MAX_COMMAND_SHOWN)})"
+        case CallStarted():
+            command = one_line(event.command, _MAX_COMMAND_SHOWN)
             return f"the daemon was down, and did not see what `{command}` changed"
-    return ""
 
 
 def _unfinished_looks(state: Session) -> Iterator[str]:

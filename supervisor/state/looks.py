@@ -1,8 +1,16 @@
 """What the looks for one decision found, and what all looks so far have failed to find."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from supervisor.events import CommitsSeen, Harm, LookFailed, Sought, UnsavedSeen
+from supervisor.events import CallStarted, CommitsSeen, Decided, Gap, Harm, LookFailed, Sought, TreeScanned, UnsavedSeen
+
+
+class Omission(NamedTuple):
+    """An event which shows that the log lacks something. A call stands for its changes, which nobody looked for."""
+
+    position: int
+    event: Gap | LookFailed | TreeScanned | Decided | CallStarted
 
 
 @dataclass(slots=True)
@@ -24,6 +32,7 @@ class Looks:
     present: DecisionLooks = field(default_factory=DecisionLooks)
     blind_spots: dict[tuple[str, str], LookFailed] = field(default_factory=dict)  # The last, by place and obstacle.
     gaps: dict[str, None] = field(default_factory=dict)  # The causes of the gaps in the log, in order.
+    omissions: list[Omission] = field(default_factory=list)
     _coming: DecisionLooks | None = None
 
     def add_unsaved(self, event: UnsavedSeen) -> None:

@@ -25,6 +25,13 @@ class Row(NamedTuple):
     took_us: int | None = None  # How many microseconds the shim had waited for this answer.
 
 
+class SessionEnd(NamedTuple):
+    """A session's last row. While that is the same, so is the session."""
+
+    position: int
+    time: float  # It tells one log from another that has taken its place.
+
+
 def encode(session: str, record: Record, id: str | None = None, took_us: int | None = None) -> Row:
     """Make the row that stores a record in a session."""
     position, time, origin, event = record

@@ -1,0 +1,96 @@
+"""The file of overviews that were worked out before, so that no session is folded twice.
+
+It lies beside the log, and may be deleted at any time. Where it cannot be read or written, as inside a client's sandbox
+or on a full disk, the overviews are only slower to come by.
+"""
+
+import contextlib
+import json
+import sqlite3
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from supervisor import __version__
+from supervisor.reports.overviews.overview import Overview
+from supervisor.store.rows import SessionEnd
+
+_FORMAT = 1  # Raise it when an overview, or a rule of `evidence/`, changes between releases.
+_STAMP = zlib.crc32(f"{__version__} {_FORMAT}".encode()) >> 1  # What another version has stored is not used.
+_BUSY_SECONDS = 2
+_SCHEMA = """
+    CREATE TABLE IF NOT EXISTS overviews (session TEXT PRIMARY KEY, stamp INTEGER, position INTEGER, time REAL, body TEXT)
+"""
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class CachedOverview(NamedTuple):
+    end: SessionEnd | None  # It holds for as long as this is its session's last row. None if another version made it.
+    overview: Overview
+
+
+def read_overviews(path: Path, sessions: Collection[str]) -> dict[str, CachedOverview]:
+    """Those of these sessions that the file has."""
+    query = f"SELECT session, stamp, position, time, body FROM overviews WHERE session {_AMONG}"
+    rows = []
+    with _tolerating_faults(path), contextlib.closing(_connect(path, "ro")) as connection:
+        rows = connection.execute(query, (json.dumps(list(sessions)),)).fetchall()
+
+    found = {}
+    for session, stamp, position, time, body in rows:
+        end = SessionEnd(position, time) if stamp == _STAMP else None
+        with contextlib.suppress(ValueError, TypeError, AttributeError):  # A damaged row is worked out again.
+            found[session] = CachedOverview(end, Overview.from_json(json.loads(body)))
+    return found
+
+
+def write_overviews(path: Path, overviews: dict[SessionEnd, Overview], is_forgotten: Callable[[str], bool]) -> None:
+    """`is_forgotten` is asked under the file's lock, so that nothing can come back after `drop_sessions`."""
+    with _tolerating_faults(path):
+        if not path.exists():  # To close any descriptor of the file would drop the locks of this process's threads.
+            path.touch(mode=0o600)
+        with _writing(path) as connection:
+            for end, overview in overviews.items():
+                if not is_forgotten(overview.id):
+                    row = (overview.id, _STAMP, *end, json.dumps(overview._asdict()))
+                    connection.execute("INSERT OR REPLACE INTO overviews VALUES (?, ?, ?, ?, ?)", row)
+
+
+def drop_sessions(path: Path, sessions: Collection[str]) -> None:
+    """Erase sessions that were forgotten. Where that fails, the whole file goes."""
+    if not path.exists():
+        return
+    try:
+        with _writing(path) as connection:
+            connection.execute(f"DELETE FROM overviews WHERE session {_AMONG}", (json.dumps(list(sessions)),))
+    except sqlite3.Error:
+        _delete_file(path)
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.as_uri()}?mode={mode}", uri=True, timeout=_BUSY_SECONDS, isolation_level=None)
+
+
+@contextlib.contextmanager
+def _writing(path: Path) -> Iterator[sqlite3.Connection]:
+    with contextlib.closing(_connect(path, "rw")) as connection, connection:
+        connection.execute("PRAGMA secure_delete = ON")
+        connection.execute("BEGIN IMMEDIATE")
+        connection.execute(_SCHEMA)
+        yield connection
+
+
+@contextlib.contextmanager
+def _tolerating_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            with contextlib.suppress(OSError):
+                _delete_file(path)
+
+
+def _delete_file(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
