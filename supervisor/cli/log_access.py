@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import NamedTuple
 
+from supervisor.cli.project import current_project
 from supervisor.cli.settling import settle
 from supervisor.daemon import control
 from supervisor.events import GLOBAL, Event, Gap, Record
@@ -18,7 +19,7 @@ from supervisor.files.places import Places, tilde
 from supervisor.observe.policies import Policies
 from supervisor.state.global_state import GlobalState
 from supervisor.store.log import LogReader
-from supervisor.store.queries import SessionSummary, find_session, tombstone_of
+from supervisor.store.queries import SessionSummary, find_session, latest_session_in, tombstone_of
 from supervisor.store.removal import archives_of
 from supervisor.text.errors import UserError
 
@@ -52,18 +53,29 @@ def local_or_team_log(store: str | None) -> AbstractContextManager[LogReader]:
     return team_log(store)
 
 
-def read_session(name: str, store: str | None = None) -> RecordedSession:
-    """Read the session that the user named: by its id, the start of that, or `last`."""
+def session_meant(log: LogReader, name: str | None) -> SessionSummary:
+    """Find the session that the user named: by its id, the start of that, or `last`. Else it is this project's latest."""
+    if name is not None:
+        return find_session(log, name)
+    project = current_project()
+    latest = latest_session_in(log, project)
+    if latest is None:
+        raise UserError(f"The log has no session in {tilde(project)}. Name one. `supervisor sessions` lists them.")
+    return latest
+
+
+def read_session(name: str | None, store: str | None = None) -> RecordedSession:
+    """Read the session that `session_meant` finds."""
     if store is None:
         return _read_local_session(name)
     return _read_team_session(name, store)
 
 
-def _read_local_session(name: str) -> RecordedSession:
+def _read_local_session(name: str | None) -> RecordedSession:
     places = Places.from_environment()
     with control.log_writer(places) as ask, control.open_log(places) as log:
-        ask("settle", b"")
-        session = find_session(log, name)
+        settle(ask)
+        session = session_meant(log, name)
         if tombstone_of(log, session.id) == "archived":
             archive = next(iter(archives_of(places.old_sessions, session.id)), "ITS-ARCHIVE")
             raise UserError(f"`{session.id}` is archived. `supervisor import {tilde(archive)}` brings it back.")
@@ -101,9 +113,9 @@ def _is_spooled(places: Places, session: str) -> bool:
     return False
 
 
-def _read_team_session(name: str, store: str) -> RecordedSession:
+def _read_team_session(name: str | None, store: str) -> RecordedSession:
     with local_or_team_log(store) as log:
-        session = find_session(log, name)
+        session = session_meant(log, name)
         records = log.records(session.id)
         if not records:
             raise UserError(f"`{session.id}` was archived before its machine first synced. Only its counts came.")

@@ -16,10 +16,19 @@ ClientNames = Annotated[
     list[str] | None,
     typer.Option("--client", metavar="NAME", help="Only this coding client. Repeat the option for several."),
 ]
-SessionName = Annotated[str, typer.Argument(metavar="SESSION", help="A session's id, the start of one, or `last`.")]
+SessionName = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[SESSION]", help="A session's id, the start of one, or `last`. By default, this project's latest."
+    ),
+]
 Since = Annotated[
     str | None,
-    typer.Option("--since", metavar="DATE", help="The first day to use, as YYYY-MM-DD. By default, 90 days ago."),
+    typer.Option("--since", metavar="PERIOD", help="Such as 7d or 2w, or the first day as YYYY-MM-DD. By default, 90d."),
+]
+SinceOrEver = Annotated[
+    str | None,
+    typer.Option("--since", metavar="PERIOD", help="Only those active in the last 7d or 2w, or since YYYY-MM-DD."),
 ]
 TeamStore = Annotated[
     str | None,

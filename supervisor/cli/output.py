@@ -87,7 +87,9 @@ def ago(timestamp: float) -> str:
 
 
 def weekday_and_time(timestamp: float) -> str:
-    """Name a time within the coming week, such as "Fri 14:30"."""
+    """Name a time within the coming week, such as "Fri 14:30". A later one has its date too."""
+    if timestamp - time.time() > 6 * SECONDS_IN["day"]:
+        return time.strftime("%a %Y-%m-%d %H:%M", time.localtime(timestamp))
     return time.strftime("%a %H:%M", time.localtime(timestamp))
 
 

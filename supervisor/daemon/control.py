@@ -7,6 +7,7 @@ process may not use the socket, as inside a client's sandbox. That says nothing 
 """
 
 import contextlib
+import json
 import os
 import signal
 import socket
@@ -17,6 +18,7 @@ from typing import TYPE_CHECKING
 from supervisor.daemon.lock import is_held, named_pid, take_lock
 from supervisor.daemon.protocol import DaemonStatus, request_frame
 from supervisor.files.places import Places
+from supervisor.reports.overviews.overview import Overview
 from supervisor.text.errors import UserError
 
 if TYPE_CHECKING:
@@ -85,6 +87,11 @@ def ask(places: Places, operation: str, body: bytes = b"", timeout: float = REPL
 
 def ask_status(places: Places, timeout: float) -> DaemonStatus:
     return DaemonStatus.from_reply(ask(places, "status", timeout=timeout))
+
+
+def ask_overviews(places: Places) -> list[Overview]:
+    """Those of the live sessions, each as of its last event. A daemon of an earlier version raises RequestRefused."""
+    return [Overview.from_json(members) for members in json.loads(ask(places, "overviews", timeout=STATUS_TIMEOUT))]
 
 
 def status(places: Places) -> DaemonStatus | None:

@@ -1,6 +1,7 @@
 """The stretch of local days that a report is about."""
 
 import datetime
+import re
 import time
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ _ONE_DAY = datetime.timedelta(days=1)
 _DEFAULT_DAYS = 90
 # In these years, every day has a timestamp in every time zone.
 _VALID_YEARS = range(1971, 9999)
+_LENGTH = re.compile(r"(?P<number>[0-9]{1,9}) ?(?P<unit>d|w|days?|weeks?)")
+_DAYS_IN = {"d": 1, "w": 7}
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,8 @@ class Period:
             raise UserError("Give --month or --since, not both.")
         if month:
             return cls.month_of(_parse_date(month, "%Y-%m", example=f"--month {today:%Y-%m}"))
-        if since:
-            first = _parse_date(since, "%Y-%m-%d", example=f"--since {today}")
-            if first > today:
-                raise _out_of_range(since)
-            return cls(first, today)
+        if since is not None:
+            return cls(_first_day(since, today), today)
         return cls(today - (_DEFAULT_DAYS - 1) * _ONE_DAY, today)
 
     @classmethod
@@ -61,6 +61,13 @@ class Period:
         return f"{self.first} to {self.last}"
 
 
+def start_of(since: str | None, today: datetime.date) -> float:
+    """Return the timestamp at which the period of `--since` begins. Without that option, it is all time."""
+    if since is None:
+        return 0
+    return start_of_day(_first_day(since, today))
+
+
 def start_of_day(day: datetime.date) -> float:
     """Return the timestamp of the local midnight with which a day begins."""
     return datetime.datetime.combine(day, datetime.time()).timestamp()
@@ -76,9 +83,25 @@ def time_of_day(timestamp: float) -> str:
     return time.strftime("%H:%M:%S", time.localtime(timestamp))
 
 
+def _first_day(since: str, today: datetime.date) -> datetime.date:
+    """`since` is a date, or a number of days or weeks of which the last day is today."""
+    length = _LENGTH.fullmatch(since.strip().lower())
+    if length is None:
+        first = _parse_date(since, "%Y-%m-%d", example=f"--since 7d, --since 2w or --since {today}")
+        if first > today:
+            raise _out_of_range(since)
+        return first
+    days = int(length["number"]) * _DAYS_IN[length["unit"][0]]
+    if days == 0:
+        raise UserError(f"`{since}` is no time at all. `--since 1d` is today.")
+    if days > (today - datetime.date(_VALID_YEARS.start, 1, 1)).days:
+        raise _out_of_range(since)
+    return today - (days - 1) * _ONE_DAY
+
+
 def _parse_date(text: str, date_format: str, example: str) -> datetime.date:
     try:
-        day = datetime.datetime.strptime(text, date_format).date()
+        day = datetime.datetime.strptime(text.strip(), date_format).date()
     except ValueError:
         raise UserError(f"`{text}` is no date. Write it like this: {example}") from None
     if day.year not in _VALID_YEARS:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple, cast
 
 from pydantic_core import from_json
-from sqlalchemy import Executable, literal_column, select
+from sqlalchemy import Executable, func, literal_column, select
 
-from supervisor.events import NO_SESSIONS, FoundCheck, Prompted
+from supervisor.events import NO_SESSIONS, FoundCheck, Prompted, SessionEnded
 from supervisor.events.base import CHECK_SESSION_PREFIX
 from supervisor.store.log import LogReader
 from supervisor.store.quick_reads import latest_passes, query_for_passes
@@ -76,6 +76,21 @@ def sessions_lately_active(log: LogReader, since: float) -> list[str]:
     return [session for session in dict.fromkeys(log.connection.scalars(query)) if is_an_agents(session)]
 
 
+def sessions_left_open(log: LogReader, since: float, limit: int) -> dict[str, int]:
+    """Return the latest sessions that had hooks since a time and were not closed, each with its last position."""
+    rows = events.alias()
+    last_position = select(func.max(rows.c.position)).where(rows.c.session == sessions.c.id).scalar_subquery()
+    query = (
+        select(sessions.c.id, events.c.position)
+        .join(events, events.c.position == last_position)
+        .where(sessions.c.last >= since, sessions.c.events > sessions.c.imported)
+        .where(~sessions.c.id.startswith(CHECK_SESSION_PREFIX), events.c.kind != SessionEnded.kind)
+        .order_by(sessions.c.last.desc())
+        .limit(limit)
+    )
+    return {row.id: row.position for row in log.connection.execute(query)}
+
+
 def is_an_agents(session: str) -> bool:
     """False for the ids under which the log keeps its other events, and for a run of `supervisor check`."""
     return session not in NO_SESSIONS and not session.startswith(CHECK_SESSION_PREFIX)
@@ -90,6 +105,11 @@ def find_session(log: LogReader, name: str) -> SessionSummary:
         ids = listed((session.id for session in candidates), limit=3)
         raise UserError(f"`{name}` could be {ids}. Type more of the id.")
     return candidates[0]
+
+
+def latest_session_in(log: LogReader, project: str) -> SessionSummary | None:
+    """Return the agent's session that was last active in a project."""
+    return next((session for session in list_sessions(log) if session.project == project), None)
 
 
 def _sessions_called(name: str, latest_first: list[SessionSummary]) -> list[SessionSummary]:

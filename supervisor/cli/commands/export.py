@@ -1,11 +1,14 @@
 """`supervisor export`: sessions as JSON Lines."""
 
+import datetime
 import sys
 from typing import Annotated
 
 import typer
 
+from supervisor.cli.options import SinceOrEver
 from supervisor.files.places import Places
+from supervisor.text.errors import UserError
 
 app = typer.Typer()
 
@@ -18,6 +21,7 @@ def export(
             metavar="SESSION", help="A session's id, the start of one, or `last`. By default, all sessions."
         ),
     ] = None,
+    since: SinceOrEver = None,
 ) -> None:
     """Print sessions as JSON Lines, which `import` reads back.
 
@@ -25,18 +29,22 @@ def export(
     share it.
     """
     from supervisor.cli.log_access import settled_log
+    from supervisor.reports.period import start_of
     from supervisor.store.export import export_line
     from supervisor.store.outgoing import OutgoingRows
     from supervisor.store.queries import find_session, list_sessions
     from supervisor.store.removal import archived_rows
 
+    if names and since is not None:
+        raise UserError("Give either sessions or --since.")
+    start = start_of(since, datetime.date.today())
     archive_folder = Places.from_environment().old_sessions
     outgoing = OutgoingRows()
     with settled_log() as log:
         if names:
             sessions = [find_session(log, name) for name in names]
         else:
-            sessions = list_sessions(log, with_checks=True)
+            sessions = list_sessions(log, start, with_checks=True)
             sessions.reverse()  # The oldest first.
         for session in sessions:
             rows = log.rows(session.id) or archived_rows(archive_folder, session.id)

@@ -14,9 +14,9 @@ from supervisor.text.wording import nearest
 
 app = typer.Typer()
 
-_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 # A number and a unit, of which only the first letter counts: `90s`, `1.5h`, `30 minutes`.
-_DURATION_PART = r"(\d{1,5}(?:\.\d+)?) ?([smhd])[a-z]* ?"
+_DURATION_PART = r"(\d{1,5}(?:\.\d+)?) ?([smhdw])[a-z]* ?"
 # Up to four parts in a row: `1h30m`, `1 day 2 hours`.
 _DURATION = f"(?:{_DURATION_PART}){{1,4}}"
 
@@ -54,7 +54,7 @@ def pause(
 def _parse_seconds(duration: str) -> float:
     text = duration.strip().lower()
     if not re.fullmatch(_DURATION, text):
-        raise UserError(f"`{duration}` is no duration. Write it like 90s, 30m, 2h or 1h30m.")
+        raise UserError(f"`{duration}` is no duration. Write it like 90s, 30m, 2h, 1h30m, 7d or 2w.")
     return sum(float(number) * _UNIT_SECONDS[unit] for number, unit in re.findall(_DURATION_PART, text))
 
 

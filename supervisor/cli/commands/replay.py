@@ -19,7 +19,7 @@ app = typer.Typer()
 
 @app.command()
 def replay(
-    name: SessionName,
+    name: SessionName = None,
     check: Annotated[
         bool, typer.Option("--check", help="Make each decision again. Exit 1 if this version made one otherwise.")
     ] = False,
@@ -35,7 +35,7 @@ def replay(
     """Show what a session did, and the reason for each decision.
 
     Each line is a numbered event: a prompt, a read, an edit, a command, a check's result, or what a gate said. At the
-    end come the edits that no check has verified. Try `supervisor replay last`.
+    end come the edits that no check has verified.
     """
     from supervisor.cli import timelines
     from supervisor.cli.log_access import read_session

@@ -1,78 +1,75 @@
-"""`supervisor sessions`: the list of recorded sessions."""
+"""`supervisor sessions`: what each session is about, whose move it is, and what it owes."""
 
-from typing import TYPE_CHECKING, Annotated
+import datetime
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from supervisor.cli.options import AsJson, TeamStore
-from supervisor.cli.output import ago, print_json, print_table, say
-from supervisor.files.places import tilde
+from supervisor.cli.options import AsJson, SinceOrEver, TeamStore
+from supervisor.cli.output import print_json, say
 
 if TYPE_CHECKING:
+    from supervisor.cli.session_list import SessionList
+    from supervisor.reports.overviews.overview import Overview
     from supervisor.store.queries import SessionSummary
 
 app = typer.Typer()
 
 _DEFAULT_ROW_LIMIT = 20
-_ID_LENGTHS = range(8, 300)  # How short an id may be shown, and how long.
 
 
 @app.command()
 def sessions(
     everything: Annotated[
-        bool, typer.Option("--all", help=f"List every session, not just the last {_DEFAULT_ROW_LIMIT}.")
+        bool, typer.Option("--all", help=f"List every session, not just {_DEFAULT_ROW_LIMIT}.")
+    ] = False,
+    since: SinceOrEver = None,
+    only_this_project: Annotated[
+        bool, typer.Option("--project", help="Only those in the project that holds the current folder.")
     ] = False,
     store: TeamStore = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the recorded sessions, the latest first.
+    """Show what each session is doing and what it owes. Those that need you come first.
 
-    A session is one conversation with a coding agent, its subagents included. Other commands take its id as it is
-    shown here.
+    A session is one conversation with a coding agent, its subagents included. It is working, waiting for your answer,
+    idle between turns, or ended. Other commands take its id as it is shown here.
     """
-    from supervisor.cli.log_access import local_or_team_log
-    from supervisor.store.queries import list_sessions
+    from supervisor.cli.project import current_project
+    from supervisor.cli.session_list import read_session_list
+    from supervisor.reports.period import start_of
 
-    with local_or_team_log(store) as log:
-        summaries = list_sessions(log)
+    listing = read_session_list(
+        store,
+        since=start_of(since, datetime.date.today()),
+        project=current_project() if only_this_project else None,
+        limit=None if everything or as_json else _DEFAULT_ROW_LIMIT,
+    )
     if as_json:
-        print_json({"sessions": [summary._asdict() for summary in summaries]})
-    elif summaries:
-        _print_sessions(summaries, everything=everything, from_team=bool(store))
+        print_json({"sessions": [_as_json(listing.summaries[each.id], each) for each in listing.overviews]})
+    elif listing.overviews:
+        _print_sessions(listing, from_team=bool(store))
+    elif listing.all_ids:
+        say("No session fits. `supervisor sessions` lists the others.")
     else:
         say("No sessions yet. `supervisor install` wires your client.")
 
 
-def _print_sessions(summaries: list["SessionSummary"], *, everything: bool, from_team: bool) -> None:
-    shown = summaries if everything else summaries[:_DEFAULT_ROW_LIMIT]
-    id_length = _unambiguous_id_length(summaries)
+def _as_json(summary: "SessionSummary", overview: "Overview") -> dict[str, Any]:
+    return summary._asdict() | overview.to_json()
 
-    headings = ["session", "active", "client", "events", "project"]
-    if from_team:
-        headings.append("machine")
-    rows = []
-    for summary in shown:
-        row = [summary.id[:id_length], ago(summary.last), summary.client, f"{summary.events:,}", tilde(summary.project)]
-        if from_team:
-            _, _, machine = summary.id.rpartition("@")  # A team's store has ids of the form SESSION@MACHINE.
-            row.append(machine)
-        rows.append(row)
-    print_table(headings, rows, right_aligned=["events"])
 
-    next_command = f"supervisor replay {summaries[0].id[:id_length]}"
+def _print_sessions(listing: "SessionList", *, from_team: bool) -> None:
+    from supervisor.cli.overviews import id_length, print_overviews
+
+    length = id_length(listing.all_ids)
+    print_overviews(listing.overviews, length, from_team=from_team)
+
+    next_command = f"supervisor replay {listing.overviews[0].id[:length]}"
     if from_team:
+        say("Each state is as of that machine's last sync.", "quiet")
         next_command += " --store URL"
     hint = f"Next: `{next_command}`."
-    if len(shown) < len(summaries):
-        hint = f"`--all` lists {len(summaries) - len(shown):,} more. {hint}"
+    if left_out := len(listing.summaries) - len(listing.overviews):
+        hint = f"`--all` lists {left_out:,} more. {hint}"
     say(hint, "quiet")
-
-
-def _unambiguous_id_length(summaries: list["SessionSummary"]) -> int:
-    """Return the least number of characters that tells all the ids apart."""
-
-    def is_unambiguous(length: int) -> bool:
-        prefixes = {summary.id[:length] for summary in summaries}
-        return len(prefixes) == len(summaries)
-
-    return next(length for length in _ID_LENGTHS if is_unambiguous(length))

@@ -1,4 +1,4 @@
-"""`supervisor status`: whether the daemon is running. Scripts poll it, so it imports nothing slow."""
+"""`supervisor status`: whether the daemon runs, and what the agents do. Scripts poll it, so it imports nothing slow."""
 
 import time
 from contextlib import closing
@@ -13,14 +13,17 @@ from supervisor.daemon import control
 from supervisor.daemon.lock import daemon_pid
 from supervisor.daemon.protocol import DaemonStatus
 from supervisor.files.places import Places, tilde
+from supervisor.reports.overviews.overview import Overview, most_pressing_first
 from supervisor.text.wording import counted
 
 app = typer.Typer()
 
+_MAX_SESSIONS_SHOWN = 10
+
 
 @app.command()
 def status(as_json: AsJson = False) -> None:
-    """Say whether the daemon is running.
+    """Say whether the daemon is running, and what each live session is doing.
 
     It also shows how many events are logged, any pause, and any problem that the daemon has. Exits 1 if it is not
     running.
@@ -32,14 +35,52 @@ def status(as_json: AsJson = False) -> None:
         _report_from_files(places, as_json=as_json)
     if daemon is None:
         if as_json:
-            print_json({"running": False, "pid": None, "events": _count_stored_events(places)})
+            print_json({"running": False, "pid": None, "events": _count_stored_events(places), "sessions": None})
         else:
             say("Not running. Run `supervisor start`.", "bad")
     elif as_json:
-        print_json({"running": True, "reachable": True, **asdict(daemon)})
+        print_json({"running": True, "reachable": True, **asdict(daemon), "sessions": _as_json(_live_sessions(places))})
     else:
         _print_running(daemon)
+        _print_sessions(_live_sessions(places))
     finish(has_findings=daemon is None)
+
+
+def _live_sessions(places: Places) -> list[Overview]:
+    try:
+        overviews = control.ask_overviews(places)
+    except (control.RequestRefused, control.DaemonDown, control.DaemonSilent):  # As from one of an earlier version.
+        return _live_sessions_in_the_log(places)
+    now = time.time()
+    aged = (overview.as_of(now) for overview in overviews)
+    return most_pressing_first(overview for overview in aged if overview.is_live)
+
+
+def _live_sessions_in_the_log(places: Places) -> list[Overview]:
+    from supervisor.reports.overviews.source import OverviewSource
+
+    with control.open_log(places) as log, OverviewSource(log, places.overviews) as source:
+        return source.live()
+
+
+def _as_json(overviews: list[Overview]) -> list[dict[str, Any]]:
+    return [each.to_json() | {"client": each.client, "project": each.project, "last": each.active} for each in overviews]
+
+
+def _print_sessions(overviews: list[Overview]) -> None:
+    if not overviews:
+        say("No session is live.", "quiet")
+        return
+    from supervisor.cli.overviews import id_length, print_overviews
+
+    heading = counted(len(overviews), "live session")
+    if needing_user := sum(overview.needs_user for overview in overviews):
+        heading += f", {needing_user} in need of you"
+    say()
+    say(f"{heading}:", "strong")
+    print_overviews(overviews[:_MAX_SESSIONS_SHOWN], id_length([overview.id for overview in overviews]))
+    if len(overviews) > _MAX_SESSIONS_SHOWN:
+        say(f"`supervisor sessions` lists {len(overviews) - _MAX_SESSIONS_SHOWN} more.", "quiet")
 
 
 def _print_running(daemon: DaemonStatus) -> None:
@@ -64,7 +105,7 @@ def _report_from_files(places: Places, *, as_json: bool) -> NoReturn:
 
     if pid is None:
         if as_json:
-            print_json({"running": False, "pid": None, "events": events})
+            print_json({"running": False, "pid": None, "events": events, "sessions": None})
         else:
             say("Not running. Run `supervisor start` in a terminal of your own.", "bad")
         finish(has_findings=True)
@@ -73,11 +114,13 @@ def _report_from_files(places: Places, *, as_json: bool) -> NoReturn:
     problem = policies.load(str(places.policy)).problem
     started = places.lock.stat().st_mtime  # When it wrote its pid there.
     daemon = DaemonStatus(pid=pid, version="", started=started, events=events, pauses=pauses, problem=problem)
+    live = _live_sessions_in_the_log(places)
     if as_json:
-        print_json({"running": True, "reachable": False, **asdict(daemon)})
+        print_json({"running": True, "reachable": False, **asdict(daemon), "sessions": _as_json(live)})
     else:
         _print_running(daemon)
         say("It is out of reach from here, as inside a client's sandbox. Commands that only read still work.", "quiet")
+        _print_sessions(live)
     finish(has_findings=False)
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from supervisor.cli.options import AsJson
+from supervisor.cli.options import AsJson, SessionName
 from supervisor.cli.output import finish, print_json, say
 from supervisor.files.places import tilde
 from supervisor.text.errors import UserError
@@ -15,12 +15,7 @@ app = typer.Typer()
 
 @app.command()
 def verify(
-    name: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="[SESSION]", help="A session's id, the start of one, or `last`. By default, this project's latest."
-        ),
-    ] = None,
+    name: SessionName = None,
     commits: Annotated[
         str | None,
         typer.Option("--commits", metavar="RANGE", help="Judge the files that these commits change, as in main..HEAD."),
@@ -70,7 +65,7 @@ def _verify_session(name: str | None, *, as_json: bool) -> None:
     from supervisor.cli.timelines import print_outcome
     from supervisor.reports.replay import SessionOutcome
 
-    session = read_session(_latest_session_here() if name is None else name)
+    session = read_session(name)
     summary = session.summary
     outcome = SessionOutcome.after(session.records)
     if as_json:
@@ -86,16 +81,3 @@ def _verify_session(name: str | None, *, as_json: bool) -> None:
         say(f"Session {summary.id}, in {tilde(summary.project) or 'no project'}", "quiet")
         print_outcome(outcome)
     finish(has_findings=not outcome.is_verified)
-
-
-def _latest_session_here() -> str:
-    from supervisor.cli.log_access import settled_log
-    from supervisor.cli.project import current_project
-    from supervisor.store.queries import list_sessions
-
-    project = current_project()
-    with settled_log() as log:
-        for session in list_sessions(log):
-            if session.project == project:
-                return session.id
-    raise UserError(f"The log has no session in {tilde(project)}. Name one, or give `--commits main..HEAD`.")

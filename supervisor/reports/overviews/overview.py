@@ -73,6 +73,20 @@ class Overview(NamedTuple):
             return "verified"
         return ", ".join(parts)
 
+    def to_json(self) -> dict[str, Any]:
+        """Its members in the output of `--json`. Those of the debt are as `verify` has them, or null where unknown."""
+        debt: dict[str, Any] = {
+            "verified": self.is_verified,
+            "unverified": self.unverified,
+            "failing": self.failing,
+            "waived": self.waived,
+            "gaps": self.blind_spots,
+        }
+        if self.is_archived:
+            debt = dict.fromkeys(debt)
+        situation = ("id", "title", "branch", "state", "doing", "waits_for", "needs_user")
+        return {name: getattr(self, name) for name in situation} | debt | {"archived": self.is_archived}
+
     def as_of(self, now: float) -> "Overview":
         """The same session, with its silence until `now` taken into account."""
         silence = now - self.active

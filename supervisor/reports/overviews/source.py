@@ -84,6 +84,14 @@ class OverviewSource:
             self._work_out(listed)
         return 0
 
+    def adopt(self, overviews: Iterable[Overview]) -> None:
+        """Take overviews that the daemon has made, as far as they are still up to date."""
+        self._refresh()
+        for overview in overviews:
+            listed = self._index.sessions.get(overview.id)
+            if listed and listed.end and listed.end.position == overview.position:
+                self._known[listed.id] = listed, overview
+
     def save(self) -> None:
         """Add to the cache what was worked out since the last time."""
         if self._cache and self._unsaved:
