@@ -54,7 +54,7 @@ def local_or_team_log(store: str | None) -> AbstractContextManager[LogReader]:
 
 
 def session_meant(log: LogReader, name: str | None) -> SessionSummary:
-    """Find the session that the user named: by its id, the start of that, or `last`. Else it is this project's latest."""
+    """Find the session that the user named, or with no name this project's latest."""
     if name is not None:
         return find_session(log, name)
     project = current_project()

@@ -24,7 +24,9 @@ SessionName = Annotated[
 ]
 Since = Annotated[
     str | None,
-    typer.Option("--since", metavar="PERIOD", help="Such as 7d or 2w, or the first day as YYYY-MM-DD. By default, 90d."),
+    typer.Option(
+        "--since", metavar="PERIOD", help="Such as 7d or 2w, or the first day as YYYY-MM-DD. By default, 90d."
+    ),
 ]
 SinceOrEver = Annotated[
     str | None,

@@ -1,8 +1,8 @@
 """Printing the overviews of sessions, for `sessions` and `status`. It imports nothing slow.
 
-    4f8f5e9b  waiting  Round the total to cents                        2m ago
-                       ~/shop · cents · 1 failing, 2 unverified
-                       waiting for permission to run `git push`
+4f8f5e9b  waiting  Round the total to cents                        2m ago
+                   ~/shop · cents · 1 failing, 2 unverified
+                   waiting for permission to run `git push`
 """
 
 import shutil

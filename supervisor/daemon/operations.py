@@ -21,6 +21,7 @@ from supervisor.daemon.drift import DriftTracker
 from supervisor.daemon.hooks import HookHandler, client_of
 from supervisor.daemon.intake import Intake
 from supervisor.daemon.lifetime import Lifetime
+from supervisor.daemon.live_sessions import LiveSessions
 from supervisor.daemon.prepared_replies import prepare_replies
 from supervisor.daemon.protocol import DaemonStatus, InvalidRequest, Request
 from supervisor.daemon.retention import Retention
@@ -62,6 +63,7 @@ class Operations:
         self.spool = self._intake.spool
         self._checks = CheckIntake(self.engine, self.retention)
         self.engine.scanner.takeovers.inbox = self._checks
+        self._live_sessions = LiveSessions(self.engine.sessions)
         self.restart_watcher = asyncio.Event()
 
         self._last_hook = -AGENT_AT_WORK
@@ -71,6 +73,7 @@ class Operations:
             "ran": hooks.log_run,
             "status-line": self._status_line,
             "status": self._status,
+            "overviews": self._overviews,
             "settle": self._settle,
             "record": self._record,
             "trusted": self._trusted,
@@ -143,6 +146,9 @@ class Operations:
             problem=problem,
         )
         return json.dumps(dataclasses.asdict(status)).encode()
+
+    async def _overviews(self, request: Request) -> bytes:
+        return await self._live_sessions.reply()
 
     async def _settle(self, request: Request) -> bytes:
         """Bring the log up to date. With a session's id as the body, redo its scans that a restart cut short."""

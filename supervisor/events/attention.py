@@ -13,17 +13,15 @@ class Titled(Event):
     by_user: bool = False
 
 
-class UserAsked(Event):
-    """The client has put a dialog before the user, and the agent cannot go on until they answer."""
+class PermissionAsked(Event):
+    """The client asks the user whether a call may run. It names the tool, but not the call."""
 
-    kind = "user-asked"
-    about: Literal["permission", "input"] = "permission"
-    tool: str = ""  # The one that needs permission, where the client says.
+    kind = "permission-asked"
+    tool: str = ""
 
 
 class TurnCut(Event):
     """A turn is over, and had no stop."""
 
     kind = "turn-cut"
-    # The user interrupted it, the model's service failed, or the client says only that it waits for a prompt.
-    cause: Literal["interrupt", "error", "idle"] = "interrupt"
+    cause: Literal["interrupt", "error"] = "interrupt"  # By the user, or of the model's service.

@@ -1,6 +1,7 @@
 """Every kind of event that the log may hold. A new event needs a line here."""
 
 from supervisor.events import (
+    attention,
     calls,
     checks,
     coverage,
@@ -31,6 +32,9 @@ _REGISTERED: tuple[type[Event], ...] = (
     sessions.PolicyInForce,
     sessions.News,
     sessions.Gap,
+    attention.Titled,
+    attention.PermissionAsked,
+    attention.TurnCut,
     calls.CallStarted,
     calls.CallEnded,
     calls.TaskEnded,

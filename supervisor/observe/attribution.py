@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 
 from supervisor.events import UNKNOWN, FileEdited, Step
-from supervisor.observe.scans import Difference
 from supervisor.events.steps import MAY_WRITE_ANYTHING
+from supervisor.observe.scans import Difference
 from supervisor.shell.git import git_of
 from supervisor.state.calls import CLOCK_SLACK, Call, Window
 from supervisor.state.session import Session

@@ -5,10 +5,10 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from supervisor.events.steps import MAY_WRITE_ANYTHING
 from supervisor.events import ABSENT, UNKNOWN, CallStarted, FileEdited, Step, Write
 from supervisor.events.activity import ToolResult
 from supervisor.events.files import NO_BAR
+from supervisor.events.steps import MAY_WRITE_ANYTHING
 from supervisor.observe.bar import bar_change, bar_of
 from supervisor.observe.vantage import Vantage
 from supervisor.observe.world import World

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from supervisor.events import CallEnded, CallStarted, Decided, Prompted, Record, Stopping
-from supervisor.events.attention import Titled, TurnCut, UserAsked
+from supervisor.events.attention import PermissionAsked, Titled, TurnCut
 from supervisor.state.calls import Calls, put_bounded
 from supervisor.text.titles import says_something, title_of
 
 _PLAN_TOOLS = ("ExitPlanMode", "exit_plan_mode")  # With these an agent puts its plan to the user.
 _MAX_PROMPTS_FOR_A_TITLE = 10
 
-WaitCause = Literal["permission", "guard", "question", "plan", "input"]
+WaitCause = Literal["permission", "guard", "question", "plan"]
 
 
 class Wait(NamedTuple):
@@ -34,7 +34,7 @@ class Course:
     client_title: Titled | None = None
 
     heard_at: float = 0  # When the client last reported on it. What we add to a session ourselves does not count.
-    is_in_turn: bool = False  # Of the main agent, as are the next two.
+    is_in_turn: bool = False  # Of the main agent, as are the next three.
     last_call_at: int = 0  # The position of its last call in this turn.
     turn_end: Stopping | TurnCut | None = None  # How its last turn ended, until the next one begins.
     waits: dict[str, Wait] = field(default_factory=dict)  # By agent.
@@ -59,6 +59,8 @@ class Course:
             self.turn_end = None
 
     def prompted(self, event: Prompted, time: float) -> None:
+        if not event.agent:
+            self.last_call_at = 0
         self.go_on(event.agent, time)
         if event.by_agent or event.agent:
             return
@@ -100,13 +102,13 @@ class Course:
             gate = next(objection.gate for objection in decision.objections if objection.mode == "ask")
             put_bounded(self.waits, event.agent, Wait("guard", calls.open[event.call].event, gate))
 
-    def user_asked(self, event: UserAsked, calls: Calls, time: float) -> None:
+    def permission_asked(self, event: PermissionAsked, calls: Calls, time: float) -> None:
         self.heard_at = time
         if event.agent in self.waits:
             return  # It is the dialog of a guard, a question or a plan.
         own_calls = [call.event for call in calls.open.values() if call.event.agent == event.agent]
         latest = next((call for call in reversed(own_calls) if call.tool == event.tool), None)
-        put_bounded(self.waits, event.agent, Wait(event.about, latest))
+        put_bounded(self.waits, event.agent, Wait("permission", latest))
 
     def turn_cut(self, event: TurnCut, time: float) -> None:
         if event.agent:

@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from supervisor import events
 from supervisor.events import Event, Record
+from supervisor.events.attention import PermissionAsked, Titled, TurnCut
+from supervisor.events.steps import MAY_WRITE_ANYTHING
 from supervisor.events.tree_checks import CheckTakenOver
 from supervisor.policy.models import has_word, policy_from_json
 from supervisor.state.calls import Call, put_bounded
 from supervisor.state.history import is_commit
+from supervisor.state.looks import Omission
 from supervisor.state.placement import point_by_content, point_by_time
 from supervisor.state.point import NEVER, Point
 from supervisor.state.refusals import COMMIT
@@ -40,6 +43,7 @@ def _on_policy_in_force(state: Session, event: events.PolicyInForce, record: Rec
 
 
 def _on_session_started(state: Session, event: events.SessionStarted, record: Record) -> None:
+    state.course.open_or_close(record.time)
     state.busy_subagents.clear()
     state.has_ended = False
     if event.source == "clear":
@@ -52,6 +56,7 @@ def _on_session_started(state: Session, event: events.SessionStarted, record: Re
 
 
 def _on_session_ended(state: Session, event: events.SessionEnded, record: Record) -> None:
+    state.course.open_or_close(record.time)
     state.busy_subagents.clear()
     state.calls.open.clear()
     state.has_ended = True
@@ -74,6 +79,7 @@ def _on_compacted(state: Session, event: events.Compacted, record: Record) -> No
 
 
 def _on_prompted(state: Session, event: events.Prompted, record: Record) -> None:
+    state.course.prompted(event, record.time)
     state.turn_started_at = record.position
     state.turn_is_a_question = event.is_question
     state.last_turn_ended_at = state.stopped_at
@@ -105,6 +111,7 @@ def _on_agent_started(state: Session, event: events.AgentStarted, record: Record
 
 
 def _on_stopping(state: Session, event: events.Stopping, record: Record) -> None:
+    state.course.stopping(event, record.time)
     state.busy_subagents.discard(event.agent)
     state.calls.abandon(event.agent)
     state.looks.start_decision()
@@ -119,6 +126,7 @@ def _on_stopping(state: Session, event: events.Stopping, record: Record) -> None
 def _on_gap(state: Session, event: events.Gap, record: Record) -> None:
     state.note_gap(record.position)
     state.looks.gaps[event.cause] = None
+    state.looks.omissions.append(Omission(record.position, event))
     if event.unheard:  # It refused nobody, asked nothing and told nothing.
         state.refusals.take_back(event.unheard)
         state.consents.withdraw(event.unheard.call)
@@ -127,10 +135,23 @@ def _on_gap(state: Session, event: events.Gap, record: Record) -> None:
         state.told.difference_update(objection.cause for objection in decision.objections)
 
 
+def _on_titled(state: Session, event: Titled, record: Record) -> None:
+    state.course.titled(event)
+
+
+def _on_permission_asked(state: Session, event: PermissionAsked, record: Record) -> None:
+    state.course.permission_asked(event, state.calls, record.time)
+
+
+def _on_turn_cut(state: Session, event: TurnCut, record: Record) -> None:
+    state.course.turn_cut(event, record.time)
+
+
 # Calls
 
 
 def _on_call_started(state: Session, event: events.CallStarted, record: Record) -> None:
+    state.course.call_started(event, record)
     state.calls.start(event, record.position, record.time)
     state.looks.start_decision()
     if not event.agent:
@@ -142,6 +163,7 @@ def _on_call_started(state: Session, event: events.CallStarted, record: Record) 
 
 
 def _on_call_ended(state: Session, event: events.CallEnded, record: Record) -> None:
+    state.course.call_ended(event, record.time)
     call = state.calls.open.get(event.call)
     if call and call.event.steps:
         _note_command_line(state, call, event, record)
@@ -164,9 +186,12 @@ def _note_command_line(state: Session, call: Call, end: events.CallEnded, record
             state.edits.last_formatted = Point(call.position, index)
     if record.origin != "live" and any(step.effect in ("unknown", "writes") for step in steps):
         state.last_unscanned = Point(call.position)
+    if record.origin == "spool" and any(step.effect in MAY_WRITE_ANYTHING for step in steps):
+        state.looks.omissions.append(Omission(record.position, call.event))
 
 
 def _on_task_ended(state: Session, event: events.TaskEnded, record: Record) -> None:
+    state.course.go_on(event.agent, record.time)  # The news of it wakes an agent that had stopped.
     is_known = state.calls.tasks.pop(event.task, None) or event.task in state.work.subagent_kinds
     if state.unseen_subagent_at and not is_known:
         state.unseen_subagent_at = record.position  # It went on in the background until now.
@@ -217,6 +242,8 @@ def _on_tree_scanned(state: Session, event: events.TreeScanned, record: Record) 
     call = state.calls.awaiting_scan.pop(event.call, None)
     if call and not event.complete:
         state.last_unscanned = max(state.last_unscanned, Point(call.position))
+    if not event.complete and not state.looks.blind_spots:  # As 0.1.0 logged it.
+        state.looks.omissions.append(Omission(record.position, event))
 
 
 def _on_unsaved_seen(state: Session, event: events.UnsavedSeen, record: Record) -> None:
@@ -225,6 +252,8 @@ def _on_unsaved_seen(state: Session, event: events.UnsavedSeen, record: Record) 
 
 def _on_look_failed(state: Session, event: events.LookFailed, record: Record) -> None:
     state.looks.add_failure(event)
+    if event.sought == "edits":
+        state.looks.omissions.append(Omission(record.position, event))
 
 
 def _on_tree_seen(state: Session, event: events.TreeSeen, record: Record) -> None:
@@ -331,9 +360,12 @@ def _on_news(state: Session, event: events.News, record: Record) -> None:
 
 
 def _on_decided(state: Session, event: events.Decided, record: Record) -> None:
+    state.course.decided(event, state.calls, record.time)
     decision = event.decision
     state.refusals.add(event)
     state.consents.note_decision(event)
+    if decision.errors:
+        state.looks.omissions.append(Omission(record.position, event))
     state.dismissals.note_decision(event)
     state.trees.clear()
 
@@ -389,6 +421,9 @@ HANDLERS: Mapping[type[Event], Callable[[Session, Any, Record], None]] = {
     events.AgentStarted: _on_agent_started,
     events.Stopping: _on_stopping,
     events.Gap: _on_gap,
+    Titled: _on_titled,
+    PermissionAsked: _on_permission_asked,
+    TurnCut: _on_turn_cut,
     events.CallStarted: _on_call_started,
     events.CallEnded: _on_call_ended,
     events.TaskEnded: _on_task_ended,

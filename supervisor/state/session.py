@@ -20,6 +20,7 @@ from supervisor.state.branches import Branches
 from supervisor.state.calls import Calls
 from supervisor.state.checks import Checks, Run
 from supervisor.state.consents import Consents
+from supervisor.state.course import Course
 from supervisor.state.dismissals import Dismissals
 from supervisor.state.edits import Edits
 from supervisor.state.handlers import HANDLERS
@@ -73,6 +74,7 @@ class Session:
     looks: Looks = field(default_factory=Looks)
 
     # The course of the conversation.
+    course: Course = field(default_factory=Course)
     turn_started_at: int = 0  # The position of the user's last prompt.
     turn_is_a_question: bool = False
     stopped_at: int = 0  # That of the main agent's last stop,

@@ -82,7 +82,7 @@ def sessions_left_open(log: LogReader, since: float, limit: int) -> dict[str, in
     last_position = select(func.max(rows.c.position)).where(rows.c.session == sessions.c.id).scalar_subquery()
     query = (
         select(sessions.c.id, events.c.position)
-        .join(events, events.c.position == last_position)
+        .join_from(sessions, events, events.c.position == last_position)
         .where(sessions.c.last >= since, sessions.c.events > sessions.c.imported)
         .where(~sessions.c.id.startswith(CHECK_SESSION_PREFIX), events.c.kind != SessionEnded.kind)
         .order_by(sessions.c.last.desc())

@@ -27,8 +27,8 @@ class ListedSession(NamedTuple):
 _summary = schema.sessions.c
 _others = events.alias()
 _last_position = select(func.max(_others.c.position)).where(_others.c.session == _summary.id).scalar_subquery()
-_SUMMARIES = select(schema.sessions, events.c.position, events.c.time).outerjoin(
-    events, (events.c.position == _last_position) & (events.c.session == _summary.id)
+_SUMMARIES = select(schema.sessions, events.c.position, events.c.time).outerjoin_from(
+    schema.sessions, events, (events.c.position == _last_position) & (events.c.session == _summary.id)
 )
 _COUNTED_UP_TO = select(schema.summaries.c.position).where(schema.summaries.c.version == VERSION)
 # As an expression, or SQLite would walk the whole index of sessions in order to group by them.
@@ -45,7 +45,7 @@ _new = (
     .group_by(_session)
     .subquery()
 )
-_NEW_ROWS = select(_new, events.c.time).join(events, events.c.position == _new.c.position)
+_NEW_ROWS = select(_new, events.c.time).join_from(_new, events, events.c.position == _new.c.position)
 # The tombstones' count and times change whenever a session leaves the log or comes back.
 _EXTENT = select(
     select(func.max(events.c.position)).scalar_subquery(),
@@ -83,7 +83,7 @@ class SessionIndex:
         return sorted(self.sessions.values(), key=lambda listed: listed.last, reverse=True)
 
     def hooked_since(self, time: float) -> list[ListedSession]:
-        """Those of which a hook may have reported since then. While `time` only grows, no old one is looked at twice."""
+        """Those that may have had a hook since then. While `time` only grows, no old one is looked at twice."""
         candidates = self._lately_hooked if time >= self._lately else self.sessions
         listed = [self.sessions[id] for id in candidates]
         found = [each for each in listed if each.has_hooks and each.end and each.last >= time]

@@ -18,7 +18,9 @@ app = typer.Typer()
 @app.command()
 def forget(
     name: SessionName = None,
-    is_sure: Annotated[bool, typer.Option("--yes", help="With no SESSION, erase this project's latest unasked.")] = False,
+    is_sure: Annotated[
+        bool, typer.Option("--yes", help="With no SESSION, erase this project's latest unasked.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Erase a session for good.

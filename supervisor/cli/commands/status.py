@@ -64,7 +64,9 @@ def _live_sessions_in_the_log(places: Places) -> list[Overview]:
 
 
 def _as_json(overviews: list[Overview]) -> list[dict[str, Any]]:
-    return [each.to_json() | {"client": each.client, "project": each.project, "last": each.active} for each in overviews]
+    return [
+        each.to_json() | {"client": each.client, "project": each.project, "last": each.active} for each in overviews
+    ]
 
 
 def _print_sessions(overviews: list[Overview]) -> None:

@@ -20,7 +20,8 @@ _FORMAT = 1  # Raise it when an overview, or a rule of `evidence/`, changes betw
 _STAMP = zlib.crc32(f"{__version__} {_FORMAT}".encode()) >> 1  # What another version has stored is not used.
 _BUSY_SECONDS = 2
 _SCHEMA = """
-    CREATE TABLE IF NOT EXISTS overviews (session TEXT PRIMARY KEY, stamp INTEGER, position INTEGER, time REAL, body TEXT)
+    CREATE TABLE IF NOT EXISTS overviews
+    (session TEXT PRIMARY KEY, stamp INTEGER, position INTEGER, time REAL, body TEXT)
 """
 _AMONG = "IN (SELECT value FROM json_each(?))"
 

@@ -14,7 +14,7 @@ from supervisor.text.wording import counted, listed, one_line
 
 _MAX_COMMAND = 80
 _MAX_MESSAGE = 160
-_CUT_WORDING = {"interrupt": "interrupted", "error": "stopped by an error", "idle": "stopped in mid-turn"}
+_CUT_WORDING = {"interrupt": "interrupted", "error": "stopped by an error"}
 
 
 class _Situation(NamedTuple):
@@ -81,7 +81,7 @@ def _waiting_for(what: str) -> _Situation:
 
 
 def _describe_wait(wait: Wait, state: Session) -> str:
-    if wait.cause in ("question", "input"):
+    if wait.cause == "question":
         return "an answer to a question"
     if wait.cause == "plan":
         return "approval of its plan"
@@ -97,9 +97,8 @@ def _at_work(state: Session) -> _Situation:
     """Only the main agent's latest call is surely under way. One that the user declined stays open."""
     open_calls = state.calls.open.values()
     latest = next((call.event for call in open_calls if call.position == state.course.last_call_at), None)
-    if latest is None or latest.action == "delegate":
-        if state.busy_subagents:
-            return _with_subagents(state.busy_subagents, state)
+    if state.busy_subagents and (latest is None or latest.action == "delegate"):
+        return _with_subagents(state.busy_subagents, state)
     if latest:
         return _Situation("working", _describe_call(latest, state).participle, patience=SILENCE_IN_A_CALL)
     if state.stopped_at > state.turn_started_at and not state.course.last_call_at and state.refusals.stops.get(""):

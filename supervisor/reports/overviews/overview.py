@@ -7,9 +7,9 @@ from supervisor.text.wording import counted
 
 State = Literal["working", "waiting", "idle", "ended"]
 
-# A client that is killed or interrupted tells no hook. After so many seconds of silence we stop believing its last word.
+# A client that is killed or interrupted tells no hook. After so many seconds of silence its last word no longer holds.
 SILENCE_BETWEEN_CALLS = 10 * 60
-SILENCE_IN_A_CALL = 30 * 60  # A command, or a check in the background, may take long.
+SILENCE_IN_A_CALL = 20 * 60  # A command, or a check in the background, may take long.
 SILENCE_OF_THE_ENDED = 24 * 3600
 
 

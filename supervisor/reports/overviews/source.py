@@ -74,7 +74,7 @@ class OverviewSource:
         return self._overviews([each for each in listed if each.id not in missing])
 
     def work_ahead(self, seconds: float) -> int:
-        """Fold sessions that nobody has asked for yet, the latest first, for about so long. Return how many are left."""
+        """Fold sessions that nobody has asked for, the latest first, for about so long. Return how many are left."""
         self._refresh()
         deadline = time.monotonic() + seconds
         missing = self._not_at_hand(self._index.latest_first())
