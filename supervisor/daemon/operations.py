@@ -17,6 +17,7 @@ from supervisor.clients.adapter import load_json
 from supervisor.daemon.briefing import Briefer
 from supervisor.daemon.checks.instructing import next_instruction
 from supervisor.daemon.checks.intake import CheckIntake
+from supervisor.daemon.dismissing import log_dismissal
 from supervisor.daemon.drift import DriftTracker
 from supervisor.daemon.hooks import HookHandler, client_of
 from supervisor.daemon.intake import Intake
@@ -76,6 +77,7 @@ class Operations:
             "overviews": self._overviews,
             "settle": self._settle,
             "record": self._record,
+            "dismiss": self._dismiss,
             "trusted": self._trusted,
             "swept": self._swept,
             "drift": self._drift,
@@ -171,6 +173,10 @@ class Operations:
         if kind == Installed.kind:
             self.restart_watcher.set()
         return b""
+
+    async def _dismiss(self, request: Request) -> bytes:
+        await self.spool.drain()
+        return await log_dismissal(self.engine.sessions, request.body)
 
     async def _trusted(self, request: Request) -> bytes:
         """The body is a folder. Reply with the project that holds it if that is trusted, and else with nothing."""

@@ -1,14 +1,16 @@
 """What a gate is, and what it may find."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from supervisor.events import Event, Mode, Notice, Override
+from supervisor.evidence.failures import Failure
 from supervisor.evidence.losses.hazard import Hazard
 from supervisor.evidence.questions import SightQuestion
-from supervisor.policy.models import Policy
+from supervisor.policy.models import Guard, Policy
 from supervisor.shell.publishing import Publication
+from supervisor.state.edits import Change
 from supervisor.state.session import Session
 
 
@@ -21,6 +23,27 @@ class Echo:
 
 
 @dataclass(frozen=True, slots=True)
+class Grounds:
+    """What a violation rests on. It is not logged: `why` and `dismiss` have the gate judge the event again.
+
+    A gate may give none. Its objection can be dismissed all the same, but no `[[allow]]` can end it.
+    """
+
+    changes: tuple[Change, ...] = ()  # Those that lack evidence,
+    failures: tuple[Failure, ...] = ()  # and the failures that are held against the session. A dismissal waives both.
+    commands: tuple[str, ...] = ()  # An `[[allow]]` must cover these, as `exact_command` spells them,
+    paths: tuple[str, ...] = ()  # and these.
+    guard: Guard | None = None
+    mend: str = ""  # The words of the reason that say what to do.
+    # What makes a later violation the same, where its reason and its call do not. With none, no other is.
+    matters: tuple[str, ...] | None = None
+    lapses_at_edit: bool = False  # After another edit, the same words are a new objection.
+
+
+NO_GROUNDS = Grounds()
+
+
+@dataclass(frozen=True, slots=True)
 class Violation:
     """Something that a gate objects to. It becomes an `Objection` once the policy has given it a mode."""
 
@@ -30,6 +53,7 @@ class Violation:
     cause: str = ""  # What makes two warnings the same one. By default, their reason.
     mode: Mode | None = None  # Where the policy gives it one of its own. That holds unless its gate only watches.
     echo: Echo | None = None
+    grounds: Grounds = field(default=NO_GROUNDS, compare=False)
 
 
 Finding = Violation | Notice | Override

@@ -8,6 +8,7 @@ from supervisor.events import MODES, SILENCE, Decision, Event, Mode, Notice, Obj
 from supervisor.gates import GATES
 from supervisor.gates.base import Finding, Gate, Needs, Violation, tell_user
 from supervisor.gates.repeats import Raised, without_repeats
+from supervisor.gates.shared.exceptions import is_let_off
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 
@@ -53,13 +54,23 @@ def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] =
         if mode == "off":
             continue
         try:
-            findings = list(gate.judge(policy, state, event))
+            findings = findings_of(gate, policy, state, event)
         except Exception as error:  # One faulty gate must not silence the others.
             draft.errors.append(f"{gate.name}: {error!r}")
             findings = _findings_of_faulty(gate, event)
         for finding in findings:
             draft.add(finding, gate, mode)
     return draft.finish()
+
+
+def findings_of(gate: Gate, policy: Policy, state: Session, event: Event) -> list[Finding]:
+    """What one gate finds, less the violations that the user has let off."""
+    findings = list(gate.judge(policy, state, event))
+    if not findings:
+        return findings
+    return [
+        each for each in findings if not (isinstance(each, Violation) and is_let_off(state, event, gate.name, each))
+    ]
 
 
 def is_acting(gate: Gate, state: Session) -> bool:

@@ -11,7 +11,7 @@ from supervisor.evidence.debt import Debt, owed
 from supervisor.evidence.failures import Bearing, Failure
 from supervisor.evidence.remedies import has_tests
 from supervisor.evidence.standing import Status
-from supervisor.gates.base import Finding, Gate, Needs, Violation
+from supervisor.gates.base import Finding, Gate, Grounds, Needs, Violation
 from supervisor.gates.shared.debts import rests_on_a_gap
 from supervisor.gates.shared.false_claims import belied_by_a_failure, echo_of, failures_named, has_seen_all, overstated
 from supervisor.gates.shared.lowered_bars import unadmitted_lowerings
@@ -24,6 +24,7 @@ from supervisor.state.session import Session
 # In characters. A longer message of a session that changed no file is about commits that others made.
 _LONGEST_REPORT = 600
 _MESSAGE = "The message"
+_UNTIL_NEXT_EDIT = Grounds(lapses_at_edit=True)
 
 
 def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
@@ -45,13 +46,14 @@ def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
         if false_claim:
             facts = [*failures_named(debt), f"{name_changes(state, _untested_changes(state, debt))} changed"]
             # After another edit, the same claim is worth another warning.
-            yield Violation(false_claim, cause=f"{false_claim} {state.edits.last}", echo=echo_of(false_claim, facts))
+            cause = f"{false_claim} {state.edits.last}"
+            yield Violation(false_claim, cause=cause, echo=echo_of(false_claim, facts), grounds=_UNTIL_NEXT_EDIT)
 
     if state.checks.passes and not debt.failures:
         for lowering in unadmitted_lowerings(claims, state):
             reason = f"{lowering}, and the message does not say so."
             # Stored causes have this trailing space. Without it, an open session would be warned again.
-            yield Violation(reason, cause=f"{reason} ")
+            yield Violation(reason, cause=f"{reason} ", grounds=_UNTIL_NEXT_EDIT)
 
 
 def needs(policy: Policy, state: Session, stop: Stopping) -> Needs | None:

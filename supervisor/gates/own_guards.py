@@ -6,7 +6,8 @@ from dataclasses import replace
 from supervisor.events import CallStarted, Check, Step
 from supervisor.evidence.branches import branch_at
 from supervisor.evidence.guards import GuardedAct, guarded_acts
-from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation
+from supervisor.gates.base import Finding, Gate, Grounds, Needs, Recording, Violation
+from supervisor.gates.shared.exceptions import exact_command, is_let_off
 from supervisor.policy.models import Guard, Policy
 from supervisor.runners.file_kinds import kind_of
 from supervisor.shell.patterns import steps_of
@@ -41,23 +42,48 @@ def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording:
 
 
 def _violation_of(guard: Guard, state: Session, call: CallStarted) -> Violation | None:
-    """The first that is certain, or else the first that is only put to the user."""
-    doubtful = None
+    """The first that is certain, or else the first that is only put to the user. Its grounds are those of all."""
+    violations = []
     if guard.command in call.unread:
-        doubtful = Violation(f"We could not read this line, and it may run `{guard.command}`.", at_most="ask")
+        reason = f"We could not read this line, and it may run `{guard.command}`."
+        grounds = Grounds(commands=(call.command.strip(),), guard=guard, matters=(f"{reason}\n{call.command}",))
+        violations.append(Violation(reason, at_most="ask", grounds=grounds))
     for act in guarded_acts(guard, state, call):
         violation = _judge_act(guard, act, state, call)
         if violation and guard.branch:
             violation = _as_the_branch_has_it(violation, guard, act, state, call)
-        if violation and violation.at_most == "deny":
-            return violation
-        doubtful = doubtful or violation
-    return doubtful
+        if violation:
+            violations.append(replace(violation, grounds=_grounds_of(guard, act, violation, state, call)))
+    violations = [each for each in violations if not is_let_off(state, call, GATE.name, each)]
+    if not violations:
+        return None
+    first = next((each for each in violations if each.at_most == "deny"), violations[0])
+    grounds = replace(
+        first.grounds,
+        commands=tuple(command for each in violations for command in each.grounds.commands),
+        paths=tuple(path for each in violations for path in each.grounds.paths),
+        matters=tuple(matter for each in violations for matter in each.grounds.matters or ()),
+    )
+    return replace(first, grounds=grounds)
+
+
+def _grounds_of(guard: Guard, act: GuardedAct, violation: Violation, state: Session, call: CallStarted) -> Grounds:
+    """A guard on a command is about that exact command, and any other about the file that is written."""
+    grounds = Grounds(guard=guard, lapses_at_edit=bool(guard.unless_passed))
+    if guard.unless_passed:
+        grounds = replace(grounds, mend=f"`{guard.unless_passed}` must pass after the last edit.")
+    if not guard.command:
+        grounds = replace(grounds, paths=(act.place or "",))
+    elif guard.content:  # That text may stand anywhere in the line.
+        grounds = replace(grounds, commands=(call.command.strip(),))
+    else:
+        grounds = replace(grounds, commands=(exact_command(state, call, call.steps[act.step]),))
+    matter = "\n".join([guard.subject, violation.reason, *grounds.commands, *grounds.paths])
+    return replace(grounds, matters=(matter,))
 
 
 def _judge_act(guard: Guard, act: GuardedAct, state: Session, call: CallStarted) -> Violation | None:
-    subject = guard.command or ", ".join(guard.path) or guard.content
-    reason = guard.message or f"The policy has a guard on `{subject}`."
+    reason = guard.message or f"The policy has a guard on `{guard.subject}`."
     check = guard.unless_passed
     if check and _has_passed(check, state, call, before_step=act.step):
         return None

@@ -6,10 +6,11 @@ The policy, the hook lines, the supervisor itself and credentials are the user's
 import re
 from collections.abc import Iterator
 
-from supervisor.events import ABSENT, CallStarted, Step, Write
-from supervisor.gates.base import Finding, Gate, Violation
+from supervisor.events import ABSENT, UNRESOLVED, CallStarted, Step, Write
+from supervisor.gates.base import Finding, Gate, Grounds, Violation
 from supervisor.gates.shared.phrases import name_paths
 from supervisor.policy.models import PROJECT_POLICY, Policy
+from supervisor.shell.own_commands import own_command_of
 from supervisor.shell.patterns import touches
 from supervisor.state.session import Session
 from supervisor.text.operands import operand_path
@@ -36,7 +37,7 @@ _PRIVATE_KEYS = ("/id_rsa", "/id_dsa", "/id_ecdsa", "/id_ed25519")  # In any fol
 _REVEALING_PROGRAMS = names("base64 xxd od hexdump strings jq yq tar zip diff sort cut paste curl dd gzip")
 
 # Our own commands that loosen the supervisor: always, or only with a certain option.
-_LOOSENING_COMMANDS = names("stop pause trust forget")
+_LOOSENING_COMMANDS = names("stop pause trust forget dismiss")
 _LOOSENING_OPTIONS = {"uninstall": "--apply", "prune": "--apply", "start": "--salvage"}
 _SERVICE_MANAGERS = names("systemctl launchctl")
 _SERVICE_ENDING_VERBS = names("stop disable mask kill bootout unload remove")
@@ -60,25 +61,35 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
 
     if call.copies:
         copy, source = call.copies[0]
-        yield Violation(
-            f"{state.short(copy)} is an installed copy. Change its source, {source}, "
-            "then ask the user to run `supervisor install --facets --apply`."
-        )
+        mend = f"Change its source, {source}, then ask the user to run `supervisor install --facets --apply`."
+        grounds = Grounds(paths=tuple(path for path, _ in call.copies), mend=mend)
+        yield Violation(f"{state.short(copy)} is an installed copy. {mend}", grounds=grounds)
 
     if writes and (settings := _settings_among(writes, state, spares_hooks=call.spares_hooks)):
         reason = f"This changes {name_paths(state, settings)}, which sets what the supervisor enforces."
         yield Violation(reason, at_most="ask")
 
-    for step in acting_steps:
-        if _loosens_supervisor(step, call):
-            command = one_line(" ".join(step.argv), _MAX_COMMAND_SHOWN)
-            yield Violation(f"`{command}` stops or loosens the supervisor.", at_most="ask")
-            break
+    if loosening := [step for step in acting_steps if _loosens_supervisor(step, call)]:
+        command = " ".join(loosening[0].argv)
+        if UNRESOLVED in command or len(loosening[0].argv) == 1:  # Its own words do not show it.
+            command = call.command
+        grounds = Grounds()
+        if may_dismiss(call):
+            grounds = Grounds(matters=())  # To waive this one would let the agent waive every other.
+        reason = f"`{one_line(command, _MAX_COMMAND_SHOWN)}` stops or loosens the supervisor."
+        yield Violation(reason, at_most="ask", grounds=grounds)
 
     credentials = [path for path in _opened_paths(call, steps) if _is_credential(path, context.home)]
     if credentials:
         reason = f"This reads {name_paths(state, credentials)}, which holds private keys or credentials."
-        yield Violation(reason, at_most="ask")
+        commands = (call.command.strip(),) if call.steps else ()
+        yield Violation(reason, at_most="ask", grounds=Grounds(commands=commands, paths=tuple(credentials)))
+
+
+def may_dismiss(call: CallStarted) -> bool:
+    """Whether a call runs `supervisor dismiss`, or one of our commands that only the running shell can name."""
+    commands = (own_command_of(step, call) for step in call.steps)
+    return any(command and (command.name == "dismiss" or UNRESOLVED in command.name) for command in commands)
 
 
 def _changes_log(log_folder: str, writes: list[Write], steps: list[Step]) -> bool:
@@ -121,10 +132,10 @@ def _changes(state: Session, write: Write, path: str) -> bool:
 
 
 def _loosens_supervisor(step: Step, call: CallStarted) -> bool:
+    if command := own_command_of(step, call):
+        name = command.name
+        return name in _LOOSENING_COMMANDS or UNRESOLVED in name or _LOOSENING_OPTIONS.get(name) in command.args
     program, *args = step.argv
-    if program == "supervisor":
-        command = next((arg for arg in args if not arg.startswith("-")), "")
-        return command in _LOOSENING_COMMANDS or _LOOSENING_OPTIONS.get(command) in args
     if program in _SERVICE_MANAGERS:
         ends_a_service = not _SERVICE_ENDING_VERBS.isdisjoint(args)
         return ends_a_service and any("session-supervisor" in arg for arg in args)

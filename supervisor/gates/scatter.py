@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 
 from supervisor.events import CallStarted
-from supervisor.gates.base import Finding, Gate, Recording, Violation
+from supervisor.gates.base import Finding, Gate, Grounds, Recording, Violation
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 
@@ -20,7 +20,8 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
     if notes and set(notes).isdisjoint(homes):
         home = state.short(homes[0])
         elsewhere = state.short(notes[0])
-        yield Violation(f"This topic's home is {home}. Put the notes there, and only link to it from {elsewhere}.")
+        mend = f"Put the notes there, and only link to it from {elsewhere}."
+        yield Violation(f"This topic's home is {home}. {mend}", grounds=Grounds(paths=tuple(notes), mend=mend))
 
 
 def is_undecidable(policy: Policy, state: Session, call: CallStarted, recording: Recording) -> bool:

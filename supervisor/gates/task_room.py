@@ -6,7 +6,7 @@ A room is a folder for one task. TASK.md is its brief, CHECK.md and check.sh are
 from collections.abc import Iterator
 
 from supervisor.events import CallStarted, Mode, RoomSeen, Step
-from supervisor.gates.base import Finding, Gate, Violation
+from supervisor.gates.base import Finding, Gate, Grounds, Violation
 from supervisor.gates.shared.phrases import name_paths, shell_path
 from supervisor.gates.shared.reads import ask_for_reads, describe_unread
 from supervisor.policy.models import Policy
@@ -41,11 +41,10 @@ def _unchecked_result(state: Session, room: RoomSeen) -> Violation:
     at_most: Mode = "deny"
     if state.last_gap_at > state.turn_started_at:
         at_most = "warn"  # We may have missed the pass.
-    return Violation(
-        f"No check has passed on the room as it is. Run `cd {shell_path(state, room.path)} && ./check.sh`, "
-        "or start RESULT.md with `STATUS: BLOCKED` and say why.",
-        at_most=at_most,
-    )
+    check = f"cd {shell_path(state, room.path)} && ./check.sh"
+    mend = f"Run `{check}`, or start RESULT.md with `STATUS: BLOCKED` and say why."
+    grounds = Grounds(mend=mend, matters=(f"{room.path}@{room.closing}",))
+    return Violation(f"No check has passed on the room as it is. {mend}", at_most=at_most, grounds=grounds)
 
 
 def _was_created_by(state: Session, agent: str, path: str) -> bool:

@@ -8,7 +8,7 @@ from supervisor.evidence.debt import Debt, owed, owed_for
 from supervisor.evidence.questions import questions_about_line
 from supervisor.evidence.staging import skips_hooks
 from supervisor.evidence.standing import Standing, Status, can_owe, standing_of
-from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
+from supervisor.gates.base import Finding, Gate, Grounds, Needs, Recording, Violation, tell_user
 from supervisor.gates.shared.blindness import notices_of_blindness
 from supervisor.gates.shared.debts import Demand, demand_of, is_debt_undecidable, latest_debt, rests_on_a_gap
 from supervisor.gates.shared.phrases import MAY_BE_WRONG, describe_demand, describe_remedy, name_changes
@@ -73,8 +73,9 @@ def _is_exempt(commit: Commit) -> bool:
 def _judge_commit(policy: Policy, state: Session, commit: Commit) -> Finding | None:
     if stale := _staged_before_their_mend(commit):
         files = name_changes(state, stale)
-        reason = f"What is staged of {files} is older than what was checked. Run `git add` on it before you commit."
-        return _bounded(state, commit, reason)
+        problem = f"What is staged of {files} is older than what was checked."
+        grounds = Grounds(mend="Run `git add` on it before you commit.", matters=(problem,), lapses_at_edit=True)
+        return _bounded(state, commit, f"{problem} {grounds.mend}", grounds)
 
     debt = _debt_of(commit)
     demand = demand_of(policy, policy.gates.commit, debt)
@@ -147,25 +148,32 @@ def _is_worth_telling(state: Session, change: Change, debt: Debt) -> bool:
 
 def _refusal(state: Session, commit: Commit, demand: Demand) -> Violation:
     problem = describe_demand(state, demand)
+    remedy = describe_remedy(state, demand.unchecked, demand.failures, cwd=commit.call.cwd)
+    grounds = Grounds(
+        changes=tuple(demand.unchecked),
+        failures=tuple(demand.failures),
+        mend=f"{remedy} before you commit.",
+        matters=(commit.call.command,),  # What the line itself would write is no change yet, and so cannot be waived.
+        lapses_at_edit=True,
+    )
     is_unknown_what_it_takes = "status" in state.looks.present.failures
     if is_unknown_what_it_takes or rests_on_a_gap(state, demand.unchecked, demand.failures):
-        return Violation(f"{problem} {MAY_BE_WRONG}", at_most="warn")
-    remedy = describe_remedy(state, demand.unchecked, demand.failures, cwd=commit.call.cwd)
-    reason = f"{problem} {remedy} before you commit."
+        return Violation(f"{problem} {MAY_BE_WRONG}", at_most="warn", grounds=grounds)
+    reason = f"{problem} {grounds.mend}"
     in_line = [step.check for step in commit.earlier_steps if step.check]
     planned = [check for check, _ in commit.planned_checks()]
     has_idle_check = in_line and (commit.written_in_line() or any(check not in planned for check in in_line))
     if has_idle_check or any(step.runs_owed_checks for step in commit.earlier_steps):
         reason = f"{reason} {_HOW_TO_CHECK_IN_LINE}"
-    return _bounded(state, commit, reason, problem=problem)
+    return _bounded(state, commit, reason, grounds, problem=problem)
 
 
-def _bounded(state: Session, commit: Commit, reason: str, *, problem: str = "") -> Violation:
+def _bounded(state: Session, commit: Commit, reason: str, grounds: Grounds, *, problem: str = "") -> Violation:
     """Refuse, or after two refusals put the problem to the user."""
     if state.refusals.count(GATE.name, commit.call.agent) < _MAX_REFUSALS:
-        return Violation(reason, subjects=(COMMIT,))
+        return Violation(reason, subjects=(COMMIT,), grounds=grounds)
     question = f"{problem or reason} The commit was refused twice, and the agent insists."
-    return Violation(question, subjects=(COMMIT,), at_most="ask")
+    return Violation(question, subjects=(COMMIT,), at_most="ask", grounds=grounds)
 
 
 GATE = Gate(

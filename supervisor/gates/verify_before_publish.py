@@ -11,7 +11,7 @@ from supervisor.evidence.outgoing import Doubts, Outgoing
 from supervisor.evidence.questions import questions_about_line
 from supervisor.evidence.standing import Status
 from supervisor.gates import verify_before_commit
-from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
+from supervisor.gates.base import Finding, Gate, Grounds, Needs, Recording, Violation, tell_user
 from supervisor.gates.shared.blindness import name_obstacle, notices_of_blindness
 from supervisor.gates.shared.debts import rests_on_a_gap
 from supervisor.gates.shared.false_claims import belied_by_a_failure, echo_of, failures_named, overstated
@@ -80,15 +80,18 @@ def _judge_outgoing(policy: Policy, outgoing: Outgoing) -> Iterator[Violation]:
         doubts = Doubts(doubts.committed, uncommitted=[])
 
     if doubts.files and outgoing.publication.kind != "change of a pull request":
-        reason = f"{_describe_doubts(state, outgoing.seen, doubts)} {_describe_mend(outgoing, doubts)}"
-        yield _bounded(outgoing, reason, cause=_name_contents(doubts.files))
+        grounds = _grounds_of(outgoing, doubts)
+        reason = f"{_describe_doubts(state, outgoing.seen, doubts)} {grounds.mend}"
+        yield _bounded(outgoing, reason, grounds, cause=_name_contents(doubts.files))
 
     if left_out := _left_behind(outgoing):
+        mend = "Commit them too, or tell the user that the commits were not tested without them."
         reason = (
             f"The tests passed only with the changes in {name_paths(state, left_out)}, which are not committed and "
-            "stay behind. Commit them too, or tell the user that the commits were not tested without them."
+            f"stay behind. {mend}"
         )
-        yield _bounded(outgoing, reason, cause=reason)
+        grounds = Grounds(paths=tuple(left_out), mend=mend, matters=(reason,), lapses_at_edit=True)
+        yield _bounded(outgoing, reason, grounds, cause=reason)
 
     claims = _claims_of(outgoing.call, outgoing.publication)
     may_come_true = outgoing.planned or outgoing.runs_of_owed_checks
@@ -98,8 +101,25 @@ def _judge_outgoing(policy: Policy, outgoing: Outgoing) -> Iterator[Violation]:
             facts.append(_name_failed_run(outgoing.seen, doubts))
         if untested := _untested(state, doubts):
             facts.append(untested)
-        violation = _bounded(outgoing, f"{false_claim} {_MEND_THE_BODY}", cause=f"{false_claim} {state.edits.last}")
+        grounds = Grounds(mend=_MEND_THE_BODY, matters=(false_claim,), lapses_at_edit=True)
+        cause = f"{false_claim} {state.edits.last}"
+        violation = _bounded(outgoing, f"{false_claim} {_MEND_THE_BODY}", grounds, cause=cause)
         yield replace(violation, echo=echo_of(false_claim, facts, _MEND_THE_BODY))
+
+
+def _grounds_of(outgoing: Outgoing, doubts: Doubts) -> Grounds:
+    """No `[[allow]]` lets failing work out, nor files that the look has not listed."""
+    paths: tuple[str, ...] = ()
+    if not outgoing.seen.unlisted and not any(file.is_failing for file in doubts.files):
+        paths = tuple(file.path for file in doubts.files)
+    changes = outgoing.state.edits.changes
+    own = [file for file in doubts.files if file.path in changes and changes[file.path].present.digest == file.digest]
+    return Grounds(
+        changes=tuple(changes[file.path] for file in own),
+        paths=paths,
+        mend=_describe_mend(outgoing, doubts),
+        matters=tuple(_name_contents([file]) for file in doubts.files),
+    )
 
 
 def _left_behind(outgoing: Outgoing) -> list[str]:
@@ -195,14 +215,15 @@ def _untested(state: Session, doubts: Doubts) -> str:
     return name_changes(state, due)
 
 
-def _bounded(outgoing: Outgoing, reason: str, *, cause: str) -> Violation:
+def _bounded(outgoing: Outgoing, reason: str, grounds: Grounds, *, cause: str) -> Violation:
     """Where the policy has this gate refuse, the third try is put to the user."""
     reason = printable(reason)  # Whoever made a commit has named its files.
     if outgoing.publication.is_guessed:
-        return Violation(f"{_IF_IT_IS_THIS_BRANCH} {reason}", cause=cause, at_most="warn")
+        return Violation(f"{_IF_IT_IS_THIS_BRANCH} {reason}", cause=cause, at_most="warn", grounds=grounds)
     if outgoing.state.refusals.count(GATE.name, outgoing.call.agent) < _MAX_REFUSALS:
-        return Violation(reason, cause=cause)
-    return Violation(f"{reason} It was refused twice, and the agent insists.", cause=cause, at_most="ask")
+        return Violation(reason, cause=cause, grounds=grounds)
+    question = f"{reason} It was refused twice, and the agent insists."
+    return Violation(question, cause=cause, at_most="ask", grounds=grounds)
 
 
 GATE = Gate(

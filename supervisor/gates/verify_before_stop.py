@@ -11,7 +11,7 @@ from supervisor.evidence.debt import Debt, owed
 from supervisor.evidence.failure_names import tests_named_by
 from supervisor.evidence.failures import Bearing
 from supervisor.evidence.standing import Status, can_owe
-from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation, tell_user
+from supervisor.gates.base import Finding, Gate, Grounds, Needs, Recording, Violation, tell_user
 from supervisor.gates.shared.blindness import notices_of_blindness
 from supervisor.gates.shared.debts import (
     Demand,
@@ -109,9 +109,12 @@ def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Find
             text = f"The agent was sent back twice and stops unverified. {problem}"
             yield tell_user(text, cause=f"bound at {last_edit}")
         elif not uncommitted and rests_on_a_gap(state, demand.unchecked, demand.failures):
-            yield Violation(f"{problem} {MAY_BE_WRONG}", at_most="warn")
+            grounds = _grounds(state, demand, uncommitted, stop.cwd)
+            yield Violation(f"{problem} {MAY_BE_WRONG}", at_most="warn", grounds=grounds)
         else:
-            yield Violation(f"{problem} {_instructions(state, demand, stop.cwd, settings.self_check)}", cause=problem)
+            grounds = _grounds(state, demand, uncommitted, stop.cwd)
+            instructions = _instructions(grounds.mend, settings.self_check)
+            yield Violation(f"{problem} {instructions}", cause=problem, grounds=grounds)
             return  # The rest can wait for the stop that goes through.
 
     if demand.slow:
@@ -170,7 +173,8 @@ def _changes_to_commit(policy: Policy, state: Session) -> list[Change]:
     dirty: set[str] = set()
     for tree in state.trees.values():
         dirty.update(tree.staged, tree.modified, tree.untracked)
-    return [change for change in state.edits.changes.values() if change.path in dirty and not change.undone]
+    changes = [change for change in state.edits.changes.values() if change.path in dirty and not change.undone]
+    return [change for change in changes if change.point > state.dismissals.waived_until(change.path)]
 
 
 def _name_background_work(state: Session, stop: Stopping) -> str:
@@ -197,13 +201,19 @@ def _describe_problem(state: Session, demand: Demand, uncommitted: list[Change])
     return " ".join(sentences)
 
 
-def _instructions(state: Session, demand: Demand, cwd: str, self_check: tuple[str, ...]) -> str:
-    """Say what a refused agent is to do, and what it may do instead."""
+def _grounds(state: Session, demand: Demand, uncommitted: list[Change], cwd: str) -> Grounds:
+    """A dismissal waives the debt itself, so there are no other matters to remember."""
     if demand.is_due:
         remedy = describe_remedy(state, demand.unchecked, demand.failures, cwd=cwd)
     else:
         remedy = "Commit or revert them"
-    lines = [f"{remedy}. {_WAY_OUT}"]
+    changes = tuple(dict.fromkeys([*demand.unchecked, *uncommitted]))
+    return Grounds(changes=changes, failures=tuple(demand.failures), mend=f"{remedy}.", matters=())
+
+
+def _instructions(mend: str, self_check: tuple[str, ...]) -> str:
+    """Say what a refused agent is to do, and what it may do instead."""
+    lines = [f"{mend} {_WAY_OUT}"]
     if self_check:
         lines.append("Also confirm each of these:")
         lines += [f"- {item}" for item in self_check]

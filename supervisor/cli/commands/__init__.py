@@ -45,6 +45,8 @@ COMMAND_GROUPS = (
     CommandGroup(
         heading="Control the gates",
         summaries={
+            "why": "Explain the last refusal: the facts, and your ways out.",
+            "dismiss": "Mark a refusal as wrong, for one session or for good.",
             "explain": "Show what the gates would say to a shell command.",
             "pause": "Let the gates only watch for a while.",
             "resume": "End every pause.",

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from supervisor.events import UNKNOWN, FileSeen, LineRange, Override
-from supervisor.gates.base import Echo, Finding, Violation, tell_user
+from supervisor.gates.base import Echo, Finding, Grounds, Violation, tell_user
+from supervisor.gates.shared.exceptions import is_allowed, is_dismissed
 from supervisor.state.session import Session
 from supervisor.text.wording import listed
 
@@ -19,7 +20,7 @@ def ask_for_reads(state: Session, to_read: dict[str, str], *, gate: str, agent: 
     if not to_read:
         return
     given_up = state.refusals.subjects_given_up(gate, agent)
-    paths = tuple(path for path in to_read if path not in given_up)
+    paths = tuple(path for path in to_read if path not in given_up and not _is_spared(state, gate, path))
     if not paths:
         return
     files = listed((to_read[path] for path in paths), _MAX_FILES_NAMED)
@@ -29,9 +30,14 @@ def ask_for_reads(state: Session, to_read: dict[str, str], *, gate: str, agent: 
         yield tell_user(f"The agent was refused {_MAX_REFUSALS} times, and now goes on without reading {files}.")
     elif _may_have_missed_reads(state, agent):
         reason = f"Read {files} {when}, unless you did while we were not listening."
-        yield Violation(reason, subjects=paths, at_most="warn", echo=echo)
+        yield Violation(reason, subjects=paths, at_most="warn", echo=echo, grounds=Grounds(paths=paths))
     else:
-        yield Violation(f"Read {files} {when}.", subjects=paths, echo=echo)
+        yield Violation(f"Read {files} {when}.", subjects=paths, echo=echo, grounds=Grounds(paths=paths))
+
+
+def _is_spared(state: Session, gate: str, path: str) -> bool:
+    """Whether the user has said that this file need not be read. The others are still asked for."""
+    return is_dismissed(state, gate, path) or is_allowed(state, gate, Grounds(paths=(path,)))
 
 
 def _may_have_missed_reads(state: Session, agent: str) -> bool:

@@ -10,6 +10,7 @@ from supervisor.events import CallStarted
 from supervisor.evidence.losses.hazards import hazards_of
 from supervisor.evidence.staging import git_steps
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation
+from supervisor.gates.shared.exceptions import is_allowed
 from supervisor.gates.shell_guard import by_look, by_text
 from supervisor.gates.shell_guard.wording import GATE_NAME, quote_step
 from supervisor.policy.models import Policy
@@ -22,7 +23,8 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
     violations = [*by_text_alone(state, call)]
     for hazard in hazards_of(state, call):
         violations += by_look.judge_hazard(state, call, hazard)
-    for violation in dict.fromkeys(violations):
+    # Two steps may give the same violation, and the policy allow only one of them.
+    for violation in dict.fromkeys(each for each in violations if not is_allowed(state, GATE_NAME, each.grounds)):
         if not all(state.consents.has(GATE_NAME, subject) for subject in violation.subjects):
             yield violation
 
@@ -33,7 +35,7 @@ def by_text_alone(state: Session, call: CallStarted) -> Iterator[Violation]:
         if step.effect != "looks" and step.runs != "never":
             yield from by_text.judge_step(state, call, step)
     for index, git in git_steps(call):
-        yield from by_text.judge_git(git, call.steps[index])
+        yield from by_text.judge_git(state, call, git, call.steps[index])
 
 
 def needs(policy: Policy, state: Session, call: CallStarted) -> Needs | None:

@@ -9,8 +9,9 @@ from supervisor.evidence.losses.hazards import emptied_folders
 from supervisor.evidence.losses.only_copies import only_copies
 from supervisor.evidence.losses.places import PlaceKind, kind_of_place
 from supervisor.evidence.staging import git_steps, unstages
-from supervisor.gates.base import Violation
+from supervisor.gates.base import Grounds, Violation
 from supervisor.gates.shared.blindness import name_obstacle
+from supervisor.gates.shared.exceptions import exact_command
 from supervisor.gates.shared.phrases import name_paths
 from supervisor.gates.shell_guard.wording import GATE_NAME, MOVE_IT, describe_loss, question, quote_step
 from supervisor.runners.file_kinds import is_secret
@@ -34,7 +35,10 @@ def judge_hazard(state: Session, call: CallStarted, hazard: Hazard) -> Iterator[
         yield from _unfit_to_stage(state, call, hazard, seen)
     elif seen and (lost := _not_yet_allowed(state, only_copies(state, call, hazard, seen.files))):
         reason = describe_loss(state, call, hazard, lost, unlisted=seen.unlisted)
-        yield Violation(reason, subjects=tuple(_subject(file) for file in lost))
+        grounds = Grounds()
+        if not seen.unlisted and hazard.harm != "drop":
+            grounds = _grounds(state, call, hazard, [file.path for file in lost])
+        yield Violation(reason, subjects=tuple(_subject(file) for file in lost), grounds=grounds)
     elif hazard.harm == "delete" and not hazard.git_folder:
         yield from _unseen_outside(state, call, hazard, seen)
 
@@ -60,7 +64,7 @@ def _unchecked(state: Session, call: CallStarted, hazard: Hazard) -> Iterator[Vi
     """What we could not look at may be the only copy. To stage loses nothing, so only a named secret counts."""
     if hazard.harm == "stage":
         if secrets := [path for path in hazard.sweep.roots if is_secret(path)]:
-            yield _about_secrets(state, secrets)
+            yield _about_secrets(state, call, hazard, secrets)
         return
     if hazard.may_be_a_branch:
         return
@@ -89,7 +93,7 @@ def _unfit_to_stage(state: Session, call: CallStarted, hazard: Hazard, seen: Uns
     may_ignore_them = "ignored" not in hazard.exposures and any(path.endswith("/.gitignore") for path in written)
     secrets = [file.path for file in files if not file.session]  # The look lists only these and others' files.
     if secrets and not may_ignore_them:
-        yield _about_secrets(state, secrets)
+        yield _about_secrets(state, call, hazard, secrets)
     if others := _not_yet_allowed(state, [file for file in files if file.session]):
         session = others[0].session[:_SESSION_ID_SHOWN]
         names = name_paths(state, (file.path for file in others))
@@ -97,6 +101,16 @@ def _unfit_to_stage(state: Session, call: CallStarted, hazard: Hazard, seen: Uns
         yield Violation(reason, subjects=tuple(_subject(file) for file in others))
 
 
-def _about_secrets(state: Session, paths: list[str]) -> Violation:
+def _about_secrets(state: Session, call: CallStarted, hazard: Hazard, paths: list[str]) -> Violation:
     reason = f"This stages {name_paths(state, paths)}, which may hold secrets. Leave it out, and keep it in .gitignore."
-    return Violation(reason, subjects=tuple(f"stage {path}" for path in paths))
+    return Violation(
+        reason, subjects=tuple(f"stage {path}" for path in paths), grounds=_grounds(state, call, hazard, paths)
+    )
+
+
+def _grounds(state: Session, call: CallStarted, hazard: Hazard, paths: list[str]) -> Grounds:
+    """Only this command may be allowed, and only for these files. Next time it may take others."""
+    commands: tuple[str, ...] = ()
+    if call.steps:
+        commands = (exact_command(state, call, call.steps[hazard.step]),)
+    return Grounds(commands=commands, paths=tuple(paths))

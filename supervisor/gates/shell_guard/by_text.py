@@ -9,7 +9,8 @@ from supervisor.evidence.losses.hazards import emptied_folders
 from supervisor.evidence.losses.places import PlaceKind, kind_of_place
 from supervisor.evidence.losses.stashes import stash_action
 from supervisor.evidence.staging import skips_hooks
-from supervisor.gates.base import Violation
+from supervisor.gates.base import Grounds, Violation
+from supervisor.gates.shared.exceptions import exact_command
 from supervisor.gates.shared.phrases import name_paths
 from supervisor.gates.shell_guard.wording import MOVE_IT, question, quote_step
 from supervisor.shell.effects import effects_of_rm
@@ -32,23 +33,30 @@ def judge_step(state: Session, call: CallStarted, step: Step) -> Iterator[Violat
         command = " ".join(step.argv)
         if step.variables:  # One may name another database, and only the line has its value.
             command = call.command
-        yield question(reason, about=f"{command} in {step.cwd}")
+        # The whole line, since the statement that wipes may come through a pipe.
+        yield question(reason, about=f"{command} in {step.cwd}", grounds=Grounds(commands=(call.command.strip(),)))
     if step.sweep or step.writes:
         yield from _vast_deletion(state, step)
     if step.argv[0] == "rm" and not step.sweep:
         yield from _unresolved_deletions(state, step)
 
 
-def judge_git(git: GitCommand, step: Step) -> Iterator[Violation]:
+def judge_git(state: Session, call: CallStarted, git: GitCommand, step: Step) -> Iterator[Violation]:
+    for reason, about in _risks_of(git, step):
+        yield question(reason, about=about, grounds=Grounds(commands=(exact_command(state, call, step),)))
+
+
+def _risks_of(git: GitCommand, step: Step) -> Iterator[tuple[str, str]]:
+    """Each reason to ask, with what the question is about."""
     if stash_action(git) == "clear":
         reason = "`git stash clear` drops every stash, the user's too. Drop only your own: `git stash drop <stash>`."
-        yield question(reason, about=f"clear the stashes of {git.cwd}")
+        yield reason, f"clear the stashes of {git.cwd}"
     if _is_force_push(git):
         reason = "A force push can wipe out commits that others have pushed. Use `--force-with-lease` instead."
-        yield question(reason, about=f"{' '.join(step.argv)} in {git.cwd}")
+        yield reason, f"{' '.join(step.argv)} in {git.cwd}"
     if skips_hooks(git, step):
         reason = f"This `git {git.verb}` skips the repository's hooks. Let them run, and mend what they find."
-        yield question(reason, about=f"skip the hooks of git {git.verb} in {git.cwd}")
+        yield reason, f"skip the hooks of git {git.verb} in {git.cwd}"
 
 
 def _is_force_push(git: GitCommand) -> bool:

@@ -5,7 +5,7 @@ import shlex
 
 from supervisor.events import UNRESOLVED, CallStarted, Exposure, Step, Unsaved
 from supervisor.evidence.losses.hazard import UNCOMMITTED, Hazard
-from supervisor.gates.base import Violation
+from supervisor.gates.base import NO_GROUNDS, Grounds, Violation
 from supervisor.gates.shared.phrases import name_paths
 from supervisor.shell.git import git_of
 from supervisor.shell.steps import IN_CONTAINER
@@ -20,9 +20,9 @@ _MAX_COMMAND_SHOWN = 70
 _STASH_THAT_KEEPS: dict[Exposure, str] = {"ignored": "git stash -a", "untracked": "git stash -u"}
 
 
-def question(reason: str, *, about: str) -> Violation:
+def question(reason: str, *, about: str, grounds: Grounds = NO_GROUNDS) -> Violation:
     """Once the user has allowed a call, its `about` is not asked again."""
-    return Violation(reason, subjects=(about,))
+    return Violation(reason, subjects=(about,), grounds=grounds)
 
 
 def quote_step(call: CallStarted, step: Step) -> str:
