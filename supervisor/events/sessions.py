@@ -83,11 +83,16 @@ class ContextSeen(Event):
     own_state: str = ""  # The folder of the log.
     own_settings: tuple[str, ...] = ()  # The policies, and the way to the shim.
     own_hooks: tuple[str, ...] = ()  # The client's files that may hold hook lines.
+    # Those of the gates' rules that the client has installed. None where nobody has looked, as in the logs of 0.1.0.
+    rules: tuple[str, ...] | None = None
 
     @property
     def is_from_hooks(self) -> bool:
         """False for a transcript's context, which knows nothing of our own files."""
         return bool(self.own_state)
+
+    def may_have_rule(self, name: str) -> bool:
+        return self.rules is None or name in self.rules
 
 
 class BranchSeen(Event):

@@ -182,7 +182,7 @@ def _objection(violation: Violation, gate: Gate, gate_mode: Mode, state: Session
         gate=gate.name,
         mode=mode,
         reason=" ".join(sentences),
-        rule=gate.rule,
+        rule=gate.rule if state.context.may_have_rule(gate.rule) else "",
         cause=cause,
         subjects=violation.subjects,
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 from supervisor import __version__
 from supervisor.events import ContextSeen, Event, Origin
 from supervisor.files.places import SHIM_LINK
+from supervisor.gates import GATES
 from supervisor.observe.world import Disk
 from supervisor.pipeline.arrivals import Arrival
 from supervisor.pipeline.engine import Engine
@@ -89,7 +90,14 @@ def _describe_context(engine: Engine, arrival: Arrival, disk: Disk) -> ContextSe
         own_state=disk.canonical(str(engine.places.state)),
         own_settings=_links_and_targets(own_settings, disk),
         own_hooks=_links_and_targets(client.settings_files(disk.project), disk),
+        rules=_installed_rules(client.harness_folders(disk.project)),
     )
+
+
+def _installed_rules(folders: list[Path]) -> tuple[str, ...]:
+    """The rules that a refusal may cite, since the agent and the user can look them up."""
+    names = sorted({gate.rule for gate in GATES})
+    return tuple(name for name in names if any(os.path.isfile(folder / f"rules/{name}.md") for folder in folders))
 
 
 def _links_and_targets(paths: list[Path], disk: Disk) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from supervisor.gates import GATES
 from supervisor.gates.base import Violation
 from supervisor.gates.decide import decide
 from supervisor.state.session import Session
-from tests.rig import RULES
+from tests.rig import RULES, write
 
 
 @pytest.mark.parametrize(
@@ -32,8 +32,22 @@ def test_each_mode(project, policy, mode, heard, logged):
 def test_the_strictest_wins_and_all_reasons_come_together(project, policy):
     policy(RULES + '[gates.read-before-edit]\nmode = "ask"')
     refusal = project.agent().change().refusal
-    assert "(required-reads, rule: search-before-coding)" in refusal
-    assert "(read-before-edit, " in refusal
+    assert "(required-reads)" in refusal
+    assert "(read-before-edit)" in refusal
+
+
+def test_a_rule_is_cited_only_where_it_is_installed(project):
+    def refusal():
+        agent = project.agent()
+        agent.write("cart.py", f"def total(price, count):\n    return {len(project.agents)}\n")
+        return agent.stop().refusal
+
+    rule = project.path / ".claude/rules/verification.md"
+    project.write({".claude/rules/git.md": "Commit in small steps.\n"})
+    assert "(verify-before-stop): " in refusal()
+    write(rule.parent, {rule.name: "Run the tests.\n"})
+    assert "(verify-before-stop, rule: verification): " in refusal()
+    rule.unlink()  # Both sessions must still replay as they went.
 
 
 def test_a_warning_shows_once(project, policy):
