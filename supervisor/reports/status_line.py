@@ -9,9 +9,9 @@ from supervisor.text.wording import counted, listed, printable
 
 def status_line(state: Session | None) -> str:
     """Return a line such as `supervisor: 1 check failing, 2 unverified (cart.py and till.py)`."""
-    concerns = []
-    if state:
-        concerns = _concerns(state)
+    if state is None or not state.position:
+        return "supervisor: nothing seen yet"
+    concerns = _concerns(state)
     if not concerns:
         return "supervisor: ok"
     return printable(f"supervisor: {', '.join(concerns)}")
@@ -25,6 +25,10 @@ def _concerns(state: Session) -> list[str]:
     if paths := debt.unverified:
         file_names = listed((posixpath.basename(path) for path in paths), limit=2)
         concerns.append(f"{len(paths)} unverified ({file_names})")
+    if state.looks.blind_spots or state.looks.gaps:
+        concerns.append("may have missed changes")
+    if state.in_force.problems:
+        concerns.append("policy partly ignored")
     if state.in_force.paused:
         concerns.append("paused")
     return concerns

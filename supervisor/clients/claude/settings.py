@@ -12,6 +12,8 @@ from supervisor.text.errors import UserError
 CLIENT_NAME = "claude"
 FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
 FILE_NAMES = ("settings.json", "settings.local.json")  # In each folder. The second wins over the first.
+# Left to itself the client asks before a stop's checks have run, and not again until the next message.
+_STATUS_LINE_SECONDS = 5
 
 
 def user_folder() -> Path:
@@ -36,7 +38,7 @@ def set_status_line(settings: dict[str, Any], command: str, path: Path) -> None:
     """Put our status line into the settings of the file at `path`. Raises UserError if the user has their own."""
     if "statusLine" in settings and not is_ours(settings["statusLine"]):
         raise UserError(f"{path} has a status line of yours. Call `supervisor-hook claude --status-line` from it.")
-    settings["statusLine"] = {"type": "command", "command": command}
+    settings["statusLine"] = {"type": "command", "command": command, "refreshInterval": _STATUS_LINE_SECONDS}
 
 
 def remove_our_status_line(settings: dict[str, Any]) -> None:
