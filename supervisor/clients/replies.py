@@ -15,7 +15,7 @@ from supervisor.text.wording import listed, one_line, printable
 
 REFUSED = "Refused on purpose by"
 _SENT_BACK = "Sent back on purpose by"
-_WHY = "`supervisor why` has the facts and your ways out."
+_WHY = "See `supervisor why`."
 _MAX_CALL_LENGTH = 40
 _MAX_FILES_NAMED = 2
 # How a refusal starts, after a few words that the client may have put before it. The last form is that of 0.1.0.
@@ -97,7 +97,7 @@ def _pointer(decision: Decision, event: Event) -> list[str]:
         return [f"supervisor refused {_name_call(event)} ({gate}). {_WHY}"]
     if event.agent:  # Whatever is said when a subagent stops takes the place of its report.
         return []
-    return [_WHY]
+    return [f"supervisor sent the agent back. {_WHY}"]
 
 
 def _name_call(call: CallStarted) -> str:

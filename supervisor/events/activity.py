@@ -126,6 +126,7 @@ class Activity:
     moment: str = ""  # The client's own name for this hook, such as `PreToolUse`. Its reply may have to repeat it.
     shell: str = ""  # The name of the shell that runs its commands, where that is known,
     temp_folder: str = ""  # and their `$TMPDIR`.
+    release: str = ""  # The client's name and version, in its own spelling, if it tells them.
     branch: str | None = None  # The one that is checked out in `cwd`, or empty for none. Only transcripts say.
 
 

@@ -9,7 +9,7 @@ from supervisor.clients.replies import Speech, is_our_refusal
 from supervisor.events import Decision, Objection, Stopping
 from tests.rig import RULES
 
-WHY = "`supervisor why` has the facts and your ways out."
+WHY = "See `supervisor why`."
 REFUSED_STOP = Decision(objections=(Objection(gate="verify-before-stop", mode="deny", reason="Run `pytest`."),))
 
 
@@ -17,7 +17,7 @@ def test_a_refused_stop_reads_as_meant_and_points_the_user_to_why(agent):
     agent.change()
     heard = agent.stop()
     assert heard.refusal.startswith("Sent back on purpose by supervisor (verify-before-stop")
-    assert heard.to_user == WHY
+    assert heard.to_user == f"supervisor sent the agent back. {WHY}"
 
 
 def test_the_user_learns_which_call_was_refused(project, policy):
@@ -34,6 +34,31 @@ def test_a_command_stays_one_short_line_that_cannot_steer_the_terminal(project, 
     line = project.agent().propose("touch '\x1b[2J'\ntouch " + "a" * 500).to_user
     assert line.startswith("supervisor refused `touch '\\x1b[2J' touch aaa")
     assert len(line) < 140
+
+
+@pytest.mark.parametrize(
+    ("variables", "members", "is_feedback"),
+    [
+        ({}, {}, True),
+        ({"AI_AGENT": "claude-code_3-0-0_harness"}, {}, True),
+        ({"AI_AGENT": "claude-code_2-1-99_harness"}, {}, False),
+        ({"AI_AGENT": "another-agent_9-9-999"}, {}, False),
+        ({"AI_AGENT": ""}, {}, False),
+        ({"CLAUDE_CODE_SESSION_ATTENDED": "0"}, {}, False),
+        ({}, {"background_tasks": None}, False),
+        ({}, {"hook_event_name": "SubagentStop", "agent_id": "helper"}, False),
+    ],
+)
+def test_only_a_claude_code_that_is_known_to_go_on_gets_a_refused_stop_as_feedback(variables, members, is_feedback):
+    claude = CLIENTS["claude"]
+    payload = {"session_id": "s", "hook_event_name": "Stop", "background_tasks": []} | members
+    payload = json.dumps({name: value for name, value in payload.items() if value is not None})
+    activity = claude.parse(payload.encode(), {"AI_AGENT": "claude-code_2-1-358_harness"} | variables)
+    reply = json.loads(claude.reply(activity, Speech(refusal="No.")))
+    if is_feedback:
+        assert reply == {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": "No."}}
+    else:
+        assert reply == {"decision": "block", "reason": "No."}
 
 
 def test_nothing_takes_the_place_of_a_subagents_report():

@@ -6,7 +6,16 @@ from typing import Any, ClassVar
 
 from supervisor.clients import hook_replies
 from supervisor.clients.adapter import Adapter
-from supervisor.clients.claude import harness, hooks, rendering, settings, tools, transcript_files, transcripts
+from supervisor.clients.claude import (
+    feedback,
+    harness,
+    hooks,
+    rendering,
+    settings,
+    tools,
+    transcript_files,
+    transcripts,
+)
 from supervisor.clients.facet import Facet
 from supervisor.clients.fields import Fields
 from supervisor.clients.history import ReadingStats, Transcript
@@ -45,10 +54,16 @@ class Claude(Adapter):
     def render_reply(self, moment: str, speech: Speech) -> bytes:
         return hook_replies.render(moment, speech)
 
+    def reply(self, activity: Activity, speech: Speech) -> bytes:
+        if speech.refusal and feedback.is_taken_by(activity):
+            speech = Speech(to_agent=speech.refusal, to_user=speech.to_user)
+        return super().reply(activity, speech)
+
     def parse(self, payload: bytes, fields: Mapping[str, str]) -> Activity:
         activity = super().parse(payload, fields)
         # Only the hook's environment tells this, and the shim passes it on.
         activity.unattended = fields.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+        activity.release = fields.get("AI_AGENT", "")
         return activity
 
     def happenings(self, hook: Fields, activity: Activity) -> list[Happening]:
