@@ -13,15 +13,18 @@ from supervisor.ui import stream
 from supervisor.ui.access import Access, AccessControl
 from supervisor.ui.assets import asset_routes
 from supervisor.ui.pages import PAGE_ROUTES
-from supervisor.ui.site import Site, site_of
+from supervisor.ui.site import site_of
+from supervisor.ui.monitor import Monitor
+from supervisor.files.places import Places
 
 
-def create_app(site: Site, access: Access) -> ASGIApp:
+def create_app(places: Places, monitor: Monitor, access: Access) -> ASGIApp:
     app = Starlette(
         routes=[*PAGE_ROUTES, *stream.routes, *asset_routes()],
         exception_handlers=dict.fromkeys((HTTPException, UserError, DBAPIError, Exception), _error_page),
     )
-    app.state.site = site
+    app.state.places = places
+    app.state.monitor = monitor
     return AccessControl(app, access)
 
 

@@ -1,12 +1,16 @@
 """The board's templates, and the filters that only they need."""
 
 import datetime
+import posixpath
 import time
 from urllib.parse import quote
 
 from markupsafe import Markup
 
+from supervisor.clients import CLIENTS
+from supervisor.reports.overviews.overview import Overview
 from supervisor.reports.templating import template_environment
+from supervisor.text.wording import counted, listed
 
 _AGE_UNITS = {"d": 86400, "h": 3600, "min": 60}  # The longest first. `static/ages.js` has the same.
 
@@ -14,6 +18,32 @@ _AGE_UNITS = {"d": 86400, "h": 3600, "min": 60}  # The longest first. `static/ag
 def session_address(session: str) -> str:
     """Return the address of a session's page. Its id comes from a client, and may hold any character."""
     return f"/sessions/{quote(session, safe='', errors='replace')}"
+
+
+def client_title(name: str) -> str:
+    """Return a client's name as people know it. A log may have clients that this version does not."""
+    if name in CLIENTS:
+        return CLIENTS[name].title
+    return name
+
+
+def project_name(project: str) -> str:
+    return posixpath.basename(project) or project or "No project"
+
+
+def evidence_detail(session: Overview) -> str:
+    """Name what is behind the gravest of a session's findings."""
+    if session.failing:
+        return listed(session.failing)
+    if session.unverified:
+        return listed(map(posixpath.basename, session.unverified))
+    if session.blind_spots:
+        return listed(session.blind_spots)
+    if session.waived:
+        return listed(map(posixpath.basename, session.waived))
+    if session.changed_files:
+        return f"{counted(session.changed_files, 'file')} changed"
+    return ""
 
 
 def age(timestamp: float) -> Markup:
@@ -32,4 +62,6 @@ def _in_words(timestamp: float) -> str:
 
 
 TEMPLATES = template_environment("supervisor.ui")
-TEMPLATES.filters.update(age=age, session_address=session_address)
+TEMPLATES.filters.update(
+    age=age, evidence_detail=evidence_detail, client_title=client_title, project_name=project_name, session_address=session_address
+)

@@ -13,7 +13,6 @@ from supervisor.text.errors import UserError
 from supervisor.ui.access import LOOPBACK, Access
 from supervisor.ui.app import create_app
 from supervisor.ui.monitor import Monitor
-from supervisor.ui.site import Site
 
 USUAL_PORT = 7341
 
@@ -40,7 +39,7 @@ def serve(places: Places, listener: socket.socket, access: Access) -> None:
     """Serve until a signal comes. Raises KeyboardInterrupt after Ctrl-C, once everything has ended."""
     monitor = Monitor(places)
     config = uvicorn.Config(
-        create_app(Site(places, monitor), access),
+        create_app(places, monitor, access),
         access_log=False,  # It would show the token.
         log_level="error",
         lifespan="off",

@@ -8,34 +8,38 @@ from starlette.responses import HTMLResponse
 
 from supervisor.daemon import control
 from supervisor.files.places import Places
+from supervisor.store.guest import GuestReader
 from supervisor.store.log import Log, LogReader
 from supervisor.store.quick_reads import has_log
 from supervisor.store.read_only import open_without_writer
 from supervisor.text.errors import UserError
 from supervisor.ui.monitor import Monitor
 from supervisor.ui.rendering import TEMPLATES
+from supervisor.ui.snapshot import Snapshot
 
 _DAEMON_TIMEOUT_SECONDS = 35.0  # A little more than the daemon waits for its scans.
 
 
 @dataclass(frozen=True)
 class Site:
-    """One board. Its methods block, so a page is a plain function, which Starlette runs in a thread."""
+    """The board, for one request. Its methods block, so a page is a plain function, which runs in a thread."""
 
     places: Places
     monitor: Monitor
+    snapshot: Snapshot  # From before the page reads the log, so that whatever comes later makes the page stale.
 
     def open_log(self) -> LogReader:
         """Open the log to read events. Its summary tables may lag behind them. One that does not exist is empty."""
         if not has_log(self.places.database):
             return Log.open(None)
-        return control.open_log(self.places)
+        return GuestReader.open(self.places.database)
 
     def open_settled_log(self) -> LogReader:
         """Open the log with every event counted in its summary tables."""
-        with contextlib.suppress(UserError):
-            self.ask("settle", b"")
-            return self.open_log()
+        if self.snapshot.daemon.is_answering:
+            with contextlib.suppress(UserError):
+                self.ask("settle", b"")
+                return self.open_log()
         return open_without_writer(self.places.database)
 
     def ask(self, operation: str, body: bytes) -> bytes:
@@ -47,10 +51,10 @@ class Site:
 
     def render(self, template: str, *, status: int = 200, **values: object) -> HTMLResponse:
         """Fill a template that extends `base.html`."""
-        text = TEMPLATES.get_template(template).render(snapshot=self.monitor.snapshot, **values)
+        text = TEMPLATES.get_template(template).render(snapshot=self.snapshot, **values)
         return HTMLResponse(text, status)
 
 
 def site_of(request: Request) -> Site:
-    site: Site = request.app.state.site
-    return site
+    monitor: Monitor = request.app.state.monitor
+    return Site(request.app.state.places, monitor, monitor.snapshot)

@@ -8,7 +8,8 @@ from starlette.requests import Request
 from starlette.responses import StreamingResponse
 from starlette.routing import Route
 
-from supervisor.ui.monitor import Monitor, Snapshot
+from supervisor.ui.monitor import Monitor
+from supervisor.ui.snapshot import Snapshot
 from supervisor.ui.rendering import TEMPLATES
 from supervisor.ui.site import site_of
 
@@ -34,8 +35,7 @@ def _update(snapshot: Snapshot, earlier: Snapshot | None) -> str:
     """Write what `static/live.js` reads. Without a list of the sessions that have changed, any may have."""
     changed = None
     if earlier is not None:
-        sessions = snapshot.positions.keys() | earlier.positions.keys()
-        changed = [session for session in sessions if snapshot.positions.get(session) != earlier.positions.get(session)]
+        changed = snapshot.sessions_changed_since(earlier)
     notices = TEMPLATES.get_template("notices.html").render(snapshot=snapshot)
     return json.dumps(
         {"revision": snapshot.revision, "changed": changed, "needingUser": snapshot.needing_user, "notices": notices}

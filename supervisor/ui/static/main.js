@@ -3,8 +3,10 @@ import { keepAgesFresh } from "./ages.js";
 import { sendFormsInPlace } from "./forms.js";
 import { listenToKeys } from "./keys.js";
 import { keepPageLive } from "./live.js";
+import { makeRowsClickable } from "./rows.js";
 
 keepAgesFresh();
 sendFormsInPlace();
 listenToKeys();
+makeRowsClickable();
 keepPageLive();

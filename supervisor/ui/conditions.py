@@ -1,0 +1,37 @@
+"""The conditions by which the board counts and filters sessions. A count links to the filter of the same name."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from supervisor.reports.overviews.overview import Overview
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One thing that a session may be, and how it looks."""
+
+    label: str
+    icon: str
+    tone: str
+    holds: Callable[[Overview], bool]
+
+    def count(self, overviews: Iterable[Overview]) -> int:
+        return sum(map(self.holds, overviews))
+
+
+# By the names that they have in an address.
+STATES = {
+    "needs-you": Condition("needs you", "waiting", "doubt", lambda session: session.needs_user),
+    "live": Condition("live", "working", "accent", lambda session: session.is_live),
+    "working": Condition("working", "working", "accent", lambda session: session.state == "working"),
+    "waiting": Condition("waiting", "waiting", "doubt", lambda session: session.state == "waiting"),
+    "idle": Condition("idle", "idle", "quiet", lambda session: session.state == "idle"),
+    "ended": Condition("ended", "ended", "quiet", lambda session: session.state == "ended"),
+}
+FINDINGS = {
+    "failing": Condition("failing", "failing", "bad", lambda session: bool(session.failing)),
+    "unverified": Condition("unverified", "unverified", "doubt", lambda session: bool(session.unverified)),
+    "waived": Condition("waived", "refused", "quiet", lambda session: bool(session.waived)),
+    "unknown": Condition("unknown", "unknown", "quiet", lambda session: bool(session.blind_spots or session.is_archived)),
+    "verified": Condition("verified", "passed", "good", lambda session: session.is_verified and session.changed_files > 0),
+}
