@@ -1,0 +1,178 @@
+"""The speed table's rows for the board: its pages over a large log, and what an open board costs a decision."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from benchmarks.bench import TURNS, Bench, compare_slowest_decisions
+from benchmarks.board_viewer import Viewer
+from benchmarks.rig import Home, Result, cpu_seconds, new_home, resident_megabytes, supervisor
+from benchmarks.workload import Race, fill_log, play_session, pretend_to_run
+from supervisor.clients.claude.puppet import Puppet
+
+_EVENTS = 1_000_000
+_LONG_SESSION_SHARE = 0.02
+_LONG_SESSION = "copy0"
+_LIVE_SESSIONS = 5
+_TURNS_PER_REFUSAL = 5
+_ROUNDS = 11
+_SECONDS_AT_REST = 10
+_CHECKOUT = Path(__file__).parent.parent
+
+_PAGES = {
+    "the board": "/",
+    "the sessions": "/sessions",
+    "a search": "/sessions?q=green+m7.py",
+    "the long session": f"/sessions/{_LONG_SESSION}",
+    "the catches": "/catches",
+    "the report": "/report",
+}
+
+
+@dataclass(frozen=True)
+class _Board:
+    """A running board, and the agent of its long session."""
+
+    home: Home
+    pid: int
+    link: str
+    viewer: Viewer
+    agent: Puppet
+    seconds_to_read_log: float
+
+
+def measure_board(bench: Bench) -> Iterator[Result]:
+    events = bench.scaled(_EVENTS)
+    session = _session_with_refusals(bench)
+    with _board_over(bench, session, events) as full:
+        with _board_over(bench, session, events // 10) as tenth:
+            yield Result(
+                what=f"the board's first reading of {events:,} events",
+                ours=full.seconds_to_read_log,
+                yardstick="a tenth of them",
+                theirs=tenth.seconds_to_read_log,
+                unit="s",
+            )
+            for name, path in _PAGES.items():
+                yield from _compare_pages(name, path, full=full, tenth=tenth)
+        yield _measure_update(full)
+        yield from _measure_decisions(bench, full)
+        yield from _measure_at_rest(full)
+
+
+def _session_with_refusals(bench: Bench) -> str:
+    """Play the session that the logs are filled with. Without refusals, the catches would have nothing to do."""
+    agent = _untimed_agent(bench.home, bench.project)
+    for turn in range(TURNS):
+        play_session(agent, turns=1, seed=turn)
+        if turn % _TURNS_PER_REFUSAL == 0:
+            agent.prompt("Add a step.")
+            agent.edit("shop/m1.py", "return ", f"return {turn} * ")
+            if not agent.stop().refusal:
+                raise RuntimeError("a stop with an untested change was not refused")
+            pretend_to_run(agent, "uv run pytest -q", "40 passed in 0.31s")
+            agent.stop()
+    bench.home.settle()
+    return agent.session
+
+
+def _untimed_agent(home: Home, project: Path) -> Puppet:
+    return Race(home).new_agent(project)
+
+
+@contextmanager
+def _board_over(bench: Bench, session: str, events: int) -> Iterator[_Board]:
+    with new_home() as home:
+        fill_log(home, source=bench.home, session=session, events=int(events * (1 - _LONG_SESSION_SHARE)))
+        fill_log(home, source=bench.home, session=session, events=events + 1, as_one_session=True)
+        home.start_daemon()
+        for seed in range(_LIVE_SESSIONS):
+            play_session(_untimed_agent(home, bench.project), turns=1, seed=seed)
+        agent = _untimed_agent(home, bench.project)
+        agent.session = _LONG_SESSION
+
+        began = time.perf_counter()
+        command = supervisor("ui", "--no-open", "--port", "0")
+        with _running(command, home) as process:
+            assert process.stdout
+            link = process.stdout.readline().split()[-1]
+            viewer = Viewer(link)
+            while 'id="progress"' in viewer.fetch(_PAGES["a search"]):
+                time.sleep(0.25)
+            yield _Board(home, process.pid, link, viewer, agent, time.perf_counter() - began)
+
+
+@contextmanager
+def _running(command: tuple[str, ...], home: Home) -> Iterator["subprocess.Popen[str]"]:
+    with subprocess.Popen(command, cwd=_CHECKOUT, env=home.environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+            if process.poll() is not None:
+                raise RuntimeError(f"{command[:3]} ended early, with {process.returncode}")
+        finally:
+            process.terminate()
+
+
+def _compare_pages(name: str, path: str, *, full: _Board, tenth: _Board) -> Iterator[Result]:
+    """The long session grows by a turn before each fetch, so that no page can just be given again."""
+    full_seconds: list[float] = []
+    tenth_seconds: list[float] = []
+    for seed in range(1 + _ROUNDS):
+        for board, seconds in ((full, full_seconds), (tenth, tenth_seconds)):
+            play_session(board.agent, turns=1, seed=seed)
+            seconds.append(board.viewer.seconds_to_fetch(path))
+    yardstick = "a tenth of the log"
+    yield Result(what=f"{name}, the first time", ours=full_seconds[0], yardstick=yardstick, theirs=tenth_seconds[0])
+    yield Result(what=name, ours=median(full_seconds[1:]), yardstick=yardstick, theirs=median(tenth_seconds[1:]), bar=3)
+
+
+def _measure_update(board: _Board) -> Result:
+    """From a hook's start until an update has been heard, and the page that is then fetched shows the call."""
+    updates = board.viewer.updates()
+    seconds = []
+    for number in range(_ROUNDS):
+        command = f"sleep {number}.5"
+        began = time.perf_counter()
+        board.agent.propose(command)
+        for _ in updates:
+            if command in board.viewer.fetch("/"):
+                break
+        seconds.append(time.perf_counter() - began)
+    return Result(what="the slowest update of the board", ours=max(seconds), yardstick="a second", theirs=1, bar=1)
+
+
+def _measure_decisions(bench: Bench, board: _Board) -> Iterator[Result]:
+    watched = Race(board.home)
+    with _running((sys.executable, "-m", "benchmarks.board_viewer", board.link, "/"), board.home):
+        watched.play(bench.project, turns=TURNS)
+    yield Result(
+        what="a decision, with the board open",
+        ours=median(watched.shim_seconds),
+        yardstick="`/bin/true`",
+        theirs=median(watched.yardstick_seconds),
+        bar=2,
+    )
+    yield compare_slowest_decisions("the board's updates", loaded=watched, idle=bench.idle_race)
+
+
+def _measure_at_rest(board: _Board) -> Iterator[Result]:
+    """The CPU time needs Linux, and has no row elsewhere."""
+    daemon = board.home.start_daemon()
+    yield Result(
+        what="the board's memory",
+        ours=resident_megabytes(board.pid),
+        yardstick="the daemon's",
+        theirs=resident_megabytes(daemon),
+        unit="MB",
+    )
+    time.sleep(_SECONDS_AT_REST)  # The daemon's upkeep still writes to the log.
+    if thread_statistics := list(Path(f"/proc/{board.pid}/task").glob("*/schedstat")):
+        before = cpu_seconds(thread_statistics)
+        time.sleep(_SECONDS_AT_REST)
+        spent = cpu_seconds(thread_statistics) - before
+        yield Result(what="an idle board's CPU time", ours=spent, yardstick="the time that passed", theirs=_SECONDS_AT_REST)
