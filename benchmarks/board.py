@@ -175,4 +175,6 @@ def _measure_at_rest(board: _Board) -> Iterator[Result]:
         before = cpu_seconds(thread_statistics)
         time.sleep(_SECONDS_AT_REST)
         spent = cpu_seconds(thread_statistics) - before
-        yield Result(what="an idle board's CPU time", ours=spent, yardstick="the time that passed", theirs=_SECONDS_AT_REST)
+        yield Result(
+            what="an idle board's CPU time", ours=spent, yardstick="the time that passed", theirs=_SECONDS_AT_REST
+        )

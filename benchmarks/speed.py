@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.bench import Bench
+from benchmarks.board import measure_board
 from benchmarks.growth import measure_growth
 from benchmarks.importing import measure_import
 from benchmarks.large_log import measure_large_log
@@ -115,6 +116,7 @@ MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     "large_tree": measure_large_tree,
     "many_sources": measure_many_sources,
     "large_log": measure_large_log,
+    "board": measure_board,
     "long_branch": measure_long_branch,
     "longest_wait": measure_longest_wait,
     "importing": measure_import,

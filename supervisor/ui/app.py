@@ -7,15 +7,15 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp
 
+from supervisor.files.places import Places
 from supervisor.store.quick_reads import unreadable_log
 from supervisor.text.errors import UserError
 from supervisor.ui import stream
 from supervisor.ui.access import Access, AccessControl
 from supervisor.ui.assets import asset_routes
+from supervisor.ui.monitor import Monitor
 from supervisor.ui.pages import PAGE_ROUTES
 from supervisor.ui.site import site_of
-from supervisor.ui.monitor import Monitor
-from supervisor.files.places import Places
 
 
 def create_app(places: Places, monitor: Monitor, access: Access) -> ASGIApp:

@@ -15,7 +15,7 @@ def open_in_browser(link: str) -> bool:
     if sys.platform != "darwin" and not any(os.environ.get(name) for name in _DESKTOP_VARIABLES):
         return False  # As over SSH, where all that could be found is a browser for the terminal.
     opener = subprocess.run(
-        [sys.executable, "-I", "-c", _OPEN_LINK],
+        [sys.executable, "-P", "-c", _OPEN_LINK],
         input=link.encode(),
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

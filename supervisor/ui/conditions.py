@@ -32,6 +32,10 @@ FINDINGS = {
     "failing": Condition("failing", "failing", "bad", lambda session: bool(session.failing)),
     "unverified": Condition("unverified", "unverified", "doubt", lambda session: bool(session.unverified)),
     "waived": Condition("waived", "refused", "quiet", lambda session: bool(session.waived)),
-    "unknown": Condition("unknown", "unknown", "quiet", lambda session: bool(session.blind_spots or session.is_archived)),
-    "verified": Condition("verified", "passed", "good", lambda session: session.is_verified and session.changed_files > 0),
+    "unknown": Condition(
+        "unknown", "unknown", "quiet", lambda session: bool(session.blind_spots or session.is_archived)
+    ),
+    "verified": Condition(
+        "verified", "passed", "good", lambda session: session.is_verified and session.changed_files > 0
+    ),
 }

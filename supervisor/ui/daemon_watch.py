@@ -57,7 +57,9 @@ class DaemonWatch:
         if self._places.stopped.exists():
             headline = "The daemon is stopped, so no agent is being checked."
             return _not_answering(Alert(headline, f"{_STALE} Run `supervisor start`.", "bad"))
-        return _not_answering(Alert("The daemon is not running.", "The next hook starts it, or run `supervisor start`."))
+        return _not_answering(
+            Alert("The daemon is not running.", "The next hook starts it, or run `supervisor start`.")
+        )
 
 
 def _living_daemon(places: Places) -> int | None:

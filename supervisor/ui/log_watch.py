@@ -85,7 +85,9 @@ class LogWatch:
 
         if self._inode and (file.inode != self._inode or (self._reading and not self._reading.is_of_this_log())):
             self._drop_reading()
-            self._note_replacement("replaced", "This is the new one. If you did not expect it, run `supervisor doctor`.")
+            self._note_replacement(
+                "replaced", "This is the new one. If you did not expect it, run `supervisor doctor`."
+            )
         self._inode = file.inode
         if self._reading is None:
             self._reading = self._begin_reading()

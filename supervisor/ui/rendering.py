@@ -63,5 +63,9 @@ def _in_words(timestamp: float) -> str:
 
 TEMPLATES = template_environment("supervisor.ui")
 TEMPLATES.filters.update(
-    age=age, evidence_detail=evidence_detail, client_title=client_title, project_name=project_name, session_address=session_address
+    age=age,
+    evidence_detail=evidence_detail,
+    client_title=client_title,
+    project_name=project_name,
+    session_address=session_address,
 )

@@ -9,9 +9,9 @@ from starlette.responses import StreamingResponse
 from starlette.routing import Route
 
 from supervisor.ui.monitor import Monitor
-from supervisor.ui.snapshot import Snapshot
 from supervisor.ui.rendering import TEMPLATES
 from supervisor.ui.site import site_of
+from supervisor.ui.snapshot import Snapshot
 
 _LOOK_SECONDS = 0.05
 

@@ -101,7 +101,9 @@ def test_every_answer_forbids_foreign_content_caching_and_referrers(board):
 def test_a_link_for_starting_a_browser_works_once_and_not_for_long():
     now = 0
     access = Access(port=7341, clock=lambda: now)
-    used, late, token = (link.partition("=")[2] for link in (access.single_use_link(), access.single_use_link(), access.link))
+    used, late, token = (
+        link.partition("=")[2] for link in (access.single_use_link(), access.single_use_link(), access.link)
+    )
     assert [access.redeem(used), access.redeem(used)] == [True, False]
     now = 600
     assert not access.redeem(late)

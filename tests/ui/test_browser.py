@@ -145,7 +145,10 @@ def test_the_keyboard_alone_finds_and_opens_a_session(board, browser, shop):
 
     shop.agent("Sweep the floor.")
     wait_for(browser, "1 of 3 sessions")
-    assert browser.run("return [document.activeElement.value, document.activeElement.selectionStart]") == ["rounding", 8]
+    assert browser.run("return [document.activeElement.value, document.activeElement.selectionStart]") == [
+        "rounding",
+        8,
+    ]
     browser.press(ARROW_DOWN + ENTER)
     eventually(lambda: browser.address == f"{board.address}/sessions/{wanted.session}")
     browser.press("gb")

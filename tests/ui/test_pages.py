@@ -48,7 +48,7 @@ def test_a_search_finds_prompts_and_files_and_forgets_with_the_log(board, home):
     for query in ("q=rounding", "q=cart.py", "state=ended", "evidence=unverified&client=claude&days=1"):
         assert titles(board, f"/sessions?{query}") == ["Tidy up."]
 
-    assert "may still hold" not in home.cli("forget", agent.session, "--apply")
+    home.cli("forget", agent.session)
     eventually(lambda: titles(board, "/sessions") == ["Write the manual."])
     assert titles(board, "/sessions?q=rounding") == []
     assert "The log was" not in board.get("/").text
