@@ -10,6 +10,7 @@ from supervisor.files.atomic import write_atomically
 from supervisor.files.places import Places
 from supervisor.observe import git
 from supervisor.observe.git_process import run_git
+from supervisor.policy.template import POLICY_TEMPLATE
 from supervisor.text.errors import UserError
 
 OWNER_FILE = ".repository"
@@ -22,19 +23,6 @@ _PAGE_TEMPLATES = {
 }
 _SUBFOLDERS = ("specs", "adr", "handoff")
 _MAX_INDEXED_FILES = 200
-_POLICY_TEMPLATE = """\
-# supervisor's policy for this project. After a change, run `supervisor trust`.
-
-# Files whose changes owe no check. Patterns match as in .gitignore.
-# exempt = ["examples/**", "!examples/smoke.py"]
-
-# [[reads]]
-# files = ["CONTRIBUTING.md"]
-
-# [[checks]]
-# command = "./smoke.sh"
-# covers = ["deploy/**"]
-"""
 
 
 def knowledge_of(places: Places, project: str) -> Path | None:
@@ -63,7 +51,7 @@ def scaffold(places: Places, project: str, name: str, policy: Path) -> list[Path
     folder = _choose_folder(places, project, name)
     files = {folder / page: template for page, template in _PAGE_TEMPLATES.items()}
     files[folder / _INDEX_PAGE] += _index_lines(project)
-    files[policy] = _POLICY_TEMPLATE
+    files[policy] = POLICY_TEMPLATE
     files[folder / OWNER_FILE] = git.repository_of(project) + "\n"
 
     missing_files = [path for path in files if not os.path.lexists(path)]

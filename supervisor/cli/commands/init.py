@@ -69,3 +69,5 @@ def _set_up_project(name: str | None) -> None:
         if path.name != OWNER_FILE:  # That one is our bookkeeping, and not for the user to edit.
             say(f"Made {tilde(path)}")
     say("Each session and subagent here is now told where that knowledge is.")
+    if policy in new_files:
+        say(f"Next: uncomment what you want in {policy.name}, and run `supervisor trust`.")
