@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
 
 from supervisor import __version__
 from supervisor.cli.commands import COMMAND_GROUPS, SUMMARIES
+from supervisor.cli.groups import CarefulGroup
 from supervisor.cli.output import say
 
 # Typer's contexts, formatters and commands are `Any` below. Older versions take these classes from Click and newer
@@ -46,7 +46,7 @@ class _LazyCommands(Mapping[str, Any]):
         return len(SUMMARIES)
 
 
-class _RootCommand(TyperGroup):
+class _RootCommand(CarefulGroup):
     """The `supervisor` command itself. It lists its commands under headings, without loading any of them."""
 
     commands: Any

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict
 
 from supervisor.files.markdown import Document
 from supervisor.text.errors import UserError
-from supervisor.text.wording import nearest
+from supervisor.text.typos import typo_hint
 
 TIERS = ("large", "medium", "small")
 TOOLS = ("read", "search", "edit", "shell", "agent", "skill", "ask", "web_fetch", "web_search")
@@ -132,4 +132,4 @@ def _translate_mcp_tool(tool: str, pattern: str) -> str:
 def _advice_on_unknown(tool: str) -> str:
     if tool in TOOLS:
         return "This client lacks it."
-    return f"Did you mean `{nearest(tool.lower(), TOOLS)}`?"
+    return typo_hint(tool, TOOLS)

@@ -9,7 +9,7 @@ from supervisor.files.places import bundled
 from supervisor.harness.layers import MODELS_FILE, Layers
 from supervisor.harness.toml_files import read_flat_toml
 from supervisor.text.errors import UserError
-from supervisor.text.wording import nearest
+from supervisor.text.typos import typo_hint
 
 
 def model_for_tier(tier: str, layers: Layers, client_name: str, location: str) -> str:
@@ -37,7 +37,7 @@ def _read_models(path: Path) -> dict[str, Any]:
     known_keys = _known_keys()
     unknown_key = next((key for key in models if key not in known_keys), None)
     if unknown_key:
-        raise UserError(f"{path}: unknown key `{unknown_key}`. Did you mean `{nearest(unknown_key, known_keys)}`?")
+        raise UserError(f"{path}: unknown key `{unknown_key}`. {typo_hint(unknown_key, known_keys)}")
     return models
 
 

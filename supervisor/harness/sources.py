@@ -22,7 +22,7 @@ from supervisor.harness.layers import SETTINGS_FILE, Layers
 from supervisor.harness.model_tiers import model_for_tier
 from supervisor.harness.toml_files import read_toml
 from supervisor.text.errors import UserError
-from supervisor.text.wording import nearest
+from supervisor.text.typos import closest
 
 # `{{ harness }}` stands for the client's folder, and `{{ profile.user.name }}` for a value in the profile.
 _PLACEHOLDER = re.compile(r"\{\{ *(harness|profile\.[\w.-]+) *\}\}")
@@ -68,7 +68,9 @@ class _SourceReader:
         profile = self.layers.profile
         if key not in profile:
             line = line_number_at(placeholder.string, placeholder.start())
-            remedy = f"Did you mean `{nearest(key, profile)}`?" if profile else "Add it."
+            remedy = "Add it."
+            if guess := closest(key, profile):
+                remedy = f"Did you mean `{guess}`?"
             raise UserError(f"{origin}, line {line}: {self.layers.places.profile} has no `{key}`. {remedy}")
         value = profile[key]
         if isinstance(value, list):
@@ -80,8 +82,10 @@ class _SourceReader:
         text = agent.with_keys({"inline": None})
         for key, name in inline_requests(agent):
             if name not in origins:
-                guess = nearest(name, origins)
-                raise UserError(f"{origin}, line {agent.line_of(key)}: no layer has {name}. Did you mean {guess}?")
+                remedy = "Add that file, or take its name out."
+                if guess := closest(name, origins):
+                    remedy = f"Did you mean {guess}?"
+                raise UserError(f"{origin}, line {agent.line_of(key)}: no layer has {name}. {remedy}")
             text += inlined_block(name, self._read_document(origins[name]).body)
         return Document.parse(text)
 

@@ -13,7 +13,8 @@ from supervisor.harness.archive import ArchiveEntry, list_archive, move_to_archi
 from supervisor.reports.audit import Audit
 from supervisor.reports.audit_entry import AuditEntry
 from supervisor.text.errors import UserError
-from supervisor.text.wording import counted, listed, nearest
+from supervisor.text.typos import closest
+from supervisor.text.wording import counted, listed
 
 _MAX_LISTED_ENTRIES = 20
 
@@ -113,8 +114,8 @@ def _find_in_audit(audit: Audit, name: str) -> AuditEntry:
         raise UserError(f"`{name}` could be {listed(entry.facet.path for entry in matches)}. Give its path.")
     if not matches:
         message = f"Your harness has no facet `{name}`."
-        if known_names := [entry.facet.name for entry in audit.entries]:
-            message += f" Did you mean `{nearest(name, known_names)}`?"
+        if guess := closest(name, [entry.facet.name for entry in audit.entries]):
+            message += f" Did you mean `{guess}`?"
         raise UserError(message)
     return matches[0]
 

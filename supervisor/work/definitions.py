@@ -5,12 +5,13 @@ Every path in a definition is relative to the folder of a run.
 
 import graphlib
 import re
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from supervisor.policy.models import PolicyTable, Text, Texts, wrap_single_string
-from supervisor.text.wording import nearest
+from supervisor.text.typos import closest
 
 # The files of a run are in layers: 0 is the user's configuration, and 1 the plan. Then come these two.
 WORKING_LAYER = 2
@@ -88,7 +89,7 @@ class Condition(PolicyTable):
 
     @classmethod
     def _unknown_kind(cls, kind: str) -> ValueError:
-        return ValueError(f"unknown or empty gate `{kind}`; the nearest is `{nearest(kind, cls.model_fields)}`")
+        return ValueError(f"unknown or empty gate `{kind}`; {_hint(kind, cls.model_fields)}")
 
 
 class FanOut(PolicyTable):
@@ -163,7 +164,12 @@ class PipelineDefinition(PolicyTable):
             raise ValueError(f"two phases are called `{phase.id}`")
         for needed in self.direct_needs(phase):
             if needed not in ids:
-                guess = nearest(needed, ids)
-                raise ValueError(f"`{phase.id}` needs `{needed}`, which is no phase; the nearest is `{guess}`")
+                raise ValueError(f"`{phase.id}` needs `{needed}`, which is no phase; {_hint(needed, ids)}")
         if phase.retry_from and phase.retry_from not in self.all_needs(phase):
             raise ValueError(f"`{phase.id}` retries from `{phase.retry_from}`, which does not come before it")
+
+
+def _hint(word: str, known: Collection[str]) -> str:
+    if guess := closest(word, known):
+        return f"the nearest is `{guess}`"
+    return f"there are {', '.join(known)}"

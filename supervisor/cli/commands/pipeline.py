@@ -4,12 +4,14 @@ from typing import Annotated
 
 import typer
 
+from supervisor.cli.groups import CarefulGroup
 from supervisor.cli.options import AsJson
 from supervisor.cli.output import finish
 from supervisor.text.errors import UserError
 
 app = typer.Typer(
     name="pipeline",
+    cls=CarefulGroup,
     help="""Take work through phases, each with conditions to meet.
 
     A pipeline is a YAML file that lists the phases, the files that each must write, and the conditions on them. One

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from supervisor.cli.groups import CarefulGroup
 from supervisor.cli.options import AsJson
 from supervisor.cli.output import finish, print_json, say
 from supervisor.daemon import control
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(
     name="rooms",
+    cls=CarefulGroup,
     help="""Give each task a folder, and see which are really done.
 
     Such a folder is a room. It has the task in TASK.md, what counts as done in CHECK.md and check.sh, and at the end
