@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -17,6 +18,7 @@ from supervisor.install.backups import Backups
 from supervisor.install.changes import PlannedChange, carry_out, check_writable, file_changes, link_changes
 from supervisor.install.facets import FacetPlan, layers_for, plan_facet_install, plan_facet_removal
 from supervisor.install.shim import find_shim, hook_line
+from supervisor.text.errors import UserError
 
 
 @dataclass(frozen=True)
@@ -36,12 +38,17 @@ class Plan:
     """All the changes of one install or uninstall, ready to be shown or made."""
 
     places: Places
+    is_removal: bool = False
     link: list[PlannedChange] = field(default_factory=list)  # To the link that leads to the shim.
     settings: list[FileChange] = field(default_factory=list)  # To the clients' settings.
     manager: managers.ServiceManager | None = None
     units: list[PlannedChange] = field(default_factory=list)  # To that manager's files.
     facets: dict[str, FacetPlan] = field(default_factory=dict)  # By client.
     hook_lines: dict[str, dict[str, int]] = field(default_factory=dict)  # By client, how many each file will have.
+    titles: dict[Path, str] = field(default_factory=dict)  # Of the client that each file of settings belongs to.
+    contents: dict[Path, list[str]] = field(default_factory=dict)  # What of ours changes in each, such as "hooks".
+    status_line_is_free: list[Adapter] = field(default_factory=list)  # Newly connected clients that could show ours,
+    status_line_is_taken: list[Adapter] = field(default_factory=list)  # and those in which the user has their own.
 
     @classmethod
     def to_install(cls, places: Places, clients: Sequence[Adapter], options: InstallOptions) -> Self:
@@ -56,7 +63,7 @@ class Plan:
     @classmethod
     def to_uninstall(cls, places: Places, clients: Sequence[Adapter], *, wholly: bool) -> Self:
         """Plan to take what is ours out of these clients. With `wholly`, the shim's link and the service go too."""
-        plan = cls(places)
+        plan = cls(places, is_removal=True)
         backups = Backups(places)
         for client in clients:
             plan._remove_client(client, backups)
@@ -69,20 +76,49 @@ class Plan:
         drafts = Drafts()  # The facets' settings and the hook lines may go into the same file.
         if options.facets:
             layers = layers_for(self.places, client, options.source)
-            self.facets[client.name] = plan_facet_install(client, layers, drafts, overwrite=options.overwrite)
+            with self._noting("harness settings", client, drafts):
+                self.facets[client.name] = plan_facet_install(client, layers, drafts, overwrite=options.overwrite)
         if options.hooks:
-            status_line = hook_line(client, "--status-line") if options.status_line else None
-            client.wire(drafts, hook_line(client), status_line)
+            with self._noting("hooks", client, drafts):
+                client.wire(drafts, hook_line(client))
+            if options.status_line:
+                with self._noting("status line", client, drafts):
+                    _wire_status_line(client, drafts)
+            elif not any(count_hook_lines(draft.before) for draft in drafts.by_path.values()):
+                self._try_status_line(client)
             counts = {str(path): count_hook_lines(draft.after) for path, draft in drafts.by_path.items()}
             self.hook_lines[client.name] = {path: count for path, count in counts.items() if count}
         self.settings += drafts.changes
 
     def _remove_client(self, client: Adapter, backups: Backups) -> None:
         drafts = Drafts()
-        client.wire(drafts, None)
+        with self._noting("hooks", client, drafts):
+            client.wire(drafts, None)
         self.hook_lines[client.name] = {}
-        self.facets[client.name] = plan_facet_removal(client, drafts)
+        with self._noting("harness settings", client, drafts):
+            self.facets[client.name] = plan_facet_removal(client, drafts)
         self.settings += [backups.restoring_original(change) for change in drafts.changes]
+
+    @contextmanager
+    def _noting(self, content: str, client: Adapter, drafts: Drafts) -> Iterator[None]:
+        """Note which files a part of the plan changes, for its summary."""
+        earlier = drafts.changes
+        yield
+        for change in drafts.changes:
+            if change not in earlier:
+                self.titles[change.path] = client.title
+                self.contents.setdefault(change.path, []).append(content)
+
+    def _try_status_line(self, client: Adapter) -> None:
+        drafts = Drafts()
+        client.wire(drafts, hook_line(client))
+        without = drafts.changes
+        try:
+            _wire_status_line(client, drafts)
+        except UserError:
+            self.status_line_is_taken.append(client)
+        if drafts.changes != without:
+            self.status_line_is_free.append(client)
 
     def _add_service(self) -> None:
         self.manager = managers.available_manager(self.places)
@@ -192,3 +228,8 @@ class Plan:
             copies[os.path.realpath(stamp)] = "the facets themselves"
         sources = tuple(os.path.realpath(layer) for layer in layers if layer and os.path.isdir(layer))
         return event.model_copy(update={"stamp": stamp, "sources": sources, "copies": tuple(copies.items())})
+
+
+def _wire_status_line(client: Adapter, drafts: Drafts) -> None:
+    """Raises UserError where the user has a status line of their own."""
+    client.wire(drafts, hook_line(client), hook_line(client, "--status-line"))

@@ -28,6 +28,15 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}s"
 
 
+def byte_size(size: float) -> str:
+    """A number of bytes as file managers show it: `312 B`, `48 kB`, `1.2 GB`."""
+    for unit in ("B", "kB", "MB"):
+        if size < 999.5:
+            return f"{size:.0f} {unit}"
+        size /= 1000
+    return f"{size:.1f} GB"
+
+
 def listed(items: Iterable[str], limit: int = 5) -> str:
     """Join items as a sentence does: `a, b and c`, or with more than `limit` of them `a, b and 7 more`."""
     names = list(items)

@@ -22,7 +22,7 @@ def install(home, *more, expect=0):
 def test_the_plan_is_a_diff_and_writes_nothing(home):
     write(home.claude, {"settings.json": LIVED_IN})
     before = sorted(home.path.rglob("*"))
-    plan = home.cli("install", "--no-service", expect=1)
+    plan = home.cli("install", "--no-service", "--diff", expect=1)
     assert "+++ ~/.claude/settings.json" in plan
     assert '+        "Stop": [' in plan
     assert sorted(home.path.rglob("*")) == before

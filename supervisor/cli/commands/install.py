@@ -1,6 +1,6 @@
 """`supervisor install`: connecting the clients, and starting the daemon."""
 
-import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,12 +8,14 @@ import typer
 
 from supervisor.cli.options import Apply, ClientNames, clients_named
 from supervisor.cli.output import finish, print_json, say
+from supervisor.cli.questions import can_ask
 from supervisor.files.places import Places
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed
 
 if TYPE_CHECKING:
     from supervisor.clients.adapter import Adapter
+    from supervisor.install.plan import Plan
 
 app = typer.Typer()
 
@@ -33,8 +35,13 @@ def install(
         bool, typer.Option("--no-service", help="Set up no launchd or systemd service. A hook starts the daemon.")
     ] = False,
     status_line: Annotated[
-        bool, typer.Option("--status-line", help="Also show unverified edits in the client's status line.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--status-line/--no-status-line",
+            help="Also show unverified edits in the client's status line. By default, a first install offers it.",
+        ),
+    ] = None,
+    show_diff: Annotated[bool, typer.Option("--diff", help="Show every line that would change.")] = False,
     only_print: Annotated[
         bool, typer.Option("--print", help="Only print the hook settings, for you to place by hand.")
     ] = False,
@@ -47,9 +54,9 @@ def install(
     This adds hooks to the settings of each client on this machine. A hook tells the daemon what an agent is about to
     do, and brings back any refusal. Your other settings stay as they are, and each file is backed up first.
 
-    Without --apply it only shows the changes, and exits 1 if there are any.
+    Without --apply it only sums up the changes, and exits 1 if there are any.
     """
-    from supervisor.cli.plans import print_plan, report_applied_plan
+    from supervisor.cli.plans import print_next_step, print_plan, report_applied_plan
     from supervisor.install.plan import InstallOptions, Plan
 
     places = Places.from_environment()
@@ -63,15 +70,23 @@ def install(
     options = InstallOptions(
         hooks=not no_hooks,
         service=not no_service,
-        status_line=status_line,
+        status_line=bool(status_line),
         facets=facets or source is not None,
         source=source,
     )
     plan = Plan.to_install(places, clients, options)
     if not apply:
-        print_plan(plan, command=" ".join(sys.argv[1:]))
+        print_plan(plan, show_diff=show_diff)
+        if status_line is None:
+            _mention_status_line(plan)
+        print_next_step(has_changes=bool(plan.changes), offers_diff=not show_diff)
         finish(has_findings=bool(plan.changes))
 
+    if status_line is None and plan.status_line_is_free and can_ask():
+        titles = listed(client.title for client in plan.status_line_is_free)
+        status_line = typer.confirm(f"Show unverified edits in the status line of {titles}?", default=True)
+        # The files are read anew, since they may have changed while the question stood.
+        plan = Plan.to_install(places, clients, replace(options, status_line=status_line))
     backups = plan.install()
     report_applied_plan(plan, backups)
     _test_hooks(places, clients)
@@ -80,7 +95,17 @@ def install(
         kept_running = f"under {plan.manager.title}"
     say(f"The daemon is running, {kept_running}. An event went through the hook line into the log.", "good")
     say(f"New sessions of {listed(client.title for client in clients)} are supervised. Next: `supervisor replay last`.")
+    if status_line is None:
+        _mention_status_line(plan)
     _offer_import(clients)
+
+
+def _mention_status_line(plan: "Plan") -> None:
+    for client in plan.status_line_is_free:
+        say(f"With --status-line, {client.title} also shows unverified edits below its prompt.")
+    for client in plan.status_line_is_taken:
+        call = f"supervisor-hook {client.name} --status-line"
+        say(f"Your status line in {client.title} stays. To show unverified edits there, have it call `{call}`.")
 
 
 def _print_hook_settings(clients: list["Adapter"]) -> None:
@@ -114,8 +139,7 @@ def _offer_import(clients: list["Adapter"]) -> None:
     if not session_count:
         return
     offer = f"Found {counted(session_count, 'past session')}."
-    is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
-    if is_interactive and typer.confirm(f"{offer} Import them now?", default=True):
+    if can_ask() and typer.confirm(f"{offer} Import them now?", default=True):
         import_sessions()
     else:
         say(f"{offer} `supervisor import` reads them, so that `supervisor report` has something to say today.")
