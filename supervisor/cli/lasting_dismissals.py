@@ -64,7 +64,7 @@ class LastingPlan:
         if self.edit is None:
             say("No narrow change of your policy ends this one.", "strong")
             say(self.summary)
-            say(f'The wide one is `mode = "watch"` under [gates.{self.gate}]. `supervisor backtest` tries it.', "quiet")
+            say(f'Only a wide one would: `mode = "watch"` under [gates.{self.gate}], for all that it catches.', "quiet")
             return
         path = tilde(self.edit.path)
         if self.edit.changes_nothing:

@@ -27,7 +27,7 @@ from supervisor.text.paths import inside
 from supervisor.text.wording import counted, one_line
 
 _MAX_OTHERS_SHOWN = 3
-_MAX_REASON_SHOWN = 70
+_MAX_GIST_SHOWN = 100
 
 
 class ChosenObjection(NamedTuple):
@@ -128,14 +128,14 @@ def print_others(heading: str, others: Sequence[RaisedObjection], *, command: st
         return
     say(f"\n{heading}", "strong")
     for each in others[-_MAX_OTHERS_SHOWN:]:
-        objection = each.objection
-        gist = f"{objection.gate}: {one_line(objection.reason, _MAX_REASON_SHOWN)}"
+        gist = f"{each.objection.gate}: {each.objection.reason}"
         if each.dismissed_at is not None:
             gist = f"(dismissed) {gist}"
-        say(f"  supervisor {command} {shlex.quote(each.id.short)}  {gist}")
+        say(f"  supervisor {command} {shlex.quote(each.id.short)}")
+        say(f"      {one_line(gist, _MAX_GIST_SHOWN)}", "quiet")
     if len(others) > _MAX_OTHERS_SHOWN:
         session = shlex.quote(others[0].id.short.rpartition(":")[0])
-        say(f"  {len(others) - _MAX_OTHERS_SHOWN:,} more are in `supervisor replay {session}`.", "quiet")
+        say(f"  `supervisor replay {session}` has {len(others) - _MAX_OTHERS_SHOWN:,} more.", "quiet")
 
 
 def _moment(timestamp: float | None, *, beside: float) -> str:

@@ -1,7 +1,7 @@
 """Saying what is wrong with a policy in the terms of its TOML file, and how to mend it."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -29,15 +29,23 @@ class PolicyFault(NamedTuple):
 
 
 def unknown_gate_faults(document: Mapping[str, Any], known_gates: Collection[str]) -> list[PolicyFault]:
-    """Find the tables under `[gates]` that name no gate. The models cannot, since they do not know the gates."""
-    configured_gates = document.get("gates")
-    if not isinstance(configured_gates, dict):
-        return []
+    """Find the names that are no gate's. The models cannot, since they do not know the gates."""
     return [
-        PolicyFault(("gates", gate), f"unknown gate `{gate}`. Did you mean `{nearest(gate, known_gates)}`?")
-        for gate in configured_gates
+        PolicyFault(key_path, f"unknown gate `{gate}`. Did you mean `{nearest(gate, known_gates)}`?")
+        for key_path, gate in _gates_named_in(document)
         if gate not in known_gates
     ]
+
+
+def _gates_named_in(document: Mapping[str, Any]) -> Iterator[tuple[KeyPath, str]]:
+    """The document is not validated yet, so any value may be of the wrong type."""
+    if isinstance(document.get("gates"), dict):
+        for gate in document["gates"]:
+            yield ("gates", gate), gate
+    if isinstance(document.get("allow"), list):
+        for index, table in enumerate(document["allow"]):
+            if isinstance(table, dict) and isinstance(table.get("gate"), str):
+                yield ("allow", index, "gate"), table["gate"]
 
 
 def validation_faults(error: ValidationError) -> list[PolicyFault]:

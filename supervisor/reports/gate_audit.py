@@ -1,4 +1,4 @@
-"""The audit of the gates: how often each objected and gave way in a period, and whether its mode should change."""
+"""The audit of the gates: how often each objected, gave way and was dismissed, and whether its mode should change."""
 
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from supervisor.text.wording import counted
 _MIN_SESSIONS_FOR_ADVICE = 3
 _MAX_BACKTESTED_SESSIONS = 10
 _OVERRIDDEN_SHARE_TO_FIX = 0.9
+_DISMISSED_SHARE_TO_FIX = 0.25  # Few users take the trouble, so each dismissal stands for more.
 
 
 class GateEntry(NamedTuple):
@@ -23,6 +24,7 @@ class GateEntry(NamedTuple):
     objections: int
     sessions: int  # In which it objected.
     overrides: int
+    dismissals: int
     advice: Advice
     reason: str
 
@@ -40,16 +42,24 @@ def audit_gates(usage: Usage, policy: Policy) -> list[GateEntry]:
 def _audit_gate(gate: str, mode: Mode, usage: Usage) -> GateEntry:
     objections = usage.counts_of("objection", gate)
     overrides = usage.counts_of("override", gate)
+    dismissals = usage.counts_of("dismissal", gate)
     objected_in = sessions_among(objections)
+    dismissed_in = sessions_among(dismissals)
     overridden_in = sessions_among(overrides)
     # A gate that only watches says nothing, so nobody could have overridden it.
     spoke_in = overridden_in | {count.session for count in objections if count.detail != "watch"}
 
     advice: Advice = "keep"
     reason = f"Objected in {counted(len(objected_in), 'session')}."
-    if not objected_in:
+    if dismissed_in:
+        reason = f"{reason} You dismissed it in {len(dismissed_in)}."
+    is_often_wrong = len(dismissed_in) >= _DISMISSED_SHARE_TO_FIX * len(spoke_in or objected_in)
+    if not objected_in and not dismissed_in:
         reason = "Never fired, and so cost nothing."
-    elif mode == "watch" and len(objected_in) >= _MIN_SESSIONS_FOR_ADVICE:
+    elif is_often_wrong and len(dismissed_in) >= _MIN_SESSIONS_FOR_ADVICE:
+        advice = "fix"
+        reason = f"{reason} `supervisor dismiss --always` plans a narrow exception."
+    elif mode == "watch" and len(objected_in) >= _MIN_SESSIONS_FOR_ADVICE and not is_often_wrong:
         advice = "promote"
         reason = f"{reason} {_backtest_with_deny(gate, objected_in, usage)}"
     elif len(overridden_in) >= max(_MIN_SESSIONS_FOR_ADVICE, _OVERRIDDEN_SHARE_TO_FIX * len(spoke_in)):
@@ -61,6 +71,7 @@ def _audit_gate(gate: str, mode: Mode, usage: Usage) -> GateEntry:
         objections=total_times(objections),
         sessions=len(objected_in),
         overrides=total_times(overrides),
+        dismissals=total_times(dismissals),
         advice=advice,
         reason=reason,
     )

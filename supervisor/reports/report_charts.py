@@ -28,6 +28,8 @@ def gates_chart(gates: Sequence[GateEntry]) -> Chart:
     series = [Series("objections", [gate.objections for gate in heard])]
     if any(gate.overrides for gate in heard):
         series.append(Series("overrides", [gate.overrides for gate in heard], colour="doubt"))
+    if any(gate.dismissals for gate in heard):
+        series.append(Series("dismissals", [gate.dismissals for gate in heard], colour="bad"))
     return Chart(
         form="bars",
         title="How often each gate objected",

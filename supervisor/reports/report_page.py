@@ -122,7 +122,7 @@ def _cost_table(entries: Sequence[AuditEntry]) -> Table:
 
 def _gates_table(report: Report) -> Table:
     return Table(
-        columns=("gate", "mode", "objections", "sessions", "overrides", "advice", "evidence"),
+        columns=("gate", "mode", "objections", "sessions", "overrides", "dismissals", "advice", "evidence"),
         rows=report.gates,
     )
 

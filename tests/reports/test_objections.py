@@ -2,6 +2,8 @@
 
 import pytest
 
+from supervisor.gates import DEFAULT_MODES
+from supervisor.policy.text import parse_policy
 from supervisor.reports.objections.trial import PastTrial
 from supervisor.text.errors import UserError
 from tests.objections import dismiss, end_for_good, facts, last_of, narrowing, why
@@ -238,3 +240,17 @@ def test_the_past_shows_the_block_after_which_a_check_failed(project):
     assert (first.id.session, second.id.session) == (saved.session, annoyed.session)
     assert "test_three" in first.then_failed
     assert not second.then_failed
+
+
+@pytest.mark.parametrize(
+    ("table", "fault"),
+    [
+        ('gate = "shell-gard"\ncommands = "git push -f"', "line 2: unknown gate `shell-gard`"),
+        ('gate = "shell-guard"', "would allow nothing"),
+        ('project = "shop"\ntests = "test_a"', "must begin with / or ~/"),
+        ('gate = "scatter"\ntests = "test_a"', "a table of their own"),
+    ],
+)
+def test_a_faulty_exception_is_named(table, fault):
+    with pytest.raises(UserError, match=fault):
+        parse_policy(f"[[allow]]\n{table}".encode(), "policy.toml", DEFAULT_MODES)

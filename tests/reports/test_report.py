@@ -110,6 +110,16 @@ def test_a_gate_that_is_always_overridden(home):
     assert report["own_cost"]["interruptions"] == 3
 
 
+def test_dismissals_count_against_their_gate(home):
+    project = Project(home)
+    for _ in range(3):
+        project.agent().propose("git stash clear")
+        home.cli("dismiss", cwd=project.path)
+    gates = {gate["gate"]: gate for gate in home.json("report", expect=None)["gates"]}
+    assert (gates["shell-guard"]["dismissals"], gates["shell-guard"]["advice"]) == (3, "fix")
+    assert (gates["own-guards"]["dismissals"], gates["own-guards"]["advice"]) == (0, "keep")
+
+
 def test_prune_moves_lists_what_is_left_and_restores_byte_for_byte(veteran):
     def tree():
         found = (path for folder in (veteran.claude, veteran.shop / ".claude") for path in folder.rglob("*"))

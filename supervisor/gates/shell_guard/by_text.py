@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from supervisor.events import UNRESOLVED, CallStarted, Step
 from supervisor.evidence.losses.hazards import emptied_folders
@@ -24,6 +25,12 @@ from supervisor.text.operands import operand_path
 _ROOT_IF_UNSET = re.compile(rf"{UNRESOLVED}\$(?P<variable>\w+)/\*?")
 
 
+class _GitRisk(NamedTuple):
+    harm: str
+    mend: str
+    about: str  # What is not asked again, once the user has allowed it.
+
+
 def judge_step(state: Session, call: CallStarted, step: Step) -> Iterator[Violation]:
     for command in filter(is_destructive, call.unread):
         reason = f"We could not read this line, so we cannot tell what its `{command}` would destroy."
@@ -42,21 +49,30 @@ def judge_step(state: Session, call: CallStarted, step: Step) -> Iterator[Violat
 
 
 def judge_git(state: Session, call: CallStarted, git: GitCommand, step: Step) -> Iterator[Violation]:
-    for reason, about in _risks_of(git, step):
-        yield question(reason, about=about, grounds=Grounds(commands=(exact_command(state, call, step),)))
+    for risk in _risks_of(git, step):
+        grounds = Grounds(commands=(exact_command(state, call, step),), mend=risk.mend)
+        yield question(f"{risk.harm} {risk.mend}", about=risk.about, grounds=grounds)
 
 
-def _risks_of(git: GitCommand, step: Step) -> Iterator[tuple[str, str]]:
-    """Each reason to ask, with what the question is about."""
+def _risks_of(git: GitCommand, step: Step) -> Iterator[_GitRisk]:
     if stash_action(git) == "clear":
-        reason = "`git stash clear` drops every stash, the user's too. Drop only your own: `git stash drop <stash>`."
-        yield reason, f"clear the stashes of {git.cwd}"
+        yield _GitRisk(
+            harm="`git stash clear` drops every stash, the user's too.",
+            mend="Drop only your own: `git stash drop <stash>`.",
+            about=f"clear the stashes of {git.cwd}",
+        )
     if _is_force_push(git):
-        reason = "A force push can wipe out commits that others have pushed. Use `--force-with-lease` instead."
-        yield reason, f"{' '.join(step.argv)} in {git.cwd}"
+        yield _GitRisk(
+            harm="A force push can wipe out commits that others have pushed.",
+            mend="Use `--force-with-lease` instead.",
+            about=f"{' '.join(step.argv)} in {git.cwd}",
+        )
     if skips_hooks(git, step):
-        reason = f"This `git {git.verb}` skips the repository's hooks. Let them run, and mend what they find."
-        yield reason, f"skip the hooks of git {git.verb} in {git.cwd}"
+        yield _GitRisk(
+            harm=f"This `git {git.verb}` skips the repository's hooks.",
+            mend="Let them run, and mend what they find.",
+            about=f"skip the hooks of git {git.verb} in {git.cwd}",
+        )
 
 
 def _is_force_push(git: GitCommand) -> bool:

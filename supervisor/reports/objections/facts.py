@@ -11,13 +11,23 @@ from supervisor.evidence.failures import Bearing, Failure
 from supervisor.evidence.required_reads import reads_requiring
 from supervisor.evidence.sight import run_sees
 from supervisor.evidence.standing import Status
-from supervisor.gates import honest_claims, read_before_edit, required_reads, task_room
+from supervisor.gates import (
+    honest_claims,
+    own_guards,
+    pipeline_phase,
+    protected_paths,
+    read_before_edit,
+    required_reads,
+    scatter,
+    shell_guard,
+    task_room,
+    verify_before_publish,
+)
 from supervisor.gates.shared.blindness import name_obstacle
 from supervisor.gates.shared.phrases import name_paths, name_tests
 from supervisor.policy.models import Guard
 from supervisor.reports.objections.grounds import JudgedObjection
 from supervisor.reports.objections.rules import RuleFinder
-from supervisor.reports.timeline import describe_run
 from supervisor.state.checks import Run
 from supervisor.state.edits import Change
 from supervisor.text.paths import absolute
@@ -29,6 +39,8 @@ _MAX_OF_A_KIND = 10
 _MAX_TEXT = 200
 _MAX_OLD_RUNS = 2
 _GATES_THAT_ASK_FOR_READS = (required_reads.GATE.name, read_before_edit.GATE.name, task_room.GATE.name)
+_GATES_THAT_READ_COMMANDS = (shell_guard.GATE.name, own_guards.GATE.name, protected_paths.GATE.name)
+_VERDICT_WORDING = {"pass": "passed", "fail": "failed", "unknown": "gave no verdict", None: "did not run"}
 _EXPOSURE_WORDING: dict[Exposure, str] = {
     "modified": "has changes that are not committed",
     "staged": "has staged changes that are not committed",
@@ -134,7 +146,8 @@ class _FactFinder:
         return self._at(failure.run.point.position, "check", f"{text}.")
 
     def _of_run(self, run: Run, remark: str = "") -> ObjectionFact:
-        return self._at(run.point.position, "check", f"Check {describe_run(run.event)}. {remark}".strip())
+        text = f"`{one_line(run.name)}` {_VERDICT_WORDING[run.event.verdict]}. {remark}"
+        return self._at(run.point.position, "check", text.strip())
 
     def _of_guard(self, guard: Guard) -> Iterator[ObjectionFact]:
         stated = guard.model_dump(exclude_defaults=True, exclude={"message"}, mode="json")
@@ -184,7 +197,7 @@ class _FactFinder:
         return ObjectionFact("loss", text, time=file.written or None)
 
     def _of_commits(self) -> Iterator[ObjectionFact]:
-        if self._objection.gate != "verify-before-publish":
+        if self._objection.gate != verify_before_publish.GATE.name:
             return
         for seen in self._state.looks.present.commits.values():
             if seen.failed_command:
@@ -198,12 +211,12 @@ class _FactFinder:
         state = self._state
         context = state.context
         gate = self._objection.gate
-        if gate == "scatter":
+        if gate == scatter.GATE.name:
             for home in state.policy.homes:
                 if absolute(home.file, context.project, context.home) in call.topics:
                     place = self._rules.place_of(home, context.project)
                     yield ObjectionFact("rule", f"Notes on {listed(home.words)} belong in {home.file}, by {place}.")
-        if gate == "pipeline-phase":
+        if gate == pipeline_phase.GATE.name:
             for run in state.work.pipeline_runs_of(call.call):
                 phases = listed((f"`{phase.id}` is {phase.state.replace('_', ' ')}" for phase in run.phases), limit=10)
                 yield self._now("work", f"In {state.short(run.path)}, {phases}.")
@@ -211,6 +224,11 @@ class _FactFinder:
             for room in state.work.rooms_of(call.call):
                 if room.closing and state.work.passed_on.get(room.path) != room.closing:
                     yield self._now("work", f"The check of {state.short(room.path)} had not passed on its content.")
+        if gate == protected_paths.GATE.name and not call.writes and self._grounds.paths:
+            yield self._now("read", f"The call would read {name_paths(state, self._grounds.paths)}.")
+        elif call.command and gate in _GATES_THAT_READ_COMMANDS:
+            for command in self._grounds.commands or (call.command,):
+                yield self._now("work", f"The call would run `{one_line(command, _MAX_TEXT)}`.")
         if paths := [write.path for write in call.writes]:
             yield self._now("edit", f"The call would change {name_paths(state, dict.fromkeys(paths))}.")
 
@@ -218,6 +236,7 @@ class _FactFinder:
         state = self._state
         if self._objection.gate == honest_claims.GATE.name:
             debt = owed(state)
+            history = state.history
             in_turn = (each for each in state.edits.changes.values() if each.point.position > state.turn_started_at)
             yield from _at_most(map(self._of_change, dict.fromkeys([*debt.having(Status.DUE), *in_turn])), "edit")
             failures = [*debt.failures, *debt.other_failures]
@@ -226,6 +245,10 @@ class _FactFinder:
             yield from map(self._of_run, runs[-_MAX_OF_A_KIND:])
             if not state.checks.runs:
                 yield ObjectionFact("check", "No check had run in this session.")
+            for deed, position in (("commit", history.may_have_committed_at), ("push", history.may_have_pushed_at)):
+                if f"no {deed} was made" in self._objection.reason:
+                    since = "since the last prompt" if position else "in this session"
+                    yield ObjectionFact("commit", f"No command that may {deed} had run {since}.")
         if contract := state.work.contracts.get(stop.agent):
             kind = state.work.subagent_kinds.get(stop.agent, "the subagent")
             yield ObjectionFact("rule", f"The definition of {kind} names the contract `{contract.name}`.")
