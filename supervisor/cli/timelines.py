@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,14 @@ from supervisor.files.places import Places, tilde
 from supervisor.reports.page import Page, Section, Timeline
 from supervisor.reports.period import local_day, time_of_day
 from supervisor.reports.replay import Mismatch, SessionOutcome
-from supervisor.reports.timeline import VERDICT_TONES, TimelineEntry, describe_decision, describe_run, timeline
+from supervisor.reports.timeline import (
+    VERDICT_TONES,
+    EventSummary,
+    TimelineEntry,
+    describe_decision,
+    describe_run,
+    timeline,
+)
 from supervisor.state.session import Session
 from supervisor.store.log import LogReader
 from supervisor.text.wording import counted, listed
@@ -33,6 +41,21 @@ class _OutcomeLine(NamedTuple):
     tone: str
 
 
+@dataclass
+class _DateMarker:
+    """Lines show only the time of day, so one more is put in wherever the date changes."""
+
+    day: str
+
+    def mark(self, entries: Iterable[TimelineEntry]) -> Iterator[TimelineEntry]:
+        for entry in entries:
+            if local_day(entry.time) != self.day:
+                self.day = local_day(entry.time)
+                weekday = time.strftime("%A", time.localtime(entry.time))
+                yield entry._replace(agent="", summary=EventSummary("date", f"── {weekday}, {self.day} ──"))
+            yield entry
+
+
 def print_timeline(session: RecordedSession, *, everything: bool, follow: bool) -> None:
     """Print a session's events and then its outcome. With `follow`, print new events until the user interrupts."""
     summary, records = session
@@ -41,7 +64,8 @@ def print_timeline(session: RecordedSession, *, everything: bool, follow: bool) 
 
     state = Session()  # `timeline` folds each event into it, so its position is that of the last one printed.
     position_width = len(str(records[-1].position))
-    _print_entries(timeline(records, state, everything=everything), position_width)
+    dates = _DateMarker(first_day)
+    _print_entries(dates.mark(timeline(records, state, everything=everything)), position_width)
     if not follow:
         say()
         print_outcome(SessionOutcome.after(records))
@@ -50,7 +74,7 @@ def print_timeline(session: RecordedSession, *, everything: bool, follow: bool) 
     with LogReader.open(Places.from_environment().database) as log, contextlib.suppress(KeyboardInterrupt):
         while True:
             new_records = log.records(summary.id, after=state.position)
-            _print_entries(timeline(new_records, state, everything=everything), position_width)
+            _print_entries(dates.mark(timeline(new_records, state, everything=everything)), position_width)
             time.sleep(_FOLLOW_INTERVAL_SECONDS)
 
 
@@ -78,7 +102,8 @@ def save_timeline(path: Path, session: RecordedSession, *, everything: bool) -> 
 
     summary, records = session
     outcome = Section("", [line.text for line in _outcome_lines(SessionOutcome.after(records))])
-    events = Timeline(f"{summary.client}  {tilde(summary.project)}", list(timeline(records, everything=everything)))
+    entries = _DateMarker(day="").mark(timeline(records, everything=everything))
+    events = Timeline(f"{summary.client}  {tilde(summary.project)}", list(entries))
     save_html(path, Page(f"Session {summary.id}", [outcome], [events]))
 
 

@@ -45,7 +45,7 @@ def start_scheduler(operations: Operations) -> AsyncIOScheduler:
 
 
 class ProjectionUpdater:
-    """Has new sessions judged for `verify --commits` before anyone asks, in a process that then frees its memory."""
+    """Has new sessions worked out for `verify --commits` and `sessions` before anyone asks, in short processes."""
 
     def __init__(self, log: Log) -> None:
         self._log = log
@@ -58,6 +58,9 @@ class ProjectionUpdater:
         error = await _run_module("supervisor.proof.projection", good_statuses=(0,))
         if error is not None:
             logger.warning("Could not update the evidence by content: %s", error)
+        error = await _run_module("supervisor.reports.overviews", good_statuses=(0,))
+        if error is not None:
+            logger.warning("Could not update the sessions' overviews: %s", error)
 
 
 async def _get_ready(operations: Operations) -> None:

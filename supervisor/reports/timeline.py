@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from supervisor import events
 from supervisor.events import ABSENT, Decision, Event, Record
+from supervisor.events.attention import PermissionAsked, Titled, TurnCut
 from supervisor.events.tree_checks import CheckTakenOver
 from supervisor.gates.shared.blindness import name_obstacle
 from supervisor.state.session import Session, fold
@@ -28,6 +29,12 @@ class EventSummary(NamedTuple):
     tone: Tone = "plain"
 
 
+_CUT_SUMMARIES = {
+    "interrupt": EventSummary("interrupt", "the user interrupted the turn", tone="doubt"),
+    "error": EventSummary("error", "the model's service failed, which ended the turn", tone="doubt"),
+}
+
+
 class TimelineEntry(NamedTuple):
     """A line about an event, with that event's place in its session."""
 
@@ -48,14 +55,26 @@ def timeline(
     for record in records:
         event = record.event
         is_old_news = isinstance(event, events.LookFailed) and (event.place, event.obstacle) in state.looks.blind_spots
+        lead_in = _interrupt_before(record, state)
+        is_old_news = is_old_news or event == state.course.client_title
         fold(state, record)
         if is_old_news and not everything:
             continue
-        summaries = list(describe_event(event, state))
+        summaries = [*lead_in, *describe_event(event, state)]
         if everything and not summaries:
             summaries = [EventSummary(event.kind, event.model_dump_json(exclude_defaults=True), tone="quiet")]
         for summary in summaries:
             yield TimelineEntry(record.position, record.time, event.agent, summary)
+
+
+def _interrupt_before(record: Record, state: Session) -> list[EventSummary]:
+    """No hook tells of an interrupt, so it shows only by a prompt in an unfinished turn. A transcript has a marker."""
+    prompt = record.event
+    if not isinstance(prompt, events.Prompted) or prompt.by_agent or record.origin == "import":
+        return []
+    if not state.course.is_in_turn or state.last_gap_at > state.turn_started_at:  # The stop may be in a gap.
+        return []
+    return [EventSummary("interrupt", "the turn was unfinished when the user typed", tone="doubt")]
 
 
 def describe_event(event: Event, state: Session) -> Iterator[EventSummary]:
@@ -89,6 +108,12 @@ def describe_event(event: Event, state: Session) -> Iterator[EventSummary]:
             yield EventSummary("subagent", event.name)
         case events.Stopping():
             yield EventSummary("stop", one_line(event.message, _MAX_TEXT_LENGTH))
+        case TurnCut():
+            yield _CUT_SUMMARIES[event.cause]
+        case PermissionAsked():
+            yield EventSummary("waiting", f"for the user's permission to use {event.tool}", tone="quiet")
+        case Titled() if event.text != events.WITHHELD:
+            yield EventSummary("title", one_line(event.text, _MAX_TEXT_LENGTH), tone="quiet")
         case events.PhaseChanged():
             run_name = event.run.rpartition("/")[2]
             yield EventSummary("phase", f"{run_name}: {event.phase} is {event.state}")

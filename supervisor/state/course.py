@@ -52,18 +52,21 @@ class Course:
         self.waits.clear()
 
     def go_on(self, agent: str, time: float) -> None:
-        self.heard_at = time
+        self.wake(agent, time)
         self.waits.pop(agent, None)
+
+    def wake(self, agent: str, time: float) -> None:
+        """Something has reached an agent. A dialog that is open stays so."""
+        self.heard_at = time
         if not agent:
             self.is_in_turn = True
             self.turn_end = None
 
     def prompted(self, event: Prompted, time: float) -> None:
-        if not event.agent:
-            self.last_call_at = 0
-        self.go_on(event.agent, time)
+        self.wake(event.agent, time)
         if event.by_agent or event.agent:
             return
+        self.last_call_at = 0
         self.waits.clear()  # Nobody can type while a dialog is open.
         if self.prompts_left_for_title:
             self._consider_for_title(event.text)
@@ -113,7 +116,7 @@ class Course:
     def turn_cut(self, event: TurnCut, time: float) -> None:
         if event.agent:
             self.waits.pop(event.agent, None)
-        elif self.is_in_turn:
+        else:
             self.come_to_rest(time, event)
 
     def _consider_for_title(self, prompt: str) -> None:

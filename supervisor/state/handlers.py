@@ -191,7 +191,7 @@ def _note_command_line(state: Session, call: Call, end: events.CallEnded, record
 
 
 def _on_task_ended(state: Session, event: events.TaskEnded, record: Record) -> None:
-    state.course.go_on(event.agent, record.time)  # The news of it wakes an agent that had stopped.
+    state.course.wake(event.agent, record.time)  # The news of it wakes an agent that had stopped.
     is_known = state.calls.tasks.pop(event.task, None) or event.task in state.work.subagent_kinds
     if state.unseen_subagent_at and not is_known:
         state.unseen_subagent_at = record.position  # It went on in the background until now.

@@ -8,6 +8,7 @@ from supervisor.clients.fields import Fields
 from supervisor.clients.payloads import session_start, subagent_start
 from supervisor.clients.unknown_tools import FOREIGN_PAYLOAD, guess_use, unread_result
 from supervisor.events.activity import Activity, Happening, InstructionsLoaded, Stop, ToolResult, ToolUse
+from supervisor.events.attention import PermissionAsked, TurnCut
 
 _MAX_RUNNING_TASKS = 100
 _MAX_RUNNING_COMMANDS = 20
@@ -56,7 +57,8 @@ def _prompt_submit(hook: Fields) -> list[Happening]:
     is_typed = hook.text("source") in _TYPED_SOURCES
     if prompts.is_notification(text):
         return list(prompts.read_task_results(text))
-    return [prompts.read_prompt(text, is_typed=is_typed)]
+    prompt = prompts.read_prompt(text, is_typed=is_typed)
+    return [*prompts.read_title(hook.text("session_title"), by_user=True), prompt]
 
 
 def _prompt_expansion(hook: Fields) -> list[Happening]:
@@ -70,6 +72,16 @@ def _before_tool(hook: Fields) -> list[Happening]:
         return [use]
     guess_use(use, hook.child("tool_input"))
     return [FOREIGN_PAYLOAD, use]
+
+
+def _permission_request(hook: Fields) -> list[Happening]:
+    return [PermissionAsked(agent=hook.name("agent_id"), tool=hook.name("tool_name"))]
+
+
+def _after_failure(hook: Fields) -> list[Happening]:
+    if hook.flag("is_interrupt"):
+        return [TurnCut(agent=hook.name("agent_id")), *_after_tool(hook)]
+    return _after_tool(hook)
 
 
 def _after_tool(hook: Fields) -> list[Happening]:
@@ -94,6 +106,11 @@ def _stop(hook: Fields) -> list[Happening]:
         commands = [task.text("command") for task in running[:_MAX_RUNNING_COMMANDS]]
         stop.commands = tuple(command for command in commands if command)
     return [stop]
+
+
+def _stop_failure(hook: Fields) -> list[Happening]:
+    """An error of the model's service has ended the turn. No `Stop` follows."""
+    return [TurnCut(agent=hook.name("agent_id"), cause="error")]
 
 
 def _subagent_stop(hook: Fields) -> list[Happening]:
@@ -124,11 +141,15 @@ _TRANSLATORS: dict[str, Callable[[Fields], list[Happening]]] = {
     "UserPromptExpansion": _prompt_expansion,
     "PreToolUse": _before_tool,
     "PostToolUse": _after_tool,
-    "PostToolUseFailure": _after_tool,
+    "PostToolUseFailure": _after_failure,
     "Stop": _stop,
     "SubagentStart": subagent_start,
     "SubagentStop": _subagent_stop,
     "PostCompact": _after_compaction,
     "InstructionsLoaded": _instructions_loaded,
+    "PermissionRequest": _permission_request,
+    "StopFailure": _stop_failure,
 }
-MOMENTS = tuple(_TRANSLATORS)  # The hooks that `install` asks for.
+# No gate needs these two. They only tell whose move it is, and version 0.1.0 did not wire them.
+MOMENTS_FOR_STATE = ("PermissionRequest", "StopFailure")
+MOMENTS = tuple(moment for moment in _TRANSLATORS if moment not in MOMENTS_FOR_STATE)

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 
 from supervisor.clients.fields import MAX_IDENTIFIER
 from supervisor.events.activity import Mention, Prompt, TaskResult
+from supervisor.events.attention import Titled
+from supervisor.text.redact import excerpt
+from supervisor.text.titles import MAX_TITLE
 
 # How the client wraps what others have sent, perhaps behind a line of its own: `<agent-message from="helper">`.
 _SENT_BY_OTHERS = re.compile(
@@ -39,6 +42,13 @@ def read_prompt(text: str, *, is_typed: bool = True) -> Prompt:
         path = quoted_path or bare_path.rstrip(_PUNCTUATION_AFTER_PATH)
         mentions.append(Mention(path, ranges=(lines,)))
     return Prompt(text, tuple(mentions))
+
+
+def read_title(text: str, *, by_user: bool) -> list[Titled]:
+    """Return the event for a session's name, or none if it is blank."""
+    if not text.strip():
+        return []
+    return [Titled(text=excerpt(text.strip(), MAX_TITLE), by_user=by_user)]
 
 
 def is_notification(text: str) -> bool:

@@ -5,6 +5,7 @@ record. A result names its call only by id, so open calls are remembered. And no
 last message is held back, and becomes a stop if the turn ends before another call.
 """
 
+import hashlib
 import heapq
 import time
 from collections.abc import Iterator, Sequence
@@ -13,19 +14,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from supervisor import events
-from supervisor.clients.claude import tools
+from supervisor.clients.claude import prompts, tools
 from supervisor.clients.claude.transcript_context import read_attachment, read_hook_summary, read_user_text
 from supervisor.clients.claude.transcript_files import TimedRecord, is_subagent_file, read_records
 from supervisor.clients.claude.transcript_results import read_result, text_of
 from supervisor.clients.fields import Fields
 from supervisor.clients.history import ReadingStats
 from supervisor.events.activity import Activity, Happening, Passage, Stop, TaskResult, ToolUse
+from supervisor.events.attention import TurnCut
 
 _MAX_OPEN_CALLS = 1000
 _TURN_SURELY_OVER_SECONDS = 3600.0  # After this, a last message is no longer taken for a turn in progress.
 _UNNAMED_AGENT = "sidechain"  # Stands for any subagent whose records have no id.
 _END_OF_AGENT = "end of a subagent's file"  # The type of a record that we make up. It is a part of stored ids.
 _RECORD_TYPES = ("user", "assistant", "attachment", "system", _END_OF_AGENT)
+_TITLE_MEMBERS = {"ai-title": "aiTitle", "custom-title": "customTitle"}  # By the type of the record.
 _PLANS_AFTER_TOOL = {"EnterPlanMode": True, "ExitPlanMode": False}
 _TIME_OF = itemgetter(0)
 
@@ -97,6 +100,7 @@ class _SessionReader:
         """Yield the passages that the next record gives."""
         record = self._enter(record_time, outer)
         if record is None:
+            yield from self._read_title(outer)
             return
         if self.agent and self.agent not in self.started_agents:
             yield self._start_agent(prompt=text_of(record.child("message")))
@@ -155,6 +159,16 @@ class _SessionReader:
         activity = Activity(self.session, happenings, cwd=self.cwd, agent=self.agent, unattended=self.unattended)
         activity.branch = self.branch
         return Passage(passage_id or self.record_id, self.time, activity)
+
+    def _read_title(self, record: Fields) -> Iterator[Passage]:
+        """A title's record has no id and no place, and comes again and again. So its text is its id."""
+        record_type = record.text("type")
+        if record_type not in _TITLE_MEMBERS or not self.session or not self.time:
+            return
+        text = record.text(_TITLE_MEMBERS[record_type])
+        for titled in prompts.read_title(text, by_user=record_type == "custom-title"):
+            digest = hashlib.sha256(titled.text.encode(errors="replace")).hexdigest()[:16]
+            yield Passage(f"{self.session} {record_type} {digest}", self.time, Activity(self.session, [titled]))
 
     def _start_agent(self, prompt: str) -> Passage:
         """Announce a subagent at its first record. The call that started it is the open one with the same prompt."""
@@ -215,6 +229,8 @@ class _SessionReader:
         text = text_of(message).strip()
         if text.startswith("[Request interrupted"):
             self._cancel_stop()
+            if not self.agent:
+                yield self._passage([TurnCut()])
         elif text and not self.agent and not record.flag("isCompactSummary"):
             yield from self._confirm_stop()
             if record.flag("isMeta"):  # The client wrote it.

@@ -5,6 +5,7 @@ from collections.abc import Coroutine, Iterator
 from typing import Any
 
 from supervisor.events.activity import Passage, ToolResult, ToolUse
+from supervisor.events.attention import Titled, TurnCut
 from supervisor.observe.exclusion import is_excluded
 from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival, ClientTraits
@@ -58,7 +59,7 @@ class Importer:
                 is_copy = self._is_new_session() and index < last_logged_call
             if is_copy:
                 self._observer.note_copied_passage(passage.activity.session)
-            else:
+            elif not self._is_out_of_place(passage):
                 self._import_passage(client, passage)
 
     def _import_passage(self, client: ClientTraits, passage: Passage) -> None:
@@ -72,6 +73,15 @@ class Importer:
         arrival = Arrival(passage.activity, client, time=passage.time, id=passage.id)
         _run_without_a_loop(self._pipeline.run(arrival))
         self._session.send_if_due()
+
+    def _is_out_of_place(self, passage: Passage) -> bool:
+        """A title makes no session. And an interrupt that an earlier version passed over cannot be put in its place."""
+        match passage.activity.happenings[0]:
+            case Titled():
+                return self._is_new_session() or self._session.state.last_origin != "import"
+            case TurnCut():
+                return passage.time < self._session.state.course.heard_at
+        return False
 
     def _is_new_session(self) -> bool:
         return self._session.state.position == 0

@@ -97,12 +97,11 @@ def _at_work(state: Session) -> _Situation:
     """Only the main agent's latest call is surely under way. One that the user declined stays open."""
     open_calls = state.calls.open.values()
     latest = next((call.event for call in open_calls if call.position == state.course.last_call_at), None)
-    if state.busy_subagents and (latest is None or latest.action == "delegate"):
+    delegates = any(call.event.action == "delegate" and call.position > state.turn_started_at for call in open_calls)
+    if delegates and state.busy_subagents:
         return _with_subagents(state.busy_subagents, state)
     if latest:
         return _Situation("working", _describe_call(latest, state).participle, patience=SILENCE_IN_A_CALL)
-    if state.stopped_at > state.turn_started_at and not state.course.last_call_at and state.refusals.stops.get(""):
-        return _Situation("working", "going on after a refused stop")
     return _Situation("working", "thinking")
 
 
