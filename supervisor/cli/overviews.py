@@ -25,6 +25,7 @@ _WIDEST = 140  # Beyond that, the eye loses the way from a title to its age.
 _LEAST_ROOM = 20
 _STATE_WIDTH = len("waiting")
 _AGE_WIDTH = len("999d ago")
+_SECONDS_IN_A_YEAR = 365 * SECONDS_IN["day"]
 _LONGEST_PROJECT = 28
 _SEPARATOR = " · "
 _STATE_TONES = {"waiting": "doubt", "working": "good", "idle": "plain", "ended": "quiet"}
@@ -124,6 +125,8 @@ def _fitted(details: list[_Detail], room: int) -> list[_Detail]:
 
 def _age(timestamp: float) -> str:
     seconds = time.time() - timestamp
+    if seconds >= 2 * _SECONDS_IN_A_YEAR:
+        return f"{int(seconds // _SECONDS_IN_A_YEAR)}y ago"
     for unit, unit_seconds in SECONDS_IN.items():
         if seconds >= unit_seconds:
             return f"{int(seconds // unit_seconds)}{unit[0]} ago"

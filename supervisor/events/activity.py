@@ -90,6 +90,7 @@ class Prompt:
     text: str
     mentions: tuple[Mention, ...] = ()
     by_agent: bool = False  # No person typed it: another agent, a timer or the client sent it.
+    turn: str = ""  # The client's id of the turn that it opens or joins.
 
 
 @dataclass(slots=True)

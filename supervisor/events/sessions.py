@@ -38,6 +38,7 @@ class Prompted(Event):
     skip: bool = False  # It says `supervisor: skip`.
     is_question: bool = False
     by_agent: bool = False  # No person typed it: another agent, a timer or the client sent it.
+    turn: str = ""  # The client's id of the turn that it opens or, if it was typed in mid-turn, joins.
 
 
 class AgentStarted(Event):

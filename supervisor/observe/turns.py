@@ -47,6 +47,7 @@ def observe_prompt(prompt: Prompt, vantage: Vantage) -> Observation:
         skip=is_from_a_person and _asks_to_skip(text),
         is_question=has_question_mark(text),
         by_agent=not is_from_a_person,
+        turn=prompt.turn,
     )
     if asks_for_a_lint_fix(text):
         evidence.append(LintReported(agent=vantage.agent))

@@ -19,6 +19,7 @@ from supervisor.state.session import Session, fold
 from supervisor.text.wording import one_line
 
 _MAX_COMMAND_SHOWN = 60
+_MAX_CAUSES = 50
 
 
 class GatedRecord(NamedTuple):
@@ -94,8 +95,9 @@ class SessionOutcome:
 
     @property
     def causes_of_gaps(self) -> tuple[str, ...]:
-        """The same without the places, and each cause once."""
-        return tuple(dict.fromkeys(gap.partition(": ")[2] for gap in self.gaps))
+        """Those of the latest gaps, each once. A blind session may have a gap for every command."""
+        causes = [_cause_of(omission, self.state) for omission in self.state.looks.omissions[-_MAX_CAUSES:]]
+        return tuple(dict.fromkeys([*causes, *_unfinished_looks(self.state)]))
 
     @property
     def checks(self) -> list[CheckRan]:

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from supervisor.evidence.debt import owed
+from supervisor.reports.replay import SessionOutcome
 from supervisor.state.session import Session
 from supervisor.text.wording import counted, listed, printable
 
@@ -18,14 +18,18 @@ def status_line(state: Session | None) -> str:
 
 
 def _concerns(state: Session) -> list[str]:
-    debt = owed(state)
+    outcome = SessionOutcome.of(state)  # So that it says what `verify` and `sessions` do.
     concerns = []
-    if debt.failures:
-        concerns.append(f"{counted(len(debt.failures), 'check')} failing")
-    if paths := debt.unverified:
+    if outcome.failures:
+        concerns.append(f"{counted(len(outcome.failures), 'check')} failing")
+    if paths := outcome.debt.unverified:
         file_names = listed((posixpath.basename(path) for path in paths), limit=2)
         concerns.append(f"{len(paths)} unverified ({file_names})")
-    if state.looks.blind_spots or state.looks.gaps:
+    if outcome.waived:
+        concerns.append(f"{len(outcome.waived)} waived")
+    if state.calls.awaiting_scan and not state.looks.omissions:
+        concerns.append("looking for changes")
+    elif outcome.causes_of_gaps:
         concerns.append("may have missed changes")
     if state.in_force.problems:
         concerns.append("policy partly ignored")

@@ -70,9 +70,11 @@ def timeline(
 def _interrupt_before(record: Record, state: Session) -> list[EventSummary]:
     """No hook tells of an interrupt, so it shows only by a prompt in an unfinished turn. A transcript has a marker."""
     prompt = record.event
-    if not isinstance(prompt, events.Prompted) or prompt.by_agent or record.origin == "import":
+    if not isinstance(prompt, events.Prompted) or record.origin == "import":
         return []
-    if not state.course.is_in_turn or state.last_gap_at > state.turn_started_at:  # The stop may be in a gap.
+    if (
+        not state.course.is_interrupted_by(prompt) or state.last_gap_at > state.turn_started_at
+    ):  # The stop may be in a gap.
         return []
     return [EventSummary("interrupt", "the turn was unfinished when the user typed", tone="doubt")]
 

@@ -36,6 +36,7 @@ class Course:
     heard_at: float = 0  # When the client last reported on it. What we add to a session ourselves does not count.
     is_in_turn: bool = False  # Of the main agent, as are the next three.
     last_call_at: int = 0  # The position of its last call in this turn.
+    turn: str = ""  # The client's id of this turn, where a prompt gave one.
     turn_end: Stopping | TurnCut | None = None  # How its last turn ended, until the next one begins.
     waits: dict[str, Wait] = field(default_factory=dict)  # By agent.
 
@@ -43,6 +44,7 @@ class Course:
         self.heard_at = time
         self.is_in_turn = False
         self.last_call_at = 0
+        self.turn = ""
         self.turn_end = turn_end
         self.waits.pop("", None)
 
@@ -62,11 +64,20 @@ class Course:
             self.is_in_turn = True
             self.turn_end = None
 
+    def is_interrupted_by(self, prompt: Prompted) -> bool:
+        """Whether a prompt shows that the user broke off the turn. One that the client queued has that turn's id."""
+        if prompt.by_agent or not self.is_in_turn:
+            return False
+        return not prompt.turn or self.turn not in (prompt.turn, "")
+
     def prompted(self, event: Prompted, time: float) -> None:
+        if self.is_interrupted_by(event):
+            self.last_call_at = 0
+        if not event.agent:
+            self.turn = event.turn
         self.wake(event.agent, time)
         if event.by_agent or event.agent:
             return
-        self.last_call_at = 0
         self.waits.clear()  # Nobody can type while a dialog is open.
         if self.prompts_left_for_title:
             self._consider_for_title(event.text)

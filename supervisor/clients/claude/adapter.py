@@ -80,11 +80,11 @@ class Claude(Adapter):
 
     def unwired_files(self, hook_line: str) -> list[Path]:
         if has_hooks(JsonFile.read(self.folder() / "settings.json"), hooks_for(hooks.MOMENTS, hook_line)):
-            return []  # As version 0.1.0 wired it, which only leaves `run_checks` less time.
+            return []  # As version 0.1.0 wired it. Then `run_checks` has less time, and no dialog is seen.
         return super().unwired_files(hook_line)
 
     def hook_settings(self, hook_line: str) -> dict[str, Any]:
-        return with_time_for_checks(hooks_for(hooks.MOMENTS, hook_line), "Stop")
+        return with_time_for_checks(hooks_for((*hooks.MOMENTS, *hooks.MOMENTS_FOR_STATE), hook_line), "Stop")
 
     def settings_files(self, project: str) -> list[Path]:
         """Return the files in the order in which the client reads them. The last one that sets a key wins."""

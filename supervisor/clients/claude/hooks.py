@@ -58,6 +58,7 @@ def _prompt_submit(hook: Fields) -> list[Happening]:
     if prompts.is_notification(text):
         return list(prompts.read_task_results(text))
     prompt = prompts.read_prompt(text, is_typed=is_typed)
+    prompt.turn = hook.name("prompt_id")
     return [*prompts.read_title(hook.text("session_title"), by_user=True), prompt]
 
 
