@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from supervisor.text.errors import UserError
-from supervisor.text.wording import nearest
+from supervisor.text.typos import typo_hint
 
 if TYPE_CHECKING:
     from supervisor.clients.adapter import Adapter
@@ -46,6 +46,6 @@ def clients_named(names: list[str] | None) -> list["Adapter"]:
         return present_clients()
     for name in names:
         if name not in CLIENTS:
-            raise UserError(f"Unknown client `{name}`. Did you mean `{nearest(name, CLIENTS)}`?")
+            raise UserError(f"Unknown client `{name}`. {typo_hint(name, CLIENTS)}")
     distinct_names = dict.fromkeys(names)
     return [CLIENTS[name] for name in distinct_names]

@@ -99,7 +99,7 @@ class Step(Value):
     check: Check | None = None
     echo: Echo | None = None
     given: Implies = Implies()  # What must have happened, among the checks, for this step to run.
-    only_if: Implies = Implies()  # The same among all steps, for one that runs git, writes or deletes.
+    only_if: Implies = Implies()  # The same among all steps, for one that runs git, writes or follows a switch.
     runs: Literal["always", "maybe", "never"] = "always"
     background: bool = False
     success_shows: bool = False  # Status 0 of the whole line proves that this step passed.

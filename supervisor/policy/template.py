@@ -49,6 +49,12 @@ POLICY_TEMPLATE = r"""## supervisor's policy for this project. To use an example
 # content = 'breakpoint\('
 # mode = "warn"
 
+## An exception from one gate, as `supervisor dismiss --always` writes them.
+# [[allow]]
+# gate = "own-guards"
+# guard = "pip install"
+# commands = ["pip install -e ."]
+
 ## Have each agent read a file before its first edit,
 # [[reads]]
 # files = ["CONTRIBUTING.md"]

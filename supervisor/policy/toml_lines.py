@@ -39,6 +39,23 @@ def sections_of(text: str) -> list[Section]:
     return sections
 
 
+class KeyLines:
+    """The lines of many keys of one valid file. Each is searched for only in its own table."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._sections = {section.path: section for section in sections_of(text)}
+
+    def number_of(self, key_path: KeyPath) -> int:
+        """Return the line of a key, or that of a table's header."""
+        depth = max(length for length in range(len(key_path) + 1) if tuple(key_path[:length]) in self._sections)
+        section = self._sections[tuple(key_path[:depth])]
+        header_number = self._text.count("\n", 0, section.start)
+        if depth == len(key_path):
+            return header_number
+        return header_number + line_number_of(self._text[section.start : section.end], key_path[depth:])
+
+
 def _is_whole(text: str) -> bool:
     """Whether some lines end outside any list and any string."""
     try:

@@ -47,6 +47,7 @@ COMMAND_GROUPS = (
         summaries={
             "why": "Explain the last refusal: the facts, and your ways out.",
             "dismiss": "Mark a refusal as wrong, for one session or for good.",
+            "policy": "Show the policy in force here, and where each value comes from.",
             "explain": "Show what the gates would say to a shell command.",
             "pause": "Let the gates only watch for a while.",
             "resume": "End every pause.",

@@ -10,7 +10,7 @@ from supervisor.cli.output import say, weekday_and_time
 from supervisor.cli.project import current_project
 from supervisor.files.places import tilde
 from supervisor.text.errors import UserError
-from supervisor.text.wording import nearest
+from supervisor.text.typos import typo_hint
 
 app = typer.Typer()
 
@@ -40,7 +40,7 @@ def pause(
     from supervisor.gates import DEFAULT_MODES
 
     if gate and gate not in DEFAULT_MODES:
-        raise UserError(f"Unknown gate `{gate}`. Did you mean `{nearest(gate, DEFAULT_MODES)}`?")
+        raise UserError(f"Unknown gate `{gate}`. {typo_hint(gate, DEFAULT_MODES)}")
     until = None
     if duration:
         until = time.time() + _parse_seconds(duration)
