@@ -17,7 +17,7 @@ def test_only_a_stop_has_a_long_timeout_and_its_line_says_so(name):
     line = hook_line(CLIENTS[name])
     hooks = {moment: groups[0]["hooks"][0] for moment, groups in CLIENTS[name].hook_settings(line)["hooks"].items()}
     long_line = hook_line(CLIENTS[name], "--timeout=600")
-    assert hooks.pop(stop) == {"type": "command", "command": long_line, "timeout": 600 * second}
+    assert hooks.pop(stop).items() >= {"type": "command", "command": long_line, "timeout": 600 * second}.items()
     assert {(hook["command"], hook["timeout"]) for hook in hooks.values()} == {(line, 15 * second)}
 
 

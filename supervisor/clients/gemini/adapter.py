@@ -93,7 +93,11 @@ class Gemini(Adapter):
         return super().unwired_files(hook_line)
 
     def hook_settings(self, hook_line: str) -> dict[str, Any]:
-        return with_time_for_checks(self._brief_hooks(hook_line), "AfterAgent", units_a_second=1000)
+        settings = with_time_for_checks(self._brief_hooks(hook_line), "AfterAgent", units_a_second=1000)
+        for [group] in settings["hooks"].values():
+            # The screen shows a hook's name while it runs and under each message, or else its whole command.
+            group["hooks"][0]["name"] = "supervisor"
+        return settings
 
     def _brief_hooks(self, hook_line: str) -> dict[str, Any]:
         return hooks_for(["SessionStart", *self.moments, "SessionEnd"], hook_line, timeout=_TIMEOUT_MILLISECONDS)
