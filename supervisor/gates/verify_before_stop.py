@@ -114,6 +114,8 @@ def _judge_stop(policy: Policy, state: Session, stop: Stopping) -> Iterator[Find
         else:
             grounds = _grounds(state, demand, uncommitted, stop.cwd)
             instructions = _instructions(grounds.mend, settings.self_check)
+            if policy.gates.mode(GATE.name) == "warn":  # Only the user reads it, and the way out is the agent's.
+                instructions = grounds.mend
             yield Violation(f"{problem} {instructions}", cause=problem, grounds=grounds)
             return  # The rest can wait for the stop that goes through.
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from wcmatch import glob
 
 from supervisor.events import Event, PolicyInForce, PolicyLoaded
+from supervisor.files.places import tilde
 from supervisor.gates import DEFAULT_MODES
 from supervisor.observe import git
 from supervisor.observe.files import Signature, may_open, signature_of
@@ -204,7 +205,7 @@ class Policies:
             whole = extended_to(project, whole, main_tree=main_tree_of(project), home=str(Path.home().resolve()))
         in_force = PolicyInForce(
             policy=_as_logged(whole),
-            problems=tuple(problem for problem in problems if problem),
+            problems=tuple(tilde(problem) for problem in problems if problem),
             paused=inputs.paused,
         )
         return _CachedPolicy(inputs, in_force, whole.facts, lent_file, to_be_tracked, tracked)

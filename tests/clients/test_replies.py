@@ -61,6 +61,18 @@ def test_only_a_claude_code_that_is_known_to_go_on_gets_a_refused_stop_as_feedba
         assert reply == {"decision": "block", "reason": "No."}
 
 
+def test_a_warning_at_a_stop_gives_the_user_the_mend_and_not_the_agents_way_out(project, policy):
+    policy('[gates.verify-before-stop]\nmode = "warn"')
+    agent = project.agent()
+    agent.change()
+    assert agent.stop().to_user.endswith("Run `python -m unittest`.")
+
+
+def test_gemini_has_a_name_to_show_in_place_of_the_hooks_command():
+    hooks = CLIENTS["gemini"].hook_settings("supervisor-hook gemini")["hooks"]
+    assert {hook["name"] for [group] in hooks.values() for hook in group["hooks"]} == {"supervisor"}
+
+
 def test_nothing_takes_the_place_of_a_subagents_report():
     assert not Speech.of(REFUSED_STOP, Stopping(agent="helper")).to_user
 

@@ -86,7 +86,7 @@ def test_a_pass_clears_narrower_failures_and_no_wider_one(agent):
     agent.run(TEST)
     agent.edit("cart.py", "price + count", "count * price")
     agent.run(f"{TEST} -k none")
-    assert "not run since: test_three" in agent.stop().refusal
+    assert "not run since: test_cart.Totals.test_three" in agent.stop().refusal
     agent.run(TEST)
     assert not agent.stop()
 

@@ -41,8 +41,9 @@ def test_a_broken_policy_leaves_the_last_good_one_even_over_a_restart(home):
     home.kill()
     heard = agent.propose("make deploy")
     assert "Not from here." in heard.refusal
+    assert heard.to_user.startswith("supervisor: ~/.config/supervisor/policy.toml")
     assert "Did you mean `message`? The last good version stays" in heard.to_user
-    assert not agent.propose("make deploy").to_user
+    assert "last good version" not in agent.propose("make deploy").to_user
     assert "mesage" in home.cli("status")
 
 
