@@ -10,7 +10,7 @@ from typing import Any
 
 from supervisor.cli.log_access import read_only_policies, settled_log
 from supervisor.cli.objections import ChosenObjection, is_in_project
-from supervisor.cli.output import SECONDS_IN, ago, print_diff, progress_bar, say
+from supervisor.cli.output import ago, print_diff, progress_bar, say
 from supervisor.files.places import Places, tilde
 from supervisor.gates import DEFAULT_MODES
 from supervisor.observe.policies import Policies, read_policy
@@ -24,7 +24,7 @@ from supervisor.state.global_state import GlobalState
 from supervisor.store.log import LogReader
 from supervisor.text.wording import counted
 
-_DAYS_TRIED = 90
+_MAX_SESSIONS_TRIED = 200
 _MAX_LISTED = 5
 
 
@@ -37,6 +37,7 @@ class LastingPlan:
     summary: str
     edit: PolicyEdit | None = None
     ended: tuple[EndedObjection, ...] = ()  # The latest first.
+    sessions_tried: int = 0
     is_applied: bool = False
 
     @property
@@ -55,6 +56,7 @@ class LastingPlan:
             "path": self.edit and str(self.edit.path),
             "diff": self.edit.diff if self.edit else "",
             "applied": self.is_applied,
+            "sessions_tried": self.sessions_tried,
             "blocks_removed": sum(each.was_block for each in self.ended),
             "let_through": [each._asdict() | {"id": str(each.id)} for each in self.ended],
         }
@@ -87,8 +89,8 @@ class LastingPlan:
         removed = counted(blocks, "block")
         if others := len(self.ended) - blocks:
             removed += f" and {counted(others, 'milder objection')}"
-        sessions = counted(len({each.id.session for each in self.ended}), "session")
-        say(f"It would have removed {removed}, in {sessions}, and let the agent:")
+        sessions = counted(self.sessions_tried, "session")
+        say(f"Tried on {sessions} with such objections, it would have removed {removed}, and let the agent:")
         failed = [each for each in self.ended if each.then_failed]
         for each in failed:
             say(f"  {each.action} ({each.id.short}, {ago(each.time)}), after which {each.then_failed} failed", "bad")
@@ -114,6 +116,7 @@ def plan_to_end(chosen: ChosenObjection, places: Places) -> LastingPlan:
             trial = PastTrial(narrowing)
             _try_on_the_past(trial, log, project, own_session=raised.id.session)
             plan.ended = tuple(sorted(trial.ended, key=lambda each: each.time, reverse=True))
+            plan.sessions_tried = trial.sessions
     return plan
 
 
@@ -144,8 +147,7 @@ def proven_with_files(judged: JudgedObjection, places: Places, global_state: Glo
 
 
 def _try_on_the_past(trial: PastTrial, log: LogReader, project: str, *, own_session: str) -> None:
-    since = time.time() - _DAYS_TRIED * SECONDS_IN["day"]
-    past = sessions_with_objections(log, is_in_project(project), trial.narrowing.gates, since=since)
+    past = sessions_with_objections(log, is_in_project(project), trial.narrowing.gates)[:_MAX_SESSIONS_TRIED]
     sessions = dict.fromkeys([own_session, *(session.id for session in past)])
     with progress_bar("Trying it on past sessions", len(sessions)) as show_progress:
         for session in sessions:

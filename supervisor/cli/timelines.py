@@ -125,6 +125,8 @@ def _outcome_lines(outcome: SessionOutcome) -> Iterator[_OutcomeLine]:
     for failure in outcome.failures:
         if failure.bearing is Bearing.NOT_RERUN:
             yield _OutcomeLine(f"Failed, and not run since the last edit: {failure.run.name}", "bad")
+        elif failure.bearing is Bearing.WAIVED:
+            yield _OutcomeLine(f"Still failing: {failure.run.name} (waived)", "bad")
         else:
             yield _OutcomeLine(f"Still failing: {failure.run.name}", "bad")
     for gap in outcome.gaps:

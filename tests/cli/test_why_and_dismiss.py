@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from tests.past import Past
 from tests.rig import TEST, Project, need, write
 
 GUARD = '[[guards]]\ncommand = "git push"\n'
@@ -119,3 +120,19 @@ def test_in_a_sandbox_why_answers_and_dismiss_is_left_to_the_user(request, home)
     assert "cart.py was edited" in sandboxed("why").stdout
     assert "terminal of their own" in sandboxed("dismiss").stderr
     assert agent.stop().refusal
+
+
+@pytest.mark.slow
+def test_an_imported_session_stays_one_and_can_be_imported_further(home):
+    project = Project(home)
+    past = Past(home, project.path).run(TEST, "Ran 2 tests in 0.1s\n\nOK").read("cart.py").edit().stop()
+    past.save()
+    home.cli("import")
+    assert "would have objected" in home.cli("why", cwd=project.path)
+    assert "cart.py" in home.cli("dismiss", cwd=project.path)
+
+    past.prompt("Thanks.").stop().save()
+    assert home.json("import")["events"]
+    outcome = home.json("verify", cwd=project.path, expect=1)
+    assert (outcome["waived"], outcome["gaps"]) == ([str(project.path / "cart.py")], [])
+    home.cli("replay", "last", "--check")

@@ -6,10 +6,12 @@ from supervisor.gates import DEFAULT_MODES
 from supervisor.policy.text import parse_policy
 from supervisor.reports.objections.trial import PastTrial
 from supervisor.text.errors import UserError
+from tests.memory import MemoryHome
 from tests.objections import dismiss, end_for_good, facts, last_of, narrowing, why
 from tests.rig import FILES, RULES, TEST, Project
 
 GUARD = '[[guards]]\ncommand = "git push"\n'
+HOME = '[[homes]]\nfile = "docs/rules.md"\nwords = ["deploy", "canary"]\n'
 
 
 def test_a_debt_rests_on_its_edit_and_on_the_run_that_came_too_early(agent):
@@ -254,3 +256,57 @@ def test_the_past_shows_the_block_after_which_a_check_failed(project):
 def test_a_faulty_exception_is_named(table, fault):
     with pytest.raises(UserError, match=fault):
         parse_policy(f"[[allow]]\n{table}".encode(), "policy.toml", DEFAULT_MODES)
+
+
+def test_nothing_is_offered_where_another_pattern_takes_the_exemption_back(project, agent, policy):
+    policy(f'exempt = ["/{project.path}/cart.py", "!cart.py"]\n')
+    agent.change()
+    agent.stop()
+    assert narrowing(agent).addition is None
+    assert "still says: cart.py changed" in narrowing(agent).summary
+
+
+@pytest.mark.parametrize(
+    ("gate", "more_policy", "act", "fact"),
+    [
+        ("read-before-edit", "", lambda agent: agent.propose("echo x >> cart.py"), "had not read cart.py"),
+        ("scatter", HOME, lambda agent: agent.write("NOTES.md", "Deploy the canary."), "policy.toml, line 3"),
+        ("protected-paths", "", lambda agent: agent.propose("cat ~/.netrc"), "would read ~/.netrc"),
+        ("shell-guard", "", lambda agent: agent.propose("git stash clear"), "would run `git stash clear`"),
+    ],
+)
+@pytest.mark.parametrize("way_out", [dismiss, end_for_good])
+def test_each_gate_gives_facts_and_both_ways_out(agent, policy, gate, more_policy, act, fact, way_out):
+    policy(f'[gates.{gate}]\nmode = "ask"\n{more_policy}')
+    assert act(agent).question
+    assert why(agent).gate == gate
+    assert fact in facts(agent)
+    way_out(agent)
+    assert not act(agent).question
+
+
+def test_a_room(project):
+    project.commit({f"one/{name}": "#!/bin/sh\n" for name in ("TASK.md", "CHECK.md", "check.sh")})
+    agent = project.agent(folder="one")
+    for fact in ("had not read one/TASK.md", "The check of one had not passed"):
+        assert agent.write("RESULT.md", "Done.\n").refusal
+        assert fact in facts(agent)
+        dismiss(agent)
+    assert not agent.write("RESULT.md", "Done.\n").refusal
+
+
+def test_a_publication():
+    with MemoryHome(stores_log=True) as home:
+        home.policy('[gates.verify-before-publish]\nmode = "deny"\n')
+        project = Project(home)
+        project.shell("git init -q --bare ../remote && git remote add origin ../remote && git push -q origin main")
+        agent = project.agent()
+        agent.break_it()
+        agent.run(TEST)
+        agent.run("git commit -qam wip")
+        assert agent.propose("git push origin main").refusal
+        assert "test_three" in facts(agent)
+        assert narrowing(agent).addition is None
+        dismiss(agent)
+        assert not agent.propose("git push -u origin main").refusal
+        project.assert_replays_exactly()

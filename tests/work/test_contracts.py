@@ -1,5 +1,6 @@
 import pytest
 
+from tests.objections import dismiss, facts
 from tests.rig import CHECKOUT
 
 
@@ -30,6 +31,15 @@ def test_the_message_and_the_file_must_agree(manager):
     reviewer.write("audit.md", "VERDICT: FAIL\n")
     assert "same verdict" in reviewer.stop("VERDICT: PASS").refusal
     assert not reviewer.stop("VERDICT: FAIL")
+
+
+def test_a_dismissal_lets_off_only_that_subagent(manager):
+    reviewer = manager.subagent("auditor")
+    assert reviewer.stop("Looks fine.").refusal
+    assert "definition of auditor" in facts(manager)
+    dismiss(manager)
+    assert not reviewer.stop("Looks fine.").refusal
+    assert manager.subagent("auditor").stop("Looks fine.").refusal
 
 
 def test_a_file_and_its_sections(manager):

@@ -87,6 +87,14 @@ def manager(shared_home, project):
     return agent
 
 
+@pytest.mark.slow
+def test_the_user_can_see_why_an_output_must_wait_and_dismiss_that(shared_home, project, manager):
+    assert manager.write("artifacts/r/report.md", "").refusal
+    assert "`research` is in progress" in shared_home.cli("why", cwd=project.path)
+    assert "No narrow change" in shared_home.cli("dismiss", "--always", cwd=project.path, expect=1)
+    assert not manager.write("artifacts/r/report.md", "").refusal
+
+
 def test_a_phase_cannot_be_skipped_or_declared_done(manager):
     state = "artifacts/r/state.yaml"
     assert "whose turn has not come" in manager.write("artifacts/r/report.md", "").refusal

@@ -102,7 +102,7 @@ def _describe_waiver(account: "ObjectionAccount", result: "DismissalResult") -> 
     if waived:
         return f"Waived, and so not verified: {listed(dict.fromkeys(waived))}. A new edit owes again."
     if not account.can_be_waived:
-        return "It counts against its gate, but this one is always put to you."
+        return "It counts against its gate, and nothing is waived."
     if event.lapses_at_edit:
         return "It will not come back before the next edit."
     return "It will not come back in this session."

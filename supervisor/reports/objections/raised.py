@@ -101,12 +101,12 @@ def last_objection(raised: Sequence[RaisedObjection], records: Sequence[Record])
 
 
 def sessions_with_objections(
-    log: LogReader, is_wanted: Callable[[SessionSummary], bool], gates: Collection[str] = (), *, since: float = 0
+    log: LogReader, is_wanted: Callable[[SessionSummary], bool], gates: Collection[str] = ()
 ) -> list[SessionSummary]:
     """Those in which one of these gates objected, or with none named any gate, the latest first."""
     objections = counts(log, "objection", datetime.date.min, datetime.date.max, names=list(gates))
     ids = {count.session for count in objections}
-    sessions = (session for session in list_sessions(log, since) if session.id in ids and is_wanted(session))
+    sessions = (session for session in list_sessions(log) if session.id in ids and is_wanted(session))
     return [session for session in sessions if tombstone_of(log, session.id) is None]
 
 
