@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 
 from supervisor.policy.models import GateSettings, Policy
 from supervisor.policy.toml_lines import KeyPath
-from supervisor.text.wording import nearest
+from supervisor.text.typos import closest, typo_hint
 
 # By pydantic's type of error, where its own message would speak of Python's types.
 _EXPECTATIONS = {
@@ -31,7 +31,7 @@ class PolicyFault(NamedTuple):
 def unknown_gate_faults(document: Mapping[str, Any], known_gates: Collection[str]) -> list[PolicyFault]:
     """Find the names that are no gate's. The models cannot, since they do not know the gates."""
     return [
-        PolicyFault(key_path, f"unknown gate `{gate}`. Did you mean `{nearest(gate, known_gates)}`?")
+        PolicyFault(key_path, f"unknown gate `{gate}`. {typo_hint(gate, known_gates)}")
         for key_path, gate in _gates_named_in(document)
         if gate not in known_gates
     ]
@@ -64,9 +64,7 @@ def _explain(detail: ErrorDetails) -> str:
         case "extra_forbidden":
             return _explain_unknown_key(key, table_path=key_path[:-1])
         case "literal_error":
-            choices = _QUOTED_CHOICE.findall(detail["msg"])
-            guess = nearest(str(detail["input"]).lower(), choices)
-            return f"`{key}` cannot be `{detail['input']}`. Did you mean `{guess}`? It takes {', '.join(choices)}."
+            return _explain_wrong_choice(key, str(detail["input"]), _QUOTED_CHOICE.findall(detail["msg"]))
         case "missing":
             return f"this table lacks `{key}`. Add it."
         case "tuple_type" if isinstance(detail["input"], dict):
@@ -78,11 +76,20 @@ def _explain(detail: ErrorDetails) -> str:
             return f"`{key}` {expectation}."
 
 
+def _explain_wrong_choice(key: str, given: str, choices: list[str]) -> str:
+    hint = ""
+    if guess := closest(given, choices):
+        hint = f" Did you mean `{guess}`?"
+    return f"`{key}` cannot be `{given}`.{hint} It takes {', '.join(choices)}."
+
+
 def _explain_unknown_key(key: str, table_path: KeyPath) -> str:
-    guess = nearest(key, _keys_allowed_in(table_path))
+    allowed = _keys_allowed_in(table_path)
     if "expect" in table_path:
-        return f"unknown validator `{key}`. Did you mean `{guess}`?"
-    return f"unknown key `{key}`. Did you mean `{guess}`?"
+        return f"unknown validator `{key}`. {typo_hint(key, allowed)}"
+    if key in Policy.model_fields and not closest(key, allowed):
+        return f"`{key}` is no key of this table. Move it to the top of the file, before the first table."
+    return f"unknown key `{key}`. {typo_hint(key, allowed)}"
 
 
 def _keys_allowed_in(table_path: KeyPath) -> list[str]:

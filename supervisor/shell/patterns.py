@@ -28,7 +28,7 @@ def runs(step: Step, command: str) -> bool:
     It must be the same program, in any of its `spellings`, under at least the same wrappers. The command's operands,
     which may be glob patterns, must come in order, and its options may stand anywhere. The step may have more of both.
     """
-    command_steps = steps_of(command)
+    command_steps = steps_of(command.replace("\N{NO-BREAK SPACE}", " "))  # As when pasted from a web page.
     if not command_steps or step.runs == "never":
         return False
     wanted = command_steps[0]

@@ -1,4 +1,4 @@
-"""Small pieces of English for messages: counts, lists, shortened text and "did you mean".
+"""Small pieces of English for messages: counts, sizes, lists and shortened text.
 
 Every command loads this module as it starts, so it imports nothing slow.
 """
@@ -71,13 +71,6 @@ def one_line(text: str, limit: int = 100) -> str:
 def has_question_mark(text: str) -> bool:
     """Whether a text has one that ends a sentence, as that in a URL does not."""
     return re.search(r"[?\uff1f][*_\"')]*(?:\s|$)", text) is not None
-
-
-def nearest(word: str, known: Iterable[str]) -> str:
-    """Return the known word that is most like `word`, however little. There must be at least one."""
-    import difflib  # Only error messages need it.
-
-    return difflib.get_close_matches(word, list(known), n=1, cutoff=0)[0]
 
 
 def tokens_in(text: str) -> int:

@@ -155,6 +155,7 @@ def test_an_untrusted_project_loosens_no_guard(project, policy):
         ("python setup.py", "python3 setup.py install", "python -m build"),
         ("uv run", "uv run pytest", "uv sync"),
         ("sudo", "sudo ls", "ls"),
+        ("git\N{NO-BREAK SPACE}push", "git push", "git pull"),
     ],
 )
 def test_a_guarded_command_is_known_in_its_other_spellings_and_no_further(guarded, held, free):

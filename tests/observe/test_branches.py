@@ -4,6 +4,7 @@ import pytest
 
 from supervisor.events import BranchSeen
 from supervisor.observe.branches import branch_of
+from tests.past import Past
 from tests.rig import TEST, write
 
 # From git 2.56. The first has AUTO_MERGE, then HEAD on `main`. The second moves HEAD, and the third adds a tag.
@@ -63,3 +64,13 @@ def test_a_reftable_that_is_cut_short_names_no_other_branch(tmp_path):
     older, newer = (base64.b64decode(table) for table in REFTABLES[:2])
     found = {branch_of(with_reftables(tmp_path, [older, newer[:length]])) for length in range(len(newer))}
     assert found == {None, "topic"}
+
+
+def test_a_transcript_tells_its_branches_but_a_subagent_does_not(shared_home, project):
+    past = Past(shared_home, project.path)
+    for branch in ("main", "main", "", "topic", "HEAD"):
+        past.add("user", message={"content": "Go on."}, gitBranch=branch)
+    past.add("user", message={"content": "Look."}, gitBranch="other", isSidechain=True, agentId="a1")
+    shared_home.cli("import", past.save(name="branches.jsonl"))
+    events = [record.event for record in shared_home.records(past.session)]
+    assert [event.branch for event in events if isinstance(event, BranchSeen)] == ["main", "topic", ""]
