@@ -94,9 +94,17 @@ def _mode_of(gate: Gate, policy: Policy) -> Mode:
     return policy.gates.mode(gate.name) or gate.default
 
 
+def _with_tildes(text: str, state: Session) -> str:
+    """Shorten each path in a text that begins with the session's home folder."""
+    home = state.context.home.rstrip("/")
+    if not home:
+        return text
+    return f" {text}".replace(f" {home}/", " ~/").removeprefix(" ")
+
+
 def _pending_notices(state: Session, agent: str) -> list[Notice]:
     """What is waiting to be said, and comes from no gate: the policy's problems, and news."""
-    notices = [tell_user(problem) for problem in state.in_force.problems]
+    notices = [tell_user(_with_tildes(problem, state), cause=problem) for problem in state.in_force.problems]
     for news in state.news:
         if news.agent == agent:
             notices.append(Notice(text=news.text, cause=news.text, to=news.to))
