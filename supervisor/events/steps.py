@@ -88,6 +88,7 @@ class Step(Value):
     cwd: str | None  # None where only the running shell knows.
     effect: Effect = "looks"
     wrappers: tuple[str, ...] = ()
+    container_wrapper: str = ""  # The one among those that enters a container, in full: `docker compose run`.
     variables: tuple[str, ...] = ()  # Names set for this command alone.
     fed: str = ""  # The first line of a here-document that git takes as its message.
     opens: tuple[str, ...] = ()  # Files whose content it takes in, shown or not.

@@ -35,7 +35,7 @@ def runs(step: Step, command: str) -> bool:
     if not set(wanted.wrappers) <= set(step.wrappers):
         return False
     program, *words = wanted.argv
-    if program in step.wrappers and is_wrapper(wanted.argv):  # Such as `sudo` or `docker run`.
+    if _is_wrapped_in(step, wanted.argv):
         return True
 
     argv = step.argv
@@ -46,6 +46,14 @@ def runs(step: Step, command: str) -> bool:
         return False  # `git stash push` is no `git push`.
     program = program_meant_by(program)
     return any(spelling[0] == program and _has_words(spelling[1:], words) for spelling in spellings_of(argv))
+
+
+def _is_wrapped_in(step: Step, words: tuple[str, ...]) -> bool:
+    """Whether some words, such as `sudo` or `docker run`, name one of a step's wrappers."""
+    container_words = tuple(step.container_wrapper.split())
+    if container_words and any(spelling[: len(words)] == words for spelling in spellings_of(container_words)):
+        return True
+    return words[0] in step.wrappers and words[:1] != container_words[:1] and is_wrapper(words)
 
 
 def touches(write: Write, path: str) -> bool:

@@ -66,6 +66,7 @@ def _plain_step(command: ExpandedCommand, role: Role | None, world: Surroundings
         cwd=command.cwd,
         effect=_effect_with_writes(effects.effect, writes),
         wrappers=tuple(call.wrappers),
+        container_wrapper=call.container_wrapper,
         variables=tuple(call.variables),
         fed=_message_fed_to_git(command),
         opens=tuple(opens),

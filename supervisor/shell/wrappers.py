@@ -100,6 +100,7 @@ class Unwrapped:
     packages: list[str] = field(default_factory=list)  # The workspace's packages that they pick.
     runs_in_packages: bool = False  # The command runs in the folders of those, which the text does not tell.
     in_container: bool = False
+    container_wrapper: str = ""  # Such as `docker exec`.
 
 
 def unwrap(argv: list[str]) -> Unwrapped:
@@ -190,6 +191,7 @@ def _inner_command(wrapper: Wrapper, options: Options, call: Unwrapped) -> list[
         call.runs_in_packages = not wrapper.keeps_folder
     if wrapper.is_container:
         call.in_container = True
+        call.container_wrapper = call.container_wrapper or wrapper.command
     if not wrapper.adds_operands:
         return argv
     if placeholder := options.last("-I"):  # As in `xargs -I {} rm {}`.

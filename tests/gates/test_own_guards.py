@@ -154,7 +154,10 @@ def test_an_untrusted_project_loosens_no_guard(project, policy):
         ("uv publish", "uv publish", "uv run pytest"),
         ("python setup.py", "python3 setup.py install", "python -m build"),
         ("uv run", "uv run pytest", "uv sync"),
-        ("sudo", "sudo ls", "ls"),
+        ("sudo", "sudo ls", "sudo-rs ls"),
+        ("docker exec", "docker exec web ls", "docker run alpine ls; docker compose exec web ls"),
+        ("docker compose run", "docker compose -f a.yml run web sh; docker-compose run web sh", "docker run alpine ls"),
+        ("docker push", "docker push shop", "docker run alpine ls"),
         ("git\N{NO-BREAK SPACE}push", "git push", "git pull"),
     ],
 )
