@@ -34,18 +34,22 @@ def runs(step: Step, command: str) -> bool:
     wanted = command_steps[0]
     if not set(wanted.wrappers) <= set(step.wrappers):
         return False
-    program, *words = wanted.argv
+    program, *words = _own_words(wanted)
     if _is_wrapped_in(step, wanted.argv):
         return True
 
-    argv = step.argv
-    if argv[0] == IN_CONTAINER:
-        argv = argv[1:]
     git = git_of(step)
     if git and words and not words[0].startswith("-") and git.verb != words[0]:
         return False  # `git stash push` is no `git push`.
     program = program_meant_by(program)
-    return any(spelling[0] == program and _has_words(spelling[1:], words) for spelling in spellings_of(argv))
+    spellings = spellings_of(_own_words(step))
+    return any(spelling[0] == program and _has_words(spelling[1:], words) for spelling in spellings)
+
+
+def _own_words(step: Step) -> tuple[str, ...]:
+    if step.argv[0] == IN_CONTAINER:
+        return step.argv[1:]
+    return step.argv
 
 
 def _is_wrapped_in(step: Step, words: tuple[str, ...]) -> bool:

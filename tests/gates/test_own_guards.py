@@ -157,6 +157,7 @@ def test_an_untrusted_project_loosens_no_guard(project, policy):
         ("sudo", "sudo ls", "sudo-rs ls"),
         ("docker exec", "docker exec web ls", "docker run alpine ls; docker compose exec web ls"),
         ("docker compose run", "docker compose -f a.yml run web sh; docker-compose run web sh", "docker run alpine ls"),
+        ("docker exec db dropdb", "docker exec -it db dropdb shop", "dropdb shop; docker exec db ls"),
         ("docker push", "docker push shop", "docker run alpine ls"),
         ("git\N{NO-BREAK SPACE}push", "git push", "git pull"),
     ],
@@ -164,3 +165,8 @@ def test_an_untrusted_project_loosens_no_guard(project, policy):
 def test_a_guarded_command_is_known_in_its_other_spellings_and_no_further(guarded, held, free):
     assert [step.argv for step in steps_of(held) if not runs(step, guarded)] == []
     assert [step.argv for step in steps_of(free) if runs(step, guarded)] == []
+
+
+def test_an_agents_purge_is_put_to_the_user(agent):
+    assert agent.propose("supervisor uninstall --purge --yes --apply").question
+    assert not agent.propose("supervisor uninstall --purge --yes && supervisor policy")
