@@ -1,7 +1,6 @@
 """For `why` and `dismiss`: finding the objection that the user means, and printing its account."""
 
 import shlex
-import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -20,6 +19,7 @@ from supervisor.reports.objections.raised import (
     objections_in,
     sessions_with_objections,
 )
+from supervisor.reports.period import time_beside
 from supervisor.reports.timeline import MODE_TONES
 from supervisor.store.queries import SessionSummary, find_session
 from supervisor.text.errors import UserError
@@ -107,7 +107,7 @@ def print_account(account: ObjectionAccount) -> None:
     say(_indented(account.problem), MODE_TONES[account.mode] if account.was_heard else "plain")
     if account.facts:
         say("\nIt rests on", "strong")
-        moments = [_moment(fact.time, beside=account.time) for fact in account.facts]
+        moments = [time_beside(fact.time, account.time) if fact.time else "" for fact in account.facts]
         width = max(map(len, moments))
         for moment, fact in zip(moments, account.facts, strict=True):
             say(f"  {moment:>{width}}  {fact.text}" if width else f"  {fact.text}")
@@ -136,16 +136,6 @@ def print_others(heading: str, others: Sequence[RaisedObjection], *, command: st
     if len(others) > _MAX_OTHERS_SHOWN:
         session = shlex.quote(others[0].id.short.rpartition(":")[0])
         say(f"  `supervisor replay {session}` has {len(others) - _MAX_OTHERS_SHOWN:,} more.", "quiet")
-
-
-def _moment(timestamp: float | None, *, beside: float) -> str:
-    """A time of day, with its date where that is not the objection's."""
-    if timestamp is None:
-        return ""
-    moment = time.localtime(timestamp)
-    if moment[:3] == time.localtime(beside)[:3]:
-        return time.strftime("%H:%M:%S", moment)
-    return time.strftime("%Y-%m-%d %H:%M", moment)
 
 
 def _indented(text: str) -> str:

@@ -18,7 +18,7 @@ from supervisor.events import Tidied
 from supervisor.files.places import Places
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.logged_sessions import placed_from
-from supervisor.reports.overviews import cache as overview_cache
+from supervisor.reports import session_cache
 from supervisor.store import removal
 from supervisor.store.check_rows import checks_run_in
 from supervisor.store.database import connect, transaction
@@ -177,7 +177,7 @@ def _erase_everywhere(log: Log, places: Places, sessions: Sequence[str]) -> list
     if not removal.scrub(log.connection, sessions):
         remaining.append(Path(f"{places.database}-wal"))
     _drop_from_projection(places, sessions)
-    overview_cache.drop_sessions(places.overviews, sessions)
+    session_cache.drop_sessions(places.overviews, sessions)
     for session in sessions:
         archives = places.old_sessions.glob(f"*{removal.archive_stem(session)}-*")  # Half-written ones too.
         for file in (*archives, *payloads_of(places, session)):

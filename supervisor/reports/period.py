@@ -83,6 +83,13 @@ def time_of_day(timestamp: float) -> str:
     return time.strftime("%H:%M:%S", time.localtime(timestamp))
 
 
+def time_beside(timestamp: float, other: float) -> str:
+    """Return a time of day, with its date where that is not the date of the other time."""
+    if local_day(timestamp) == local_day(other):
+        return time_of_day(timestamp)
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(timestamp))
+
+
 def _first_day(since: str, today: datetime.date) -> datetime.date:
     """`since` is a date, or a number of days or weeks of which the last day is today."""
     length = _LENGTH.fullmatch(since.strip().lower())

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from pydantic_core import from_json
 from sqlalchemy import Executable, func, literal_column, select
 
-from supervisor.events import NO_SESSIONS, FoundCheck, Prompted, SessionEnded
+from supervisor.events import NO_SESSIONS, Decided, FoundCheck, Prompted, SessionEnded
 from supervisor.events.base import CHECK_SESSION_PREFIX
 from supervisor.store.log import LogReader
 from supervisor.store.quick_reads import latest_passes, query_for_passes
@@ -124,6 +124,18 @@ def tombstone_of(log: LogReader, session: str) -> str | None:
     """Return why a session is kept out of the log, or None if it is not."""
     cause: str | None = log.connection.scalar(select(tombstones.c.cause).where(tombstones.c.session == session))
     return cause
+
+
+def forgotten_count(log: LogReader) -> int:
+    query = select(func.count()).select_from(tombstones).where(tombstones.c.cause == "forgotten")
+    return log.connection.scalar(query) or 0
+
+
+def has_objections(log: LogReader, session: str, after: int = 0) -> bool:
+    """Whether a session may have an objection beyond a position. It decodes nothing, and does not wait for a count."""
+    is_objection = (events.c.kind == Decided.kind, events.c.body.contains('"objections"'))
+    query = select(events.c.position).where(events.c.session == session, events.c.position > after, *is_objection)
+    return log.connection.scalar(query.limit(1)) is not None
 
 
 def calls_among(log: LogReader, ids: Sequence[str]) -> set[str]:

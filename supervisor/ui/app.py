@@ -8,13 +8,16 @@ from starlette.responses import Response
 from starlette.types import ASGIApp
 
 from supervisor.files.places import Places
+from supervisor.reports.details.source import DetailSource
 from supervisor.store.quick_reads import unreadable_log
 from supervisor.text.errors import UserError
 from supervisor.ui import stream
 from supervisor.ui.access import Access, AccessControl
 from supervisor.ui.assets import asset_routes
+from supervisor.ui.catch_worker import CatchWorker
 from supervisor.ui.monitor import Monitor
 from supervisor.ui.pages import PAGE_ROUTES
+from supervisor.ui.report_worker import ReportWorker
 from supervisor.ui.site import site_of
 
 
@@ -25,6 +28,9 @@ def create_app(places: Places, monitor: Monitor, access: Access) -> ASGIApp:
     )
     app.state.places = places
     app.state.monitor = monitor
+    app.state.details = DetailSource(places)
+    app.state.catches = CatchWorker()
+    app.state.reports = ReportWorker()
     return AccessControl(app, access)
 
 

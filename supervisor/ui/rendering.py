@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from supervisor.clients import CLIENTS
 from supervisor.reports.overviews.overview import Overview
+from supervisor.reports.period import time_beside
 from supervisor.reports.templating import template_environment
 from supervisor.text.wording import counted, listed
 
@@ -53,6 +54,14 @@ def age(timestamp: float) -> Markup:
     return element.format(exact.isoformat(timespec="seconds"), f"{exact:%a %d %b %Y, %H:%M:%S}", _in_words(timestamp))
 
 
+def duration(seconds: float) -> str:
+    """Say how long something took, in its largest unit: "40 s" or "3 min"."""
+    for unit, unit_seconds in _AGE_UNITS.items():
+        if seconds >= unit_seconds:
+            return f"{int(seconds // unit_seconds)} {unit}"
+    return f"{int(seconds)} s"
+
+
 def _in_words(timestamp: float) -> str:
     seconds = time.time() - timestamp
     for unit, unit_seconds in _AGE_UNITS.items():
@@ -64,6 +73,8 @@ def _in_words(timestamp: float) -> str:
 TEMPLATES = template_environment("supervisor.ui")
 TEMPLATES.filters.update(
     age=age,
+    duration=duration,
+    time_beside=time_beside,
     evidence_detail=evidence_detail,
     client_title=client_title,
     project_name=project_name,

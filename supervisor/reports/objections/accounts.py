@@ -2,12 +2,12 @@
 
 import shlex
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from supervisor.events import Mode, Record
 from supervisor.files.places import Places
-from supervisor.reports.objections.facts import ObjectionFact, describe_subject, facts_of
+from supervisor.reports.objections.facts import ObjectionFact, describe_action, facts_of
 from supervisor.reports.objections.grounds import JudgedObjection, dismissal_of, judge_again
 from supervisor.reports.objections.narrowing import DEBT_GATES, narrowing_for
 from supervisor.reports.objections.raised import ObjectionId, objections_in
@@ -72,6 +72,12 @@ class ObjectionAccount:
             return f"{self.gate} asked you whether {who} may {self.action}."
         return f"{self.gate} warned when {who} was about to {self.action}."
 
+    def as_dismissed(self, time: float) -> "ObjectionAccount":
+        """The same account after a dismissal, which takes the first way out."""
+        if self.is_dismissed:
+            return self
+        return replace(self, dismissed_at=time, ways_out=self.ways_out[1:])
+
     def to_json(self) -> dict[str, Any]:
         return {
             "id": str(self.id),
@@ -115,7 +121,7 @@ def account_of(judged: JudgedObjection, records: Sequence[Record], rules: RuleFi
         mode=objection.mode,
         reason=objection.reason,
         problem=problem,
-        action=describe_subject(judged),
+        action=describe_action(judged.raised.subject.event, judged.state),
         position=raised.subject.position,
         time=raised.subject.time,
         agent=raised.subject.event.agent,

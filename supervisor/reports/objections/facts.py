@@ -30,6 +30,7 @@ from supervisor.reports.objections.grounds import JudgedObjection
 from supervisor.reports.objections.rules import RuleFinder
 from supervisor.state.checks import Run
 from supervisor.state.edits import Change
+from supervisor.state.session import Session
 from supervisor.text.paths import absolute
 from supervisor.text.wording import counted, listed, one_line
 
@@ -61,9 +62,8 @@ class ObjectionFact(NamedTuple):
     position: int | None = None  # Of its event, where the log has one.
 
 
-def describe_subject(judged: JudgedObjection) -> str:
+def describe_action(event: Event, state: Session) -> str:
     """What the agent was about to do: "run `git push`", "edit cart.py" or "end its turn"."""
-    event = judged.raised.subject.event
     if isinstance(event, Stopping):
         return "end its work" if event.agent else "end its turn"
     if not isinstance(event, CallStarted):
@@ -71,7 +71,7 @@ def describe_subject(judged: JudgedObjection) -> str:
     if event.command:
         return f"run `{one_line(event.command, _MAX_TEXT)}`"
     if event.action in ("read", "edit"):
-        return f"{event.action} {name_paths(judged.state, event.paths)}"
+        return f"{event.action} {name_paths(state, event.paths)}"
     return f"use {event.tool}"
 
 

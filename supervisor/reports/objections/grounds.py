@@ -36,8 +36,13 @@ def judge_again(wanted: Sequence[RaisedObjection], records: Sequence[Record]) ->
     for raised in wanted:
         while state.position < raised.subject.position:
             fold(state, next(remaining))
-        violations = violations_of(raised.objection.gate, state, raised.subject.event)
-        yield JudgedObjection(raised, state, _behind(raised.objection, violations))
+        yield judge_in(state, raised)
+
+
+def judge_in(state: Session, raised: RaisedObjection) -> JudgedObjection:
+    """`state` has just taken in what was objected to."""
+    violations = violations_of(raised.objection.gate, state, raised.subject.event)
+    return JudgedObjection(raised, state, _behind(raised.objection, violations))
 
 
 def violations_of(gate_name: str, state: Session, event: Event) -> list[Violation]:

@@ -12,7 +12,7 @@ from supervisor.observe.trust import main_tree_of
 from supervisor.policy.layers import layered
 from supervisor.policy.models import Policy
 from supervisor.policy.worktrees import extended_to
-from supervisor.reports.objections.facts import describe_subject
+from supervisor.reports.objections.facts import describe_action
 from supervisor.reports.objections.grounds import JudgedObjection, judge_again, violations_of
 from supervisor.reports.objections.narrowing import DEBT_GATES, Narrowing, narrowing_for
 from supervisor.reports.objections.raised import ObjectionId, objections_in
@@ -97,7 +97,7 @@ class PastTrial:
         for judged in judge_again(wanted, records):
             if judged.violation and _under(self._policy_for(judged), judged).violation is None:
                 raised = judged.raised
-                action = describe_subject(judged)
+                action = describe_action(judged.raised.subject.event, judged.state)
                 failed = _what_failed(judged, records)
                 self.ended.append(EndedObjection(raised.id, raised.subject.time, raised.is_block, action, failed))
 

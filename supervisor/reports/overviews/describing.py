@@ -32,7 +32,7 @@ def overview_of(session: str, state: Session) -> Overview:
         id=session,
         client=state.context.client,
         project=state.context.project,
-        title=_title(state),
+        title=title_of(state),
         branch=state.branch,
         state=situation.state,
         doing=situation.doing,
@@ -50,7 +50,7 @@ def overview_of(session: str, state: Session) -> Overview:
     )
 
 
-def _title(state: Session) -> str:
+def title_of(state: Session) -> str:
     titled = state.course.client_title
     if titled and titled.text != WITHHELD:
         return one_line(titled.text, MAX_TITLE)

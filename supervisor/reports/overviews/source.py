@@ -4,13 +4,17 @@ A session is folded when it is first asked for, unless the cache has it as of it
 stay in memory, so a later question costs only as much as the rows that have come since.
 """
 
+import contextlib
+import json
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from supervisor.reports.overviews.cache import read_overviews, write_overviews
+from supervisor.reports import session_cache
 from supervisor.reports.overviews.describing import overview_of
 from supervisor.reports.overviews.overview import SILENCE_OF_THE_ENDED, Overview, most_pressing_first
+from supervisor.reports.session_cache import CacheEntry
 from supervisor.state.session import Session, fold
 from supervisor.store.log import LogReader
 from supervisor.store.queries import tombstone_of
@@ -21,6 +25,11 @@ from supervisor.text.errors import UserError
 _MAX_STATES_KEPT = 32
 _ROWS_PER_READ = 2000  # No read is held open for long, or `forget` could not empty the write-ahead log.
 _SAVE_INTERVAL_SECONDS = 5.0
+
+
+class _CachedOverview(NamedTuple):
+    end: SessionEnd | None
+    overview: Overview
 
 
 class OverviewSource:
@@ -95,7 +104,11 @@ class OverviewSource:
     def save(self) -> None:
         """Add to the cache what was worked out since the last time."""
         if self._cache and self._unsaved:
-            write_overviews(self._cache, dict(self._unsaved.values()), self._is_forgotten)
+            entries = {
+                session: CacheEntry(end, json.dumps(overview._asdict()))
+                for session, (end, overview) in self._unsaved.items()
+            }
+            session_cache.write(self._cache, "overview", entries, self._is_forgotten)
         self._unsaved = {}
         self._saved_at = time.monotonic()
 
@@ -118,7 +131,7 @@ class OverviewSource:
         """Take from the cache what it has of these sessions, and return those that must be folded."""
         outdated = [listed for listed in sessions if not self._is_known(listed)]
         unfolded = [listed.id for listed in outdated if listed.id not in self._states]
-        cached = read_overviews(self._cache, unfolded) if self._cache and unfolded else {}
+        cached = _read_overviews(self._cache, unfolded) if self._cache and unfolded else {}
         for listed in outdated:
             entry = cached.get(listed.id)
             if listed.end is None:
@@ -151,6 +164,14 @@ class OverviewSource:
             self._unsaved[listed.id] = listed.end, overview
         if time.monotonic() - self._saved_at > _SAVE_INTERVAL_SECONDS:
             self.save()
+
+
+def _read_overviews(cache: Path, sessions: Sequence[str]) -> dict[str, _CachedOverview]:
+    found = {}
+    for session, (end, body) in session_cache.read(cache, "overview", sessions).items():
+        with contextlib.suppress(ValueError, TypeError, AttributeError):  # A damaged row is worked out again.
+            found[session] = _CachedOverview(end, Overview.from_json(json.loads(body)))
+    return found
 
 
 def _bare(listed: ListedSession) -> Overview:

@@ -36,6 +36,7 @@ async function send(form, submitter) {
 
 async function post(form, fields) {
   if (form.inert) return;
+  form.closest("details")?.querySelector("summary").focus(); // An inert form cannot keep the focus.
   form.inert = true; // Against a double click.
   try {
     const response = await fetch(form.getAttribute("action"), { method: "POST", body: fields, redirect: "manual" });

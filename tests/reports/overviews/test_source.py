@@ -4,9 +4,9 @@ import json
 import time
 
 import pytest
+from supervisor.reports.overviews.cache import drop_sessions
 
 from supervisor.events import ContextSeen, Prompted, Record, SessionEnded, Stopping
-from supervisor.reports.overviews.cache import drop_sessions
 from supervisor.reports.overviews.source import OverviewSource
 from supervisor.store import removal
 from supervisor.store.log import Log, LogReader

@@ -1,61 +1,61 @@
-"""The file of overviews that were worked out before, so that no session is folded twice.
+"""The file of what was worked out about each session before, so that no session is folded twice.
 
 It lies beside the log, and may be deleted at any time. Where it cannot be read or written, as inside a client's sandbox
-or on a full disk, the overviews are only slower to come by.
+or on a full disk, the answers are only slower to come by.
 """
 
 import contextlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from supervisor import __version__
-from supervisor.reports.overviews.overview import Overview
 from supervisor.store.rows import SessionEnd
 
-_FORMAT = 1  # Raise it when an overview, or a rule of `evidence/`, changes between releases.
+Topic = Literal["overview", "catches"]
+
+_FORMAT = 1  # Raise it when an overview, a catch, or a rule of `evidence/` changes between releases.
 _STAMP = zlib.crc32(f"{__version__} {_FORMAT}".encode()) >> 1  # What another version has stored is not used.
 _BUSY_SECONDS = 2
 _SCHEMA = """
-    CREATE TABLE IF NOT EXISTS overviews
-    (session TEXT PRIMARY KEY, stamp INTEGER, position INTEGER, time REAL, body TEXT)
+    CREATE TABLE IF NOT EXISTS entries
+    (session TEXT, topic TEXT, stamp INTEGER, position INTEGER, time REAL, body TEXT, PRIMARY KEY (session, topic))
 """
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-class CachedOverview(NamedTuple):
+class CacheEntry(NamedTuple):
     end: SessionEnd | None  # It holds for as long as this is its session's last row. None if another version made it.
-    overview: Overview
+    body: str
 
 
-def read_overviews(path: Path, sessions: Collection[str]) -> dict[str, CachedOverview]:
-    """Those of these sessions that the file has."""
-    query = f"SELECT session, stamp, position, time, body FROM overviews WHERE session {_AMONG}"
+def read(path: Path, topic: Topic, sessions: Collection[str]) -> dict[str, CacheEntry]:
+    """The entries of those of these sessions that the file has."""
+    query = f"SELECT session, stamp, position, time, body FROM entries WHERE topic = ? AND session {_AMONG}"
     rows = []
     with _tolerating_faults(path), contextlib.closing(_connect(path, "ro")) as connection:
-        rows = connection.execute(query, (json.dumps(list(sessions)),)).fetchall()
+        rows = connection.execute(query, (topic, json.dumps(list(sessions)))).fetchall()
 
     found = {}
     for session, stamp, position, time, body in rows:
         end = SessionEnd(position, time) if stamp == _STAMP else None
-        with contextlib.suppress(ValueError, TypeError, AttributeError):  # A damaged row is worked out again.
-            found[session] = CachedOverview(end, Overview.from_json(json.loads(body)))
+        found[session] = CacheEntry(end, body)
     return found
 
 
-def write_overviews(path: Path, overviews: dict[SessionEnd, Overview], is_forgotten: Callable[[str], bool]) -> None:
+def write(path: Path, topic: Topic, entries: Mapping[str, CacheEntry], is_forgotten: Callable[[str], bool]) -> None:
     """`is_forgotten` is asked under the file's lock, so that nothing can come back after `drop_sessions`."""
     with _tolerating_faults(path):
         if not path.exists():  # To close any descriptor of the file would drop the locks of this process's threads.
             path.touch(mode=0o600)
         with _writing(path) as connection:
-            for end, overview in overviews.items():
-                if not is_forgotten(overview.id):
-                    row = (overview.id, _STAMP, *end, json.dumps(overview._asdict()))
-                    connection.execute("INSERT OR REPLACE INTO overviews VALUES (?, ?, ?, ?, ?)", row)
+            for session, (end, body) in entries.items():
+                if end and not is_forgotten(session):
+                    row = (session, topic, _STAMP, *end, body)
+                    connection.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
 def drop_sessions(path: Path, sessions: Collection[str]) -> None:
@@ -64,7 +64,7 @@ def drop_sessions(path: Path, sessions: Collection[str]) -> None:
         return
     try:
         with _writing(path) as connection:
-            connection.execute(f"DELETE FROM overviews WHERE session {_AMONG}", (json.dumps(list(sessions)),))
+            connection.execute(f"DELETE FROM entries WHERE session {_AMONG}", (json.dumps(list(sessions)),))
     except sqlite3.Error:
         _delete_file(path)
 

@@ -1,0 +1,63 @@
+"""Keeping the sessions that are being looked at folded."""
+
+import threading
+import time
+
+from supervisor.files.places import Places
+from supervisor.reports.details.session import Bookmarks, SessionDetails, SessionView
+from supervisor.store.log import LogReader
+
+_MAX_SESSIONS_KEPT = 8
+_MAX_EVENTS_KEPT = 60_000  # In all of them. The session that was asked for last stays, however long it is.
+_ROWS_PER_READ = 2000  # No read is held open for long, or `forget` could not empty the write-ahead log.
+
+
+class DetailSource:
+    """Any thread may ask. While one session is being folded, the others are still answered."""
+
+    def __init__(self, places: Places) -> None:
+        self._places = places
+        self._lock = threading.Lock()  # Around the two tables.
+        self._kept: dict[str, SessionDetails] = {}  # The least recently used first.
+        self._locks: dict[str, threading.Lock] = {}
+
+    def view(self, log: LogReader, session: str, bookmarks: Bookmarks) -> SessionView | None:
+        """Return the session as of the log's end, or None if the log has none of its events."""
+        with self._lock:
+            lock = self._locks.setdefault(session, threading.Lock())
+        with lock:
+            # It is taken out while it is folded, so that one which fails halfway is not used again.
+            with self._lock:
+                details = self._kept.pop(session, None)
+            if details is None or not _is_still_in(log, details):
+                details = SessionDetails(session, self._places)
+            _catch_up(log, details)
+            if not details.records:
+                return None
+            view = details.view(bookmarks, time.time())
+            self._keep(details)
+            return view
+
+    def _keep(self, details: SessionDetails) -> None:
+        with self._lock:
+            while self._kept and self._is_full_with(details):
+                del self._kept[next(iter(self._kept))]
+            self._kept[details.session] = details
+
+    def _is_full_with(self, details: SessionDetails) -> bool:
+        events = sum(len(each.records) for each in (details, *self._kept.values()))
+        return len(self._kept) >= _MAX_SESSIONS_KEPT or events > _MAX_EVENTS_KEPT
+
+
+def _is_still_in(log: LogReader, details: SessionDetails) -> bool:
+    """Not so once the session was forgotten or archived, or the log was replaced."""
+    last = details.records[-1]
+    return log.records(details.session, after=last.position - 1, limit=1) == [last]
+
+
+def _catch_up(log: LogReader, details: SessionDetails) -> None:
+    position = details.records[-1].position if details.records else 0
+    while records := log.records(details.session, after=position, limit=_ROWS_PER_READ):
+        for record in records:
+            details.take(record)
+        position = records[-1].position
