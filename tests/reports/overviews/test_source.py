@@ -4,10 +4,10 @@ import json
 import time
 
 import pytest
-from supervisor.reports.overviews.cache import drop_sessions
 
 from supervisor.events import ContextSeen, Prompted, Record, SessionEnded, Stopping
 from supervisor.reports.overviews.source import OverviewSource
+from supervisor.reports.session_cache import drop_sessions
 from supervisor.store import removal
 from supervisor.store.log import Log, LogReader
 from supervisor.store.rows import encode
