@@ -310,3 +310,12 @@ def test_a_publication():
         dismiss(agent)
         assert not agent.propose("git push -u origin main").refusal
         project.assert_replays_exactly()
+
+
+def test_a_question_in_prose_rests_on_the_end_of_its_message(agent, policy):
+    policy('[gates.plain-question]\nmode = "deny"\n')
+    message = "Much was done. " * 50 + "Shall I go on?"
+    assert agent.stop(message).refusal
+    assert facts(agent).endswith("Shall I go on?”")
+    dismiss(agent)
+    assert not agent.stop(message).refusal

@@ -15,6 +15,7 @@ from supervisor.gates import (
     honest_claims,
     own_guards,
     pipeline_phase,
+    plain_question,
     protected_paths,
     read_before_edit,
     required_reads,
@@ -252,7 +253,10 @@ class _FactFinder:
         if contract := state.work.contracts.get(stop.agent):
             kind = state.work.subagent_kinds.get(stop.agent, "the subagent")
             yield ObjectionFact("rule", f"The definition of {kind} names the contract `{contract.name}`.")
-        if stop.message and not self._grounds.changes:
+        if self._objection.gate == plain_question.GATE.name:
+            ending = " ".join(stop.message.split())[-_MAX_TEXT:]
+            yield self._now("work", f"The agent's message ends: “{ending}”")
+        elif stop.message and not self._grounds.changes:
             yield self._now("work", f"The agent said: “{one_line(stop.message, _MAX_TEXT)}”")
 
     def _earlier(self, event_type: type[Event], agent: str) -> Iterator[Record]:
