@@ -37,7 +37,7 @@ class Viewer:
 
     def updates(self) -> Iterator[bytes]:
         with self._get("/events") as response:
-            yield from (line for line in response if line.startswith(b"data:"))
+            yield from (line for line in response if line.startswith(b"data: {"))
 
     def keep_open(self, path: str) -> None:
         """Fetch a page again after each update, as a visible tab does."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncIterator
 
 from starlette.requests import Request
@@ -14,6 +15,7 @@ from supervisor.ui.site import site_of
 from supervisor.ui.snapshot import Snapshot
 
 _LOOK_SECONDS = 0.05
+_HEARTBEAT_SECONDS = 4.0  # `static/updates.js` takes a much longer silence for a board that is suspended or hangs.
 
 
 async def stream(request: Request) -> StreamingResponse:
@@ -23,11 +25,15 @@ async def stream(request: Request) -> StreamingResponse:
 async def _updates(monitor: Monitor) -> AsyncIterator[str]:
     """Yield the present state, and then each new one. A slow reader skips states, so nothing piles up for it."""
     told = None
+    told_at = 0.0
     while not monitor.is_stopping:
         snapshot = monitor.snapshot
         if snapshot is not told:
             yield f"data: {_update(snapshot, told)}\n\n"
-            told = snapshot
+            told, told_at = snapshot, time.monotonic()
+        elif time.monotonic() - told_at > _HEARTBEAT_SECONDS:
+            yield "event: heartbeat\ndata:\n\n"
+            told_at = time.monotonic()
         await asyncio.sleep(_LOOK_SECONDS)
 
 

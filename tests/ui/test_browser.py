@@ -1,5 +1,7 @@
 """The board in real Chromium, against a real daemon."""
 
+import signal
+
 import pytest
 
 from tests.chromium import ARROW_DOWN, ENTER
@@ -19,7 +21,7 @@ def shop(home):
 def open_live(browser, address):
     """Open a page, and mark it, so that `was_reloaded` can tell."""
     browser.open(address)
-    eventually(lambda: browser.text("#connection") == "Live")
+    eventually(lambda: browser.run("return document.getElementById('connection').textContent") == "Live")
     browser.run("window.isTheSamePage = true")
 
 
@@ -202,6 +204,19 @@ def test_a_page_says_that_its_board_is_gone_and_goes_on_with_the_next(board, bro
         wait_for(browser, "Tidy the cart.")
         assert not browser.text("#gone")
         assert not was_reloaded(browser)
+
+
+@pytest.mark.slow
+@pytest.mark.end_to_end
+def test_a_board_that_is_suspended_does_not_pass_for_live(home, browser):
+    with Board(home) as board:
+        open_live(browser, board.link)
+        board.process.send_signal(signal.SIGSTOP)
+        try:
+            wait_for(browser, "out of date", "#gone")
+        finally:
+            board.process.send_signal(signal.SIGCONT)
+        eventually(lambda: not browser.text("#gone"))
 
 
 @pytest.mark.slow

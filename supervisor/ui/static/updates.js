@@ -4,6 +4,7 @@
 // tab that holds a lock reads the stream, and passes on what it hears. When it closes, the next one gets the lock.
 const NAME = "supervisor-updates";
 const RETRY_MS = 1000;
+const LONGEST_SILENCE_MS = 10_000; // After Ctrl-Z the stream stays open, and only its heartbeat stops.
 
 // Calls `listener` with each update of `stream.py`, or with `{ gone: true }` while the board does not answer.
 export function subscribe(listener) {
@@ -26,13 +27,27 @@ export function subscribe(listener) {
 
 function read(publish) {
   const source = new EventSource("/events");
-  source.onmessage = ({ data }) => publish(JSON.parse(data));
-  source.onerror = () => {
-    // By itself it would give up at a refusal, which a new run of the board gives until its link has been opened.
+  let silence = setTimeout(beginAgain, LONGEST_SILENCE_MS);
+
+  function heardFrom() {
+    clearTimeout(silence);
+    silence = setTimeout(beginAgain, LONGEST_SILENCE_MS);
+  }
+
+  // By itself it would give up at a refusal, which a new run of the board gives until its link has been opened.
+  function beginAgain() {
+    clearTimeout(silence);
     source.close();
     if (!isLeaving) publish({ gone: true });
     setTimeout(read, RETRY_MS, publish);
-  };
+  }
+
+  source.addEventListener("error", beginAgain);
+  source.addEventListener("heartbeat", heardFrom);
+  source.addEventListener("message", ({ data }) => {
+    heardFrom();
+    publish(JSON.parse(data));
+  });
 }
 
 // Some browsers cut the stream as soon as a link is followed, which says nothing about the board.
