@@ -37,7 +37,8 @@ _PRIVATE_KEYS = ("/id_rsa", "/id_dsa", "/id_ecdsa", "/id_ed25519")  # In any fol
 _REVEALING_PROGRAMS = names("base64 xxd od hexdump strings jq yq tar zip diff sort cut paste curl dd gzip")
 
 # Our own commands that loosen the supervisor: always, or only with a certain option.
-_LOOSENING_COMMANDS = names("stop pause trust forget dismiss")
+_DISMISSING_COMMANDS = names("dismiss ui")  # Whoever starts a board has its link, and can dismiss from there.
+_LOOSENING_COMMANDS = names("stop pause trust forget") | _DISMISSING_COMMANDS
 _LOOSENING_OPTIONS = {"uninstall": "--apply", "prune": "--apply", "start": "--salvage"}
 _SERVICE_MANAGERS = names("systemctl launchctl")
 _SERVICE_ENDING_VERBS = names("stop disable mask kill bootout unload remove")
@@ -77,6 +78,8 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
         if may_dismiss(call):
             grounds = Grounds(matters=())  # To waive this one would let the agent waive every other.
         reason = f"`{one_line(command, _MAX_COMMAND_SHOWN)}` stops or loosens the supervisor."
+        if (own := own_command_of(loosening[0], call)) and own.name == "ui":
+            reason = "`supervisor ui` gives the agent the board's link, with which it could dismiss its own blocks."
         yield Violation(reason, at_most="ask", grounds=grounds)
 
     credentials = [path for path in _opened_paths(call, steps) if _is_credential(path, context.home)]
@@ -87,9 +90,9 @@ def judge(policy: Policy, state: Session, call: CallStarted) -> Iterator[Finding
 
 
 def may_dismiss(call: CallStarted) -> bool:
-    """Whether a call runs `supervisor dismiss`, or one of our commands that only the running shell can name."""
+    """Whether a call runs one of our commands that can dismiss, or one that only the running shell can name."""
     commands = (own_command_of(step, call) for step in call.steps)
-    return any(command and (command.name == "dismiss" or UNRESOLVED in command.name) for command in commands)
+    return any(command and (command.name in _DISMISSING_COMMANDS or UNRESOLVED in command.name) for command in commands)
 
 
 def _changes_log(log_folder: str, writes: list[Write], steps: list[Step]) -> bool:

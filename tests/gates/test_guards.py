@@ -123,6 +123,11 @@ def test_the_log_is_not_for_editing(agent, command):
     assert "log is not for editing" in agent.propose(command).refusal
 
 
+def test_an_agent_that_starts_a_board_is_put_to_the_user(agent):
+    assert "could dismiss its own blocks" in agent.propose("supervisor ui --no-open > link.txt &").question
+    assert not agent.propose("supervisor ui --help")
+
+
 @pytest.mark.parametrize(
     "command",
     [
