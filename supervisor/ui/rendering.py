@@ -14,6 +14,7 @@ from supervisor.reports.templating import template_environment
 from supervisor.text.wording import counted, listed
 
 _AGE_UNITS = {"d": 86400, "h": 3600, "min": 60}  # The longest first. `static/ages.js` has the same.
+_LONGEST_AGE_SECONDS = 7 * 86400
 
 
 def session_address(session: str) -> str:
@@ -48,10 +49,16 @@ def evidence_detail(session: Overview) -> str:
 
 
 def age(timestamp: float) -> Markup:
-    """Show how long ago something was, as in "3 min ago". The browser keeps it up to date."""
-    exact = datetime.datetime.fromtimestamp(timestamp).astimezone()
-    element = Markup('<time datetime="{}" title="{}" data-age>{}</time>')
-    return element.format(exact.isoformat(timespec="seconds"), f"{exact:%a %d %b %Y, %H:%M:%S}", _in_words(timestamp))
+    """Show how long ago something was, as in "3 min ago", which the browser keeps up to date. Or else its date."""
+    try:
+        exact = datetime.datetime.fromtimestamp(timestamp).astimezone()
+    except (ValueError, OverflowError, OSError):  # An export that someone else wrote may have any number.
+        return Markup("unknown")
+    for_machines = exact.isoformat(timespec="seconds")
+    attributes = Markup('datetime="{}" title="{}"').format(for_machines, f"{exact:%a %d %b %Y, %H:%M:%S}")
+    if time.time() - timestamp > _LONGEST_AGE_SECONDS:
+        return Markup("<time {}>{}</time>").format(attributes, f"{exact.day} {exact:%b %Y}")
+    return Markup("<time {} data-age>{}</time>").format(attributes, _in_words(timestamp))
 
 
 def duration(seconds: float) -> str:

@@ -14,10 +14,12 @@ from supervisor.store.guest import GuestReader
 from supervisor.store.queries import is_an_agents
 from supervisor.store.rows import Row, decode
 from supervisor.text.errors import UserError
+from supervisor.text.titles import says_something, title_of
 from supervisor.text.wording import one_line
 
 _POSITIONS_PER_STEP = 20_000
 _MAX_PROMPT_LENGTH = 2000
+_PROMPTS_TRIED = 5
 
 
 class SessionTexts(NamedTuple):
@@ -26,6 +28,12 @@ class SessionTexts(NamedTuple):
     prompts: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     folded: str = ""  # All of them without case, a line each, so that a word takes one search.
+
+    @property
+    def last_request(self) -> str:
+        """The latest prompt that says something. It tells where a session got to, as its title tells its start."""
+        titles = map(title_of, reversed(self.prompts[1:][-_PROMPTS_TRIED:]))
+        return next(filter(says_something, titles), "")
 
     def plus(self, prompts: Iterable[str], paths: Iterable[str]) -> "SessionTexts":
         all_prompts = tuple(dict.fromkeys((*self.prompts, *prompts)))

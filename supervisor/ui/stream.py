@@ -43,9 +43,14 @@ def _update(snapshot: Snapshot, earlier: Snapshot | None) -> str:
     if earlier is not None:
         changed = snapshot.sessions_changed_since(earlier)
     notices = TEMPLATES.get_template("notices.html").render(snapshot=snapshot)
-    return json.dumps(
-        {"revision": snapshot.revision, "changed": changed, "needingUser": snapshot.needing_user, "notices": notices}
-    )
+    update = {
+        "revision": snapshot.revision,
+        "changed": changed,
+        "needingUser": snapshot.needing_user,
+        "isCurrent": snapshot.daemon.is_answering and snapshot.log.is_readable,
+        "notices": notices,
+    }
+    return json.dumps(update)
 
 
 routes = [Route("/events", stream)]

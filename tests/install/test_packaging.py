@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from tests.rig import BIN, CHECKOUT
+from tests.ui.rig import Board
 
 pytestmark = pytest.mark.slow
 
@@ -56,3 +57,8 @@ def test_a_package_works_with_or_without_a_compiler(home, source, way, compiler)
     is_script = (home.root / "env/bin/supervisor-hook").read_bytes().startswith(b"#!")
     assert is_script == (shutil.which(compiler) is None)
     assert "stops unhindered" in run(home, "env/bin/supervisor", "demo")
+    home.programs = home.root / "env/bin"
+    with Board(home) as board:
+        assert "No sessions yet" in board.get("/").text
+        assert "--paper" in board.get("/static/style.css").text
+        assert [board.get(f"/static/{name}").status for name in ("main.js", "icon.svg")] == [200, 200]

@@ -2,10 +2,12 @@
 
 import html
 import re
+import time
 
 from supervisor.reports.overviews.overview import Overview
 from supervisor.ui.pages.board import by_project
 from supervisor.ui.pulse import Pulse
+from supervisor.ui.rendering import age
 from tests.past import Past
 from tests.rig import Project, eventually
 from tests.ui.rig import Board
@@ -36,6 +38,12 @@ def test_a_pulse_counts_calls_by_the_minute():
     assert pulse.calls == (0,) * 17 + (1, 2, 2)
 
 
+def test_what_is_long_ago_has_a_date_and_an_impossible_time_has_none():
+    assert ">3 min ago<" in age(time.time() - 200)
+    assert ">9 Mar 2021<" in age(time.mktime((2021, 3, 9, 12, 0, 0, 0, 0, -1)))
+    assert age(1e18) == "unknown"
+
+
 def test_a_search_finds_prompts_and_files_and_forgets_with_the_log(board, home):
     shop = Project(home)
     agent = shop.agent("Tidy up.")
@@ -45,6 +53,7 @@ def test_a_search_finds_prompts_and_files_and_forgets_with_the_log(board, home):
     shop.agent("Write the manual.").read("README.md")
     eventually(lambda: titles(board, "/sessions") == ["Write the manual.", "Tidy up."])
     eventually(lambda: "1 call in the last 20 minutes" in board.get("/").text)
+    assert "Closed · You last typed: Mind the rounding." in board.get("/").text
     for query in ("q=rounding", "q=cart.py", "state=ended", "evidence=unverified&client=claude&days=1"):
         assert titles(board, f"/sessions?{query}") == ["Tidy up."]
 

@@ -4,7 +4,7 @@ import { subscribe } from "./updates.js";
 
 const MIN_REST_MS = 200;
 const REST_PER_WORK = 2; // A page that is slow to make is fetched less often, so the board never takes a whole core.
-const COUNT_IN_TITLE = /^\(\d+\) /;
+const MARK_IN_TITLE = /^(\((\d+|!)\) )?/; // How many sessions need the user, or that we cannot know.
 
 const main = document.getElementById("main");
 let isStale = false;
@@ -25,8 +25,7 @@ export async function refresh() {
   if (request !== lastRequest || !content) return;
   if (!response.ok && "live" in main.dataset) content.dataset.live = main.dataset.live; // It may yet recover.
   morph(main, content);
-  const count = document.title.match(COUNT_IN_TITLE)?.[0] ?? "";
-  document.title = count + page.title.replace(COUNT_IN_TITLE, "");
+  document.title = page.title.replace(MARK_IN_TITLE, document.title.match(MARK_IN_TITLE)[0]);
 }
 
 export function parse(html) {
@@ -34,12 +33,9 @@ export function parse(html) {
 }
 
 function takeUpdate(update) {
-  showConnection(!update.gone);
-  if (update.gone) {
-    showCount(0);
-    return;
-  }
-  showCount(update.needingUser);
+  showConnection(update);
+  showCount(update);
+  if (update.gone) return;
   morphChildren(document.getElementById("notices"), parse(update.notices).body);
   if (concernsThisPage(update)) {
     isStale = true;
@@ -67,19 +63,29 @@ async function refreshWhileStale() {
   isRefreshing = false;
 }
 
-function showConnection(isConnected) {
-  document.body.classList.toggle("disconnected", !isConnected);
-  document.getElementById("gone").hidden = isConnected;
-  document.getElementById("connection").textContent = isConnected ? "Live" : "Stopped";
+function showConnection({ gone = false, isCurrent }) {
+  document.body.classList.toggle("disconnected", gone);
+  document.getElementById("gone").hidden = !gone;
+
+  let state = "Live";
+  if (gone) state = "Stopped";
+  else if (!isCurrent) state = "Not live";
+  const connection = document.getElementById("connection");
+  connection.dataset.state = connection.textContent = state;
 }
 
-function showCount(count) {
+// A tab in the background shows only its title and icon, and those must not look calm while the board is blind.
+function showCount({ needingUser = 0, isCurrent }) {
   const badge = document.getElementById("needing-user");
-  badge.textContent = count;
-  badge.hidden = count === 0;
-  document.title = (count ? `(${count}) ` : "") + document.title.replace(COUNT_IN_TITLE, "");
+  badge.textContent = needingUser;
+  badge.hidden = needingUser === 0;
+
+  let mark = "";
+  if (!isCurrent) mark = "(!) ";
+  else if (needingUser) mark = `(${needingUser}) `;
+  document.title = document.title.replace(MARK_IN_TITLE, mark);
 
   const link = document.querySelector("link[rel=icon]");
-  const icon = count ? "/static/icon-attention.svg" : "/static/icon.svg";
+  const icon = mark ? "/static/icon-attention.svg" : "/static/icon.svg";
   if (link.getAttribute("href") !== icon) link.href = icon;
 }
