@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from supervisor import events
 from supervisor.events import Event, Objection, Record
-from supervisor.events.attention import TurnCut
 from supervisor.evidence.debt import owed
 from supervisor.gates import (
     honest_claims,
@@ -117,7 +116,7 @@ class Catches:
         is_users_prompt = isinstance(event, events.Prompted) and not (event.by_agent or event.agent)
         for cause, case in list(self._open.items()):
             assert case.trail
-            if is_users_prompt or isinstance(event, events.SessionEnded | TurnCut):
+            if is_users_prompt or isinstance(event, events.SessionEnded):
                 case.trail.end_turn(state)
             elif isinstance(event, events.Decided):
                 case.trail.follow_decision(event.decision, self._subject, state)
