@@ -126,6 +126,8 @@ def _compare_pages(name: str, path: str, *, full: _Board, tenth: _Board) -> Iter
         for board, seconds in ((full, full_seconds), (tenth, tenth_seconds)):
             play_session(board.agent, turns=1, seed=seed)
             seconds.append(board.viewer.seconds_to_fetch(path))
+            while seed == 0 and 'id="unfinished"' in board.viewer.fetch(path):  # Later fetches time the whole page.
+                time.sleep(0.05)
     yardstick = "a tenth of the log"
     yield Result(what=f"{name}, the first time", ours=full_seconds[0], yardstick=yardstick, theirs=tenth_seconds[0])
     yield Result(what=name, ours=median(full_seconds[1:]), yardstick=yardstick, theirs=median(tenth_seconds[1:]), bar=3)

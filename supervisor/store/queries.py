@@ -131,6 +131,12 @@ def forgotten_count(log: LogReader) -> int:
     return log.connection.scalar(query) or 0
 
 
+def event_count(log: LogReader, session: str, after: int = 0) -> int:
+    """Count a session's events beyond a position. It reads only an index."""
+    query = select(func.count()).select_from(events).where(events.c.session == session, events.c.position > after)
+    return log.connection.scalar(query) or 0
+
+
 def has_objections(log: LogReader, session: str, after: int = 0) -> bool:
     """Whether a session may have an objection beyond a position. It decodes nothing, and does not wait for a count."""
     is_objection = (events.c.kind == Decided.kind, events.c.body.contains('"objections"'))

@@ -133,6 +133,22 @@ def test_an_open_page_reads_only_what_is_new(agent, monkeypatch):
     assert min(record.position for record in read) == position
 
 
+def test_only_a_long_session_is_folded_ahead_and_only_where_there_is_room(agent, monkeypatch):
+    count = len(agent.records)
+    log, source = agent.home.engine.log, DetailSource(agent.home.places)
+    read = counting_reads(log, monkeypatch)
+    source.fold_ahead(log, agent.session)
+    monkeypatch.setattr("supervisor.reports.details.source._EVENTS_WORTH_FOLDING_AHEAD", count)
+    monkeypatch.setattr("supervisor.reports.details.source._MAX_EVENTS_KEPT", count - 1)
+    source.fold_ahead(log, agent.session)
+    assert read == []
+    monkeypatch.setattr("supervisor.reports.details.source._MAX_EVENTS_KEPT", count)
+    source.fold_ahead(log, agent.session)
+    assert len(read) == count
+    source.view(log, agent.session, FROM_THE_START)
+    assert len(read) == count + 1
+
+
 @pytest.fixture
 def shop():
     """A project whose log has no other test's sessions."""

@@ -6,9 +6,11 @@ import time
 from supervisor.files.places import Places
 from supervisor.reports.details.session import Bookmarks, SessionDetails, SessionView
 from supervisor.store.log import LogReader
+from supervisor.store.queries import event_count
 
 _MAX_SESSIONS_KEPT = 8
 _MAX_EVENTS_KEPT = 60_000  # In all of them. The session that was asked for last stays, however long it is.
+_EVENTS_WORTH_FOLDING_AHEAD = 1500
 _ROWS_PER_READ = 2000  # No read is held open for long, or `forget` could not empty the write-ahead log.
 
 
@@ -37,6 +39,16 @@ class DetailSource:
             view = details.view(bookmarks, time.time())
             self._keep(details)
             return view
+
+    def fold_ahead(self, log: LogReader, session: str) -> None:
+        """Fold a session that would be slow to open, if that pushes out no other."""
+        with self._lock:
+            kept = self._kept.get(session)
+            position = kept.records[-1].position if kept else 0
+            has_a_place = kept is not None or len(self._kept) < _MAX_SESSIONS_KEPT
+            room = _MAX_EVENTS_KEPT - sum(len(each.records) for each in self._kept.values())
+        if has_a_place and _EVENTS_WORTH_FOLDING_AHEAD <= event_count(log, session, after=position) <= room:
+            self.view(log, session, Bookmarks())
 
     def _keep(self, details: SessionDetails) -> None:
         with self._lock:
