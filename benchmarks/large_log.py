@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import sys
 import time
 from collections.abc import Iterator
 from statistics import median
@@ -47,6 +48,7 @@ def measure_large_log(bench: Bench) -> Iterator[Result]:
             bar=1,
             unit="MB",
         )
+        yield from _measure_listings(full_home, empty_home)
         report = supervisor("report", "--json")
         yield Result(
             what="`report` over them",
@@ -57,6 +59,20 @@ def measure_large_log(bench: Bench) -> Iterator[Result]:
             unit="s",
         )
         yield bench.decisions_during("a report", full_home, load=report)
+
+
+def _measure_listings(full: Home, empty: Home) -> Iterator[Result]:
+    ours, theirs = full.run_in_turn(supervisor("status"), (sys.executable, "-c", "import typer"), runs=20)
+    yield Result(what="`status` then", ours=ours, yardstick="`import typer`", theirs=theirs, bar=1.6)
+    sessions = supervisor("sessions")
+    yield Result(
+        what="`sessions` then",
+        ours=full.median_seconds(sessions, runs=5),
+        yardstick="a log of one session",
+        theirs=empty.median_seconds(sessions, runs=5),
+        bar=2,
+        unit="s",
+    )
 
 
 def _compare_decisions(condition: str, race: Race, *, empty: Race) -> Result:

@@ -8,6 +8,7 @@
 import shutil
 import time
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ _LEAST_ROOM = 20
 _STATE_WIDTH = len("waiting")
 _AGE_WIDTH = len("999d ago")
 _SECONDS_IN_A_YEAR = 365 * SECONDS_IN["day"]
-_LONGEST_PROJECT = 28
+_LONGEST_PROJECT = 18
 _SEPARATOR = " · "
 _STATE_TONES = {"waiting": "doubt", "working": "good", "idle": "plain", "ended": "quiet"}
 
@@ -36,12 +37,15 @@ class _Detail(NamedTuple):
     tone: str = "quiet"
 
 
-def id_length(ids: Collection[str]) -> int:
-    """The least number of characters that tells all the ids apart."""
+def id_length(shown: Collection[str], others: Collection[str] = ()) -> int:
+    """The least number of characters that tells each of the shown ids from the rest of them, and from the others."""
+    ids = {*shown, *others}
     length = _SHORTEST_ID
-    while len({id[:length] for id in ids}) < len(ids):
+    while True:
+        starts = Counter(id[:length] for id in ids)
+        if all(starts[id[:length]] == 1 or len(id) <= length for id in shown):
+            return length
         length += 1
-    return length
 
 
 def print_overviews(overviews: Sequence[Overview], id_length: int, *, from_team: bool = False) -> None:

@@ -72,9 +72,8 @@ def _interrupt_before(record: Record, state: Session) -> list[EventSummary]:
     prompt = record.event
     if not isinstance(prompt, events.Prompted) or record.origin == "import":
         return []
-    if (
-        not state.course.is_interrupted_by(prompt) or state.last_gap_at > state.turn_started_at
-    ):  # The stop may be in a gap.
+    may_lack_the_stop = state.last_gap_at > state.turn_started_at
+    if may_lack_the_stop or not state.course.is_interrupted_by(prompt):
         return []
     return [EventSummary("interrupt", "the turn was unfinished when the user typed", tone="doubt")]
 

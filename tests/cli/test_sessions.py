@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from supervisor.cli.commands import status
-from supervisor.cli.overviews import print_overviews
+from supervisor.cli.overviews import id_length, print_overviews
 from supervisor.daemon import control
 from supervisor.reports.overviews.overview import Overview
 from supervisor.reports.period import Period, start_of
@@ -96,6 +96,11 @@ def test_a_prompt_in_an_unfinished_turn_is_an_interrupt_unless_the_client_queued
     agent.send("UserPromptSubmit", prompt="Not like that.", prompt_id="second")
     labels = [entry.summary.label for entry in timeline(agent.records)]
     assert labels[labels.index("call") :] == ["call", "prompt", "interrupt", "prompt"]
+
+
+def test_an_id_is_as_short_as_can_still_be_typed():
+    assert id_length(["4f8f5e9b-1111"], others=["019a0000-aaaa-1", "019a0000-aaaa-2"]) == 8
+    assert id_length(["4f8f5e9b-1111"], others=["4f8f5e9b-1222"]) == 11
 
 
 def test_every_line_fits_80_columns_and_steers_no_terminal(monkeypatch, capsys):

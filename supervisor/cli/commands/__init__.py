@@ -28,7 +28,7 @@ COMMAND_GROUPS = (
     CommandGroup(
         heading="See what your agents did",
         summaries={
-            "sessions": "List the recorded sessions, the latest first.",
+            "sessions": "Show what each session is doing and what it owes.",
             "ui": "Watch all your sessions live, in a browser.",
             "replay": "Show what a session did, and the reason for each decision.",
             "import": "Read past sessions into the log.",
@@ -75,7 +75,7 @@ COMMAND_GROUPS = (
     CommandGroup(
         heading="Run the daemon",
         summaries={
-            "status": "Say whether the daemon is running.",
+            "status": "Say whether the daemon runs, and which sessions are live.",
             "start": "Start the daemon in the background.",
             "stop": "Stop the daemon until you start it again.",
             "daemon": "Run the daemon in the foreground.",

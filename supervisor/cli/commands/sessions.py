@@ -30,10 +30,12 @@ def sessions(
     store: TeamStore = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show what each session is doing and what it owes. Those that need you come first.
+    """Show what each session is doing and what it owes.
 
     A session is one conversation with a coding agent, its subagents included. It is working, waiting for your answer,
-    idle between turns, or ended. Other commands take its id as it is shown here.
+    idle between turns, or ended. Those that need you come first.
+
+    Other commands take its id as it is shown here.
     """
     from supervisor.cli.project import current_project
     from supervisor.cli.session_list import read_session_list
@@ -62,7 +64,7 @@ def _as_json(summary: "SessionSummary", overview: "Overview") -> dict[str, Any]:
 def _print_sessions(listing: "SessionList", *, from_team: bool) -> None:
     from supervisor.cli.overviews import id_length, print_overviews
 
-    length = id_length(listing.all_ids)
+    length = id_length([overview.id for overview in listing.overviews], listing.all_ids)
     print_overviews(listing.overviews, length, from_team=from_team)
 
     next_command = f"supervisor replay {listing.overviews[0].id[:length]}"

@@ -23,7 +23,7 @@ _MAX_SESSIONS_SHOWN = 10
 
 @app.command()
 def status(as_json: AsJson = False) -> None:
-    """Say whether the daemon is running, and what each live session is doing.
+    """Say whether the daemon runs, and which sessions are live.
 
     It also shows how many events are logged, any pause, and any problem that the daemon has. Exits 1 if it is not
     running.
