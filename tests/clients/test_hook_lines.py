@@ -5,6 +5,7 @@ import json
 import pytest
 
 from supervisor.clients import CLIENTS
+from supervisor.clients.claude.hooks import MOMENTS_FOR_STATE
 from supervisor.files.drafts import Drafts
 from supervisor.install.shim import hook_line
 
@@ -28,7 +29,7 @@ def test_earlier_lines_count_as_wired_and_only_codex_keeps_them(name, tmp_path, 
     line = hook_line(client)
     _, second = STOPS[name]
     earlier = [{"hooks": [{"type": "command", "command": line, "timeout": 15 * second}]}]
-    hooks = dict.fromkeys(client.hook_settings(line)["hooks"], earlier)
+    hooks = {moment: earlier for moment in client.hook_settings(line)["hooks"] if moment not in MOMENTS_FOR_STATE}
     file = tmp_path / ("hooks.json" if name == "codex" else "settings.json")
     file.write_text(json.dumps({"hooks": hooks}))
 

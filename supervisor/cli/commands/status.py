@@ -35,7 +35,7 @@ def status(as_json: AsJson = False) -> None:
         _report_from_files(places, as_json=as_json)
     if daemon is None:
         if as_json:
-            print_json({"running": False, "pid": None, "events": _count_stored_events(places), "sessions": None})
+            print_json({"running": False, "pid": None, "events": _count_stored_events(places)})
         else:
             say("Not running. Run `supervisor start`.", "bad")
     elif as_json:
@@ -107,7 +107,7 @@ def _report_from_files(places: Places, *, as_json: bool) -> NoReturn:
 
     if pid is None:
         if as_json:
-            print_json({"running": False, "pid": None, "events": events, "sessions": None})
+            print_json({"running": False, "pid": None, "events": events})
         else:
             say("Not running. Run `supervisor start` in a terminal of your own.", "bad")
         finish(has_findings=True)
