@@ -63,8 +63,9 @@ def timeline(
         summaries = [*lead_in, *describe_event(event, state)]
         if everything and not summaries:
             summaries = [EventSummary(event.kind, event.model_dump_json(exclude_defaults=True), tone="quiet")]
+        time = event.time if isinstance(event, events.Dismissed) else record.time
         for summary in summaries:
-            yield TimelineEntry(record.position, record.time, event.agent, summary)
+            yield TimelineEntry(record.position, time, event.agent, summary)
 
 
 def _interrupt_before(record: Record, state: Session) -> list[EventSummary]:
@@ -124,6 +125,8 @@ def describe_event(event: Event, state: Session) -> Iterator[EventSummary]:
             yield EventSummary("unknown", name_obstacle(state, event), tone="bad")
         case events.Decided():
             yield from describe_decision(event.decision)
+        case events.Dismissed():
+            yield EventSummary("dismissed", _describe_dismissal(event, state), tone="doubt")
 
 
 def describe_decision(decision: Decision) -> Iterator[EventSummary]:
@@ -156,6 +159,15 @@ def describe_run(run: events.CheckRan) -> str:
 def _describe_call(call: events.CallStarted, state: Session) -> str:
     subject = call.command or listed(state.short(path) for path in call.paths) or call.subject
     return f"{call.tool} {one_line(subject, _MAX_TEXT_LENGTH)}".strip()
+
+
+def _describe_dismissal(dismissal: events.Dismissed, state: Session) -> str:
+    text = f"{dismissal.gate}: the user called objection {dismissal.number} wrong"
+    waived = [state.short(path) for path in dismissal.paths]
+    waived += [f"the failure of {one_line(failure.command)}" for failure in dismissal.failures]
+    if waived:
+        return f"{text}, which waives {listed(waived)}"
+    return text
 
 
 def _describe_outcome(ended: events.CallEnded) -> str:

@@ -49,7 +49,7 @@ def test_what_is_dismissed_is_waived_wherever_it_shows(shared_home, project, age
     assert shared_home.json("verify", cwd=project.path, expect=1)["waived"] == [str(project.path / "cart.py")]
     (file,) = shared_home.json("verify", "--commits", "HEAD~1..HEAD", cwd=project.path, expect=1)["files"]
     assert file["evidence"] == "waived"
-    assert "dismissed" in [event["kind"] for event in shared_home.json("replay", agent.session)["events"]]
+    assert "wrong, which waives cart.py" in cli("replay", agent.session)
 
 
 def test_always_plans_and_then_writes_what_holds_at_the_next_hook(shared_home, project, agent, policy, cli):
