@@ -3,11 +3,12 @@
 It is a program, so that the model and the client can share a network namespace. Its input is a JSON object: `command`,
 `port`, and `scripts`, which has for each prompt the model's turns: a text, or a list of [tool, input].
 
-Given that object as a file, it leaves the terminal to the client, and prints nothing.
+Given that object as a file, it leaves the terminal to the client, and removes the file once the client has ended.
 """
 
 import fcntl
 import json
+import signal
 import socket
 import struct
 import subprocess
@@ -148,13 +149,16 @@ def run_headless(job):
     json.dump({"status": done.returncode, "output": done.stdout + done.stderr, "requests": server.requests}, sys.stdout)
 
 
-def run_in_terminal(job):
+def run_in_terminal(job_file):
+    job = json.loads(job_file.read_text())
     serve(job)
-    subprocess.run(job["command"])
+    with subprocess.Popen(job["command"]) as client:
+        signal.signal(signal.SIGHUP, lambda number, frame: client.send_signal(number))
+    job_file.unlink()
 
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
-        run_in_terminal(json.loads(Path(sys.argv[1]).read_text()))
+        run_in_terminal(Path(sys.argv[1]))
     else:
         run_headless(json.load(sys.stdin))

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from tests.clients import real
-from tests.rig import PATIENCE
+from tests.rig import PATIENCE, eventually
 
 COLUMNS, ROWS = 110, 150
 OPTIONS = ("--permission-mode", "default", "--allowedTools", "Read,Edit,Bash,Agent")
@@ -27,17 +27,19 @@ class Terminal:
 
         prefix = real.isolation()
         command = [str(real.program("claude")), *OPTIONS]
-        job = self.folder / "job.json"
-        job.write_text(json.dumps({"command": command, "scripts": scripts, "isolated": bool(prefix), "port": port}))
+        job = {"command": command, "scripts": scripts, "isolated": bool(prefix), "port": port}
+        self.job_file = self.folder / "job.json"
+        self.job_file.write_text(json.dumps(job))
         window = ["-x", COLUMNS, "-y", ROWS, "-c", project.path]
-        self.tmux("new-session", "-d", *window, *prefix, sys.executable, real.MODEL, job)
+        self.tmux("new-session", "-d", *window, *prefix, sys.executable, real.MODEL, self.job_file)
 
     def __enter__(self):
         return self
 
     def __exit__(self, *exception):
-        """Hang up, as when the window is closed."""
+        """Hang up, as when the window is closed. Then wait, or the client's last hook would start a daemon anew."""
         self.tmux("kill-server")
+        eventually(lambda: not self.job_file.exists())
 
     def tmux(self, *args):
         command = ["tmux", "-u", "-f", "/dev/null", "-S", self.folder / "tmux", *args]
