@@ -29,10 +29,17 @@ class LiveSessions:
                 continue
             overview = self._last_answer.get(session)
             if overview is None or overview.position != position:
-                overview = await self._sessions.consult(session, partial(overview_of, session))
+                overview = await self._describe(session)
             answer[session] = overview
         self._last_answer = answer
         return json.dumps([overview._asdict() for overview in answer.values() if overview.is_live]).encode()
+
+    async def _describe(self, session: str) -> Overview:
+        was_in_use = self._sessions.is_in_use(session)
+        overview = await self._sessions.consult(session, partial(overview_of, session))
+        if not was_in_use:  # To look at a silent session must not cost the daemon its memory.
+            self._sessions.unload(session)
+        return overview
 
     def _candidates(self) -> dict[str, int]:
         """Each session that may be live, with the position of its last event. The summaries may lag behind memory."""

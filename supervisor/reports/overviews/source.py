@@ -44,7 +44,7 @@ class OverviewSource:
         self._clock = clock
         self._index = SessionIndex(log)
         self._known: dict[str, tuple[ListedSession, Overview]] = {}  # Each with the listing for which it holds.
-        self._states: dict[str, Session] = {}  # The least recently used first.
+        self._states: dict[str, Session] = {}  # Of live sessions.
         self._unsaved: dict[str, tuple[SessionEnd, Overview]] = {}
         self._saved_at = time.monotonic()
 
@@ -159,7 +159,8 @@ class OverviewSource:
         if overview.as_of(self._clock()).is_live:
             self._states[listed.id] = state
         if len(self._states) > _MAX_STATES_KEPT:
-            del self._states[next(iter(self._states))]
+            longest_silent = min(self._states, key=lambda session: self._states[session].time)
+            del self._states[longest_silent]
         if state.position == listed.end.position:
             self._unsaved[listed.id] = listed.end, overview
         if time.monotonic() - self._saved_at > _SAVE_INTERVAL_SECONDS:

@@ -87,6 +87,18 @@ def test_polling_reads_only_new_events_of_live_sessions(stage):
     assert states(source.many(source.ids())) == {"old": "working", "new": "ended", "imported": "ended"}
 
 
+def test_many_silent_sessions_do_not_push_a_busy_one_out_of_memory(stage):
+    stage.begin("busy", "Tidy the cart.")
+    for number in range(40):
+        stage.begin(f"silent{number}", "Mend the till.", ago=3600)
+    source = stage.source()
+    source.live()
+    read_before = stage.events_read
+    stage.add("busy", Stopping())
+    source.live()
+    assert stage.events_read == read_before + 1
+
+
 def test_silence_shows_with_no_new_event(stage):
     stage.begin("killed", "Tidy the cart.")
     source = stage.source()
