@@ -221,6 +221,24 @@ def test_a_mend_that_the_user_had_to_ask_for_is_not_claimed(agent):
     assert "The gate gave way. The agent said why" in catch.detail
 
 
+def test_a_test_that_stays_red_over_several_turns_is_one_catch(agent):
+    agent.break_it()
+    agent.stop()
+    agent.run(TEST)
+    agent.stop("UNVERIFIED: it is late")
+    agent.prompt("Try something else.")
+    agent.edit("cart.py", "price + count", "price - count")
+    agent.run(TEST)
+    assert agent.stop().refusal
+    assert outcomes(agent) == [CatchOutcome.STILL_FAILING]
+    agent.stop("UNVERIFIED: it is later")
+    agent.prompt("Multiply them.")
+    agent.edit("cart.py", "price - count", "count * price")
+    assert agent.stop().refusal
+    agent.run(TEST)
+    assert outcomes(agent) == [CatchOutcome.PASSED], "the mend was the user's"
+
+
 def test_a_gate_that_gave_way(agent):
     agent.change()
     assert [bool(agent.stop().refusal) for _ in range(3)] == [True, True, False]

@@ -47,6 +47,7 @@ def test_a_block_is_dismissed_from_the_page_once_the_daemon_is_back(board, brows
     assert "Dismissed as wrong" in board.get("/catches").text
 
 
+@pytest.mark.slow
 def test_a_catch_unfolds_while_its_page_is_open_and_leads_to_its_objection(board, browser, agent):
     open_page(browser, board, "/catches")
     assert "Nothing has been refused yet" in browser.text("main")
@@ -96,6 +97,7 @@ def test_markup_in_prompts_paths_commands_and_test_names_stays_text(board, brows
         assert browser.run("return document.documentElement.scrollWidth <= innerWidth")
 
 
+@pytest.mark.slow
 def test_the_report_has_charts_and_a_choice_of_period(board, browser, agent):
     agent.change()
     agent.stop()

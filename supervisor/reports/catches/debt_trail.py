@@ -70,6 +70,7 @@ class DebtTrail(Trail):
         self.end(Sequel(CatchOutcome.UNKNOWN, "The turn ended with no pass of the check on record."), state)
 
     def end(self, sequel: Sequel, state: Session) -> None:
+        self._failures = self._weighed_failures(state)
         findings = self._findings(state)
         if findings and sequel.outcome is CatchOutcome.GAVE_WAY:
             findings = findings._replace(detail=f"{findings.detail} The gate gave way. {sequel.detail}")
@@ -77,6 +78,12 @@ class DebtTrail(Trail):
 
     def so_far(self, state: Session) -> Sequel:
         return self._findings(state) or super().so_far(state)
+
+    def was_left_failing_as(self, debt: Debt) -> bool:
+        """Whether it ended on a failure that a later debt still has."""
+        if self.ending is None or self.ending.outcome is not CatchOutcome.STILL_FAILING:
+            return False
+        return not _names_in(self._failures.values()).isdisjoint(_names_in(debt.failures))
 
     def _weighed_failures(self, state: Session) -> Failures:
         debt = owed(state, self.agent)
@@ -171,6 +178,11 @@ class DebtTrail(Trail):
             detail = f"{detail} No check saw the refused version of {name_changes(state, edited)}."
             return Sequel(CatchOutcome.PASSED_AFTER_EDITS, detail)
         return Sequel(CatchOutcome.PASSED, detail)
+
+
+def _names_in(failures: Iterable[Failure]) -> set[str]:
+    """The tests that failed, or for a run that names none, its command."""
+    return {name for failure in failures for name in failure.names or [failure.run.name]}
 
 
 def _passes_after(state: Session, point: Point) -> list[Run]:

@@ -59,6 +59,7 @@ class Catches:
         self._by_matter: dict[Hashable, _Case] = {}  # Those that a later turn may take up again.
         self._held_calls: dict[Hashable, _Case] = {}  # By what the call would have done.
         self._retries: dict[str, _Case] = {}  # The calls that would do the same, by id.
+        self._last_debt: _Case | None = None  # The latest that asked for a check.
         self._dismissed: set[int] = set()
         self._numbers_by_subject: dict[int, range] = {}  # By the position of what was objected to.
         self._case_by_objection: list[_Case] = []
@@ -161,12 +162,15 @@ class Catches:
 
         case = self._open.get(cause) or self._left_unresolved(matter)
         if case is None:
-            case = self._new_case(objection, record, state)
-        if case.trail is None:
+            case = self._left_failing(kind, subject, state) or self._new_case(objection, record, state)
+            # Even for an old failure the trail starts here, so that no earlier edit counts as this refusal's mend.
             case.trail = kind(state, subject.agent)
+        assert case.trail
         case.trail.ending = None
         case.trail.add_refusal(objection, subject, state)
         self._open[cause] = self._by_matter[matter] = case
+        if kind is DebtTrail:
+            self._last_debt = case
         if kind is CallTrail and isinstance(subject, events.CallStarted):
             self._held_calls[_deed_of(subject)] = case
             self._retries.pop(subject.call, None)
@@ -177,6 +181,15 @@ class Catches:
         if case is None or case.verdict or case.trail is None or case.trail.ending is None:
             return None
         if case.trail.ending.outcome in _UNRESOLVED:
+            return case
+        return None
+
+    def _left_failing(self, kind: type[Trail], subject: Event, state: Session) -> _Case | None:
+        """A test that stays red from turn to turn is one cause, whatever is edited meanwhile."""
+        case = self._last_debt
+        if kind is not DebtTrail or case is None or not isinstance(case.trail, DebtTrail):
+            return None
+        if self._dismissed.isdisjoint(case.numbers) and case.trail.was_left_failing_as(owed(state, subject.agent)):
             return case
         return None
 

@@ -42,7 +42,7 @@ def _absent(site: Site, session_id: str, tombstone: str | None) -> Response:
         return site.render("error.html", headline="This session is archived", advice=advice)
     if tombstone == "forgotten":
         raise HTTPException(404, "This session was forgotten, and nothing of it is kept.")
-    raise HTTPException(404, f"The log has no session `{one_line(session_id)}`. Sessions, above, lists all it has.")
+    raise HTTPException(404, f"The log has no session `{one_line(session_id)}`. Look for it under Sessions.")
 
 
 async def dismiss(request: Request) -> Response:
