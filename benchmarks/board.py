@@ -22,6 +22,7 @@ _LIVE_SESSIONS = 5
 _TURNS_PER_REFUSAL = 5
 _ROUNDS = 11
 _SECONDS_AT_REST = 10
+_TESTS_PASSED = "40 passed in 0.31s"
 _CHECKOUT = Path(__file__).parent.parent
 
 _PAGES = {
@@ -75,7 +76,7 @@ def _session_with_refusals(bench: Bench) -> str:
             agent.edit("shop/m1.py", "return ", f"return {turn} * ")
             if not agent.stop().refusal:
                 raise RuntimeError("a stop with an untested change was not refused")
-            pretend_to_run(agent, "uv run pytest -q", "40 passed in 0.31s")
+            pretend_to_run(agent, "uv run pytest -q", _TESTS_PASSED)
             agent.stop()
     bench.home.settle()
     return agent.session
@@ -102,8 +103,7 @@ def _board_over(bench: Bench, session: str, events: int) -> Iterator[_Board]:
             assert process.stdout
             link = process.stdout.readline().split()[-1]
             viewer = Viewer(link)
-            while 'id="progress"' in viewer.fetch(_PAGES["a search"]):
-                time.sleep(0.25)
+            viewer.seconds_until_whole(_PAGES["a search"])
             yield _Board(home, process.pid, link, viewer, agent, time.perf_counter() - began)
 
 
@@ -119,18 +119,27 @@ def _running(command: tuple[str, ...], home: Home) -> Iterator["subprocess.Popen
 
 
 def _compare_pages(name: str, path: str, *, full: _Board, tenth: _Board) -> Iterator[Result]:
-    """The long session grows by a turn before each fetch, so that no page can just be given again."""
+    """The long session grows by a turn before each fetch, so that a page must take that in.
+
+    The report is the exception: it is made anew in the background, so only its first time shows what that costs.
+    """
+    yardstick = "a tenth of the log"
+    yield Result(
+        what=f"{name}, until it is whole the first time",
+        ours=full.viewer.seconds_until_whole(path),
+        yardstick=yardstick,
+        theirs=tenth.viewer.seconds_until_whole(path),
+    )
     full_seconds: list[float] = []
     tenth_seconds: list[float] = []
-    for seed in range(1 + _ROUNDS):
+    for seed in range(_ROUNDS):
         for board, seconds in ((full, full_seconds), (tenth, tenth_seconds)):
-            play_session(board.agent, turns=1, seed=seed)
-            seconds.append(board.viewer.seconds_to_fetch(path))
-            while seed == 0 and 'id="unfinished"' in board.viewer.fetch(path):  # Later fetches time the whole page.
-                time.sleep(0.05)
-    yardstick = "a tenth of the log"
-    yield Result(what=f"{name}, the first time", ours=full_seconds[0], yardstick=yardstick, theirs=tenth_seconds[0])
-    yield Result(what=name, ours=median(full_seconds[1:]), yardstick=yardstick, theirs=median(tenth_seconds[1:]), bar=3)
+            board.agent.prompt("Go on.")
+            board.agent.read(f"shop/m{seed}.py")
+            pretend_to_run(board.agent, "uv run pytest -q", _TESTS_PASSED)
+            board.agent.stop()
+            seconds.append(board.viewer.seconds_until_whole(path))
+    yield Result(what=name, ours=median(full_seconds), yardstick=yardstick, theirs=median(tenth_seconds), bar=3)
 
 
 def _measure_update(board: _Board) -> Result:

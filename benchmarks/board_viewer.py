@@ -4,6 +4,7 @@ python -m benchmarks.board_viewer LINK PATH
 """
 
 import http.client
+import re
 import sys
 import threading
 import time
@@ -12,6 +13,7 @@ from urllib.parse import urlsplit
 
 _MIN_REST_SECONDS = 0.2  # These two are as in `ui/static/live.js`.
 _REST_PER_WORK = 2
+_UNFINISHED = re.compile(r'id="(unfinished|progress)"')
 
 
 class Viewer:
@@ -33,6 +35,13 @@ class Viewer:
     def seconds_to_fetch(self, path: str) -> float:
         began = time.perf_counter()
         self.fetch(path)
+        return time.perf_counter() - began
+
+    def seconds_until_whole(self, path: str) -> float:
+        """A page may come at once and say that some of its data is still being worked out. This waits for all of it."""
+        began = time.perf_counter()
+        while _UNFINISHED.search(self.fetch(path)):
+            time.sleep(_MIN_REST_SECONDS)
         return time.perf_counter() - began
 
     def updates(self) -> Iterator[bytes]:
