@@ -107,7 +107,7 @@ def play(stage):
     agent = stage.begin("storefront", "item-coupons", prompt, Casting("claude", 19, 2), reads=55)
     change(agent, "coupons", "cart")
     agent.report("pytest -q", PASSED)
-    agent.stop("Item coupons work. Should they stack with a coupon for the whole cart?")
+    agent.stop("Should item coupons stack with a cart's coupon?")
 
     prompt = "Show prices with tax where the law asks for it"
     agent = stage.begin("storefront", "gross-prices", prompt, Casting("codex", 24, 0), reads=90)

@@ -41,8 +41,9 @@ def by_project(live: Iterable[Overview]) -> list[ProjectSessions]:
     for overview in sorted(live, key=_place_in_project):
         sessions[overview.project].append(overview)
 
-    def rank(project: ProjectSessions) -> tuple[bool, str, str]:
-        return not project.sessions[0].needs_user, project_name(project.path).casefold(), project.path
+    def rank(project: ProjectSessions) -> tuple[bool, bool, str, str]:
+        first = project.sessions[0]
+        return first.state != "waiting", not first.needs_user, project_name(project.path).casefold(), project.path
 
     return sorted((ProjectSessions(*item) for item in sessions.items()), key=rank)
 
