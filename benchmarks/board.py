@@ -28,7 +28,7 @@ _CHECKOUT = Path(__file__).parent.parent
 _PAGES = {
     "the board": "/",
     "the sessions": "/sessions",
-    "a search": "/sessions?q=green+m7.py",
+    "a search": "/sessions?q=step+m1.py",
     "the long session": f"/sessions/{_LONG_SESSION}",
     "the catches": "/catches",
     "the report": "/report",
@@ -104,7 +104,10 @@ def _board_over(bench: Bench, session: str, events: int) -> Iterator[_Board]:
             link = process.stdout.readline().split()[-1]
             viewer = Viewer(link)
             viewer.seconds_until_whole(_PAGES["a search"])
-            yield _Board(home, process.pid, link, viewer, agent, time.perf_counter() - began)
+            seconds = time.perf_counter() - began
+            if "<mark>" not in viewer.fetch(_PAGES["a search"]):
+                raise RuntimeError("the search finds nothing, and so would have no rows to render")
+            yield _Board(home, process.pid, link, viewer, agent, seconds)
 
 
 @contextmanager
