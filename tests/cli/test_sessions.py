@@ -47,6 +47,8 @@ def test_sessions_and_status_tell_one_story_with_those_that_need_the_user_first(
     said = home.cli("status")
     assert all(text in said for text in ("2 live sessions, 1 in need of you", "Up or down?", "1 failing, 1 unverified"))
 
+    project.shell("set -o pipefail; supervisor status | grep -q Running")
+
     def as_an_older_daemon(places):
         raise control.RequestRefused("unknown operation")
 
