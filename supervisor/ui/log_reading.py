@@ -75,7 +75,7 @@ class LogReading:
             began = time.monotonic()  # The folding is done once, and earns no rest.
 
         # One that has come alive since `live` was asked belongs to the next look.
-        ready = self._overviews.ready()
+        ready = sorted(self._overviews.ready(), key=lambda overview: overview.active, reverse=True)
         ended = tuple(overview for overview in ready if not overview.is_live and overview.id not in self._live_ids)
         if ended != self._ended:
             self._ended = ended
