@@ -292,7 +292,7 @@ def test_a_claim_is_held_against_it_in_a_session_with_no_edit(project):
     project.commit(BROKEN)
     agent = project.agent()
     line_with_check(agent, project, "supervisor check --all >/dev/null")
-    assert "The message says that tests pass" in agent.stop("All tests pass.").to_user
+    assert "the message says that tests pass" in agent.stop("All tests pass.").to_user
 
 
 def test_edits_in_the_same_line_count_by_their_order(agent, project):
