@@ -29,7 +29,7 @@ from supervisor.daemon.retention import Retention
 from supervisor.events import EVENT_TYPES, Installed, Paused, PhaseChanged, Resumed, Tidied, Trusted
 from supervisor.files.places import Places
 from supervisor.observe.files import never_open
-from supervisor.observe.worker import WorkerProcess
+from supervisor.observe.worker_process import WorkerProcess
 from supervisor.pipeline.engine import Engine
 from supervisor.reports.status_line import status_line
 from supervisor.store.database import is_damage

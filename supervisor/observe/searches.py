@@ -7,20 +7,16 @@ busy machine does not make a harmless pattern fail.
 `DeferredSearches`: its observers ask that, the questions are answered elsewhere, and the observers look again.
 """
 
-import asyncio
 import contextlib
 import marshal
 import re
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 from supervisor.observe import search_process
 
 CPU_SECONDS = 0.5  # For one pattern on one text.
-DEADLINE = 2.0  # Seconds for all the searches of one hook, within the shim's three.
-MAX_AT_ONCE = 16
 MAX_IDLE_PROCESSES = 2
 MAX_STEPS_IN_PLACE = 200_000  # A pattern's length times its text's. That many take about a millisecond.
 
@@ -30,7 +26,6 @@ _LEADING_WILDCARD = re.compile(r"(?P<flags>\(\?[aims]+\))?\.\*\??+(?!\+)")
 _PLAIN = re.compile(r"(?:\(\?[aims]+\))?(?>(?:\\.|[^\\*+?{(])*)")
 
 _idle_processes: list[subprocess.Popen[bytes]] = []
-_threads = ThreadPoolExecutor(MAX_AT_ONCE)  # Of its own, since the loop's may all be probing facts.
 
 
 def search(pattern: str, text: str, cpu_seconds: float = CPU_SECONDS) -> bool | None:
@@ -45,7 +40,7 @@ def search(pattern: str, text: str, cpu_seconds: float = CPU_SECONDS) -> bool | 
 
 
 class DeferredSearches:
-    """The searches of one hook. One that may take long counts as out of time until `carry_out` has answered it."""
+    """The searches of one hook. One that may take long counts as out of time until it is answered."""
 
     def __init__(self) -> None:
         self.pending: list[tuple[str, str]] = []  # Each is a pattern and a text.
@@ -60,17 +55,11 @@ class DeferredSearches:
             self.pending.append(question)
         return self._results[question]
 
-    async def carry_out(self, cpu_seconds: float = CPU_SECONDS) -> None:
-        """Answer as many of the pending searches as the deadline allows."""
-        questions, self.pending = self.pending, []
-        deadline = time.monotonic() + DEADLINE
-
-        def answer_in_turn() -> None:
-            for pattern, text in questions:
-                if time.monotonic() < deadline:
-                    self._results[pattern, text] = search(pattern, text, cpu_seconds)
-
-        await asyncio.wait([asyncio.get_running_loop().run_in_executor(_threads, answer_in_turn)], timeout=DEADLINE)
+    def answer(self, questions: list[tuple[str, str]], cpu_seconds: float, deadline: float) -> None:
+        """Answer as many of these searches as the deadline, by `time.monotonic`, allows. It waits for each."""
+        for pattern, text in questions:
+            if time.monotonic() < deadline:
+                self._results[pattern, text] = search(pattern, text, cpu_seconds)
 
 
 def _without_leading_wildcard(pattern: str) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from supervisor.events import GLOBAL, CallStarted, Decision, Record
 from supervisor.events.activity import Activity, ToolUse
 from supervisor.files.places import Places
-from supervisor.observe.worker import WorkerProcess
+from supervisor.observe.worker_process import WorkerProcess
 from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival, ClientTraits
 from supervisor.pipeline.engine import Engine

@@ -34,6 +34,7 @@ from supervisor.pipeline.arrivals import Arrival, Observer, without_prompt_text
 from supervisor.pipeline.context import disk_for, log_context_changes
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.handover import cleared_session_in, debt_to_take_over
+from supervisor.pipeline.searching import answer_pending
 from supervisor.pipeline.sessions import is_slow_to_weigh
 from supervisor.pipeline.takeover import rests_on_checks
 from supervisor.state.calls import window_of
@@ -65,7 +66,7 @@ class LiveObserver(Observer):
             state = await self._engine.sessions.state(arrival.session)
             observation = self._look(arrival, state)
         if arrival.searches.pending:
-            await arrival.searches.carry_out()
+            await answer_pending(arrival.searches)
             state = await self._engine.sessions.state(arrival.session)
             observation = self._look(arrival, state)
         if observation is None:
@@ -191,7 +192,7 @@ class SpoolObserver(Observer):
         log_context_changes(self._engine, arrival, state, disk, self.origin)
         observation = observe(arrival.activity, state, disk, arrival.time)
         if arrival.searches.pending:
-            await arrival.searches.carry_out(SPOOLED_SEARCH_SECONDS)
+            await answer_pending(arrival.searches, SPOOLED_SEARCH_SECONDS)
             state = await self._engine.sessions.state(arrival.session)
             observation = observe(arrival.activity, state, disk, arrival.time)
         if observation is None:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from supervisor.observe import worker
-from supervisor.observe.worker import WorkerError, WorkerProcess
+from supervisor.observe import worker, worker_process
+from supervisor.observe.worker import WorkerError
+from supervisor.observe.worker_process import WorkerProcess
 from tests.rig import PATIENCE
 
 pytestmark = pytest.mark.slow
@@ -48,7 +49,7 @@ def test_a_tree_whose_jobs_hang_leaves_room_for_another(pipe, tmp_path):
 def test_a_job_that_never_ends_fails_and_the_next_one_works(pipe, monkeypatch):
     async def story(process):
         with monkeypatch.context() as patch, pytest.raises(WorkerError):
-            patch.setattr(worker, "JOB_DEADLINE", 0.05)
+            patch.setattr(worker_process, "JOB_DEADLINE", 0.05)
             await process.run(os.open, pipe, os.O_RDONLY)
         assert await process.run(os.path.basename, pipe) == "pipe"
 

@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from supervisor.harness import fact_probes
-from supervisor.observe.searches import DeferredSearches, search
+from supervisor.observe.searches import search
+from supervisor.pipeline import hook_observers
+from supervisor.pipeline.searching import answer_pending
 from supervisor.policy.models import Fact
 
 ENDLESS = "(a|aa)+$"
@@ -19,8 +21,7 @@ PIECES = [".*", ".*?", ".*+", "a", "b+", "|", "^", "$", r"\n", r"\.", "(a|B)", r
 
 @pytest.fixture
 def impatient(monkeypatch):
-    carry_out = DeferredSearches.carry_out
-    monkeypatch.setattr(DeferredSearches, "carry_out", lambda self: carry_out(self, BRIEF))
+    monkeypatch.setattr(hook_observers, "answer_pending", lambda searches: answer_pending(searches, BRIEF))
 
 
 @given(st.sampled_from(["", "(?i)", "(?s)"]), st.lists(st.sampled_from(PIECES), max_size=4), st.text("abA.*\n\ud800"))
