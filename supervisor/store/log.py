@@ -1,7 +1,7 @@
 """Reading the log, and appending to it."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Self, cast
@@ -15,6 +15,7 @@ from supervisor.store.rows import Row, decode
 from supervisor.store.schema import events
 
 _NO_LIMIT = 2**31 - 1
+_ROWS_PER_READ = 1000
 _FEW_ROWS = 8  # Nearly every hook has fewer.
 _ANOTHER_ROW = f", ({', '.join('?' for _ in events.columns)})"
 
@@ -66,6 +67,15 @@ class LogReader:
             Record(position, time, origin, decode(kind, version, body))
             for position, time, origin, kind, version, body in rows
         ]
+
+    def batches(self, session: str, after: int) -> Iterator[list[Record]]:
+        """Yield all of a session's events beyond the position `after`, a read at a time.
+
+        No read is held open for long, or `forget` could not empty the write-ahead log.
+        """
+        while records := self.records(session, after=after, limit=_ROWS_PER_READ):
+            yield records
+            after = records[-1].position
 
     def rows(self, session: str) -> list[Row]:
         """Return all of a session's rows in order, as they are stored."""

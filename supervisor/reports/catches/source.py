@@ -24,7 +24,6 @@ from supervisor.store.session_index import ListedSession, SessionIndex
 from supervisor.text.errors import UserError
 
 _MAX_FOLDS_KEPT = 16
-_ROWS_PER_READ = 1000
 _SESSIONS_PER_BATCH = 200  # That are looked up in the cache together.
 _SAVE_INTERVAL_SECONDS = 5.0
 
@@ -126,7 +125,7 @@ class CatchSource:
 
     def _fold_on(self, session: str, *, up_to: int, deadline: float) -> _Fold:
         state, catches = self._folds.pop(session, _Fold(Session(), Catches()))
-        while records := self._log.records(session, after=state.position, limit=_ROWS_PER_READ):
+        for records in self._log.batches(session, after=state.position):
             for record in records:
                 catches.take(record, fold(state, record))
             if state.position >= up_to or time.monotonic() > deadline:

@@ -71,6 +71,11 @@ class SessionDetails:
         self._rules = RuleFinder(places)
         self._subject: Record | None = None  # The last event that was put to the gates.
 
+    @property
+    def position(self) -> int:
+        """Of the last record that it has taken in."""
+        return self._state.position
+
     def take(self, record: Record) -> None:
         self._note_objections(record)
         self.records.append(record)

@@ -11,7 +11,6 @@ from supervisor.store.queries import event_count
 _MAX_SESSIONS_KEPT = 8
 _MAX_EVENTS_KEPT = 60_000  # In all of them. The session that was asked for last stays, however long it is.
 _EVENTS_WORTH_FOLDING_AHEAD = 1500
-_ROWS_PER_READ = 2000  # No read is held open for long, or `forget` could not empty the write-ahead log.
 
 
 class DetailSource:
@@ -33,7 +32,9 @@ class DetailSource:
                 details = self._kept.pop(session, None)
             if details is None or not _is_still_in(log, details):
                 details = SessionDetails(session, self._places)
-            _catch_up(log, details)
+            for records in log.batches(session, after=details.position):
+                for record in records:
+                    details.take(record)
             if not details.records:
                 return None
             view = details.view(bookmarks, time.time())
@@ -44,7 +45,7 @@ class DetailSource:
         """Fold a session that would be slow to open, if that pushes out no other."""
         with self._lock:
             kept = self._kept.get(session)
-            position = kept.records[-1].position if kept else 0
+            position = kept.position if kept else 0
             has_a_place = kept is not None or len(self._kept) < _MAX_SESSIONS_KEPT
             room = _MAX_EVENTS_KEPT - sum(len(each.records) for each in self._kept.values())
         if has_a_place and _EVENTS_WORTH_FOLDING_AHEAD <= event_count(log, session, after=position) <= room:
@@ -65,11 +66,3 @@ def _is_still_in(log: LogReader, details: SessionDetails) -> bool:
     """Not so once the session was forgotten or archived, or the log was replaced."""
     last = details.records[-1]
     return log.records(details.session, after=last.position - 1, limit=1) == [last]
-
-
-def _catch_up(log: LogReader, details: SessionDetails) -> None:
-    position = details.records[-1].position if details.records else 0
-    while records := log.records(details.session, after=position, limit=_ROWS_PER_READ):
-        for record in records:
-            details.take(record)
-        position = records[-1].position

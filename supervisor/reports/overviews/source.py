@@ -23,7 +23,6 @@ from supervisor.store.session_index import ListedSession, SessionIndex
 from supervisor.text.errors import UserError
 
 _MAX_STATES_KEPT = 32
-_ROWS_PER_READ = 2000  # No read is held open for long, or `forget` could not empty the write-ahead log.
 _SAVE_INTERVAL_SECONDS = 5.0
 
 
@@ -147,7 +146,7 @@ class OverviewSource:
         assert listed.end
         state = self._states.pop(listed.id, None) or Session()
         try:
-            while records := self._log.records(listed.id, after=state.position, limit=_ROWS_PER_READ):
+            for records in self._log.batches(listed.id, after=state.position):
                 for record in records:
                     fold(state, record)
         except (UserError, ValueError):  # One session that cannot be read must not hide the others.
