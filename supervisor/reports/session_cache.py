@@ -7,12 +7,15 @@ or on a full disk, the answers are only slower to come by.
 import contextlib
 import json
 import sqlite3
+import time
 import zlib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from supervisor import __version__
+from supervisor.store.log import LogReader
+from supervisor.store.queries import tombstone_of
 from supervisor.store.rows import SessionEnd
 
 Topic = Literal["overview", "catches"]
@@ -20,6 +23,7 @@ Topic = Literal["overview", "catches"]
 _FORMAT = 1  # Raise it when an overview, a catch, or a rule of `evidence/` changes between releases.
 _STAMP = zlib.crc32(f"{__version__} {_FORMAT}".encode()) >> 1  # What another version has stored is not used.
 _BUSY_SECONDS = 2
+_SAVE_INTERVAL_SECONDS = 5.0
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS entries
     (session TEXT, topic TEXT, stamp INTEGER, position INTEGER, time REAL, body TEXT, PRIMARY KEY (session, topic))
@@ -32,29 +36,57 @@ class CacheEntry(NamedTuple):
     body: str
 
 
-def read(path: Path, topic: Topic, sessions: Collection[str]) -> dict[str, CacheEntry]:
-    """The entries of those of these sessions that the file has."""
-    query = f"SELECT session, stamp, position, time, body FROM entries WHERE topic = ? AND session {_AMONG}"
-    rows = []
-    with _tolerating_faults(path), contextlib.closing(_connect(path, "ro")) as connection:
-        rows = connection.execute(query, (topic, json.dumps(list(sessions)))).fetchall()
+class SessionCache:
+    """One topic of the file. What is added waits in memory until it is saved. Without a path, nothing is stored."""
 
-    found = {}
-    for session, stamp, position, time, body in rows:
-        end = SessionEnd(position, time) if stamp == _STAMP else None
-        found[session] = CacheEntry(end, body)
-    return found
+    def __init__(self, path: Path | None, topic: Topic, log: LogReader) -> None:
+        self._path = path
+        self._topic = topic
+        self._log = log
+        self._unsaved: dict[str, tuple[SessionEnd, str]] = {}
+        self._saved_at = time.monotonic()
 
+    def read(self, sessions: Collection[str]) -> dict[str, CacheEntry]:
+        """The entries of those of these sessions that the file has."""
+        if self._path is None or not sessions:
+            return {}
+        query = f"SELECT session, stamp, position, time, body FROM entries WHERE topic = ? AND session {_AMONG}"
+        rows = []
+        with _tolerating_faults(self._path), contextlib.closing(_connect(self._path, "ro")) as connection:
+            rows = connection.execute(query, (self._topic, json.dumps(list(sessions)))).fetchall()
 
-def write(path: Path, topic: Topic, entries: Mapping[str, CacheEntry], is_forgotten: Callable[[str], bool]) -> None:
-    """`is_forgotten` is asked under the file's lock, so that nothing can come back after `drop_sessions`."""
-    with _tolerating_faults(path):
+        found = {}
+        for session, stamp, position, ended_at, body in rows:
+            end = SessionEnd(position, ended_at) if stamp == _STAMP else None
+            found[session] = CacheEntry(end, body)
+        return found
+
+    def add(self, session: str, end: SessionEnd, body: str) -> None:
+        self._unsaved[session] = end, body
+
+    def discard_unsaved(self, session: str) -> None:
+        self._unsaved.pop(session, None)
+
+    def save_if_due(self) -> None:
+        """A live session changes with every call, and is not worth a write each time."""
+        if time.monotonic() - self._saved_at > _SAVE_INTERVAL_SECONDS:
+            self.save()
+
+    def save(self) -> None:
+        if self._path and self._unsaved:
+            with _tolerating_faults(self._path):
+                self._write(self._path)
+            self._saved_at = time.monotonic()
+        self._unsaved = {}
+
+    def _write(self, path: Path) -> None:
         if not path.exists():  # To close any descriptor of the file would drop the locks of this process's threads.
             path.touch(mode=0o600)
         with _writing(path) as connection:
-            for session, (end, body) in entries.items():
-                if end and not is_forgotten(session):
-                    row = (session, topic, _STAMP, *end, body)
+            for session, (end, body) in self._unsaved.items():
+                # Asked under the file's lock, so that nothing can come back after `drop_sessions`.
+                if tombstone_of(self._log, session) != "forgotten":
+                    row = (session, self._topic, _STAMP, *end, body)
                     connection.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?)", row)
 
 

@@ -10,22 +10,20 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from supervisor.reports import session_cache
 from supervisor.reports.catches.fold import Catches
 from supervisor.reports.catches.listing import CatchListing, SessionCatches
 from supervisor.reports.catches.outcomes import Catch, CatchOutcome
 from supervisor.reports.overviews.describing import title_of
-from supervisor.reports.session_cache import CacheEntry
+from supervisor.reports.session_cache import CacheEntry, SessionCache
 from supervisor.state.session import Session, fold
 from supervisor.store.log import LogReader
-from supervisor.store.queries import has_objections, tombstone_of
+from supervisor.store.queries import has_objections
 from supervisor.store.rows import SessionEnd
 from supervisor.store.session_index import ListedSession, SessionIndex
 from supervisor.text.errors import UserError
 
 _MAX_FOLDS_KEPT = 16
 _SESSIONS_PER_BATCH = 200  # That are looked up in the cache together.
-_SAVE_INTERVAL_SECONDS = 5.0
 
 
 class Coverage(NamedTuple):
@@ -47,14 +45,12 @@ class CatchSource:
     def __init__(self, log: LogReader, cache: Path | None) -> None:
         self.listing = CatchListing()
         self._log = log
-        self._cache = cache
+        self._cache = SessionCache(cache, "catches", log)
         self._index = SessionIndex(log)
         self._ends: dict[str, SessionEnd | None] = {}  # Up to which the listing has each session.
-        self._silent: set[str] = set()  # Those that have no objection up to there.
+        self._unobjected: set[str] = set()  # Those that have no objection up to there.
         self._unreadable: set[str] = set()
         self._folds: dict[str, _Fold] = {}  # The least recently used first.
-        self._unsaved: dict[str, CacheEntry] = {}
-        self._saved_at = 0.0
 
     def catch_up(self, seconds: float) -> Coverage:
         """Bring the listing up to date, or as near to that as about so many seconds allow."""
@@ -65,8 +61,9 @@ class CatchSource:
         outdated = [listed for listed in sessions if listed.end != self._ends.get(listed.id)]
         outdated.sort(key=lambda listed: listed.last, reverse=True)
         unread = len(outdated) - self._work_through(outdated, deadline)
-        if len(outdated) > 1 or time.monotonic() - self._saved_at > _SAVE_INTERVAL_SECONDS:
-            self._save()
+        if len(outdated) > 1:  # More than a live session's next few events, and so worth keeping at once.
+            self._cache.save()
+        self._cache.save_if_due()
         archived = sum(listed.end is None for listed in sessions)
         return Coverage(unread, archived, len(self._unreadable))
 
@@ -77,16 +74,11 @@ class CatchSource:
             if done and time.monotonic() > deadline:
                 return done
             if done % _SESSIONS_PER_BATCH == 0:
-                cached = self._read_cache(outdated[done : done + _SESSIONS_PER_BATCH])
+                batch = outdated[done : done + _SESSIONS_PER_BATCH]
+                cached = self._cache.read([each.id for each in batch if each.id not in self._ends])
             if not self._take_cached(listed, cached.get(listed.id)) and not self._work_out(listed, deadline):
                 return done
         return len(outdated)
-
-    def _read_cache(self, sessions: Sequence[ListedSession]) -> dict[str, CacheEntry]:
-        unknown = [listed.id for listed in sessions if listed.id not in self._ends]
-        if not (self._cache and unknown):
-            return {}
-        return session_cache.read(self._cache, "catches", unknown)
 
     def _take_cached(self, listed: ListedSession, entry: CacheEntry | None) -> bool:
         if entry is None or entry.end != listed.end:
@@ -114,12 +106,12 @@ class CatchSource:
                 return False
             found = SessionCatches(state.context.project, title_of(state), catches.as_of(state))
         self._note(listed, found)
-        self._unsaved[listed.id] = CacheEntry(listed.end, _encode(found))
+        self._cache.add(listed.id, listed.end, _encode(found))
         return True
 
     def _may_have_catches(self, session: str) -> bool:
         end = self._ends.get(session)
-        if end and session in self._silent:
+        if end and session in self._unobjected:
             return has_objections(self._log, session, after=end.position)
         return session in self._folds or has_objections(self._log, session)
 
@@ -139,25 +131,17 @@ class CatchSource:
         self.listing.put(listed.id, found)
         self._ends[listed.id] = listed.end
         if found.catches:
-            self._silent.discard(listed.id)
+            self._unobjected.discard(listed.id)
         else:
-            self._silent.add(listed.id)
+            self._unobjected.add(listed.id)
 
     def _drop(self, session: str) -> None:
         self.listing.put(session, SessionCatches())
-        for table in (self._ends, self._folds, self._unsaved):
-            table.pop(session, None)
-        self._silent.discard(session)
+        self._cache.discard_unsaved(session)
+        self._ends.pop(session, None)
+        self._folds.pop(session, None)
+        self._unobjected.discard(session)
         self._unreadable.discard(session)
-
-    def _save(self) -> None:
-        if self._cache and self._unsaved:
-            session_cache.write(self._cache, "catches", self._unsaved, self._is_forgotten)
-            self._saved_at = time.monotonic()
-        self._unsaved = {}
-
-    def _is_forgotten(self, session: str) -> bool:
-        return tombstone_of(self._log, session) == "forgotten"
 
 
 def _encode(found: SessionCatches) -> str:

@@ -11,22 +11,21 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from supervisor.reports import session_cache
 from supervisor.reports.overviews.describing import overview_of
 from supervisor.reports.overviews.overview import SILENCE_OF_THE_ENDED, Overview, most_pressing_first
-from supervisor.reports.session_cache import CacheEntry
+from supervisor.reports.session_cache import SessionCache
 from supervisor.state.session import Session, fold
 from supervisor.store.log import LogReader
-from supervisor.store.queries import tombstone_of
 from supervisor.store.rows import SessionEnd
 from supervisor.store.session_index import ListedSession, SessionIndex
 from supervisor.text.errors import UserError
 
 _MAX_STATES_KEPT = 32
-_SAVE_INTERVAL_SECONDS = 5.0
 
 
-class _CachedOverview(NamedTuple):
+class _KnownOverview(NamedTuple):
+    """An overview, which holds for as long as `end` is its session's last row."""
+
     end: SessionEnd | None
     overview: Overview
 
@@ -39,13 +38,11 @@ class OverviewSource:
 
     def __init__(self, log: LogReader, cache: Path | None, clock: Callable[[], float] = time.time) -> None:
         self._log = log
-        self._cache = cache
+        self._cache = SessionCache(cache, "overview", log)
         self._clock = clock
         self._index = SessionIndex(log)
-        self._known: dict[str, tuple[ListedSession, Overview]] = {}  # Each with the listing for which it holds.
+        self._known: dict[str, _KnownOverview] = {}
         self._states: dict[str, Session] = {}  # Of live sessions.
-        self._unsaved: dict[str, tuple[SessionEnd, Overview]] = {}
-        self._saved_at = time.monotonic()
 
     def __enter__(self) -> "OverviewSource":
         return self
@@ -98,49 +95,39 @@ class OverviewSource:
         for overview in overviews:
             listed = self._index.sessions.get(overview.id)
             if listed and listed.end and listed.end.position == overview.position:
-                self._known[listed.id] = listed, overview
+                self._known[listed.id] = _KnownOverview(listed.end, overview)
 
     def save(self) -> None:
         """Add to the cache what was worked out since the last time."""
-        if self._cache and self._unsaved:
-            entries = {
-                session: CacheEntry(end, json.dumps(overview._asdict()))
-                for session, (end, overview) in self._unsaved.items()
-            }
-            session_cache.write(self._cache, "overview", entries, self._is_forgotten)
-        self._unsaved = {}
-        self._saved_at = time.monotonic()
-
-    def _is_forgotten(self, session: str) -> bool:
-        return tombstone_of(self._log, session) == "forgotten"
+        self._cache.save()
 
     def _refresh(self) -> None:
         for session in self._index.refresh():
             self._known.pop(session, None)
             self._states.pop(session, None)
-            self._unsaved.pop(session, None)
+            self._cache.discard_unsaved(session)
 
     def _overviews(self, sessions: Sequence[ListedSession]) -> list[Overview]:
         for listed in self._not_at_hand(sessions):
             self._work_out(listed)
         now = self._clock()
-        return [self._known[listed.id][1].as_of(now) for listed in sessions]
+        return [self._known[listed.id].overview.as_of(now) for listed in sessions]
 
     def _not_at_hand(self, sessions: Sequence[ListedSession]) -> list[ListedSession]:
         """Take from the cache what it has of these sessions, and return those that must be folded."""
         outdated = [listed for listed in sessions if not self._is_known(listed)]
         unfolded = [listed.id for listed in outdated if listed.id not in self._states]
-        cached = _read_overviews(self._cache, unfolded) if self._cache and unfolded else {}
+        cached = _read_overviews(self._cache, unfolded)
         for listed in outdated:
             entry = cached.get(listed.id)
             if listed.end is None:
-                self._known[listed.id] = listed, _archived(listed, entry.overview if entry else None)
+                self._known[listed.id] = _KnownOverview(None, _archived(listed, entry))
             elif entry and entry.end == listed.end:
-                self._known[listed.id] = listed, entry.overview
+                self._known[listed.id] = entry
         return [listed for listed in outdated if not self._is_known(listed)]
 
     def _is_known(self, listed: ListedSession) -> bool:
-        return listed.id in self._known and self._known[listed.id][0].end == listed.end
+        return listed.id in self._known and self._known[listed.id].end == listed.end
 
     def _work_out(self, listed: ListedSession) -> None:
         assert listed.end
@@ -150,27 +137,26 @@ class OverviewSource:
                 for record in records:
                     fold(state, record)
         except (UserError, ValueError):  # One session that cannot be read must not hide the others.
-            self._known[listed.id] = listed, _unreadable(listed)
+            self._known[listed.id] = _KnownOverview(listed.end, _unreadable(listed))
             return
 
         overview = overview_of(listed.id, state)
-        self._known[listed.id] = listed, overview
+        self._known[listed.id] = _KnownOverview(listed.end, overview)
         if overview.as_of(self._clock()).is_live:
             self._states[listed.id] = state
         if len(self._states) > _MAX_STATES_KEPT:
             longest_silent = min(self._states, key=lambda session: self._states[session].time)
             del self._states[longest_silent]
         if state.position == listed.end.position:
-            self._unsaved[listed.id] = listed.end, overview
-        if time.monotonic() - self._saved_at > _SAVE_INTERVAL_SECONDS:
-            self.save()
+            self._cache.add(listed.id, listed.end, json.dumps(overview._asdict()))
+        self._cache.save_if_due()
 
 
-def _read_overviews(cache: Path, sessions: Sequence[str]) -> dict[str, _CachedOverview]:
+def _read_overviews(cache: SessionCache, sessions: Sequence[str]) -> dict[str, _KnownOverview]:
     found = {}
-    for session, (end, body) in session_cache.read(cache, "overview", sessions).items():
+    for session, (end, body) in cache.read(sessions).items():
         with contextlib.suppress(ValueError, TypeError, AttributeError):  # A damaged row is worked out again.
-            found[session] = _CachedOverview(end, Overview.from_json(json.loads(body)))
+            found[session] = _KnownOverview(end, Overview.from_json(json.loads(body)))
     return found
 
 
@@ -178,11 +164,11 @@ def _bare(listed: ListedSession) -> Overview:
     return Overview(listed.id, listed.client, listed.project, began=listed.first, active=listed.last)
 
 
-def _archived(listed: ListedSession, earlier: Overview | None) -> Overview:
+def _archived(listed: ListedSession, cached: _KnownOverview | None) -> Overview:
     """It keeps its title and its branch, if the cache has them from before."""
     overview = _bare(listed)._replace(doing="archived", is_archived=True)
-    if earlier:
-        return overview._replace(title=earlier.title, branch=earlier.branch)
+    if cached:
+        return overview._replace(title=cached.overview.title, branch=cached.overview.branch)
     return overview
 
 
