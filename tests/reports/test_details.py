@@ -133,6 +133,12 @@ def test_an_open_page_reads_only_what_is_new(agent, monkeypatch):
     assert min(record.position for record in read) == position
 
 
+def test_nothing_is_kept_of_sessions_that_were_asked_for_in_vain(agent):
+    source = DetailSource(agent.home.places)
+    assert source.view(agent.home.engine.log, "nobody", FROM_THE_START) is None
+    assert not (source._kept or source._folding_locks)
+
+
 def test_only_a_long_session_is_folded_ahead_and_only_where_there_is_room(agent, monkeypatch):
     count = len(agent.records)
     log, source = agent.home.engine.log, DetailSource(agent.home.places)

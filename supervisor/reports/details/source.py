@@ -2,6 +2,7 @@
 
 import threading
 import time
+from weakref import WeakValueDictionary
 
 from supervisor.files.places import Places
 from supervisor.reports.details.session import Bookmarks, SessionDetails, SessionView
@@ -18,15 +19,16 @@ class DetailSource:
 
     def __init__(self, places: Places) -> None:
         self._places = places
-        self._lock = threading.Lock()  # Around the two tables.
+        self._lock = threading.Lock()  # Around the two tables below.
         self._kept: dict[str, SessionDetails] = {}  # The least recently used first.
-        self._locks: dict[str, threading.Lock] = {}
+        # One for each session that is being folded just now.
+        self._folding_locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
 
     def view(self, log: LogReader, session: str, bookmarks: Bookmarks) -> SessionView | None:
         """Return the session as of the log's end, or None if the log has none of its events."""
         with self._lock:
-            lock = self._locks.setdefault(session, threading.Lock())
-        with lock:
+            folding_lock = self._folding_locks.setdefault(session, threading.Lock())
+        with folding_lock:
             # It is taken out while it is folded, so that one which fails halfway is not used again.
             with self._lock:
                 details = self._kept.pop(session, None)
