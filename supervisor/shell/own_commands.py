@@ -10,8 +10,9 @@ _PROGRAM = "supervisor"
 # These run text that the analysis does not follow: their arguments, or for a shell, what is piped into it.
 _LAUNCHERS = names("script tmux screen watch parallel expect su flock osascript python node ruby perl")
 _SHELLS = names("sh bash zsh dash at batch")
-# `supervisor dismiss`, or `['supervisor', 'dismiss']`. Not `stop`, as a process manager has the same name.
-_MENTION = re.compile(rf"\b{_PROGRAM}\W{{1,6}}(dismiss|pause|trust|forget)\b")
+# `supervisor dismiss` or `['supervisor', 'dismiss']`, but no file such as `supervisor/trust.py`. Not `stop`, as a
+# process manager has the same name.
+_MENTION = re.compile(rf"\b{_PROGRAM}[^\w/.-]{{1,6}}(dismiss|ui|pause|trust|forget)\b")
 
 
 class OwnCommand(NamedTuple):

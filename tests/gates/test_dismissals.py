@@ -205,12 +205,17 @@ def test_a_backtest_and_a_log_with_other_positions_decide_the_same(agent):
         "script -qc 'supervisor dismiss' /dev/null",
         "tmux new -d 'supervisor dismiss'",
         "watch -n1 supervisor dismiss",
+        "node -e \"spawn('supervisor', ['dismiss'])\"",
         "python -c \"import subprocess; subprocess.run(['supervisor', 'dismiss'])\"",
         "supervisor dismiss --help && supervisor dismiss",
     ],
 )
 def test_an_agent_that_dismisses_is_put_to_the_user(agent, line):
     assert "loosens the supervisor" in agent.propose(line).question
+
+
+def test_so_is_one_that_starts_a_board_in_a_terminal_of_its_own(agent):
+    assert "could dismiss its own blocks" in agent.propose("tmux new -d 'supervisor ui'").question
 
 
 @pytest.mark.parametrize(
@@ -222,6 +227,8 @@ def test_an_agent_that_dismisses_is_put_to_the_user(agent, line):
         "echo 'Run supervisor dismiss.'",
         "git commit --allow-empty -m 'Explain supervisor dismiss'",
         "pytest -k 'supervisor dismiss'",
+        "python supervisor/trust.py",
+        "node lib/supervisor.pause.js",
         "gh issue create --title 'supervisor dismiss is slow'",
     ],
 )
