@@ -55,7 +55,8 @@ class GitCommand:
     """One call of git, such as `git -C api commit -am Fix`."""
 
     verb: str  # Empty where there is none, as in `git --version`.
-    options: Options  # What follows the verb.
+    args: list[str]  # What follows the verb,
+    options: Options  # and the same, sorted into options and operands.
     cwd: str | None  # With `-C` applied.
     settings: list[str]  # The values of `-c`.
 
@@ -122,7 +123,7 @@ def parse_git(args: list[str], cwd: str | None) -> GitCommand:
         cwd = operand_path(folder, cwd)
     verb, *verb_args = global_options.operands or [""]
     options = split_options(verb_args, _VALUED_BY_VERB.get(verb, ()))
-    return GitCommand(verb=verb, options=options, cwd=cwd, settings=global_options.values("-c"))
+    return GitCommand(verb=verb, args=verb_args, options=options, cwd=cwd, settings=global_options.values("-c"))
 
 
 def git_of(step: Step) -> GitCommand | None:

@@ -36,7 +36,7 @@ def switch_of(step: Step) -> Switch | None:
     git = git_of(step)
     if git is None or git.verb not in _READERS_BY_VERB or git.effect == "writes" or git.options.has("-h", "--help"):
         return None
-    git.options = split_options(step.argv[step.argv.index(git.verb) + 1 :], _VALUED)
+    git.options = split_options(git.args, _VALUED)  # `git_of` knows too few of the options that take a value.
     return _READERS_BY_VERB[git.verb](git)
 
 

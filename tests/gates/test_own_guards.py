@@ -70,6 +70,13 @@ def test_the_branch_is_that_at_the_point_of_the_line(project, policy):
     assert {line: answer(agent.propose(line)) for line in from_topic} == from_topic
 
 
+def test_a_folder_with_the_name_of_gits_verb_is_no_branch(project, policy):
+    policy(NO_PUSH_ON_MAIN)
+    project.shell("git worktree add -q checkout -b fix")
+    line = "git -C checkout checkout release/2 && git -C checkout push"
+    assert "The branch is `release/2`" in project.agent().propose(line).refusal
+
+
 def test_any_command_knows_that_it_waits_for_the_switch(project, policy):
     policy('[[guards]]\ncommand = "make deploy"\nbranch = "!main"')
     agent = project.agent()
