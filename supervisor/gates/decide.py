@@ -65,11 +65,10 @@ def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] =
 
 def findings_of(gate: Gate, policy: Policy, state: Session, event: Event) -> list[Finding]:
     """What one gate finds, less the violations that the user has let off."""
-    findings = list(gate.judge(policy, state, event))
-    if not findings:
-        return findings
     return [
-        each for each in findings if not (isinstance(each, Violation) and is_let_off(state, event, gate.name, each))
+        finding
+        for finding in gate.judge(policy, state, event)
+        if not (isinstance(finding, Violation) and is_let_off(state, event, gate.name, finding))
     ]
 
 
@@ -94,17 +93,9 @@ def _mode_of(gate: Gate, policy: Policy) -> Mode:
     return policy.gates.mode(gate.name) or gate.default
 
 
-def _with_tildes(text: str, state: Session) -> str:
-    """Shorten each path in a text that begins with the session's home folder."""
-    home = state.context.home.rstrip("/")
-    if not home:
-        return text
-    return f" {text}".replace(f" {home}/", " ~/").removeprefix(" ")
-
-
 def _pending_notices(state: Session, agent: str) -> list[Notice]:
     """What is waiting to be said, and comes from no gate: the policy's problems, and news."""
-    notices = [tell_user(_with_tildes(problem, state), cause=problem) for problem in state.in_force.problems]
+    notices = [tell_user(problem) for problem in state.in_force.problems]
     for news in state.news:
         if news.agent == agent:
             notices.append(Notice(text=news.text, cause=news.text, to=news.to))

@@ -21,6 +21,7 @@ def test_a_mistake_that_is_no_typo_gets_no_guess(text, message):
     assert message in str(raised.value)
 
 
-def test_the_user_hears_of_a_fault_by_the_files_short_name(agent, policy):
+def test_the_user_hears_of_a_fault_by_the_files_short_name(agent, policy, monkeypatch):
+    monkeypatch.setenv("HOME", str(agent.home.path))
     policy('colour = "red"')
     assert " ~/.config/supervisor/policy.toml, line 1" in agent.propose("ls").to_user
