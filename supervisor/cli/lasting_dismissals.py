@@ -127,10 +127,10 @@ def edit_for(addition: Policy, places: Places) -> PolicyEdit:
 def _appends(addition: Policy, places: Places) -> Iterator[Append]:
     present = read_policy(str(places.policy)).policy
     for pattern in addition.exempt:
-        yield Append(("exempt",), pattern)
+        yield Append("exempt", pattern)
     for allowance in addition.allow:
         if allowance not in present.allow:
-            yield Append(("allow",), allowance.model_dump(exclude_defaults=True, mode="json"))
+            yield Append("allow", allowance.model_dump(exclude_defaults=True, mode="json"))
 
 
 def proven_with_files(judged: JudgedObjection, places: Places, global_state: GlobalState) -> Narrowing:

@@ -1,6 +1,6 @@
-"""Changing a policy file for its owner, so that comments, layout, line endings and encoding stay as they were.
+"""Adding to a policy file for its owner, so that comments, layout, line endings and encoding stay as they were.
 
-    edit = plan_edit(path, [Append(("exempt",), "docs/**"), Assign(("guards", 0, "mode"), "ask")], gates)
+    edit = plan_edit(path, [Append("exempt", "docs/**")], gates)
     print(edit.diff)
     edit.apply()
 
@@ -16,34 +16,25 @@ from typing import Any
 
 import tomlkit
 import webencodings
-from tomlkit.items import InlineTable
 
 from supervisor.files.atomic import write_atomically
 from supervisor.files.text import BYTE_ORDER_MARK, decode_text
 from supervisor.policy.text import parse_policy
-from supervisor.policy.toml_lines import KeyPath, sections_of
+from supervisor.policy.toml_lines import sections_of
 from supervisor.text.errors import UserError
 
-Setting = str | bool | int | float | Sequence[str]
+Table = Mapping[str, str | Sequence[str]]
 
 # The comments at the top of a file, if an empty line sets them off from what follows.
 _OPENING_COMMENTS = re.compile(r"(?:#.*\n)+\n")
 
 
 @dataclass(frozen=True, slots=True)
-class Assign:
-    """Give a key a value. Tables on the way are made if they are missing."""
-
-    key_path: KeyPath
-    value: Setting
-
-
-@dataclass(frozen=True, slots=True)
 class Append:
-    """Add a string to a list that lacks it, or a table to a list of tables such as `[[guards]]`."""
+    """Add a string to a list that lacks it, or a table to a list of tables such as `[[allow]]`."""
 
-    key_path: KeyPath
-    value: str | Mapping[str, Setting]
+    key: str  # Of the whole file, and not of a table in it.
+    value: str | Table
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +67,7 @@ class PolicyEdit:
             raise UserError(f"{self.path}: {error.strerror}. Make it writable, or change it by hand.") from None
 
 
-def plan_edit(path: Path, changes: Iterable[Assign | Append], gates: Collection[str]) -> PolicyEdit:
+def plan_edit(path: Path, changes: Iterable[Append], gates: Collection[str]) -> PolicyEdit:
     """Work out a policy file's new content. Raises UserError if it is broken now, or would be then."""
     before = _content_of(path)
     parse_policy(before, str(path), gates)
@@ -110,41 +101,34 @@ def _saved_like(original: bytes, text: str) -> bytes:
     return content
 
 
-def _changed(text: str, change: Assign | Append) -> str:
-    """tomlkit gets only the lines of one table. Given the file, it would regroup tables and move their comments."""
+def _changed(text: str, change: Append) -> str:
+    """tomlkit gets only the lines before the first table. Given all, it would regroup tables and move comments."""
     if text and not text.endswith("\n"):
         text += "\n"
-    table_path = tuple(change.key_path[:-1])
-    holders = [section for section in sections_of(text) if table_path[: len(section.path)] == section.path]
-    section = max(holders, key=lambda holder: len(holder.path))
-    inner_path = change.key_path[len(section.path) :]
-    document = tomlkit.parse(text[section.start : section.end])
-
-    if inner_path[0] not in document:
-        is_in_a_list = any(isinstance(part, int) for part in table_path)
-        if isinstance(change.value, Mapping):
-            return _with_table(text, f"[[{_dotted(change.key_path)}]]", change.value)
-        if len(inner_path) > 1 and not is_in_a_list:
-            return _with_table(text, f"[{_dotted(table_path)}]", {str(inner_path[-1]): _first_value(change)})
-        if not section.path:
-            return _with_first_key(text, tomlkit.dumps({str(inner_path[0]): _first_value(change)}))
-    _carry_out(change, document, inner_path)
-    return text[: section.start] + document.as_string() + text[section.end :]
+    top_end = sections_of(text)[0].end
+    top = tomlkit.parse(text[:top_end])
+    if change.key in top:
+        _extend(top, change)
+        return top.as_string() + text[top_end:]
+    if isinstance(change.value, str):
+        return _with_first_key(text, tomlkit.dumps({change.key: [change.value]}))
+    return _with_last_table(text, f"[[{change.key}]]\n{tomlkit.dumps(change.value)}")
 
 
-def _dotted(key_path: KeyPath) -> str:
-    return ".".join(tomlkit.key(str(part)).as_string() for part in key_path)
+def _extend(document: tomlkit.TOMLDocument, change: Append) -> None:
+    present: Any = document[change.key]
+    if isinstance(present, str):  # A list of one may be written so.
+        if present != change.value:
+            document[change.key] = [str(present), change.value]
+    elif not isinstance(change.value, str):
+        table = tomlkit.inline_table()
+        table.update(change.value)
+        present.append(table)
+    elif change.value not in present:
+        present.append(change.value)
 
 
-def _first_value(change: Assign | Append) -> Any:
-    """What a key that is not there yet is set to."""
-    if isinstance(change, Append):
-        return [change.value]
-    return change.value
-
-
-def _with_table(text: str, header: str, values: Mapping[str, Setting]) -> str:
-    table = f"{header}\n{tomlkit.dumps(values)}"
+def _with_last_table(text: str, table: str) -> str:
     if not text.strip():
         return table
     return f"{text.rstrip()}\n\n{table}"
@@ -157,29 +141,3 @@ def _with_first_key(text: str, line: str) -> str:
     opening = _OPENING_COMMENTS.match(text)
     split_at = opening.end() if opening else 0
     return f"{text[:split_at]}{line}\n{text[split_at:]}"
-
-
-def _carry_out(change: Assign | Append, table: Any, key_path: KeyPath) -> None:
-    key, *rest = key_path
-    if isinstance(key, str) and key not in table:
-        value = _first_value(change)
-        for inner_key in reversed(rest):
-            value = _inline({str(inner_key): value})
-        table[key] = value
-    elif rest:
-        _carry_out(change, table[key], rest)
-    elif isinstance(change, Assign):
-        table[key] = change.value
-    elif isinstance(table[key], str):  # A list of one may be written so.
-        if table[key] != change.value:
-            table[key] = [str(table[key]), change.value]
-    elif isinstance(change.value, Mapping):
-        table[key].append(_inline(change.value))
-    elif change.value not in table[key]:
-        table[key].append(change.value)
-
-
-def _inline(values: Mapping[str, Any]) -> InlineTable:
-    table = tomlkit.inline_table()
-    table.update(values)
-    return table

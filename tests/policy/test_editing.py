@@ -4,10 +4,11 @@ import pytest
 
 from supervisor.gates import DEFAULT_MODES
 from supervisor.observe.policies import read_policy
-from supervisor.policy.editing import Append, Assign, plan_edit
+from supervisor.policy.editing import Append, plan_edit
 from supervisor.text.errors import UserError
 
-EXEMPT_DOCS = Append(("exempt",), "docs/**")
+EXEMPT_DOCS = Append("exempt", "docs/**")
+ALLOW_CLOCK = Append("allow", {"tests": ["test_clock"]})
 GUARD = '[[guards]]\ncommand = "pip"  # We use uv.\n'
 
 
@@ -38,32 +39,23 @@ def test_a_list_grows_and_all_else_stays(file, before, after):
     assert edited(file, before, EXEMPT_DOCS) == after
 
 
-def test_a_key_goes_into_the_table_that_is_meant(file):
-    text = edited(file, f"{GUARD}\n{GUARD}", Assign(("guards", 0, "mode"), "ask"))
-    assert text == f'{GUARD}mode = "ask"\n\n{GUARD}'
-
-
 def test_tables_keep_their_order_and_their_comments(file):
-    rest = f'\n# Checks.\n[[checks]]\ncommand = """\n[[guards]]\n# make"""\n\n# More.\n{GUARD}'
-    text = edited(file, GUARD + rest, Append(("guards", 0, "branch"), "main"), Assign(("guards", 1, "mode"), "ask"))
-    assert text == f'{GUARD}branch = ["main"]\n{rest}mode = "ask"\n'
+    tables = f'{GUARD}\n# Checks.\n[[checks]]\ncommand = """\n[[guards]]\n# make"""\n\n# More.\n{GUARD}'
+    text = edited(file, f'exempt = ["a"]\n{tables}', EXEMPT_DOCS, ALLOW_CLOCK)
+    assert text == f'exempt = ["a", "docs/**"]\n{tables}\n[[allow]]\ntests = ["test_clock"]\n'
 
 
 @pytest.mark.parametrize(
-    "before",
+    ("before", "allowed_before"),
     [
-        "# Nothing yet.",
-        'gates = { scatter = { mode = "off" } }\nguards = [{ command = "pip" }]\n',
-        f'gates.scatter.mode = "off"\n{GUARD}',
-        f'[gates.scatter]\nmode = "off"\n{GUARD}[gates.long-session]\nmode = "off"\n',
+        ("# Nothing yet.", []),
+        ('allow = [{ tests = "old" }]\n', [("old",)]),
+        (f'[[allow]]\ntests = "old"\n{GUARD}', [("old",)]),
     ],
 )
-def test_tables_are_added_however_the_file_spells_its_own(file, before):
-    edited(file, before, Assign(("gates", "own-guards", "mode"), "warn"), Append(("guards",), {"command": 'a "b"\\'}))
-    policy = read_policy(str(file)).policy
-    assert policy.gates.mode("own-guards") == "warn"
-    assert policy.guards[-1].command == 'a "b"\\'
-    assert policy.gates.mode("scatter") == ("off" if "scatter" in before else None)
+def test_a_table_is_added_however_the_file_spells_its_own(file, before, allowed_before):
+    edited(file, before, Append("allow", {"tests": ['a "b"\\']}))
+    assert [each.tests for each in read_policy(str(file)).policy.allow] == [*allowed_before, ('a "b"\\',)]
 
 
 @pytest.mark.parametrize(("mark", "encoding"), [(b"", "utf-8"), (codecs.BOM_UTF8, "utf-8"), (b"\xff\xfe", "utf-16-le")])
@@ -85,7 +77,7 @@ def test_a_file_that_is_or_would_be_broken_is_left_alone(file):
     with pytest.raises(UserError, match="line 1: not valid TOML"):
         edited(file, "exempt = ]\n", EXEMPT_DOCS)
     with pytest.raises(UserError, match="as it would be"):
-        edited(file, GUARD, Assign(("guards", 0, "mode"), "loud"))
+        edited(file, GUARD, Append("allow", {"gate": "scatter"}))
     assert file.read_text() == GUARD
 
 
