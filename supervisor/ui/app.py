@@ -19,7 +19,7 @@ from supervisor.ui.folding_ahead import start_folding_ahead
 from supervisor.ui.monitor import Monitor
 from supervisor.ui.pages import PAGE_ROUTES
 from supervisor.ui.report_worker import ReportWorker
-from supervisor.ui.site import site_of
+from supervisor.ui.visit import visit_of
 
 
 def create_app(places: Places, monitor: Monitor, access: Access) -> ASGIApp:
@@ -37,7 +37,7 @@ def create_app(places: Places, monitor: Monitor, access: Access) -> ASGIApp:
 
 
 def _error_page(request: Request, error: Exception) -> Response:
-    site = site_of(request)
+    visit = visit_of(request)
     match error:
         case HTTPException(status_code=404, detail="Not Found"):
             status, headline, advice = 404, "There is no such page", "The links above lead to all that there are."
@@ -49,7 +49,7 @@ def _error_page(request: Request, error: Exception) -> Response:
             status, headline, advice = 409, "That did not work", str(error)
         case DBAPIError():
             status, headline = 503, "The log cannot be read"
-            advice = str(unreadable_log(site.places.database, error.orig))
+            advice = str(unreadable_log(visit.places.database, error.orig))
         case _:
             status, headline, advice = 500, "This is a bug of ours", "The terminal of `supervisor ui` shows where."
-    return site.render("error.html", status=status, headline=headline, advice=advice)
+    return visit.render("error.html", status=status, headline=headline, advice=advice)

@@ -7,7 +7,7 @@ from supervisor.reports.overviews.overview import Overview
 
 
 @dataclass(frozen=True)
-class Condition:
+class SessionCondition:
     """One thing that a session may be, and how it looks."""
 
     label: str
@@ -21,21 +21,21 @@ class Condition:
 
 # By the names that they have in an address.
 STATES = {
-    "needs-you": Condition("needs you", "waiting", "doubt", lambda session: session.needs_user),
-    "live": Condition("live", "working", "accent", lambda session: session.is_live),
-    "working": Condition("working", "working", "accent", lambda session: session.state == "working"),
-    "waiting": Condition("waiting", "waiting", "doubt", lambda session: session.state == "waiting"),
-    "idle": Condition("idle", "idle", "quiet", lambda session: session.state == "idle"),
-    "ended": Condition("ended", "ended", "quiet", lambda session: session.state == "ended"),
+    "needs-you": SessionCondition("needs you", "waiting", "doubt", lambda session: session.needs_user),
+    "live": SessionCondition("live", "working", "accent", lambda session: session.is_live),
+    "working": SessionCondition("working", "working", "accent", lambda session: session.state == "working"),
+    "waiting": SessionCondition("waiting", "waiting", "doubt", lambda session: session.state == "waiting"),
+    "idle": SessionCondition("idle", "idle", "quiet", lambda session: session.state == "idle"),
+    "ended": SessionCondition("ended", "ended", "quiet", lambda session: session.state == "ended"),
 }
 FINDINGS = {
-    "failing": Condition("failing", "failing", "bad", lambda session: bool(session.failing)),
-    "unverified": Condition("unverified", "unverified", "doubt", lambda session: bool(session.unverified)),
-    "waived": Condition("waived", "refused", "quiet", lambda session: bool(session.waived)),
-    "unknown": Condition(
+    "failing": SessionCondition("failing", "failing", "bad", lambda session: bool(session.failing)),
+    "unverified": SessionCondition("unverified", "unverified", "doubt", lambda session: bool(session.unverified)),
+    "waived": SessionCondition("waived", "refused", "quiet", lambda session: bool(session.waived)),
+    "unknown": SessionCondition(
         "unknown", "unknown", "quiet", lambda session: bool(session.blind_spots or session.is_archived)
     ),
-    "verified": Condition(
+    "verified": SessionCondition(
         "verified", "passed", "good", lambda session: session.is_verified and session.changed_files > 0
     ),
 }

@@ -31,7 +31,7 @@ def period_in(request: Request) -> Period:
         raise HTTPException(400, str(error)) from None
 
 
-class Links:
+class PageLinks:
     """Makes the addresses of the same page with some parameters changed."""
 
     def __init__(self, request: Request) -> None:

@@ -12,7 +12,7 @@ from supervisor.reports.report import Report
 from supervisor.reports.report_page import report_page
 from supervisor.reports.survey import take_survey
 from supervisor.store.queries import forgotten_count
-from supervisor.ui.site import Site
+from supervisor.ui.visit import Visit
 
 _FRESH_SECONDS = 15
 _PATIENCE_SECONDS = 0.3  # For a period's first report, before the page says that it is being made.
@@ -43,9 +43,9 @@ class ReportWorker:
         self._by_period: dict[Period, _Reports] = {}  # The least recently used first.
         self._forgotten = 0
 
-    def of(self, site: Site, period: Period) -> tuple[MadeReport | None, bool]:
+    def of(self, visit: Visit, period: Period) -> tuple[MadeReport | None, bool]:
         """Return the latest report, and whether another is being made. Raises what the making of one raised."""
-        with site.open_log() as log:
+        with visit.open_log() as log:
             forgotten = forgotten_count(log)
         with self._lock:
             if forgotten != self._forgotten:  # A report quotes prompts.
@@ -54,7 +54,7 @@ class ReportWorker:
             reports = self._reports_of(period)
             is_old = reports.latest is None or abs(time.time() - reports.latest.time) > _FRESH_SECONDS
             if is_old and reports.next is None:
-                reports.next = self._start(site, period)
+                reports.next = self._start(visit, period)
             making = reports.next
         if making and reports.latest is None:
             wait([making], _PATIENCE_SECONDS)
@@ -70,21 +70,21 @@ class ReportWorker:
             del self._by_period[next(iter(self._by_period))]
         return reports
 
-    def _start(self, site: Site, period: Period) -> Future[MadeReport]:
+    def _start(self, visit: Visit, period: Period) -> Future[MadeReport]:
         """An executor's thread would keep Ctrl-C waiting until the report is done."""
         future: Future[MadeReport] = Future()
 
         def make() -> None:
             try:
-                future.set_result(self._make(site, period))
+                future.set_result(self._make(visit, period))
             except Exception as error:
                 future.set_exception(error)
 
         threading.Thread(target=make, daemon=True).start()
         return future
 
-    def _make(self, site: Site, period: Period) -> MadeReport:
-        with self._one_at_a_time, site.open_settled_log() as log:
-            survey = take_survey(log, site.places, period)
+    def _make(self, visit: Visit, period: Period) -> MadeReport:
+        with self._one_at_a_time, visit.open_settled_log() as log:
+            survey = take_survey(log, visit.places, period)
             page = report_page(Report(survey.facets, survey.usage, survey.policy))
         return MadeReport(page, time.time(), len(survey.usage.sessions), survey.problems)

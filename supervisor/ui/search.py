@@ -15,18 +15,18 @@ from supervisor.ui.search_index import SessionTexts
 _TERM = re.compile(r'["“”]([^"“”]*)["“”]?|(\S+)')  # A phrase in quotes, whose end may be still to come, or a word.
 _MAX_TERMS = 12
 _CHARACTERS_BEFORE_MATCH = 30
-_EXCERPT_LENGTH = 200
+_SNIPPET_LENGTH = 200
 _NO_TEXTS = SessionTexts()
 
 
-class Stretch(NamedTuple):
+class TextPart(NamedTuple):
     """A part of a text, which is either a match or lies between matches."""
 
     text: str
     is_match: bool
 
 
-class Excerpt(NamedTuple):
+class Snippet(NamedTuple):
     """Where a session has a word that its row would not show."""
 
     source: str  # "You typed" or "Changed".
@@ -66,26 +66,26 @@ class Search:
             found = [overview for overview in found if _has_term(overview, texts.get(overview.id, _NO_TEXTS), term)]
         return found
 
-    def excerpt(self, overview: Overview, texts: Mapping[str, SessionTexts]) -> Excerpt | None:
+    def snippet(self, overview: Overview, texts: Mapping[str, SessionTexts]) -> Snippet | None:
         """Show the first term that is neither in a session's title nor in the rest of its row."""
         own = texts.get(overview.id, _NO_TEXTS)
         for term in self.terms:
             if term.casefold() in _row_text(overview):
                 continue
             if passage := _passage_with(term, own.prompts):
-                return Excerpt("You typed", passage)
+                return Snippet("You typed", passage)
             short_paths = [path.partition(f"/{project_name(overview.project)}/")[2] or path for path in own.paths]
             if passage := _passage_with(term, [*short_paths, *own.paths]):
-                return Excerpt("Changed", passage)
+                return Snippet("Changed", passage)
         return None
 
-    def stretches(self, text: str) -> list[Stretch]:
+    def parts_of(self, text: str) -> list[TextPart]:
         """Split a text so that the matches can be marked."""
         if not self.terms:
-            return [Stretch(text, is_match=False)]
+            return [TextPart(text, is_match=False)]
         longest_first = sorted(self.terms, key=len, reverse=True)
         parts = re.split(f"({'|'.join(map(re.escape, longest_first))})", text, flags=re.IGNORECASE)
-        return [Stretch(part, is_match=index % 2 == 1) for index, part in enumerate(parts) if part]
+        return [TextPart(part, is_match=index % 2 == 1) for index, part in enumerate(parts) if part]
 
 
 def _has_term(overview: Overview, texts: SessionTexts, term: str) -> bool:
@@ -104,8 +104,8 @@ def _passage_with(term: str, texts: Sequence[str]) -> str:
         if at < 0:
             continue
         if at <= _CHARACTERS_BEFORE_MATCH:
-            return text[:_EXCERPT_LENGTH]
+            return text[:_SNIPPET_LENGTH]
         start = at - _CHARACTERS_BEFORE_MATCH
         start = text.find(" ", start, at) + 1 or start  # At a word's beginning, where there is one.
-        return f"…{text[start : start + _EXCERPT_LENGTH]}"
+        return f"…{text[start : start + _SNIPPET_LENGTH]}"
     return ""

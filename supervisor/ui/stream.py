@@ -11,15 +11,15 @@ from starlette.routing import Route
 
 from supervisor.ui.monitor import Monitor
 from supervisor.ui.rendering import TEMPLATES
-from supervisor.ui.site import site_of
 from supervisor.ui.snapshot import Snapshot
+from supervisor.ui.visit import visit_of
 
 _LOOK_SECONDS = 0.05
 _HEARTBEAT_SECONDS = 4.0  # `static/updates.js` takes a much longer silence for a board that is suspended or hangs.
 
 
 async def stream(request: Request) -> StreamingResponse:
-    return StreamingResponse(_updates(site_of(request).monitor), media_type="text/event-stream")
+    return StreamingResponse(_updates(visit_of(request).monitor), media_type="text/event-stream")
 
 
 async def _updates(monitor: Monitor) -> AsyncIterator[str]:

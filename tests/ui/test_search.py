@@ -3,7 +3,7 @@
 import pytest
 
 from supervisor.reports.overviews.overview import Overview
-from supervisor.ui.search import Excerpt, Search
+from supervisor.ui.search import Search, Snippet
 from supervisor.ui.search_index import SessionTexts
 
 DAY = 86400
@@ -58,14 +58,14 @@ def test_a_session_with_a_gap_is_unknown_and_not_verified():
     assert found(finding="unknown") == ["a7b8"]
 
 
-def test_an_excerpt_shows_a_match_that_the_row_does_not():
-    def excerpt(text):
-        return Search(text).excerpt(SESSIONS[2], TEXTS)
+def test_a_snippet_shows_a_match_that_the_row_does_not():
+    def snippet(text):
+        return Search(text).snippet(SESSIONS[2], TEXTS)
 
-    assert excerpt("manual") is None
-    assert excerpt("manual rounded") == Excerpt("You typed", "…look at how the cents are rounded (50% of them) in a.py")
-    assert excerpt("intro") == Excerpt("Changed", "docs/intro.md")
+    assert snippet("manual") is None
+    assert snippet("manual rounded") == Snippet("You typed", "…look at how the cents are rounded (50% of them) in a.py")
+    assert snippet("intro") == Snippet("Changed", "docs/intro.md")
 
 
 def test_matches_are_marked_in_any_case_and_the_longest_wins():
-    assert Search("car cart (").stretches("The CART (") == [("The ", False), ("CART", True), (" ", False), ("(", True)]
+    assert Search("car cart (").parts_of("The CART (") == [("The ", False), ("CART", True), (" ", False), ("(", True)]

@@ -47,7 +47,7 @@ class _Case:
     first: Objection
     numbers: list[int] = field(default_factory=list)
     trail: Trail | None = None  # None if it refused nothing.
-    verdict: Sequel | None = None  # What overrules the trail.
+    overruled_by: Sequel | None = None  # What counts in place of the trail's finding.
 
 
 class Catches:
@@ -105,12 +105,12 @@ class Catches:
         )
 
     def _sequel_of(self, case: _Case, state: Session) -> Sequel:
-        if case.verdict and case.verdict.outcome.worth is Worth.UNREFUSED:
-            return case.verdict
+        if case.overruled_by and case.overruled_by.outcome.worth is Worth.UNREFUSED:
+            return case.overruled_by
         if not self._dismissed.isdisjoint(case.numbers):
             return Sequel(CatchOutcome.DISMISSED)
         assert case.trail
-        return case.verdict or case.trail.ending or case.trail.so_far(state)
+        return case.overruled_by or case.trail.ending or case.trail.so_far(state)
 
     def _follow(self, record: Record, state: Session) -> None:
         event = record.event
@@ -146,10 +146,15 @@ class Catches:
         matter = (outcome, objection.gate, objection.reason)
         if matter not in self._by_matter:
             self._by_matter[matter] = self._new_case(objection, record, state)
-            self._by_matter[matter].verdict = Sequel(outcome)
+            self._by_matter[matter].overruled_by = Sequel(outcome)
         return self._by_matter[matter]
 
     def _refused(self, objection: Objection, record: Record, state: Session) -> _Case:
+        """Add a refusal to the case that it repeats, or else to a new one.
+
+        While a trail goes on, any refusal with its `cause` joins it. Once it has ended, it is taken up again only for
+        the same `matter`, which is narrower: the very files, call or debt.
+        """
         subject = self._subject
         kind = _kind_of_trail(objection, subject, state)
         cause: Hashable = (objection.gate, subject.agent)
@@ -178,7 +183,7 @@ class Catches:
 
     def _left_unresolved(self, matter: Hashable) -> _Case | None:
         case = self._by_matter.get(matter)
-        if case is None or case.verdict or case.trail is None or case.trail.ending is None:
+        if case is None or case.overruled_by or case.trail is None or case.trail.ending is None:
             return None
         if case.trail.ending.outcome in _UNRESOLVED:
             return case
@@ -201,14 +206,14 @@ class Catches:
     def _note_retry(self, case: _Case, ended: events.CallEnded, state: Session) -> None:
         assert case.trail
         if has_run(ended) and (case.trail.ending or case.trail.so_far(state)).outcome in _NEVER_RAN:
-            case.verdict = case.verdict or _RAN_LATER
+            case.overruled_by = case.overruled_by or _RAN_LATER
             self._open = {cause: other for cause, other in self._open.items() if other is not case}
 
     def _take_back(self, numbers: range) -> None:
         """A decision reached nobody. A catch that began with it has refused nothing."""
         for case in self._cases:
             if case.trail and all(number in numbers for number in case.numbers):
-                case.verdict = Sequel(CatchOutcome.UNHEARD)
+                case.overruled_by = Sequel(CatchOutcome.UNHEARD)
                 self._open = {cause: other for cause, other in self._open.items() if other is not case}
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from supervisor.reports.catches.fold import Catches
 from supervisor.reports.catches.listing import CatchListing, SessionCatches
 from supervisor.reports.catches.outcomes import Catch, CatchOutcome
-from supervisor.reports.overviews.describing import title_of
+from supervisor.reports.overviews.describing import session_title
 from supervisor.reports.session_cache import CacheEntry, SessionCache
 from supervisor.state.session import Session, fold
 from supervisor.store.log import LogReader
@@ -26,7 +26,7 @@ _MAX_FOLDS_KEPT = 16
 _SESSIONS_PER_BATCH = 200  # That are looked up in the cache together.
 
 
-class Coverage(NamedTuple):
+class Omissions(NamedTuple):
     """The sessions whose catches the listing lacks."""
 
     unread: int  # So far.
@@ -52,7 +52,7 @@ class CatchSource:
         self._unreadable: set[str] = set()
         self._folds: dict[str, _Fold] = {}  # The least recently used first.
 
-    def catch_up(self, seconds: float) -> Coverage:
+    def catch_up(self, seconds: float) -> Omissions:
         """Bring the listing up to date, or as near to that as about so many seconds allow."""
         deadline = time.monotonic() + seconds
         for session in self._index.refresh():
@@ -65,7 +65,7 @@ class CatchSource:
             self._cache.save()
         self._cache.save_if_due()
         archived = sum(listed.end is None for listed in sessions)
-        return Coverage(unread, archived, len(self._unreadable))
+        return Omissions(unread, archived, len(self._unreadable))
 
     def _work_through(self, outdated: Sequence[ListedSession], deadline: float) -> int:
         """Return how many were done. Each call gets some way, however short its time."""
@@ -104,7 +104,7 @@ class CatchSource:
                 return True
             if state.position < listed.end.position:
                 return False
-            found = SessionCatches(state.context.project, title_of(state), catches.as_of(state))
+            found = SessionCatches(state.context.project, session_title(state), catches.as_of(state))
         self._note(listed, found)
         self._cache.add(listed.id, listed.end, _encode(found))
         return True

@@ -32,7 +32,7 @@ def overview_of(session: str, state: Session) -> Overview:
         id=session,
         client=state.context.client,
         project=state.context.project,
-        title=title_of(state),
+        title=session_title(state),
         branch=state.branch,
         state=situation.state,
         doing=situation.doing,
@@ -50,7 +50,7 @@ def overview_of(session: str, state: Session) -> Overview:
     )
 
 
-def title_of(state: Session) -> str:
+def session_title(state: Session) -> str:
     titled = state.course.client_title
     if titled and titled.text != WITHHELD:
         return one_line(titled.text, MAX_TITLE)

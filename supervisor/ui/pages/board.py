@@ -11,7 +11,7 @@ from starlette.routing import Route
 from supervisor.reports.overviews.overview import Overview
 from supervisor.ui.conditions import FINDINGS, STATES
 from supervisor.ui.rendering import project_name
-from supervisor.ui.site import site_of
+from supervisor.ui.visit import visit_of
 
 _ENDED_SHOWN = 5
 
@@ -24,9 +24,9 @@ class ProjectSessions(NamedTuple):
 
 
 def board(request: Request) -> Response:
-    site = site_of(request)
-    log = site.snapshot.log
-    return site.render(
+    visit = visit_of(request)
+    log = visit.snapshot.log
+    return visit.render(
         "board.html",
         projects=by_project(log.live),
         lately_ended=log.ended[:_ENDED_SHOWN],

@@ -9,25 +9,25 @@ from supervisor.reports.catches.listing import CatchFilter
 from supervisor.reports.catches.outcomes import Worth
 from supervisor.text.wording import listed
 from supervisor.ui.catch_worker import CatchWorker
-from supervisor.ui.parameters import Links, number_in, period_in
-from supervisor.ui.site import site_of
+from supervisor.ui.parameters import PageLinks, number_in, period_in
+from supervisor.ui.visit import visit_of
 
 _WORTHS = {worth.name.lower(): worth for worth in Worth}
 
 
 def catches(request: Request) -> Response:
-    site = site_of(request)
+    visit = visit_of(request)
     wanted = _filter_in(request)
     worker: CatchWorker = request.app.state.catches
-    selection, coverage = worker.select(site, wanted, number_in(request, "start"))
-    return site.render(
+    selection, omissions = worker.select(visit, wanted, number_in(request, "start"))
+    return visit.render(
         "catches.html",
         selection=selection,
-        coverage=coverage,
+        omissions=omissions,
         wanted=wanted,
         since=request.query_params.get("since", ""),
         worths=_WORTHS,
-        link=Links(request),
+        link=PageLinks(request),
     )
 
 

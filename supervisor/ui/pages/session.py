@@ -16,30 +16,30 @@ from supervisor.reports.objections.raised import ObjectionId
 from supervisor.store.queries import is_an_agents, tombstone_of
 from supervisor.store.removal import archives_of
 from supervisor.text.wording import one_line
-from supervisor.ui.parameters import Links, number_in
+from supervisor.ui.parameters import PageLinks, number_in
 from supervisor.ui.rendering import session_address
-from supervisor.ui.site import Site, site_of
+from supervisor.ui.visit import Visit, visit_of
 
 
 def session(request: Request) -> Response:
-    site = site_of(request)
+    visit = visit_of(request)
     session_id = request.path_params["id"]
     bookmarks = Bookmarks(*(number_in(request, name) for name in Bookmarks._fields))
     details: DetailSource = request.app.state.details
-    with site.open_log() as log:
+    with visit.open_log() as log:
         view = details.view(log, session_id, bookmarks) if is_an_agents(session_id) else None
         if view is None:
-            return _absent(site, session_id, tombstone_of(log, session_id))
-    return site.render("session.html", view=view, bookmarks=bookmarks, link=Links(request))
+            return _absent(visit, session_id, tombstone_of(log, session_id))
+    return visit.render("session.html", view=view, bookmarks=bookmarks, link=PageLinks(request))
 
 
-def _absent(site: Site, session_id: str, tombstone: str | None) -> Response:
+def _absent(visit: Visit, session_id: str, tombstone: str | None) -> Response:
     if tombstone == "archived":
-        archive = next(iter(archives_of(site.places.old_sessions, session_id)), None)
+        archive = next(iter(archives_of(visit.places.old_sessions, session_id)), None)
         advice = "Its events have left the log, and its archive is no longer in the state folder."
         if archive:
             advice = f"Its events have left the log. `supervisor import {tilde(archive)}` brings them back."
-        return site.render("error.html", headline="This session is archived", advice=advice)
+        return visit.render("error.html", headline="This session is archived", advice=advice)
     if tombstone == "forgotten":
         raise HTTPException(404, "This session was forgotten, and nothing of it is kept.")
     raise HTTPException(404, f"The log has no session `{one_line(session_id)}`. Look for it under Sessions.")
@@ -50,13 +50,13 @@ async def dismiss(request: Request) -> Response:
     objection = ObjectionId.parse(fields.get("objection", [""])[0])
     if objection is None:
         raise HTTPException(400, "This form names no objection. Load the session's page again.")
-    await run_in_threadpool(_dismiss, site_of(request), objection)
+    await run_in_threadpool(_dismiss, visit_of(request), objection)
     return RedirectResponse(f"{session_address(objection.session)}?objection={objection.number}#objections", 303)
 
 
-def _dismiss(site: Site, objection: ObjectionId) -> None:
-    with site.open_log() as log:
-        dismiss_objection(log, site.ask, str(objection))
+def _dismiss(visit: Visit, objection: ObjectionId) -> None:
+    with visit.open_log() as log:
+        dismiss_objection(log, visit.ask, str(objection))
 
 
 routes = [Route("/sessions/{id:path}", session), Route("/dismissals", dismiss, methods=["POST"])]

@@ -16,7 +16,7 @@ from supervisor.text.wording import listed
 from supervisor.ui.conditions import FINDINGS, STATES
 from supervisor.ui.rendering import client_title, project_name
 from supervisor.ui.search import Search
-from supervisor.ui.site import site_of
+from supervisor.ui.visit import visit_of
 
 _ROWS_PER_PAGE = 50
 _MAX_PAGE_DIGITS = 9
@@ -24,8 +24,8 @@ _PERIODS = {"1": "Last 24 hours", "7": "Last 7 days", "30": "Last 30 days", "90"
 
 
 def sessions(request: Request) -> Response:
-    site = site_of(request)
-    log = site.snapshot.log
+    visit = visit_of(request)
+    log = visit.snapshot.log
     search = _search_in(request.query_params)
     everything = [*most_pressing_first(log.live), *log.ended]
     found = search.among(everything, log.texts, time.time())
@@ -37,7 +37,7 @@ def sessions(request: Request) -> Response:
     def address_of_page(number: int) -> str:
         return f"/sessions?{request.url.include_query_params(page=number).query}"
 
-    return site.render(
+    return visit.render(
         "sessions.html",
         search=search,
         is_filtered=search != Search(),

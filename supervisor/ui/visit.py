@@ -21,7 +21,7 @@ _DAEMON_TIMEOUT_SECONDS = 35.0  # A little more than the daemon waits for its sc
 
 
 @dataclass(frozen=True)
-class Site:
+class Visit:
     """The board, for one request. Its methods block, so a page is a plain function, which runs in a thread."""
 
     places: Places
@@ -55,6 +55,6 @@ class Site:
         return HTMLResponse(text, status)
 
 
-def site_of(request: Request) -> Site:
+def visit_of(request: Request) -> Visit:
     monitor: Monitor = request.app.state.monitor
-    return Site(request.app.state.places, monitor, monitor.snapshot)
+    return Visit(request.app.state.places, monitor, monitor.snapshot)
