@@ -1,6 +1,7 @@
 """Reading what an address asks for. What makes no sense gets an error that says so, and never another page instead."""
 
 import datetime
+from collections.abc import Collection
 from urllib.parse import urlencode
 
 from starlette.exceptions import HTTPException
@@ -8,6 +9,7 @@ from starlette.requests import Request
 
 from supervisor.reports.period import Period
 from supervisor.text.errors import UserError
+from supervisor.text.wording import listed
 
 _MAX_DIGITS = 9
 
@@ -17,8 +19,17 @@ def number_in(request: Request, name: str) -> int | None:
     if not text:
         return None
     if not (text.isascii() and text.isdigit()) or len(text) > _MAX_DIGITS:
-        raise HTTPException(400, f"In this address, `{name}` must be a number, and not `{text}`.")
+        raise HTTPException(400, f"`{name}={text}` in the address is no whole number.")
     return int(text)
+
+
+def choice_in(request: Request, name: str, choices: Collection[str]) -> str:
+    """One of the choices, or an empty string. To pass over a mistyped filter would show rows as though they met it."""
+    value = request.query_params.get(name, "")
+    if value and value not in choices:
+        known = listed(choices, limit=len(choices))
+        raise HTTPException(400, f"`{name}={value}` in the address is no filter. There are {known}.")
+    return value
 
 
 def period_in(request: Request) -> Period:

@@ -1,18 +1,18 @@
 """Catches: each refusal, and what came of it."""
 
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from supervisor.files.places import tilde
 from supervisor.reports.catches.listing import CatchFilter
 from supervisor.reports.catches.outcomes import Worth
-from supervisor.text.wording import listed
 from supervisor.ui.catch_worker import CatchWorker
-from supervisor.ui.parameters import PageLinks, number_in, period_in
+from supervisor.ui.parameters import PageLinks, choice_in, number_in, period_in
 from supervisor.ui.visit import visit_of
 
 _WORTHS = {worth.name.lower(): worth for worth in Worth}
+_PERIODS = {"1d": "Today", "7d": "7 days", "30d": "30 days", "90d": "90 days"}
 
 
 def catches(request: Request) -> Response:
@@ -27,15 +27,16 @@ def catches(request: Request) -> Response:
         wanted=wanted,
         since=request.query_params.get("since", ""),
         worths=_WORTHS,
+        periods=_PERIODS,
+        gates={gate: gate for gate in selection.gates},
+        projects={project: tilde(project) for project in selection.projects},
         link=PageLinks(request),
     )
 
 
 def _filter_in(request: Request) -> CatchFilter:
     parameters = request.query_params
-    show = parameters.get("show", "")
-    if show and show not in _WORTHS:
-        raise HTTPException(400, f"In this address, `show` must be one of {listed(_WORTHS, limit=len(_WORTHS))}.")
+    show = choice_in(request, "show", _WORTHS)
     first_day = ""
     if parameters.get("since"):
         first_day = period_in(request).first.isoformat()

@@ -2,36 +2,33 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 
-from starlette.datastructures import QueryParams
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from supervisor.files.places import tilde
 from supervisor.reports.overviews.overview import Overview, most_pressing_first
-from supervisor.text.wording import listed
-from supervisor.ui.conditions import FINDINGS, STATES
+from supervisor.ui.conditions import FINDINGS, STATES, SessionCondition
+from supervisor.ui.parameters import choice_in, number_in
 from supervisor.ui.rendering import client_title, project_name
 from supervisor.ui.search import Search
 from supervisor.ui.visit import visit_of
 
 _ROWS_PER_PAGE = 50
-_MAX_PAGE_DIGITS = 9
 _PERIODS = {"1": "Last 24 hours", "7": "Last 7 days", "30": "Last 30 days", "90": "Last 90 days"}
 
 
 def sessions(request: Request) -> Response:
     visit = visit_of(request)
     log = visit.snapshot.log
-    search = _search_in(request.query_params)
+    search = _search_in(request)
     everything = [*most_pressing_first(log.live), *log.ended]
     found = search.among(everything, log.texts, time.time())
 
     last_page = max((len(found) - 1) // _ROWS_PER_PAGE + 1, 1)
-    page = min(_page_in(request.query_params), last_page)
+    page = min(number_in(request, "page") or 1, last_page)
     skipped = (page - 1) * _ROWS_PER_PAGE
 
     def address_of_page(number: int) -> str:
@@ -48,38 +45,28 @@ def sessions(request: Request) -> Response:
         page=page,
         last_page=last_page,
         address_of_page=address_of_page,
-        states=STATES,
-        findings=FINDINGS,
+        states=_labels_of(STATES),
+        findings=_labels_of(FINDINGS),
         projects=_project_choices(everything, chosen=search.project),
         clients=_client_choices(everything, chosen=search.client),
         periods=_PERIODS,
     )
 
 
-def _search_in(query: QueryParams) -> Search:
+def _search_in(request: Request) -> Search:
+    query = request.query_params
     return Search(
         text=query.get("q", ""),
-        state=_choice(query, "state", STATES),
-        finding=_choice(query, "evidence", FINDINGS),
+        state=choice_in(request, "state", STATES),
+        finding=choice_in(request, "evidence", FINDINGS),
         project=query.get("project", ""),
         client=query.get("client", ""),
-        days=int(_choice(query, "days", _PERIODS) or 0),
+        days=int(choice_in(request, "days", _PERIODS) or 0),
     )
 
 
-def _choice(query: QueryParams, name: str, choices: Collection[str]) -> str:
-    """To pass over a mistyped filter would show sessions as though they had met it."""
-    value = query.get(name, "")
-    if value and value not in choices:
-        raise HTTPException(400, f"`{name}={value}` in the address is no filter. There are {listed(choices, limit=9)}.")
-    return value
-
-
-def _page_in(query: QueryParams) -> int:
-    text = query.get("page", "1")
-    if not text.isdecimal() or len(text) > _MAX_PAGE_DIGITS:
-        raise HTTPException(400, f"`page={text}` in the address is no page's number.")
-    return max(int(text), 1)
+def _labels_of(conditions: Mapping[str, SessionCondition]) -> dict[str, str]:
+    return {name: condition.label.capitalize() for name, condition in conditions.items()}
 
 
 def _project_choices(overviews: Iterable[Overview], chosen: str) -> dict[str, str]:
