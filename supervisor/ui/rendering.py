@@ -12,6 +12,7 @@ from supervisor.reports.overviews.overview import Overview
 from supervisor.reports.period import time_beside
 from supervisor.reports.templating import template_environment
 from supervisor.text.wording import counted, listed
+from supervisor.ui.conditions import FINDINGS, STATES
 
 _AGE_UNITS = {"d": 86400, "h": 3600, "min": 60}  # The longest first. `static/ages.js` has the same.
 _LONGEST_AGE_SECONDS = 7 * 86400
@@ -58,7 +59,7 @@ def age(timestamp: float) -> Markup:
     attributes = Markup('datetime="{}" title="{}"').format(for_machines, f"{exact:%a %d %b %Y, %H:%M:%S}")
     if time.time() - timestamp > _LONGEST_AGE_SECONDS:
         return Markup("<time {}>{}</time>").format(attributes, f"{exact.day} {exact:%b %Y}")
-    return Markup("<time {} data-age>{}</time>").format(attributes, _in_words(timestamp))
+    return Markup("<time {} data-age>{}</time>").format(attributes, _time_since(timestamp))
 
 
 def duration(seconds: float) -> str:
@@ -69,15 +70,20 @@ def duration(seconds: float) -> str:
     return f"{int(seconds)} s"
 
 
-def _in_words(timestamp: float) -> str:
+def _time_since(timestamp: float) -> str:
     seconds = time.time() - timestamp
-    for unit, unit_seconds in _AGE_UNITS.items():
-        if seconds >= unit_seconds:
-            return f"{int(seconds // unit_seconds)} {unit} ago"
-    return "just now"
+    if seconds < _AGE_UNITS["min"]:
+        return "just now"
+    return f"{duration(seconds)} ago"
+
+
+def with_capital(text: str) -> str:
+    """Unlike Jinja's `capitalize`, this leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
 
 
 TEMPLATES = template_environment("supervisor.ui")
+TEMPLATES.globals.update(STATES=STATES, FINDINGS=FINDINGS)
 TEMPLATES.filters.update(
     age=age,
     duration=duration,
@@ -86,4 +92,5 @@ TEMPLATES.filters.update(
     client_title=client_title,
     project_name=project_name,
     session_address=session_address,
+    with_capital=with_capital,
 )

@@ -9,7 +9,6 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from supervisor.reports.overviews.overview import Overview
-from supervisor.ui.conditions import FINDINGS, STATES
 from supervisor.ui.rendering import project_name
 from supervisor.ui.visit import visit_of
 
@@ -26,13 +25,7 @@ class ProjectSessions(NamedTuple):
 def board(request: Request) -> Response:
     visit = visit_of(request)
     log = visit.snapshot.log
-    return visit.render(
-        "board.html",
-        projects=by_project(log.live),
-        lately_ended=log.ended[:_ENDED_SHOWN],
-        states=STATES,
-        findings=FINDINGS,
-    )
+    return visit.render("board.html", projects=by_project(log.live), lately_ended=log.ended[:_ENDED_SHOWN])
 
 
 def by_project(live: Iterable[Overview]) -> list[ProjectSessions]:
