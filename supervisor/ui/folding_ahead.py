@@ -20,10 +20,12 @@ def start_folding_ahead(details: DetailSource, places: Places, monitor: Monitor)
 
 
 def _fold_ahead(details: DetailSource, places: Places, monitor: Monitor) -> None:
-    positions: dict[str, int] = {}
+    last_round: dict[str, int] = {}
     while not monitor.is_stopping:
-        earlier, positions = positions, {each.id: each.position for each in monitor.snapshot.overviews if each.is_live}
-        if grown := [session for session, position in positions.items() if position != earlier.get(session)]:
+        positions = {overview.id: overview.position for overview in monitor.snapshot.log.live}
+        grown = [session for session, position in positions.items() if position != last_round.get(session)]
+        last_round = positions
+        if grown:
             # Whatever is wrong with the log or a session, its page says so when it is opened.
             with contextlib.suppress(DBAPIError, UserError, ValueError), GuestReader.open(places.database) as log:
                 for session in grown:

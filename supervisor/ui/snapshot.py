@@ -48,20 +48,12 @@ class Snapshot:
     daemon: DaemonView = field(default_factory=DaemonView)
 
     @property
-    def overviews(self) -> tuple[Overview, ...]:
-        return self.log.live + self.log.ended
-
-    @property
     def alerts(self) -> tuple[Alert, ...]:
         return self.log.alerts + self.daemon.alerts
 
     @property
     def needing_user(self) -> int:
         return sum(overview.needs_user for overview in self.log.live)
-
-    def overview(self, session: str) -> Overview | None:
-        """None if the log has no such session, or the monitor has not come to it yet."""
-        return next((overview for overview in self.overviews if overview.id == session), None)
 
     def sessions_changed_since(self, earlier: "Snapshot") -> list[str]:
         """The sessions that have come, gone or changed."""
