@@ -19,7 +19,7 @@ class CatchWorker:
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="catches")
         self._log: LogReader | None = None
         self._source: CatchSource | None = None
-        self._file: int | None = None
+        self._made_for: tuple[bool, float] | None = None  # Which log the source is about.
 
     def select(self, visit: Visit, wanted: CatchFilter, start: int | None) -> tuple[CatchSelection, Omissions]:
         return self._thread.submit(self._select, visit, wanted, start).result()
@@ -37,15 +37,13 @@ class CatchWorker:
         return source.listing.select(wanted, start), omissions
 
     def _present_source(self, visit: Visit) -> CatchSource:
-        """Start afresh when the log is another file: its first, or one after a salvage."""
-        file = None
-        if has_log(visit.places.database):
-            file = visit.places.database.stat().st_ino
-        if self._source is None or file != self._file:
+        """Start afresh when the first log is made, and whenever the monitor does, which notices a replacement."""
+        present_log = (has_log(visit.places.database), visit.snapshot.log.reading_began)
+        if self._source is None or present_log != self._made_for:
             self._source = None
             if self._log:
                 self._log.close()
             self._log = visit.open_log()
             self._source = CatchSource(self._log, visit.places.overviews)
-            self._file = file
+            self._made_for = present_log
         return self._source

@@ -22,6 +22,7 @@ class LogReading:
 
     def __init__(self, log: GuestReader, cache: Path) -> None:
         self.log = log
+        self._began = time.monotonic()
         self._overviews = OverviewSource(log, cache)
         self._pulses = PulseTaker(log)
         self._index = SearchIndex(log)
@@ -60,6 +61,7 @@ class LogReading:
             texts=self._index.texts,
             unread=self._unread,
             is_indexed=is_indexed,
+            reading_began=self._began,
         )
 
     def save(self) -> None:

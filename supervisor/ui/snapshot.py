@@ -28,6 +28,7 @@ class LogView:
     unread: int = 0  # How many older sessions are still missing from `ended`.
     is_indexed: bool = True  # Whether `texts` has reached the log's end.
     is_readable: bool = True
+    reading_began: float = 0  # Changes whenever the log may be another one than before.
     alerts: tuple[Alert, ...] = ()
 
 

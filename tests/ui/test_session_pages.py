@@ -1,9 +1,13 @@
 """A session's page, the catches and the report, against a real daemon, and most of it in real Chromium."""
 
+import shutil
+
 import pytest
 
+from supervisor.events import Prompted, Record
 from supervisor.store import removal
 from supervisor.store.log import Log
+from supervisor.store.rows import encode
 from tests.chromium import ENTER, TAB
 from tests.rig import TEST, Project, eventually
 from tests.ui.test_browser import MARKUP, open_live, wait_for, was_reloaded
@@ -111,6 +115,17 @@ def test_the_report_has_charts_and_a_choice_of_period(board, browser, agent):
     browser.click(".choices a:last-child")
     wait_for(browser, "No session lies in this period")
     assert browser.errors() == []
+
+
+def test_the_catches_of_a_log_go_when_another_is_copied_over_it(board, home, agent, tmp_path):
+    agent.change()
+    agent.stop()
+    assert "Tidy the cart." in board.get("/catches").text
+    home.cli("stop")
+    with Log.open(tmp_path / "backup.db") as log:
+        log.append([encode("other", Record(at, 1e9, "live", Prompted(text="Go on."))) for at in range(1, 200)])
+    shutil.copyfile(tmp_path / "backup.db", home.places.database)
+    eventually(lambda: "Nothing has been refused yet" in board.get("/catches").text)
 
 
 def test_what_is_not_there_and_addresses_that_make_no_sense(board, home, agent):
