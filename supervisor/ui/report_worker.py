@@ -43,7 +43,7 @@ class ReportWorker:
         self._by_period: dict[Period, _Reports] = {}  # The least recently used first.
         self._forgotten = 0
 
-    def of(self, visit: Visit, period: Period) -> tuple[MadeReport | None, bool]:
+    def latest_of(self, visit: Visit, period: Period) -> tuple[MadeReport | None, bool]:
         """Return the latest report, and whether another is being made. Raises what the making of one raised."""
         with visit.open_log() as log:
             forgotten = forgotten_count(log)
@@ -59,9 +59,9 @@ class ReportWorker:
         if making and reports.latest is None:
             wait([making], _PATIENCE_SECONDS)
         with self._lock:
-            if making and making.done():
-                reports.next = None
-                reports.latest = making.result()
+            if reports.next and reports.next.done():  # Another request may have taken `making`, and begun the next.
+                finished, reports.next = reports.next, None
+                reports.latest = finished.result()
             return reports.latest, reports.next is not None
 
     def _reports_of(self, period: Period) -> _Reports:

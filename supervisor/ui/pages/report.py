@@ -22,7 +22,7 @@ def report(request: Request) -> Response:
     last_month = Period.month_before(today)
     choices[f"{last_month.first:%B}"] = (f"?month={last_month.month}", last_month)
     worker: ReportWorker = request.app.state.reports
-    latest, is_being_made = worker.of(visit, period)
+    latest, is_being_made = worker.latest_of(visit, period)
     return visit.render(
         "report.html", period=period, choices=choices, today=today, latest=latest, is_being_made=is_being_made
     )
