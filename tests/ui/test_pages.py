@@ -71,7 +71,7 @@ def test_imported_sessions_are_listed_a_page_at_a_time(board, home):
     eventually(lambda: titles(board, "/sessions?page=2") == ["Errand of day 51.", "Errand of day 52."])
     assert len(titles(board, "/sessions")) == 50
     assert titles(board, "/sessions?page=7") == titles(board, "/sessions?page=2")
-    assert 'href="/sessions?q=errand&amp;page=2"' in board.get("/sessions?q=errand").text
+    assert 'href="?q=errand&amp;page=2"' in board.get("/sessions?q=errand").text
     assert "No session is live" in board.get("/").text
 
 

@@ -11,7 +11,7 @@ from starlette.routing import Route
 from supervisor.files.places import tilde
 from supervisor.reports.overviews.overview import Overview, most_pressing_first
 from supervisor.ui.conditions import FINDINGS, STATES, SessionCondition
-from supervisor.ui.parameters import choice_in, number_in
+from supervisor.ui.parameters import PageLinks, choice_in, number_in
 from supervisor.ui.rendering import client_title, project_name
 from supervisor.ui.search import Search
 from supervisor.ui.visit import visit_of
@@ -31,9 +31,6 @@ def sessions(request: Request) -> Response:
     page = min(number_in(request, "page") or 1, last_page)
     skipped = (page - 1) * _ROWS_PER_PAGE
 
-    def address_of_page(number: int) -> str:
-        return f"/sessions?{request.url.include_query_params(page=number).query}"
-
     return visit.render(
         "sessions.html",
         search=search,
@@ -44,7 +41,7 @@ def sessions(request: Request) -> Response:
         rows=found[skipped : skipped + _ROWS_PER_PAGE],
         page=page,
         last_page=last_page,
-        address_of_page=address_of_page,
+        link=PageLinks(request),
         states=_labels_of(STATES),
         findings=_labels_of(FINDINGS),
         projects=_project_choices(everything, chosen=search.project),
