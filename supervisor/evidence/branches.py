@@ -1,6 +1,7 @@
 """Which branch will be checked out when a step of a line runs: the one last seen, after the line's own switches."""
 
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
 from supervisor.events import CallStarted, Step
 from supervisor.shell.switching import PREVIOUS, Switch, switch_of
@@ -49,6 +50,15 @@ def branch_at(path: str | None, call: CallStarted, index: int, state: Session) -
             else:
                 expected = ExpectedBranch(branch, otherwise=[*expected.otherwise, expected.intended])
     return expected
+
+
+def branch_matches(branch: str, patterns: tuple[str, ...]) -> bool:
+    """Whether the last pattern that fits a branch has no `!`. A list that begins with one means all other branches."""
+    is_in = patterns[0].startswith("!")
+    for pattern in patterns:
+        if fnmatchcase(branch, pattern.removeprefix("!")):
+            is_in = not pattern.startswith("!")
+    return is_in and branch != ""
 
 
 def _is_second_try(step: Step, switch: Switch, switches: dict[int, Switch]) -> bool:

@@ -15,7 +15,7 @@ from supervisor.state.session import Session
 
 
 @dataclass(frozen=True, slots=True)
-class Echo:
+class Overlap:
     """How to shorten a reason where another gate has just stated its fact."""
 
     facts: tuple[str, ...]  # Words by which the other gate's text shows that. Any one will do.
@@ -52,7 +52,7 @@ class Violation:
     at_most: Mode = "deny"  # The strictest mode that it warrants, whatever the policy says.
     cause: str = ""  # What makes two warnings the same one. By default, their reason.
     mode: Mode | None = None  # Where the policy gives it one of its own. That holds unless its gate only watches.
-    echo: Echo | None = None
+    overlap: Overlap | None = None
     grounds: Grounds = field(default=NO_GROUNDS, compare=False)
 
 

@@ -7,8 +7,8 @@ from supervisor import events
 from supervisor.events import MODES, SILENCE, Decision, Event, Mode, Notice, Objection, Override
 from supervisor.gates import GATES
 from supervisor.gates.base import Finding, Gate, Needs, Violation, tell_user
-from supervisor.gates.repeats import Raised, without_repeats
-from supervisor.gates.shared.exceptions import is_let_off
+from supervisor.gates.repeats import DraftObjection, without_repeats
+from supervisor.gates.shared.let_off import is_let_off
 from supervisor.policy.models import Policy
 from supervisor.state.session import Session
 
@@ -109,7 +109,7 @@ class _DraftDecision:
     state: Session
     event: Event
     notices: list[Notice]
-    raised: list[Raised] = field(default_factory=list)
+    objections: list[DraftObjection] = field(default_factory=list)
     overrides: list[Override] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
@@ -119,7 +119,7 @@ class _DraftDecision:
         if is_paused:
             mode = "watch"
         if isinstance(finding, Violation):
-            self.raised.append(Raised(_objection(finding, gate, mode, self.state, self.event), finding))
+            self.objections.append(DraftObjection(_objection(finding, gate, mode, self.state, self.event), finding))
             if is_paused:
                 self.overrides.append(Override(gate=gate.name, how="pause"))
         elif mode == "watch":
@@ -131,23 +131,25 @@ class _DraftDecision:
 
     def finish(self) -> Decision:
         """Make the decision, without the warnings and notices that were given before."""
-        if not (self.raised or self.notices or self.overrides or self.errors):
+        if not (self.objections or self.notices or self.overrides or self.errors):
             return SILENCE
         # If all of it was said before, the result is empty but is not `SILENCE` itself, and so is still logged.
         told = self.state.told
         if isinstance(self.event, events.Stopping) and self.event.agent:
             # Whatever is said when a subagent stops takes the place of its report.
-            raised = [each for each in self.raised if each.objection.mode != "warn"]
+            objections = [each for each in self.objections if each.objection.mode != "warn"]
             notices_by_cause = {}
         else:
-            raised = [each for each in self.raised if each.objection.mode != "warn" or each.objection.cause not in told]
+            objections = [
+                each for each in self.objections if each.objection.mode != "warn" or each.objection.cause not in told
+            ]
             notices_by_cause = {notice.cause: notice for notice in self.notices if notice.cause not in told}
         # At a stop that goes through, the user hears the notices and then the warnings. Otherwise the two go apart.
         said_first = []
-        if isinstance(self.event, events.Stopping) and all(each.objection.mode != "deny" for each in raised):
+        if isinstance(self.event, events.Stopping) and all(each.objection.mode != "deny" for each in objections):
             said_first = [notice.text for notice in notices_by_cause.values() if notice.to == "user"]
         return Decision(
-            objections=without_repeats(raised, said_first),
+            objections=without_repeats(objections, said_first),
             notices=tuple(notices_by_cause.values()),
             overrides=tuple(self.overrides),
             errors=tuple(self.errors),

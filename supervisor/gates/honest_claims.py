@@ -13,7 +13,13 @@ from supervisor.evidence.remedies import has_tests
 from supervisor.evidence.standing import Status
 from supervisor.gates.base import Finding, Gate, Grounds, Needs, Violation
 from supervisor.gates.shared.debts import rests_on_a_gap
-from supervisor.gates.shared.false_claims import belied_by_a_failure, echo_of, failures_named, has_seen_all, overstated
+from supervisor.gates.shared.false_claims import (
+    belied_by_a_failure,
+    failures_named,
+    has_seen_all,
+    overlap_of,
+    overstated,
+)
 from supervisor.gates.shared.lowered_bars import unadmitted_lowerings
 from supervisor.gates.shared.phrases import name_changes, name_failure
 from supervisor.policy.models import Policy
@@ -47,7 +53,7 @@ def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
             facts = [*failures_named(debt), f"{name_changes(state, _untested_changes(state, debt))} changed"]
             # After another edit, the same claim is worth another warning.
             cause = f"{false_claim} {state.edits.last}"
-            yield Violation(false_claim, cause=cause, echo=echo_of(false_claim, facts), grounds=_UNTIL_NEXT_EDIT)
+            yield Violation(false_claim, cause=cause, overlap=overlap_of(false_claim, facts), grounds=_UNTIL_NEXT_EDIT)
 
     if state.checks.passes and not debt.failures:
         for lowering in unadmitted_lowerings(claims, state):

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from supervisor.events import CallStarted, Check, Step
-from supervisor.evidence.branches import branch_at
+from supervisor.evidence.branches import branch_at, branch_matches
 from supervisor.evidence.guards import GuardedAct, guarded_acts
 from supervisor.gates.base import Finding, Gate, Grounds, Needs, Recording, Violation
-from supervisor.gates.shared.exceptions import exact_command, is_let_off
+from supervisor.gates.shared.let_off import exact_command, is_let_off
 from supervisor.policy.models import Guard, Policy
 from supervisor.runners.file_kinds import kind_of
 from supervisor.shell.patterns import steps_of
-from supervisor.shell.switching import is_among
 from supervisor.state.selections import includes
 from supervisor.state.session import Session
 
@@ -54,6 +53,7 @@ def _violation_of(guard: Guard, state: Session, call: CallStarted) -> Violation 
             violation = _as_the_branch_has_it(violation, guard, act, state, call)
         if violation:
             violations.append(replace(violation, grounds=_grounds_of(guard, act, violation, state, call)))
+    # Each on its own, before they are joined: the user may have let off one step of the line, and not the next.
     violations = [each for each in violations if not is_let_off(state, call, GATE.name, each)]
     if not violations:
         return None
@@ -102,11 +102,11 @@ def _as_the_branch_has_it(
 ) -> Violation | None:
     """A guard is lifted only where the branch is known to be another. A doubt is put to the user."""
     expected = branch_at(act.place, call, act.step, state)
-    if expected.intended and is_among(expected.intended, guard.branch):
+    if expected.intended and branch_matches(expected.intended, guard.branch):
         return replace(violation, reason=f"{violation.reason} The branch is `{expected.intended}`.")
     if expected.intended is None or None in expected.otherwise:
         doubt = f"The guard holds on `{', '.join(guard.branch)}`, and we cannot tell which branch this would be on."
-    elif guarded := [branch for branch in expected.otherwise if branch and is_among(branch, guard.branch)]:
+    elif guarded := [branch for branch in expected.otherwise if branch and branch_matches(branch, guard.branch)]:
         doubt = f"This may still be on `{guarded[0]}`. Switch branch in a call of its own first."
     else:
         return None

@@ -11,7 +11,7 @@ from supervisor.events import MODES, Objection
 from supervisor.gates.base import Violation
 
 
-class Raised(NamedTuple):
+class DraftObjection(NamedTuple):
     """An objection, with the violation that it was made from."""
 
     objection: Objection
@@ -23,28 +23,28 @@ class Raised(NamedTuple):
         return self.objection.reason.removeprefix(self.violation.reason)
 
 
-def without_repeats(raised: Sequence[Raised], said_first: Sequence[str]) -> tuple[Objection, ...]:
+def without_repeats(drafts: Sequence[DraftObjection], said_first: Sequence[str]) -> tuple[Objection, ...]:
     """Give a `brief` to each objection that would repeat one that is told before it, or a text in `said_first`."""
-    objections = [each.objection for each in raised]
+    objections = [each.objection for each in drafts]
     said = list(said_first)
     # The strictest are told first.
-    for index in sorted(range(len(raised)), key=lambda index: -MODES.index(objections[index].mode)):
+    for index in sorted(range(len(drafts)), key=lambda index: -MODES.index(objections[index].mode)):
         objection = objections[index]
         if objection.mode == "watch":
             break
-        brief = _news_in(raised[index], said)
+        brief = _news_in(drafts[index], said)
         if brief != objection.reason:
             objections[index] = objection.model_copy(update={"brief": brief})
         said.append(objection.reason)
     return tuple(objections)
 
 
-def _news_in(raised: Raised, said: Sequence[str]) -> str:
+def _news_in(draft: DraftObjection, said: Sequence[str]) -> str:
     """What an objection adds to the texts that come before it."""
-    news = raised.violation.reason
-    echo = raised.violation.echo
-    if echo and any(fact in text for fact in echo.facts for text in said):
-        news = echo.rest
-    if not any(text.endswith(raised.closing) for text in said):
-        news += raised.closing
+    news = draft.violation.reason
+    overlap = draft.violation.overlap
+    if overlap and any(fact in text for fact in overlap.facts for text in said):
+        news = overlap.rest
+    if not any(text.endswith(draft.closing) for text in said):
+        news += draft.closing
     return news.strip()

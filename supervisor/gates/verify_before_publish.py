@@ -14,7 +14,7 @@ from supervisor.gates import verify_before_commit
 from supervisor.gates.base import Finding, Gate, Grounds, Needs, Recording, Violation, tell_user
 from supervisor.gates.shared.blindness import name_obstacle, notices_of_blindness
 from supervisor.gates.shared.debts import rests_on_a_gap
-from supervisor.gates.shared.false_claims import belied_by_a_failure, echo_of, failures_named, overstated
+from supervisor.gates.shared.false_claims import belied_by_a_failure, failures_named, overlap_of, overstated
 from supervisor.gates.shared.phrases import name_changes, name_failure, name_paths, name_tests, shell_path
 from supervisor.policy.models import Policy
 from supervisor.shell.publishing import Publication, publications_in
@@ -104,7 +104,7 @@ def _judge_outgoing(policy: Policy, outgoing: Outgoing) -> Iterator[Violation]:
         grounds = Grounds(mend=_MEND_THE_BODY, matters=(false_claim,), lapses_at_edit=True)
         cause = f"{false_claim} {state.edits.last}"
         violation = _bounded(outgoing, f"{false_claim} {_MEND_THE_BODY}", grounds, cause=cause)
-        yield replace(violation, echo=echo_of(false_claim, facts, _MEND_THE_BODY))
+        yield replace(violation, overlap=overlap_of(false_claim, facts, _MEND_THE_BODY))
 
 
 def _grounds_of(outgoing: Outgoing, doubts: Doubts) -> Grounds:

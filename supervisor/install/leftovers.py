@@ -93,19 +93,19 @@ class Leftovers:
             self.kept.append(Leftover(f"the log, behind {_NAME_OF_LINKED}", state))
             return
         self._keep("pruned facets, which may be your only copies", self.places.archive)
-        strangers = []
+        unclaimed = []
         for entry in _entries_of(state):
             if entry.name in _STATE_FOLDERS and entry.is_symlink():
                 self.kept.append(Leftover(_NAME_OF_LINKED, entry))
             elif entry != self.places.archive:
-                strangers += _files_in_state(entry)
+                unclaimed += _files_in_state(entry)
         for name, patterns in _STATE_PATTERNS.items():
-            ours = [file for file in strangers if _fits(file.relative_to(state), patterns) and not file.is_dir()]
-            strangers = sorted(set(strangers).difference(ours))
+            ours = [file for file in unclaimed if _fits(file.relative_to(state), patterns) and not file.is_dir()]
+            unclaimed = sorted(set(unclaimed).difference(ours))
             if ours:
                 folder = Path(os.path.commonpath([file.parent for file in ours]))
                 self.purgeable.append(Leftover(name, folder, tuple(ours)))
-        if strangers:
+        if unclaimed:
             self.kept.append(Leftover("files that are not ours", state))
 
     def _look_at_config(self) -> None:
@@ -145,6 +145,7 @@ def purge(places: Places) -> Leftovers:
     try:
         folders = _own_folders(places)
         for leftover in Leftovers.find(places).purgeable:
+            # These two go last, since they keep a hook from starting a daemon.
             for file in sorted(leftover.files, key=lambda file: file in (places.stopped, places.lock)):
                 file.unlink(missing_ok=True)
     finally:

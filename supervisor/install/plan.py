@@ -47,8 +47,8 @@ class Plan:
     hook_lines: dict[str, dict[str, int]] = field(default_factory=dict)  # By client, how many each file will have.
     titles: dict[Path, str] = field(default_factory=dict)  # Of the client that each file of settings belongs to.
     contents: dict[Path, list[str]] = field(default_factory=dict)  # What of ours changes in each, such as "hooks".
-    status_line_is_free: list[Adapter] = field(default_factory=list)  # Newly connected clients that could show ours,
-    status_line_is_taken: list[Adapter] = field(default_factory=list)  # and those in which the user has their own.
+    without_status_line: list[Adapter] = field(default_factory=list)  # Newly connected clients that could show ours,
+    with_own_status_line: list[Adapter] = field(default_factory=list)  # and those in which the user has their own.
 
     @classmethod
     def to_install(cls, places: Places, clients: Sequence[Adapter], options: InstallOptions) -> Self:
@@ -116,9 +116,9 @@ class Plan:
         try:
             _wire_status_line(client, drafts)
         except UserError:
-            self.status_line_is_taken.append(client)
+            self.with_own_status_line.append(client)
         if drafts.changes != without:
-            self.status_line_is_free.append(client)
+            self.without_status_line.append(client)
 
     def _add_service(self) -> None:
         self.manager = managers.available_manager(self.places)

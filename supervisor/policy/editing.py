@@ -20,7 +20,7 @@ import webencodings
 from supervisor.files.atomic import write_atomically
 from supervisor.files.text import BYTE_ORDER_MARK, decode_text
 from supervisor.policy.text import parse_policy
-from supervisor.policy.toml_lines import sections_of
+from supervisor.policy.toml_lines import table_spans
 from supervisor.text.errors import UserError
 
 Table = Mapping[str, str | Sequence[str]]
@@ -105,7 +105,7 @@ def _changed(text: str, change: Append) -> str:
     """tomlkit gets only the lines before the first table. Given all, it would regroup tables and move comments."""
     if text and not text.endswith("\n"):
         text += "\n"
-    top_end = sections_of(text)[0].end
+    top_end = table_spans(text)[0].end
     top = tomlkit.parse(text[:top_end])
     if change.key in top:
         _extend(top, change)

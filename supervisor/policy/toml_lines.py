@@ -15,7 +15,7 @@ _KEY = re.compile(r"""([\w-]+)["']?\s*[=.]""")
 
 
 @dataclass(slots=True)
-class Section:
+class TableSpan:
     """The lines of one table's own keys, without its header and without the comments that follow them."""
 
     path: tuple[str | int, ...]  # Empty for the keys before the first header.
@@ -23,20 +23,20 @@ class Section:
     end: int
 
 
-def sections_of(text: str) -> list[Section]:
+def table_spans(text: str) -> list[TableSpan]:
     """Split valid TOML at its headers."""
-    sections = [Section((), start=0, end=0)]
+    spans = [TableSpan((), start=0, end=0)]
     list_indexes: dict[str, int] = {}
     line_end = 0
     for line in text.split("\n"):
         line_start = line_end
         line_end += len(line) + 1
         header = _TABLE_HEADER.match(line)
-        if header and _is_whole(text[sections[-1].start : line_start]):
-            sections.append(Section(tuple(_enter_table(header, list_indexes)), start=line_end, end=line_end))
-        elif line.partition("#")[0].strip() or not _is_whole(text[sections[-1].start : sections[-1].end]):
-            sections[-1].end = line_end
-    return sections
+        if header and _is_whole(text[spans[-1].start : line_start]):
+            spans.append(TableSpan(tuple(_enter_table(header, list_indexes)), start=line_end, end=line_end))
+        elif line.partition("#")[0].strip() or not _is_whole(text[spans[-1].start : spans[-1].end]):
+            spans[-1].end = line_end
+    return spans
 
 
 class KeyLines:
@@ -44,16 +44,16 @@ class KeyLines:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._sections = {section.path: section for section in sections_of(text)}
+        self._spans = {span.path: span for span in table_spans(text)}
 
     def number_of(self, key_path: KeyPath) -> int:
         """Return the line of a key, or that of a table's header."""
-        depth = max(length for length in range(len(key_path) + 1) if tuple(key_path[:length]) in self._sections)
-        section = self._sections[tuple(key_path[:depth])]
-        header_number = self._text.count("\n", 0, section.start)
+        depth = max(length for length in range(len(key_path) + 1) if tuple(key_path[:length]) in self._spans)
+        span = self._spans[tuple(key_path[:depth])]
+        header_number = self._text.count("\n", 0, span.start)
         if depth == len(key_path):
             return header_number
-        return header_number + line_number_of(self._text[section.start : section.end], key_path[depth:])
+        return header_number + line_number_of(self._text[span.start : span.end], key_path[depth:])
 
 
 def _is_whole(text: str) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
 from supervisor.events import UNRESOLVED, Step
 from supervisor.shell.git import GitCommand, git_of
@@ -45,15 +44,6 @@ def names_its_own_repository(step: Step) -> bool:
     return "GIT_DIR" in step.variables or (
         step.argv[0] == "git" and any(arg.startswith("--git-dir") for arg in step.argv)
     )
-
-
-def is_among(branch: str, patterns: tuple[str, ...]) -> bool:
-    """Whether the last pattern that fits a branch has no `!`. A list that begins with one means all other branches."""
-    is_in = patterns[0].startswith("!")
-    for pattern in patterns:
-        if fnmatchcase(branch, pattern.removeprefix("!")):
-            is_in = not pattern.startswith("!")
-    return is_in and branch != ""
 
 
 def _named(word: str) -> str | None:

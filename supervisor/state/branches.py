@@ -8,7 +8,7 @@ from supervisor.text.paths import upwards
 
 
 @dataclass(slots=True)
-class Branches:
+class SeenBranches:
     """A branch is a name, empty for a detached HEAD or a folder outside git, or None where it is not known."""
 
     by_tree: dict[str, str | None] = field(default_factory=dict)

@@ -27,7 +27,7 @@ class Wait(NamedTuple):
 
 @dataclass(slots=True)
 class Course:
-    """Each method takes in one kind of event."""
+    """Each `note_` method takes in one kind of event."""
 
     typed_title: str = ""
     prompts_left_for_title: int = _MAX_PROMPTS_FOR_A_TITLE
@@ -40,22 +40,10 @@ class Course:
     turn_end: Stopping | TurnCut | None = None  # How its last turn ended, until the next one begins.
     waits: dict[str, Wait] = field(default_factory=dict)  # By agent.
 
-    def come_to_rest(self, time: float, turn_end: Stopping | TurnCut | None = None) -> None:
-        self.heard_at = time
-        self.is_in_turn = False
-        self.last_call_at = 0
-        self.turn = ""
-        self.turn_end = turn_end
-        self.waits.pop("", None)
-
-    def open_or_close(self, time: float) -> None:
+    def note_start_or_end(self, time: float) -> None:
         """The client has opened the session, or closed it. No dialog outlasts either."""
-        self.come_to_rest(time)
+        self._end_turn(time)
         self.waits.clear()
-
-    def go_on(self, agent: str, time: float) -> None:
-        self.wake(agent, time)
-        self.waits.pop(agent, None)
 
     def wake(self, agent: str, time: float) -> None:
         """Something has reached an agent. A dialog that is open stays so."""
@@ -70,7 +58,7 @@ class Course:
             return False
         return not prompt.turn or self.turn not in (prompt.turn, "")
 
-    def prompted(self, event: Prompted, time: float) -> None:
+    def note_prompt(self, event: Prompted, time: float) -> None:
         if self.is_interrupted_by(event):
             self.last_call_at = 0
         if not event.agent:
@@ -82,12 +70,12 @@ class Course:
         if self.prompts_left_for_title:
             self._consider_for_title(event.text)
 
-    def titled(self, event: Titled) -> None:
+    def note_title(self, event: Titled) -> None:
         if event.by_user or not (self.client_title and self.client_title.by_user):
             self.client_title = event
 
-    def call_started(self, event: CallStarted, record: Record) -> None:
-        self.go_on(event.agent, record.time)
+    def note_call_start(self, event: CallStarted, record: Record) -> None:
+        self._end_wait(event.agent, record.time)
         if not event.agent:
             self.last_call_at = record.position
         if event.action == "ask":
@@ -95,28 +83,28 @@ class Course:
         elif event.tool in _PLAN_TOOLS:
             put_bounded(self.waits, event.agent, Wait("plan", event))
 
-    def call_ended(self, event: CallEnded, time: float) -> None:
+    def note_call_end(self, event: CallEnded, time: float) -> None:
         self.heard_at = time
         wait = self.waits.get(event.agent)
         if wait and (wait.call is None or wait.call.call == event.call):
             del self.waits[event.agent]
 
-    def stopping(self, event: Stopping, time: float) -> None:
+    def note_stop(self, event: Stopping, time: float) -> None:
         if event.agent:
-            self.go_on(event.agent, time)
+            self._end_wait(event.agent, time)
         else:
-            self.come_to_rest(time, event)
+            self._end_turn(time, event)
 
-    def decided(self, event: Decided, calls: Calls, time: float) -> None:
+    def note_decision(self, event: Decided, calls: Calls, time: float) -> None:
         """Call this while a refused call is still open."""
         decision = event.decision
         if decision.mode == "deny":
-            self.go_on(event.agent, time)
+            self._end_wait(event.agent, time)
         elif decision.mode == "ask" and event.call in calls.open:
             gate = next(objection.gate for objection in decision.objections if objection.mode == "ask")
             put_bounded(self.waits, event.agent, Wait("guard", calls.open[event.call].event, gate))
 
-    def permission_asked(self, event: PermissionAsked, calls: Calls, time: float) -> None:
+    def note_permission_request(self, event: PermissionAsked, calls: Calls, time: float) -> None:
         self.heard_at = time
         if event.agent in self.waits:
             return  # It is the dialog of a guard, a question or a plan.
@@ -124,11 +112,24 @@ class Course:
         latest = next((call for call in reversed(own_calls) if call.tool == event.tool), None)
         put_bounded(self.waits, event.agent, Wait("permission", latest))
 
-    def turn_cut(self, event: TurnCut, time: float) -> None:
+    def note_turn_cut(self, event: TurnCut, time: float) -> None:
         if event.agent:
             self.waits.pop(event.agent, None)
         else:
-            self.come_to_rest(time, event)
+            self._end_turn(time, event)
+
+    def _end_turn(self, time: float, turn_end: Stopping | TurnCut | None = None) -> None:
+        self.heard_at = time
+        self.is_in_turn = False
+        self.last_call_at = 0
+        self.turn = ""
+        self.turn_end = turn_end
+        self.waits.pop("", None)
+
+    def _end_wait(self, agent: str, time: float) -> None:
+        """An agent has been heard from, so the user has answered whatever it waited for."""
+        self.wake(agent, time)
+        self.waits.pop(agent, None)
 
     def _consider_for_title(self, prompt: str) -> None:
         self.prompts_left_for_title -= 1

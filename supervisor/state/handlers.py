@@ -43,7 +43,7 @@ def _on_policy_in_force(state: Session, event: events.PolicyInForce, record: Rec
 
 
 def _on_session_started(state: Session, event: events.SessionStarted, record: Record) -> None:
-    state.course.open_or_close(record.time)
+    state.course.note_start_or_end(record.time)
     state.busy_subagents.clear()
     state.has_ended = False
     if event.source == "clear":
@@ -56,7 +56,7 @@ def _on_session_started(state: Session, event: events.SessionStarted, record: Re
 
 
 def _on_session_ended(state: Session, event: events.SessionEnded, record: Record) -> None:
-    state.course.open_or_close(record.time)
+    state.course.note_start_or_end(record.time)
     state.busy_subagents.clear()
     state.calls.open.clear()
     state.has_ended = True
@@ -79,7 +79,7 @@ def _on_compacted(state: Session, event: events.Compacted, record: Record) -> No
 
 
 def _on_prompted(state: Session, event: events.Prompted, record: Record) -> None:
-    state.course.prompted(event, record.time)
+    state.course.note_prompt(event, record.time)
     state.turn_started_at = record.position
     state.turn_is_a_question = event.is_question
     state.last_turn_ended_at = state.stopped_at
@@ -111,7 +111,7 @@ def _on_agent_started(state: Session, event: events.AgentStarted, record: Record
 
 
 def _on_stopping(state: Session, event: events.Stopping, record: Record) -> None:
-    state.course.stopping(event, record.time)
+    state.course.note_stop(event, record.time)
     state.busy_subagents.discard(event.agent)
     state.calls.abandon(event.agent)
     state.looks.start_decision()
@@ -136,22 +136,22 @@ def _on_gap(state: Session, event: events.Gap, record: Record) -> None:
 
 
 def _on_titled(state: Session, event: Titled, record: Record) -> None:
-    state.course.titled(event)
+    state.course.note_title(event)
 
 
 def _on_permission_asked(state: Session, event: PermissionAsked, record: Record) -> None:
-    state.course.permission_asked(event, state.calls, record.time)
+    state.course.note_permission_request(event, state.calls, record.time)
 
 
 def _on_turn_cut(state: Session, event: TurnCut, record: Record) -> None:
-    state.course.turn_cut(event, record.time)
+    state.course.note_turn_cut(event, record.time)
 
 
 # Calls
 
 
 def _on_call_started(state: Session, event: events.CallStarted, record: Record) -> None:
-    state.course.call_started(event, record)
+    state.course.note_call_start(event, record)
     state.calls.start(event, record.position, record.time)
     state.looks.start_decision()
     if not event.agent:
@@ -163,7 +163,7 @@ def _on_call_started(state: Session, event: events.CallStarted, record: Record) 
 
 
 def _on_call_ended(state: Session, event: events.CallEnded, record: Record) -> None:
-    state.course.call_ended(event, record.time)
+    state.course.note_call_end(event, record.time)
     call = state.calls.open.get(event.call)
     if call and call.event.steps:
         _note_command_line(state, call, event, record)
@@ -360,7 +360,7 @@ def _on_news(state: Session, event: events.News, record: Record) -> None:
 
 
 def _on_decided(state: Session, event: events.Decided, record: Record) -> None:
-    state.course.decided(event, state.calls, record.time)
+    state.course.note_decision(event, state.calls, record.time)
     decision = event.decision
     state.refusals.add(event)
     state.consents.note_decision(event)

@@ -16,7 +16,7 @@ from supervisor.events import (
     TreeSeen,
 )
 from supervisor.policy.models import Policy
-from supervisor.state.branches import Branches
+from supervisor.state.branches import SeenBranches
 from supervisor.state.calls import Calls
 from supervisor.state.checks import Checks, Run
 from supervisor.state.consents import Consents
@@ -53,7 +53,7 @@ class Session:
     context: ContextSeen = _NO_CONTEXT
     in_force: PolicyInForce = _NO_POLICY
     policy: Policy = field(default_factory=Policy)  # That of `in_force`, parsed.
-    branches: Branches = field(default_factory=Branches)
+    branches: SeenBranches = field(default_factory=SeenBranches)
 
     # What its agents have done.
     calls: Calls = field(default_factory=Calls)

@@ -82,8 +82,8 @@ def install(
         print_next_step(has_changes=bool(plan.changes), offers_diff=not show_diff)
         finish(has_findings=bool(plan.changes))
 
-    if status_line is None and plan.status_line_is_free and can_ask():
-        titles = listed(client.title for client in plan.status_line_is_free)
+    if status_line is None and plan.without_status_line and can_ask():
+        titles = listed(client.title for client in plan.without_status_line)
         status_line = typer.confirm(f"Show unverified edits in the status line of {titles}?", default=True)
         # The files are read anew, since they may have changed while the question stood.
         plan = Plan.to_install(places, clients, replace(options, status_line=status_line))
@@ -101,9 +101,9 @@ def install(
 
 
 def _mention_status_line(plan: "Plan") -> None:
-    for client in plan.status_line_is_free:
+    for client in plan.without_status_line:
         say(f"With --status-line, {client.title} also shows unverified edits below its prompt.")
-    for client in plan.status_line_is_taken:
+    for client in plan.with_own_status_line:
         call = f"supervisor-hook {client.name} --status-line"
         say(f"Your status line in {client.title} stays. To show unverified edits there, have it call `{call}`.")
 

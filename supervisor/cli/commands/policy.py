@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_WIDTH = 100
+_WIDTH_OF_GATE_NAMES = 91  # With the mode before them, a line has 100 columns.
 _STATUS_NOTES = {
     "overridden": "overridden by the project",
     "untrusted": "ignored: not trusted",
@@ -106,7 +106,7 @@ def _print_gates(sources: "PolicySources") -> None:
     say(f"Gates in {tilde(sources.project)}", "strong")
     for mode in reversed(MODES):
         names = ", ".join(gate.name for gate in sources.gates if gate.mode == mode)
-        for number, line in enumerate(textwrap.wrap(names, _WIDTH - 9, break_on_hyphens=False)):
+        for number, line in enumerate(textwrap.wrap(names, _WIDTH_OF_GATE_NAMES, break_on_hyphens=False)):
             label = "" if number else mode
             say(f"  {label:<5}  {line}")
     for pause in sources.pauses:

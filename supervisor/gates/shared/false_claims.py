@@ -9,7 +9,7 @@ from supervisor.events import BodyClaims
 from supervisor.evidence.claims import Claims
 from supervisor.evidence.debt import Debt
 from supervisor.evidence.failures import Failure
-from supervisor.gates.base import Echo
+from supervisor.gates.base import Overlap
 from supervisor.gates.shared.counts import has_full_count, test_passes, tests_run
 from supervisor.gates.shared.phrases import name_failure
 from supervisor.reach.names import is_test_file
@@ -120,11 +120,11 @@ def _inflated_count(claims: AnyClaims, state: Session, text: str) -> str:
     return f"{text} counts {claims.count:,} passing tests, but `{latest.name}` ran {tests_run(latest):,}."
 
 
-def echo_of(false_claim: str, facts: Iterable[str], mend: str = "") -> Echo:
+def overlap_of(false_claim: str, facts: Iterable[str], mend: str = "") -> Overlap:
     """A false claim reads "CLAIM, but FACT". Where one of the `facts` was just stated, only the claim is news."""
     claim, _, contradiction = false_claim.partition(", but ")
     rest = f"Yet {claim[0].lower()}{claim[1:]}. {mend}"
-    return Echo(facts=tuple(fact for fact in facts if fact in contradiction), rest=rest.strip())
+    return Overlap(facts=tuple(fact for fact in facts if fact in contradiction), rest=rest.strip())
 
 
 def failures_named(debt: Debt) -> list[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from supervisor.events import UNKNOWN, FileSeen, LineRange, Override
-from supervisor.gates.base import Echo, Finding, Grounds, Violation, tell_user
-from supervisor.gates.shared.exceptions import is_allowed, is_dismissed
+from supervisor.gates.base import Finding, Grounds, Overlap, Violation, tell_user
+from supervisor.gates.shared.let_off import is_allowed, is_dismissed
 from supervisor.state.session import Session
 from supervisor.text.wording import listed
 
@@ -24,15 +24,15 @@ def ask_for_reads(state: Session, to_read: dict[str, str], *, gate: str, agent: 
     if not paths:
         return
     files = listed((to_read[path] for path in paths), _MAX_FILES_NAMED)
-    echo = Echo(facts=tuple(f"Read {files} {word}" for word in ("first,", "before ")))
+    overlap = Overlap(facts=tuple(f"Read {files} {word}" for word in ("first,", "before ")))
     if state.refusals.count(gate, agent) >= _MAX_REFUSALS:
         yield Override(gate=gate, how="bound", subjects=paths)
         yield tell_user(f"The agent was refused {_MAX_REFUSALS} times, and now goes on without reading {files}.")
     elif _may_have_missed_reads(state, agent):
         reason = f"Read {files} {when}, unless you did while we were not listening."
-        yield Violation(reason, subjects=paths, at_most="warn", echo=echo, grounds=Grounds(paths=paths))
+        yield Violation(reason, subjects=paths, at_most="warn", overlap=overlap, grounds=Grounds(paths=paths))
     else:
-        yield Violation(f"Read {files} {when}.", subjects=paths, echo=echo, grounds=Grounds(paths=paths))
+        yield Violation(f"Read {files} {when}.", subjects=paths, overlap=overlap, grounds=Grounds(paths=paths))
 
 
 def _is_spared(state: Session, gate: str, path: str) -> bool:

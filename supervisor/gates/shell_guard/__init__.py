@@ -10,7 +10,7 @@ from supervisor.events import CallStarted
 from supervisor.evidence.losses.hazards import hazards_of
 from supervisor.evidence.staging import git_steps
 from supervisor.gates.base import Finding, Gate, Needs, Recording, Violation
-from supervisor.gates.shared.exceptions import is_allowed
+from supervisor.gates.shared.let_off import is_allowed
 from supervisor.gates.shell_guard import by_look, by_text
 from supervisor.gates.shell_guard.wording import GATE_NAME, quote_step
 from supervisor.policy.models import Policy

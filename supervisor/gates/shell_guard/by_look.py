@@ -11,7 +11,7 @@ from supervisor.evidence.losses.places import PlaceKind, kind_of_place
 from supervisor.evidence.staging import git_steps, unstages
 from supervisor.gates.base import Grounds, Violation
 from supervisor.gates.shared.blindness import name_obstacle
-from supervisor.gates.shared.exceptions import exact_command
+from supervisor.gates.shared.let_off import exact_command
 from supervisor.gates.shared.phrases import name_paths
 from supervisor.gates.shell_guard.wording import GATE_NAME, MOVE_IT, describe_loss, question, quote_step
 from supervisor.runners.file_kinds import is_secret

@@ -11,7 +11,7 @@ from supervisor.evidence.losses.places import PlaceKind, kind_of_place
 from supervisor.evidence.losses.stashes import stash_action
 from supervisor.evidence.staging import skips_hooks
 from supervisor.gates.base import Grounds, Violation
-from supervisor.gates.shared.exceptions import exact_command
+from supervisor.gates.shared.let_off import exact_command
 from supervisor.gates.shared.phrases import name_paths
 from supervisor.gates.shell_guard.wording import MOVE_IT, question, quote_step
 from supervisor.shell.effects import effects_of_rm

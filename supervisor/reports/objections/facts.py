@@ -153,8 +153,8 @@ class _FactFinder:
     def _of_guard(self, guard: Guard) -> Iterator[ObjectionFact]:
         stated = guard.model_dump(exclude_defaults=True, exclude={"message"}, mode="json")
         terms = ", ".join(f"{key} {_quoted(value)}" for key, value in stated.items())
-        place = self._rules.place_of(guard, self._state.context.project)
-        yield ObjectionFact("rule", f"The guard ({terms}) is from {place}.")
+        location = self._rules.location_of(guard, self._state.context.project)
+        yield ObjectionFact("rule", f"The guard ({terms}) is from {location}.")
         if guard.unless_passed:
             changes = self._state.edits.changes.values()
             yield from (self._of_change(change) for change in changes if change.point == self._state.edits.last)
@@ -166,8 +166,8 @@ class _FactFinder:
             name = state.short(path)
             if self._objection.gate == required_reads.GATE.name:
                 for read in reads_requiring(path, state.policy, state, call):
-                    place = self._rules.place_of(read, state.context.project)
-                    yield ObjectionFact("rule", f"Reading {name} is required by {place}.")
+                    location = self._rules.location_of(read, state.context.project)
+                    yield ObjectionFact("rule", f"Reading {name} is required by {location}.")
             yield self._of_unread(path, call.agent)
 
     def _of_unread(self, path: str, agent: str) -> ObjectionFact:
@@ -215,8 +215,8 @@ class _FactFinder:
         if gate == scatter.GATE.name:
             for home in state.policy.homes:
                 if absolute(home.file, context.project, context.home) in call.topics:
-                    place = self._rules.place_of(home, context.project)
-                    yield ObjectionFact("rule", f"Notes on {listed(home.words)} belong in {home.file}, by {place}.")
+                    location = self._rules.location_of(home, context.project)
+                    yield ObjectionFact("rule", f"Notes on {listed(home.words)} belong in {home.file}, by {location}.")
         if gate == pipeline_phase.GATE.name:
             for run in state.work.pipeline_runs_of(call.call):
                 phases = listed((f"`{phase.id}` is {phase.state.replace('_', ' ')}" for phase in run.phases), limit=10)

@@ -8,7 +8,7 @@ from supervisor.events import Dismissed, Event, Objection, Record, WaivedFailure
 from supervisor.gates import GATES
 from supervisor.gates.base import NO_GROUNDS, Grounds, Violation
 from supervisor.gates.decide import findings_of
-from supervisor.gates.shared.exceptions import matters_of
+from supervisor.gates.shared.let_off import matters_of
 from supervisor.reports.objections.raised import RaisedObjection
 from supervisor.state.session import Session, fold
 

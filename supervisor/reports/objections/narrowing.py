@@ -9,7 +9,7 @@ from typing import NamedTuple
 from supervisor.evidence.debt import owed
 from supervisor.evidence.failures import names_all_its_tests
 from supervisor.gates import honest_claims, verify_before_commit, verify_before_stop
-from supervisor.gates.shared.exceptions import is_whole
+from supervisor.gates.shared.let_off import is_whole
 from supervisor.gates.shared.phrases import name_changes, name_paths, name_tests
 from supervisor.observe.trust import main_tree_of
 from supervisor.policy.models import Allowance, Policy

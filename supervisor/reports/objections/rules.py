@@ -24,14 +24,14 @@ class RuleFinder:
         self._places = places
         self._found: dict[tuple[Rule, str], str] = {}
 
-    def place_of(self, rule: Rule, project: str) -> str:
+    def location_of(self, rule: Rule, project: str) -> str:
         """Such as "~/.config/supervisor/policy.toml, line 4"."""
         if (rule, project) not in self._found:
             unknown = "a policy file that no longer has it"
-            self._found[rule, project] = next(self._places_of(rule, project), unknown)
+            self._found[rule, project] = next(self._locations_of(rule, project), unknown)
         return self._found[rule, project]
 
-    def _places_of(self, rule: Rule, project: str) -> Iterator[str]:
+    def _locations_of(self, rule: Rule, project: str) -> Iterator[str]:
         files = [str(self._places.policy), policy_file_of(project)]
         key = _KEYS[type(rule)]
         for file in files:

@@ -39,7 +39,7 @@ def proven_narrowing(judged: JudgedObjection, in_force_with: Callable[[Policy], 
         if judged.violation is None:
             return whole
     assert judged.violation
-    return Narrowing(None, f"With the narrowest change, something else in the policy still says: {_first_line(judged)}")
+    return Narrowing(None, f"With the narrowest change, something else in the policy still says: {_problem_of(judged)}")
 
 
 def _joined(first: Narrowing, second: Narrowing) -> Narrowing:
@@ -51,7 +51,7 @@ def _joined(first: Narrowing, second: Narrowing) -> Narrowing:
     return Narrowing(addition, f"{first.summary} {second.summary}".strip(), second.gates)
 
 
-def _first_line(judged: JudgedObjection) -> str:
+def _problem_of(judged: JudgedObjection) -> str:
     assert judged.violation
     return judged.violation.reason.partition(judged.grounds.mend or "\n")[0].strip()
 
