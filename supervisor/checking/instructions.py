@@ -70,7 +70,7 @@ def instructions_for(
     elif request.wants_all:  # Evidence is kept only on edits, and `verify --commits` will ask about the branch's.
         base = start_of_branch(tree)
     global_state = GlobalState.after(quick_reads.records_behind_policies(places.database))
-    policies = Policies(places.policy, global_state, record=lambda event: None)
+    policies = Policies.read_only(places.policy, global_state)
     passed_before = partial(quick_reads.checks_that_passed, places.database)
     outside = OutsideFacts(home, policies.in_force(tree, time.time()), passed_before)
     session = CheckSession(look_at_tree(tree, base), outside)

@@ -140,7 +140,7 @@ def proven_with_files(judged: JudgedObjection, places: Places, global_state: Glo
         with tempfile.TemporaryDirectory() as folder:
             draft = Path(folder, places.policy.name)
             draft.write_bytes(edit_for(addition, places).after)
-            policies = Policies(draft, global_state, record=lambda event: None)
+            policies = Policies.read_only(draft, global_state)
             return policy_from_json(policies.in_force(judged.state.context.project, time.time()).policy)
 
     return proven_narrowing(judged, in_force_with)

@@ -125,7 +125,7 @@ def _read_team_session(name: str | None, store: str) -> RecordedSession:
 def read_only_policies(log: LogReader) -> Policies:
     """Return the policies under the log's present trust and pauses. Unlike the daemon's, they log nothing."""
     global_state = GlobalState.after(log.records(GLOBAL))
-    return Policies(Places.from_environment().policy, global_state, record=lambda event: None)
+    return Policies.read_only(Places.from_environment().policy, global_state)
 
 
 def record_event(event: Event) -> None:

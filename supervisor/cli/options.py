@@ -28,6 +28,7 @@ Since = Annotated[
         "--since", metavar="PERIOD", help="Such as 7d or 2w, or the first day as YYYY-MM-DD. By default, 90d."
     ),
 ]
+ShowDiff = Annotated[bool, typer.Option("--diff", help="Show every line that would change.")]
 SinceOrEver = Annotated[
     str | None,
     typer.Option("--since", metavar="PERIOD", help="Only those active in the last 7d or 2w, or since YYYY-MM-DD."),

@@ -44,7 +44,7 @@ def answer_as_reader(places: Places, operation: str, body: bytes) -> bytes | Non
         case "settle":  # `open_without_writer` counts what the summaries still lack.
             return b""
         case "trusted":
-            policies = Policies(places.policy, _stored_state(places), record=lambda event: None)
+            policies = Policies.read_only(places.policy, _stored_state(places))
             return os.fsencode(policies.trusted_project_at(os.fsdecode(body), str(Path.home().resolve())))
         case "drift":  # As the daemon last saw it.
             return to_json(_stored_state(places).drift_in(os.fsdecode(body)))

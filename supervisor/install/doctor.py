@@ -79,7 +79,7 @@ def examine(places: Places, project: str) -> list[Diagnosis]:
 def _examine_policy(places: Places, project: str) -> Iterator[_Remark]:
     with control.log_writer(places), control.open_log(places) as log:
         global_state = GlobalState.after(log.records(GLOBAL))
-    policies = Policies(places.policy, global_state, record=lambda event: None)  # The doctor logs nothing.
+    policies = Policies.read_only(places.policy, global_state)
     problems = policies.in_force(project, now=float("inf")).problems
     if problems:
         for problem in problems:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from wcmatch import glob
 
@@ -99,6 +99,11 @@ class Policies:
         self._user_policy: Policy | None = None
         self._user_signature: Signature | None = None
         self._by_project: dict[str, _CachedPolicy] = {}
+
+    @classmethod
+    def read_only(cls, user_file: Path, global_state: GlobalState) -> Self:
+        """For anyone but the log's writer. No version of a file is logged."""
+        return cls(user_file, global_state, record=lambda event: None)
 
     def user_policy(self) -> Policy:
         """The user's own policy, with no project's on top."""

@@ -66,7 +66,7 @@ class _Prover:
         self._receipts: dict[tuple[str, str], list[FileProof]] = {}
         for receipt in receipts:
             self._receipts.setdefault((receipt.path, receipt.blob), []).append(receipt)
-        in_force = Policies(places.policy, global_state, record=lambda event: None).in_force(commits.tree, time.time())
+        in_force = Policies.read_only(places.policy, global_state).in_force(commits.tree, time.time())
         self._policy_problems = in_force.problems
         # `evidence/` says which files checks are about, and asks a session for its policy.
         context = ContextSeen(client="", home=str(Path.home().resolve()))

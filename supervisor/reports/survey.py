@@ -39,7 +39,7 @@ def take_survey(
         usage = Usage(log, period, home, client)
     else:
         usage = TeamUsage(team_log, period, home, client)
-    policies = Policies(places.policy, GlobalState.after(log.records(GLOBAL)), record=lambda event: None)
+    policies = Policies.read_only(places.policy, GlobalState.after(log.records(GLOBAL)))
 
     def policy_of(project: str) -> Policy:
         return policy_from_json(policies.in_force(project, now).policy)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supervisor.cli.options import Apply, ClientNames, clients_named
+from supervisor.cli.options import Apply, ClientNames, ShowDiff, clients_named
 from supervisor.cli.output import finish, print_json, say
 from supervisor.cli.questions import can_ask
 from supervisor.files.places import Places
@@ -41,7 +41,7 @@ def install(
             help="Also show unverified edits in the client's status line. By default, a first install offers it.",
         ),
     ] = None,
-    show_diff: Annotated[bool, typer.Option("--diff", help="Show every line that would change.")] = False,
+    show_diff: ShowDiff = False,
     only_print: Annotated[
         bool, typer.Option("--print", help="Only print the hook settings, for you to place by hand.")
     ] = False,

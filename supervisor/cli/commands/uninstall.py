@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from supervisor.cli.options import Apply, ClientNames, clients_named
+from supervisor.cli.options import Apply, ClientNames, ShowDiff, clients_named
 from supervisor.cli.output import finish, say
 from supervisor.cli.questions import can_ask
 from supervisor.files.places import Places, tilde
@@ -22,7 +22,7 @@ app = typer.Typer()
 def uninstall(
     apply: Apply = False,
     client_names: ClientNames = None,
-    show_diff: Annotated[bool, typer.Option("--diff", help="Show every line that would change.")] = False,
+    show_diff: ShowDiff = False,
     purge: Annotated[
         bool, typer.Option("--purge", help="Also delete your log, backups, policy and notes, after asking.")
     ] = False,

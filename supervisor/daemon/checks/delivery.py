@@ -41,7 +41,7 @@ def store_check(places: Places, session: str, records: Sequence[Record], *, head
 
 
 def _is_excluded(places: Places, session: str, folders: Sequence[str]) -> bool:
-    policy = Policies(places.policy, GlobalState(), record=lambda event: None).user_policy()
+    policy = Policies.read_only(places.policy, GlobalState()).user_policy()
     patterns = tuple(policy.log.exclude)
     home = str(Path.home().resolve())
     return any(is_excluded(folder, patterns, home=home, session=session) for folder in folders)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from supervisor.events import PolicyLoaded
 from supervisor.files.places import Places, tilde
-from supervisor.files.text import text_from
+from supervisor.files.text import read_text
 from supervisor.observe.policies import policy_file_of, read_policy
 from supervisor.policy.models import Guard, Home, Policy, RequiredRead, policy_from_json
-from supervisor.policy.toml_lines import line_number_of
+from supervisor.policy.toml_lines import KeyLines
 from supervisor.store.quick_reads import records_behind_policies
 from supervisor.text.errors import UserError
 
@@ -38,8 +38,8 @@ class RuleFinder:
             with suppress(UserError, OSError):  # It is broken now, and its last good version is in the log.
                 rules = _rules_in(read_policy(file).policy, key)
                 if rule in rules:
-                    text = text_from(Path(file).read_bytes(), file)
-                    yield f"{tilde(file)}, line {line_number_of(text, (key, rules.index(rule)))}"
+                    line = KeyLines(read_text(Path(file))).number_of((key, rules.index(rule)))
+                    yield f"{tilde(file)}, line {line}"
         events = (record.event for record in reversed(records_behind_policies(self._places.database)))
         for version in (event for event in events if isinstance(event, PolicyLoaded)):
             if version.path in files and rule in _rules_in(policy_from_json(version.policy), key):
