@@ -144,10 +144,10 @@ def purge(places: Places) -> Leftovers:
         raise UserError("Another supervisor command is writing the log. Wait for it to end, then run this again.")
     try:
         folders = _own_folders(places)
-        for leftover in Leftovers.find(places).purgeable:
-            # These two go last, since they keep a hook from starting a daemon.
-            for file in sorted(leftover.files, key=lambda file: file in (places.stopped, places.lock)):
-                file.unlink(missing_ok=True)
+        files = [file for leftover in Leftovers.find(places).purgeable for file in leftover.files]
+        # These two go last, since they keep a daemon from starting.
+        for file in sorted(files, key=lambda file: file in (places.stopped, places.lock)):
+            file.unlink(missing_ok=True)
     finally:
         os.close(lock)
     for folder in folders:
