@@ -122,13 +122,14 @@ def _running(command: tuple[str, ...], home: Home) -> Iterator["subprocess.Popen
 
 
 def _compare_pages(name: str, path: str, *, full: _Board, tenth: _Board) -> Iterator[Result]:
-    """The long session grows by a turn before each fetch, so that a page must take that in.
+    """Time a page's first visit, and then later ones. The long session grows by a turn before each of those.
 
-    The report is the exception: it is made anew in the background, so only its first time shows what that costs.
+    The board, the sessions and a search only draw what the monitor has read, which the rows of the first reading and
+    of an update time. The report is kept for some seconds, so only its first visit shows what it costs to make.
     """
     yardstick = "a tenth of the log"
     yield Result(
-        what=f"{name}, until it is whole the first time",
+        what=f"{name}, on its first visit after that reading",
         ours=full.viewer.seconds_until_whole(path),
         yardstick=yardstick,
         theirs=tenth.viewer.seconds_until_whole(path),
@@ -142,7 +143,13 @@ def _compare_pages(name: str, path: str, *, full: _Board, tenth: _Board) -> Iter
             pretend_to_run(board.agent, "uv run pytest -q", _TESTS_PASSED)
             board.agent.stop()
             seconds.append(board.viewer.seconds_until_whole(path))
-    yield Result(what=name, ours=median(full_seconds), yardstick=yardstick, theirs=median(tenth_seconds), bar=3)
+    yield Result(
+        what=f"{name}, on a later visit",
+        ours=median(full_seconds),
+        yardstick=yardstick,
+        theirs=median(tenth_seconds),
+        bar=3,
+    )
 
 
 def _measure_update(board: _Board) -> Result:
@@ -153,9 +160,8 @@ def _measure_update(board: _Board) -> Result:
         command = f"sleep {number}.5"
         began = time.perf_counter()
         board.agent.propose(command)
-        for _ in updates:
-            if command in board.viewer.fetch("/"):
-                break
+        if not any(command in board.viewer.fetch("/") for _ in updates):
+            raise RuntimeError("the stream of updates ended before the board showed the call")
         seconds.append(time.perf_counter() - began)
     return Result(what="the slowest update of the board", ours=max(seconds), yardstick="a second", theirs=1, bar=1)
 
@@ -190,5 +196,8 @@ def _measure_at_rest(board: _Board) -> Iterator[Result]:
         time.sleep(_SECONDS_AT_REST)
         spent = cpu_seconds(thread_statistics) - before
         yield Result(
-            what="an idle board's CPU time", ours=spent, yardstick="the time that passed", theirs=_SECONDS_AT_REST
+            what="the board's CPU time, with no page open",
+            ours=spent,
+            yardstick="the time that passed",
+            theirs=_SECONDS_AT_REST,
         )

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 _MIN_REST_SECONDS = 0.2  # These two are as in `ui/static/live.js`.
 _REST_PER_WORK = 2
+_UNFINISHED_REST_SECONDS = 0.15  # As in `ui/static/unfinished.js`.
 _UNFINISHED = re.compile(r'id="(unfinished|progress)"')
 
 
@@ -41,7 +42,7 @@ class Viewer:
         """A page may come at once and say that some of its data is still being worked out. This waits for all of it."""
         began = time.perf_counter()
         while _UNFINISHED.search(self.fetch(path)):
-            time.sleep(_MIN_REST_SECONDS)
+            time.sleep(_UNFINISHED_REST_SECONDS)
         return time.perf_counter() - began
 
     def updates(self) -> Iterator[bytes]:
