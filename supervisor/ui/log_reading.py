@@ -29,9 +29,9 @@ class LogReading:
         self._last_row: Row | None = None
         self._live_ids: set[str] = set()
         self._ended: tuple[Overview, ...] = ()
-        self._unread = 0
+        self._unread = 0  # How many old sessions have yet to be folded.
         self._next_listing = 0.0
-        self.has_work_left = True
+        self.has_work_left = True  # Whether another look is needed even if the log stays as it is.
 
     def is_of_this_log(self) -> bool:
         """Whether the last row that we saw is still there, or has left with its session."""
@@ -68,6 +68,7 @@ class LogReading:
         self._overviews.save()
 
     def _list_ended(self) -> None:
+        """Fold some more old sessions, list those that are ready, and set when to do that next."""
         had_unread = self._unread > 0
         began = time.monotonic()
         self._unread = self._overviews.work_ahead(_FOLDING_SECONDS)
@@ -79,7 +80,7 @@ class LogReading:
         # One that has come alive since `live` was asked belongs to the next look.
         ready = sorted(self._overviews.ready(), key=lambda overview: overview.active, reverse=True)
         ended = tuple(overview for overview in ready if not overview.is_live and overview.id not in self._live_ids)
-        if ended != self._ended:
+        if ended != self._ended:  # The stream tells an unchanged list by its identity.
             self._ended = ended
         self._index.keep_only(set(self._overviews.ids()))
         self._next_listing = time.monotonic() + _REST_PER_LISTING * (time.monotonic() - began)
