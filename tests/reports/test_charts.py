@@ -23,7 +23,8 @@ def test_marks_stay_in_the_plot_and_keep_their_order(values):
     marks = [mark for [mark] in chart.marks]
     assert all(0 <= mark.length <= 100 and 0 <= mark.start < mark.start + mark.breadth <= 100 for mark in marks)
     assert [mark.value for mark in sorted(marks, key=lambda mark: mark.length)] == sorted(values)
-    assert len(chart.value_ticks) <= 5 >= len(chart.category_ticks)
+    assert len(chart.value_ticks) <= 5
+    assert len(chart.category_ticks) <= 5
     assert chart.category_ticks[-1].label == chart.categories[-1]
 
 

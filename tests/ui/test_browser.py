@@ -6,31 +6,14 @@ import pytest
 
 from tests.chromium import ARROW_DOWN, ENTER
 from tests.rig import TEST, Project, eventually
-from tests.ui.rig import Board
+from tests.ui.rig import MARKUP, Board, open_live, wait_for, was_reloaded
 
 pytestmark = pytest.mark.xdist_group("chromium")
-
-MARKUP = "Fix <img src=x onerror=document.title=1><script>document.title=1</script> \"'&amp; {{ 7 * 7 }}"
 
 
 @pytest.fixture
 def shop(home):
     return Project(home)
-
-
-def open_live(browser, address):
-    """Open a page, and mark it, so that `was_reloaded` can tell."""
-    browser.open(address)
-    eventually(lambda: browser.run("return document.getElementById('connection').textContent"))
-    browser.run("window.isTheSamePage = true")
-
-
-def was_reloaded(browser):
-    return not browser.run("return window.isTheSamePage")
-
-
-def wait_for(browser, text, selector="main"):
-    eventually(lambda: text in browser.text(selector))
 
 
 def test_a_session_turns_red_while_the_page_is_open(board, browser, shop):

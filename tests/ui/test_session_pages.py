@@ -10,7 +10,7 @@ from supervisor.store.log import Log
 from supervisor.store.rows import encode
 from tests.chromium import ENTER, TAB
 from tests.rig import TEST, Project, eventually
-from tests.ui.test_browser import MARKUP, open_live, wait_for, was_reloaded
+from tests.ui.rig import MARKUP, open_live, wait_for, was_reloaded
 
 pytestmark = pytest.mark.xdist_group("chromium")
 
