@@ -62,6 +62,7 @@ def test_the_first_answer_does_not_wait_for_all_sessions(shop):
 def test_a_session_that_leaves_the_log_leaves_the_catches_and_their_file(shop):
     log, places = shop.home.engine.log, shop.home.places
     forgotten, archived = refused_agent(shop, "secret"), refused_agent(shop, "old")
+    assert archived.records  # This settles the summaries, which are all that an archived session leaves in the log.
     source = CatchSource(log, places.overviews)
     assert len(listed(source)) == 2
     assert b"secret" in places.overviews.read_bytes()
