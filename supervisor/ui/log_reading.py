@@ -28,6 +28,7 @@ class LogReading:
         self._index = SearchIndex(log)
         self._last_row: Row | None = None
         self._live_ids: set[str] = set()
+        self._archived_ids: set[str] = set()
         self._ended: tuple[Overview, ...] = ()
         self._unread = 0  # How many old sessions have yet to be folded.
         self._next_listing = 0.0
@@ -45,13 +46,13 @@ class LogReading:
         end = self.log.last_position()
         self._last_row = next(iter(self.log.rows_after(end - 1, limit=1)), None)
         live = tuple(self._overviews.live())
-        is_indexed = self._index.step_towards(end)
 
         live_ids = {overview.id for overview in live}
         is_listing_due = self._unread > 0 or live_ids != self._live_ids or time.monotonic() >= self._next_listing
         self._live_ids = live_ids
         if is_listing_due:
             self._list_ended()
+        is_indexed = self._index.step_towards(end)
         self.has_work_left = self._unread > 0 or not is_indexed or not is_listing_due
 
         return LogView(
@@ -82,5 +83,13 @@ class LogReading:
         ended = tuple(overview for overview in ready if not overview.is_live and overview.id not in self._live_ids)
         if ended != self._ended:  # The stream tells an unchanged list by its identity.
             self._ended = ended
-        self._index.keep_only(set(self._overviews.ids()))
+        self._follow_removals({overview.id for overview in ready if overview.is_archived})
         self._next_listing = time.monotonic() + _REST_PER_LISTING * (time.monotonic() - began)
+
+    def _follow_removals(self, archived_ids: set[str]) -> None:
+        """Take forgotten sessions out of the search, and put in those that are no longer archived."""
+        ids = set(self._overviews.ids())
+        self._index.keep_only(ids)
+        if returned := (self._archived_ids - archived_ids) & ids:
+            self._index.read_again(returned)
+        self._archived_ids = archived_ids

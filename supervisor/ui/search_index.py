@@ -61,6 +61,11 @@ class SearchIndex:
         if any(session not in sessions for session in self.texts):
             self.texts = {session: texts for session, texts in self.texts.items() if session in sessions}
 
+    def read_again(self, sessions: Collection[str]) -> None:
+        """Start over for sessions that are back from their archives, since their rows return to their old positions."""
+        self.texts = {session: texts for session, texts in self.texts.items() if session not in sessions}
+        self._position = 0
+
     def _add(self, rows: list[Row]) -> None:
         prompts: defaultdict[str, list[str]] = defaultdict(list)
         paths: defaultdict[str, list[str]] = defaultdict(list)

@@ -9,8 +9,10 @@ import pytest
 
 from supervisor.events import Prompted, Record
 from supervisor.files.places import Places
+from supervisor.store import removal
 from supervisor.store.log import Log
 from supervisor.store.rows import encode
+from supervisor.store.summaries import Summaries
 from supervisor.ui.log_watch import LogWatch
 
 
@@ -31,7 +33,7 @@ def log_prompts(database, *prompts):
     """Log each prompt as a session of its own, and close the log as a daemon does that stops."""
     with Log.open(database) as log:
         for prompt in prompts:
-            log.append([encode(prompt, Record(log.position + 1, time.time(), "hook", Prompted(text=prompt)))])
+            log.append([encode(prompt, Record(log.position + 1, time.time(), "live", Prompted(text=prompt)))])
 
 
 def live_in(view):
@@ -71,6 +73,17 @@ def test_another_log_in_its_place_is_read_from_its_start(places, watch, tmp_path
     view = watch.look()
     assert live_in(view) == sorted(others) == sorted(view.texts)
     assert "The log was replaced" in said_in(view)
+
+
+def test_a_session_that_comes_back_from_its_archive_can_be_searched_again(places, watch, tmp_path):
+    log_prompts(places.database, "old", "new")
+    with Log.open(places.database) as log:
+        Summaries(log).step()
+        rows = log.rows("old")
+        removal.archive(log, tmp_path, "old")
+        assert sorted(watch.look().texts) == ["new"]
+        removal.unarchive(log, "old", rows)
+        assert sorted(watch.look().texts) == ["new", "old"]
 
 
 def test_a_state_folder_that_is_deleted_leaves_an_empty_board_that_says_so(places, watch):
