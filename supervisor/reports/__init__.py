@@ -1,4 +1,4 @@
-"""What the log tells people: a session's timeline, the report on a harness, and backtests of a policy.
+"""What the log tells people: where sessions stand, why a gate objected, the report on a harness, and backtests.
 
 The report is made in three stages. `usage` reads what happened in a period from the log's summary tables. `report`
 gathers the results of `audit`, `gate_audit`, `corrections`, `overhead` and `trends`. `report_page` lays those out as a

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _HEADLINES = {"deny": "It would be refused.", "ask": "You would be asked.", "warn": "It would run, with a warning."}
-_GATE_NAME_WIDTH = 21
+_GATE_NAME_WIDTH = 22
 
 
 @app.command()
