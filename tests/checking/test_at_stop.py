@@ -98,7 +98,8 @@ def test_only_a_real_failure_sends_the_agent_back(make_shop, either_shim):
     agent = shop.agent()
     agent.break_it()
     refusal = agent.stop().refusal
-    assert "test_three" in refusal
+    assert refusal.count("test_three") == 1
+    assert "That check was just run for you." in refusal
     assert "AssertionError: 8 != 15" in refusal
     agent.edit("cart.py", "price + count", "count * price")
     assert not agent.stop()

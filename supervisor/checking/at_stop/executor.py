@@ -90,7 +90,8 @@ class Executor:
         failures = ""
         if outcome.verdict == "fail":
             failures = _describe_failures(runs, redact(outcome.output[-_MAX_SEARCHED:]))
-        return result.model_copy(update={"runs": runs, "failures": failures})
+        is_alone = len(self._order.commands) == 1
+        return result.model_copy(update={"runs": runs, "failures": failures, "is_alone": is_alone})
 
     def _call(self, session: CheckSession, planned: PlannedCommand) -> Outcome:
         """Follow the instructions for one command in this very process."""

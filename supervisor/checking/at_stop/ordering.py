@@ -11,7 +11,7 @@ from supervisor.checking.at_stop.orders import Hindrance, Order, OrderedCommand,
 from supervisor.checking.plan import PlannedCommand, owed_commands
 from supervisor.events import Event, FileSeen, News, Stopping
 from supervisor.events.activity import ToolUse
-from supervisor.evidence.debt import owed
+from supervisor.evidence.debt import Debt, owed
 from supervisor.evidence.sight import run_sees
 from supervisor.evidence.standing import matters
 from supervisor.gates import own_guards
@@ -125,10 +125,10 @@ class StopChecks:
         events: list[Event] = list(result.runs)
         if result.hindrance:
             events.append(_tell_user(state, result.ordered, _describe_hindrance(result, result.hindrance)))
-        elif result.failures:
-            text = f"{_name(state, result.ordered)} was run for you, and failed. All of its output is in"
-            events.append(News(text=f"{text} {result.output_file}.\n{result.failures}", to="agent"))
         sessions.append(result.session, events, self._engine.clock())
+        if result.failures and not result.hindrance:
+            debt = await sessions.consult(result.session, owed)
+            sessions.append(result.session, [_tell_agent(state, result, debt)], self._engine.clock())
 
     def _sort_out(
         self, session: str, state: Session, planned: Sequence[PlannedCommand], time: _TimeAllowed
@@ -210,6 +210,19 @@ def _describe_hindrance(result: OrderResult, hindrance: Hindrance) -> str:
     if result.output_file and hindrance in ("timed out", "no setup", "unknown"):
         text += f" Its output is in {result.output_file}."
     return text
+
+
+def _tell_agent(state: Session, result: OrderResult, debt: Debt) -> News:
+    """Give a failure's messages. Where the refusal is about this run alone, what it names is not said again."""
+    output = f"All of its output is in {result.output_file}."
+    refused = [failure.run.event for failure in debt.failures]
+    if not result.is_alone or [run.call for run in refused] != [run.call for run in result.runs[-1:]]:
+        text = f"{_name(state, result.ordered)} was run for you, and failed. {output}\n{result.failures}"
+        return News(text=text, to="agent")
+    messages = result.failures
+    if len(refused[0].failing) == 1:
+        messages = messages.removeprefix(f"{refused[0].failing[0]}\n")
+    return News(text=f"That check was just run for you. {output}\n{messages}", to="agent")
 
 
 def _tell_user(state: Session, ordered: OrderedCommand, why: str) -> News:

@@ -38,6 +38,7 @@ class OrderResult(Value):
     ordered: OrderedCommand
     runs: tuple[CheckRan, ...] = ()
     failures: str = ""  # The failing tests with their messages, for the agent.
+    is_alone: bool = False  # Its order has no other command.
     output_file: str = ""
     hindrance: Hindrance | None = None
     detail: str = ""  # The files that made it void, the limit on its time, or the fault.
