@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from supervisor.events import WITHHELD, CallStarted, Stopping
 from supervisor.events.attention import TurnCut
+from supervisor.evidence.failures import Bearing
 from supervisor.gates.plain_question import closing_question
 from supervisor.reports.overviews.overview import SILENCE_BETWEEN_CALLS, SILENCE_IN_A_CALL, Overview, State
 from supervisor.reports.replay import SessionOutcome
@@ -45,6 +46,7 @@ def overview_of(session: str, state: Session) -> Overview:
         failing=tuple(failure.run.name for failure in outcome.failures),
         waived=tuple(outcome.waived),
         blind_spots=outcome.causes_of_gaps,
+        waived_failure_count=sum(failure.bearing is Bearing.WAIVED for failure in outcome.failures),
         changed_files=sum(not change.undone for change in state.edits.changes.values()),
         is_imported=state.last_origin == "import",
     )

@@ -36,6 +36,7 @@ class Overview(NamedTuple):
     waived: tuple[str, ...] = ()
     blind_spots: tuple[str, ...] = ()  # What we failed to see, in words. With any, nothing can be called fine.
 
+    waived_failure_count: int = 0  # Of the failing checks, those that the user has let go.
     changed_files: int = 0
     is_imported: bool = False  # Its last events came from a transcript.
     is_archived: bool = False  # Its events are not in the log, so its debt is not known.
@@ -57,8 +58,12 @@ class Overview(NamedTuple):
 
     @property
     def needs_user(self) -> bool:
-        """It waits for an answer, or has come to rest with work that fails or that nothing has verified."""
-        return self.state == "waiting" or (self.state == "idle" and bool(self.failing or self.unverified))
+        """It waits for an answer, or has come to rest with work that fails or that nothing has verified.
+
+        What the user has waived needs them no more.
+        """
+        is_in_debt = len(self.failing) > self.waived_failure_count or bool(self.unverified)
+        return self.state == "waiting" or (self.state == "idle" and is_in_debt)
 
     @property
     def debt(self) -> str:

@@ -6,6 +6,7 @@ from supervisor.reports.overviews.describing import overview_of
 from supervisor.reports.overviews.overview import Overview, most_pressing_first
 from supervisor.reports.status_line import status_line
 from supervisor.state.session import Session, fold
+from tests.objections import dismiss, end_for_good
 from tests.rig import TEST
 
 MINUTE, HOUR = 60, 3600
@@ -189,3 +190,14 @@ def test_those_that_need_the_user_come_first():
         session("closed", 9, "ended", failing=("pytest",)),
     ]
     assert most_pressing_first(reversed(in_order)) == in_order
+
+
+@pytest.mark.parametrize("let_go", [dismiss, end_for_good])
+def test_a_failure_that_the_user_let_go_still_shows_but_needs_them_no_more(agent, let_go):
+    agent.break_it()
+    agent.run(TEST)
+    agent.stop()
+    let_go(agent)
+    assert not agent.stop().refusal
+    seen = overview(agent)
+    assert (seen.state, seen.failing, seen.is_verified, seen.needs_user) == ("idle", (TEST,), False, False)
