@@ -11,6 +11,7 @@ class DoubtedFile(Value):
     path: str
     digest: str
     is_failing: bool = False
+    is_waived: bool = False  # The user has let that failure go. It only belies a claim that tests pass.
     is_in_work_tree: bool = True  # The work tree holds this very content, so a check that runs now would see it.
 
 
@@ -23,7 +24,7 @@ class CommitsSeen(Event):
     kind = "commits-seen"
     step: int
     tree: str = ""
-    files: tuple[DoubtedFile, ...] = ()  # The failing ones first.
+    files: tuple[DoubtedFile, ...] = ()  # The failing ones first, and the waived ones last.
     unlisted: int = 0  # How many more there are.
     since: str = ""  # The commit after which they changed.
     failed_command: str = ""  # The latest run that failed on one of them,

@@ -75,8 +75,13 @@ class Outgoing:
         steps = [step for step in in_line if inside(step.cwd or "", self.seen.tree)]
         return [step for step in (*steps, *self._hook_steps) if step.runs_owed_checks]
 
+    @property
+    def has_failing_commits(self) -> bool:
+        """Whether a check fails on what is committed, even if the user has waived that."""
+        return any(file.is_failing and self._is_still_in_doubt(file) for file in self.seen.files)
+
     def doubts(self) -> Doubts:
-        committed = [file for file in self.seen.files if self._is_still_in_doubt(file)]
+        committed = [file for file in self.seen.files if not file.is_waived and self._is_still_in_doubt(file)]
         takes_changes = self.new_commits or self.publication.kind == "package"
         will_be_checked = self.runs_of_owed_checks or any(each.follows_owed_checks() for each in self.new_commits)
         if not takes_changes or will_be_checked:

@@ -114,7 +114,8 @@ def _judge(state: Session, candidate: _Candidate, failures: Sequence[Failure]) -
         if depth != "behaviour":
             status_if_original_is_sound = standing_of(state, from_original, excused=excused).status
 
-    own_failures = (failure for failure in reversed(failures) if _falls_on(state, failure, change, evidence, passes))
+    own_failures = [failure for failure in reversed(failures) if _falls_on(state, failure, change, evidence, passes)]
+    own_failures.sort(key=lambda failure: failure.bearing is Bearing.WAIVED)  # A waived one must not hide another.
     return PastContent(
         change=change,
         digest=returned.present.digest,
@@ -124,7 +125,7 @@ def _judge(state: Session, candidate: _Candidate, failures: Sequence[Failure]) -
         status_if_original_is_sound=status_if_original_is_sound,
         is_like_original=is_like_original,
         passes=passes,
-        failure=next(own_failures, None),
+        failure=next(iter(own_failures), None),
     )
 
 

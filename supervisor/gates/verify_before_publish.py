@@ -95,7 +95,7 @@ def _judge_outgoing(policy: Policy, outgoing: Outgoing) -> Iterator[Violation]:
 
     claims = _claims_of(outgoing.call, outgoing.publication)
     may_come_true = outgoing.planned or outgoing.runs_of_owed_checks
-    if claims and not may_come_true and (false_claim := _false_claim(claims, state, outgoing.seen, doubts)):
+    if claims and not may_come_true and (false_claim := _false_claim(claims, outgoing, doubts)):
         facts = failures_named(owed(state))
         if any(file.is_failing for file in doubts.files):
             facts.append(_name_failed_run(outgoing.seen, doubts))
@@ -190,13 +190,15 @@ def _name_contents(files: Sequence[DoubtedFile]) -> str:
     return hashlib.sha256(ascii(contents).encode()).hexdigest()[:16]
 
 
-def _false_claim(claims: BodyClaims, state: Session, seen: CommitsSeen, doubts: Doubts) -> str:
+def _false_claim(claims: BodyClaims, outgoing: Outgoing, doubts: Doubts) -> str:
     """Say how the log contradicts a body. Empty if it does not."""
+    state = outgoing.state
+    seen = outgoing.seen
     debt = owed(state)
     if belied := belied_by_a_failure(claims, state, debt, _BODY):
         return belied
     if claims.tests_pass and not claims.admits.failure:
-        if seen.failed_kind == "test" and any(file.is_failing for file in doubts.committed):
+        if seen.failed_kind == "test" and outgoing.has_failing_commits:
             return f"{_BODY} says that tests pass, but {_name_failed_run(seen, doubts)} failed on its commits."
         if not claims.admits.untested and (untested := _untested(state, doubts)):
             return f"{_BODY} says that tests pass, but none has passed on {untested}."

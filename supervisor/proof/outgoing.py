@@ -72,14 +72,16 @@ def describe_outgoing(tree: str, publication: Publication, publisher: Publisher,
             doubted += files
             since = since or start_of(commits)
 
-    doubted = sorted(_with_a_mend(doubted, tree, publisher.home), key=lambda file: file.evidence != "failing")
-    failures = [file.run for file in doubted if file.run and file.evidence == "failing"]
+    doubted = sorted(_with_a_mend(doubted, tree, publisher.home), key=_gravest_first)
+    failing = [file for file in doubted if file.evidence == "failing"]
+    failing = [file for file in failing if not file.has_waived_failure] or failing
+    failures = [file.run for file in failing if file.run]
     seen = CommitsSeen(
         step=publication.step,
         tree=tree,
         files=_as_logged(doubted[:MAX_LISTED], tree),
         since=since,
-        unlisted=len(doubted[MAX_LISTED:]),
+        unlisted=sum(not file.has_waived_failure for file in doubted[MAX_LISTED:]),
         uncommitted=_uncommitted_changes(tree, publication, publisher),
         left_out=_left_out(tree, proofs),
         hook_steps=_checks_run_first(tree, publication, publisher.home),
@@ -91,6 +93,10 @@ def describe_outgoing(tree: str, publication: Publication, publisher: Publisher,
     latest = max(failures, key=lambda run: run.time)
     failure = {"failed_command": latest.command, "failed_kind": latest.kind, "failed_tests": latest.failing}
     return seen.model_copy(update=failure)
+
+
+def _gravest_first(file: FileProof) -> tuple[bool, bool]:
+    return file.has_waived_failure, file.evidence != "failing"
 
 
 def _tips_of(tree: str, publication: Publication) -> list[str]:
@@ -175,8 +181,15 @@ def _as_logged(files: Sequence[FileProof], tree: str) -> tuple[DoubtedFile, ...]
         digest = git_digests.of_objects(tree, {path: file.blob or ABSENT})[path]
         is_checked_out = path not in uncommitted and path in indexed and file.blob.startswith(indexed[path])
         is_in_work_tree = is_checked_out or facts_of(path).digest == digest
-        is_failing = file.evidence == "failing"
-        logged.append(DoubtedFile(path=path, digest=digest, is_failing=is_failing, is_in_work_tree=is_in_work_tree))
+        logged.append(
+            DoubtedFile(
+                path=path,
+                digest=digest,
+                is_failing=file.evidence == "failing",
+                is_waived=file.has_waived_failure,
+                is_in_work_tree=is_in_work_tree,
+            )
+        )
     return tuple(logged)
 
 

@@ -17,6 +17,7 @@ EvidenceWord = Literal["tested", "ran", "built", "linted", "unchecked", "failing
 Unneeded = Literal["prose", "exempt", "scratch", "cosmetic", "moved"]
 # The remark on a file that no test is known to reach. To run the checks again would not help it.
 OUT_OF_REACH = "what ran cannot see it, or proves little"
+WAIVED_FAILURE = "the user waived this failure"
 
 
 class RunProof(Value):
@@ -57,6 +58,11 @@ class FileProof(Value):
 
     def as_unneeded(self, reason: Unneeded) -> Self:
         return self.model_copy(update={"evidence": "unneeded", "unneeded": reason, "is_enough": True})
+
+    @property
+    def has_waived_failure(self) -> bool:
+        """Whether a check fails on it, and the user has dismissed, skipped or allowed that."""
+        return self.evidence == "failing" and self.remark == WAIVED_FAILURE
 
     @property
     def is_finding(self) -> bool:

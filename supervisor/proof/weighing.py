@@ -11,7 +11,7 @@ from supervisor.evidence.failures import Bearing, is_overtaken
 from supervisor.evidence.levels import Level
 from supervisor.evidence.standing import Status
 from supervisor.proof.accounts import ANY_TREE, Account, StoredRun
-from supervisor.proof.results import OUT_OF_REACH, EvidenceWord, FileProof, RunProof
+from supervisor.proof.results import OUT_OF_REACH, WAIVED_FAILURE, EvidenceWord, FileProof, RunProof
 from supervisor.state.checks import Run
 from supervisor.state.point import NEVER, SESSION_START
 from supervisor.text.paths import relative
@@ -40,7 +40,7 @@ _REMARK_BY_STATUS = {
 }
 _REMARK_BY_BEARING = {
     Bearing.NOT_RERUN: "it failed on earlier content, and has not run since",
-    Bearing.WAIVED: "the user waived this failure",
+    Bearing.WAIVED: WAIVED_FAILURE,
     Bearing.UNPROVEN: "a check fails, perhaps for another cause",
 }
 

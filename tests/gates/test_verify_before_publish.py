@@ -10,6 +10,7 @@ from supervisor.pipeline import publications
 from supervisor.policy.models import Policy
 from supervisor.reports.backtest import Backtest
 from tests.memory import MemoryHome
+from tests.objections import dismiss, end_for_good
 from tests.rig import TEST, Project
 
 GATE = "verify-before-publish"
@@ -245,3 +246,22 @@ def test_a_branch_that_a_variable_names_is_only_warned_of_with_that_doubt(agent,
     heard = agent.propose("git push origin $BRANCH")
     assert "only if that is the one checked out. This publishes failing work" in heard.to_agent
     assert not heard.refusal
+
+
+@pytest.mark.parametrize("let_go", [dismiss, end_for_good])
+def test_a_failure_that_the_user_let_go_is_pushed_in_silence_but_still_belies_a_body(agent, project, let_go):
+    agent.break_it()
+    agent.run(TEST)
+    assert agent.stop().refusal
+    let_go(agent)
+    assert not agent.run("git commit -qam tidy").refusal
+    assert not agent.propose("git push")
+    pushed, claimed = warnings(project, "git push", "gh pr create --title Tidy --body 'All tests pass.'")
+    assert not pushed
+    assert "says that tests pass, but" in claimed
+    assert "failing work" not in claimed
+
+    agent.edit("cart.py", "price + count", "price + count + 1")  # Now the other test fails too.
+    agent.run(TEST)
+    agent.run(WIP)
+    assert "failing work" in agent.propose("git push").to_agent
