@@ -15,7 +15,7 @@ from urllib.parse import quote, urlencode
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from supervisor.ui.entrance import forwarding_page, refusal_page
@@ -63,6 +63,11 @@ class Access:
         """The address that lets its holder in for as long as the board runs."""
         return self._link_with(self._token)
 
+    @property
+    def cookie_header(self) -> str:
+        """The value of the `Set-Cookie` that a link is answered with."""
+        return f"{self.cookie_name}={self.cookie}; HttpOnly; Path=/; SameSite=Strict"
+
     def single_use_link(self) -> str:
         """Make a link to start a browser with. Anyone can read a process's arguments, so it works once, and soon."""
         ticket = secrets.token_urlsafe(_SECRET_BYTES)
@@ -98,11 +103,11 @@ class AccessControl:
                     headers.setdefault(name, value)
             await send(message)
 
-        answer = self._answer_at_the_entrance(Request(scope)) or self._app
+        answer = self._answer_at_the_entrance(Request(scope))
         await answer(scope, receive, send_with_headers)
 
-    def _answer_at_the_entrance(self, request: Request) -> Response | None:
-        """Return a refusal or the exchange of a token, or None for a request that may go on."""
+    def _answer_at_the_entrance(self, request: Request) -> ASGIApp:
+        """Return a refusal, the exchange of a token, or the application for a request that may go on."""
         if request.headers.get("host", "").lower() not in self._access.hosts:
             return refusal_page("This is not the board's address.")
         if not _comes_from_our_page_or_the_user(request):
@@ -110,29 +115,42 @@ class AccessControl:
 
         has_cookie = self._access.has_cookie(request)
         offered = request.query_params.get(_TOKEN_PARAMETER)
-        is_link = offered is not None and request.method == "GET"
+        is_link = offered is not None and request.method in _READING_METHODS
         if is_link and (self._access.redeem(offered or "") or has_cookie):
-            return self._exchange_for_cookie(request)
+            return self._exchange_for_cookie
         if not has_cookie:
             return refusal_page("This board needs its link.")
-        return None
+        return self._app
 
-    def _exchange_for_cookie(self, request: Request) -> Response:
-        """Send the browser on to the same page without the token, which so stays out of the address bar."""
-        address = "/" + quote(request.scope["path"].lstrip("/"))  # With two slashes it would name another host.
-        others = [(name, value) for name, value in request.query_params.multi_items() if name != _TOKEN_PARAMETER]
-        if others:
-            address += f"?{urlencode(others)}"
+    async def _exchange_for_cookie(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Send a browser on to the same page without the token, which so stays out of the address bar.
 
-        response: Response
-        if request.headers.get("sec-fetch-site") == "cross-site":
-            # The link was clicked on a page, as in a web terminal. A redirect would count as that page's request too,
-            # and so go without the cookie.
-            response = forwarding_page(address)
-        else:
-            response = RedirectResponse(address, status_code=303)
-        response.set_cookie(self._access.cookie_name, self._access.cookie, httponly=True, samesite="strict")
-        return response
+        Any other client gets the page at once. It may keep no cookies, and would be refused after a redirect.
+        """
+
+        async def send_with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).append("Set-Cookie", self._access.cookie_header)
+            await send(message)
+
+        request = Request(scope)
+        query = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != _TOKEN_PARAMETER])
+        address = "/" + quote(scope["path"].lstrip("/"))  # With two slashes it would name another host.
+        if query:
+            address += f"?{query}"
+
+        answer: ASGIApp
+        match request.headers.get("sec-fetch-site"):
+            case None:  # Only browsers send it.
+                answer = self._app
+            case "cross-site":
+                # The link was clicked on a page, as in a web terminal. A redirect would count as that page's request
+                # too, and so go without the cookie.
+                answer = forwarding_page(address)
+            case _:
+                answer = RedirectResponse(address, status_code=303)
+        # A page repeats its parameters in its links, so it must not see the token.
+        await answer({**scope, "query_string": query.encode()}, receive, send_with_cookie)
 
 
 def _comes_from_our_page_or_the_user(request: Request) -> bool:

@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import signal
 import socket
 from types import FrameType
 
@@ -36,7 +37,9 @@ def listen(port: int | None) -> socket.socket:
 
 
 def serve(places: Places, listener: socket.socket, access: Access) -> None:
-    """Serve until a signal comes. Raises KeyboardInterrupt after Ctrl-C, once everything has ended."""
+    """Serve until a signal comes. Raises KeyboardInterrupt after Ctrl-C or SIGTERM, once everything has ended."""
+    # uvicorn raises the signal again when it is done. By default that would end us before the monitor has saved.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     monitor = Monitor(places)
     config = uvicorn.Config(
         create_app(places, monitor, access),

@@ -27,7 +27,7 @@ def assert_refused(answer):
 
 
 def test_the_link_is_exchanged_for_a_cookie_that_is_not_the_token(board):
-    answer = board.request("GET", board.entry)
+    answer = board.request("GET", board.entry, Sec_Fetch_Site="none")
     assert (answer.status, answer.headers["Location"]) == (303, "/")
     cookie = answer.headers["Set-Cookie"]
     assert "HttpOnly" in cookie and "samesite=strict" in cookie.lower()
@@ -40,7 +40,19 @@ def test_the_link_is_exchanged_for_a_cookie_that_is_not_the_token(board):
     [("/sessions?q=a+b&", "/sessions?q=a+b"), ("//example.invalid/?", "/example.invalid/"), ("/%5Cx?", "/%5Cx")],
 )
 def test_a_link_leads_to_its_own_page_on_this_host(board, asked, sent_to):
-    assert board.request("GET", asked + board.entry.removeprefix("/?")).headers["Location"] == sent_to
+    answer = board.request("GET", asked + board.entry.removeprefix("/?"), Sec_Fetch_Site="none")
+    assert answer.headers["Location"] == sent_to
+
+
+def test_a_client_that_keeps_no_cookies_gets_any_page_by_the_token(board):
+    token = board.link.partition("=")[2]
+    for page, text in (("/?", "Board"), ("/catches?since=7d&", "since=7d")):
+        answer = board.request("GET", f"{page}token={token}")
+        assert answer.status == 200
+        assert text in answer.text
+        assert token not in answer.text
+    assert board.request("HEAD", board.entry).status == 200
+    assert_refused(board.request("POST", f"/dismissals?token={token}", Origin=board.address))
 
 
 @pytest.mark.parametrize("path", PATHS)

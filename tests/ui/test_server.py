@@ -35,7 +35,7 @@ def test_the_browser_is_started_without_the_token(home):
         eventually((home.path / "opened").exists)
         entry = (home.path / "opened").read_text().strip().removeprefix(board.address)
         assert entry != board.entry
-        assert [board.request("GET", entry).status for _ in range(2)] == [303, 403]
+        assert [board.request("GET", entry).status for _ in range(2)] == [200, 403]
 
 
 def test_without_a_browser_it_says_so_and_serves_all_the_same(home):
@@ -52,13 +52,14 @@ def test_it_makes_no_file_and_starts_no_daemon(home):
 
 
 @pytest.mark.end_to_end
-def test_ctrl_c_ends_it_quietly_while_a_stream_is_open(home):
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_it_quietly_while_a_stream_is_open(home, ending):
     with Board(home) as board, socket.create_connection(("127.0.0.1", board.port)) as connection:
         request = f"GET /events HTTP/1.1\r\nHost: 127.0.0.1:{board.port}\r\nCookie: {board.cookie}\r\n\r\n"
         connection.sendall(request.encode())
         with connection.makefile("rb") as stream:
             assert any(line.startswith(b"data: ") for line in stream)
-            output = board.stop(signal.SIGINT)
+            output = board.stop(ending)
             assert stream.read().endswith(b"0\r\n\r\n"), "the stream was cut, and not ended"
     assert board.process.returncode == 0
     assert output == "Keep the link to yourself. Ctrl-C ends the board.\n"
