@@ -77,7 +77,7 @@ def test_a_session_that_leaves_the_log_leaves_the_catches_and_their_file(shop):
 
 def test_catches_are_counted_filtered_and_paged():
     def catch(number, outcome, gate="verify-before-stop"):
-        return Catch((number,), 1e9 + number * 86400, gate, "end its turn", "Run it.", outcome, "")
+        return Catch((number,), 1e9 + number * 86400, (gate,), "end its turn", "Run it.", outcome, "")
 
     listing = CatchListing()
     passes = [catch(number, CatchOutcome.PASSED) for number in range(CATCHES_SHOWN + 2)]
@@ -92,3 +92,12 @@ def test_catches_are_counted_filtered_and_paged():
     for wanted in (CatchFilter(project="/blog"), CatchFilter(gate="own-guards"), CatchFilter(first_day="2001-10-20")):
         assert [each.catch for each in listing.select(wanted).catches.items] == others[:1]
     assert [each.catch for each in listing.select(CatchFilter(worth=Worth.UNREFUSED)).catches.items] == others[1:]
+
+
+def test_a_catch_of_several_gates_is_found_under_each():
+    gates = ("verify-before-commit", "verify-before-stop")
+    listing = CatchListing()
+    catch = Catch((1, 2), 1e9, gates, "run `git commit`", "Run it.", CatchOutcome.PASSED, "")
+    listing.put("a", SessionCatches("/shop", "A", [catch]))
+    assert listing.select(CatchFilter()).gates == list(gates)
+    assert [listing.select(CatchFilter(gate=gate)).refusal_count for gate in (*gates, "scatter")] == [1, 1, 0]

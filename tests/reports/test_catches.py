@@ -65,7 +65,7 @@ def test_a_failure_that_a_refusal_brought_out_and_that_was_mended(agent):
     assert outcomes(agent) == [CatchOutcome.STILL_FAILING], "an edit is no mend until the check has passed"
     agent.run(TEST)
     catch = only_catch(agent)
-    assert (catch.outcome, catch.gate, catch.action) == (CatchOutcome.MENDED, "verify-before-stop", "end its turn")
+    assert (catch.outcome, catch.gates, catch.action) == (CatchOutcome.MENDED, ("verify-before-stop",), "end its turn")
     assert "test_three" in catch.detail
     assert "passed after a change of cart.py" in catch.detail
 
@@ -91,6 +91,7 @@ def test_refusals_of_a_commit_and_of_stops_over_one_debt_are_one_catch(agent):
     agent.run(TEST)
     catch = only_catch(agent)
     assert (catch.outcome, catch.numbers) == (CatchOutcome.MENDED, (1, 2, 3))
+    assert catch.gates == ("verify-before-commit", "verify-before-stop")
 
 
 def test_a_new_debt_is_a_new_catch(agent):

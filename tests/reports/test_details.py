@@ -77,7 +77,7 @@ def test_an_objection_has_the_account_that_why_gives(agent):
 
 
 def test_turns_come_latest_first_and_every_line_can_be_reached(agent):
-    for _ in range(ENTRIES_SHOWN + 5):
+    for _ in range(2 * ENTRIES_SHOWN):
         agent.read("cart.py")
     for number in range(2, TURNS_SHOWN + 3):
         agent.stop()
@@ -88,7 +88,14 @@ def test_turns_come_latest_first_and_every_line_can_be_reached(agent):
     _second, first = watcher.view(Bookmarks(turn=turns.following)).turns.items
     [earlier] = watcher.view(Bookmarks(turn=1, entry=first.entries.following)).turns.items
     labels = [entry.summary.label for entry in (*first.entries.items, *earlier.entries.items)]
-    assert labels == ["stop", *["read"] * (ENTRIES_SHOWN + 5), "prompt", "start"]
+    assert labels == ["stop", *["read"] * (2 * ENTRIES_SHOWN), "prompt", "start"]
+
+
+def test_a_turn_is_not_cut_for_the_sake_of_a_few_lines(agent):
+    for _ in range(ENTRIES_SHOWN):
+        agent.read("cart.py")
+    [turn] = Watcher(agent).view().turns.items
+    assert len(turn.entries.items) == turn.entries.total > ENTRIES_SHOWN
 
 
 def test_an_open_page_reads_only_what_is_new(agent, monkeypatch):

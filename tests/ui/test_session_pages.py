@@ -10,7 +10,7 @@ from supervisor.store.log import Log
 from supervisor.store.rows import encode
 from tests.chromium import ENTER, TAB
 from tests.rig import TEST, Project, eventually
-from tests.ui.rig import MARKUP, open_live, wait_for, was_reloaded
+from tests.ui.rig import MARKUP, Board, open_live, wait_for, was_reloaded
 
 pytestmark = pytest.mark.xdist_group("chromium")
 
@@ -156,3 +156,26 @@ def test_what_is_not_there_and_addresses_that_make_no_sense(board, home, agent):
     archived = board.get(f"/sessions/{old.session}").text
     assert "This session is archived" in archived
     assert "supervisor import" in archived
+
+
+def test_refusals_for_one_cause_keep_their_own_gates_and_dismissals(board, agent):
+    agent.break_it()
+    assert agent.run("git commit -am fix").refusal
+    assert agent.stop().refusal
+    page = f"/sessions/{agent.session}"
+    assert "1 unverified file." in board.get(page).text
+    assert "verify-before-commit and verify-before-stop, 2 times" in board.get("/catches").text
+
+    board.post("/dismissals", objection=f"{agent.session}:2")
+    shown = board.get(page).text.lower()
+    assert (shown.count("dismissed as wrong"), shown.count("you dismissed another refusal")) == (1, 1)
+
+
+def test_the_start_of_an_id_leads_to_its_session_or_to_all_that_it_could_be(home):
+    home.places.state.mkdir(parents=True)
+    with Log.open(home.places.database) as log:
+        prompts = enumerate(("abc-1", "abd-2"), start=1)
+        log.append([encode(session, Record(at, 1e9, "live", Prompted(text="Go on."))) for at, session in prompts])
+    with Board(home) as board:
+        assert board.get("/sessions/abd").headers["Location"] == "/sessions/abd-2"
+        assert board.get("/sessions/ab").headers["Location"] == "/sessions?q=ab"

@@ -46,6 +46,7 @@ class _Case:
     action: str
     first: Objection
     numbers: list[int] = field(default_factory=list)
+    gates: list[str] = field(default_factory=list)
     trail: Trail | None = None  # None if it refused nothing.
     overruled_by: Sequel | None = None  # What counts in place of the trail's finding.
 
@@ -97,7 +98,7 @@ class Catches:
         return Catch(
             numbers=tuple(case.numbers),
             time=case.time,
-            gate=case.first.gate,
+            gates=tuple(case.gates),
             action=case.action,
             reason=case.first.reason,
             outcome=outcome,
@@ -139,6 +140,8 @@ class Catches:
                 case = self._refused(objection, record, state)
             self._case_by_objection.append(case)
             case.numbers.append(len(self._case_by_objection))
+            if objection.gate not in case.gates:
+                case.gates.append(objection.gate)
         if decided.decision.objections:
             self._numbers_by_subject[decided.saw] = range(first_number, len(self._case_by_objection) + 1)
 

@@ -24,7 +24,7 @@ class _Traits(NamedTuple):
     """All that catches are counted and filtered by."""
 
     day: str
-    gate: str
+    gates: tuple[str, ...]
     project: str
     outcome: CatchOutcome
 
@@ -46,7 +46,9 @@ class CatchFilter(NamedTuple):
 
     def counts(self, traits: _Traits) -> bool:
         """Whether the summary counts such a catch, which it does whatever that is worth."""
-        return traits.day >= self.first_day and self.gate in ("", traits.gate) and self.project in ("", traits.project)
+        if self.gate and self.gate not in traits.gates:
+            return False
+        return traits.day >= self.first_day and self.project in ("", traits.project)
 
     def lists(self, worth: Worth) -> bool:
         if self.worth is None:
@@ -106,13 +108,13 @@ class CatchListing:
         return CatchSelection(
             totals=totals,
             catches=Excerpt(shown, numbers.first, numbers.last, total, numbers.previous, numbers.following),
-            gates=sorted({traits.gate for traits in self._counts}),
+            gates=sorted({gate for traits in self._counts for gate in traits.gates}),
             projects=sorted({traits.project for traits in self._counts} - {""}),
         )
 
 
 def _traits_of(catch: Catch, project: str) -> _Traits:
-    return _Traits(local_day(catch.time), catch.gate, project, catch.outcome)
+    return _Traits(local_day(catch.time), catch.gates, project, catch.outcome)
 
 
 def _order(listed: ListedCatch) -> tuple[float, str, int]:

@@ -73,8 +73,8 @@ class Catch(NamedTuple):
     """All the objections for one cause, and what came of them."""
 
     numbers: tuple[int, ...]  # Of its objections in their session, from 1.
-    time: float  # This and the next three are those of the first.
-    gate: str
+    time: float  # Of the first, as are the action and the reason.
+    gates: tuple[str, ...]  # Each gate that objected, once.
     action: str  # What the agent was about to do, such as "end its turn".
     reason: str
     outcome: CatchOutcome

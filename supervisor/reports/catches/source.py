@@ -8,7 +8,7 @@ import json
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from supervisor.reports.catches.fold import Catches
 from supervisor.reports.catches.listing import CatchListing, SessionCatches
@@ -151,8 +151,9 @@ def _encode(found: SessionCatches) -> str:
 
 def _decode(body: str) -> SessionCatches:
     project, title, stored = json.loads(body)
-    catches = [
-        Catch(**fields | {"numbers": tuple(fields["numbers"]), "outcome": CatchOutcome[fields["outcome"]]})
-        for fields in stored
-    ]
-    return SessionCatches(project, title, catches)
+    return SessionCatches(project, title, [_decode_catch(fields) for fields in stored])
+
+
+def _decode_catch(fields: dict[str, Any]) -> Catch:
+    tuples = {"numbers": tuple(fields["numbers"]), "gates": tuple(fields["gates"])}
+    return Catch(**fields | tuples | {"outcome": CatchOutcome[fields["outcome"]]})

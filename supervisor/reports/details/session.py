@@ -29,6 +29,8 @@ OBJECTIONS_SHOWN = 4
 FILES_SHOWN = 15
 CHECKS_SHOWN = 6
 
+_ENTRIES_OF_A_SHORT_TURN = 25  # It is shown whole, since a link to its first few lines would save no room.
+
 
 class Bookmarks(NamedTuple):
     """The number with which each list is to begin. None for its usual start."""
@@ -104,6 +106,8 @@ class SessionDetails:
         def summary_of(turn: Turn) -> TurnSummary:
             if bookmarks.entry and turn.number == turns.first:
                 return turn.summary(bookmarks.entry, ENTRIES_SHOWN_ON_REQUEST)
+            if len(turn.entries) <= _ENTRIES_OF_A_SHORT_TURN:
+                return turn.summary(None, _ENTRIES_OF_A_SHORT_TURN)
             return turn.summary(None, ENTRIES_SHOWN)
 
         return turns.map(summary_of)

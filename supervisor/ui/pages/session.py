@@ -1,6 +1,6 @@
 """One session: its turns, files, checks and objections, and the dismissal of one of those."""
 
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, urlencode
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -13,7 +13,8 @@ from supervisor.files.places import tilde
 from supervisor.reports.details.session import Bookmarks
 from supervisor.reports.details.source import DetailSource
 from supervisor.reports.objections.raised import ObjectionId
-from supervisor.store.queries import is_an_agents, tombstone_of
+from supervisor.store.log import LogReader
+from supervisor.store.queries import is_an_agents, list_sessions, tombstone_of
 from supervisor.store.removal import archives_of
 from supervisor.text.wording import one_line
 from supervisor.ui.parameters import PageLinks, number_in
@@ -29,11 +30,13 @@ def session(request: Request) -> Response:
     with visit.open_log() as log:
         view = details.view(log, session_id, bookmarks) if is_an_agents(session_id) else None
         if view is None:
-            return _absent(visit, session_id, tombstone_of(log, session_id))
+            return _absent(visit, log, session_id)
     return visit.render("session.html", view=view, bookmarks=bookmarks, link=PageLinks(request))
 
 
-def _absent(visit: Visit, session_id: str, tombstone: str | None) -> Response:
+def _absent(visit: Visit, log: LogReader, session_id: str) -> Response:
+    """Answer for a name under which the log has no events. It may be the start of an id, as the commands show it."""
+    tombstone = tombstone_of(log, session_id)
     if tombstone == "archived":
         archive = next(iter(archives_of(visit.places.old_sessions, session_id)), None)
         advice = "Its events have left the log, and its archive is no longer in the state folder."
@@ -42,6 +45,11 @@ def _absent(visit: Visit, session_id: str, tombstone: str | None) -> Response:
         return visit.render("error.html", headline="This session is archived", advice=advice)
     if tombstone == "forgotten":
         raise HTTPException(404, "This session was forgotten, and nothing of it is kept.")
+    meant = [each.id for each in list_sessions(log) if each.id.startswith(session_id) and each.id != session_id]
+    if len(meant) == 1:
+        return RedirectResponse(session_address(meant[0]), 303)
+    if meant:
+        return RedirectResponse(f"/sessions?{urlencode({'q': session_id})}", 303)
     raise HTTPException(404, f"The log has no session `{one_line(session_id)}`. Look for it under Sessions.")
 
 
