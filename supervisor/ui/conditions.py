@@ -31,7 +31,7 @@ STATES = {
 FINDINGS = {
     "failing": SessionCondition("failing", "failing", "bad", lambda session: bool(session.failing)),
     "unverified": SessionCondition("unverified", "unverified", "doubt", lambda session: bool(session.unverified)),
-    "waived": SessionCondition("waived", "refused", "quiet", lambda session: bool(session.waived)),
+    "waived": SessionCondition("waived", "unverified", "doubt", lambda session: bool(session.waived)),
     "unknown": SessionCondition(
         "unknown", "unknown", "quiet", lambda session: bool(session.blind_spots or session.is_archived)
     ),

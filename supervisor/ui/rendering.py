@@ -2,6 +2,7 @@
 
 import datetime
 import posixpath
+import re
 import time
 from urllib.parse import quote
 
@@ -11,11 +12,12 @@ from supervisor.clients import CLIENTS
 from supervisor.reports.overviews.overview import Overview
 from supervisor.reports.period import time_beside
 from supervisor.reports.templating import template_environment
-from supervisor.text.wording import counted, listed
+from supervisor.text.wording import counted, listed, printable
 from supervisor.ui.conditions import FINDINGS, STATES
 
 _AGE_UNITS = {"d": 86400, "h": 3600, "min": 60}  # The longest first. `static/ages.js` has the same.
 _LONGEST_AGE_SECONDS = 7 * 86400
+_BETWEEN_WORDS = re.compile(r"(?<=[/_:])(?=[^/_:])")
 
 
 def session_address(session: str) -> str:
@@ -77,6 +79,11 @@ def _time_since(timestamp: float) -> str:
     return f"{duration(seconds)} ago"
 
 
+def with_breaks(name: str) -> Markup:
+    """Let a long path or test's name wrap between its words. A browser sees it as one word, and would cut anywhere."""
+    return Markup("<wbr>").join(_BETWEEN_WORDS.split(printable(name)))
+
+
 def with_capital(text: str) -> str:
     """Unlike Jinja's `capitalize`, this leaves the other letters as they are."""
     return text[:1].upper() + text[1:]
@@ -92,5 +99,6 @@ TEMPLATES.filters.update(
     client_title=client_title,
     project_name=project_name,
     session_address=session_address,
+    with_breaks=with_breaks,
     with_capital=with_capital,
 )

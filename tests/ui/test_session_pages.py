@@ -8,9 +8,10 @@ from supervisor.events import Prompted, Record
 from supervisor.store import removal
 from supervisor.store.log import Log
 from supervisor.store.rows import encode
+from supervisor.ui.rendering import with_breaks
 from tests.chromium import ENTER, TAB
 from tests.rig import TEST, Project, eventually
-from tests.ui.rig import MARKUP, Board, open_live, wait_for, was_reloaded
+from tests.ui.rig import MARKUP, open_live, wait_for, was_reloaded
 
 pytestmark = pytest.mark.xdist_group("chromium")
 
@@ -171,11 +172,12 @@ def test_refusals_for_one_cause_keep_their_own_gates_and_dismissals(board, agent
     assert (shown.count("dismissed as wrong"), shown.count("you dismissed another refusal")) == (1, 1)
 
 
-def test_the_start_of_an_id_leads_to_its_session_or_to_all_that_it_could_be(home):
-    home.places.state.mkdir(parents=True)
-    with Log.open(home.places.database) as log:
-        prompts = enumerate(("abc-1", "abd-2"), start=1)
-        log.append([encode(session, Record(at, 1e9, "live", Prompted(text="Go on."))) for at, session in prompts])
-    with Board(home) as board:
-        assert board.get("/sessions/abd").headers["Location"] == "/sessions/abd-2"
-        assert board.get("/sessions/ab").headers["Location"] == "/sessions?q=ab"
+def test_the_start_of_an_id_leads_to_its_session_or_to_all_that_it_could_be(board, agent):
+    for session in ("ours-1-a", "ours-2-a"):
+        agent.send("UserPromptSubmit", prompt="Go on.", session_id=session)
+    eventually(lambda: board.get("/sessions/ours-2").headers["Location"] == "/sessions/ours-2-a")
+    assert board.get("/sessions/ours").headers["Location"] == "/sessions?q=ours"
+
+
+def test_a_long_name_wraps_between_its_words_and_stays_text():
+    assert with_breaks("src/a_<b>::c\x1b") == "src/<wbr>a_<wbr>&lt;b&gt;::<wbr>c\\x1b"
