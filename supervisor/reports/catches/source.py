@@ -155,5 +155,7 @@ def _decode(body: str) -> SessionCatches:
 
 
 def _decode_catch(fields: dict[str, Any]) -> Catch:
-    tuples = {"numbers": tuple(fields["numbers"]), "gates": tuple(fields["gates"])}
-    return Catch(**fields | tuples | {"outcome": CatchOutcome[fields["outcome"]]})
+    stored = Catch(**fields)
+    return stored._replace(
+        numbers=tuple(stored.numbers), gates=tuple(stored.gates), outcome=CatchOutcome[fields["outcome"]]
+    )
