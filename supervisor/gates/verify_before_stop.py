@@ -33,7 +33,7 @@ from supervisor.state.point import Point
 from supervisor.state.session import Session
 from supervisor.text.wording import has_question_mark, listed, one_line
 
-_WAY_OUT = "If you can't, end your message with a line `UNVERIFIED: <why>`."
+WAY_OUT = "If you can't, end your message with a line `UNVERIFIED: <why>`."
 _MAX_OLD_FAILURES_NAMED = 3
 _CLOSING_CHARACTERS = 500  # Of a message.
 # What the user is told of the changes that are not worth a refusal.
@@ -215,7 +215,7 @@ def _grounds(state: Session, demand: Demand, uncommitted: list[Change], cwd: str
 
 def _instructions(mend: str, self_check: tuple[str, ...]) -> str:
     """Say what a refused agent is to do, and what it may do instead."""
-    lines = [f"{mend} {_WAY_OUT}"]
+    lines = [f"{mend} {WAY_OUT}"]
     if self_check:
         lines.append("Also confirm each of these:")
         lines += [f"- {item}" for item in self_check]

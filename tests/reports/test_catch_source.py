@@ -6,6 +6,7 @@ from supervisor.reports import session_cache
 from supervisor.reports.catches.listing import CATCHES_SHOWN, CatchFilter, CatchListing, SessionCatches
 from supervisor.reports.catches.outcomes import Catch, CatchOutcome, Worth
 from supervisor.reports.catches.source import CatchSource
+from supervisor.reports.overviews.overview import SILENCE_OF_THE_ENDED
 from supervisor.store import removal
 from tests.memory import MemoryHome
 from tests.reports.reads import counting_reads
@@ -48,6 +49,20 @@ def test_catches_follow_the_log_and_are_folded_once(shop, monkeypatch):
     assert read == []
     cache.write_bytes(b"damaged" * 1000)
     assert listed(CatchSource(log, cache)) == expected
+
+
+def test_old_sessions_are_not_kept_in_memory_in_place_of_live_ones(shop, monkeypatch):
+    monkeypatch.setattr("supervisor.reports.catches.source._MAX_FOLDS_KEPT", 2)
+    *_old, live = (refused_agent(shop, name) for name in ("tax", "fee", "tip"))
+    a_day_later = live.records[0].time + SILENCE_OF_THE_ENDED
+    source = CatchSource(shop.home.engine.log, cache=None, clock=lambda: a_day_later)
+    assert len(listed(source)) == 3
+
+    position = live.records[-1].position
+    live.run(TEST)
+    read = counting_reads(shop.home.engine.log, monkeypatch)
+    assert listed(source)[0] == ("Add tip.", CatchOutcome.PASSED)
+    assert min(record.position for record in read) > position
 
 
 def test_the_first_answer_does_not_wait_for_all_sessions(shop):

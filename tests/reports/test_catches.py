@@ -66,6 +66,7 @@ def test_a_failure_that_a_refusal_brought_out_and_that_was_mended(agent):
     agent.run(TEST)
     catch = only_catch(agent)
     assert (catch.outcome, catch.gates, catch.action) == (CatchOutcome.MENDED, ("verify-before-stop",), "end its turn")
+    assert catch.reason.startswith("cart.py changed") and "UNVERIFIED" not in catch.reason
     assert "test_three" in catch.detail
     assert "passed after a change of cart.py" in catch.detail
 

@@ -100,7 +100,7 @@ class Catches:
             time=case.time,
             gates=tuple(case.gates),
             action=case.action,
-            reason=case.first.reason,
+            reason=case.first.reason.removesuffix(verify_before_stop.WAY_OUT).rstrip(),  # That is for the agent only.
             outcome=outcome,
             detail=detail,
         )

@@ -6,7 +6,7 @@ The work is done a little at a time and the latest session first, so even the fi
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from supervisor.reports.catches.fold import Catches
 from supervisor.reports.catches.listing import CatchListing, SessionCatches
 from supervisor.reports.catches.outcomes import Catch, CatchOutcome
 from supervisor.reports.overviews.describing import session_title
+from supervisor.reports.overviews.overview import SILENCE_OF_THE_ENDED
 from supervisor.reports.session_cache import CacheEntry, SessionCache
 from supervisor.state.session import Session, fold
 from supervisor.store.log import LogReader
@@ -42,9 +43,10 @@ class _Fold(NamedTuple):
 class CatchSource:
     """One thread may use it, that of its log. Without a `cache`, nothing is stored."""
 
-    def __init__(self, log: LogReader, cache: Path | None) -> None:
+    def __init__(self, log: LogReader, cache: Path | None, clock: Callable[[], float] = time.time) -> None:
         self.listing = CatchListing()
         self._log = log
+        self._clock = clock
         self._cache = SessionCache(cache, "catches", log)
         self._index = SessionIndex(log)
         self._ends: dict[str, SessionEnd | None] = {}  # Up to which the listing has each session.
@@ -105,6 +107,8 @@ class CatchSource:
             if state.position < listed.end.position:
                 return False
             found = SessionCatches(state.context.project, session_title(state), catches.as_of(state))
+            if self._clock() - listed.last > SILENCE_OF_THE_ENDED:
+                del self._folds[listed.id]  # It is unlikely to grow, and would push out those that do.
         self._note(listed, found)
         self._cache.add(listed.id, listed.end, _encode(found))
         return True

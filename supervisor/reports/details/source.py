@@ -10,7 +10,8 @@ from supervisor.store.log import LogReader
 from supervisor.store.queries import event_count
 
 _MAX_SESSIONS_KEPT = 8
-_MAX_EVENTS_KEPT = 60_000  # In all of them. The session that was asked for last stays, however long it is.
+# In all of them, at about 2 KB each. The session that was asked for last stays, however long it is.
+_MAX_EVENTS_KEPT = 30_000
 _EVENTS_WORTH_FOLDING_AHEAD = 1500
 
 
