@@ -44,7 +44,8 @@ class _Board:
     link: str
     viewer: Viewer
     agent: Puppet
-    seconds_to_read_log: float
+    seconds_to_fill_cache: float
+    seconds_to_start: float  # Until every session can be searched.
 
 
 def measure_board(bench: Bench) -> Iterator[Result]:
@@ -53,10 +54,17 @@ def measure_board(bench: Bench) -> Iterator[Result]:
     with _board_over(bench, session, events) as full:
         with _board_over(bench, session, events // 10) as tenth:
             yield Result(
-                what=f"the board's first reading of {events:,} events",
-                ours=full.seconds_to_read_log,
+                what=f"working out {events:,} events for the board, once",
+                ours=full.seconds_to_fill_cache,
                 yardstick="a tenth of them",
-                theirs=tenth.seconds_to_read_log,
+                theirs=tenth.seconds_to_fill_cache,
+                unit="s",
+            )
+            yield Result(
+                what="the board's start, until all of them can be searched",
+                ours=full.seconds_to_start,
+                yardstick="a tenth of them",
+                theirs=tenth.seconds_to_start,
                 unit="s",
             )
             for name, path in _PAGES.items():
@@ -97,6 +105,8 @@ def _board_over(bench: Bench, session: str, events: int) -> Iterator[_Board]:
         agent = _untimed_agent(home, bench.project)
         agent.session = _LONG_SESSION
 
+        filling = home.run((sys.executable, "-m", "supervisor.reports.cache_filling"))  # As the daemon would have done.
+
         began = time.perf_counter()
         command = supervisor("ui", "--no-open", "--port", "0")
         with _running(command, home) as process:
@@ -107,7 +117,7 @@ def _board_over(bench: Bench, session: str, events: int) -> Iterator[_Board]:
             seconds = time.perf_counter() - began
             if "<mark>" not in viewer.fetch(_PAGES["a search"]):
                 raise RuntimeError("the search finds nothing, and so would have no rows to render")
-            yield _Board(home, process.pid, link, viewer, agent, seconds)
+            yield _Board(home, process.pid, link, viewer, agent, filling.seconds, seconds)
 
 
 @contextmanager
@@ -124,12 +134,12 @@ def _running(command: tuple[str, ...], home: Home) -> Iterator["subprocess.Popen
 def _compare_pages(name: str, path: str, *, full: _Board, tenth: _Board) -> Iterator[Result]:
     """Time a page's first visit, and then later ones. The long session grows by a turn before each of those.
 
-    The board, the sessions and a search only draw what the monitor has read, which the rows of the first reading and
-    of an update time. The report is kept for some seconds, so only its first visit shows what it costs to make.
+    The board, the sessions and a search only draw what the monitor has read, which the rows of the start and of an
+    update time. The report is kept for some seconds, so only its first visit shows what it costs to make.
     """
     yardstick = "a tenth of the log"
     yield Result(
-        what=f"{name}, on its first visit after that reading",
+        what=f"{name}, on its first visit",
         ours=full.viewer.seconds_until_whole(path),
         yardstick=yardstick,
         theirs=tenth.viewer.seconds_until_whole(path),

@@ -45,7 +45,7 @@ def start_scheduler(operations: Operations) -> AsyncIOScheduler:
 
 
 class ProjectionUpdater:
-    """Has new sessions worked out for `verify --commits` and `sessions` before anyone asks, in short processes."""
+    """Has new sessions worked out for `verify --commits` and the board before anyone asks, in short processes."""
 
     def __init__(self, log: Log) -> None:
         self._log = log
@@ -58,9 +58,9 @@ class ProjectionUpdater:
         error = await _run_module("supervisor.proof.projection", good_statuses=(0,))
         if error is not None:
             logger.warning("Could not update the evidence by content: %s", error)
-        error = await _run_module("supervisor.reports.overviews", good_statuses=(0,))
+        error = await _run_module("supervisor.reports.cache_filling", good_statuses=(0,))
         if error is not None:
-            logger.warning("Could not update the sessions' overviews: %s", error)
+            logger.warning("Could not update the sessions' overviews and catches: %s", error)
 
 
 async def _get_ready(operations: Operations) -> None:

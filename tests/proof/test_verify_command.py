@@ -143,6 +143,11 @@ def test_the_daemon_has_sessions_judged_before_anyone_asks(home, monkeypatch):
     asyncio.run(updater.run())
     with closing(sqlite3.connect(home.places.projection)) as projection:
         assert projection.execute("SELECT session FROM accounts").fetchall() == [(agent.session,)]
+    with closing(sqlite3.connect(home.places.overviews)) as cache:
+        assert set(cache.execute("SELECT session, topic FROM entries")) == {
+            (agent.session, "overview"),
+            (agent.session, "catches"),
+        }
 
     home.places.projection.unlink()
     asyncio.run(updater.run())  # Nothing was logged since.

@@ -69,6 +69,10 @@ class CatchSource:
         archived = sum(listed.end is None for listed in sessions)
         return Omissions(unread, archived, len(self._unreadable))
 
+    def save(self) -> None:
+        """Keep all that was worked out, as a process does before it ends."""
+        self._cache.save()
+
     def _work_through(self, outdated: Sequence[ListedSession], deadline: float) -> int:
         """Return how many were done. Each call gets some way, however short its time."""
         cached: dict[str, CacheEntry] = {}

@@ -66,7 +66,7 @@ def collect(dumps: Sequence[Path], site: Site, findings: Findings, *, are_all_te
         findings.never_loaded.update(others)
 
 
-def _add_plain(script: v8.Script, file: ChangedSource, findings: Findings) -> None:
+def _add_plain(script: v8.DumpedScript, file: ChangedSource, findings: Findings) -> None:
     text = (content_of(file.path) or b"").decode(errors="replace")
     lines = v8.lines_of_text(script, text)
     if lines is None:
@@ -76,7 +76,7 @@ def _add_plain(script: v8.Script, file: ChangedSource, findings: Findings) -> No
 
 
 def _add_compiled(
-    script: v8.Script, line_lengths: list[int], source_map: v8.SourceMap, site: Site, findings: Findings
+    script: v8.DumpedScript, line_lengths: list[int], source_map: v8.SourceMap, site: Site, findings: Findings
 ) -> None:
     paths = {index: _path_at(url or "") for index, url in enumerate(source_map.sources)}
     changed = {index: site.files[path] for index, path in paths.items() if path in site.files}

@@ -24,13 +24,13 @@ class Stretch(BaseModel):
     count: int
 
 
-class Function(BaseModel):
+class DumpedFunction(BaseModel):
     ranges: list[Stretch]
 
 
-class Script(BaseModel):
+class DumpedScript(BaseModel):
     url: str
-    functions: list[Function]
+    functions: list[DumpedFunction]
 
     def units_run(self) -> bytearray:
         """A byte for each unit of its text, which is 1 where that ran. An inner stretch overrules an outer one."""
@@ -55,11 +55,11 @@ class CachedMap(BaseModel):
 class Dump(BaseModel):
     """One process or thread."""
 
-    scripts: list[Script] = Field(alias="result")
+    scripts: list[DumpedScript] = Field(alias="result")
     maps: dict[str, CachedMap] = Field(default={}, alias="source-map-cache")
 
 
-def lines_of_text(script: Script, text: str) -> Lines | None:
+def lines_of_text(script: DumpedScript, text: str) -> Lines | None:
     """The lines of a file that Node ran as it is, line endings and all. None where it ran some other text."""
     ran = script.units_run()
     units = _BEYOND_16_BITS.sub("..", text)
@@ -79,7 +79,7 @@ def lines_of_text(script: Script, text: str) -> Lines | None:
     return lines
 
 
-def lines_by_source(script: Script, line_lengths: list[int], mappings: str) -> dict[int, Lines]:
+def lines_by_source(script: DumpedScript, line_lengths: list[int], mappings: str) -> dict[int, Lines]:
     """The lines of each source of a compiled script, by its index in the source map."""
     ran = script.units_run()
     line_offsets = [0, *accumulate(length + 1 for length in line_lengths)]
