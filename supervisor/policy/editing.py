@@ -16,6 +16,7 @@ from typing import Any
 
 import tomlkit
 import webencodings
+from tomlkit.items import Array, Item
 
 from supervisor.files.atomic import write_atomically
 from supervisor.files.text import BYTE_ORDER_MARK, decode_text
@@ -24,6 +25,8 @@ from supervisor.policy.toml_lines import table_spans
 from supervisor.text.errors import UserError
 
 Table = Mapping[str, str | Sequence[str]]
+
+_MAX_LINE = 100
 
 # The comments at the top of a file, if an empty line sets them off from what follows.
 _OPENING_COMMENTS = re.compile(r"(?:#.*\n)+\n")
@@ -112,7 +115,20 @@ def _changed(text: str, change: Append) -> str:
         return top.as_string() + text[top_end:]
     if isinstance(change.value, str):
         return _with_first_key(text, tomlkit.dumps({change.key: [change.value]}))
-    return _with_last_table(text, f"[[{change.key}]]\n{tomlkit.dumps(change.value)}")
+    table = {key: _laid_out(key, value) for key, value in change.value.items()}
+    return _with_last_table(text, f"[[{change.key}]]\n{tomlkit.dumps(table)}")
+
+
+def _laid_out(key: str, value: str | Sequence[str]) -> Item:
+    """A list that is too long for one line gets a line for each of its strings."""
+    item: Item = tomlkit.item(value)
+    if isinstance(item, Array) and _is_too_long(key, item):
+        item.multiline(True)
+    return item
+
+
+def _is_too_long(key: str, array: Array) -> bool:
+    return len(array) > 1 and len(f"{key} = {array.as_string()}") > _MAX_LINE
 
 
 def _extend(document: tomlkit.TOMLDocument, change: Append) -> None:
@@ -126,6 +142,8 @@ def _extend(document: tomlkit.TOMLDocument, change: Append) -> None:
         present.append(table)
     elif change.value not in present:
         present.append(change.value)
+        if "\n" not in present.as_string() and _is_too_long(change.key, present):
+            present.multiline(True)
 
 
 def _with_last_table(text: str, table: str) -> str:

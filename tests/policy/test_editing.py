@@ -87,3 +87,12 @@ def test_a_save_between_the_plan_and_its_writing_is_kept(file):
     with pytest.raises(UserError, match="changed a moment ago"):
         edit.apply()
     assert file.read_text() == GUARD
+
+
+def test_a_list_that_outgrows_its_line_gets_a_line_for_each_string(file):
+    paths = [f"~/shop/checkout/payments/step_{number}.py" for number in range(5)]
+    rows = "".join(f'    "{path}",\n' for path in paths)
+    changes = [*(Append("exempt", path) for path in paths), Append("allow", {"gate": "scatter", "paths": paths})]
+    assert edited(file, "exempt = []  # Mine.\n", *changes) == (
+        f'exempt = [\n{rows}]  # Mine.\n\n[[allow]]\ngate = "scatter"\npaths = [\n{rows}]\n'
+    )
