@@ -97,6 +97,8 @@ def _debt_tone(overview: Overview) -> str:
         return "bad"
     if overview.is_archived or not overview.debt:
         return "quiet"
+    if overview.is_verified and overview.changed_files == overview.exempt_files:
+        return "quiet"
     if overview.is_verified:
         return "good"
     return "doubt"

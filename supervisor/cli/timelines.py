@@ -131,6 +131,9 @@ def _outcome_lines(outcome: SessionOutcome) -> Iterator[_OutcomeLine]:
             yield _OutcomeLine(f"Still failing: {failure.run.name}", "bad")
     for gap in outcome.gaps:
         yield _OutcomeLine(f"A gap {gap}", "bad")
+    if outcome.exempt:
+        paths = [state.short(path) for path in outcome.exempt]
+        yield _OutcomeLine(f"No check is owed for {listed(paths, limit=_LISTED_FILES_LIMIT)}: exempt.", "doubt")
     if outcome.unchecked_configuration:
         paths = [state.short(path) for path in outcome.unchecked_configuration]
         yield _OutcomeLine(

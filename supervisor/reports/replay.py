@@ -116,6 +116,15 @@ class SessionOutcome:
         return sorted(change.path for change in self.debt.having(Status.WAIVED))
 
     @property
+    def exempt(self) -> list[str]:
+        """The paths of the changes that the policy lets off, sorted. They are no findings, and nothing vouches."""
+        state = self.state
+        if not state.policy.exempt:
+            return []
+        lasting = (change for change in state.edits.changes.values() if not change.undone)
+        return sorted(each.path for each in lasting if state.policy.exempts(each.path, each.tree, state.context.home))
+
+    @property
     def unchecked_configuration(self) -> list[str]:
         """The paths of those changes, sorted. Few checks can see such a file, so they are named and are no findings."""
         return sorted(change.path for change in self.debt.having(Status.CONFIG))
@@ -142,6 +151,7 @@ class SessionOutcome:
             "unverified": self.debt.unverified,
             "failing": [failure.run.name for failure in self.failures],
             "waived": self.waived,
+            "exempt": self.exempt,
             "unchecked_configuration": self.unchecked_configuration,
             "gaps": self.gaps,
         }

@@ -48,6 +48,7 @@ def overview_of(session: str, state: Session) -> Overview:
         blind_spots=outcome.causes_of_gaps,
         waived_failure_count=sum(failure.bearing is Bearing.WAIVED for failure in outcome.failures),
         changed_files=sum(not change.undone for change in state.edits.changes.values()),
+        exempt_files=len(outcome.exempt),
         is_imported=state.last_origin == "import",
     )
 

@@ -38,6 +38,7 @@ class Overview(NamedTuple):
 
     waived_failure_count: int = 0  # Of the failing checks, those that the user has let go.
     changed_files: int = 0
+    exempt_files: int = 0  # Of those, the ones that the policy lets off.
     is_imported: bool = False  # Its last events came from a transcript.
     is_archived: bool = False  # Its events are not in the log, so its debt is not known.
 
@@ -74,8 +75,10 @@ class Overview(NamedTuple):
         parts = [f"{len(items):,} {name}" for name, items in findings.items() if items]
         if self.blind_spots:
             parts.append(counted(len(self.blind_spots), "gap"))
-        if not parts and self.changed_files:
-            return "verified"
+        if not parts and self.changed_files > self.exempt_files:
+            parts.append("verified")
+        if self.is_verified and self.exempt_files:
+            parts.append(f"{self.exempt_files:,} exempt")
         return ", ".join(parts)
 
     def to_json(self) -> dict[str, Any]:

@@ -201,3 +201,14 @@ def test_a_failure_that_the_user_let_go_still_shows_but_needs_them_no_more(agent
     assert not agent.stop().refusal
     seen = overview(agent)
     assert (seen.state, seen.failing, seen.is_verified, seen.needs_user) == ("idle", (TEST,), False, False)
+
+
+def test_an_exempt_file_is_not_called_verified(agent):
+    agent.change()
+    agent.stop()
+    end_for_good(agent)
+    assert not agent.stop()
+    assert overview(agent).debt == "1 exempt"
+    agent.edit("test_cart.py", "total(0, 0)", "total(0, 1)")
+    agent.run(TEST)
+    assert overview(agent).debt == "verified, 1 exempt"
