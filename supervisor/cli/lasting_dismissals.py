@@ -91,14 +91,21 @@ class LastingPlan:
             removed += f" and {counted(others, 'milder objection')}"
         sessions = counted(self.sessions_tried, "session")
         say(f"Tried on {sessions} with such objections, it would have removed {removed}, and let the agent:")
-        failed = [each for each in self.ended if each.then_failed]
+        red = [each for each in self.ended if each.was_failing]
+        for each in red[:_MAX_LISTED]:
+            say(f"  {each.action} ({each.id.short}, {ago(each.time)}), with {each.was_failing} failing", "bad")
+        if len(red) > _MAX_LISTED:
+            say(f"  and {len(red) - _MAX_LISTED:,} more with a check failing", "bad")
+        failed = [each for each in self.ended if each.then_failed and not each.was_failing]
         for each in failed:
             say(f"  {each.action} ({each.id.short}, {ago(each.time)}), after which {each.then_failed} failed", "bad")
-        harmless = [each for each in self.ended if not each.then_failed]
+        harmless = [each for each in self.ended if not each.then_failed and not each.was_failing]
         for each in harmless[:_MAX_LISTED]:
             say(f"  {each.action} ({each.id.short}, {ago(each.time)})")
         if len(harmless) > _MAX_LISTED:
             say(f"  and {len(harmless) - _MAX_LISTED:,} more", "quiet")
+        if red:
+            say(f"A check was already failing at {len(red):,} of them. That would have been let go.", "bad")
         if failed:
             say(f"A check then really failed after {len(failed):,} of them. That would have gone unseen.", "bad")
 

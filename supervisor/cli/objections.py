@@ -7,7 +7,7 @@ from typing import NamedTuple
 from supervisor.cli.log_access import read_session, settled_log
 from supervisor.cli.output import ago, say
 from supervisor.cli.project import current_project
-from supervisor.events import Record
+from supervisor.events import CallStarted, Record, SessionEnded
 from supervisor.files.places import tilde
 from supervisor.observe.trust import main_tree_of
 from supervisor.reports.objections.accounts import ObjectionAccount
@@ -28,6 +28,7 @@ from supervisor.text.wording import counted, one_line
 
 _MAX_OTHERS_SHOWN = 3
 _MAX_GIST_SHOWN = 100
+_MAX_COMMAND_SHOWN = 40
 
 
 class ChosenObjection(NamedTuple):
@@ -38,6 +39,12 @@ class ChosenObjection(NamedTuple):
     def others(self) -> list[RaisedObjection]:
         """The rest of its session's objections."""
         return [each for each in objections_in(self.raised.id.session, self.records) if each.id != self.raised.id]
+
+    @property
+    def was_cleared_since(self) -> bool:
+        """Whether the user has cleared its session, so that the work goes on in another."""
+        later = (record.event for record in self.records if record.position > self.raised.subject.position)
+        return any(isinstance(event, SessionEnded) and event.cleared for event in later)
 
 
 def choose_objection(name: str | None) -> ChosenObjection | None:
@@ -128,7 +135,7 @@ def print_others(heading: str, others: Sequence[RaisedObjection], *, command: st
         return
     say(f"\n{heading}", "strong")
     for each in others[-_MAX_OTHERS_SHOWN:]:
-        gist = f"{each.objection.gate}: {each.objection.reason}"
+        gist = _gist_of(each)
         if each.dismissed_at is not None:
             gist = f"(dismissed) {gist}"
         say(f"  supervisor {command} {shlex.quote(each.id.short)}")
@@ -136,6 +143,15 @@ def print_others(heading: str, others: Sequence[RaisedObjection], *, command: st
     if len(others) > _MAX_OTHERS_SHOWN:
         session = shlex.quote(others[0].id.short.rpartition(":")[0])
         say(f"  `supervisor replay {session}` has {len(others) - _MAX_OTHERS_SHOWN:,} more.", "quiet")
+
+
+def _gist_of(raised: RaisedObjection) -> str:
+    """A guard gives the same reason for every command, so the command is named too."""
+    objection = raised.objection
+    event = raised.subject.event
+    if isinstance(event, CallStarted) and event.command and f"`{event.command}`" not in objection.reason:
+        return f"{objection.gate}, on `{one_line(event.command, _MAX_COMMAND_SHOWN)}`: {objection.reason}"
+    return f"{objection.gate}: {objection.reason}"
 
 
 def _indented(text: str) -> str:

@@ -136,3 +136,31 @@ def test_an_imported_session_stays_one_and_can_be_imported_further(home):
     outcome = home.json("verify", cwd=project.path, expect=1)
     assert (outcome["waived"], outcome["gaps"]) == ([str(project.path / "cart.py")], [])
     home.cli("replay", "last", "--check")
+
+
+@pytest.mark.slow
+def test_the_trial_tells_of_a_check_that_was_failing_and_verify_of_what_is_exempt(project, policy, cli):
+    policy("")
+    red = project.agent()
+    red.break_it()
+    red.run(TEST)
+    red.stop()
+    project.shell("git checkout cart.py")
+    agent = project.agent()
+    agent.change()
+    agent.stop()
+    plan = cli("dismiss", "--always", "--apply")
+    (line,) = [line for line in plan.splitlines() if red.session[:8] in line]
+    assert f"with `{TEST}` (" in line
+    assert "already failing at 1 of them" in plan
+    agent.stop()
+    assert "No check is owed for cart.py: exempt." in cli("verify", agent.session)
+
+
+def test_objections_with_one_reason_are_told_apart_and_a_cleared_session_is_named(agent, policy, cli):
+    policy(GUARD)
+    agent.propose("git push origin one")
+    agent.propose("git push origin two")
+    assert "own-guards, on `git push origin one`: " in cli("why")
+    agent.send("SessionEnd", reason="clear")
+    assert "That session was cleared since." in cli("dismiss")

@@ -85,6 +85,8 @@ def _print_dismissal(
         say(f"Dismissed. {_describe_waiver(account, result)}", "good")
     else:
         say("You had dismissed it already.")
+    if chosen.was_cleared_since:
+        say("That session was cleared since. In the one that took its place, this waives nothing.", "doubt")
     lasting = [way.command for way in account.ways_out if way.command.endswith("--always")]
     if offers_always and lasting:
         say(f"`{lasting[0]}` plans to end it in later sessions too.")

@@ -54,7 +54,7 @@ def sessions(
     elif listing.all_ids:
         say("No session fits. `supervisor sessions` lists the others.")
     else:
-        say("No sessions yet. `supervisor install` wires your client.")
+        say("No sessions yet. `supervisor doctor` checks your client's hooks, and `supervisor import` adds past ones.")
 
 
 def _as_json(summary: "SessionSummary", overview: "Overview") -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from supervisor.events import CheckRan, CheckTakenOver, FileEdited, Record
 from supervisor.gates import DEFAULT_MODES, verify_before_publish
 from supervisor.gates.base import Violation
-from supervisor.gates.shared.phrases import name_tests
+from supervisor.gates.shared.phrases import name_failure, name_tests
 from supervisor.observe.trust import main_tree_of
 from supervisor.policy.layers import layered
 from supervisor.policy.models import Policy
@@ -17,7 +17,7 @@ from supervisor.reports.objections.grounds import JudgedObjection, judge_again, 
 from supervisor.reports.objections.narrowing import DEBT_GATES, Narrowing, narrowing_for
 from supervisor.reports.objections.raised import ObjectionId, objections_in
 from supervisor.runners.file_kinds import kind_of
-from supervisor.text.wording import one_line
+from supervisor.text.wording import listed, one_line
 
 _MAX_ROUNDS = 2  # Behind a failure may stand files that its run never saw.
 _GATES_THAT_ASK_FOR_CHECKS = (*DEBT_GATES, verify_before_publish.GATE.name)
@@ -81,6 +81,7 @@ class EndedObjection(NamedTuple):
     was_block: bool
     action: str  # What would have gone through.
     then_failed: str  # The check that failed on that very content, with its tests. Empty if none did.
+    was_failing: str  # The check that the objection was about, where that had failed already.
 
 
 @dataclass
@@ -98,8 +99,15 @@ class PastTrial:
             if judged.violation and _under(self._policy_for(judged), judged).violation is None:
                 raised = judged.raised
                 action = describe_action(judged.raised.subject.event, judged.state)
-                failed = _what_failed(judged, records)
-                self.ended.append(EndedObjection(raised.id, raised.subject.time, raised.is_block, action, failed))
+                ended = EndedObjection(
+                    id=raised.id,
+                    time=raised.subject.time,
+                    was_block=raised.is_block,
+                    action=action,
+                    then_failed=_what_failed(judged, records),
+                    was_failing=_what_was_failing(judged),
+                )
+                self.ended.append(ended)
 
     def _policy_for(self, judged: JudgedObjection) -> Policy:
         assert self.narrowing.addition
@@ -107,6 +115,10 @@ class PastTrial:
         main_tree = main_tree_of(context.project)
         addition = extended_to(context.project, self.narrowing.addition, main_tree=main_tree, home=context.home)
         return layered(DEFAULT_MODES, judged.state.policy, addition)
+
+
+def _what_was_failing(judged: JudgedObjection) -> str:
+    return listed(name_failure(failure) for failure in judged.grounds.failures)
 
 
 def _what_failed(judged: JudgedObjection, records: Sequence[Record]) -> str:
