@@ -7,7 +7,7 @@ when all is done. If that end closes first, the client has killed the shim or it
 import os
 import select
 
-from supervisor.checking.at_stop.executor import Executor
+from supervisor.checking.at_stop.executor import OrderExecutor
 from supervisor.checking.at_stop.orders import Order
 from supervisor.daemon import control
 from supervisor.files.places import Places
@@ -20,7 +20,7 @@ def run_owed() -> None:
     with open(_LINK, "rb", closefd=False) as link:
         order = Order.model_validate_json(link.readline())
     places = Places.from_environment()
-    for result in Executor(order, os.environ, is_cancelled=_shim_has_gone).results():
+    for result in OrderExecutor(order, os.environ, is_cancelled=_shim_has_gone).results():
         if _shim_has_gone():
             return
         with control.log_writer(places) as ask:

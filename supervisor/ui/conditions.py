@@ -35,7 +35,5 @@ FINDINGS = {
     "unknown": SessionCondition(
         "unknown", "unknown", "quiet", lambda session: bool(session.blind_spots or session.is_archived)
     ),
-    "verified": SessionCondition(
-        "verified", "passed", "good", lambda session: session.is_verified and session.changed_files > 0
-    ),
+    "verified": SessionCondition("verified", "passed", "good", lambda session: session.has_verified_work),
 }

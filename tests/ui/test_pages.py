@@ -44,6 +44,18 @@ def test_what_is_long_ago_has_a_date_and_an_impossible_time_has_none():
     assert age(1e18) == "unknown"
 
 
+def test_work_that_is_only_exempt_is_not_called_verified(board, home):
+    home.policy('exempt = ["cart.py"]\n')
+    agent = Project(home).agent()
+    agent.change()
+    assert not agent.stop().refusal
+    eventually(lambda: "1 exempt" in board.get("/").text)
+    assert titles(board, "/sessions?evidence=verified") == []
+    page = board.get(f"/sessions/{agent.session}").text
+    assert "exempts 1 changed file" in page
+    assert "Verified" not in page
+
+
 def test_a_search_finds_prompts_and_files_and_forgets_with_the_log(board, home):
     shop = Project(home)
     agent = shop.agent("Tidy up.")

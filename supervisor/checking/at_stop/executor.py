@@ -41,7 +41,7 @@ class _UnsurveyedSession(CheckSession):
         pass
 
 
-class Executor:
+class OrderExecutor:
     """Runs an order's commands one after another, and never beside those of another order in the same tree."""
 
     def __init__(self, order: Order, environment: Mapping[str, str], is_cancelled: Callable[[], bool]) -> None:

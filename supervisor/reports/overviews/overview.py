@@ -58,6 +58,11 @@ class Overview(NamedTuple):
         return not (self.unverified or self.failing or self.waived or self.blind_spots or self.is_archived)
 
     @property
+    def has_verified_work(self) -> bool:
+        """Nothing is amiss, and that is not only because it changed nothing, or only what the policy lets off."""
+        return self.is_verified and self.changed_files > self.exempt_files
+
+    @property
     def needs_user(self) -> bool:
         """It waits for an answer, or has come to rest with work that fails or that nothing has verified.
 
@@ -75,7 +80,7 @@ class Overview(NamedTuple):
         parts = [f"{len(items):,} {name}" for name, items in findings.items() if items]
         if self.blind_spots:
             parts.append(counted(len(self.blind_spots), "gap"))
-        if not parts and self.changed_files > self.exempt_files:
+        if self.has_verified_work:
             parts.append("verified")
         if self.is_verified and self.exempt_files:
             parts.append(f"{self.exempt_files:,} exempt")
