@@ -33,6 +33,7 @@ _PAGES = {
     "the catches": "/catches",
     "the report": "/report",
 }
+_ANOTHER_PERIOD = "/report?since=89d"
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,13 @@ def measure_board(bench: Bench) -> Iterator[Result]:
                 yardstick="a tenth of them",
                 theirs=tenth.seconds_to_start,
                 unit="s",
+            )
+            time.sleep(_SECONDS_AT_REST)  # Both have now been open for a while, on their first page.
+            yield Result(
+                what="making the report for another period",
+                ours=full.viewer.seconds_until_whole(_ANOTHER_PERIOD),
+                yardstick="a tenth of the log",
+                theirs=tenth.viewer.seconds_until_whole(_ANOTHER_PERIOD),
             )
             for name, path in _PAGES.items():
                 yield from _compare_pages(name, path, full=full, tenth=tenth)
@@ -135,7 +143,7 @@ def _compare_pages(name: str, path: str, *, full: _Board, tenth: _Board) -> Iter
     """Time a page's first visit, and then later ones. The long session grows by a turn before each of those.
 
     The board, the sessions and a search only draw what the monitor has read, which the rows of the start and of an
-    update time. The report is kept for some seconds, so only its first visit shows what it costs to make.
+    update time. The report is kept, so only another period's row shows what it costs to make.
     """
     yardstick = "a tenth of the log"
     yield Result(
@@ -143,6 +151,7 @@ def _compare_pages(name: str, path: str, *, full: _Board, tenth: _Board) -> Iter
         ours=full.viewer.seconds_until_whole(path),
         yardstick=yardstick,
         theirs=tenth.viewer.seconds_until_whole(path),
+        bar=3,
     )
     full_seconds: list[float] = []
     tenth_seconds: list[float] = []

@@ -14,7 +14,8 @@ from urllib.parse import urlsplit
 _MIN_REST_SECONDS = 0.2  # These two are as in `ui/static/live.js`.
 _REST_PER_WORK = 2
 _UNFINISHED_REST_SECONDS = 0.15  # As in `ui/static/unfinished.js`.
-_UNFINISHED = re.compile(r'id="(unfinished|progress)"')
+# A report that is being updated is whole.
+_UNFINISHED = re.compile(r'id="(unfinished|progress)"[^>]*>(?!Updating)')
 
 
 class Viewer:

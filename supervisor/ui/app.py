@@ -15,11 +15,11 @@ from supervisor.ui import stream
 from supervisor.ui.access import Access, AccessControl
 from supervisor.ui.assets import asset_routes
 from supervisor.ui.catch_worker import CatchWorker
-from supervisor.ui.folding_ahead import start_folding_ahead
 from supervisor.ui.monitor import Monitor
 from supervisor.ui.pages import PAGE_ROUTES
 from supervisor.ui.report_worker import ReportWorker
 from supervisor.ui.visit import visit_of
+from supervisor.ui.working_ahead import WorkingAhead
 
 
 def create_app(places: Places, monitor: Monitor, access: Access) -> ASGIApp:
@@ -30,9 +30,9 @@ def create_app(places: Places, monitor: Monitor, access: Access) -> ASGIApp:
     app.state.places = places
     app.state.monitor = monitor
     app.state.details = DetailSource(places)
-    start_folding_ahead(app.state.details, places, monitor)
     app.state.catches = CatchWorker()
     app.state.reports = ReportWorker()
+    WorkingAhead(places, monitor, app.state.details, app.state.catches, app.state.reports).start()
     return AccessControl(app, access)
 
 

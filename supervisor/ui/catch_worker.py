@@ -1,4 +1,4 @@
-"""The one thread that keeps the catches. It works only while their page asks."""
+"""The one thread that keeps the catches. It works only while it is asked to, a little at a time."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -24,17 +24,23 @@ class CatchWorker:
     def select(self, visit: Visit, wanted: CatchFilter, start: int | None) -> tuple[CatchSelection, Omissions]:
         return self._thread.submit(self._select, visit, wanted, start).result()
 
+    def work_ahead(self, visit: Visit) -> Omissions:
+        return self._thread.submit(lambda: self._catch_up(self._present_source(visit))).result()
+
     def _select(self, visit: Visit, wanted: CatchFilter, start: int | None) -> tuple[CatchSelection, Omissions]:
         source = self._present_source(visit)
+        omissions = self._catch_up(source)
+        return source.listing.select(wanted, start), omissions
+
+    def _catch_up(self, source: CatchSource) -> Omissions:
         try:
-            omissions = source.catch_up(_SECONDS_PER_REQUEST)
+            return source.catch_up(_SECONDS_PER_REQUEST)
         except Exception:
             self._source = None  # It may be half updated, and the log may be mended by the next request.
             raise
         finally:
             if isinstance(self._log, GuestReader):
                 self._log.let_go()
-        return source.listing.select(wanted, start), omissions
 
     def _present_source(self, visit: Visit) -> CatchSource:
         """Start afresh when the first log is made, and whenever the monitor does, which notices a replacement."""

@@ -41,17 +41,17 @@ def serve(places: Places, listener: socket.socket, access: Access) -> None:
     # uvicorn raises the signal again when it is done. By default that would end us before the monitor has saved.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     monitor = Monitor(places)
-    config = uvicorn.Config(
-        create_app(places, monitor, access),
-        access_log=False,  # It would show the token.
-        log_level="error",
-        lifespan="off",
-        ws="none",
-        proxy_headers=False,
-        server_header=False,
-        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
-    )
     with monitor.running():
+        config = uvicorn.Config(
+            create_app(places, monitor, access),
+            access_log=False,  # It would show the token.
+            log_level="error",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
         _Server(config, monitor).run([listener])
 
 
