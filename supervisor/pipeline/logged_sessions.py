@@ -21,7 +21,7 @@ from supervisor.store.rows import Row, decode, encode
 
 MAX_LOADED = 128
 ROWS_PER_STEP = 100  # Of those that are read or appended at a time.
-SECONDS_PER_STEP = 0.002  # While a session is loaded, other sessions get a turn after this long.
+SECONDS_PER_STEP = 0.006  # Of loading a session. With less, busy sessions leave a long one too little of its 3 seconds.
 MAX_THREADS = 8
 
 _threads = ThreadPoolExecutor(MAX_THREADS)  # Of its own, since the loop's may all be probing facts.
