@@ -5,6 +5,7 @@ import errno
 import os
 import signal
 import socket
+import sys
 from types import FrameType
 
 import uvicorn
@@ -19,6 +20,7 @@ USUAL_PORT = 7341
 
 _ANY_FREE_PORT = 0
 _SHUTDOWN_SECONDS = 2  # For a page that is being made.
+_SWITCH_INTERVAL = 0.0005  # Seconds that a page waits, after each system call, for a thread that makes a report.
 
 
 def listen(port: int | None) -> socket.socket:
@@ -40,6 +42,7 @@ def serve(places: Places, listener: socket.socket, access: Access) -> None:
     """Serve until a signal comes. Raises KeyboardInterrupt after Ctrl-C or SIGTERM, once everything has ended."""
     # uvicorn raises the signal again when it is done. By default that would end us before the monitor has saved.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.setswitchinterval(_SWITCH_INTERVAL)
     monitor = Monitor(places)
     with monitor.running():
         config = uvicorn.Config(
