@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from statistics import median
 
 from benchmarks.rig import Home, Result, percentile
 from benchmarks.workload import Race, new_project
@@ -59,6 +60,13 @@ class Bench:
                 while process.poll() is None and needs_more():
                     loaded.play(self.project, turns=1)
         return compare_slowest_decisions(what, loaded=loaded, idle=idle)
+
+
+def compare_decisions(what: str, race: Race, *, yardstick: str = "`/bin/true`", bar: float = 2) -> Result:
+    """The median decision against the race's own yardstick."""
+    return Result(
+        what=what, ours=median(race.shim_seconds), yardstick=yardstick, theirs=median(race.yardstick_seconds), bar=bar
+    )
 
 
 def compare_slowest_decisions(what: str, *, loaded: Race, idle: Race) -> Result:

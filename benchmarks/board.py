@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from benchmarks.bench import TURNS, Bench, compare_slowest_decisions
+from benchmarks.bench import TURNS, Bench, compare_decisions, compare_slowest_decisions
 from benchmarks.board_viewer import Viewer
 from benchmarks.rig import Home, Result, cpu_seconds, new_home, resident_megabytes, supervisor
 from benchmarks.workload import Race, fill_log, play_session, pretend_to_run
@@ -189,13 +189,7 @@ def _measure_decisions(bench: Bench, board: _Board) -> Iterator[Result]:
     watched = Race(board.home)
     with _running((sys.executable, "-m", "benchmarks.board_viewer", board.link, "/"), board.home):
         watched.play(bench.project, turns=TURNS)
-    yield Result(
-        what="a decision, with the board open",
-        ours=median(watched.shim_seconds),
-        yardstick="`/bin/true`",
-        theirs=median(watched.yardstick_seconds),
-        bar=2,
-    )
+    yield compare_decisions("a decision, with the board open", watched)
     yield compare_slowest_decisions("the board's updates", loaded=watched, idle=bench.idle_race)
 
 

@@ -10,9 +10,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import median
 
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, compare_decisions
 from benchmarks.board import measure_board
 from benchmarks.growth import measure_growth
 from benchmarks.importing import measure_import
@@ -34,13 +33,7 @@ _SECONDS_AT_REST = 20
 
 
 def _measure_decision(bench: Bench) -> Iterator[Result]:
-    yield Result(
-        what="a decision, C shim",
-        ours=median(bench.idle_race.shim_seconds),
-        yardstick="`/bin/true`",
-        theirs=median(bench.idle_race.yardstick_seconds),
-        bar=2,
-    )
+    yield compare_decisions("a decision, C shim", bench.idle_race)
 
 
 def _measure_python_shim(bench: Bench) -> Iterator[Result]:
@@ -54,13 +47,7 @@ def _measure_python_shim(bench: Bench) -> Iterator[Result]:
 
     race = Race(bench.home, shim=(str(folder / SHIM_NAME), "claude"), yardstick=(str(python), "-IS", "-c", "pass"))
     race.play(bench.project, turns=8)
-    yield Result(
-        what="a decision, Python shim",
-        ours=median(race.shim_seconds),
-        yardstick="`python -IS -c pass`",
-        theirs=median(race.yardstick_seconds),
-        bar=1.3,
-    )
+    yield compare_decisions("a decision, Python shim", race, yardstick="`python -IS -c pass`", bar=1.3)
 
 
 def _measure_commands(bench: Bench) -> Iterator[Result]:

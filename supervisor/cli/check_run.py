@@ -16,7 +16,7 @@ from supervisor.checking.execution import Progress, environment_for_checks, exec
 from supervisor.checking.messages import CheckRequest, Executed, Execution, Instruction, Line, Query
 from supervisor.checking.tree_lock import tree_lock
 from supervisor.cli.check_progress import TerminalProgress
-from supervisor.cli.output import say
+from supervisor.cli.output import for_whoever_still_reads, say
 from supervisor.daemon import control
 from supervisor.files.places import Places
 from supervisor.text.errors import UserError
@@ -107,14 +107,8 @@ def _follow(next_instruction: Callable[[Executed | None], Instruction]) -> int:
 
 def _print(line: Line) -> None:
     """A reader that has gone, as `head` does, must cost neither the result nor the exit status."""
-    try:
+    with for_whoever_still_reads(to_stderr=line.to_stderr):
         say(line.text, line.tone, to_stderr=line.to_stderr)
-    except BrokenPipeError:
-        stream = sys.stdout
-        if line.to_stderr:
-            stream = sys.stderr
-        with open(os.devnull, "wb") as nowhere:
-            os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def _execute_with_progress(execution: Execution) -> Executed:

@@ -45,6 +45,17 @@ def say(text: str = "", tone: str = "plain", *, to_stderr: bool = False) -> None
     typer.echo(styled(text, tone), err=to_stderr)
 
 
+@contextmanager
+def for_whoever_still_reads(*, to_stderr: bool = False) -> Iterator[None]:
+    """Print for a reader that may have gone, as `head` or `grep -q` does. That is no error."""
+    try:
+        yield
+    except BrokenPipeError:
+        stream = sys.stderr if to_stderr else sys.stdout
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())  # Python flushes it once more as it ends.
+
+
 def print_json(data: dict[str, Any]) -> None:
     typer.echo(json.dumps(data, indent=2, default=str))
 

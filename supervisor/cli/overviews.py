@@ -95,12 +95,10 @@ def _details(overview: Overview, *, names_client: bool, from_team: bool) -> list
 def _debt_tone(overview: Overview) -> str:
     if overview.failing:
         return "bad"
-    if overview.is_archived or not overview.debt:
-        return "quiet"
-    if overview.is_verified and overview.changed_files == overview.exempt_files:
-        return "quiet"
-    if overview.is_verified:
+    if overview.has_verified_work:
         return "good"
+    if overview.is_verified or overview.is_archived:
+        return "quiet"
     return "doubt"
 
 

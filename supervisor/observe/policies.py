@@ -18,7 +18,7 @@ from supervisor.observe.tracked_files import Tracked, TrackedFiles
 from supervisor.observe.trust import is_grant_for, main_tree_of
 from supervisor.observe.world import Disk
 from supervisor.policy.layers import layered, restrict_untrusted
-from supervisor.policy.models import PERSONAL_TABLES, PROJECT_POLICY, ConfiguredCheck, Fact, Policy, policy_from_json
+from supervisor.policy.models import PROJECT_POLICY, USER_ONLY_KEYS, ConfiguredCheck, Fact, Policy, policy_from_json
 from supervisor.policy.text import MAX_BYTES, parse_policy
 from supervisor.policy.worktrees import extended_to
 from supervisor.runners.ecosystems.harness import HARNESS_LINT
@@ -199,7 +199,7 @@ class Policies:
                 tracked = self.tracked_files.among(project, to_be_tracked)
             policy, problem = _as_far_as_untrusted(policy, path, tracked)
             problems.append(problem)
-        for key in sorted(policy.model_fields_set & {"on_failure", *PERSONAL_TABLES}):
+        for key in sorted(policy.model_fields_set & USER_ONLY_KEYS):
             problems.append(f"{path}: `{key}` is one setting for all projects. Move it to {self._user_file}.")
 
         layers = [user_file.policy, policy]

@@ -16,6 +16,7 @@ from supervisor.text.paths import absolute, matches
 PROJECT_POLICY = ".supervisor.toml"  # At a project's root.
 # No gate reads these, so they stay out of the policy that is logged into sessions, which may be shared.
 PERSONAL_TABLES = {"log", "team"}
+USER_ONLY_KEYS = {"on_failure", *PERSONAL_TABLES}  # Each is one setting for all projects.
 # The context of validation for a file that the user can mend, as opposed to a policy from the log.
 FROM_A_FILE = "from a file"
 

@@ -21,6 +21,7 @@ from supervisor import __version__
 from supervisor.files.places import Places
 from supervisor.proof.accounts import Account, HeldContent, accounts_of
 from supervisor.proof.stored_log import LoggedRun, StoredLog
+from supervisor.store.cache_files import create_cache, delete_cache, delete_cache_if_damaged
 from supervisor.store.rows import SessionEnd
 from supervisor.text.errors import UserError
 
@@ -158,7 +159,7 @@ def consult(log: StoredLog, path: Path | None, question: Callable[[Projection], 
             with contextlib.closing(_connect(path)) as connection:
                 return question(Projection(log, connection))
         except (sqlite3.Error, OSError) as error:
-            _delete_if_damaged(path, error)
+            delete_cache_if_damaged(path, error)
     with contextlib.closing(_connect(None)) as connection:
         return question(Projection(log, connection))
 
@@ -172,24 +173,12 @@ def drop_sessions(path: Path, sessions: Collection[str]) -> None:
             for session in sessions:
                 _delete(connection, session)
     except sqlite3.Error:
-        _delete_file(path)
-
-
-def _delete_if_damaged(path: Path, error: Exception) -> None:
-    if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        with contextlib.suppress(OSError):  # As in a sandbox.
-            _delete_file(path)
-
-
-def _delete_file(path: Path) -> None:
-    path.unlink(missing_ok=True)
-    path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+        delete_cache(path)
 
 
 def _connect(path: Path | None) -> sqlite3.Connection:
     if path and os.access(path.parent, os.W_OK):
-        if not path.exists():  # To close any descriptor of the file would drop the locks of this process's threads.
-            path.touch(mode=0o600)
+        create_cache(path)
         connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
     else:
         connection = sqlite3.connect(":memory:", isolation_level=None)

@@ -14,7 +14,7 @@ from supervisor.gates import DEFAULT_MODES
 from supervisor.observe.policies import Policies, policy_file_of
 from supervisor.observe.trust import main_tree_of
 from supervisor.policy.layers import layered, restrict_untrusted
-from supervisor.policy.models import PERSONAL_TABLES, Allowance, Policy, policy_from_json
+from supervisor.policy.models import USER_ONLY_KEYS, Allowance, Policy, policy_from_json
 from supervisor.policy.toml_lines import KeyLines
 from supervisor.text.errors import UserError
 from supervisor.text.paths import inside
@@ -27,8 +27,6 @@ Status = Literal[
     "misplaced",  # Only the user's own file may set it.
     "elsewhere",  # An `[[allow]]` for another project.
 ]
-
-_ONLY_THE_USERS = {"on_failure", *PERSONAL_TABLES}
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,7 +164,7 @@ def _without_trust(values: list[PolicyValue], policies: Policies, project: str) 
 
 
 def _unless_misplaced(value: PolicyValue) -> PolicyValue:
-    if value.key_path[0] in _ONLY_THE_USERS:
+    if value.key_path[0] in USER_ONLY_KEYS:
         return replace(value, status="misplaced")
     return value
 

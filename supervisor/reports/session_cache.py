@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from supervisor import __version__
+from supervisor.store.cache_files import create_cache, delete_cache, delete_cache_if_damaged
 from supervisor.store.log import LogReader
 from supervisor.store.queries import tombstone_of
 from supervisor.store.rows import SessionEnd
@@ -80,8 +81,7 @@ class SessionCache:
         self._unsaved = {}
 
     def _write(self, path: Path) -> None:
-        if not path.exists():  # To close any descriptor of the file would drop the locks of this process's threads.
-            path.touch(mode=0o600)
+        create_cache(path)
         with _writing(path) as connection:
             for session, (end, body) in self._unsaved.items():
                 # Asked under the file's lock, so that nothing can come back after `drop_sessions`.
@@ -98,7 +98,7 @@ def drop_sessions(path: Path, sessions: Collection[str]) -> None:
         with _writing(path) as connection:
             connection.execute(f"DELETE FROM entries WHERE session {_AMONG}", (json.dumps(list(sessions)),))
     except sqlite3.Error:
-        _delete_file(path)
+        delete_cache(path)
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
@@ -119,11 +119,4 @@ def _tolerating_faults(path: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, OSError) as error:
-        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            with contextlib.suppress(OSError):
-                _delete_file(path)
-
-
-def _delete_file(path: Path) -> None:
-    path.unlink(missing_ok=True)
-    path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+        delete_cache_if_damaged(path, error)

@@ -1,17 +1,14 @@
 """`supervisor status`: whether the daemon runs, and what the agents do. Scripts poll it, so it imports nothing slow."""
 
-import os
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import asdict
 from typing import Any, NoReturn
 
 import typer
 
 from supervisor.cli.options import AsJson
-from supervisor.cli.output import ago, finish, print_json, say, weekday_and_time
+from supervisor.cli.output import ago, finish, for_whoever_still_reads, print_json, say, weekday_and_time
 from supervisor.daemon import control
 from supervisor.daemon.lock import daemon_pid
 from supervisor.daemon.protocol import DaemonStatus
@@ -45,18 +42,9 @@ def status(as_json: AsJson = False) -> None:
         print_json({"running": True, "reachable": True, **asdict(daemon), "sessions": _as_json(_live_sessions(places))})
     else:
         _print_running(daemon)
-        with _for_whoever_still_reads():
+        with for_whoever_still_reads():
             _print_sessions(_live_sessions(places))
     finish(has_findings=daemon is None)
-
-
-@contextmanager
-def _for_whoever_still_reads() -> Iterator[None]:
-    """A script may take only the first line, as `status | grep -q Running` does. That is no error."""
-    try:
-        yield
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it once more as it ends.
 
 
 def _live_sessions(places: Places) -> list[Overview]:
@@ -135,7 +123,7 @@ def _report_from_files(places: Places, *, as_json: bool) -> NoReturn:
     else:
         _print_running(daemon)
         say("It is out of reach from here, as inside a client's sandbox. Commands that only read still work.", "quiet")
-        with _for_whoever_still_reads():
+        with for_whoever_still_reads():
             _print_sessions(live)
     finish(has_findings=False)
 

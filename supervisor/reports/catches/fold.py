@@ -10,8 +10,6 @@ from supervisor.gates import (
     honest_claims,
     read_before_edit,
     required_reads,
-    verify_before_commit,
-    verify_before_publish,
     verify_before_stop,
 )
 from supervisor.gates.decide import GATED
@@ -20,10 +18,10 @@ from supervisor.reports.catches.debt_trail import DebtTrail, owes_a_check
 from supervisor.reports.catches.outcomes import Catch, CatchOutcome, Sequel, Worth
 from supervisor.reports.catches.trails import CallTrail, ReadTrail, StopTrail, Trail
 from supervisor.reports.objections.facts import describe_action
+from supervisor.reports.objections.narrowing import GATES_THAT_ASK_FOR_CHECKS
 from supervisor.state.consents import has_run
 from supervisor.state.session import Session
 
-_ASK_FOR_CHECKS = {gate.GATE.name for gate in (verify_before_stop, verify_before_commit, verify_before_publish)}
 _ASK_FOR_READS = {gate.GATE.name for gate in (required_reads, read_before_edit)}
 _DEBT = "debt"  # The cause of all refusals that ask for a check, since one run answers them all.
 # A refusal in a later turn may still be about the same cause, if that was left like this.
@@ -50,6 +48,9 @@ class _Case:
     trail: Trail | None = None  # None if it refused nothing.
     overruled_by: Sequel | None = None  # What counts in place of the trail's finding.
 
+    def is_dismissed_in(self, state: Session) -> bool:
+        return not state.dismissals.numbers.isdisjoint(self.numbers)
+
 
 class Catches:
     """The catches of one session. Give it each record, just after the session's state has taken that in."""
@@ -61,7 +62,6 @@ class Catches:
         self._held_calls: dict[Hashable, _Case] = {}  # By what the call would have done.
         self._retries: dict[str, _Case] = {}  # The calls that would do the same, by id.
         self._last_debt: _Case | None = None  # The latest that asked for a check.
-        self._dismissed: set[int] = set()
         self._numbers_by_subject: dict[int, range] = {}  # By the position of what was objected to.
         self._case_by_objection: list[_Case] = []
         self._subject: Event = events.Stopping()  # The last event that was put to the gates.
@@ -75,8 +75,6 @@ class Catches:
         match event:
             case events.Decided():
                 self._add_objections(record, event, state)
-            case events.Dismissed():
-                self._dismissed.add(event.number)
             case events.Gap(unheard=events.Decided(saw=position)):
                 self._take_back(self._numbers_by_subject.get(position, range(0)))
             case events.CallStarted() if self._held_calls:
@@ -108,7 +106,7 @@ class Catches:
     def _sequel_of(self, case: _Case, state: Session) -> Sequel:
         if case.overruled_by and case.overruled_by.outcome.worth is Worth.UNREFUSED:
             return case.overruled_by
-        if not self._dismissed.isdisjoint(case.numbers):
+        if case.is_dismissed_in(state):
             return Sequel(CatchOutcome.DISMISSED)
         assert case.trail
         return case.overruled_by or case.trail.ending or case.trail.so_far(state)
@@ -197,7 +195,7 @@ class Catches:
         case = self._last_debt
         if kind is not DebtTrail or case is None or not isinstance(case.trail, DebtTrail):
             return None
-        if self._dismissed.isdisjoint(case.numbers) and case.trail.was_left_failing_as(owed(state, subject.agent)):
+        if not case.is_dismissed_in(state) and case.trail.was_left_failing_as(owed(state, subject.agent)):
             return case
         return None
 
@@ -221,7 +219,7 @@ class Catches:
 
 
 def _kind_of_trail(objection: Objection, subject: Event, state: Session) -> type[Trail]:
-    may_ask_for_checks = objection.gate in _ASK_FOR_CHECKS or objection.gate == honest_claims.GATE.name
+    may_ask_for_checks = objection.gate in GATES_THAT_ASK_FOR_CHECKS or objection.gate == honest_claims.GATE.name
     # A commit that is put to the user is for them to answer, and for no check.
     if may_ask_for_checks and objection.mode == "deny" and owes_a_check(owed(state, subject.agent)):
         return DebtTrail

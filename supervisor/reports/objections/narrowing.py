@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from supervisor.evidence.debt import owed
 from supervisor.evidence.failures import names_all_its_tests
-from supervisor.gates import honest_claims, verify_before_commit, verify_before_stop
+from supervisor.gates import honest_claims, verify_before_commit, verify_before_publish, verify_before_stop
 from supervisor.gates.shared.let_off import is_whole
 from supervisor.gates.shared.phrases import name_changes, name_paths, name_tests
 from supervisor.observe.trust import main_tree_of
@@ -19,6 +19,7 @@ from supervisor.text.redact import MASK
 from supervisor.text.wording import listed, one_line
 
 DEBT_GATES = (verify_before_stop.GATE.name, verify_before_commit.GATE.name)
+GATES_THAT_ASK_FOR_CHECKS = (*DEBT_GATES, verify_before_publish.GATE.name)
 
 _WHY_NOT_BY_GATE = {
     honest_claims.GATE.name: "It is about what the agent said, which no path or command describes.",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from supervisor.events import CheckRan, CheckTakenOver, FileEdited, Record
-from supervisor.gates import DEFAULT_MODES, verify_before_publish
+from supervisor.gates import DEFAULT_MODES
 from supervisor.gates.base import Violation
 from supervisor.gates.shared.phrases import name_failure, name_tests
 from supervisor.observe.trust import main_tree_of
@@ -14,13 +14,12 @@ from supervisor.policy.models import Policy
 from supervisor.policy.worktrees import extended_to
 from supervisor.reports.objections.facts import describe_action
 from supervisor.reports.objections.grounds import JudgedObjection, judge_again, violations_of
-from supervisor.reports.objections.narrowing import DEBT_GATES, Narrowing, narrowing_for
+from supervisor.reports.objections.narrowing import DEBT_GATES, GATES_THAT_ASK_FOR_CHECKS, Narrowing, narrowing_for
 from supervisor.reports.objections.raised import ObjectionId, objections_in
 from supervisor.runners.file_kinds import kind_of
 from supervisor.text.wording import listed, one_line
 
 _MAX_ROUNDS = 2  # Behind a failure may stand files that its run never saw.
-_GATES_THAT_ASK_FOR_CHECKS = (*DEBT_GATES, verify_before_publish.GATE.name)
 
 
 def proven_narrowing(judged: JudgedObjection, in_force_with: Callable[[Policy], Policy]) -> Narrowing:
@@ -122,7 +121,7 @@ def _what_was_failing(judged: JudgedObjection) -> str:
 
 
 def _what_failed(judged: JudgedObjection, records: Sequence[Record]) -> str:
-    if judged.raised.objection.gate not in _GATES_THAT_ASK_FOR_CHECKS:
+    if judged.raised.objection.gate not in GATES_THAT_ASK_FOR_CHECKS:
         return ""
     later_runs = _runs_before_next_edit(records, after=judged.raised.subject.position)
     failure = next((run for run in later_runs if run.verdict == "fail" and not run.stashed), None)
