@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from supervisor.clients import home_folder_names
 from supervisor.clients.facet import Facet
@@ -36,7 +36,9 @@ class LintFault(NamedTuple):
     path: str
     line: int
     rule: str  # The name of the lint rule that found it.
-    message: str
+    message: str  # What is wrong.
+    mend: str = ""  # What to do about it.
+    level: Literal["fault", "note"] = "fault"  # A note is a matter of taste, and sets no exit status.
 
 
 def lint(facets: Sequence[Facet], layers: Sequence[str] = ()) -> list[LintFault]:
@@ -99,8 +101,9 @@ def _check_size(facet: Facet) -> Iterator[LintFault]:
     limit = _MAX_INDEX_LINES if _is_index(facet) else _MAX_LINES_BY_KIND.get(facet.kind)
     lines = facet.document.body.count("\n")
     if limit and lines > limit:
-        message = f"{lines:,} lines, over {limit}. Move procedure into a skill, and reference into knowledge."
-        yield LintFault(facet.path, 1, "oversized", message)
+        message = f"{lines:,} lines, over {limit}."
+        mend = "Move procedure into a skill, and reference into knowledge."
+        yield LintFault(facet.path, 1, "oversized", message, mend, "note")
 
 
 def _check_references(facet: Facet, layers: Sequence[str]) -> Iterator[LintFault]:
@@ -175,8 +178,9 @@ def _check_hooks_have_rules(facets: Sequence[Facet]) -> Iterator[LintFault]:
             continue
         is_named_by_a_rule = any(Path(script).stem in written_guidance for script in hook.scripts)
         if not is_named_by_a_rule and not _names_a_rule(hook):
-            message = "This hook names no rule, and no rule names it. Add `# rule: NAME` or `# infrastructure` to it."
-            yield LintFault(hook.path, hook.line, "hook-without-rule", message)
+            message = "This hook names no rule, and no rule names it."
+            mend = "Add `# rule: NAME` or `# infrastructure` to it."
+            yield LintFault(hook.path, hook.line, "hook-without-rule", message, mend, "note")
 
 
 def _names_a_rule(hook: Facet) -> bool:
