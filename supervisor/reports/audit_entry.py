@@ -1,7 +1,7 @@
 """One facet's line in the audit: what it cost, how it was used, and what to do with it."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from supervisor.clients.facet import ALWAYS_LOADED, Facet
 from supervisor.reports.period import SECONDS_PER_DAY
@@ -19,6 +19,13 @@ Advice = Literal[
 ]
 
 
+class Mention(NamedTuple):
+    """A file that names a facet."""
+
+    path: str  # Another facet's, or that of a hook's script or data.
+    is_live: bool  # It is in effect: always loaded, used, or run as a hook.
+
+
 @dataclass(eq=False)
 class AuditEntry:
     """What was measured of one facet in the report's period. The advice is filled in once all are measured."""
@@ -31,6 +38,9 @@ class AuditEntry:
     problem: str  # Why it cannot work. Empty if it can.
     advice: Advice = "keep"
     reason: str = ""  # For the advice.
+    command: str = ""  # It carries out the advice, from any folder. Empty if that takes the user's own hand.
+    remaining_tokens: int = 0  # What each session would still pay after a `demote`.
+    mentions: tuple[Mention, ...] = ()  # The live ones first.
 
     @property
     def status(self) -> FacetStatus:
@@ -57,7 +67,7 @@ class AuditEntry:
     def saving(self) -> int:
         """The tokens that each session would save if the advice were followed."""
         if self.advice in ("prune", "demote", "merge"):
-            return self.facet.standing_tokens
+            return self.facet.standing_tokens - self.remaining_tokens
         return 0
 
     @property
@@ -86,6 +96,8 @@ class AuditEntry:
             "status": self.status,
             "advice": self.advice,
             "evidence": self.reason,
+            "command": self.command,
+            "mentioned_by": [mention.path for mention in self.mentions],
             "sessions": len(self.using_sessions),
             "exposed_sessions": len(self.exposed_sessions),
             "exposed_days": self.exposed_days,
