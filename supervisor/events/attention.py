@@ -13,6 +13,16 @@ class Titled(Event):
     by_user: bool = False
 
 
+class Remarked(Event):
+    """The user has typed something that opens no turn: with the answer to a call, or while the agent worked.
+
+    Only transcripts have it, and no gate hears of it. The report looks for corrections in it.
+    """
+
+    kind = "remarked"
+    text: str
+
+
 class PermissionAsked(Event):
     """The client asks the user whether a call may run. It names the tool, but not the call."""
 

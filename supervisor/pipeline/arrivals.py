@@ -8,7 +8,7 @@ from typing import Protocol
 
 from supervisor.events import WITHHELD, Event, Origin, Prompted
 from supervisor.events.activity import Activity
-from supervisor.events.attention import Titled
+from supervisor.events.attention import Remarked, Titled
 from supervisor.observe.observation import Observation
 from supervisor.observe.searches import DeferredSearches
 from supervisor.state.session import Session
@@ -71,6 +71,6 @@ class Observer(ABC):
 
 def without_prompt_text(event: Event) -> Event:
     """The event as it is logged for a user who keeps prompts out of the log."""
-    if isinstance(event, Prompted | Titled):  # A title is made from the prompts.
+    if isinstance(event, Prompted | Remarked | Titled):  # A title is made from the prompts.
         return event.model_copy(update={"text": WITHHELD})
     return event

@@ -10,7 +10,7 @@ from sqlalchemy import Column, delete, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from supervisor.events import WITHHELD, Prompted, Record
-from supervisor.events.attention import Titled
+from supervisor.events.attention import Remarked, Titled
 from supervisor.store.log import LogReader
 from supervisor.store.outgoing import OutgoingRows
 from supervisor.store.queries import Count, SessionSummary, is_an_agents, list_sessions
@@ -117,7 +117,7 @@ class Sync:
         return self._team.connection.exec_driver_sql(_INSERT_EVENTS, {"rows": json.dumps(shared)}).rowcount
 
     def _as_shared(self, row: Row) -> Row:
-        if row.kind in (Prompted.kind, Titled.kind) and not self._with_prompts:
+        if row.kind in (Prompted.kind, Remarked.kind, Titled.kind) and not self._with_prompts:
             row = withhold_prompt(row)
         return self._outgoing.redacted(row)._replace(session=self._team_id(row.session), id=None)
 
@@ -169,7 +169,7 @@ class Sync:
 
 
 def withhold_prompt(row: Row) -> Row:
-    """Return the row of a prompt or a title without the text that the user typed."""
+    """Return the row of a prompt, a remark or a title without the text that the user typed."""
     # An earlier version may have kept the text in another field.
     if row.kind == Prompted.kind and row.version < Prompted.version:
         record = Record(row.position, row.time, row.origin, decode(row.kind, row.version, row.body))
