@@ -25,10 +25,12 @@ from supervisor.clients.payloads import (
     session_start,
     subagent_start,
 )
+from supervisor.clients.present_harness import PresentHarness
 from supervisor.clients.replies import PreparedReply, Speech, is_our_refusal
 from supervisor.clients.sources import Rendered, Rendering, SettingsTemplate, Source
 from supervisor.clients.tool_calls import finish, take_patch
 from supervisor.clients.unknown_tools import FOREIGN_PAYLOAD, guess_use, is_mcp_tool, unread_result
+from supervisor.clients.vocabulary import Vocabulary
 from supervisor.events import Action
 from supervisor.events.activity import (
     Activity,
@@ -59,6 +61,7 @@ __all__ = [
     "Mention",
     "Passage",
     "PreparedReply",
+    "PresentHarness",
     "Prompt",
     "ReadingStats",
     "Rendered",
@@ -71,6 +74,7 @@ __all__ = [
     "ToolResult",
     "ToolUse",
     "Transcript",
+    "Vocabulary",
     "finish",
     "load_json",
     "take_patch",
@@ -104,6 +108,7 @@ class Adapter(ABC):
     instruction_prefixes: tuple[str, ...] = ("AGENTS.",)  # Files whose names start so are about no one subject.
     folder_variable = ""  # Its own environment variable that moves its folder.
     home_folder_name = ""  # The NAME in `~/NAME/...`, where lint should object to such a path in an agent's file.
+    vocabulary = Vocabulary()  # Its own names of tools and models, which sources may use.
 
     actions: ClassVar[Mapping[str, Action]]  # What each of its tools does. A tool that is not listed is "other".
     moments: ClassVar[Mapping[str, str]] = {}  # The usual name of each moment for which it has a name of its own.
@@ -299,6 +304,10 @@ class Adapter(ABC):
     def render(self, sources: Sequence[Source], template: SettingsTemplate) -> Rendering:
         """Turn a harness's neutral sources into the files and settings that this client takes."""
         return Rendering(files={}, settings={})
+
+    def present_harness(self) -> PresentHarness:
+        """Say what in the client's folder `adopt` may turn into sources. Raises UserError."""
+        raise UserError(f"supervisor cannot adopt the harness of {self.title}. Copy its files into your sources.")
 
 
 def _read_tool_use(adapter: Adapter, hook: Fields, activity: Activity) -> ToolUse:

@@ -16,10 +16,13 @@ from supervisor.clients.claude import (
     transcript_files,
     transcripts,
 )
+from supervisor.clients.claude.present_harness import read_present_harness
+from supervisor.clients.claude.vocabulary import VOCABULARY
 from supervisor.clients.facet import Facet
 from supervisor.clients.fields import Fields
 from supervisor.clients.history import ReadingStats, Transcript
 from supervisor.clients.hook_lines import has_hooks, hooks_for, wired_settings, with_time_for_checks
+from supervisor.clients.present_harness import PresentHarness
 from supervisor.clients.replies import Speech
 from supervisor.clients.sources import Rendering, SettingsTemplate, Source
 from supervisor.events import Action
@@ -39,6 +42,7 @@ class Claude(Adapter):
     instruction_prefixes = ("CLAUDE.",)
     folder_variable = settings.FOLDER_VARIABLE
     home_folder_name = ".claude"
+    vocabulary = VOCABULARY
     shell_variables = ("CLAUDE_CODE_SHELL", "SHELL")
     actions: ClassVar[Mapping[str, Action]] = tools.ACTIONS
 
@@ -115,3 +119,6 @@ class Claude(Adapter):
 
     def render(self, sources: Sequence[Source], template: SettingsTemplate) -> Rendering:
         return rendering.render(self.folder(), sources, template)
+
+    def present_harness(self) -> PresentHarness:
+        return read_present_harness()

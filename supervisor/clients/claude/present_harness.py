@@ -1,0 +1,50 @@
+"""Telling the user's work in Claude Code's folder from what the client keeps there for itself."""
+
+import os
+from pathlib import Path
+
+from supervisor.clients.claude import settings
+from supervisor.clients.fields import Fields
+from supervisor.clients.hook_lines import with_hooks
+from supervisor.clients.present_harness import PresentHarness
+from supervisor.files.json_file import JsonFile
+
+_PARTS = ("output-styles", "workflows", "keybindings.json")
+_PRIVATE_BY_KIND = {
+    "credentials": ".credentials.json* .claude.json* config.json",
+    "transcripts and history": (
+        "projects history.jsonl file-history todos tasks plans teams jobs agent-memory shell-snapshots session-env "
+        "sessions paste-cache image-cache usage-data uploads downloads"
+    ),
+    "the client's caches and state": (
+        "statsig telemetry debug ide local chrome daemon* *-cache.json policy-limits.json remote-settings.json "
+        "security_warnings_state* .update.lock .last-*"
+    ),
+    "plugins, which the client installs itself": "plugins",
+    "settings for this machine only": "settings.local.json",
+}
+
+
+def read_present_harness() -> PresentHarness:
+    """Raises UserError if the settings cannot be read."""
+    file = JsonFile.read(settings.user_folder() / "settings.json")
+    users_settings = with_hooks(file.data, {}, file.path)
+    settings.remove_our_status_line(users_settings)
+
+    private: dict[str, str] = {}
+    for kind, patterns in _PRIVATE_BY_KIND.items():
+        private |= dict.fromkeys(patterns.split(), kind)
+
+    servers = Fields(JsonFile.read(_account_file()).data).child("mcpServers")
+    return PresentHarness(
+        parts=_PARTS,
+        private=private,
+        settings=Fields(users_settings),
+        servers={name: servers.child(name) for name in servers.raw},
+    )
+
+
+def _account_file() -> Path:
+    if os.environ.get(settings.FOLDER_VARIABLE):
+        return settings.user_folder() / ".claude.json"
+    return Path.home() / ".claude.json"
