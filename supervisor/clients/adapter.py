@@ -111,6 +111,7 @@ class Adapter(ABC):
     vocabulary = Vocabulary()  # Its own names of tools and models, which sources may use.
 
     actions: ClassVar[Mapping[str, Action]]  # What each of its tools does. A tool that is not listed is "other".
+    built_in: ClassVar[Mapping[str, frozenset[str]]] = {}  # The names of its own, under `skill`, `agent` and `mcp`.
     moments: ClassVar[Mapping[str, str]] = {}  # The usual name of each moment for which it has a name of its own.
     folder_argument = ""  # The argument of its shell tool that names the folder to run in.
     shell = ""  # `bash` or `zsh`, if it always runs commands in that. Otherwise:
@@ -279,6 +280,14 @@ class Adapter(ABC):
         if project:
             return [Path(project, f".{self.name}"), self.folder()]
         return [self.folder()]
+
+    def plugin_switch(self, plugin: str, project: str) -> str:
+        """Return a shell command that turns a plugin off for the user or in a project, and deletes nothing."""
+        return ""
+
+    def server_switch(self, server: str) -> str:
+        """Say in a sentence how to turn an MCP server off without losing its settings."""
+        return f"Turn it off in the settings of {self.title}."
 
     def facets(self, projects: Sequence[str]) -> Iterator[Facet]:
         """Yield the harness as the client loads it: the user's facets, those of plugins, and these projects'."""

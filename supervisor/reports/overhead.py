@@ -1,11 +1,41 @@
-"""What hooks cost in a period: the user's own that were slow or failed, and supervisor itself."""
+"""What hooks cost in a period: the user's own, and supervisor itself.
 
-from collections import defaultdict
-from typing import NamedTuple
+The hooks of one moment run side by side, so the agent waits for the slowest, and not for their sum.
+"""
 
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from supervisor.clients.facet import Facet
 from supervisor.files.places import SHIM_NAME
-from supervisor.reports.usage import Usage, total_times
+from supervisor.reports.usage import Usage, sessions_among, total_times
 from supervisor.store.queries import Count
+
+
+class HookTime(NamedTuple):
+    """The time that one of the user's hooks took. It is a floor, since clients do not record every run."""
+
+    command: str
+    facet: Facet | None  # None if no file of settings has it today.
+    runs: int
+    timed_runs: int
+    failures: int
+    seconds: float | None  # Of the timed runs in all. None if there is none.
+    seconds_alone: float | None  # Of those, when no other hook ran beside it: what taking it out would save.
+    sessions: int
+    last_run: str  # The day as YYYY-MM-DD, or empty.
+
+    @property
+    def mean_seconds(self) -> float | None:
+        if self.seconds is None:
+            return None
+        return round(self.seconds / self.timed_runs, 3)
+
+    def to_json(self) -> dict[str, Any]:
+        fields = self._asdict() | {"mean_seconds": self.mean_seconds}
+        facet = fields.pop("facet")
+        return fields | {"path": facet.path if facet else None}
 
 
 class TroubledHook(NamedTuple):
@@ -26,21 +56,60 @@ class OwnCost(NamedTuple):
     interruptions: int  # How often it refused, or asked the user.
 
 
+def hook_times(usage: Usage, facets: Sequence[Facet] = ()) -> list[HookTime]:
+    """Return each of the user's hooks that is on record or among the facets, the one that held agents longest first."""
+    by_name: dict[str, Facet] = {}
+    for facet in facets:
+        if facet.kind == "hook":
+            for name in (facet.name, *facet.aliases):
+                by_name.setdefault(name, facet)
+    by_command: dict[str, list[Count]] = {facet.name: [] for facet in by_name.values()}
+    for count in (*usage.counts("hook"), *usage.counts("hook sum")):
+        if SHIM_NAME not in count.name:
+            command = by_name[count.name].name if count.name in by_name else count.name
+            by_command.setdefault(command, []).append(count)
+    hooks = [_hook_time(command, counts, by_name.get(command)) for command, counts in by_command.items()]
+    return sorted(hooks, key=lambda hook: (-(hook.seconds_alone or 0), -(hook.seconds or 0), -hook.runs, hook.command))
+
+
+def _hook_time(command: str, counts: Sequence[Count], facet: Facet | None) -> HookTime:
+    ends = [count for count in counts if count.topic == "hook"]
+    failures = total_times([count for count in ends if count.detail == "failed"])
+    sums: dict[str, float] = defaultdict(float)
+    starts: Counter[str] = Counter()  # These two are by session.
+    timed: Counter[str] = Counter()
+    for count in counts:
+        sums[count.detail] += count.amount
+        if count.detail == "starts":
+            starts[count.session] += round(count.amount)
+        elif count.detail == "inferred runs":
+            timed[count.session] += round(count.amount)
+        elif count.topic == "hook" and count.amount:  # A failed stop hook is on record twice, once without its time.
+            timed[count.session] += count.times
+    seconds = seconds_alone = None
+    if timed:
+        seconds = round(sums["ok"] + sums["failed"] + sums["inferred seconds"], 3)
+        seconds_alone = round(max(seconds - sums["overlapped seconds"], 0), 3)
+    return HookTime(
+        command=command,
+        facet=facet,
+        runs=max((starts | timed).total(), failures),
+        timed_runs=timed.total(),
+        failures=failures,
+        seconds=seconds,
+        seconds_alone=seconds_alone,
+        sessions=len(sessions_among(counts)),
+        last_run=max((count.day for count in counts), default=""),
+    )
+
+
 def troubled_hooks(usage: Usage, slow_seconds: float) -> list[TroubledHook]:
     """Return the user's hooks that failed or took `slow_seconds` on average, the worst first."""
-    by_command: dict[str, list[Count]] = defaultdict(list)
-    for count in usage.counts("hook"):
-        if SHIM_NAME not in count.name:
-            by_command[count.name].append(count)
-    hooks = []
-    for command, counts in by_command.items():
-        failures = sum(count.times for count in counts if count.detail == "failed")
-        # A failed stop hook is on record twice, once without its time.
-        timed_runs = max(sum(count.times for count in counts if count.amount), 1)
-        mean_seconds = sum(count.amount for count in counts) / timed_runs
-        if failures or mean_seconds >= slow_seconds:
-            runs = max(timed_runs, failures)
-            hooks.append(TroubledHook(command, runs=runs, failures=failures, mean_seconds=round(mean_seconds, 3)))
+    hooks = [
+        TroubledHook(hook.command, hook.runs, failures=hook.failures, mean_seconds=hook.mean_seconds or 0)
+        for hook in hook_times(usage)
+        if hook.failures or (hook.mean_seconds is not None and hook.mean_seconds >= slow_seconds)
+    ]
     return sorted(hooks, key=lambda hook: (-hook.failures, -hook.mean_seconds))
 
 

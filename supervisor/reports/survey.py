@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from supervisor.clients.facet import Facet
 from supervisor.events import GLOBAL
-from supervisor.files.places import Places
+from supervisor.files.places import Places, tilde
 from supervisor.harness.inventory import inventory, main_tree
 from supervisor.observe.policies import Policies
 from supervisor.policy.models import Policy, policy_from_json
@@ -16,6 +16,9 @@ from supervisor.reports.team_usage import TeamUsage
 from supervisor.reports.usage import Usage
 from supervisor.state.global_state import GlobalState
 from supervisor.store.log import LogReader
+from supervisor.text.errors import UserError
+from supervisor.text.paths import inside
+from supervisor.text.wording import listed
 
 _NO_PROJECT = ""  # Its policy is the user's own, with no project's on top.
 
@@ -30,23 +33,56 @@ class Survey(NamedTuple):
 
 
 def take_survey(
-    log: LogReader, places: Places, period: Period, *, client: str = "", team_log: LogReader | None = None
+    log: LogReader,
+    places: Places,
+    period: Period,
+    *,
+    client: str = "",
+    project: str = "",
+    team_log: LogReader | None = None,
 ) -> Survey:
-    """`client` narrows it to one client, and `team_log` gives the usage in place of this machine's log."""
+    """`client` and `project` narrow it to one, and `team_log` gives the usage in place of this machine's log."""
     home = str(Path.home().resolve())
     now = time.time()
     if team_log is None:
         usage = Usage(log, period, home, client)
     else:
         usage = TeamUsage(team_log, period, home, client)
+    projects = {*usage.tree_of.values(), main_tree(os.getcwd(), home)}
+    if project:
+        project = _find_project(project, usage)
+        usage = type(usage)(usage.log, period, home, client, project)
+        if os.path.isdir(project):
+            projects.add(project)
     policies = Policies.read_only(places.policy, GlobalState.after(log.records(GLOBAL)))
 
     def policy_of(project: str) -> Policy:
         return policy_from_json(policies.in_force(project, now).policy)
 
-    projects = {*usage.tree_of.values(), main_tree(os.getcwd(), home)}
     projects.discard(home)
     facets = inventory(sorted(projects), home, policy_of)
     if client:
         facets = [facet for facet in facets if facet.client in ("", client)]
+    if project:
+        facets = [facet for facet in facets if not facet.project or inside(project, facet.project)]
     return Survey(facets, usage, policy_of(_NO_PROJECT), policies.in_force(_NO_PROJECT, now).problems)
+
+
+def _find_project(typed: str, usage: Usage) -> str:
+    """Return the project that the user means by a folder in it, or by the name or former path of one with sessions."""
+    path = os.path.abspath(os.path.expanduser(typed))
+    known = {usage.project_of(session) for session in usage.sessions.values()} - {""}
+    if path in known:
+        return path
+    # A package often has its project's name, so a bare name is first taken for a project's.
+    named = sorted(project for project in known if os.path.basename(project) == typed)
+    if len(named) == 1:
+        return named[0]
+    if named:
+        raise UserError(f"`{typed}` could be {listed(map(tilde, named))}. Give `--project` the whole path.")
+    if os.path.isdir(path):
+        return main_tree(os.path.realpath(path), usage.home)
+    if not known:
+        raise UserError(f"`{typed}` is no folder, and no project had a session in {usage.period}.")
+    names = listed(sorted({os.path.basename(project) for project in known}))
+    raise UserError(f"`{typed}` is no folder, and no project with a session in {usage.period}. Those are {names}.")

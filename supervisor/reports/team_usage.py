@@ -20,11 +20,17 @@ class TeamUsage(Usage):
     In doubt a facet counts as used, so that nothing that someone needs is advised away.
     """
 
-    def _reaches(self, facet: Facet, session: SessionSummary) -> bool:
-        if super()._reaches(facet, session):
+    def reaches(self, facet: Facet, session: SessionSummary) -> bool:
+        if super().reaches(facet, session):
             return True
         is_for_client = not facet.client or facet.client == session.client
         return is_for_client and _ending(session.project, parts=1) == _ending(facet.project, parts=1)
+
+    def project_of(self, session: SessionSummary) -> str:
+        return PurePosixPath(session.project).name
+
+    def _is_in(self, session: SessionSummary, project: str) -> bool:
+        return self.project_of(session) == PurePosixPath(project).name
 
     def _may_be_about(self, count: Count, facet: Facet) -> bool:
         return True

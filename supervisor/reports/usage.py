@@ -21,7 +21,7 @@ from supervisor.store.queries import Count, LoggedPrompt, SessionSummary
 from supervisor.text.paths import inside
 
 # For the kinds of facet that are invoked by name, the topic under which their uses are counted.
-_TOPIC_BY_FACET_KIND = {"skill": "skill", "command": "skill", "agent": "agent", "mcp": "mcp", "hook": "hook"}
+TOPIC_BY_FACET_KIND = {"skill": "skill", "command": "skill", "agent": "agent", "mcp": "mcp", "hook": "hook"}
 _ALL_TIME = Period(datetime.date.min, datetime.date.max)
 _NEVER = float("inf")
 
@@ -36,25 +36,44 @@ class DatedSnapshot(NamedTuple):
 class Usage:
     """The sessions of one period and their counts. Each question goes to the log only once.
 
-    With a `client`, the period's sessions in other clients are left out.
+    With a `client` or a `project`, the period's sessions in others are left out.
     """
 
-    def __init__(self, log: LogReader, period: Period, home: str, client: str = "") -> None:
+    def __init__(self, log: LogReader, period: Period, home: str, client: str = "", project: str = "") -> None:
         self.log = log
         self.period = period
         self.home = home
+        self.client = client
+        self.project = project
+        in_period = queries.list_sessions(log, *period.times)
+        folders = {session.project for session in in_period}
+        trees = {folder: main_tree(folder, home) for folder in folders if os.path.isdir(folder)}
+        known_trees = {*trees.values(), project} - {"", "/", home}
+        self._project_by_folder = trees | {folder: _nearest(folder, known_trees) for folder in folders - trees.keys()}
+
         self.sessions: dict[str, SessionSummary] = {}  # By id, the latest first.
         self._left_out: set[str] = set()
-        for session in queries.list_sessions(log, *period.times):
-            if not client or session.client == client:
+        for session in in_period:
+            if client in ("", session.client) and (not project or self._is_in(session, project)):
                 self.sessions[session.id] = session
             else:
                 self._left_out.add(session.id)
         folders = {session.project for session in self.sessions.values()}
         # For each session's folder that is on this machine, the main work tree of its project.
-        self.tree_of = {folder: main_tree(folder, home) for folder in folders if os.path.isdir(folder)}
+        self.tree_of = {folder: trees[folder] for folder in folders if folder in trees}
         self._counts: dict[tuple[str, Period], list[Count]] = {}
         self._counts_by_name: dict[str, dict[str, list[Count]]] = {}
+
+    @cached_property
+    def everywhere(self) -> "Usage":
+        """The same for all projects. Advice on a facet rests on this, or one project could advise away another's."""
+        if not self.project:
+            return self
+        return type(self)(self.log, self.period, self.home, self.client)
+
+    def project_of(self, session: SessionSummary) -> str:
+        """Return the project that a session counts for. That of a worktree is the tree that it was made from."""
+        return self._project_by_folder.get(session.project, session.project)
 
     def counts(self, topic: str, period: Period | None = None) -> list[Count]:
         """Return a topic's counts, by default those of the report's own period."""
@@ -67,6 +86,14 @@ class Usage:
     def counts_of(self, topic: str, name: str) -> list[Count]:
         """Return the period's counts of one name in a topic."""
         return [count for count in self.counts(topic) if count.name == name]
+
+    @cached_property
+    def sent_by_session(self) -> dict[str, list[Count]]:
+        return _by_session(self.counts("sent"))
+
+    @cached_property
+    def sizes_by_session(self) -> dict[str, list[Count]]:
+        return _by_session(self.counts("sized"))
 
     @cached_property
     def prompts(self) -> list[LoggedPrompt]:
@@ -85,7 +112,7 @@ class Usage:
         uses = []
         if not facet.is_entry:
             uses += self._counts_named("rule", paths)
-        if topic := _TOPIC_BY_FACET_KIND.get(facet.kind):
+        if topic := TOPIC_BY_FACET_KIND.get(facet.kind):
             invocations = self._counts_named(topic, {facet.name, *facet.aliases})
             uses += [count for count in invocations if self._may_be_about(count, facet)]
         else:
@@ -94,7 +121,7 @@ class Usage:
 
     def offers(self, facet: Facet) -> list[Count]:
         """Return the earliest listings in which a client offered this facet to an agent."""
-        topic = _TOPIC_BY_FACET_KIND.get(facet.kind, "")
+        topic = TOPIC_BY_FACET_KIND.get(facet.kind, "")
         names = [facet.name]
         if facet.kind == "mcp":
             names += facet.aliases
@@ -109,7 +136,7 @@ class Usage:
         """Return the period's sessions that could have used a facet: it was there by then, and within their reach."""
         since = self._known_since(facet, uses)
         return [
-            session for session in self._sessions_with_turns if session.last >= since and self._reaches(facet, session)
+            session for session in self.sessions_with_turns if session.last >= since and self.reaches(facet, session)
         ]
 
     def _known_since(self, facet: Facet, uses: list[Count]) -> float:
@@ -120,7 +147,7 @@ class Usage:
             since = min(since, start_of_day(datetime.date.fromisoformat(min(days))))
         return since
 
-    def _reaches(self, facet: Facet, session: SessionSummary) -> bool:
+    def reaches(self, facet: Facet, session: SessionSummary) -> bool:
         """Whether a facet is meant for this session's client and project."""
         if facet.client and facet.client != session.client:
             return False
@@ -128,10 +155,13 @@ class Usage:
             return True
         return self.tree_of.get(session.project) == facet.project or inside(session.project, facet.project)
 
+    def _is_in(self, session: SessionSummary, project: str) -> bool:
+        return self.project_of(session) == project
+
     def _may_be_about(self, count: Count, facet: Facet) -> bool:
         """Whether a count under this facet's name may be its own, and not that of a namesake in another project."""
         session = self.sessions.get(count.session)
-        return session is None or self._reaches(facet, session)
+        return session is None or self.reaches(facet, session)
 
     def _counts_named(self, topic: str, names: Collection[str]) -> list[Count]:
         """Return a topic's counts of all time for these names or paths."""
@@ -148,7 +178,7 @@ class Usage:
         return counts
 
     @cached_property
-    def _sessions_with_turns(self) -> list[SessionSummary]:
+    def sessions_with_turns(self) -> list[SessionSummary]:
         """The period's sessions, without those that were opened and closed with no prompt."""
         ids = {count.session for count in self.counts("turn")}
         return [session for session in self.sessions.values() if session.id in ids]
@@ -179,6 +209,18 @@ class Usage:
             for name in listing.detail.split("\n"):
                 by_name[listing.name, name].append(listing)
         return by_name
+
+
+def _nearest(folder: str, trees: Collection[str]) -> str:
+    """Return the innermost of the trees that a folder lay in, as a deleted worktree may, or else the folder itself."""
+    return max((tree for tree in trees if inside(folder, tree)), key=len, default=folder)
+
+
+def _by_session(counts: Collection[Count]) -> dict[str, list[Count]]:
+    by_session: dict[str, list[Count]] = {}
+    for count in counts:
+        by_session.setdefault(count.session, []).append(count)
+    return by_session
 
 
 def total_times(counts: Collection[Count]) -> int:

@@ -3,11 +3,14 @@
 The counts are stored, and outlive the sessions that retention archives. So a tally's words are a stored format.
 """
 
+import json
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from supervisor import events
 from supervisor.events import Event
+from supervisor.events.attention import Remarked
+from supervisor.events.costs import FacetsSized, HooksSummed, RequestsSent
 from supervisor.events.tree_checks import CheckTakenOver
 from supervisor.gates import GATES
 from supervisor.text.wording import tokens_in
@@ -70,6 +73,34 @@ def _count_hook(event: events.HookRan) -> Iterator[Tally]:
     yield Tally("hook", event.command, detail=outcome, amount=event.seconds)
 
 
+def _count_hook_sums(event: HooksSummed) -> Iterator[Tally]:
+    for hook in event.hooks:
+        amounts = {
+            "starts": hook.starts,
+            "overlapped seconds": hook.overlapped_seconds,
+            "inferred runs": hook.inferred_runs,
+            "inferred seconds": hook.inferred_seconds,
+        }
+        for measure, amount in amounts.items():
+            if amount:
+                yield Tally("hook sum", hook.command, detail=measure, amount=amount)
+
+
+def _count_requests(event: RequestsSent) -> Iterator[Tally]:
+    amounts = {"requests": event.requests, "cold": event.cold, "cached": event.cached, "fresh": event.fresh}
+    for measure, amount in amounts.items():
+        yield Tally("sent", measure, detail=" ".join(event.without), amount=amount)
+
+
+def _count_sizes(event: FacetsSized) -> Iterator[Tally]:
+    """A harness may have hundreds of skills, so a whole listing is one tally."""
+    yield Tally("sized", event.facet, detail=json.dumps(dict(event.tokens)))
+
+
+def _count_remark(event: Remarked) -> Iterator[Tally]:
+    yield Tally("remark", "")
+
+
 def _count_decision(event: events.Decided) -> Iterator[Tally]:
     decision = event.decision
     gates_involved = set()
@@ -130,6 +161,10 @@ _COUNTERS: Mapping[type[Event], Callable[[Any], Iterator[Tally]]] = {
     events.FacetUsed: _count_facet_use,
     events.FacetsOffered: _count_offer,
     events.HookRan: _count_hook,
+    HooksSummed: _count_hook_sums,
+    RequestsSent: _count_requests,
+    FacetsSized: _count_sizes,
+    Remarked: _count_remark,
     events.Decided: _count_decision,
     events.Dismissed: _count_dismissal,
     events.CheckRan: _count_run,

@@ -21,6 +21,9 @@ def report(
     client: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this coding client's sessions and files.")
     ] = None,
+    project: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="Only this project's sessions and files. Its name will do.")
+    ] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the report as one HTML page.")] = None,
     markdown: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the report as Markdown.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Show every row and section.")] = False,
@@ -47,7 +50,7 @@ def report(
         [chosen_client] = clients_named([client])
         client_name = chosen_client.name
 
-    with survey_harness(period, client=client_name, store=store) as survey:
+    with survey_harness(period, client=client_name, project=project or "", store=store) as survey:
         harness_report = Report(survey.facets, survey.usage, survey.policy)
         if html:
             pages.save_html(html, report_page(harness_report, with_timelines=True))

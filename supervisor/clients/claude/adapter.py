@@ -1,5 +1,6 @@
 """The adapter for Claude Code. It hands most of its work to the other modules in this folder."""
 
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -7,6 +8,7 @@ from typing import Any, ClassVar
 from supervisor.clients import hook_replies
 from supervisor.clients.adapter import Adapter
 from supervisor.clients.claude import (
+    built_ins,
     feedback,
     harness,
     hooks,
@@ -45,6 +47,7 @@ class Claude(Adapter):
     vocabulary = VOCABULARY
     shell_variables = ("CLAUDE_CODE_SHELL", "SHELL")
     actions: ClassVar[Mapping[str, Action]] = tools.ACTIONS
+    built_in: ClassVar[Mapping[str, frozenset[str]]] = built_ins.BUILT_IN
 
     def folder(self) -> Path:
         return settings.user_folder()
@@ -107,6 +110,15 @@ class Claude(Adapter):
 
     def passages(self, files: Sequence[Path], headway: ReadingStats) -> Iterator[Passage]:
         return transcripts.read_passages(files, headway)
+
+    def plugin_switch(self, plugin: str, project: str) -> str:
+        command = f"claude plugin disable {shlex.quote(plugin)}"
+        if project:  # The local settings win over the project's, and are not shared with a team.
+            return f"(cd {shlex.quote(project)} && {command} --scope local)"
+        return f"{command} --scope user"
+
+    def server_switch(self, server: str) -> str:
+        return f"Type `/mcp disable {server}` in a session of each project that can do without it."
 
     def facets(self, projects: Sequence[str]) -> Iterator[Facet]:
         return harness.loaded_facets(projects)

@@ -5,6 +5,7 @@ An attachment is a record of something that the client put before the agent, suc
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from supervisor import events
 from supervisor.clients.claude import prompts, tools
@@ -23,7 +24,7 @@ _SLASH_COMMAND = re.compile(
     r"<command-name>/?(?P<name>[^<]{1,200})</command-name>(?:.*?<command-args>(?P<arguments>.*?)</command-args>)?",
     re.DOTALL,
 )
-_LISTED_SKILL = re.compile(r"^- ([\w:.-]+?)(?:: |$)", re.MULTILINE)  # The name in "- plugin:review: Reviews a diff".
+LISTED_SKILL = re.compile(r"^- ([\w:.-]+?)(?:: |$)", re.MULTILINE)  # The name in "- plugin:review: Reviews a diff".
 
 
 def read_user_text(text: str, *, is_typed: bool = True) -> list[Happening]:
@@ -64,7 +65,7 @@ def read_attachment(attachment: Fields, agent: str) -> list[Happening]:
 
 
 def _skills_offered(attachment: Fields, agent: str) -> list[Happening]:
-    names = attachment.names("names") or tuple(_LISTED_SKILL.findall(attachment.text("content")))
+    names = attachment.names("names") or tuple(LISTED_SKILL.findall(attachment.text("content")))
     return [events.FacetsOffered(facet="skill", names=names)]
 
 
@@ -117,10 +118,22 @@ def _hook_failed(attachment: Fields, agent: str) -> list[Happening]:
     return [run]
 
 
+def _hook_cancelled(attachment: Fields, agent: str) -> list[Happening]:
+    """Translate a run that the client ended. These are the longest of all, and no fault where the user broke in."""
+    if attachment.flag("timedOut"):
+        return _hook_failed(attachment, agent)
+    return _hook_worked(attachment, agent)
+
+
 def _hook_ran(hook: Fields, *, failed: bool) -> events.HookRan:
     milliseconds = hook.number("durationMs") or 0
-    command = excerpt(hook.text("command"), HOOK_COMMAND_LENGTH)
-    return events.HookRan(command=command, seconds=milliseconds / 1000, failed=failed)
+    return events.HookRan(command=hook_name(hook.text("command")), seconds=milliseconds / 1000, failed=failed)
+
+
+@lru_cache(maxsize=256)
+def hook_name(command: str) -> str:
+    """Return what a hook is known by in the log. The same few come thousands of times, and redacting is slow."""
+    return excerpt(command, HOOK_COMMAND_LENGTH)
 
 
 # By the type of the attachment.
@@ -135,4 +148,5 @@ _TRANSLATORS: dict[str, Callable[[Fields, str], list[Happening]]] = {
     "hook_success": _hook_worked,
     "hook_blocking_error": _hook_worked,  # To block is a hook's job.
     "hook_non_blocking_error": _hook_failed,
+    "hook_cancelled": _hook_cancelled,
 }

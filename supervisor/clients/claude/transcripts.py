@@ -3,21 +3,26 @@
 The files of the session and of its subagents are merged by time, and read in one pass. Two things take more than one
 record. A result names its call only by id, so open calls are remembered. And no record says that an agent stopped: its
 last message is held back, and becomes a stop if the turn ends before another call.
+
+What the session cost comes last, since the order of that means nothing.
 """
 
 import hashlib
 import heapq
 import time
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from supervisor import events
 from supervisor.clients.claude import prompts, tools
 from supervisor.clients.claude.transcript_context import read_attachment, read_hook_summary, read_user_text
+from supervisor.clients.claude.transcript_costs import HookMeter, RecordPlace, RequestMeter
 from supervisor.clients.claude.transcript_files import TimedRecord, is_subagent_file, read_records
+from supervisor.clients.claude.transcript_remarks import PromptQueue, remarks_with_results
 from supervisor.clients.claude.transcript_results import read_result, text_of
+from supervisor.clients.claude.transcript_sizes import read_sizes
 from supervisor.clients.fields import Fields
 from supervisor.clients.history import ReadingStats
 from supervisor.events.activity import Activity, Happening, Passage, Stop, TaskResult, ToolUse
@@ -40,6 +45,7 @@ def read_passages(files: Sequence[Path], stats: ReadingStats) -> Iterator[Passag
     for record_time, record in heapq.merge(*records_by_file, key=_TIME_OF):
         yield from reader.read(record_time, record)
     yield from reader.remaining_stops()
+    yield from reader.costs()
 
 
 def _records_with_end(file: Path, stats: ReadingStats) -> Iterator[TimedRecord]:
@@ -85,6 +91,10 @@ class _SessionReader:
         self.started_agents: set[str] = set()
         self.agent_by_call: dict[str, str] = {}  # Each subagent, by the id of the call that started it.
         self.pending_stops: dict[str, _PendingStop] = {}  # By agent.
+        self.queue = PromptQueue()
+        self.requests = RequestMeter()
+        self.hooks = HookMeter()
+        self.sizes: list[Passage] = []
 
         # These describe the record that is being read. Where it does not say, the last known value holds.
         self.record_id = ""
@@ -101,6 +111,8 @@ class _SessionReader:
         record = self._enter(record_time, outer)
         if record is None:
             yield from self._read_title(outer)
+            if outer.text("type") == "queue-operation":
+                yield from (self._passage([remark.event], remark.id) for remark in self.queue.remarks_in(outer))
             return
         if self.agent and self.agent not in self.started_agents:
             yield self._start_agent(prompt=text_of(record.child("message")))
@@ -110,7 +122,9 @@ class _SessionReader:
             case "user":
                 yield from self._read_user(record)
             case "attachment":
-                if happenings := read_attachment(record.child("attachment"), self.agent):
+                attachment = record.child("attachment")
+                self._measure_attachment(attachment)
+                if happenings := read_attachment(attachment, self.agent):
                     yield self._passage(happenings)
             case "system":
                 yield from self._read_system(record)
@@ -123,13 +137,20 @@ class _SessionReader:
             if stop.is_certain or stop.passage.time < time.time() - _TURN_SURELY_OVER_SECONDS:
                 yield stop.passage
 
+    def costs(self) -> list[Passage]:
+        """Return what the session cost, once the records have ended."""
+        return sorted([*self.sizes, *self.requests.finish(), *self.hooks.finish()], key=attrgetter("time"))
+
     def _enter(self, record_time: float, outer: Fields) -> Fields | None:
         """Note whose record this is, when and where. Return the record to translate, or None if it is of no use."""
         record = outer
         if outer.text("type") == "progress":
             # A subagent's record may come wrapped in one of its parent's.
             progress = outer.child("data")
-            if progress.text("type") != "agent_progress":
+            progress_type = progress.text("type")
+            if progress_type == "hook_progress":
+                self._note_hook_start(record_time, outer, progress)
+            if progress_type != "agent_progress":
                 return None
             record = progress.child("message")
             self.agent = progress.name("agentId")
@@ -160,6 +181,28 @@ class _SessionReader:
         activity.branch = self.branch
         return Passage(passage_id or self.record_id, self.time, activity)
 
+    def _place(self) -> RecordPlace:
+        return RecordPlace(self.record_id, self.time, self.session, self.cwd, self.agent)
+
+    def _note_hook_start(self, record_time: float, record: Fields, progress: Fields) -> None:
+        session = record.name("sessionId")
+        if session and record_time and "uuid" in record.raw:
+            place = RecordPlace(record.name("uuid"), record_time, session, self.cwd, agent=record.name("agentId"))
+            self.hooks.add_start(progress, firing=record.text("toolUseID"), place=place)
+
+    def _measure_attachment(self, attachment: Fields) -> None:
+        if self.agent:
+            self.requests.note_attachment(self.agent, attachment)
+        elif sized := read_sizes(attachment):
+            self.sizes.append(self._place().passage(sized))
+        moment = attachment.text("hookEvent")
+        if moment not in ("", "Stop") and (call := attachment.text("toolUseID")):  # A stop's are in its summary.
+            self.hooks.add_run(attachment, firing=f"{moment} {call}", place=self._place())
+
+    def _end_sums(self) -> None:
+        self.requests.end_turn(self.agent)
+        self.hooks.end_turn(self.agent)
+
     def _read_title(self, record: Fields) -> Iterator[Passage]:
         """A title's record has no id and no place, and comes again and again. So its text is its id."""
         record_type = record.text("type")
@@ -179,6 +222,7 @@ class _SessionReader:
                 self.agent_by_call[use.call] = self.agent
                 agent_type = use.subject
                 break
+        self.requests.note_agent(self.agent, agent_type)
         return self._passage([events.AgentStarted(agent=self.agent, name=agent_type)], f"{self.record_id} start")
 
     def _end_agent(self) -> Passage:
@@ -199,7 +243,12 @@ class _SessionReader:
         stop_reason = message.text("stop_reason")
         if message.text("model") == "<synthetic>":  # These are the client's own words, on an API error or a limit.
             self._cancel_stop()
-        elif text and stop_reason != "tool_use":
+            return
+        if not self.requests.has_counted(message):
+            self.requests.add(message, self._place())
+        if stop_reason == "end_turn":
+            self.requests.end_turn(self.agent)
+        if text and stop_reason != "tool_use":
             stop = self._passage([Stop(text, planning=self.planning)])
             self.pending_stops[self.agent] = _PendingStop(stop, is_certain=stop_reason == "end_turn")
         for block in message.children("content"):
@@ -224,6 +273,8 @@ class _SessionReader:
             for block in result_blocks:
                 if call := self.open_calls.pop(block.name("tool_use_id"), None):
                     yield self._close_call(call, block, record)
+            for remark in remarks_with_results(message, result_blocks[0]):
+                yield self._passage([remark.event], remark.id)
             return
 
         text = text_of(message).strip()
@@ -235,6 +286,7 @@ class _SessionReader:
             yield from self._confirm_stop()
             if record.flag("isMeta"):  # The client wrote it.
                 return
+            self._end_sums()
             is_typed = record.child("origin").text("kind") in ("human", "") and record.text("promptSource") != "system"
             if happenings := read_user_text(text, is_typed=is_typed):
                 yield self._passage(happenings)
@@ -257,9 +309,13 @@ class _SessionReader:
 
     def _read_system(self, record: Fields) -> Iterator[Passage]:
         subtype = record.text("subtype")
+        if subtype == "stop_hook_summary":
+            self.hooks.add_summary(record, self._place())
         if subtype in ("turn_duration", "stop_hook_summary"):
+            self._end_sums()
             yield from self._confirm_stop()
         if subtype == "compact_boundary":
+            self._end_sums()
             yield self._passage([events.Compacted(agent=self.agent)])
         elif hook_runs := read_hook_summary(record):
             yield self._passage(hook_runs)

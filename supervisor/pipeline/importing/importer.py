@@ -11,7 +11,7 @@ from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival, ClientTraits
 from supervisor.pipeline.importing.imported_session import ImportedSession, SendRows
 from supervisor.pipeline.importing.past_projects import PastProjects
-from supervisor.pipeline.importing.transcript_observer import TranscriptObserver
+from supervisor.pipeline.importing.transcript_observer import COSTS, TranscriptObserver
 from supervisor.policy.models import Policy
 from supervisor.store.log import LogReader
 from supervisor.store.queries import calls_among
@@ -75,8 +75,10 @@ class Importer:
         self._session.send_if_due()
 
     def _is_out_of_place(self, passage: Passage) -> bool:
-        """A title makes no session. And an interrupt that an earlier version passed over cannot be put in its place."""
+        """A title or a cost makes no session. And an interrupt that an earlier version missed has lost its place."""
         match passage.activity.happenings[0]:
+            case happening if isinstance(happening, COSTS):
+                return self._is_new_session()
             case Titled():
                 return self._is_new_session() or self._session.state.last_origin != "import"
             case TurnCut():

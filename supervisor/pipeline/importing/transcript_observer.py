@@ -17,6 +17,8 @@ from supervisor.events import (
     Stopping,
 )
 from supervisor.events.activity import Activity, ToolResult
+from supervisor.events.attention import Remarked
+from supervisor.events.costs import FacetsSized, HooksSummed, RequestsSent
 from supervisor.gates import DEFAULT_MODES
 from supervisor.observe.activities import observe
 from supervisor.observe.observation import Observation
@@ -31,7 +33,8 @@ from supervisor.text.paths import inside
 
 HOOK_TO_RECORD = 30.0  # At most this many seconds lie between a hook and its record in the transcript.
 HOME_FOLDER = re.compile(r"/(?:Users|home)/[^/]+|/root(?=/|$)")  # Of a transcript from another user or machine.
-UNSEEN_BY_HOOKS = (FacetsOffered, HookRan)
+COSTS = (RequestsSent, FacetsSized, HooksSummed)
+UNSEEN_BY_HOOKS = (FacetsOffered, HookRan, Remarked, *COSTS)  # No state is folded from these.
 
 
 class TranscriptObserver(Observer):
@@ -52,10 +55,19 @@ class TranscriptObserver(Observer):
         self._session_with_a_copied_start = session
 
     async def observe(self, arrival: Arrival) -> Observation | None:
-        seen_by_hooks = self._session.seen_by_hooks
-        if seen_by_hooks and arrival.time < seen_by_hooks.last + HOOK_TO_RECORD:
-            return _what_hooks_missed(arrival, seen_by_hooks)
+        first = arrival.activity.happenings[0]
+        if isinstance(first, COSTS):
+            return Observation(first)
+        hooked = self._session.seen_by_hooks
+        if hooked and (arrival.time < hooked.last + HOOK_TO_RECORD or isinstance(first, UNSEEN_BY_HOOKS)):
+            observation = _what_hooks_missed(arrival, hooked)
+        else:
+            observation = self._observe_in_full(arrival)
+        if observation is None or self._keeps_prompts:
+            return observation
+        return observation.rewritten(without_prompt_text)
 
+    def _observe_in_full(self, arrival: Arrival) -> Observation | None:
         state = self._session.state
         self._session.append(arrival.session, self._changes_of_context(arrival, state), arrival.time, self.origin)
         if branch_seen := _change_of_branch(arrival.activity, state):
@@ -64,9 +76,7 @@ class TranscriptObserver(Observer):
         if observation and state.edits.changes and _weighs_the_debt(observation.subject):
             self._session.append(arrival.session, self._projects.reach_for(state), arrival.time, self.origin)
             observation.evidence += self._projects.syntax_for(state)
-        if observation is None or self._keeps_prompts:
-            return observation
-        return observation.rewritten(without_prompt_text)
+        return observation
 
     def follow_up(self, arrival: Arrival, observation: Observation, state: Session) -> None:
         """In place of a survey, tell the session of the checks that were seen to run in its project."""

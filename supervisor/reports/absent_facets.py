@@ -1,0 +1,104 @@
+"""What sessions used or were offered, though the inventory has no file for it.
+
+It may be deleted, or come from the user's account, an organisation's settings or another machine. What the client
+brings along itself is left out, since the user cannot prune it.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from supervisor.clients import CLIENTS
+from supervisor.clients.facet import Facet
+from supervisor.reports.costs import PART_BY_TOPIC, Costs, ProjectCost
+from supervisor.reports.traffic import Share
+from supervisor.reports.usage import TOPIC_BY_FACET_KIND, Usage, sessions_among, total_times
+from supervisor.store.queries import Count
+
+_TOPICS = ("skill", "agent", "mcp", "rule")
+
+
+class AbsentFacet(NamedTuple):
+    """One such skill, agent, MCP server or rule."""
+
+    kind: str
+    name: str  # A rule's is its path.
+    uses: int
+    sessions: int  # In which it was used.
+    last_use: str  # The day as YYYY-MM-DD, or empty.
+    offered_sessions: int  # In which a listing had it.
+    is_current: bool  # The latest listing of some project still has it, so it is still paid for.
+    tokens: int | None  # In each request. None unless a transcript shows it.
+    share: Share | None
+
+    @property
+    def plugin(self) -> str:
+        """The `tools` of `tools:saw`, which is a plugin's name or a folder of commands. Empty if it has none."""
+        if self.kind in ("skill", "agent") and ":" in self.name:
+            return self.name.partition(":")[0]
+        return ""
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"plugin": self.plugin, "share": self.share.to_json() if self.share else None}
+
+
+def absent_facets(facets: Sequence[Facet], usage: Usage, costs: Costs) -> list[AbsentFacet]:
+    """Return them, those that are still paid for first, and of these the largest."""
+    found = [absent for topic in _TOPICS for absent in _absent_in(topic, facets, usage, costs)]
+    return sorted(found, key=lambda absent: (not absent.is_current, -(absent.tokens or 0), -absent.uses, absent.name))
+
+
+def _absent_in(topic: str, facets: Sequence[Facet], usage: Usage, costs: Costs) -> Iterator[AbsentFacet]:
+    uses: dict[str, list[Count]] = defaultdict(list)
+    for count in usage.counts(topic):
+        uses[count.name].append(count)
+    offers = _sessions_offered(topic, usage)
+    for name in {*uses, *offers} - _known_names(topic, facets):
+        if topic == "rule" and os.path.exists(name):
+            continue
+        listing = [project for project in costs.projects if (topic, name) in project.sizes]
+        current = [project for project in listing if project.sizes[topic, name].is_current]
+        tokens = share = None
+        if project := next(iter(current or listing), None):
+            tokens = _tokens_in(project, topic, name)
+            share = project.traffic.share({PART_BY_TOPIC[topic]: tokens})
+        yield AbsentFacet(
+            kind=topic,
+            name=name,
+            uses=total_times(uses[name]),
+            sessions=len(sessions_among(uses[name])),
+            last_use=max((count.day for count in uses[name]), default=""),
+            offered_sessions=len(offers[name]),
+            is_current=bool(current),
+            tokens=tokens,
+            share=share,
+        )
+
+
+def _tokens_in(project: ProjectCost, topic: str, name: str) -> int:
+    if topic == "mcp":
+        return project.tokens_of_server([name]) or 0
+    return project.sizes[topic, name].tokens
+
+
+def _sessions_offered(topic: str, usage: Usage) -> dict[str, set[str]]:
+    """By name. Most sessions have the very same listing, so each distinct one is taken apart once."""
+    by_listing: dict[str, set[str]] = defaultdict(set)
+    for count in usage.counts_of("offered", topic):
+        by_listing[count.detail].add(count.session)
+    by_name: dict[str, set[str]] = defaultdict(set)
+    for listing, sessions in by_listing.items():
+        for name in listing.split("\n"):
+            by_name[name] |= sessions
+    return by_name
+
+
+def _known_names(topic: str, facets: Sequence[Facet]) -> set[str]:
+    names = {""}
+    for client in CLIENTS.values():
+        names.update(client.built_in.get(topic, ()))
+    for facet in facets:
+        if TOPIC_BY_FACET_KIND.get(facet.kind) == topic:
+            names.update((facet.name, *facet.aliases))
+    return names
