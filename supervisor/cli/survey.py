@@ -20,10 +20,12 @@ from supervisor.store.rows import encode
 
 
 @contextmanager
-def survey_harness(period: Period, *, client: str = "", store: str | None = None) -> Iterator[Survey]:
+def survey_harness(
+    period: Period, *, client: str = "", project: str = "", store: str | None = None
+) -> Iterator[Survey]:
     """Survey the harness for a period. Its `usage` reads the log on demand, so use it inside the `with` block.
 
-    `client` narrows it to one client, and `store` takes the usage from a team's log. With neither, it also logs a
+    `client` and `project` narrow it to one, and `store` takes the usage from a team's log. With none, it also logs a
     snapshot of the harness if that has changed.
     """
     now = time.time()
@@ -32,10 +34,10 @@ def survey_harness(period: Period, *, client: str = "", store: str | None = None
         team_log = None
         if store is not None:
             team_log = open_logs.enter_context(local_or_team_log(store))
-        survey = take_survey(log, Places.from_environment(), period, client=client, team_log=team_log)
+        survey = take_survey(log, Places.from_environment(), period, client=client, project=project, team_log=team_log)
         for problem in survey.problems:
             say(problem, "doubt", to_stderr=True)
-        if not client and not store:
+        if not client and not project and not store:
             _log_snapshot_if_changed(survey.facets, survey.usage, now)
         yield survey
 

@@ -50,7 +50,7 @@ class ProjectCost:
         return self._usage.reaches(facet, self.sessions[0])
 
     def tokens_of(self, facet: Facet) -> int | None:
-        """Return what a facet adds to each request here. That of an MCP server is unknown unless a transcript shows it."""
+        """Return what a facet adds to each request here. Of an MCP server, only a transcript can tell."""
         if facet.kind == "mcp":
             return self.tokens_of_server([facet.name, *facet.aliases])
         if facet.delivery in ALWAYS_LOADED or facet.unreachable:

@@ -34,8 +34,8 @@ class HookTime(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         fields = self._asdict() | {"mean_seconds": self.mean_seconds}
-        facet = fields.pop("facet")
-        return fields | {"path": facet.path if facet else None}
+        del fields["facet"]
+        return fields | {"path": self.facet.path if self.facet else None}
 
 
 class TroubledHook(NamedTuple):

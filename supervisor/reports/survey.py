@@ -52,7 +52,7 @@ def take_survey(
     if project:
         project = _find_project(project, usage)
         usage = type(usage)(usage.log, period, home, client, project)
-        if os.path.isdir(project):
+        if os.path.isabs(project) and os.path.isdir(project):
             projects.add(project)
     policies = Policies.read_only(places.policy, GlobalState.after(log.records(GLOBAL)))
 
@@ -64,8 +64,13 @@ def take_survey(
     if client:
         facets = [facet for facet in facets if facet.client in ("", client)]
     if project:
-        facets = [facet for facet in facets if not facet.project or inside(project, facet.project)]
+        facets = [facet for facet in facets if _is_of(facet, project)]
     return Survey(facets, usage, policy_of(_NO_PROJECT), policies.in_force(_NO_PROJECT, now).problems)
+
+
+def _is_of(facet: Facet, project: str) -> bool:
+    """Whether a project gets a facet. A team's store knows a project only by its name."""
+    return not facet.project or inside(project, facet.project) or os.path.basename(facet.project) == project
 
 
 def _find_project(typed: str, usage: Usage) -> str:

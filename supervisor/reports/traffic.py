@@ -70,7 +70,7 @@ class Share(NamedTuple):
 
 
 class Traffic:
-    """The requests of some sessions of one project. Those with no request on record are left out, and not taken as 0."""
+    """The requests of some sessions of one project. One with no request on record is left out, not taken as 0."""
 
     def __init__(self, usage: Usage, sessions: Collection[str], project: str = "") -> None:
         self._project = project

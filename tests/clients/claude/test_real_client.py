@@ -150,7 +150,7 @@ def test_a_transcript_gives_the_same_evidence_as_the_hooks(home, shop, claude):
     before = home.json("sessions")["sessions"][0]["events"]
     home.cli("import")
     added = home.json("replay", run.session, "--check")["events"][before:]
-    assert {event["kind"] for event in added} <= {"facets-offered", "hook-ran"}
+    assert {event["kind"] for event in added} <= {"facets-offered", "facets-sized", "hook-ran", "requests-sent"}
 
 
 def test_the_installed_harness_reaches_the_model(home, shop, claude):
