@@ -11,12 +11,13 @@ from supervisor.events import NO_SESSIONS, Decided, FoundCheck, Prompted, Sessio
 from supervisor.events.base import CHECK_SESSION_PREFIX
 from supervisor.store.log import LogReader
 from supervisor.store.quick_reads import latest_passes, query_for_passes
-from supervisor.store.rows import decode
+from supervisor.store.rows import Row, decode
 from supervisor.store.schema import calls, events, sessions, tallies, tombstones
 from supervisor.text.errors import UserError
 from supervisor.text.wording import listed
 
 _LATEST_ROWS = 2000  # Among which sessions count as lately active.
+_SESSIONS_PER_QUERY = 500
 
 
 class SessionSummary(NamedTuple):
@@ -48,6 +49,8 @@ class LoggedPrompt(NamedTuple):
 
     session: str
     text: str
+    time: float = 0
+    by_agent: bool = False  # No person typed it after all.
 
 
 def list_sessions(
@@ -172,17 +175,27 @@ def prompts(log: LogReader, since: float, until: float) -> list[LoggedPrompt]:
     """Return the prompts of all sessions between two times."""
     is_prompt = events.c.kind == literal_column(f"'{Prompted.kind}'")  # A bound value would not use the index.
     in_period = events.c.time.between(since, until)
-    query = select(events.c.session, events.c.version, events.c.body).where(is_prompt, in_period)
-    rows = log.connection.execute(query).all()
-    return [LoggedPrompt(session, _prompt_text(version, body)) for session, version, body in rows]
+    query = select(events.c.session, events.c.time, events.c.version, events.c.body).where(is_prompt, in_period)
+    return [_logged_prompt(*row) for row in log.connection.execute(query).all()]
 
 
-def _prompt_text(version: int, body: str) -> str:
+def _logged_prompt(session: str, time: float, version: int, body: str) -> LoggedPrompt:
     if version < Prompted.version:
-        return cast(Prompted, decode(Prompted.kind, version, body)).text
-    # A report reads every prompt of its period, and to take one field is quicker than to build the event.
-    text: str = from_json(body).get("text", "")
-    return text
+        event = cast(Prompted, decode(Prompted.kind, version, body))
+        return LoggedPrompt(session, event.text, time, by_agent=event.by_agent or bool(event.agent))
+    # A report reads every prompt of its period, and to take a few fields is quicker than to build the event.
+    fields = from_json(body)
+    return LoggedPrompt(session, fields.get("text", ""), time, by_agent=bool(fields.get("by_agent") or fields.get("agent")))
+
+
+def rows_of_sessions(log: LogReader, ids: Sequence[str], kinds: Sequence[str]) -> list[Row]:
+    """Return the rows of some kinds that these sessions have, in the order of the log. None is decoded."""
+    rows: list[Row] = []
+    for start in range(0, len(ids), _SESSIONS_PER_QUERY):
+        batch = ids[start : start + _SESSIONS_PER_QUERY]
+        query = select(events).where(events.c.session.in_(batch), events.c.kind.in_(kinds))
+        rows += map(Row._make, log.connection.execute(query).all())
+    return sorted(rows)
 
 
 def checks_that_passed(log: LogReader, roots: Collection[str]) -> list[FoundCheck]:

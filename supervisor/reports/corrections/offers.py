@@ -1,0 +1,55 @@
+"""Wording the two things that a lesson can offer: a line for an instruction file, and `[[guards]]` for a policy."""
+
+import json
+from collections.abc import Sequence
+
+from supervisor.clients import CLIENTS, default_client
+from supervisor.clients.facet import Facet
+from supervisor.policy.models import Guard
+from supervisor.reports.corrections.lesson import NewRule
+from supervisor.reports.corrections.repeats import Correction
+from supervisor.text.wording import as_sentence, one_line, printable
+
+_MAX_MESSAGE = 200
+
+
+def wording_of(correction: Correction) -> str:
+    """A correction as a rule would put it, or else in the user's own words."""
+    meaning = correction.meaning
+    if meaning.ban and meaning.ban.is_daily_work and meaning.line:
+        return f"{meaning.line.removesuffix('.')} unless I ask."
+    return printable(meaning.line or as_sentence(correction.text.rstrip(".!") or correction.text))
+
+
+def new_rule_for(correction: Correction, project: str, client_name: str, facets: Sequence[Facet]) -> NewRule:
+    """The line goes into the client's instruction file: the project's, or without one the user's own."""
+    client = CLIENTS.get(client_name) or default_client()
+    folder = project or str(client.folder())
+    path = f"{folder}/{client.instruction_file}"
+    loaded = [
+        facet.path
+        for facet in facets
+        if (facet.kind, facet.delivery, facet.project, facet.client) == ("instructions", "always", project, client.name)
+        and facet.path.startswith(f"{folder}/")
+        and facet.path.rpartition("/")[2] in (client.instruction_file, "AGENTS.md")
+    ]
+    if loaded and path not in loaded:
+        path = loaded[0]
+    return NewRule(path, f"- {wording_of(correction)}")
+
+
+def guards_as_toml(guards: Sequence[Guard], message: str) -> str:
+    """The daemon writes the monthly report, and has no memory to spare for a library that writes TOML."""
+    tables = []
+    for guard in guards:
+        values = {
+            "command": guard.command,
+            "path": guard.path,
+            "branch": guard.branch,
+            "mode": guard.mode,
+            "message": printable(one_line(message, _MAX_MESSAGE)),
+        }
+        # JSON's printable strings, and its lists of them, are TOML's too.
+        lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items() if value]
+        tables.append("[[guards]]\n" + "".join(lines))
+    return "\n".join(tables)
