@@ -185,7 +185,9 @@ def _logged_prompt(session: str, time: float, version: int, body: str) -> Logged
         return LoggedPrompt(session, event.text, time, by_agent=event.by_agent or bool(event.agent))
     # A report reads every prompt of its period, and to take a few fields is quicker than to build the event.
     fields = from_json(body)
-    return LoggedPrompt(session, fields.get("text", ""), time, by_agent=bool(fields.get("by_agent") or fields.get("agent")))
+    return LoggedPrompt(
+        session, fields.get("text", ""), time, by_agent=bool(fields.get("by_agent") or fields.get("agent"))
+    )
 
 
 def rows_of_sessions(log: LogReader, ids: Sequence[str], kinds: Sequence[str]) -> list[Row]:

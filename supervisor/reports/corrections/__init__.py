@@ -16,4 +16,14 @@ from supervisor.reports.corrections.lesson import Breaches, GuardBacktest, Guard
 from supervisor.reports.corrections.repeats import Saying, repeated_corrections
 from supervisor.reports.corrections.rule_files import RuleLine
 
-__all__ = ["Breaches", "GuardBacktest", "GuardOffer", "Lesson", "NewRule", "RuleLine", "Saying", "lessons", "repeated_corrections"]
+__all__ = [
+    "Breaches",
+    "GuardBacktest",
+    "GuardOffer",
+    "Lesson",
+    "NewRule",
+    "RuleLine",
+    "Saying",
+    "lessons",
+    "repeated_corrections",
+]

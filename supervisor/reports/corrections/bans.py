@@ -49,7 +49,9 @@ _BEFORE_A_NAME = re.compile(
     re.IGNORECASE,
 )
 _NEXT_IN_LIST = re.compile(r"(?: files?)?(?:,? (?:or|and|nor) |, | ?/ ?(?=`))")
-_OBJECT_OF_GIT = re.compile(r"\s*(?:(?:any|the|your|my|a|code|changes?|commits?|anything|stuff|work|it|this)\b ?)*", re.I)
+_OBJECT_OF_GIT = re.compile(
+    r"\s*(?:(?:any|the|your|my|a|code|changes?|commits?|anything|stuff|work|it|this)\b ?)*", re.I
+)
 _BRANCH = (
     r"(?:`[\w./*-]+`|(?:origin/)?(?:main|master|trunk|develop|dev|staging|production|prod|release)\b(?![/-])"
     r"|[\w./-]+(?= branch\b))"
@@ -59,13 +61,28 @@ _TO_BRANCHES = re.compile(
     r"(?: branch(?:es)?)?",
     re.IGNORECASE,
 )
-_NO_BRANCH_NAMES = ("or", "and", "a", "the", "this", "that", "my", "your", "any", "another", "current", "same", "remote")
+_NO_BRANCH_NAMES = (
+    "or",
+    "and",
+    "a",
+    "the",
+    "this",
+    "that",
+    "my",
+    "your",
+    "any",
+    "another",
+    "current",
+    "same",
+    "remote",
+)
 _CONSENT = (
     r"\b(?:without|unless|until|before|except)\b.{0,40}?\b(?:ask|permission|approv|confirm|consent|agree|say|said|tell"
     r"|told|request|instruct|ok\b|go-ahead|sign-off|checking with)"
 )
 _NEEDS_CONSENT = re.compile(
-    rf"\W*(?:(?:directly|ever|again|here|files?) )?(?:{_CONSENT}|(?:yet|for now|on your own|automatically|yourself|proactively)\b)",
+    r"\W*(?:(?:directly|ever|again|here|files?) )?"
+    rf"(?:{_CONSENT}|(?:yet|for now|on your own|automatically|yourself|proactively)\b)",
     re.IGNORECASE,
 )
 _CONSENT_LATER = re.compile(rf"{_CONSENT}|\b(?:ask|check with) (?:me |the user )?first\b", re.IGNORECASE)
@@ -165,7 +182,7 @@ def _read_object(verbs: list[str], text: str) -> _Reading:
 
 def _list_of(text: str, leading: Callable[[str], tuple[str, str] | None]) -> tuple[list[str], str]:
     """Read "a, b or c", and return the names and the text after them."""
-    names = []
+    names: list[str] = []
     rest = text
     while True:
         filler = _BEFORE_A_NAME.match(text)

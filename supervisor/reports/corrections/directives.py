@@ -6,16 +6,9 @@ forbid, while "I don't know" and "the tests don't run" do not.
 
 import re
 from collections.abc import Iterator
-from enum import IntEnum
 from typing import NamedTuple
 
-
-class Force(IntEnum):
-    """How surely a clause corrects the agent."""
-
-    REQUEST = 1  # "Can you add a test", which may be the day's task and no more.
-    REMINDER = 2  # "Did you add a test?"
-    RULE = 3  # "Always add a test."
+from supervisor.reports.corrections.cues import DONT, NOT, SOFTENERS, Force, cue_of
 
 
 class Directive(NamedTuple):
@@ -27,46 +20,6 @@ class Directive(NamedTuple):
     rest: str = ""  # What the sentence goes on to say.
 
 
-class _Cue(NamedTuple):
-    pattern: str
-    force: Force
-    forbids: bool = False
-    in_questions: bool = False  # It holds also before a question mark.
-
-
-_NOT = r"(?:n'?t| not| never)"
-_DONT = r"(?:don'?t|do not)"
-_YOU = r"(?:you|u|we)"
-_SOFTENERS = r"(?:(?:please|pls|just|also|really|ever|actually|still|maybe|simply|always),? )*"
-_NO_DEED = r"(?!\w*thing|warning|string|missing|existing|matching|remaining|setting|pending|trailing|breaking)"
-
-# The first that fits a clause decides.
-_CUES = (
-    _Cue(rf"(?:{_DONT}|never) forget(?: to| about| that)?", Force.RULE),
-    _Cue(rf"(?:make sure|be sure|ensure|remember|be careful|try)(?: that)?(?: {_YOU}| to)? (?:{_DONT}|never|not)(?: to)?", Force.RULE, forbids=True),
-    _Cue(rf"i(?:'ve| have)? (?:\w+ )?(?:told|asked|said|keep telling)(?: you)?(?: \w+)?,? (?:not to|to not|to never|never to|to stop|{_DONT}|never|no)", Force.RULE, forbids=True),
-    _Cue(rf"how (?:many times|often) .{{0,30}}(?:not to|to not|to stop|{_DONT})", Force.RULE, forbids=True, in_questions=True),
-    _Cue(rf"i {_DONT} (?:ever )?want (?:you|u|us) (?:to|ever)|i(?:'d| would) (?:rather|prefer) (?:you|we) (?:didn'?t|not|{_DONT})|i did{_NOT} (?:ask|tell|say)(?: you)?(?: to| for)?", Force.RULE, forbids=True),
-    _Cue(rf"{_DONT}(?! (?:you|we|i|they|bother|know|think|see|understand|care|remember|mind|like|have|get|want|really|seem|need|worry)\b)", Force.RULE, forbids=True),
-    _Cue(rf"never(?! mind| \w+[^e]ed\b| been| seen| heard| \w+[^s]s\b)|avoid|refrain from|under no circumstances(?: should you)?|no more|(?:stop|quit|no)(?= {_NO_DEED}[\w-]+ing\b| force[- ]push| direct )", Force.RULE, forbids=True),
-    _Cue(rf"(?:{_YOU}|agents?|claude) (?:(?:should|must|may|shall){_NOT}(?: be)?|(?:are|'re) not (?:allowed|supposed) to)|you'?re not (?:allowed|supposed) to|we never|we {_DONT}(?= use\b)", Force.RULE, forbids=True),
-    _Cue(rf"let'?s (?:not|never|avoid|stop(?= \w+ing))|(?:can|could|would) {_YOU} {_SOFTENERS}(?:not|stop(?= \w+ing)|avoid)", Force.RULE, forbids=True, in_questions=True),
-    _Cue(r"(?:why do )?you keep(?: on)?(?= \w+ing)(?! forgetting)", Force.RULE, forbids=True, in_questions=True),
-    _Cue(rf"no need to|{_YOU} {_DONT} (?:need|have) to|no(?= [\w-]+(?: [\w-]+){{0,3}},? please\b)", Force.REMINDER, forbids=True),
-    _Cue(rf"why (?:did|are|would|do) you(?!{_NOT}| think| say)", Force.REQUEST, forbids=True, in_questions=True),
-    _Cue(r"always|remember(?: to| that|(?= \w))|keep in mind(?: that)?|from now on|going forward|in (?:the )?future|next time", Force.RULE),
-    _Cue(rf"you (?:forgot|keep forgetting|failed|were supposed|are supposed)(?: to)?|you (?:still )?did{_NOT}|you have{_NOT}|you should(?:'ve| have)|you (?:should |must )?(?:always|only)|we (?:should|must) always", Force.RULE),
-    _Cue(rf"why (?:did|do|have|are){_NOT} you|why (?:did|do|have|are) you not|did you forget(?: to)?", Force.RULE, in_questions=True),
-    _Cue(r"i(?:'ve| have)? (?:already )?(?:told you|asked you|keep telling you)(?: to)?|(?:as|like) i (?:said|told you)", Force.RULE),
-    _Cue(r"you must|(?:make sure|be sure) (?:to|you)|i prefer", Force.RULE),
-    _Cue(r"you (?:should|need to|have to)(?! be able| see| know)|we (?:always|only)(?= (?:do|use)\b)", Force.REMINDER),
-    _Cue(r"(?=(?:use|prefer|run) .{1,40}(?: instead of| rather than|,? not| over) )|(?=(?:use|run) .{1,40} instead\W*$)|(?:we|this (?:repo|project)) uses?", Force.RULE),
-    _Cue(rf"(?:did|have|are) {_YOU}|(?:do|does) (?:{_YOU}|it|this) need(?: to)?|should{_NOT} {_YOU}", Force.REMINDER, in_questions=True),
-    _Cue(r"make sure(?: that)?|ensure|(?=use |prefer |only use |keep (?!going|on |it |this |that |\w+ing ))", Force.REMINDER),
-    _Cue(rf"(?:can|could|would|will|should) {_YOU}|let'?s|we (?:should|need to|must|have to)|i(?: want| need|'d like| would like) (?:you )?to", Force.REQUEST, in_questions=True),
-)  # fmt: skip
-_CUE = re.compile("|".join(rf"((?:{cue.pattern})(?:\b|(?= )))" for cue in _CUES), re.IGNORECASE)
-
 # Words before a cue that change nothing: "ok, and please don't". A bare "no" is one, but not that of "no pushing".
 _OPENERS = re.compile(
     r"(?:[\W_]*(?:ok|okay|yes|yeah|yep|no(?=[,.!]| (?:no|don|do|never|use|please|you|we|i)\b)|nope|oh|ah|hmm+|hey|wait"
@@ -75,12 +28,13 @@ _OPENERS = re.compile(
     re.IGNORECASE,
 )
 _CLAUSE_BREAK = re.compile(
-    r"[,;:!()]+(?:\s|$)|\s\(|\s(?:-|--(?=\s+(?:use|prefer))|->|=>)\s|\s*[—–→]\s*|\.{2,}\s|\s(?:but|because|since|so that|otherwise|then)\s"
-    rf"|\s(?=(?:and|so|just|also|please) (?:please )?(?:{_DONT}|never|always|make sure|remember|use|let)\b)",
+    r"[,;:!()]+(?:\s|$)|\s\(|\s(?:-|--(?=\s+(?:use|prefer))|->|=>)\s|\s*[\u2014\u2013\u2192]\s*|\.{2,}\s"
+    r"|\s(?:but|because|since|so that|otherwise|then)\s"
+    rf"|\s(?=(?:and|so|just|also|please) (?:please )?(?:{DONT}|never|always|make sure|remember|use|let)\b)",
     re.IGNORECASE,
 )
 _CODE_SPAN = re.compile(r"`[^`]*`")
-_SOFTENER = re.compile(rf"[\s,:]*{_SOFTENERS}", re.IGNORECASE)
+_SOFTENER = re.compile(rf"[\s,:]*{SOFTENERS}", re.IGNORECASE)
 # The verbs with which an order to an agent usually begins.
 _IMPERATIVE = re.compile(
     r"(?:add|answer|ask|branch|build|bump|call|check|clean|commit|create|delete|deploy|document|fix|follow|format"
@@ -90,15 +44,20 @@ _IMPERATIVE = re.compile(
     re.IGNORECASE,
 )
 # A sentence that tells a story, or says how the program should behave: "if a user logs out, don't keep the cart".
-_SUPPOSES = re.compile(r"\b(?:if|when|once|after|say|suppose) (?:i|an?|the|someone|users?|there|it|they)\b", re.IGNORECASE)
-_HABIT = re.compile(r"\b(?:first\W*$|before (?:you\b|\w+ing)|afterwards|(?:when|once) (?:you're |you are )?(?:done|finished))", re.IGNORECASE)
+_SUPPOSES = re.compile(
+    r"\b(?:if|when|once|after|say|suppose) (?:i|an?|the|someone|users?|there|it|they)\b", re.IGNORECASE
+)
+_HABIT = re.compile(
+    r"\b(?:first\W*$|before (?:you\b|\w+ing)|afterwards|(?:when|once) (?:you're |you are )?(?:done|finished))",
+    re.IGNORECASE,
+)
 _STANDING = re.compile(r"\b(?:every time|each time|whenever you|from now on|going forward|always)\b", re.IGNORECASE)
 # What is turned down for something else: "use pnpm instead of npm", "use pnpm, not npm".
-_TURNED_DOWN = re.compile(r"(?:\b(?:instead of|rather than|not)|(?<=[,;—–-] )never(?= `))\s+(?:using |running )?", re.I)
+_TURNED_DOWN = re.compile(r"\b(?:instead of|rather than|not)\s+(?:using |running )?", re.IGNORECASE)
 _CHOICE = re.compile(r"\b(?:use|uses|using|run)\b", re.IGNORECASE)
 # "`dist/` must never be edited", which is read as "never edit `dist/`".
 _PASSIVE = re.compile(
-    rf"(?P<subject>\S.{{0,60}}?) (?:(?:must|should|may|shall){_NOT}(?: ever)? be (?P<verb>\w+ed|run|written)\b"
+    rf"(?P<subject>\S.{{0,60}}?) (?:(?:must|should|may|shall){NOT}(?: ever)? be (?P<verb>\w+ed|run|written)\b"
     r"|(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|not allowed|off[- ]limits))",
     re.IGNORECASE,
 )
@@ -145,13 +104,15 @@ def _clauses_of(sentence: str) -> Iterator[tuple[str, str]]:
 
 def _directive_in(clause: str, *, is_question: bool) -> Directive | None:
     clause = _after(_OPENERS, clause)
-    if match := _CUE.match(clause):
-        cue = _CUES[(match.lastindex or 1) - 1]
+    if found := cue_of(clause):
+        cue, after_cue = found
         if is_question and not cue.in_questions:
             return None
-        matter = _after(_SOFTENER, clause[match.end() :])
-        if not cue.forbids and (inner := _directive_in(matter, is_question=False) if match.end() else None):
-            if inner.forbids or inner.force > cue.force:  # "From now on don't push", "can you make sure you lint".
+        matter = _after(_SOFTENER, after_cue)
+        # One cue may lead to another: "from now on don't push", "can you make sure you lint".
+        if not cue.forbids and after_cue != clause:
+            inner = _directive_in(matter, is_question=False)
+            if inner and (inner.forbids or inner.force > cue.force):
                 return inner
         return Directive(matter, forbids=cue.forbids, force=_force_of(matter, at_least=cue.force))
     if is_question or not clause:

@@ -57,9 +57,7 @@ def _rank(lesson: Lesson) -> tuple[bool, int]:
     return not lesson.guard, -(len(lesson.sessions) + breached_in)
 
 
-def _draft_of(
-    correction: Correction, lines: list[RuleLine], facets: Sequence[Facet], usage: Usage
-) -> _Draft:
+def _draft_of(correction: Correction, lines: list[RuleLine], facets: Sequence[Facet], usage: Usage) -> _Draft:
     """What was said in one project is that project's, and what was said in several is the user's own."""
     sessions = [usage.sessions[saying.session] for saying in correction.sayings if saying.session in usage.sessions]
     projects = {usage.tree_of.get(session.project, "") for session in sessions}
@@ -69,7 +67,9 @@ def _draft_of(
     lesson = Lesson(correction.text, correction.sayings, project)
 
     for line in lines:
-        may_say_it = line.facet.project in ("", project) and line.may_be_about(correction.terms, correction.meaning.theme)
+        may_say_it = line.facet.project in ("", project) and line.may_be_about(
+            correction.terms, correction.meaning.theme
+        )
         if may_say_it and any(correction.is_said_by(meaning) for meaning in line.meanings):
             return _Draft(replace(lesson, rule=line), correction.meaning.ban, wording_of(correction))
     clients = Counter(session.client for session in sessions)
@@ -80,12 +80,12 @@ def _draft_of(
 def _drafts_of_rules(lines: list[RuleLine], corrections: list[_Draft]) -> Iterator[_Draft]:
     """Yield each ban once, though it may stand in a correction and in several files."""
     seen = {(draft.lesson.project, draft.ban.subjects) for draft in corrections if draft.ban}
-    users_own_first = sorted(lines, key=lambda line: bool(line.facet.project))
-    for line, ban in ((line, ban) for line in users_own_first for ban in line.bans):
+    for line in sorted(lines, key=lambda line: bool(line.facet.project)):  # The user's own come first.
         project = line.facet.project
-        if seen.isdisjoint({("", ban.subjects), (project, ban.subjects)}):
-            seen.add((project, ban.subjects))
-            yield _Draft(Lesson(line.text, project=project, rule=line), ban, message=line.text)
+        for ban in line.bans:
+            if seen.isdisjoint({("", ban.subjects), (project, ban.subjects)}):
+                seen.add((project, ban.subjects))
+                yield _Draft(Lesson(line.text, project=project, rule=line), ban, message=line.text)
 
 
 def _sessions_for(lesson: Lesson, usage: Usage) -> list[str]:

@@ -106,7 +106,11 @@ class Lesson:
             fields["new_rule"] = self.new_rule._asdict()
         if breaches := self.breaches:
             found = [breach._asdict() for breach in breaches.found]
-            fields["breaches"] = breaches._asdict() | {"calls": breaches.calls, "sessions": breaches.sessions, "found": found}
+            fields["breaches"] = breaches._asdict() | {
+                "calls": breaches.calls,
+                "sessions": breaches.sessions,
+                "found": found,
+            }
         if self.guard:
             fields["guard"] = self.guard._asdict() | {"backtest": self.guard.backtest._asdict()}
         return {

@@ -3,12 +3,15 @@
 from typing import NamedTuple
 
 from supervisor.reports.corrections.bans import Ban, ban_in
-from supervisor.reports.corrections.directives import Directive, Force, as_rule, directives_in
+from supervisor.reports.corrections.cues import Force
+from supervisor.reports.corrections.directives import Directive, as_rule, directives_in
 from supervisor.reports.corrections.terms import VAGUE_TERMS, stem_of, terms_of
 from supervisor.reports.corrections.themes import Theme, themes_in
 
-# The share of two clauses' terms that both must have, by the force of the weaker.
-_MIN_LIKENESS = {Force.REQUEST: 0.5, Force.REMINDER: 0.4, Force.RULE: 0.3}
+# The share of two clauses' terms that both must have. The less plainly they correct, the more it takes.
+_FEW_SHARED = 0.3
+_HALF_SHARED = 0.5
+_MOST_SHARED = 0.6
 # The steps of any session. To ask for them again and again corrects nothing.
 _ROUTINE_TERMS = VAGUE_TERMS | {stem_of(word) for word in ("commit", "push", "pr", "branch", "merge", "test", "plan")}
 
@@ -42,10 +45,10 @@ class Meaning(NamedTuple):
         both_have_more = all(terms - shared - VAGUE_TERMS for terms in (self.terms, other.terms))
         likeness = len(shared) / len(self.terms | other.terms)
         if both_have_more:
-            return len(shared - VAGUE_TERMS) > 1 and likeness >= _MIN_LIKENESS[weaker]
+            return len(shared - VAGUE_TERMS) > 1 and likeness >= (_FEW_SHARED if weaker == Force.RULE else _MOST_SHARED)
         if weaker == Force.REQUEST or stronger < Force.RULE:
-            return (len(shared) > 1 or likeness == 1) and likeness >= _MIN_LIKENESS[Force.REQUEST]
-        return bool(shared - _ROUTINE_TERMS or len(shared) > 1) and likeness >= _MIN_LIKENESS[Force.RULE]
+            return (len(shared) > 1 or likeness == 1) and likeness >= _HALF_SHARED
+        return bool(shared - _ROUTINE_TERMS or len(shared) > 1) and likeness >= _FEW_SHARED
 
 
 def meanings_in(sentence: str, context: str = "") -> list[Meaning]:
@@ -58,4 +61,6 @@ def meanings_in(sentence: str, context: str = "") -> list[Meaning]:
 
 def _meaning_of(directive: Directive, sentence: str, context: str) -> Meaning:
     ban = ban_in(directive, sentence, context)
-    return Meaning(terms_of(directive.matter), forbids=directive.forbids, force=directive.force, line=as_rule(directive), ban=ban)
+    return Meaning(
+        terms_of(directive.matter), forbids=directive.forbids, force=directive.force, line=as_rule(directive), ban=ban
+    )

@@ -26,13 +26,15 @@ _PLAIN_WORD = re.compile(r"[\w./:=*@~+-]+")
 _PLACEHOLDER = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\.\.\.|…|(?<!\S)(?!HEAD\b)[A-Z][A-Z_]+(?!\S)")
 _PATH = re.compile(r"[\w.~*/@\[\]-]+")
 _FILE_NAME = re.compile(r"(?:^|/)\.\w|[\w*]\.(?:[a-z][a-z0-9]{0,5}|\*)$|^(?:[A-Z]\w+file|LICENSE)$")
-_RECOMMENDS = re.compile(r"\b(?:uses?|run|prefer|with|via|through|always|only|instead):? |(?=`[^`]+` instead(?! of))", re.I)
+_RECOMMENDS = re.compile(
+    r"\b(?:uses?|run|prefer|with|via|through|always|only|instead):? |(?=`[^`]+` instead(?! of))", re.I
+)
 _ENDS_IN_A_NEGATION = re.compile(r"(?:never|not|n'?t|avoid) (?:\w+ )?$", re.IGNORECASE)
 _NO_PATHS = names("and/or e.g i.e node.js next.js vue.js console.log process.env")
 
 
 def leading_command(text: str, *, is_run: bool) -> tuple[str, str] | None:
-    """Return the command with which a text begins, and the text after it. `is_run` if its verb was "run" or the like."""
+    """Return the command with which a text begins, and the text after it. `is_run` if its verb says "run"."""
     if span := _SPAN.match(text):
         command = " ".join(_PLACEHOLDER.sub("", span[span.lastindex or 1]).removeprefix("$ ").split())
         if not _is_command(command, is_run=is_run):
@@ -41,9 +43,9 @@ def leading_command(text: str, *, is_run: bool) -> tuple[str, str] | None:
 
     words = text.split()
     program = _bare(words[0]).lower() if words else ""
-    if not (program in _PROGRAMS or program.startswith("./") or (is_run and program in _ALSO_WORDS)):
-        if not (is_run and program.endswith(".sh")):
-            return None
+    may_be_run = program in _ALSO_WORDS or program.endswith(".sh")
+    if not (program in _PROGRAMS or program.startswith("./") or (is_run and may_be_run)):
+        return None
     taken = [program]
     for word, previous in zip(words[1:_MAX_PLAIN_WORDS], words, strict=False):
         if _bare(previous) != previous or word.lower().strip(".,!") in _ENDS_A_COMMAND:

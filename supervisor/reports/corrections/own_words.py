@@ -1,4 +1,4 @@
-"""Telling what a person typed from what they pasted. A plan, a log or a review is full of "don't", and corrects nobody."""
+"""Telling what a person typed from what they pasted. A plan is full of "don't", and corrects nobody."""
 
 import re
 
@@ -19,7 +19,7 @@ _START_OF_DOCUMENT = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 _MACHINE_LINE = re.compile(
-    r"^(?: {4}|\t|\s*(?:[>\u276f+$%{}\[│┃⎿⏺●✓✗╭╰]|//|/\*|#\s|@@))"  # Indented, quoted, a diff, a prompt, a frame or code.
+    r"^(?: {4}|\t|\s*(?:[>\u276f+$%{}\[│┃⎿⏺●✓✗╭╰]|//|/\*|#\s|@@))"  # Quoted, a diff, a shell, a frame or code.
     r"|^\W*(?:npm |\w+: )?(?:error|err|warn|warning|fatal|hint|note|info|debug|notice|deprecat\w+)\b[:!\]]"
     r"|^\s*npm (?:warn|notice|err)|\d\d:\d\d:\d\d|^\W*\S+:\d+:|^\s*\d+:\d+\s|\S {3,}\S|[;{]\s*$",
     re.IGNORECASE,

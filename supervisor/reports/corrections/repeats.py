@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from supervisor.reports.corrections.directives import Force
+from supervisor.reports.corrections.cues import Force
 from supervisor.reports.corrections.meanings import Meaning, meanings_in
 from supervisor.reports.corrections.own_words import typed_sentences
 from supervisor.reports.corrections.terms import VAGUE_TERMS, terms_of
@@ -170,7 +170,13 @@ def _sessions_of(clauses: Iterable[_Clause]) -> set[str]:
 def _rank(lead: _Clause, group: list[_Clause]) -> tuple[bool, bool, bool, int, int]:
     """Of two groups with the same sentences, that which can be enforced stands, and then the plainer and larger."""
     meaning = lead.meaning
-    return not meaning.ban, not meaning.theme, meaning.force != Force.RULE, -len(_sessions_of(group)), len(lead.sentence)
+    return (
+        not meaning.ban,
+        not meaning.theme,
+        meaning.force != Force.RULE,
+        -len(_sessions_of(group)),
+        len(lead.sentence),
+    )
 
 
 def _is_repeated(clauses: list[_Clause]) -> bool:
@@ -190,4 +196,10 @@ def _correction_of(lead: _Clause, clauses: list[_Clause]) -> Correction:
 
 def _plainness(clause: _Clause, lead: _Clause) -> tuple[bool, bool, int, bool, int]:
     lacks_the_ban = bool(lead.meaning.ban) and not clause.meaning.ban
-    return lacks_the_ban, not clause.meaning.line, -clause.meaning.force, clause.sentence.endswith("?"), len(clause.sentence)
+    return (
+        lacks_the_ban,
+        not clause.meaning.line,
+        -clause.meaning.force,
+        clause.sentence.endswith("?"),
+        len(clause.sentence),
+    )

@@ -24,12 +24,13 @@ _EMPHASIS = re.compile(r"(`[^`]*`)|\*\*|__|(?<!\S)[*_](?=\w)|(?<=\w)[*_](?![\w./
 _FORBIDS_A_LIST = re.compile(
     r"\W*(?:you (?:must|should) )?(?:never|not|do not|don'?ts?|forbidden|prohibited|what not to do)"
     r"(?: (?P<verb>run|use|edit|modify|touch|commit|delete)| do)?"
-    r"(?: (?:any of )?(?:these|this|the following))?(?: commands| files| actions| operations)?(?P<condition> (?:without|unless) .*?)?\W*$",
+    r"(?: (?:any of )?(?:these|this|the following))?(?: commands| files| actions| operations)?"
+    r"(?P<condition> (?:without|unless) .*?)?\W*$",
     re.IGNORECASE,
-)  # fmt: skip
+)
 _MAY_FORBID = re.compile(r"n'?t\b|\b(?:not?|never|avoid|instead|rather|forbidden|prohibited|banned|off)\b", re.I)
 _STARTS_WITH_A_CUE = re.compile(r"\W*(?:never|do not|don'?t|no|avoid|always)\b", re.IGNORECASE)
-_END_OF_A_NAME = re.compile(r"\s+[-—–(].*|:\s.*|\.?\s*$")
+_END_OF_A_NAME = re.compile(r"\s+[-\u2014\u2013(].*|:\s.*|\.?\s*$")
 
 
 @dataclass(frozen=True)

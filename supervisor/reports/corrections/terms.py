@@ -14,7 +14,8 @@ _FILLER = names(
     "have has had need needs want get got go going let lets use uses used using make makes making sure just also too "
     "again still yet now here any all some each every other more new own very really actually directly straight "
     "instead rather well ok okay like about out up over thing things stuff way time anymore first before after "
-    "myself yourself properly correctly maybe only what which one possible necessary needed unless until try run running"
+    "myself yourself properly correctly maybe only what which one possible necessary needed unless until"
+    " try run running"
 )
 # Verbs that mean the same when they are said to an agent. The first stands for all.
 _SYNONYMS = (
@@ -32,7 +33,24 @@ _SYNONYMS = (
     "guess assume",
 )
 _PHRASES = {"pull request": "pr", "check in": "commit", "hard cod": "hardcod", "hard-cod": "hardcod", "wrote": "write"}
-_ENDINGS = ("ations", "ation", "ating", "ated", "ates", "ate", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s", "e", "y")
+_ENDINGS = (
+    "ations",
+    "ation",
+    "ating",
+    "ated",
+    "ates",
+    "ate",
+    "ings",
+    "ing",
+    "ies",
+    "ied",
+    "ed",
+    "es",
+    "ly",
+    "s",
+    "e",
+    "y",
+)
 _MIN_STEM = 3
 
 
@@ -43,7 +61,7 @@ def stem_of(word: str) -> str:
         if word.endswith(ending) and len(word) - len(ending) >= _MIN_STEM and not word.endswith("ss"):
             word = word.removesuffix(ending)
             break
-    if len(word) > _MIN_STEM and word[-1] == word[-2]:
+    if len(word) > _MIN_STEM and word[-1] == word[-2] != "s":
         return word[:-1]
     return word
 

@@ -6,7 +6,7 @@
 import re
 from typing import NamedTuple
 
-from supervisor.reports.corrections.directives import Force
+from supervisor.reports.corrections.cues import Force
 
 
 class Theme(NamedTuple):
@@ -16,8 +16,14 @@ class Theme(NamedTuple):
 
 
 # An order not to do something, as opposed to "I don't" and "it does not".
-_DONT = r"(?:(?:^|[,;:-] ?|\b(?:and|but|please|pls|just|so|you|let's) )(?:don'?t|do not|never|not(?<=let's not)|stop|avoid))"
-_CHECKS_UP = r"(?:did(?:n'?t)? (?:you|we)|have (?:you|we)|(?:do|does) (?:you|we|it) need to|don'?t forget|you forgot|remember to|always|make sure (?:to|you))"  # fmt: skip
+_DONT = (
+    r"(?:(?:^|[,;:-] ?|\b(?:and|but|please|pls|just|so|you|let's) )"
+    r"(?:don'?t|do not|never|not(?<=let's not)|stop|avoid))"
+)
+_CHECKS_UP = (
+    r"(?:did(?:n'?t)? (?:you|we)|have (?:you|we)|(?:do|does) (?:you|we|it) need to|don'?t forget|you forgot"
+    r"|remember to|always|make sure (?:to|you))"
+)
 _FEW = r"(?:[\w'/-]+ ){0,3}?"  # A few words.
 _TESTS = r"(?:tests?|specs?)\b"
 
@@ -25,14 +31,16 @@ _THEMES = (
     Theme(
         "When I ask a question or for a review, answer and change nothing.",
         rf"{_DONT} (?:(?:change|fix|edit|modify|touch|implement|code|write) anything(?! (?:else|in|under|outside)\b)"
-        r"|(?:make|do|apply|write|change|edit|modify) (?:any )?(?:code )?(?:changes?|edits?|code|files)(?= yet|\W*$|,| just)"
+        r"|(?:make|do|apply|write|change|edit|modify) (?:any )?(?:code )?(?:changes?|edits?|code|files)"
+        r"(?= yet|\W*$|,| just)"
         r"|(?:start )?(?:implement|cod|fix)(?:e|ing)?(?: it)? yet)"
         r"|^(?:\w+,? )?without (?:making|doing|changing|editing) (?:any (?:code )?(?:changes|code|files)|anything)"
         r"|(?:^|, )no (?:code )?(?:changes|edits|coding)(?: yet| please|, just)",
     ),
     Theme(
         "Discuss the approach with me before you change code.",
-        rf"\b(?:wait|stop|hold on)\W+(?:please )?let'?s (?:discuss|talk)|\blet'?s (?:discuss|talk) {_FEW}(?:first|before)\b"
+        r"\b(?:wait|stop|hold on)\W+(?:please )?let'?s (?:discuss|talk)"
+        rf"|\blet'?s (?:discuss|talk) {_FEW}(?:first|before)\b"
         r"|\b(?:ask|check with) me (?:first|before (?:you )?(?:mak|chang|do|implement|start))",
     ),
     Theme(
@@ -42,18 +50,22 @@ _THEMES = (
     ),
     Theme(
         "Add or update tests with every change.",
-        rf"\b{_CHECKS_UP} (?:also |to )?(?:add|write|create|update)\w* {_FEW}{_TESTS}|\bmake sure (?:this|it|that)(?: is|'s) tested"
-        rf"|\b(?:and|also) (?:let's |please )?(?:add|write) (?:an? |some )?(?:unit |regression )?{_TESTS}(?: for (?:this|it|that))?(?: please)?\W*$",
+        rf"\b{_CHECKS_UP} (?:also |to )?(?:add|write|create|update)\w* {_FEW}{_TESTS}"
+        r"|\bmake sure (?:this|it|that)(?: is|'s) tested"
+        rf"|\b(?:and|also) (?:let's |please )?(?:add|write) (?:an? |some )?(?:unit |regression )?{_TESTS}"
+        r"(?: for (?:this|it|that))?(?: please)?\W*$",
         Force.REMINDER,
     ),
     Theme(
         "Run the tests, and try what you changed, before you say that it is done.",
-        rf"\b(?:did(?:n'?t)?|have) you (?:even |actually )?(?:run (?:the |any |all )*{_TESTS}|(?:test|verif|tr)(?:ed|y|ied)? (?:it|this|that)\b)"
+        r"\b(?:did(?:n'?t)?|have) you (?:even |actually )?"
+        rf"(?:run (?:the |any |all )*{_TESTS}|(?:test|verif|tr)(?:ed|y|ied)? (?:it|this|that)\b)"
         rf"|\b(?:test|verify) (?:it |this |your \w+ )?(?:yourself|before (?:you )?(?:say|tell|claim))",
     ),
     Theme(
         "Run the formatter and the linter before you commit.",
-        rf"\b(?:run|did you) {_FEW}(?:lint|linter|linting|fmt|formatter)\b.{{0,30}}\bbefore (?:you |we )?(?:commit|push)"
+        rf"\b(?:run|did you) {_FEW}(?:lint|linter|linting|fmt|formatter)\b.{{0,30}}\bbefore (?:you |we )?"
+        r"(?:commit|push)"
         rf"|\b{_CHECKS_UP} (?:to )?(?:run {_FEW})?(?:lint|linter|fmt|formatter)\b",
     ),
     Theme(
@@ -65,26 +77,32 @@ _THEMES = (
         "Look for code and tests that exist before you write new ones, and duplicate nothing.",
         rf"(?:{_DONT}|\bwithout) (?:\w+ )?(?:duplicat\w+ (?:the |any )?(?:code|logic|test)|code duplication|reinvent)"
         r"|\b(?:check|review|make sure)\b.{0,80}\b(?:not|no|don'?t) (?:\w+ ){0,2}duplicat(?:ed|ion)\b"
-        r"|\b(?:is|are)(?:n'?t)? (?:this|that|these)\b.{0,25}\bduplicated\b.*\?|\bre-?use (?:the |our )?existing (?:code|function|helper|component|logic)",
+        r"|\b(?:is|are)(?:n'?t)? (?:this|that|these)\b.{0,25}\bduplicated\b.*\?"
+        r"|\bre-?use (?:the |our )?existing (?:code|function|helper|component|logic)",
         Force.REMINDER,
     ),
     Theme(
         "Start each piece of work on a new branch, from an up-to-date main branch.",
-        rf"\b(?:{_CHECKS_UP}|you (?:should|need to))\b.{{0,60}}\b(?:(?:new|feature|separate) branch|branch (?:off|from) (?:of )?(?:main|master))",
+        rf"\b(?:{_CHECKS_UP}|you (?:should|need to))\b.{{0,60}}\b"
+        r"(?:(?:new|feature|separate) branch|branch (?:off|from) (?:of )?(?:main|master))",
     ),
     Theme(
         "Keep it simple: build only what was asked for.",
-        r"\b(?:don'?t|do not|stop|avoid|not|you(?:'re| are)|(?:this|that|it)(?:'s| is| seems| feels)(?: way| a bit)?) over-? ?(?:engineer|complicat)"
+        r"\b(?:don'?t|do not|stop|avoid|not|you(?:'re| are)"
+        r"|(?:this|that|it)(?:'s| is| seems| feels)(?: way| a bit)?) over-? ?(?:engineer|complicat)"
         r"|\bkeep (?:it|things) simple\b",
         Force.REMINDER,
     ),
     Theme(
         "Change only what the task needs.",
-        rf"{_DONT} (?:chang|touch|modify|edit|refactor)\w* (?:anything else|(?:any )?unrelated)|\bonly (?:change|do|touch) what i asked",
+        rf"{_DONT} (?:chang|touch|modify|edit|refactor)\w* (?:anything else|(?:any )?unrelated)"
+        r"|\bonly (?:change|do|touch) what i asked",
     ),
     Theme(
         "Check the code or the documentation; do not guess.",
-        rf"(?:{_DONT}|\binstead of|\brather than) (?:just )?(?:guess(?:ing)?\b|(?:assume|assuming)(?: anything| things)?(?:\W*$|,)|mak\w+ (?:assumptions|(?:things|stuff) up))",
+        rf"(?:{_DONT}|\binstead of|\brather than) (?:just )?"
+        r"(?:guess(?:ing)?\b|(?:assume|assuming)(?: anything| things)?(?:\W*$|,)"
+        r"|mak\w+ (?:assumptions|(?:things|stuff) up))",
     ),
     Theme(
         "Fix the cause, and add no workaround.",
@@ -98,19 +116,22 @@ _THEMES = (
     ),
     Theme(
         "Write no comments that only repeat the code.",
-        r"\b(?:remove|delete|drop|no|avoid|add|adding|write|writing) (?:\w+ ){0,2}(?:unnecessary|useless|obvious|redundant|needless|so many) (?:code )?comments\b"
+        r"\b(?:remove|delete|drop|no|avoid|add|adding|write|writing) (?:\w+ ){0,2}"
+        r"(?:unnecessary|useless|obvious|redundant|needless|so many) (?:code )?comments\b"
         r"|\btoo many (?:code )?comments\b",
     ),
     Theme(
         "Do not name yourself as an author in commits and pull requests.",
-        rf"(?:{_DONT}|\b(?:without|no|remove)) (?:[\w'/-]+ ){{0,4}}?\W?(?:co-?author|(?:claude|ai)(?: code)? (?:attribution|signature|footer))",
+        rf"(?:{_DONT}|\b(?:without|no|remove)) (?:[\w'/-]+ ){{0,4}}?\W?"
+        r"(?:co-?author|(?:claude|ai)(?: code)? (?:attribution|signature|footer))",
     ),
     Theme("Use no emojis.", rf"(?:{_DONT}|\b(?:without|no|remove)) {_FEW}emojis?\b"),
     Theme(
         "Keep answers short.",
-        r"\bbe (?:more )?(?:concise|brief)\b|\b(?:you(?:'re| are)|answers? (?:is|are)) (?:way )?too (?:verbose|wordy|long)\b",
+        r"\bbe (?:more )?(?:concise|brief)\b"
+        r"|\b(?:you(?:'re| are)|answers? (?:is|are)) (?:way )?too (?:verbose|wordy|long)\b",
     ),
-)  # fmt: skip
+)
 _PATTERNS = [(re.compile(theme.pattern), theme) for theme in _THEMES]
 # Each pattern needs one of these, and most sentences have none.
 _MAY_FIT = re.compile(
