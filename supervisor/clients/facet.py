@@ -27,6 +27,7 @@ Delivery = Literal[
 ALWAYS_LOADED: tuple[Delivery, ...] = ("always", "required")  # With these, every session pays for the whole text.
 
 _LISTED_LINE_LENGTH = 100  # How much of its first line stands in for a missing description.
+_LISTED_DESCRIPTION_LENGTH = 1536  # Where the listing cuts off the description of a skill or command.
 
 
 @dataclass(eq=False)
@@ -46,11 +47,17 @@ class Facet:
     trigger: RequiredRead | None = None  # The entry of the policy that has it read.
     problem: str = ""  # What is wrong with it, in words for the user.
     unreachable: str = ""  # Why the client should not find it. A recorded use proves this wrong.
+    mend: str = ""  # What to do about its being unreachable, as a sentence.
+    imported_by: str = ""  # The file whose `@path` brings it in, if that is how it is loaded.
+    loaded_text: str | None = None  # What the client sends of it, where that is not the whole body.
+    is_setting: bool = False  # A setting brings it in, as with memory or an output style. It is not ours to move.
     installed: float = 0  # When its plugin was installed.
     line: int = 1  # Where it is in a file of settings.
     timeout: float | None = None  # A hook's limit, in seconds.
     enforces: bool = False  # It is a hook at a moment where it can hold the agent.
     scripts: tuple[str, ...] = ()  # The files that a hook runs.
+    programs: tuple[str, ...] = ()  # Those of them that it starts without an interpreter.
+    in_background: bool = False  # It is a hook that the client does not wait for.
 
     @property
     def is_entry(self) -> bool:
@@ -74,18 +81,38 @@ class Facet:
     @property
     def tokens(self) -> int:
         """What its whole text costs when it is loaded."""
-        return tokens_in(self.document.body)
+        return tokens_in(self._whole_text())
 
     @property
     def standing_tokens(self) -> int:
         """What every session pays for it, used or not."""
+        return tokens_in(self.standing_text)
+
+    @property
+    def standing_text(self) -> str:
+        """What every session gets of it."""
+        if self.unreachable:
+            return ""
         if self.delivery in ALWAYS_LOADED:
-            return self.tokens
-        if self.delivery == "listed" and not self.unreachable and self.kind != "mcp":
-            first_line = self.document.body.strip().partition("\n")[0]
-            description = self.document.value("description") or first_line[:_LISTED_LINE_LENGTH]
-            return tokens_in(f"- {self.name}: {description}")
-        return 0
+            return self._whole_text()
+        if self.delivery == "listed" and self.kind != "mcp":
+            return f"- {self.name}: {self._listed_description()}"
+        return ""
+
+    def _whole_text(self) -> str:
+        if self.loaded_text is None:
+            return self.document.body
+        return self.loaded_text
+
+    def _listed_description(self) -> str:
+        first_line = self.document.body.strip().partition("\n")[0]
+        description = self.document.value("description") or first_line[:_LISTED_LINE_LENGTH]
+        if self.kind == "agent":
+            tools = ", ".join(self.document.values("tools")) or "All tools"
+            return f"{description} (Tools: {tools})"
+        if occasion := self.document.value("when_to_use"):
+            description = f"{description} - {occasion}"
+        return description[:_LISTED_DESCRIPTION_LENGTH]
 
     @property
     def date(self) -> float:

@@ -14,7 +14,7 @@ MAX_BYTES = 2 * 1024 * 1024
 MAX_FRONTMATTER_LENGTH = 64 * 1024
 
 # The lines between a `---` at the very start and the next `---` on a line of its own.
-_FRONTMATTER = re.compile(r"---[ \t]*\n(?P<yaml>.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+_FRONTMATTER = re.compile(r"---[ \t]*\n(?P<yaml>.*?)^---+[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 # A `---` and then a key, which tells frontmatter from a horizontal rule.
 _FRONTMATTER_START = re.compile(r"---[ \t]*\n[\w-]+:")
 # A line whose value is not quoted but has YAML's special characters: `description: Use when: …`, `paths: *.py`.
@@ -24,8 +24,8 @@ _LIST_ITEM = re.compile(r"(?:\{[^}]*\}|\([^)]*\)|[^,])+")
 # A line that may open or close a code block, also indented or quoted: "```python", "> ~~~".
 _FENCE = re.compile(r"[ \t>]*(?P<fence>`{3,}|~{3,})(?P<rest>.*)")
 _CODE_SPAN = re.compile(r"`[^`]*`")
-# A word such as `@docs/style.md` or `@~/my\ notes.md`, up to any `#`. An email address is none.
-_IMPORT = re.compile(r"(?<!\S)@([~.\w/](?:[^\s\\#]|\\ )*)")
+# A word such as `@docs/style.md`, `**@style.md**` or `@~/my\ notes.md`, up to any `#`. An email address is none.
+_IMPORT = re.compile(r"(?<!\S)\**@([~.\w/](?:[^\s\\#]|\\ )*)")
 
 # With a base loader every value stays text. The one in C is faster, but not in every build of PyYAML.
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -125,12 +125,13 @@ class Document:
             if "@" not in line:
                 continue
             for path in _IMPORT.findall(_CODE_SPAN.sub("", line)):
-                yield number, path.replace("\\ ", " ").rstrip(".,;:)")
+                yield number, path.replace("\\ ", " ").rstrip(".,;:)*")
 
 
 def _load_frontmatter(yaml_text: str) -> dict[str, Any] | None:
-    """Return the keys, or None if the YAML is invalid. Like the clients, forgive values that lack their quotes."""
-    for attempt in (yaml_text, _NEEDS_QUOTES.sub(_quote_value, yaml_text)):
+    """Return the keys, or None if the YAML is invalid. Like the clients, forgive missing quotes, and tabs."""
+    mended = _NEEDS_QUOTES.sub(_quote_value, yaml_text).replace("\n\t", "\n  ")
+    for attempt in (yaml_text, mended):
         try:
             keys = yaml.load(attempt, _Loader)
         except (yaml.YAMLError, RecursionError):

@@ -1,6 +1,7 @@
 """Lists the facets of the whole harness: what each client loads, and what our own policy has agents read."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from supervisor.clients import CLIENTS
@@ -24,17 +25,70 @@ def main_tree(folder: str, home: str) -> str:
 
 def inventory(projects: Sequence[str], home: str, policy_of: Callable[[str], Policy]) -> list[Facet]:
     """Every facet of the user and of these projects. One that reaches agents in several ways is listed once."""
-    facets_by_key: dict[str, Facet] = {}
+    catalogue = _Catalogue()
     for client in CLIENTS.values():
         for facet in client.facets(projects):
             facet.client = client.name
-            known = facets_by_key.setdefault(facet.key, facet)
-            _merge_loaded_facet(known, facet)
+            catalogue.add_loaded(facet)
     for project in projects:
         for facet in _required_reads(policy_of(project), project, home):
-            known = facets_by_key.setdefault(facet.key, facet)
-            _merge_required_read(known, facet)
-    return list(facets_by_key.values())
+            _merge_required_read(catalogue.listed_as(facet), facet)
+    return catalogue.facets()
+
+
+class _Catalogue:
+    """Facets, each file once, by however many links, imports or spellings a session comes to it."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[str, Facet] = {}
+        self._by_file: dict[tuple[int, int], list[Facet]] = defaultdict(list)
+
+    def facets(self) -> list[Facet]:
+        return list(self._by_key.values())
+
+    def add_loaded(self, facet: Facet) -> None:
+        known = self.listed_as(facet)
+        if known is facet:
+            return
+        if known.imported_by and not facet.imported_by:  # It is better known as the rule or skill that it is.
+            facet.imported_by = known.imported_by
+            self._remove(known)
+            known, facet = self.listed_as(facet), known
+        _merge_loaded_facet(known, facet)
+
+    def listed_as(self, facet: Facet) -> Facet:
+        """Return the facet that stands for this one, which is added if none does."""
+        if known := self._by_key.get(facet.key):
+            return known
+        same_file = self._same_file(facet)
+        for known in same_file:
+            if _can_meet(known, facet):
+                return known
+        same_file.append(facet)
+        self._by_key[facet.key] = facet
+        return facet
+
+    def _remove(self, facet: Facet) -> None:
+        del self._by_key[facet.key]
+        same_file = self._same_file(facet)
+        if facet in same_file:
+            same_file.remove(facet)
+
+    def _same_file(self, facet: Facet) -> list[Facet]:
+        """The list of the facets that have this one's file. The inode tells, since a volume may fold case."""
+        if facet.is_entry or facet.unreachable:
+            return []
+        try:
+            status = os.stat(facet.path)
+        except OSError:
+            return []
+        return self._by_file[status.st_dev, status.st_ino]
+
+
+def _can_meet(known: Facet, other: Facet) -> bool:
+    """Whether each session that has `other` has `known` too. An empty client or project means any."""
+    is_same_client = not known.client or not other.client or known.client == other.client
+    return is_same_client and known.project in ("", other.project)
 
 
 def _merge_loaded_facet(known: Facet, other: Facet) -> None:
@@ -45,6 +99,9 @@ def _merge_loaded_facet(known: Facet, other: Facet) -> None:
         known.client = ""  # Several clients do.
     if other.delivery == "always":
         known.delivery = "always"
+    if other.kind == known.kind and other.name != known.name:
+        known.aliases += (other.name,)
+    known.imported_by = known.imported_by or other.imported_by
 
 
 def _merge_required_read(known: Facet, read: Facet) -> None:
@@ -76,11 +133,17 @@ def facets_at(folder: str) -> list[Facet]:
     readers = [client for client in CLIENTS.values() if str(client.folder()) == folder]
     if not readers:
         readers = list(CLIENTS.values())
-    facets_by_key = {}
+    catalogue = _Catalogue()
     for client in readers:
         for facet in client.facets_at(folder):
-            facets_by_key[facet.key] = facet
-    return list(facets_by_key.values())
+            facet.client = client.name
+            catalogue.add_loaded(facet)
+    return catalogue.facets()
+
+
+def users_facets() -> list[Facet]:
+    """The facets that every project gets: the user's own, and those of their plugins."""
+    return [facet for client in CLIENTS.values() for facet in client.facets([])]
 
 
 def snapshot(facets: Iterable[Facet]) -> HarnessSeen:

@@ -27,12 +27,28 @@ _HOME_TILDE = re.compile(r"(?<![^\s=])~(?=/)")  # The `~` of a `~/` that starts 
 _PATH_START = re.compile(r"[\w.]*/")  # `/bin/x`, `./x` or `.claude/x`, but no bare name, option or variable.
 _NOT_IN_TOOL_NAME = re.compile(r"[^\w-]")
 
+_TOOL_MOMENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest")
+# What people take for a moment: `postToolUse`, `PreCommit`, `AfterEdit`. The client gains real ones too often to list.
+_IMAGINED_MOMENT = re.compile(r"^[a-z]|^(?:Before|After|On)[A-Z]|(?:Commit|Push|Edit|Write|Save|Bash)$")
+# A matcher in the syntax of permissions, `Bash(git commit*)`, or of a condition, `tool == "Bash"`.
+_MATCHES_ARGUMENTS = re.compile(r"^\w+\([^()]*[ :/*][^()]*(?<!\.\*)\)$|^\w+\([\w -]+\.\*\)$| == ")
+_LOWER_CASE_TOOLS = re.compile(r"(?:(?:bash|read|edit|write|multiedit|grep|glob|task)\|?)+")
+
 
 class _Script(NamedTuple):
     """A file that a hook's command may run."""
 
     path: str
     always_runs: bool
+    is_program: bool  # No interpreter is named for it.
+
+
+class _HookEntry(NamedTuple):
+    """A hook as a file of settings has it."""
+
+    moment: str
+    group: Fields
+    hook: Fields  # The group itself, where the user has left out that level.
 
 
 def read_json(path: str) -> Fields:
@@ -65,12 +81,13 @@ def hooks_in(path: str, variables: dict[str, str]) -> Iterator[Facet]:
         yield Facet(path, "hook", os.path.basename(path), "run", problem=problem)
         return
 
-    for moment, hook in _hooks_with_moments(Fields(file.data)):
+    for entry in _hook_entries(Fields(file.data)):
+        hook = entry.hook
         command = hook.text("command")
         name = excerpt(command or hook.text("prompt") or hook.text("url"), HOOK_COMMAND_LENGTH)
         if not name or is_ours(hook.raw):
             continue
-        always_runs = {_locate(script.path, path): script.always_runs for script in _scripts_of(command, variables)}
+        scripts = {_locate(script.path, path): script for script in _scripts_of(command, variables)}
         facet = Facet(
             path=path,
             kind="hook",
@@ -79,10 +96,15 @@ def hooks_in(path: str, variables: dict[str, str]) -> Iterator[Facet]:
             document=Document(text=command),
             line=_line_of(command, file.saved.text),
             timeout=hook.number("timeout"),
-            enforces=moment in _ENFORCING_MOMENTS,
-            scripts=tuple(always_runs),
+            enforces=entry.moment in _ENFORCING_MOMENTS,
+            scripts=tuple(scripts),
+            programs=tuple(place for place, script in scripts.items() if script.is_program and script.always_runs),
+            in_background=hook.flag("async"),
         )
-        missing = [script for script in facet.scripts if always_runs[script] and not os.path.exists(script)]
+        if status_message := hook.text("statusMessage"):  # Transcripts have this in the place of the command.
+            facet.aliases = (excerpt(status_message, HOOK_COMMAND_LENGTH),)
+        facet.unreachable, facet.mend = _why_it_never_runs(entry)
+        missing = [place for place, script in scripts.items() if script.always_runs and not os.path.exists(place)]
         if missing:
             facet.problem = f"its script {missing[0]} is missing"
         yield facet
@@ -94,12 +116,30 @@ def _cause_of(error: UserError, path: str) -> str:
     return message.partition(". ")[0]
 
 
-def _hooks_with_moments(settings: Fields) -> Iterator[tuple[str, Fields]]:
+def _hook_entries(settings: Fields) -> Iterator[_HookEntry]:
     groups_by_moment = settings.child("hooks")
     for moment in groups_by_moment.raw:
         for group in groups_by_moment.children(moment):
-            for hook in group.children("hooks"):
-                yield moment, hook
+            for hook in group.children("hooks") or [group]:
+                yield _HookEntry(moment, group, hook)
+
+
+def _why_it_never_runs(entry: _HookEntry) -> tuple[str, str]:
+    """Return the reason for which the client passes over a hook in silence, and the mend. Both are "" if it runs."""
+    if _IMAGINED_MOMENT.search(entry.moment):
+        return f"the client has no event named {entry.moment}", "Use one of its own, such as PreToolUse or Stop."
+    if entry.hook is entry.group:
+        return 'the client skips a hook that is in no "hooks" list', 'Write {"hooks": [...]} around it.'
+    if not entry.hook.text("type"):
+        return 'the client skips a hook with no "type"', 'Add "type": "command".'
+    matcher = entry.group.text("matcher")
+    if entry.moment not in _TOOL_MOMENTS:
+        return "", ""
+    if _MATCHES_ARGUMENTS.search(matcher):
+        return f"no tool's name matches {matcher}", 'Match the name alone, and give the hook an "if" for the rest.'
+    if _LOWER_CASE_TOOLS.fullmatch(matcher):
+        return f"no tool's name matches {matcher}", "Spell it as the client does, such as Bash."
+    return "", ""
 
 
 def _line_of(command: str, json_text: str) -> int:
@@ -116,11 +156,12 @@ def _scripts_of(command: str, variables: dict[str, str]) -> Iterator[_Script]:
     expanded = _HOME_TILDE.sub(home, Template(command).safe_substitute(variables, HOME=home))
     for step in steps_of(expanded):
         program, *arguments = step.argv
-        if program in _INTERPRETERS and arguments:
+        is_program = program not in _INTERPRETERS
+        if not is_program and arguments:
             program = arguments[0]
         path = os.path.join(variables.get("CLAUDE_PROJECT_DIR", ""), program)
         if _PATH_START.match(program) and path.startswith("/") and UNRESOLVED not in path:
-            yield _Script(os.path.normpath(path), always_runs=step.runs == "always")
+            yield _Script(os.path.normpath(path), always_runs=step.runs == "always", is_program=is_program)
 
 
 def _locate(script: str, settings_path: str) -> str:

@@ -14,17 +14,27 @@ from supervisor.text.paths import absolute
 
 def enabled_facets(settings_folder: str, project: str) -> Iterator[Facet]:
     """Yield the facets of the plugins that the settings in a folder enable. For the user's own, `project` is ""."""
-    installed = read_json(f"{settings.user_folder()}/plugins/installed_plugins.json").child("plugins")
+    installed = _installed()
     for plugin_id in _enabled_ids(settings_folder):
         installation = _installation_for(project, installed, plugin_id)
         root = installation.path("installPath")
         if not root:
             continue
         name, _, _marketplace = plugin_id.partition("@")
-        for facet in _Plugin(root, default_name=name).facets():
+        for facet in Plugin(root, default_name=name).facets():
             facet.plugin = plugin_id
             facet.installed = _parse_time(installation.text("installedAt"))
             yield facet
+
+
+def enables_absent_plugin(settings_folder: str) -> bool:
+    """Whether the settings in a folder enable a plugin that is not on this machine, so that its facets are unknown."""
+    installed = _installed()
+    return any(plugin_id not in installed.raw for plugin_id in _enabled_ids(settings_folder))
+
+
+def _installed() -> Fields:
+    return read_json(f"{settings.user_folder()}/plugins/installed_plugins.json").child("plugins")
 
 
 def _enabled_ids(settings_folder: str) -> list[str]:
@@ -52,8 +62,8 @@ def _parse_time(timestamp: str) -> float:
         return 0
 
 
-class _Plugin:
-    """One installed plugin. Each kind of facet has a usual place in it, and its manifest may name more places."""
+class Plugin:
+    """One plugin. Each kind of facet has a usual place in it, and its manifest may name other places."""
 
     def __init__(self, root: str, default_name: str) -> None:
         self.root = root
@@ -71,20 +81,40 @@ class _Plugin:
         for path in hook_files:
             yield from hooks_in(path, variables={"CLAUDE_PLUGIN_ROOT": self.root})
 
-        for path in [*self._places("mcpServers", usual=".mcp.json"), self.manifest_path]:
-            yield from servers_in(path, read_json(path), prefix=f"plugin_{self.name}_")
+        prefix = f"plugin_{self.name}_"
+        yield from servers_in(self.manifest_path, self.manifest, prefix)
+        for path in self._places("mcpServers", usual=".mcp.json"):
+            servers = read_json(path)
+            if "mcpServers" not in servers.raw:  # A plugin's file may list them at its top.
+                servers = Fields({"mcpServers": servers.raw})
+            yield from servers_in(path, servers, prefix)
 
     def _markdown_facets(self, kind: str) -> Iterator[Facet]:
         """Yield the skills, commands or agents under the names that the client gives them, such as `plugin:review`."""
-        for place in self._places(kind, usual=kind):
-            for facet in facet_files.READERS[kind](place):
-                qualified_aliases = [f"{self.name}:{alias}" for alias in facet.aliases]
-                facet.aliases = (facet.name, *facet.aliases, *qualified_aliases)
-                namespace = [self.name]
-                if kind == "agents":
-                    namespace += self._subfolders_of_agent(facet.path)
-                facet.name = ":".join([*namespace, facet.name])
-                yield facet
+        for facet in self._read_markdown(kind):
+            qualified_aliases = [f"{self.name}:{alias}" for alias in facet.aliases]
+            facet.aliases = (facet.name, *facet.aliases, *qualified_aliases)
+            namespace = [self.name]
+            if kind == "agents":
+                namespace += self._subfolders_of_agent(facet.path)
+                facet.unreachable = ""  # A plugin's agent is offered whatever its frontmatter lacks.
+            facet.name = ":".join([*namespace, facet.name])
+            yield facet
+
+    def _read_markdown(self, kind: str) -> list[Facet]:
+        """The places that the manifest names add to the usual one for skills, and replace it for the other kinds."""
+        places = self._places(kind, usual=kind)
+        if kind != "skills":
+            places = self._named_places(kind) or places
+        facets_by_path = {}
+        for place in places:
+            if kind == "skills" and os.path.lexists(f"{place}/SKILL.md"):
+                facets = [facet_files.skill_at(place)]
+            else:
+                facets = list(facet_files.READERS[kind](place))
+            # A named place comes later, and wins: it may bring a skill that lies too deep in the usual one.
+            facets_by_path.update({facet.path: facet for facet in facets})
+        return list(facets_by_path.values())
 
     def _subfolders_of_agent(self, path: str) -> list[str]:
         """Return the folders between `agents/` and an agent's file. An agent that lies elsewhere has none."""
@@ -94,8 +124,12 @@ class _Plugin:
         return parts
 
     def _places(self, key: str, usual: str) -> list[str]:
-        """Return the usual place, and those that the manifest names under `key` with one path or a list of them."""
-        places = [usual, *self.manifest.names(key)]
+        """Return the usual place, and then those that the manifest names."""
+        return list(dict.fromkeys([absolute(usual, self.root), *self._named_places(key)]))
+
+    def _named_places(self, key: str) -> list[str]:
+        """Return the places that the manifest names under `key`, with one path or a list of them."""
+        places = list(self.manifest.names(key))
         if single_path := self.manifest.path(key):
             places.append(single_path)
-        return list(dict.fromkeys(absolute(place, self.root) for place in places))
+        return [absolute(place, self.root) for place in places]
