@@ -82,7 +82,7 @@ _CONSENT = (
 )
 _NEEDS_CONSENT = re.compile(
     r"\W*(?:(?:directly|ever|again|here|files?) )?"
-    rf"(?:{_CONSENT}|(?:yet|for now|on your own|automatically|yourself|proactively)\b)",
+    rf"(?:{_CONSENT}|(?:yet(?! \w)|for now|on your own|automatically|yourself|proactively)\b)",
     re.IGNORECASE,
 )
 _CONSENT_LATER = re.compile(rf"{_CONSENT}|\b(?:ask|check with) (?:me |the user )?first\b", re.IGNORECASE)

@@ -18,6 +18,7 @@ class Directive(NamedTuple):
     forbids: bool
     force: Force
     rest: str = ""  # What the sentence goes on to say.
+    cue: str = ""  # The words before the matter.
 
 
 # Words before a cue that change nothing: "ok, and please don't". A bare "no" is one, but not that of "no pushing".
@@ -43,6 +44,7 @@ _IMPERATIVE = re.compile(
     r"|verify|wait|work|write|use|amend|change|edit|force[- ]push|modify|skip|stash|touch) ",
     re.IGNORECASE,
 )
+_BEFORE_A_VERB = re.compile(rf"\b(?:{DONT}|never|always|to|should{NOT}|must{NOT}|let's not) $", re.IGNORECASE)
 # A sentence that tells a story, or says how the program should behave: "if a user logs out, don't keep the cart".
 _SUPPOSES = re.compile(
     r"\b(?:if|when|once|after|say|suppose) (?:i|an?|the|someone|users?|there|it|they)\b", re.IGNORECASE
@@ -85,7 +87,7 @@ def as_rule(directive: Directive) -> str:
     is_gerund = re.match(r"[\w-]{3,}ing\b", matter) is not None
     if directive.forbids and is_gerund:
         return f"No {matter}."
-    if not _IMPERATIVE.match(f"{matter} "):
+    if not matter or is_gerund or not (_IMPERATIVE.match(f"{matter} ") or _BEFORE_A_VERB.search(directive.cue)):
         return ""
     if directive.forbids:
         return f"Do not {matter[0].lower()}{matter[1:]}."
@@ -114,7 +116,8 @@ def _directive_in(clause: str, *, is_question: bool) -> Directive | None:
             inner = _directive_in(matter, is_question=False)
             if inner and (inner.forbids or inner.force > cue.force):
                 return inner
-        return Directive(matter, forbids=cue.forbids, force=_force_of(matter, at_least=cue.force))
+        force = _force_of(matter, at_least=cue.force)
+        return Directive(matter, forbids=cue.forbids, force=force, cue=clause.removesuffix(matter))
     if is_question or not clause:
         return None
     if passive := _PASSIVE.match(clause):

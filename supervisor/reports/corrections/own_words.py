@@ -8,19 +8,20 @@ _MAX_SENTENCE = 400
 _SLASH_COMMAND = re.compile(r"/[\w:.-]+(?:\s|$)")
 # How a prompt opens that a program has filled in.
 _TEMPLATE = re.compile(r"you are (?:an?|the|working|running) |your (?:task|job|role) is |this session is being", re.I)
-_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_CODE_BLOCK = re.compile(r"(?::\s*)?```.*?(?:```|\Z)", re.DOTALL)
+# A program's words that are announced as such, up to the next empty line.
+_OUTPUT = re.compile(r"\b(?:logs?|output|errors?|message|says|prints|get|got|getting(?: this)?):\s*(?:.+\n?)+", re.I)
 _TAGGED_BLOCK = re.compile(r"^\s*<([a-zA-Z][\w-]*)[^>\n]*>.*?(?:</\1>|\Z)", re.DOTALL | re.MULTILINE)
 # From here on it is a document: a heading, a rule, a table, a bold label, or a line that announces what is pasted.
 _START_OF_DOCUMENT = re.compile(
     r"^[ \t]*(?:#{1,6} |[-=_─━]{3,}[ \t]*$|\|.*\||(?:[-*] |\d+\. )?\*\*[^*\n]+\*\*"
     r"|(?:rules|requirements|constraints|instructions|guidelines|context|steps):[ \t]*$)"
-    r"|\b(?:following|this|these|the|my|some) (?:\w+ )?"
-    r"(?:plan|spec|feedback|review|comments?|findings?|logs?|output|errors?|message|issue|ticket|says|said):",
+    r"|\b(?:following|this|these|the) (?:\w+ )?(?:plan|spec|feedback|review|comments?|findings?|issue|ticket):",
     re.MULTILINE | re.IGNORECASE,
 )
 _MACHINE_LINE = re.compile(
     r"^(?: {4}|\t|\s*(?:[>\u276f+$%{}\[│┃⎿⏺●✓✗╭╰]|//|/\*|#\s|@@))"  # Quoted, a diff, a shell, a frame or code.
-    r"|^\W*(?:npm |\w+: )?(?:error|err|warn|warning|fatal|hint|note|info|debug|notice|deprecat\w+)\b[:!\]]"
+    r"|^\W*(?:npm |\w+: )?(?:error|err|warn|warning|fatal|hint|info|debug|notice|deprecat\w+)\b[:!\]]"
     r"|^\s*npm (?:warn|notice|err)|\d\d:\d\d:\d\d|^\W*\S+:\d+:|^\s*\d+:\d+\s|\S {3,}\S|[;{]\s*$",
     re.IGNORECASE,
 )
@@ -40,6 +41,8 @@ def typed_sentences(prompt: str) -> list[str]:
         text = _CODE_BLOCK.sub("\n", text)
     if "<" in text:
         text = _TAGGED_BLOCK.sub("\n", text)
+    if ":" in text:
+        text = _OUTPUT.sub("\n", text)
     if document := _START_OF_DOCUMENT.search(text):
         text = text[: document.start()]
 
