@@ -77,7 +77,8 @@ _NO_BRANCH_NAMES = (
     "remote",
 )
 _CONSENT = (
-    r"\b(?:without|unless|until|before|except)\b.{0,40}?\b(?:ask|permission|approv|confirm|consent|agree|say|said|tell"
+    r"\b(?:without|w/o|unless|until|before|except)\b.{0,40}?\b"
+    r"(?:ask|permission|approv|confirm|consent|agree|say|said|tell"
     r"|told|request|instruct|ok\b|go-ahead|sign-off|checking with)"
 )
 _NEEDS_CONSENT = re.compile(
@@ -105,6 +106,7 @@ class Ban:
 
     guards: tuple[Guard, ...]  # A call that any of them matches goes against it. They have no message yet.
     alternatives: tuple[str, ...] = ()  # The commands that are recommended in its place.
+    yields_to_consent: bool = False  # What the user asks for does not go against it.
     is_daily_work: bool = False  # It forbids every commit or push, and does not say until when.
 
     @property
@@ -138,7 +140,7 @@ def ban_in(directive: Directive, sentence: str, context: str = "") -> Ban | None
     is_daily_work = all(guard.command in _DAILY_WORK and not guard.branch for guard in guards)
     ban = Ban(tuple(guards), alternatives, is_daily_work=is_daily_work and not needs_consent)
     if needs_consent or is_daily_work:
-        return ban.only_asking()
+        return replace(ban.only_asking(), yields_to_consent=True)
     return ban
 
 
@@ -200,6 +202,8 @@ def _list_of(text: str, leading: Callable[[str], tuple[str, str] | None]) -> tup
 
 def _on_branches(commands: list[str], text: str) -> _Reading:
     """Narrow git's commands to the branches that the text names, if it does."""
+    if any(command in _FORCED_PUSHES for command in commands):
+        commands = list(dict.fromkeys([*commands, *_FORCED_PUSHES]))
     match = _TO_BRANCHES.match(text)
     if match is None or not all(command.startswith("git ") for command in commands):
         return _guards_on(tuple(commands)), text

@@ -68,7 +68,11 @@ CUES = (
         in_questions=True,
     ),
     Cue(
-        (rf"no need to|{_YOU} {DONT} (?:need|have) to", r"no(?= [\w-]+(?: [\w-]+){0,3},? please\b)"),
+        (
+            rf"no need to|{_YOU} {DONT} (?:need|have) to",
+            r"no(?= [\w-]+(?: [\w-]+){0,3},? please\b)",
+            r"you(?: just)?(?= (?!need)\w+ed .* again\W*$)",  # "You pushed to main again."
+        ),
         Force.REMINDER,
         forbids=True,
     ),
@@ -81,7 +85,7 @@ CUES = (
             rf"you (?:still )?did{NOT}|you have{NOT}|you should(?:'ve| have)",
             r"you (?:should |must )?(?:always|only)|we (?:should|must) always",
             r"i(?:'ve| have)? (?:already )?(?:told you|asked you|keep telling you)(?: to)?",
-            r"(?:as|like) i (?:said|told you)",
+            r"(?:as|like) i (?:said|told you)|i said(?: to)?(?= use )",
             r"you must|(?:make sure|be sure) (?:to|you)|i prefer",
             r"(?=(?:use|prefer|run) .{1,40}(?: instead of| rather than| not| over) )",
             r"(?=(?:use|run) .{1,40} instead\W*$)",

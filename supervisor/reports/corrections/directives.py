@@ -44,6 +44,7 @@ _IMPERATIVE = re.compile(
     r"|verify|wait|work|write|use|amend|change|edit|force[- ]push|modify|skip|stash|touch) ",
     re.IGNORECASE,
 )
+_GERUND = re.compile(r"[\w-]{3,}ing\b")
 _BEFORE_A_VERB = re.compile(rf"\b(?:{DONT}|never|always|to|should{NOT}|must{NOT}|let's not) $", re.IGNORECASE)
 # A sentence that tells a story, or says how the program should behave: "if a user logs out, don't keep the cart".
 _SUPPOSES = re.compile(
@@ -57,6 +58,7 @@ _STANDING = re.compile(r"\b(?:every time|each time|whenever you|from now on|goin
 # What is turned down for something else: "use pnpm instead of npm", "use pnpm, not npm".
 _TURNED_DOWN = re.compile(r"\b(?:instead of|rather than|not)\s+(?:using |running )?", re.IGNORECASE)
 _CHOICE = re.compile(r"\b(?:use|uses|using|run)\b", re.IGNORECASE)
+_LEAVE_ALONE = re.compile(r"leave (?P<subject>.{1,60}) (?:alone|untouched)\b", re.IGNORECASE)
 # "`dist/` must never be edited", which is read as "never edit `dist/`".
 _PASSIVE = re.compile(
     rf"(?P<subject>\S.{{0,60}}?) (?:(?:must|should|may|shall){NOT}(?: ever)? be (?P<verb>\w+ed|run|written)\b"
@@ -84,7 +86,7 @@ def as_rule(directive: Directive) -> str:
     matter = directive.matter.rstrip(" .!?")
     if re.match(r"\W*(?:and )?(?:use|not|instead|unless|without|until)\b", directive.rest, re.IGNORECASE):
         matter += directive.rest.rstrip(" .!?")
-    is_gerund = re.match(r"[\w-]{3,}ing\b", matter) is not None
+    is_gerund = _GERUND.match(matter) is not None
     if directive.forbids and is_gerund:
         return f"No {matter}."
     if not matter or is_gerund or not (_IMPERATIVE.match(f"{matter} ") or _BEFORE_A_VERB.search(directive.cue)):
@@ -106,6 +108,8 @@ def _clauses_of(sentence: str) -> Iterator[tuple[str, str]]:
 
 def _directive_in(clause: str, *, is_question: bool) -> Directive | None:
     clause = _after(_OPENERS, clause)
+    if left_alone := _LEAVE_ALONE.match(clause):
+        return Directive(f"touch {left_alone['subject']}", forbids=True, force=Force.RULE)
     if found := cue_of(clause):
         cue, after_cue = found
         if is_question and not cue.in_questions:
@@ -121,8 +125,9 @@ def _directive_in(clause: str, *, is_question: bool) -> Directive | None:
     if is_question or not clause:
         return None
     if passive := _PASSIVE.match(clause):
-        verb = passive["verb"] or "use"
-        return Directive(f"{verb} {passive['subject']}{clause[passive.end() :]}", forbids=True, force=Force.REMINDER)
+        verb = passive["verb"] or ("" if _GERUND.match(clause) else "use")
+        matter = f"{verb} {passive['subject']}{clause[passive.end() :]}".strip()
+        return Directive(matter, forbids=True, force=Force.REMINDER)
     if not _IMPERATIVE.match(clause):
         return None
     return Directive(clause, forbids=False, force=_force_of(clause, at_least=Force.REQUEST))

@@ -3,17 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from supervisor.clients.facet import Facet
 from supervisor.observe.policies import policy_file_of, read_policy
 from supervisor.policy.models import Guard, Policy
 from supervisor.reports.corrections.bans import Ban
 from supervisor.reports.corrections.breaches import try_ban
+from supervisor.reports.corrections.consent import Consents
 from supervisor.reports.corrections.lesson import Breaches, GuardBacktest, GuardOffer, Lesson
 from supervisor.reports.corrections.offers import guards_as_toml, new_rule_for, wording_of
 from supervisor.reports.corrections.past_calls import PastCalls
 from supervisor.reports.corrections.repeats import Correction, corrections_in
 from supervisor.reports.corrections.rule_files import RuleLine, rule_lines
+from supervisor.reports.corrections.typed_texts import typed_texts
 from supervisor.reports.usage import Usage, sessions_among
 from supervisor.store.queries import SessionSummary
 from supervisor.text.errors import UserError
@@ -32,21 +35,29 @@ class _Draft:
     message: str  # What a guard would tell the agent.
 
 
+class _Past(NamedTuple):
+    """What agents did, and what they were asked to."""
+
+    calls: PastCalls
+    consents: Consents
+
+
 def lessons(facets: Sequence[Facet], usage: Usage, policy: Policy) -> list[Lesson]:
     """Return the repeated corrections, and the bans in rules that agents went against. `policy` is the user's own."""
     lines = rule_lines(facets)
-    drafts = [_draft_of(correction, lines, facets, usage) for correction in corrections_in(usage)]
+    texts = typed_texts(usage)
+    drafts = [_draft_of(correction, lines, facets, usage) for correction in corrections_in(texts, usage)]
     drafts += _drafts_of_rules(lines, drafts)
 
     reach = [_sessions_for(draft.lesson, usage) if draft.ban else [] for draft in drafts]
     searched = _latest({session for sessions in reach for session in sessions}, usage)
-    calls = PastCalls(usage.log, list(searched))
+    past = _Past(PastCalls(usage.log, list(searched)), Consents(texts))
     found = []
     for draft, sessions in zip(drafts, reach, strict=True):
         lesson = draft.lesson
         if draft.ban:
             tried = [session for session in sessions if session in searched]
-            lesson = _with_evidence(draft, draft.ban, tried, len(sessions), calls, policy)
+            lesson = _with_evidence(draft, draft.ban, tried, len(sessions), past, policy)
         if lesson.sayings or (lesson.breaches and lesson.breaches.found):
             found.append(lesson)
     return sorted(found, key=_rank)
@@ -116,10 +127,12 @@ def _latest(wanted: set[str], usage: Usage) -> set[str]:
 
 
 def _with_evidence(
-    draft: _Draft, ban: Ban, sessions: list[str], of_sessions: int, calls: PastCalls, policy: Policy
+    draft: _Draft, ban: Ban, sessions: list[str], of_sessions: int, past: _Past, policy: Policy
 ) -> Lesson:
     lesson = draft.lesson
-    trial = try_ban(ban, sessions, calls)
+    trial = try_ban(ban, sessions, past.calls)
+    if ban.yields_to_consent:
+        trial.breaches = [each for each in trial.breaches if not past.consents.may_cover(ban, each.session, each.time)]
     since = _said_at(lesson, first_breach=min((breach.time for breach in trial.breaches), default=_NEVER))
     found = sorted((breach for breach in trial.breaches if breach.time > since), key=lambda breach: breach.time)
     lesson = replace(lesson, breaches=Breaches(tuple(found), since, earlier=len(trial.breaches) - len(found)))

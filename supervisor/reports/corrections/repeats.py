@@ -14,7 +14,7 @@ from supervisor.reports.corrections.cues import Force
 from supervisor.reports.corrections.meanings import Meaning, meanings_in
 from supervisor.reports.corrections.own_words import typed_sentences
 from supervisor.reports.corrections.terms import VAGUE_TERMS, terms_of
-from supervisor.reports.corrections.typed_texts import typed_texts, unattended_among
+from supervisor.reports.corrections.typed_texts import unattended_among
 from supervisor.reports.usage import Usage
 from supervisor.store.queries import LoggedPrompt
 
@@ -73,9 +73,8 @@ class _Clause:
     sentences: frozenset[str]  # All of that prompt's.
 
 
-def corrections_in(usage: Usage) -> list[Correction]:
+def corrections_in(texts: list[LoggedPrompt], usage: Usage) -> list[Correction]:
     """Return the repeated corrections of a period. Only of the sessions that have one is it asked who ran them."""
-    texts = typed_texts(usage)
     corrections = repeated_corrections(texts)
     sessions = {session for correction in corrections for session in correction.sessions}
     if scripted := unattended_among(sessions, usage):
@@ -194,12 +193,10 @@ def _correction_of(lead: _Clause, clauses: list[_Clause]) -> Correction:
     return Correction(plainest.sentence, plainest.meaning, sayings)
 
 
-def _plainness(clause: _Clause, lead: _Clause) -> tuple[bool, bool, int, bool, int]:
-    lacks_the_ban = bool(lead.meaning.ban) and not clause.meaning.ban
-    return (
-        lacks_the_ban,
-        not clause.meaning.line,
-        -clause.meaning.force,
-        clause.sentence.endswith("?"),
-        len(clause.sentence),
-    )
+def _plainness(clause: _Clause, lead: _Clause) -> tuple[int, ...]:
+    """The least is the best to show. Where one saying allows for asking and another does not, the milder holds."""
+    meaning = clause.meaning
+    lacks_the_ban = bool(lead.meaning.ban) and not meaning.ban
+    is_strict = not (meaning.ban and meaning.ban.yields_to_consent)
+    is_awkward = not meaning.line or meaning.line.startswith("No ")
+    return lacks_the_ban, is_strict, is_awkward, -meaning.force, clause.sentence.endswith("?"), len(clause.sentence)

@@ -28,7 +28,9 @@ _FORBIDS_A_LIST = re.compile(
     r"(?P<condition> (?:without|unless) .*?)?\W*$",
     re.IGNORECASE,
 )
-_MAY_FORBID = re.compile(r"n'?t\b|\b(?:not?|never|stop|avoid|instead|rather|forbidden|prohibited|banned|off)\b", re.I)
+_MAY_FORBID = re.compile(
+    r"n'?t\b|\b(?:not?|never|stop|avoid|instead|rather|forbidden|prohibited|banned|off|leave)\b", re.I
+)
 _STARTS_WITH_A_CUE = re.compile(r"\W*(?:never|do not|don'?t|no|avoid|always)\b", re.IGNORECASE)
 _END_OF_A_NAME = re.compile(r"\s+[-\u2014\u2013(].*|:\s.*|\.?\s*$")
 

@@ -32,7 +32,14 @@ _SYNONYMS = (
     "reply respond",
     "guess assume",
 )
-_PHRASES = {"pull request": "pr", "check in": "commit", "hard cod": "hardcod", "hard-cod": "hardcod", "wrote": "write"}
+_PHRASES = {
+    "pull request": "pr",
+    "check in": "commit",
+    "lockfile": "lock file",
+    "hard cod": "hardcod",
+    "hard-cod": "hardcod",
+    "wrote": "write",
+}
 _ENDINGS = (
     "ations",
     "ation",

@@ -69,13 +69,19 @@ def described(guard):
         ("stop editing schema.sql", ["schema.sql"]),
         ("`vendor/` must never be modified.", ["vendor/"]),
         ("Never edit `*.lock` files without asking.", ["*.lock, ask"]),
+        ("Leave `vendor/` alone.", ["vendor/"]),
+        ("Pushing to main is not allowed.", PUSH_TO_MAIN),
+        ("Never run `git push --force`.", FORCED),
         ("Never delete `data/`.", ["rm data/"]),
         ("Never commit `.env` files.", ["git add .env", "git add */.env"]),
         ("Never run\n`terraform destroy`.", ["terraform destroy"]),
-        ("Never run:\n\n- `git stash` (it loses work)\n- `npm publish`\n\nRun:\n\n- `npm test`", ["git stash", "npm publish"]),
+        (
+            "Never run:\n\n- `git stash` (it loses work)\n- `npm publish`\n\nRun:\n\n- `npm test`",
+            ["git stash", "npm publish"],
+        ),
         ("## Don't\n\n- Push to main\n\n## Do\n\n- Rebase", PUSH_TO_MAIN),
     ],
-)  # fmt: skip
+)
 def test_a_ban_becomes_the_guards_that_its_words_allow(text, guards):
     assert [described(guard) for ban in bans_in(text) for guard in ban.guards] == guards
 

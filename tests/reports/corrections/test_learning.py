@@ -96,10 +96,13 @@ def test_what_was_said_in_two_projects_goes_into_the_users_own_files(world):
     ("rule", "said"),
     [
         ("Never run `npm`.", ("don't use npm", "stop using npm")),
-        ("Never mock the database in the tests of the payment service.", ("don't mock the database", "no mocking the database")),
+        (
+            "Never mock the database in the tests of the payment service.",
+            ("don't mock the database", "no mocking the database"),
+        ),
         ("Follow TDD.", ("write the test first", "use TDD")),
     ],
-)  # fmt: skip
+)
 def test_no_line_is_offered_that_a_rule_has_already(world, rule, said):
     path = world.rule(f"# Tools\n\n{rule}\n")
     for day, prompt in enumerate(said, 1):
@@ -158,6 +161,17 @@ def test_each_spelling_that_the_guard_holds_is_counted(world, rule, command):
     world.session(1).run(command).run("ls")
     (lesson,) = world.lessons()
     assert lesson.breaches.calls == 1
+
+
+def test_what_the_user_asked_for_is_no_breach_of_a_rule_to_ask_first(world):
+    world.rule("Never push without asking.")
+    for day, prompt in enumerate(
+        ("Push it.", "yes", "open a pull request", "/ship", "Tidy up.", "yes but don't push"), 1
+    ):
+        world.session(day, prompt).run(f"git push origin day{day}")
+    (lesson,) = world.lessons()
+    assert done(lesson) == ["git push origin day6", "git push origin day5"]
+    assert (lesson.guard.backtest.refusals, lesson.guard.backtest.questions) == (0, 6)
 
 
 def test_a_rule_that_was_kept_is_no_lesson(world):

@@ -16,7 +16,11 @@ def corrections(*texts, apart=DAY):
 @pytest.mark.parametrize(
     "wordings",
     [
-        ("do it on a branch. don't push to trunk directly", "fine, but make sure you don't push to trunk", "no pushing straight to trunk, open a PR"),
+        (
+            "do it on a branch. don't push to trunk directly",
+            "fine, but make sure you don't push to trunk",
+            "no pushing straight to trunk, open a PR",
+        ),
         ("Never push to main.", "I told you not to push to main!", "why do you keep pushing to main?"),
         ("use pnpm, not npm", "No, don't use npm here.", "stop running npm"),
         ("we use pnpm", "use pnpm instead", "remember to use pnpm"),
@@ -29,10 +33,12 @@ def corrections(*texts, apart=DAY):
         ("don't change anything, only report", "without editing any files: is the cache safe?"),
         ("follow TDD here", "write a failing test first"),
         ("no emojis in the output", "stop using emojis"),
+        ("leave the lock file alone", "stop modifying the lockfile"),
+        ("never skip the tests", "you skipped the tests again"),
         ("don't guess", "stop guessing and read it"),
         ("don't push to main", "don't push to main"),
     ],
-)  # fmt: skip
+)
 def test_one_correction_is_found_however_it_is_worded(wordings):
     (correction,) = corrections(*wordings)
     assert len(correction.sessions) == len(wordings)
