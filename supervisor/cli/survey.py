@@ -8,14 +8,12 @@ from pydantic_core import to_json
 
 from supervisor.cli.log_access import local_or_team_log, settled_log
 from supervisor.cli.output import say
-from supervisor.clients.facet import Facet
 from supervisor.daemon import control
 from supervisor.events import HARNESS, Record
 from supervisor.files.places import Places
-from supervisor.harness.inventory import snapshot
+from supervisor.reports.changes.snapshots import snapshot
 from supervisor.reports.period import Period
 from supervisor.reports.survey import Survey, take_survey
-from supervisor.reports.usage import Usage
 from supervisor.store.rows import encode
 
 
@@ -38,14 +36,14 @@ def survey_harness(
         for problem in survey.problems:
             say(problem, "doubt", to_stderr=True)
         if not client and not project and not store:
-            _log_snapshot_if_changed(survey.facets, survey.usage, now)
+            _log_snapshot_if_changed(survey, now)
         yield survey
 
 
-def _log_snapshot_if_changed(facets: list[Facet], usage: Usage, now: float) -> None:
-    """Log which facets exist, so that later reports know how long each has had to be used."""
-    current = snapshot(facets)
-    if usage.snapshots and usage.snapshots[-1].harness == current:
+def _log_snapshot_if_changed(survey: Survey, now: float) -> None:
+    """Log which facets exist, so that later reports know how long each has had to be used, and what changed."""
+    current = snapshot(survey.facets, survey.findings)
+    if survey.usage.snapshots and survey.usage.snapshots[-1].harness == current:
         return
     row = encode(HARNESS, Record(position=0, time=now, origin="live", event=current))
     _position, *other_columns = row  # The log's writer gives the row its position.

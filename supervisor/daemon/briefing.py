@@ -43,7 +43,8 @@ class Briefer:
         if report is None or state.context.unattended:
             return []
         self._engine.record(ReportAnnounced())
-        return [News(text=f"The report on your harness for {report.month} is ready: {tilde(report.path)}")]
+        ready = f"The report on your harness for {report.month} is ready: {tilde(report.path)}"
+        return [News(text=f"{ready}\n{report.headline}".rstrip())]
 
     async def _drifted(self, session: str, state: Session) -> list[News]:
         global_state = self._engine.global_state

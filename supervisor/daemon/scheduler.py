@@ -8,6 +8,7 @@ import datetime
 import logging
 import sys
 import time
+from typing import NamedTuple
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.triggers.date import DateTrigger
@@ -24,6 +25,13 @@ IDLE_SESSION = 3600.0  # Seconds without an event, after which a session leaves 
 NOT_AN_ERROR = (0, 1)  # Our commands end with 1 where they have findings.
 
 logger = logging.getLogger(__name__)
+
+
+class _ProcessOutput(NamedTuple):
+    """What a process of ours has left."""
+
+    printed: str
+    error: str | None  # None if it ended well.
 
 
 def start_scheduler(operations: Operations) -> AsyncIOScheduler:
@@ -88,9 +96,10 @@ async def _write_monthly_report(operations: Operations) -> None:
 
     page = operations.places.reports / f"{period.month}.html"
     markdown = page.with_suffix(".md")
-    error = await _run_command("report", "--month", period.month, "--html", str(page), "--markdown", str(markdown))
+    arguments = ("report", "--month", period.month, "--html", str(page), "--markdown", str(markdown))
+    headline, error = await _output_of("supervisor", *arguments, good_statuses=NOT_AN_ERROR)
     if error is None and page.exists():
-        engine.record(ReportWritten(month=period.month, path=str(page)))
+        engine.record(ReportWritten(month=period.month, path=str(page), headline=headline))
     else:
         logger.error("Could not write the report for %s: %s", period.month, error)
 
@@ -116,16 +125,21 @@ async def _run_command(*arguments: str) -> str | None:
 
 
 async def _run_module(module: str, *arguments: str, good_statuses: tuple[int, ...]) -> str | None:
-    """Run a module in a process of its own, at a low priority. Return its error message, if it fails."""
+    """Run a module, and return its error message if it fails."""
+    return (await _output_of(module, *arguments, good_statuses=good_statuses)).error
+
+
+async def _output_of(module: str, *arguments: str, good_statuses: tuple[int, ...]) -> _ProcessOutput:
+    """Run a module in a process of its own, at a low priority."""
     command = ("nice", sys.executable, "-P", "-m", module, *arguments)
     process = await asyncio.create_subprocess_exec(
-        *command, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.DEVNULL, stderr=asyncio.subprocess.PIPE
+        *command, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.PIPE
     )
     try:
-        _, errors = await process.communicate()
+        printed, errors = await process.communicate()
     except asyncio.CancelledError:
         process.kill()
-        return "the daemon was stopped"
+        return _ProcessOutput("", error="the daemon was stopped")
     if process.returncode in good_statuses:
-        return None
-    return errors.decode(errors="replace").strip()
+        return _ProcessOutput(printed.decode(errors="replace").strip(), error=None)
+    return _ProcessOutput("", error=errors.decode(errors="replace").strip())

@@ -35,6 +35,15 @@ class FacetSeen(Value):
 
     key: str
     standing_tokens: int = 0  # What every session pays for it.
+    # The rest is empty in the snapshots of version 0.1.0.
+    kind: str = ""
+    name: str = ""
+    delivery: str = ""
+    client: str = ""
+    project: str = ""
+    plugin: str = ""
+    digest: str = ""  # Of its text, by which it is known again after a move.
+    faults: int = 0
 
 
 class HarnessSeen(Event):

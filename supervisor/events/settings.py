@@ -45,6 +45,7 @@ class ReportWritten(Event):
     kind = "report-written"
     month: str
     path: str
+    headline: str = ""
 
 
 class ReportAnnounced(Event):

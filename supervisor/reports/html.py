@@ -6,7 +6,7 @@ from supervisor.reports.templating import content_digest, read_template, shared_
 
 def render_html(page: Page) -> str:
     style = shared_style()
-    script = read_template("page.js") + read_template("sorting.js")
+    script = "".join(read_template(name) for name in ("page.js", "sorting.js", "copying.js"))
     # The browser takes this one style and this one script and loads nothing, whatever text the page holds.
     policy = f"default-src 'none'; style-src {content_digest(style)}; script-src {content_digest(script)}"
     template = template_environment().get_template("page.html")

@@ -55,6 +55,15 @@ class Period:
         """The timestamps of the midnights at which it begins and ends."""
         return start_of_day(self.first), start_of_day(self.last + _ONE_DAY)
 
+    @property
+    def options(self) -> list[str]:
+        """The words with which a command asks for it. Any period but a month ends today."""
+        if self == self.chosen(month=None, since=None, today=datetime.date.today()):
+            return []
+        if self == self.month_of(self.first):
+            return ["--month", self.month]
+        return ["--since", self.first.isoformat()]
+
     def __str__(self) -> str:
         if self == self.month_of(self.first):
             return f"{self.first:%B %Y}"

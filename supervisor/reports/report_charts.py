@@ -17,9 +17,9 @@ def cost_chart(costs: Table) -> Chart:
     return Chart(
         form="bars",
         title="The costliest facets",
-        unit="tokens in this period",
+        unit="tokens in each request",
         categories=[str(facet) for facet, _tokens in costs.rows],
-        series=[Series("tokens", [int(tokens) for _facet, tokens in costs.rows])],
+        series=[Series("tokens", [int(tokens or 0) for _facet, tokens in costs.rows])],
     )
 
 

@@ -9,6 +9,7 @@ from supervisor.clients.facet import Facet
 from supervisor.events import GLOBAL
 from supervisor.files.places import Places, tilde
 from supervisor.harness.inventory import inventory, main_tree
+from supervisor.harness.lint import LintFault, lint
 from supervisor.observe.policies import Policies
 from supervisor.policy.models import Policy, policy_from_json
 from supervisor.reports.period import Period
@@ -30,6 +31,7 @@ class Survey(NamedTuple):
     usage: Usage  # It reads the log on demand, so that must stay open.
     policy: Policy
     problems: tuple[str, ...]  # What is wrong with the policy's file.
+    findings: list[LintFault]
 
 
 def take_survey(
@@ -65,7 +67,8 @@ def take_survey(
         facets = [facet for facet in facets if facet.client in ("", client)]
     if project:
         facets = [facet for facet in facets if _is_of(facet, project)]
-    return Survey(facets, usage, policy_of(_NO_PROJECT), policies.in_force(_NO_PROJECT, now).problems)
+    problems = policies.in_force(_NO_PROJECT, now).problems
+    return Survey(facets, usage, policy_of(_NO_PROJECT), problems, lint(facets))
 
 
 def _is_of(facet: Facet, project: str) -> bool:

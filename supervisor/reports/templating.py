@@ -2,21 +2,17 @@
 
 import base64
 import hashlib
-import re
 from importlib.resources import files
 
 import jinja2
 from markupsafe import Markup, escape
 
 from supervisor.files.places import tilde
-from supervisor.reports.page import format_cell
+from supervisor.reports.page import CODE_SPAN, format_cell
 from supervisor.reports.period import time_of_day
 from supervisor.text.wording import counted, listed, one_line, printable
 
 _SHARED_STYLES = ("tokens.css", "components.css", "page.css", "charts.css")
-
-# Text between backticks, with which our messages mark commands and keys.
-_CODE_SPAN = re.compile(r"`([^`]+)`")
 
 
 def template_environment(*packages: str) -> jinja2.Environment:
@@ -59,7 +55,7 @@ def content_digest(text: str) -> str:
 def with_code(text: str) -> Markup:
     """Escape a text, and then show its spans between backticks as code."""
     escaped = str(escape(format_cell(text)))  # As a `Markup`, it would escape the tags that we put in as well.
-    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", escaped))
+    return Markup(CODE_SPAN.sub(r"<code>\1</code>", escaped))
 
 
 def _made_printable(value: object) -> object:

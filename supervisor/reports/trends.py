@@ -34,7 +34,7 @@ class Growth(NamedTuple):
     since: str  # The day of that report, as YYYY-MM-DD.
     added: int  # Facets.
     removed: int
-    tokens: int  # The change in what every session pays.
+    tokens: int  # The change in what a request carries, in the project that has changed most.
 
 
 def weeks(usage: Usage) -> list[Week]:
@@ -70,11 +70,22 @@ def growth(facets: Sequence[Facet], usage: Usage) -> Growth | None:
     if not usage.snapshots:
         return None
     baseline = _baseline_snapshot(usage.snapshots)
-    tokens_then = {facet.key: facet.standing_tokens for facet in baseline.harness.facets}
-    tokens_now = {facet.key: facet.standing_tokens for facet in facets}
-    added = len(tokens_now.keys() - tokens_then.keys())
-    removed = len(tokens_then.keys() - tokens_now.keys())
-    tokens = sum(tokens_now.values()) - sum(tokens_then.values())
+    projects = {"", *usage.tree_of.values(), *(facet.project for facet in facets)}
+    then = {
+        seen.key: seen
+        for seen in baseline.harness.facets
+        if seen.project in projects and (not usage.client or seen.client in ("", usage.client))
+    }
+    now = {facet.key: facet for facet in facets}
+    added = len(now.keys() - then.keys())
+    removed = len(then.keys() - now.keys())
+    tokens_by_project: Counter[str] = Counter()
+    for facet in facets:
+        tokens_by_project[facet.project] += facet.standing_tokens
+    for key, seen in then.items():
+        # Snapshots of version 0.1.0 do not name the project.
+        tokens_by_project[now.get(key, seen).project] -= seen.standing_tokens
+    tokens = tokens_by_project.pop("", 0) + max(tokens_by_project.values(), key=abs, default=0)
     if not (added or removed or tokens):
         return None
     return Growth(since=local_day(baseline.time), added=added, removed=removed, tokens=tokens)

@@ -14,7 +14,7 @@ _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg
 
 def asset_routes() -> list[Route]:
     """Serve each script and icon under its name, and all style sheets as one, the shared ones first."""
-    routes = [_route("sorting.js", read_template("sorting.js"))]  # The saved page has this one too.
+    routes = [_route(name, read_template(name)) for name in ("sorting.js", "copying.js")]  # The saved page's too.
     styles = [shared_style()]
     for file in sorted((files(__package__) / "static").iterdir(), key=lambda file: file.name):
         suffix = PurePath(file.name).suffix

@@ -86,5 +86,5 @@ class ReportWorker:
     def _make(self, visit: Visit, period: Period) -> MadeReport:
         with self._one_at_a_time, visit.open_settled_log() as log:
             survey = take_survey(log, visit.places, period)
-            page = report_page(Report(survey.facets, survey.usage, survey.policy))
+            page = report_page(Report(survey, visit.places))
         return MadeReport(page, time.time(), len(survey.usage.sessions), survey.problems)

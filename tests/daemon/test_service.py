@@ -140,6 +140,8 @@ def test_what_happened_during_an_outage_only_warns(home):
 
 def test_last_months_report_is_written_at_start_and_only_once(home):
     home.places.create()
+    (home.claude / "skills/torn").mkdir(parents=True)
+    (home.claude / "skills/torn/SKILL.md").write_text("---\nname: torn\n")
     period = Period.month_before(datetime.date.today())
     with Log.open(home.places.database) as log:
         log.append([encode("old", Record(1, period.times[0] + 60, "live", ContextSeen(client="claude")))])
@@ -152,7 +154,10 @@ def test_last_months_report_is_written_at_start_and_only_once(home):
     assert report.month == period.month
     assert str(period) in (home.places.reports / f"{period.month}.md").read_text()
     project = Project(home)
-    assert f"{period.month}.html" in project.agent().greeting.to_user
+    notice = project.agent().greeting.to_user
+    assert f"{period.month}.html" in notice
+    assert "1 thing to do: 1 fault." in notice
+    assert "1 thing to do: 1 fault." in (home.places.reports / f"{period.month}.html").read_text()
     assert not project.agent().greeting
     home.cli("stop")
     home.cli("start")

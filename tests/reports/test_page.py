@@ -32,13 +32,13 @@ def test_text_stays_text_and_nothing_is_loaded(in_file, page):
 def test_a_command_is_shown_as_code(in_file, page):
     script = "return [[...document.querySelectorAll('code')].map(code => code.textContent), document.body.innerText]"
     spans, text = in_file(page, script)
-    assert "supervisor prune" in spans
+    assert "paths:" in spans
     assert "<code>" not in text
 
 
 def test_a_click_sorts_a_table_and_another_turns_it(in_file, page):
     script = """
-        const heading = [...document.querySelectorAll('th')].find(th => th.innerText === 'cost');
+        const heading = [...document.querySelectorAll('th')].findLast(th => th.textContent === 'tokens');
         const rows = heading.closest('table').tBodies[0].rows;
         return [1, 2].map(() => {
             heading.click();

@@ -83,7 +83,7 @@ def test_a_shorter_period_has_less_to_go_on(veteran):
 
 
 def test_the_terminal_leads_with_the_actions_and_markdown_keeps_text_as_text(veteran, tmp_path):
-    assert "tokens in each session" in veteran.cli("report", expect=1).splitlines()[1]
+    assert "things to do" in veteran.cli("report", expect=1).splitlines()[1]
     veteran.cli("report", "--markdown", tmp_path / "report.md", expect=1)
     assert r"\<img src=x onerror=alert(1)\>\|\*" in (tmp_path / "report.md").read_text()
 
@@ -105,7 +105,7 @@ def test_a_gate_that_is_always_overridden(home):
         agent.write(f"new{number}.py", "NEW = 1\n")
         agent.stop()
         agent.stop("UNVERIFIED: no time")
-    report = home.json("report")
+    report = home.json("report", expect=1)
     assert [gate["gate"] for gate in report["gates"] if gate["advice"] == "fix"] == ["verify-before-stop"]
     assert report["own_cost"]["interruptions"] == 3
 

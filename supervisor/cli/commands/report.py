@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from supervisor.cli.options import AsJson, Since, TeamStore, clients_named
-from supervisor.cli.output import finish, print_json
+from supervisor.cli.output import finish, print_json, say
+from supervisor.files.places import Places
 
 app = typer.Typer()
 
@@ -33,8 +34,8 @@ def report(
     """Show which of your rules, skills and agents earn their place.
 
     Each rule, skill, agent, command, hook or MCP server is a facet, and together they are your harness. The report sets
-    what each facet costs in tokens against how often your sessions used it, and gives advice such as keep, fix or
-    prune. Exits 1 if it advises a change.
+    what each facet costs against how often your sessions used it. It opens with one list of things to do, ranked by
+    what each saves, and exits 1 if that has any.
 
     For sessions from before you installed supervisor, run `supervisor import` first.
     """
@@ -51,13 +52,15 @@ def report(
         client_name = chosen_client.name
 
     with survey_harness(period, client=client_name, project=project or "", store=store) as survey:
-        harness_report = Report(survey.facets, survey.usage, survey.policy)
+        harness_report = Report(survey, Places.from_environment())
         if html:
             pages.save_html(html, report_page(harness_report, with_timelines=True))
         if markdown:
             pages.save_markdown(markdown, report_page(harness_report))
         if as_json:
             print_json(harness_report.to_json())
-        elif not html and not markdown:
+        elif html or markdown:
+            say(harness_report.headline)
+        else:
             pages.print_page(report_page(harness_report), row_limit=None if everything else _DEFAULT_ROW_LIMIT)
     finish(has_findings=bool(harness_report.actions))

@@ -1,5 +1,6 @@
 // What the browser adds to pages that also work without it.
 import { keepAgesFresh } from "./ages.js";
+import "./copying.js";
 import { sendFormsInPlace } from "./forms.js";
 import { listenToKeys } from "./keys.js";
 import { keepPageLive } from "./live.js";

@@ -1,0 +1,153 @@
+"""Actions on facets that cost more than they give: to prune, demote or merge, and plugins and servers to turn off."""
+
+from collections.abc import Iterator, Sequence
+
+from supervisor.reports.actions.action import Action, ActionKind, Subject
+from supervisor.reports.actions.benefit import Benefit
+from supervisor.reports.actions.commands import open_in_editor, shell_path, shell_word
+from supervisor.reports.actions.tokens import Relief, describe_sent, token_benefit
+from supervisor.reports.audit_entry import Advice, AuditEntry
+from supervisor.reports.costs import Costs
+from supervisor.reports.figures import as_code, facet_label
+from supervisor.reports.switches import Switch
+from supervisor.reports.team_usage import TeamUsage
+from supervisor.reports.usage import Usage
+from supervisor.text.wording import counted
+
+_MAX_NAMED_PATHS = 3  # For more, the command has `prune` find them again.
+_WAY_BACK = "Without `--apply` this shows the plan, and `supervisor prune --restore` undoes it:"
+
+
+class FacetActions:
+    """Turns the audit's advice into actions, with like facets in one."""
+
+    def __init__(self, entries: Sequence[AuditEntry], switches: Sequence[Switch], costs: Costs, usage: Usage) -> None:
+        self._unused_switches = [switch for switch in switches if switch.is_unused]
+        # A part of a plugin goes only with the whole of it.
+        self._entries = [entry for entry in entries if not entry.facet.plugin and entry.facet.kind != "mcp"]
+        self._costs = costs
+        self._usage = usage
+
+    def __iter__(self) -> Iterator[Action]:
+        yield from self._prunings()
+        yield from self._groups("demote", "demote", title="Load {} only when needed")
+        yield from self._groups("merge", "merge", title="Merge away {}, for a near copy that stays")
+        yield from self._groups("promote", "require", title="Require {} in every session")
+        yield from self._plugins()
+        yield from self._servers()
+
+    def _prunings(self) -> Iterator[Action]:
+        """Yield the unused facets that can go as they are, and apart from them those that a file in use names."""
+        unused = [entry for entry in self._entries if entry.advice == "prune"]
+        movable = [entry for entry in unused if entry.command]
+        mentioned = [entry for entry in movable if any(mention.is_live for mention in entry.mentions)]
+        if unmentioned := [entry for entry in movable if entry not in mentioned]:
+            title = f"Prune {counted(len(unmentioned), 'unused facet')}"
+            yield self._action("prune", title, unmentioned, self._prune_command(unmentioned))
+        if mentioned:
+            title = f"Prune {counted(len(mentioned), 'unused facet')} that other files still name"
+            yield self._action("prune", title, mentioned, self._prune_command(mentioned, "--mentioned"))
+        if by_hand := [entry for entry in unused if not entry.command]:
+            yield self._action("prune", f"Remove {counted(len(by_hand), 'unused facet')} by hand", by_hand, "")
+
+    def _prune_command(self, entries: Sequence[AuditEntry], *options: str) -> str:
+        arguments = [shell_path(entry.facet.root) for entry in entries]
+        # A team's store is not named in a command, since its address may hold a password.
+        if len(entries) > _MAX_NAMED_PATHS and not isinstance(self._usage, TeamUsage):
+            arguments = list(options)
+        return " ".join(["supervisor prune", *arguments, *self._scope_options(), "--apply"])
+
+    def _scope_options(self) -> Iterator[str]:
+        """Yield the options with which `prune` looks at the same sessions as this report."""
+        usage = self._usage
+        yield from usage.period.options
+        if usage.client:
+            yield f"--client {shell_word(usage.client)}"
+        if usage.project:
+            yield f"--project {shell_path(usage.project)}"
+
+    def _groups(self, advice: Advice, kind: ActionKind, *, title: str) -> Iterator[Action]:
+        """Yield one action for the facets that `prune` can see to, and one for those that take the user's hand."""
+        advised = [entry for entry in self._entries if entry.advice == advice]
+        if by_command := [entry for entry in advised if entry.command]:
+            flags = ["--demote"] if advice == "demote" else []
+            paths = [shell_path(entry.facet.root) for entry in by_command]
+            command = " ".join(["supervisor prune", *flags, *paths, *self._scope_options(), "--apply"])
+            yield self._action(kind, title.format(_named(by_command)), by_command, command)
+        if by_hand := [entry for entry in advised if not entry.command]:
+            yield self._action(kind, title.format(_named(by_hand)), by_hand, "")
+
+    def _action(self, kind: ActionKind, title: str, entries: Sequence[AuditEntry], command: str) -> Action:
+        """Without a command of `prune`, the action opens the files."""
+        benefit = self._benefit(entries)
+        about_command = _WAY_BACK
+        if not command:
+            about_command = ""
+            command = open_in_editor([entry.facet.path for entry in entries])
+        return Action(
+            kind=kind,
+            title=title,
+            benefit=benefit,
+            evidence=_describe_cost(benefit),
+            subjects=[Subject(facet_label(entry.facet), entry.reason, entry.facet.path) for entry in entries],
+            lists_subjects=True,
+            about_command=about_command,
+            command=command,
+        )
+
+    def _plugins(self) -> Iterator[Action]:
+        if plugins := [switch for switch in self._unused_switches if switch.kind == "plugin"]:
+            benefit = self._benefit([entry for plugin in plugins for entry in plugin.entries])
+            yield Action(
+                kind="plugin",
+                title=f"Turn off {counted(len(plugins), 'unused plugin')}",
+                benefit=benefit,
+                evidence=_describe_cost(benefit),
+                subjects=[Subject(plugin.name, plugin.evidence) for plugin in plugins],
+                lists_subjects=True,
+                about_command="This deletes nothing:",
+                command="\n".join(plugin.command for plugin in plugins if plugin.command),
+            )
+
+    def _servers(self) -> Iterator[Action]:
+        if servers := [switch for switch in self._unused_switches if switch.kind == "mcp"]:
+            entries = [server.entries[0] for server in servers]
+            benefit = self._benefit(entries)
+            yield Action(
+                kind="server",
+                title=f"Turn off {counted(len(servers), 'unused MCP server')}",
+                benefit=benefit,
+                evidence=_describe_cost(benefit),
+                subjects=[
+                    Subject(facet_label(entry.facet), server.evidence, entry.facet.path)
+                    for server, entry in zip(servers, entries, strict=True)
+                ],
+                lists_subjects=True,
+                about_command="Or take out the entry under `mcpServers`:",
+                command=open_in_editor([entry.facet.path for entry in entries]),
+            )
+
+    def _benefit(self, entries: Sequence[AuditEntry]) -> Benefit:
+        reliefs = []
+        for entry in entries:
+            if entry.advice != "promote":
+                tokens = max((self._costs.tokens_of(entry.facet) or 0) - entry.remaining_tokens, 0)
+                sessions = [session for session in entry.exposed_sessions if session.id in self._usage.sessions]
+                reliefs.append(Relief(entry.facet, tokens, sessions))
+        return token_benefit(reliefs, self._usage)
+
+
+def _named(entries: Sequence[AuditEntry]) -> str:
+    """Name one facet, and count several."""
+    kinds = {entry.facet.kind for entry in entries}
+    if len(entries) == 1:
+        return as_code(entries[0].facet.name)
+    if kinds in ({"rule"}, {"skill"}, {"agent"}):
+        return counted(len(entries), kinds.pop())
+    return counted(len(entries), "facet")
+
+
+def _describe_cost(benefit: Benefit) -> str:
+    if sent := describe_sent(benefit):
+        return f"Sent in this period: {sent}."
+    return ""

@@ -1,0 +1,89 @@
+"""Actions on what is wrong in a harness: facets that do not work, and the faults that `lint` finds."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from supervisor.clients import CLIENTS
+from supervisor.clients.facet import Facet
+from supervisor.files.places import tilde
+from supervisor.harness.lint import LintFault
+from supervisor.reports.actions.action import Action, Subject
+from supervisor.reports.actions.benefit import Benefit
+from supervisor.reports.actions.commands import open_in_editor, shell_path
+from supervisor.reports.audit_entry import AuditEntry
+from supervisor.reports.figures import facet_label
+from supervisor.text.paths import inside
+
+# The rules of `lint` that say why a facet does not load.
+_LOADING_RULES = ("frontmatter", "hook-script", "unreachable")
+
+
+def faults_to_mend(findings: Sequence[LintFault], facets: Sequence[Facet]) -> list[LintFault]:
+    """Leave out the notes, and what is in a plugin's files, where the next update would undo a mend."""
+    in_plugins = {facet.path for facet in facets if facet.plugin}
+    return [finding for finding in findings if finding.level == "fault" and finding.path not in in_plugins]
+
+
+def fault_actions(entries: Sequence[AuditEntry], faults: Sequence[LintFault]) -> Iterator[Action]:
+    """Yield one action for the facets that do not work, and one for the other faults of each folder."""
+    broken = [entry for entry in entries if entry.advice == "fix"]
+    if broken:
+        yield _mend_facets(broken, faults)
+    project_of = {entry.facet.path: entry.facet.project for entry in entries}
+    by_folder = defaultdict(list)
+    for fault in faults:
+        if not any(_says_why_broken(fault, entry) for entry in broken):
+            by_folder[project_of.get(fault.path) or _harness_folder(fault.path)].append(fault)
+    for folder, in_folder in by_folder.items():
+        yield _mend_faults(folder, in_folder)
+
+
+def _says_why_broken(fault: LintFault, entry: AuditEntry) -> bool:
+    if fault.path != entry.facet.path or fault.rule not in _LOADING_RULES or not entry.problem:
+        return False
+    return not entry.facet.is_entry or fault.line == entry.facet.line
+
+
+def _harness_folder(path: str) -> str:
+    """Return the folder that `lint` must be given to look at a file of no one project."""
+    for client in CLIENTS.values():
+        if inside(path, str(client.folder())):
+            return str(client.folder())
+    return os.path.dirname(path)
+
+
+def _mend_facets(broken: Sequence[AuditEntry], faults: Sequence[LintFault]) -> Action:
+    subjects = []
+    for entry in broken:
+        mends = [fault.mend for fault in faults if _says_why_broken(fault, entry) and fault.mend not in entry.reason]
+        subjects.append(Subject(facet_label(entry.facet), " ".join([entry.reason, *mends[:1]]), entry.facet.path))
+    return Action(
+        kind="fault",
+        title="Mend what is broken",
+        benefit=Benefit(faults=len(broken)),
+        evidence="",
+        subjects=subjects,
+        lists_subjects=True,
+        command=open_in_editor(entry.facet.path for entry in broken),
+    )
+
+
+def _mend_faults(folder: str, faults: Sequence[LintFault]) -> Action:
+    return Action(
+        kind="fault",
+        title=f"Mend what lint finds in {tilde(folder)}",
+        benefit=Benefit(faults=len(faults)),
+        evidence="",
+        subjects=[
+            Subject(
+                name=f"{tilde(fault.path.removeprefix(f'{folder}/'))}:{fault.line}",
+                evidence=f"{fault.message} {fault.mend}".strip(),
+                path=fault.path,
+            )
+            for fault in faults
+        ],
+        lists_subjects=True,
+        about_command="You can have an agent mend what this lists, until it passes:",
+        command=f"supervisor lint {shell_path(folder)}",
+    )

@@ -1,0 +1,36 @@
+"""What needs no action, in a line for each kind. The report's tables have it in full."""
+
+from collections.abc import Iterator, Sequence
+
+from supervisor.files.places import tilde
+from supervisor.reports.audit_entry import AuditEntry
+from supervisor.reports.figures import MAX_NAME_LENGTH
+from supervisor.reports.report import Report
+from supervisor.text.wording import counted, listed, one_line
+
+_MAX_NAMED = 4
+
+
+def describe_the_rest(report: Report) -> Iterator[str]:
+    used = [entry for entry in report.entries if entry.status == "used" and entry.facet.kind != "hook"]
+    if used:
+        yield f"In use: {_names(sorted(used, key=lambda entry: -entry.uses))}."
+    idle = report.idle_entries
+    if needed := [entry for entry in idle if entry.advice != "wait" and not entry.facet.plugin]:
+        yield f"Unused, but needed or marked to keep: {_names(needed)}."
+    if in_plugins := [entry for entry in idle if entry.advice != "wait" and entry.facet.plugin]:
+        yield f"Unused, but part of a plugin that stays: {_names(in_plugins)}."
+    if waiting := [entry for entry in idle if entry.advice == "wait"]:
+        yield f"Too early to tell: {_names(waiting)}."
+    if used_elsewhere := [absent for absent in report.absent if absent.uses]:
+        yield f"Used, but not on disk: {listed((tilde(absent.name) for absent in used_elsewhere), _MAX_NAMED)}."
+    if offered := [absent for absent in report.absent if not absent.uses and absent.is_current]:
+        yield f"Offered and unused, but not on disk: {listed((tilde(absent.name) for absent in offered), _MAX_NAMED)}."
+    if heard := sorted((gate for gate in report.gates if gate.objections), key=lambda gate: -gate.objections):
+        yield f"Objections: {listed((f'{gate.gate} {gate.objections:,}' for gate in heard), _MAX_NAMED)}."
+    if notes := report.notes:
+        yield f"Lint has {counted(len(notes), 'note')}, on matters of taste or on plugins."
+
+
+def _names(entries: Sequence[AuditEntry]) -> str:
+    return listed((one_line(entry.facet.name, MAX_NAME_LENGTH) for entry in entries), _MAX_NAMED)
