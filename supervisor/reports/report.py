@@ -14,12 +14,13 @@ from supervisor.reports.actions.faults import fault_actions, faults_to_mend
 from supervisor.reports.actions.gates import fact_actions, gate_actions
 from supervisor.reports.actions.headline import headline
 from supervisor.reports.actions.hooks import hook_actions
+from supervisor.reports.actions.lessons import lesson_actions
 from supervisor.reports.actions.tokens import most_in_one_request
 from supervisor.reports.audit import Audit
 from supervisor.reports.audit_entry import AuditEntry
 from supervisor.reports.changes.payoffs import Payoffs
 from supervisor.reports.changes.snapshots import snapshot
-from supervisor.reports.corrections import repeated_corrections
+from supervisor.reports.corrections import lessons
 from supervisor.reports.costs import Costs
 from supervisor.reports.gate_audit import audit_gates
 from supervisor.reports.survey import Survey
@@ -43,7 +44,7 @@ class Report:
         self.gates = audit_gates(usage, policy)
         self.hook_times = overhead.hook_times(usage, facets)
         self.hooks = overhead.troubled_hooks(usage, slow_seconds=slow_seconds)
-        self.corrections = repeated_corrections(usage.prompts)
+        self.corrections = lessons(facets, usage, policy)
         self.weeks = trends.weeks(usage)
         self.own_cost = overhead.own_cost(usage)
         self.findings = survey.findings
@@ -59,6 +60,7 @@ class Report:
                 *hook_actions(unsettled_hooks, slow_seconds),
                 *fault_actions(self.entries, self.faults),
                 *gate_actions(self.gates, str(places.policy)),
+                *lesson_actions(self.corrections, str(places.policy)),
                 *fact_actions(self.outdated_facts),
             ]
         )
@@ -137,9 +139,7 @@ class Report:
             "hook_times": [hook.to_json() for hook in self.hook_times],
             "gates": [gate.to_json() for gate in self.gates],
             "hooks": [hook._asdict() for hook in self.hooks],
-            "corrections": [
-                {"text": correction.text, "sessions": len(correction.sessions)} for correction in self.corrections
-            ],
+            "corrections": [lesson.to_json() for lesson in self.corrections],
             "weeks": [week._asdict() for week in self.weeks],
             "lint": [fault._asdict() for fault in self.findings],
             "write_backs": self.outdated_facts,

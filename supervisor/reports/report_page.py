@@ -44,6 +44,7 @@ def report_page(report: Report, *, with_timelines: bool = False) -> Page:
         _folded("In use", tables.used_facets(report)),
         _folded("Unused, but not to prune", tables.unused_facets(report)),
         _folded("Used or offered, but not on disk", tables.absent_facets(report)),
+        _folded("Corrections and bans", tables.corrections(report)),
         _folded("Notes from lint", tables.notes(report)),
         _folded("Every facet", tables.all_facets(report)),
         Section(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from supervisor.files.places import tilde
+from supervisor.reports.actions.lessons import calls_for_action
 from supervisor.reports.audit_entry import AuditEntry
 from supervisor.reports.figures import MAX_NAME_LENGTH
 from supervisor.reports.report import Report
@@ -28,6 +29,9 @@ def describe_the_rest(report: Report) -> Iterator[str]:
         yield f"Offered and unused, but not on disk: {listed((tilde(absent.name) for absent in offered), _MAX_NAMED)}."
     if heard := sorted((gate for gate in report.gates if gate.objections), key=lambda gate: -gate.objections):
         yield f"Objections: {listed((f'{gate.gate} {gate.objections:,}' for gate in heard), _MAX_NAMED)}."
+    if doubtful := [lesson for lesson in report.corrections if not calls_for_action(lesson)]:
+        bans = listed((f'"{one_line(lesson.text, MAX_NAME_LENGTH)}"' for lesson in doubtful), limit=2)
+        yield f"Perhaps not followed, but no case for a guard: {bans}."
     if notes := report.notes:
         yield f"Lint has {counted(len(notes), 'note')}, on matters of taste or on plugins."
 

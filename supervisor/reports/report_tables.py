@@ -10,7 +10,7 @@ from supervisor.text.wording import listed, one_line
 
 _MAX_CHARTED_FACETS = 10
 _MAX_NAMED = 3
-_MAX_COMMAND_LENGTH = 100
+_MAX_TEXT_LENGTH = 100
 
 
 def payoffs(report: Report) -> Table:
@@ -63,7 +63,7 @@ def hooks(report: Report) -> Table:
         columns=("hook", "runs", "timed", "failed", "mean seconds", "total seconds", "waited for"),
         rows=[
             (
-                one_line(hook.command, _MAX_COMMAND_LENGTH),
+                one_line(hook.command, _MAX_TEXT_LENGTH),
                 hook.runs or None,
                 hook.timed_runs,
                 hook.failures,
@@ -125,6 +125,14 @@ def absent_facets(report: Report) -> Table:
             for absent in report.absent
         ],
     )
+
+
+def corrections(report: Report) -> Table:
+    rows = []
+    for lesson in report.corrections:
+        rule = f"{tilde(lesson.rule.path)}:{lesson.rule.line}" if lesson.rule else ""
+        rows.append((one_line(lesson.text, _MAX_TEXT_LENGTH), rule, lesson.evidence))
+    return Table(columns=("what was said", "in the rule", "evidence"), rows=rows)
 
 
 def notes(report: Report) -> Table:

@@ -23,6 +23,7 @@ _SUBJECT_WORDS: Mapping[ActionKind, tuple[str, str]] = {
     "fault": ("fault", ""),
     "gate": ("gate", " to change"),
     "rule": ("rule", " to write"),
+    "unheeded-rule": ("rule", " that you have to repeat"),
     "guard": ("guard", " to add"),
     "fact": ("outdated fact", ""),
 }
