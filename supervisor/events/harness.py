@@ -44,6 +44,7 @@ class FacetSeen(Value):
     plugin: str = ""
     digest: str = ""  # Of its text, by which it is known again after a move.
     faults: int = 0
+    in_background: bool = False
 
 
 class HarnessSeen(Event):

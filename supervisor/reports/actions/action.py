@@ -18,6 +18,7 @@ ActionKind = Literal[
     "fault",
     "gate",
     "rule",
+    "unheeded-rule",
     "guard",
     "fact",
 ]

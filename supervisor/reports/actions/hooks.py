@@ -20,7 +20,8 @@ def hook_actions(hooks: Sequence[HookTime], slow_seconds: float) -> Iterator[Act
         if hook.facet and hook.facet.problem:
             continue
         is_slow = (hook.mean_seconds or 0) >= slow_seconds or (hook.seconds_alone or 0) >= _LONG_WAIT_SECONDS
-        if is_slow and hook.seconds_alone:
+        is_awaited = not (hook.facet and hook.facet.in_background)
+        if is_slow and is_awaited and hook.seconds_alone:
             yield _speed_up(hook, hook.seconds_alone)
         elif hook.failures:
             yield _mend(hook)
@@ -44,7 +45,7 @@ def _speed_up(hook: HookTime, seconds: float) -> Action:
 
 
 def _in_background(hook: HookTime) -> Paste:
-    place = "before its `command`, in whichever settings have it (none that were found here)"
+    place = "before its `command`, if some settings still have it (none here do)"
     path = ""
     if hook.facet and hook.facet.plugin:
         place = f"before its `command` in the plugin {hook.facet.plugin}, whose updates will undo it"

@@ -12,7 +12,9 @@ from supervisor.events import FacetSeen, HarnessSeen
 from supervisor.harness.savings import Saving
 from supervisor.reports.usage import DatedSnapshot, Usage
 
-Deed = Literal["pruned", "removed", "turned off", "replaced", "demoted", "shortened", "mended", "made quick"]
+Deed = Literal[
+    "pruned", "removed", "turned off", "replaced", "demoted", "shortened", "mended", "made quick", "made async"
+]
 
 _MIN_SHORTENED_TOKENS = 50  # Less is everyday editing.
 
@@ -66,6 +68,8 @@ class FacetHistory:
             last_larger = [each for each in sightings if each.seen.standing_tokens > today.standing_tokens][-1]
             deed: Deed = "demoted" if is_demoted else "shortened"
             yield FacetChange(deed, _as_facet(before), self._time_after(last_larger), tokens=tokens)
+        if today.in_background and (awaited := [each for each in sightings if not each.seen.in_background]):
+            yield FacetChange("made async", _as_facet(today), self._time_after(awaited[-1]))
         if worse := [each for each in sightings if each.seen.faults > today.faults]:
             faults = max(each.seen.faults for each in worse) - today.faults
             yield FacetChange("mended", _as_facet(today), self._time_after(worse[-1]), faults=faults)

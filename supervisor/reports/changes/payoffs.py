@@ -44,11 +44,11 @@ class Payoffs:
         start, end = window.times
         self._hook_counts = [*usage.counts("hook", window), *usage.counts("hook sum", window)]
         changes = list(FacetHistory(today, prunings, usage, since=start).changes())
-        quickened = list(speed_ups(self._hook_counts, slow_seconds))
+        ended = {change.facet.name for change in changes if self._has_ended_a_hook(change)}
+        quickened = [each for each in speed_ups(self._hook_counts, slow_seconds) if each.command not in ended]
 
         # Their past runs call for no action, even if the change came after the period.
-        self.settled_hooks = {speed_up.command for speed_up in quickened}
-        self.settled_hooks |= {change.facet.name for change in changes if self._has_ended_a_hook(change)}
+        self.settled_hooks = ended | {speed_up.command for speed_up in quickened}
 
         self._changes = [change for change in changes if start <= change.time < end and change.deed != "replaced"]
         payoffs = [*self._of_facets(), *(self._of_speed_up(speed_up) for speed_up in quickened)]
@@ -73,8 +73,11 @@ class Payoffs:
         return f"What you changed since {since} has {listed(gains) or 'saved nothing that the log can measure'}."
 
     def _has_ended_a_hook(self, change: FacetChange) -> bool:
+        """Whether no agent waits for a hook since a change. One that has run since must be in other settings too."""
         if change.facet.kind != "hook" or change.deed == "mended":
             return False
+        if change.deed == "made async":
+            return True
         day = local_day(change.time)
         return not any(count.name == change.facet.name and count.day > day for count in self._hook_counts)
 
@@ -110,11 +113,14 @@ class Payoffs:
         """Estimate what a hook that is gone would have taken since, from what it took in a session before."""
         if not self._has_ended_a_hook(change):
             return 0
-        counts = [count for count in self._hook_counts if count.name == change.facet.name]
+        since = {session.id for session in self._sessions_after(change.facet, change.time)}
+        counts = [
+            count for count in self._hook_counts if count.name == change.facet.name and count.session not in since
+        ]
         before = TimedRuns.among(counts)
         overlapped = sum(count.amount for count in counts if count.detail == "overlapped seconds")
         seconds_a_session = max(before.seconds - overlapped, 0) / max(len(before.sessions), 1)
-        return round(seconds_a_session * len(self._sessions_after(change.facet, change.time)), 3)
+        return round(seconds_a_session * len(since), 3)
 
     def _of_speed_up(self, speed_up: SpeedUp) -> Payoff:
         first_day = self._usage.period.first.isoformat()

@@ -29,6 +29,7 @@ def snapshot(facets: Sequence[Facet], findings: Sequence[LintFault]) -> HarnessS
                 client=facet.client,
                 project=facet.project,
                 plugin=facet.plugin,
+                in_background=facet.in_background,
                 digest=_digest(facet),
                 faults=max(fault_count, int(bool(facet.problem or facet.unreachable))),
             )
