@@ -20,7 +20,7 @@ phases:
     inputs: [plan.json]
     fan_out: {file: plan.json, field: topics}
     outputs: ["research/*.md"]
-    gates: ["count(research/*.md) >= 2"]
+    gates: ["count(research/*.md) >= 2", filled: "research/*.md"]
     on_failure: retry
   - id: synthesis
     brief: Weigh the findings against each other. In the frontmatter, `coverage` is the share of topics answered.

@@ -3,21 +3,25 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from supervisor.cli.log_access import record_event
 from supervisor.cli.output import print_json, say
+from supervisor.cli.pipeline_evidence import ProjectEvidence
 from supervisor.cli.project import current_project
 from supervisor.cli.project_writes import is_trusted, require_safe_to_write
 from supervisor.daemon import control
 from supervisor.events import PhaseChanged
 from supervisor.files.atomic import replace_atomically
-from supervisor.files.places import Places, bundled
+from supervisor.files.places import Places, bundled, tilde
 from supervisor.files.yaml_files import parse_model, read_small_file
+from supervisor.observe.trust import main_tree_of
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed
 from supervisor.work.definitions import Phase, PipelineDefinition
+from supervisor.work.history import History
+from supervisor.work.ignoring import keep_out_of_git
 from supervisor.work.run_files import planned_workers
 from supervisor.work.runs import (
     ARTIFACTS_FOLDER,
@@ -28,6 +32,7 @@ from supervisor.work.runs import (
     locked,
     runs_in,
 )
+from supervisor.work.worktrees import head_of
 
 _PHASE_TONES = {"completed": "good", "failed": "bad", "in_progress": "strong"}
 _LISTED_PIPELINES_LIMIT = 20
@@ -36,8 +41,11 @@ _LISTED_PIPELINES_LIMIT = 20
 def create_run(file_or_name: str, run_name: str | None) -> Path:
     """Make the folder of a new run in the current project, with all phases pending, and return it."""
     project = Path(current_project())
-    path = _find_definition(file_or_name, project)
+    path = find_definition(file_or_name, project)
     definition = parse_model(PipelineDefinition, read_small_file(path), path)
+    for phase in definition.phases:
+        if phase.contract:
+            ProjectEvidence(project).contract(phase.contract)  # One that is missing is told now, and not in mid-run.
     if not run_name:
         run_name = f"{definition.name}-{time.strftime('%Y%m%d-%H%M%S')}"
 
@@ -52,7 +60,7 @@ def create_run(file_or_name: str, run_name: str | None) -> Path:
     return folder
 
 
-def _find_definition(file_or_name: str, project: Path) -> Path:
+def find_definition(file_or_name: str, project: Path) -> Path:
     """Return a pipeline's file. For a name, the project's wins over a client's, and that over the shipped one."""
     from supervisor.clients import CLIENTS
 
@@ -71,7 +79,10 @@ def _find_definition(file_or_name: str, project: Path) -> Path:
 
 def find_run_folder(name: str | None) -> Path:
     """Return the folder of the named run in the current project, or of its latest run."""
-    folders = runs_in(current_project())
+    project = current_project()
+    folders = runs_in(project)
+    if main_tree := main_tree_of(project):  # An agent's shell may have stayed in the run's worktree.
+        folders = folders or runs_in(main_tree)
     wanted = "run"
     if name:
         folders = [folder for folder in folders if folder.name == Path(name).name]
@@ -88,19 +99,23 @@ def updating_run(folder: Path, *, may_rebuild: bool = False) -> Iterator[Pipelin
     With `may_rebuild`, a state file that cannot be read is worked out again from the run's other files.
     """
     places = Places.from_environment()
-    require_safe_to_write(folder, Path(current_project()))
+    require_safe_to_write(folder, folder.parent.parent)
     why_no_commands = ""
     if not is_trusted(folder):
         why_no_commands = "run `supervisor trust` first"
 
     with locked(folder):
         try:
-            run = PipelineRun.read(folder)
-            run.why_no_commands = why_no_commands
+            run = read_run(folder, why_no_commands)
         except UserError:
             if not may_rebuild:
                 raise
             run = _rebuild_run(places, folder, why_no_commands)
+        if not run.state.history.began:  # It is new, or of version 0.1.0.
+            run.state.history = _first_history(folder)
+            if reason := keep_out_of_git(folder, run.pipeline):
+                say(f"Git is not told to ignore {tilde(folder)}, since {reason}.", "doubt", to_stderr=True)
+        run.note_manager()
         states_before = dict(run.state.phase_states)
         yield run
         run.start_what_is_ready()
@@ -110,11 +125,26 @@ def updating_run(folder: Path, *, may_rebuild: bool = False) -> Iterator[Pipelin
                 record_event(PhaseChanged(run=str(folder), phase=phase_id, state=state))
 
 
+def read_run(folder: Path, why_no_commands: str) -> PipelineRun:
+    """Read a run, and give it the means to judge its phases."""
+    run = PipelineRun.read(folder)
+    run.why_no_commands = why_no_commands
+    run.evidence = ProjectEvidence(folder.parent.parent)
+    return run
+
+
+def _first_history(folder: Path) -> History:
+    began = (folder / DEFINITION_FILE).stat().st_mtime
+    return History(began=began, base=head_of(folder.parent.parent))
+
+
 def _rebuild_run(places: Places, folder: Path, why_no_commands: str) -> PipelineRun:
     from supervisor.install.backups import Backups
 
     run = PipelineRun.begin(folder, definition_of(folder))
     run.why_no_commands = why_no_commands
+    run.evidence = ProjectEvidence(folder.parent.parent)
+    run.state.history = _first_history(folder)
     run.rebuild()
     state_file = folder / STATE_FILE
     if state_file.is_file() and not state_file.is_symlink():  # What a link leads to is left as it is.
@@ -126,7 +156,7 @@ def _rebuild_run(places: Places, folder: Path, why_no_commands: str) -> Pipeline
     return run
 
 
-def print_run(run: PipelineRun, *, as_json: bool) -> None:
+def print_run(run: PipelineRun, *, as_json: bool, has_findings: bool = False) -> None:
     """Print the state of each phase, the briefs of those in progress, and the next command to type."""
     if as_json:
         print_json({"run": run.folder.name, "path": str(run.folder), **run.state.model_dump()})
@@ -135,7 +165,7 @@ def print_run(run: PipelineRun, *, as_json: bool) -> None:
     for phase in run.pipeline.phases:
         state = run.state.phase_states[phase.id]
         line = f"{state:<12} {phase.id}"
-        note = run.state.notes.get(phase.id)
+        note = run.state.notes.get(phase.id) or run.state.history.grounds.get(phase.id)
         if note:
             line += f": {note}"
         say(line, _PHASE_TONES.get(state, "quiet"))
@@ -145,6 +175,8 @@ def print_run(run: PipelineRun, *, as_json: bool) -> None:
         say("\nHalted. When the cause is mended, `supervisor pipeline resume` goes on.")
     elif run.phases_in("in_progress", "pending"):
         say("Then: `supervisor pipeline advance`.")
+    elif not has_findings:
+        say("\nThe run is complete.")
 
 
 def _describe_work(run: PipelineRun, phase: Phase) -> str:
@@ -158,4 +190,8 @@ def _describe_work(run: PipelineRun, phase: Phase) -> str:
         text += f" Reads {listed(phase.inputs)}."
     if phase.outputs:
         text += f" Writes {listed(phase.outputs)}."
+    if phase.contract and run.evidence:
+        with suppress(UserError):  # The phase's note says what is wrong with its contract.
+            if sections := run.evidence.contract(phase.contract).values("sections"):
+                text += f" Sections: {', '.join(sections)}."
     return text

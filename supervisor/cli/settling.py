@@ -23,7 +23,7 @@ def settle(ask: control.Ask) -> None:
 
 def settle_if_logged(places: Places) -> None:
     """For a command that reads only events, and no summaries. Where there is no log, as in CI, none is made."""
-    is_spooled = _holds_events(places.spool) or _holds_events(places.draining_spool)
+    is_spooled = has_spooled_events(places)
     if not places.database.exists() and not is_spooled:
         return
     is_behind = is_spooled or bool(_tree_with_waiting_checks())
@@ -35,6 +35,10 @@ def settle_if_logged(places: Places) -> None:
         return  # To stand in for the daemon would double the command's time, and add nothing.
     with control.log_writer(places) as ask:
         settle(ask)
+
+
+def has_spooled_events(places: Places) -> bool:
+    return _holds_events(places.spool) or _holds_events(places.draining_spool)
 
 
 def _tree_with_waiting_checks() -> str | None:

@@ -16,4 +16,5 @@ a commit holds can be looked up in the log, whoever made the commit and however 
    changes that the commits lack, and `dependents` adds the packages that were left unchecked.
 
 `commits.prove` is the way in. `receipts` keeps its answer in git, and `outgoing` asks it about a publication.
+`rulings` reads the same log for what subagents have said of a pipeline's run.
 """

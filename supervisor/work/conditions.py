@@ -4,7 +4,7 @@ The functions here give faults: phrases that say what is wrong. A condition hold
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from supervisor.files.markdown import Document
@@ -25,6 +25,7 @@ from supervisor.work.definitions import (
 )
 from supervisor.work.rulings import ruling_in
 from supervisor.work.run_files import files_matching_any, matching_files, read_data, read_field
+from supervisor.work.sections import says_something
 
 _COMMAND_TIMEOUT_SECONDS = 600
 _MAX_QUOTED_CHARACTERS = 200
@@ -50,16 +51,25 @@ def condition_faults(folder: Path, conditions: Iterable[Condition], why_no_comma
 
 def _faults_of(folder: Path, condition: Condition, why_no_commands: str) -> Iterator[str]:
     yield from missing_file_faults(folder, condition.exists)
+    yield from _empty_file_faults(folder, condition.filled)
     if condition.count:
         yield from _file_count_faults(folder, condition.count)
     if condition.valid:
         yield from _schema_faults(folder, condition.valid)
     if condition.threshold:
         yield from _threshold_faults(folder, condition.threshold)
-    if condition.verdict:
-        yield from _ruling_faults(folder, condition.verdict)
+    if condition.verdict and not condition.verdict.is_bound:  # The `Assessor` judges the others, and `verified`.
+        yield from ruling_faults(folder, condition.verdict)
     if condition.command:
         yield from _command_faults(folder, condition.command, why_no_commands)
+
+
+def _empty_file_faults(folder: Path, patterns: Sequence[str]) -> Iterator[str]:
+    yield from missing_file_faults(folder, patterns)
+    for name in files_matching_any(folder, patterns):
+        body = Document.read(str(folder / name)).body
+        if not says_something([line for line in body.split("\n") if not line.startswith("#")]):
+            yield f"{name} says nothing"
 
 
 def _file_count_faults(folder: Path, wanted: FileCount) -> Iterator[str]:
@@ -92,7 +102,8 @@ def _threshold_faults(folder: Path, threshold: Threshold) -> Iterator[str]:
     yield f"`{threshold.field}` in {threshold.file} is {value}, outside {allowed}"
 
 
-def _ruling_faults(folder: Path, wanted: Ruling) -> Iterator[str]:
+def ruling_faults(folder: Path, wanted: Ruling) -> Iterator[str]:
+    """The fault of a file that begins with none of the accepted rulings. Raises UserError."""
     ruling = ruling_in(read_small_file(folder / wanted.file))
     if ruling and ruling not in wanted.among:
         yield f"the verdict in {wanted.file} is {ruling}"

@@ -1,7 +1,8 @@
 """Finds a subagent's output contract, and what its answer lacks by that contract.
 
 A contract is a Markdown file in `output-contracts/`, which an agent's definition names with `contract: NAME`. Its
-frontmatter may demand a `first_line` of the last message, a `file` that the agent writes, and `sections`.
+frontmatter may demand a `first_line` of the last message, a `file` that the agent writes, and `sections`. A phase of
+a pipeline may name one too, for its output.
 """
 
 import re
@@ -14,6 +15,7 @@ from supervisor.observe.files import text_of
 from supervisor.text.paths import matches_glob
 from supervisor.text.wording import listed
 from supervisor.work.rulings import ruling_in
+from supervisor.work.sections import says_something, section_lines, title_pattern
 
 # How far into an agent's definition we look for its `name:`.
 _HEAD_CHARACTERS = 2000
@@ -97,9 +99,9 @@ def _first_line_shortcomings(
     accepted_lines: Sequence[str], message: str, written: Sequence[str], reports: Sequence[str]
 ) -> Iterator[str]:
     """Demand an accepted first line, and then the same ruling in the message and in the agent's files."""
-    first_line = message.strip().partition("\n")[0].strip(" *#`\r")
+    first_line = _first_line_of(message)
     if not any(_starts_with_words(first_line, accepted) for accepted in accepted_lines):
-        choices = " or ".join(f"`{accepted}`" for accepted in accepted_lines)
+        choices = " or ".join(_quoted(accepted_lines))
         yield f"start your message with the line {choices}"
         return
     for path in written:
@@ -115,16 +117,29 @@ def _starts_with_words(line: str, words: str) -> bool:
 
 
 def _section_shortcomings(sections: Sequence[str], text: str, place: str) -> Iterator[str]:
-    missing = [f"`{section}`" for section in sections if not _has_heading(text, section)]
+    missing = [f"`{section}`" for section in sections if not title_pattern(section).search(text)]
     if missing:
         yield f"add the headings {listed(missing)} to {place}"
 
 
-def _has_heading(text: str, section: str) -> bool:
-    title = re.escape(section.lstrip("# "))
-    forms = (
-        rf"#+[ \d.*]*{title}\b",  # `## 2. Findings`
-        rf"[-* ]*\*\*{title}\b",  # `- **Findings**`
-        rf"{title}(?::|\s*$)",  # `Findings:`, or the title alone on its line
-    )
-    return re.search(rf"^(?:{'|'.join(forms)})", text, re.MULTILINE | re.IGNORECASE) is not None
+def output_faults(contract: Document, name: str, text: str) -> Iterator[str]:
+    """What a phase's output lacks by a contract. Unlike a subagent's answer, it must say something in each section."""
+    first_lines = contract.values("first_line")
+    if first_lines and not any(_starts_with_words(_first_line_of(text), accepted) for accepted in first_lines):
+        yield f"{name} does not start with {' or '.join(_quoted(first_lines))}"
+    sections = contract.values("sections")
+    found = section_lines(text, sections)
+    if missing := [section for section in sections if section not in found]:
+        yield f"{name} has no section {listed(_quoted(missing))}"
+    if empty := [section for section, lines in found.items() if not says_something(lines, contract.body)]:
+        yield f"{name} says nothing under {listed(_quoted(empty))}"
+    if not sections and not first_lines and not says_something(text.split("\n")):
+        yield f"{name} says nothing"
+
+
+def _first_line_of(text: str) -> str:
+    return text.strip().partition("\n")[0].strip(" *#`\r")
+
+
+def _quoted(texts: Sequence[str]) -> list[str]:
+    return [f"`{text}`" for text in texts]

@@ -60,16 +60,25 @@ class Ruling(PolicyTable):
 
     file: _File
     among: Texts = ("PASS",)
+    by: Text | None = None  # The kind of subagent that the log must have seen give it.
+    of: Texts = ()  # The phases whose work it judges. With `by`, by default the one to retry from, or those it needs.
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether it is tied to an agent or to some work, so that its file alone does not decide."""
+        return bool(self.by or self.of)
 
 
 class Condition(PolicyTable):
     """One item of a phase's `entry` or `gates`. It holds when every part that it has holds."""
 
     exists: _Files = ()
+    filled: _Files = ()
     count: FileCount | None = None
     valid: Valid | None = None
     threshold: Threshold | None = None
     verdict: Ruling | None = None
+    verified: _File | None = None  # The usual place of the worktree whose commits must be verified.
     command: Text | None = None
 
     @model_validator(mode="before")
@@ -109,12 +118,32 @@ class Phase(PolicyTable):
     needs: Texts | None = None  # By default, the phase before it.
     inputs: _Files = ()
     outputs: _Files = ()
+    contract: _Name | None = None  # The output contract that the files of its first output must meet.
     fan_out: FanOut | Annotated[int, Field(ge=1)] | None = None
     entry: tuple[Condition, ...] = ()  # They must hold before it starts.
     gates: tuple[Condition, ...] = ()  # They must hold before it is completed.
     on_failure: Literal["halt", "skip", "retry"] = "halt"
     retries: int = Field(2, ge=0, le=10)
     retry_from: str = ""  # An earlier phase whose work a failure reopens.
+
+    @property
+    def bound_rulings(self) -> list[Ruling]:
+        return [gate.verdict for gate in self.gates if gate.verdict and gate.verdict.is_bound]
+
+    @property
+    def worktree(self) -> str:
+        """Where its code is usually written, if it has a `verified` condition."""
+        return next((gate.verified for gate in self.gates if gate.verified), "")
+
+    @model_validator(mode="after")
+    def _check_conditions(self) -> Self:
+        if self.contract and not self.outputs:
+            raise ValueError(f"`{self.id}` has a contract, but no `outputs` to hold to it")
+        if any(each.verified or (each.verdict and each.verdict.is_bound) for each in self.entry):
+            raise ValueError("`verified`, and a verdict with `by` or `of`, belong under `gates`")
+        if sum(bool(gate.verified) for gate in self.gates) > 1:
+            raise ValueError(f"`{self.id}` has `verified` twice. Give each worktree a phase of its own")
+        return self
 
 
 class PipelineDefinition(PolicyTable):
@@ -146,6 +175,25 @@ class PipelineDefinition(PolicyTable):
             pending += [other for other in self.phases if other.id in new_ids]
         return needed
 
+    def judged_by(self, phase: Phase, ruling: Ruling) -> list[Phase]:
+        """The phases whose work one of a phase's verdicts is about."""
+        ids = ruling.of
+        if not ids and phase.retry_from:
+            ids = (phase.retry_from,)
+        return [self.phase_named(phase_id) for phase_id in ids or self.direct_needs(phase)]
+
+    def judges_of(self, judged: Phase) -> list[Phase]:
+        """The phases that have a verdict on this one's work."""
+        return [
+            phase
+            for phase in self.phases
+            if any(judged in self.judged_by(phase, ruling) for ruling in phase.bound_rulings)
+        ]
+
+    def remembers_work_of(self, phase: Phase) -> bool:
+        """Whether a verdict or evidence rests on what a phase makes, so that a change of it matters."""
+        return bool(phase.worktree or self.judges_of(phase))
+
     @model_validator(mode="after")
     def _check_order(self) -> Self:
         for phase in self.phases:
@@ -167,6 +215,10 @@ class PipelineDefinition(PolicyTable):
                 raise ValueError(f"`{phase.id}` needs `{needed}`, which is no phase; {_hint(needed, ids)}")
         if phase.retry_from and phase.retry_from not in self.all_needs(phase):
             raise ValueError(f"`{phase.id}` retries from `{phase.retry_from}`, which does not come before it")
+        for ruling in phase.bound_rulings:
+            for judged in ruling.of:
+                if judged not in self.all_needs(phase):
+                    raise ValueError(f"`{phase.id}` has a verdict of `{judged}`, which does not come before it")
 
 
 def _hint(word: str, known: Collection[str]) -> str:

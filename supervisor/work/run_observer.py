@@ -20,6 +20,7 @@ from supervisor.work.runs import ARTIFACTS_FOLDER, DEFINITION_FILE, SETTLED_STAT
 
 MAX_RUNS = 20  # How many are looked at for one call.
 MAX_FAULT = 500  # Characters.
+WORKTREE_FOLDER = ".worktree"  # Where a run keeps its code. An edit there is none of the run's files.
 RUN_FOLDER = re.compile(rf".*/{ARTIFACTS_FOLDER}/[^/]+")
 
 
@@ -49,7 +50,8 @@ def phase_changes(call: CallStarted, state: Session) -> Iterator[PhaseChanged]:
 
 
 def _folders_written(call: CallStarted) -> list[Path]:
-    matches = [RUN_FOLDER.match(write.path) for write in call.writes[:MAX_RUNS]]
+    paths = [write.path for write in call.writes[:MAX_RUNS] if f"/{WORKTREE_FOLDER}/" not in write.path]
+    matches = [RUN_FOLDER.match(path) for path in paths]
     folders = dict.fromkeys(Path(match[0]) for match in matches if match)
     return [folder for folder in folders if (folder / DEFINITION_FILE).exists()]
 
@@ -57,10 +59,10 @@ def _folders_written(call: CallStarted) -> list[Path]:
 def _folders_driven(call: CallStarted, state: Session) -> list[Path]:
     """The runs that `supervisor pipeline` may have moved: one that it names, the latest, or one the session knows."""
     recent = runs_in(state.context.project)[-MAX_RUNS:]
-    driven = []
+    driven = [Path(folder) for folder in state.work.phases][-MAX_RUNS:]
     for folder in recent:
         is_named = any(folder.name in step.argv for step in call.steps)
-        if is_named or folder == recent[-1] or str(folder) in state.work.phases:
+        if (is_named or folder == recent[-1]) and folder not in driven:
             driven.append(folder)
     return driven
 
@@ -103,6 +105,8 @@ def _unearned_moves(run: PipelineRun, proposed_text: str) -> list[str]:
     proposed.why_no_commands = "only `supervisor pipeline advance` runs it"
 
     moves = []
+    if proposed.state.history != run.state.history:
+        moves.append("Its `history` is not for editing")
     for phase in run.pipeline.phases:
         new_state = proposed.state.phase_states[phase.id]
         if new_state == run.state.phase_states[phase.id]:

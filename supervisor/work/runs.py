@@ -3,13 +3,14 @@
 A run lives in `artifacts/NAME/`, with a copy of its definition. Its `state.yaml` is the truth about it. A phase goes
 from `pending` to `in_progress` once those that it needs are settled and its entry conditions hold, and on to
 `completed` once its outputs exist and its exit conditions hold. If these fail, its `on_failure` says whether it is
-`failed`, `skipped` or tried again.
+`failed`, `skipped` or tried again. Work that a verdict judges is remembered: if it is rejected it must change, and if
+it changes once it is accepted, its phase is reopened.
 """
 
 import fcntl
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -22,8 +23,11 @@ from supervisor.files.atomic import replace_atomically
 from supervisor.files.yaml_files import parse_model, read_small_file
 from supervisor.text.errors import UserError
 from supervisor.text.wording import listed
-from supervisor.work.conditions import condition_faults, missing_file_faults, source_faults
+from supervisor.work.assessor import Assessor, work_of
+from supervisor.work.conditions import condition_faults, missing_file_faults
 from supervisor.work.definitions import Phase, PipelineDefinition
+from supervisor.work.history import History
+from supervisor.work.run_evidence import Assessment, RunEvidence
 
 ARTIFACTS_FOLDER = "artifacts"
 STATE_FILE = "state.yaml"
@@ -42,6 +46,7 @@ class RunState(BaseModel):
     phase_states: dict[str, PhaseState]
     failures: dict[str, int] = {}  # How often each phase has failed its exit conditions.
     notes: dict[str, str] = {}  # The latest faults of each phase that has any.
+    history: History = History()
 
 
 class UnearnedPhase(NamedTuple):
@@ -59,6 +64,7 @@ class PipelineRun:
     pipeline: PipelineDefinition
     state: RunState
     why_no_commands: str = ""  # If it is set, a `command` condition is not run, and fails with this reason.
+    evidence: RunEvidence | None = None  # Without it, no phase that needs more than its files is completed.
 
     @classmethod
     def begin(cls, folder: Path, pipeline: PipelineDefinition) -> Self:
@@ -77,7 +83,9 @@ class PipelineRun:
         return cls(folder, pipeline, state)
 
     def save(self) -> None:
-        text = yaml.safe_dump(self.state.model_dump(), sort_keys=False)
+        data = self.state.model_dump()
+        data["history"] = self.state.history.model_dump(exclude_defaults=True)
+        text = yaml.safe_dump(data, sort_keys=False)
         replace_atomically(self.folder / STATE_FILE, text.encode(), mode=0o644)
 
     def phases_in(self, *states: str) -> list[Phase]:
@@ -95,17 +103,32 @@ class PipelineRun:
 
     def exit_faults(self, phase: Phase) -> list[str]:
         """What keeps a phase from being completed. Its conditions are tested only once its outputs exist."""
-        if missing_outputs := missing_file_faults(self.folder, phase.outputs):
-            return missing_outputs
-        return [
-            *condition_faults(self.folder, phase.gates, self.why_no_commands),
-            *source_faults(self.folder, self.pipeline, phase),
-        ]
+        return self._assessor.assess(phase).faults
 
     def unearned_phases(self) -> Iterator[UnearnedPhase]:
         for phase in self.phases_in("completed"):
-            if faults := self.exit_faults(phase):
+            if faults := self._assessor.assess(phase, is_completed=True).faults:
                 yield UnearnedPhase(phase, faults)
+
+    def reopen_what_changed(self) -> bool:
+        """Reopen each completed phase whose work is no longer what was accepted, and return whether there was one."""
+        if self.phases_in("failed"):  # Only `resume` ends a halt.
+            return False
+        has_reopened = False
+        for phase in self.phases_in("completed"):
+            if self.state.phase_states[phase.id] == "completed" and self._assessor.has_changed(phase):
+                self._reopen(phase, [f"{work_of(phase)} has changed since it was accepted, so it is judged anew"])
+                has_reopened = True
+        return has_reopened
+
+    def note_manager(self) -> None:
+        """Remember once an agent takes part, since from then on no verdict is taken on trust."""
+        history = self.state.history
+        agents = [ruling.by for phase in self.pipeline.phases for ruling in phase.bound_rulings if ruling.by]
+        if agents and self.evidence and not history.has_manager:
+            with suppress(UserError):  # The phase that needs the log says what is wrong with it.
+                logged = self.evidence.rulings(self.folder, agents[0], run_began=history.began, since=history.began)
+                history.has_manager = logged.has_manager
 
     def start_what_is_ready(self) -> None:
         """Start each pending phase that nothing keeps from starting. A failed phase halts the whole run."""
@@ -121,45 +144,62 @@ class PipelineRun:
 
     def advance(self, phase: Phase) -> bool:
         """Try to complete a phase, and return whether that worked."""
-        faults = self.exit_faults(phase)
-        if not faults:
-            self._set_state(phase, "completed")
-            return True
-        if missing_file_faults(self.folder, phase.outputs):
+        assessment = self._assessor.assess(phase)
+        if assessment.lacking:
             # It is merely unfinished. That uses up no retry, so asking twice does no harm.
-            self._set_state(phase, "in_progress", faults)
+            self._set_state(phase, "in_progress", assessment.lacking)
+        elif assessment.failed:
+            self._handle_failure(phase, assessment)
         else:
-            self._handle_failure(phase, faults)
-        return False
+            self._complete(phase, assessment)
+        return not assessment.faults
 
     def resume(self) -> None:
         """Reopen the phases that have failed, and the completed ones whose conditions no longer hold."""
-        for phase, faults in self.unearned_phases():
-            if self.state.phase_states[phase.id] == "completed":  # Reopening an earlier one may have reset it.
-                self._reopen(phase, faults)
         for phase in self.phases_in("failed"):
             self.state.failures.pop(phase.id, None)
             self.state.phase_states[phase.id] = "in_progress"
+        self.reopen_what_changed()
+        for phase, faults in self.unearned_phases():
+            if self.state.phase_states[phase.id] == "completed":  # Reopening an earlier one may have reset it.
+                self._reopen(phase, faults)
 
     def rebuild(self) -> None:
         """Work out a new run's state from its files alone, by completing phases as far as their conditions hold."""
         while True:
             self.start_what_is_ready()
             # A phase without outputs leaves no sign that it was ever worked on.
-            finished = [
-                phase for phase in self.phases_in("in_progress") if phase.outputs and not self.exit_faults(phase)
+            assessed = [
+                (phase, self._assessor.assess(phase)) for phase in self.phases_in("in_progress") if phase.outputs
             ]
+            finished = [(phase, assessment) for phase, assessment in assessed if not assessment.faults]
             if not finished:
                 return
-            for phase in finished:
-                self._set_state(phase, "completed")
+            for phase, assessment in finished:
+                self._complete(phase, assessment)
+
+    @property
+    def _assessor(self) -> Assessor:
+        return Assessor(self.folder, self.pipeline, self.state.history, self.evidence, self.why_no_commands)
+
+    def _complete(self, phase: Phase, assessment: Assessment) -> None:
+        history = self.state.history
+        if assessment.version:
+            history.accepted[phase.id] = assessment.version
+        self._set_state(phase, "completed")
+        if assessment.grounds:
+            history.grounds[phase.id] = assessment.grounds
 
     def _unsettled_needs(self, phase: Phase) -> list[str]:
         needs = self.pipeline.direct_needs(phase)
         return [phase_id for phase_id in needs if self.state.phase_states[phase_id] not in SETTLED_STATES]
 
-    def _handle_failure(self, phase: Phase, faults: list[str]) -> None:
+    def _handle_failure(self, phase: Phase, assessment: Assessment) -> None:
         """Count a failure, and do what the phase's `on_failure` says."""
+        faults = assessment.failed
+        history = self.state.history
+        if assessment.rejects and phase.retry_from in history.accepted:
+            history.rejected.setdefault(phase.retry_from, []).append(history.accepted[phase.retry_from].model_copy())
         failures = self.state.failures.get(phase.id, 0) + 1
         self.state.failures[phase.id] = failures
         if phase.on_failure == "skip":
@@ -172,7 +212,7 @@ class PipelineRun:
         else:
             self._set_state(phase, "in_progress", faults)
 
-    def _reopen(self, phase: Phase, faults: list[str]) -> None:
+    def _reopen(self, phase: Phase, faults: Sequence[str]) -> None:
         """Put a phase back in progress, and every phase that needs it back to pending."""
         for other in self.pipeline.phases:
             if phase.id in self.pipeline.all_needs(other):
@@ -182,6 +222,7 @@ class PipelineRun:
     def _set_state(self, phase: Phase, state: PhaseState, faults: Sequence[str] = ()) -> None:
         self.state.phase_states[phase.id] = state
         self.state.notes.pop(phase.id, None)
+        self.state.history.grounds.pop(phase.id, None)
         if faults:
             self.state.notes[phase.id] = "; ".join(faults)
 

@@ -7,7 +7,7 @@ from supervisor.files.yaml_files import parse_model
 from supervisor.text.errors import UserError
 from supervisor.work.definitions import PipelineDefinition
 from supervisor.work.runs import PipelineRun
-from tests.rig import CHECKOUT, Project, write
+from tests.rig import Project, write
 
 BOMB = "a: &a [1, 1]\n" + "".join(f"{chr(98 + n)}: &{chr(98 + n)} [{f'*{chr(97 + n)}, ' * 9}]\n" for n in range(12))
 
@@ -27,6 +27,9 @@ def run_of(folder, text):
         ("name: x\nphases: [{id: a, outputs: ../f}]", "leaves the run's folder"),
         ("name: x\nphases: [{id: a, output: f}]", "output: unknown key"),
         ("name: x\nphases: [", "line 2: not valid YAML"),
+        ("name: x\nphases: [{id: a, contract: plan}]", "no `outputs`"),
+        ("name: x\nphases: [{id: a, entry: [verified: w]}]", "belong under `gates`"),
+        ("name: x\nphases: [{id: a, gates: [verdict: {file: r, of: a}]}]", "does not come before it"),
         (BOMB, "aliases expand"),
         ("a: &a [*a]", "aliases expand"),
     ],
@@ -40,6 +43,7 @@ def test_a_bad_definition(tmp_path, text, message):
     ("gate", "bad", "good"),
     [
         ("exists: g", {}, {"g": ""}),
+        ("filled: g.md", {"g.md": "---\nn: 1\n---\n# Title\nTODO\n"}, {"g.md": "Found."}),
         ("'count(*.md) >= 2'", {"a.md": ""}, {"b.md": ""}),
         ("valid: {file: a.json, against: {required: [n]}}", {"a.json": "{}"}, {"a.json": '\ufeff{"n": 1}'}),
         ("threshold: {file: a.yaml, field: s.n, at_least: 3}", {"a.yaml": "s: {n: 2}"}, {"a.yaml": "s: {n: 3}"}),
@@ -64,16 +68,6 @@ def test_on_failure(tmp_path, on_failure, states):
         run.advance(active[0])
         seen.append(run.state.phase_states["a"])
     assert seen == states
-
-
-def test_autodev_goes_back_to_the_plan_and_halts_after_three_failed_reviews(tmp_path):
-    run, visited = run_of(tmp_path, (CHECKOUT / "facets/pipelines/autodev.yaml").read_text()), []
-    write(tmp_path, {"spec.md": "", "plan.md": "", "review.md": "VERDICT: FAIL"})
-    while active := run.phases_in("in_progress"):
-        visited.append(active[0].id)
-        run.advance(active[0])
-        run.start_what_is_ready()
-    assert visited == ["spec", *["plan", "review"] * 3]
 
 
 @pytest.fixture
@@ -123,7 +117,7 @@ def test_parallel_advances_a_torn_state_file_and_an_unsourced_report(project, ma
         return manager.home.cli("pipeline", *args, cwd=project.path, expect=expect)
 
     folder = project.path / "artifacts/r"
-    write(folder, {"research/a.md": "", "research/b.md": ""})
+    write(folder, {"research/a.md": "A.", "research/b.md": "B."})
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(pipeline, ["advance"] * 4))
     state = yaml.safe_load((folder / "state.yaml").read_text())

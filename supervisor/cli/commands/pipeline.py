@@ -1,12 +1,14 @@
 """`supervisor pipeline`: taking work through the phases of a YAML definition."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from supervisor.cli.groups import CarefulGroup
 from supervisor.cli.options import AsJson
-from supervisor.cli.output import finish
+from supervisor.cli.output import finish, say
+from supervisor.files.places import tilde
 from supervisor.text.errors import UserError
 
 app = typer.Typer(
@@ -23,6 +25,32 @@ app = typer.Typer(
 _RunName = Annotated[str | None, typer.Argument(metavar="RUN", help="The run's name. By default, the latest run.")]
 # Why `status` skips `command` conditions. Their faults quote this, and are told from real ones by it.
 _COMMAND_SKIPPED = "only `advance` runs commands"
+
+
+@app.command()
+def new(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The pipeline's name, such as `release`.")],
+    like: Annotated[
+        str | None, typer.Option("--from", metavar="PIPELINE", help="Copy this pipeline, such as `autodev`.")
+    ] = None,
+) -> None:
+    """Write a pipeline of your own, to fill in.
+
+    It makes pipelines/NAME.yaml in your project, with comments that say what each key does.
+    """
+    from supervisor.cli.pipeline_runs import find_definition
+    from supervisor.cli.project import current_project
+    from supervisor.cli.project_writes import require_safe_to_write
+    from supervisor.work.templates import new_definition_path, write_definition
+
+    project = Path(current_project())
+    path = new_definition_path(project, name)
+    require_safe_to_write(path.parent, project)
+    original = None
+    if like:
+        original = find_definition(like, project)
+    write_definition(path, original)
+    say(f"Made {tilde(path)}. Edit its phases, then: `supervisor pipeline start {name}`.")
 
 
 @app.command()
@@ -55,17 +83,15 @@ def status(name: _RunName = None, as_json: AsJson = False) -> None:
     It changes nothing. Exits 1 if a phase has failed, or if a completed one no longer meets its conditions.
     """
     from supervisor.cli import pipeline_runs
-    from supervisor.work.runs import PipelineRun
 
-    run = PipelineRun.read(pipeline_runs.find_run_folder(name))
-    run.why_no_commands = _COMMAND_SKIPPED
-    has_unearned_phase = False
+    run = pipeline_runs.read_run(pipeline_runs.find_run_folder(name), why_no_commands=_COMMAND_SKIPPED)
+    has_unearned_phase = run.reopen_what_changed()
     for phase, faults in run.unearned_phases():
         real_faults = [fault for fault in faults if _COMMAND_SKIPPED not in fault]
         if real_faults:
             has_unearned_phase = True
             run.state.notes[phase.id] = f"its gate fails now: {'; '.join(real_faults)}"  # Shown, and never saved.
-    pipeline_runs.print_run(run, as_json=as_json)
+    pipeline_runs.print_run(run, as_json=as_json, has_findings=has_unearned_phase)
     finish(has_findings=has_unearned_phase or bool(run.phases_in("failed")))
 
 
@@ -91,7 +117,10 @@ def advance(
         phases = run.phases_in("in_progress")
         if phase_id is not None:
             phases = [phase for phase in phases if phase.id == phase_id]
-        completed = [run.advance(phase) for phase in phases]
+        if run.reopen_what_changed():
+            completed = [False]  # Whoever asked meant a later phase, and is first told that it must wait.
+        else:
+            completed = [run.advance(phase) for phase in phases]
     pipeline_runs.print_run(run, as_json=as_json)
     finish(has_findings=not all(completed) or bool(run.phases_in("failed")))
 
