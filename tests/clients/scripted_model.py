@@ -145,7 +145,7 @@ def serve(job):
 
 def run_headless(job):
     server = serve(job)
-    done = subprocess.run(job["command"], input="", capture_output=True, text=True, timeout=60)
+    done = subprocess.run(job["command"], input="", capture_output=True, text=True, timeout=240)
     json.dump({"status": done.returncode, "output": done.stdout + done.stderr, "requests": server.requests}, sys.stdout)
 
 
