@@ -32,6 +32,7 @@ class Survey(NamedTuple):
     policy: Policy
     problems: tuple[str, ...]  # What is wrong with the policy's file.
     findings: list[LintFault]
+    left_out: list[Facet]  # Those of other clients and projects, where it is narrowed to one.
 
 
 def take_survey(
@@ -62,13 +63,15 @@ def take_survey(
         return policy_from_json(policies.in_force(project, now).policy)
 
     projects.discard(home)
-    facets = inventory(sorted(projects), home, policy_of)
+    facets = all_facets = inventory(sorted(projects), home, policy_of)
     if client:
         facets = [facet for facet in facets if facet.client in ("", client)]
     if project:
         facets = [facet for facet in facets if _is_of(facet, project)]
     problems = policies.in_force(_NO_PROJECT, now).problems
-    return Survey(facets, usage, policy_of(_NO_PROJECT), problems, lint(facets))
+    chosen = set(facets)
+    left_out = [facet for facet in all_facets if facet not in chosen]
+    return Survey(facets, usage, policy_of(_NO_PROJECT), problems, lint(facets), left_out)
 
 
 def _is_of(facet: Facet, project: str) -> bool:

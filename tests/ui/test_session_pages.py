@@ -111,6 +111,7 @@ def test_the_report_has_charts_and_a_choice_of_period(board, browser, agent):
     script = "return [...document.querySelectorAll('.chart > svg')].map(chart => chart.ariaLabel)"
     assert "objections: 1 in all, and most at verify-before-stop" in browser.run(script)[0]
     assert browser.run("return document.querySelector('.chart.bars rect').getBBox().width") > 100
+    browser.click(".numbers summary")
     browser.click(".rows th.number button")
     assert browser.text(".rows tbody tr:first-child").startswith("verify-before-stop")
     browser.click(".choices a:last-child")
