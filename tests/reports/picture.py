@@ -3,44 +3,68 @@
 python -m tests.reports.picture docs/report.png
 """
 
+import json
 import sys
+import uuid
 from pathlib import Path
 
 from tests.chromium import Chromium
 from tests.past import Past, aged, facet
 from tests.rig import Home, Project
 
-RELEASE = "Build the image, push it to the registry, roll it out to one host, watch the logs, then do all the others."
+HOOK = "~/.claude/hooks/notify.sh"
+SETTINGS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": HOOK}]}]}}
+UNUSED_SKILLS = ("slide-deck", "brand-voice", "cold-email", "podcast-notes")
 HARNESS = {
     "CLAUDE.md": "Keep changes small, and say what you checked.\n" * 70,
-    "rules/terraform.md": "Plan before you apply, and never edit the state by hand.\n" * 97,
-    "rules/swift.md": "Prefer guard to nested ifs, and value types to classes.\n" * 65,
+    "settings.json": json.dumps(SETTINGS, indent=2),
+    "hooks/notify.sh": "#!/bin/sh\n# infrastructure\n",
+    "rules/terraform.md": "Keep each module small, and give each variable a description.\n" * 197,
     "skills/review/SKILL.md": facet("review", description="Review a diff for faults and style. " * 9),
-    "skills/release/SKILL.md": facet("release", f"{RELEASE} Ask the team."),
-    "skills/ship-it/SKILL.md": facet("ship-it", f"{RELEASE} Ask the owner."),
-    "skills/slide-deck/SKILL.md": facet("slide-deck", description="Make slides from notes. " * 23),
     "skills/migrate/SKILL.md": "---\nname: migrate\n",
-    "agents/seo-auditor.md": facet("seo-auditor", description="Audit a page for search engines. " * 26),
+    **{
+        f"skills/{name}/SKILL.md": facet(name, description="Turn notes into something to show. " * (28 - 4 * number))
+        for number, name in enumerate(UNUSED_SKILLS)
+    },
 }
+CORRECTIONS = {50: "Don't push to main.", 35: "no pushing straight to main, open a PR", 20: "never push to main"}
+REQUESTS_PER_SESSION = 60
+
+
+def add_requests(past):
+    for number in range(REQUESTS_PER_SESSION):
+        cached = 24_000 + 900 * number if number else 0
+        usage = {"input_tokens": 900 if number else 24_000, "cache_read_input_tokens": cached, "output_tokens": 90}
+        past.add("assistant", message={"id": f"msg_{uuid.uuid4().hex}", "content": [], "usage": usage})
+
+
+def live_in(home):
+    shop = Project(home).path
+    aged(home.claude, HARNESS)
+    for number in range(60):
+        past = Past(home, shop, days_ago=1 + number * 2 // 3).read("cart.py").edit()
+        add_requests(past)
+        if number % 2 == 0:
+            past.skill("review")
+        past.run("pytest", "2 passed in 0.1s")
+        if number in CORRECTIONS or number == 9:
+            past.run("git push origin main")
+        if number in CORRECTIONS:
+            past.stop().prompt(CORRECTIONS[number])
+        for _ in range(3):
+            past.stop().attach("hook_success", command=HOOK, durationMs=12_400).prompt("Go on.")
+        past.stop().save()
+    home.cli("import")
 
 
 def main(picture):
     with Home(installed=True) as home, Chromium() as browser:
-        shop = Project(home).path
-        aged(home.claude, HARNESS)
-        for number in range(60):
-            past = Past(home, shop, days_ago=1 + number * 2 // 3).read("cart.py").edit()
-            if number % 2 == 0:
-                past.skill("review")
-            if number % 4 == 0:
-                past.skill("release")
-            past.run("pytest", "2 passed in 0.1s").stop().save()
-        home.cli("import")
+        live_in(home)
         home.cli("report", "--html", home.root / "report.html", expect=1)
         browser.open((home.root / "report.html").as_uri())
         browser.emulate(width=1200)
-        bottom = browser.run("return document.querySelector('.chart').getBoundingClientRect().bottom")
-        browser.emulate(width=1200, height=round(bottom) + 10)
+        bottom = browser.run("return document.querySelector('.footnote').getBoundingClientRect().bottom")
+        browser.emulate(width=1200, height=round(bottom) + 24)
         picture.write_bytes(browser.screenshot())
 
 

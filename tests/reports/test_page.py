@@ -63,3 +63,18 @@ def test_a_timeline_opens(in_file, page, veteran):
     assert "fail: pytest (1 failed, status masked)" in in_file(page, script)
     veteran.cli("replay", "last", "--html", veteran.root / "replay.html")
     assert "Tidy the cart." in in_file(veteran.root / "replay.html", "return document.body.innerText")
+
+
+def test_a_click_selects_a_command_for_copying(browser, page):
+    browser.open(page.as_uri())
+    browser.click("[data-copy]")
+    selected, code = browser.run("return [String(getSelection()), document.querySelector('.paste pre').textContent]")
+    assert selected.strip() == code
+    assert browser.errors() == []
+
+
+def test_nothing_sticks_out_of_a_narrow_window(browser, page):
+    browser.open(page.as_uri())
+    browser.emulate(width=390)
+    script = "document.querySelectorAll('details').forEach(each => each.open = true); return document.body.scrollWidth"
+    assert browser.run(script) <= 390
