@@ -1,22 +1,32 @@
 """Showing what an install or an uninstall would change, and what it did change."""
 
+import os
 import shlex
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from supervisor.cli.output import print_diff, say
+from supervisor.clients import CLIENTS
 from supervisor.files.places import tilde
+from supervisor.harness.manifest import MANIFEST_FILE
 from supervisor.install.changes import LinkChange, diff
 from supervisor.install.facets import FacetPlan
 from supervisor.install.plan import Plan
 from supervisor.text.wording import counted, listed
 
+_MAX_NAMED = 3
+_MAX_SKIPPED_NAMED = 20
+
 
 def print_plan(plan: Plan, *, show_diff: bool) -> None:
     """Sum a plan up in a line for each thing that it does. With `show_diff`, every changed line comes first."""
-    if not plan.changes:
-        return
+    if plan.changes:
+        _print_changes(plan, show_diff=show_diff)
+    _print_notes(plan, in_full=show_diff)
+
+
+def _print_changes(plan: Plan, *, show_diff: bool) -> None:
     if show_diff:
         _print_diffs(plan)
     say("This would:")
@@ -24,6 +34,22 @@ def print_plan(plan: Plan, *, show_diff: bool) -> None:
         say(f"  {line}")
     if any(change.before is not None for change in plan.settings):
         say("Your other settings stay, and each file is backed up first.", "quiet")
+
+
+def _print_notes(plan: Plan, *, in_full: bool) -> None:
+    """Say what of the sources is not installed, and what a client gets otherwise than it is written."""
+    limit = sys.maxsize if in_full else _MAX_NAMED
+    for folder, names in plan.no_sources.items():
+        say(f"Not installed from {tilde(folder)}: {listed(names, max(limit, _MAX_SKIPPED_NAMED))}.", "doubt")
+        say(f"  To install one, list it under `include` in {MANIFEST_FILE} there; `exclude` ends this notice.", "quiet")
+    for client_name, facet_plan in plan.facets.items():
+        subjects_by_reason: dict[str, dict[str, None]] = {}
+        for note in facet_plan.notes:
+            subjects_by_reason.setdefault(note.reason, {})[note.subject] = None
+        if subjects_by_reason:
+            say(f"In {CLIENTS[client_name].title}:", "doubt")
+        for reason, subjects in subjects_by_reason.items():
+            say(f"  {listed(subjects, limit)}: {reason}.")
 
 
 def print_next_step(*, has_changes: bool, offers_diff: bool) -> None:
@@ -76,6 +102,17 @@ def _summary_of_copies(plan: FacetPlan) -> Iterator[str]:
         yield f"update the list of installed files, {tilde(plan.stamp_path)}"
     if plan.kept:
         yield f"leave {listed(tilde(path) for path in plan.kept)}, which you have edited"
+    if plan.newly_adopted:
+        yield f"take {counted(plan.newly_adopted, 'file')} of yours in {tilde(plan.folder)} as copies, and change none"
+    for change in plan.updates_of_adopted:
+        if (real_path := os.path.realpath(change.path)) != str(change.path):
+            yield f"change {tilde(real_path)}, to which {tilde(change.path)} leads"
+    if plan.released:
+        yield f"leave {_named_as_adopted(plan.released)}"
+
+
+def _named_as_adopted(paths: list[Path]) -> str:
+    return f"{listed((tilde(path) for path in paths), _MAX_NAMED)}: what was yours before it was adopted stays"
 
 
 def _print_diffs(plan: Plan) -> None:
@@ -96,6 +133,7 @@ def report_applied_plan(plan: Plan, backups: list[Path]) -> None:
     """Tell the user and the log what a plan has changed."""
     print_changed_files(plan)
     log_applied_plan(plan)
+    _print_notes(plan, in_full=False)
     for backup in backups:
         say(f"Kept a backup at {tilde(backup)}", "quiet")
     if not plan.changes:
@@ -110,6 +148,11 @@ def print_changed_files(plan: Plan) -> None:
             say(f"Changed {counted(len(facet_plan.files), 'file')} of the harness in {tilde(facet_plan.folder)}")
         for path in facet_plan.kept:
             say(f"Left {tilde(path)}, which you have edited.", "doubt")
+        if facet_plan.newly_adopted:
+            files = counted(facet_plan.newly_adopted, "file")
+            say(f"Took {files} of yours in {tilde(facet_plan.folder)} as copies, and changed none of them")
+        if facet_plan.released:
+            say(f"Left {_named_as_adopted(facet_plan.released)}.")
 
 
 def log_applied_plan(plan: Plan) -> None:

@@ -1,23 +1,28 @@
 """What `Adapter.render` takes and returns.
 
-A harness is written once, in neutral terms: it names tiers in place of models, and our own words for tools. An adapter
-gets those files as `Source`s and the neutral `settings.toml` as a `SettingsTemplate`, and returns a `Rendering`.
+A harness is written once: in neutral terms, with tiers for models and our own words for tools, or in those of any
+client. An adapter gets its files as `Source`s and its settings as a `SettingsTemplate`, and returns a `Rendering`.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
+from supervisor.clients.vocabulary import NamedTool, translate_tools
 from supervisor.files.markdown import Document
 from supervisor.text.errors import UserError
-from supervisor.text.typos import typo_hint
 
-TIERS = ("large", "medium", "small")
-TOOLS = ("read", "search", "edit", "shell", "agent", "skill", "ask", "web_fetch", "web_search")
 TOOL_KEYS = ("tools", "allowed-tools")  # The keys of frontmatter that list tools.
+
+
+class Note(NamedTuple):
+    """Tells the user of something in their sources that a client does not get as it is written."""
+
+    subject: str  # Mostly a source's path within its layer.
+    reason: str  # A phrase. Notes with the same one are shown together.
 
 
 @dataclass(frozen=True)
@@ -27,18 +32,23 @@ class Rendered:
     origin: Path  # The file that it was made from, where a change belongs.
     content: bytes
     executable: bool = False
+    mode: int | None = None  # Its permissions, if they are to be exactly these.
 
 
 @dataclass(frozen=True)
 class Source:
     """One file of a harness, with its templates filled in and what it inlines added."""
 
-    name: str  # Its path within its layer, such as `agents/auditor.md`.
+    name: str  # Its path within its layer, such as `agents/auditor.md`. An instruction file has the client's name.
     origin: Path
     content: bytes
     executable: bool = False
-    document: Document = field(default_factory=Document)  # Empty unless it is Markdown.
-    model: str = ""  # The client's model for the tier that it names. Empty where the client is to choose.
+    document: Document = field(default_factory=Document)  # Empty unless it is Markdown, and may be rewritten.
+    model: str = ""  # The client's model for the one that it names. Empty where the client is to choose.
+    named_tools: Mapping[str, tuple[NamedTool, ...]] = field(default_factory=dict)  # By the key that lists them.
+    is_native: bool = False  # Whether it was adopted from this client,
+    is_foreign: bool = False  # or from another.
+    mode: int | None = None  # The permissions of a native one.
 
     @property
     def folder(self) -> str:
@@ -51,7 +61,7 @@ class Source:
 
     def model_key(self) -> dict[str, str | None]:
         """Return the key for `rendered` that replaces its tier by the model, or removes a tier that has no model."""
-        if not self.has_tier:
+        if not self.has_tier or not self.named_tools:  # Only an agent, a command and a skill have a model.
             return {}
         return {"model": self.model or None}
 
@@ -60,24 +70,19 @@ class Source:
         content = self.content
         if keys and self.name.endswith(".md"):
             content = self.document.with_keys(keys).encode()
-        return Rendered(self.origin, content, self.executable)
+        return Rendered(self.origin, content, self.executable, self.mode)
 
     def tools(self, key: str, names: Mapping[str, str], mcp: str) -> list[str]:
-        """Translate the tools that the frontmatter lists under `key`. Raises UserError for an unknown one.
+        """Translate the tools that the frontmatter lists under `key`. Raises UserError for one that the client lacks.
 
         `names` has the client's tools for each of ours, with spaces between them. `mcp` is its pattern for a tool of an
         MCP server, such as `mcp__{server}__{tool}`.
         """
-        translated = []
-        for tool in self.document.values(key):
-            if tool.startswith("mcp/") and mcp:
-                translated.append(_translate_mcp_tool(tool, pattern=mcp))
-            elif tool in names:
-                translated += names[tool].split()
-            else:
-                place = f"{self.origin}, line {self.document.line_of(key)}"
-                raise UserError(f"{place}: no tool `{tool}`. {_advice_on_unknown(tool)}")
-        return list(dict.fromkeys(translated))
+        translated, lost = translate_tools(self.named_tools.get(key, ()), names, mcp)
+        if lost:
+            place = f"{self.origin}, line {self.document.line_of(key)}"
+            raise UserError(f"{place}: no tool `{lost[0].written}`. This client lacks it.")
+        return translated
 
 
 class McpServer(BaseModel):
@@ -119,17 +124,4 @@ class Rendering:
     files: dict[str, Rendered]
     settings: dict[str, dict[str, Any]]  # What to merge into each of its files of settings.
     inputs: tuple[Path, ...] = ()  # The user's own files that went into it. A change in one of them is drift.
-
-
-def _translate_mcp_tool(tool: str, pattern: str) -> str:
-    """Translate `mcp/SERVER/TOOL`, or `mcp/SERVER` for all of a server's tools."""
-    server, slash, name = tool.removeprefix("mcp/").partition("/")
-    if not slash:
-        name = "*"
-    return pattern.format(server=server, tool=name)
-
-
-def _advice_on_unknown(tool: str) -> str:
-    if tool in TOOLS:
-        return "This client lacks it."
-    return typo_hint(tool, TOOLS)
+    notes: tuple[Note, ...] = ()

@@ -21,13 +21,13 @@ async def watch(files: Callable[[], list[Path]], on_change: Callable[[], None], 
     """Call `on_change` whenever one of `files()` may have changed. Set `restart` when that list has."""
     with contextlib.suppress(ImportError):
         await asyncio.to_thread(importlib.import_module, LOADED_BY_FIRST_WATCH)
-    while folders := _folders_of(files()):
+    while folders := await asyncio.to_thread(_folders_of, files()):  # An adopted harness has many files.
         restart.clear()
         try:
             changes = awatch(*folders, recursive=False, watch_filter=None, stop_event=restart, step=QUIET_MILLISECONDS)
             async for _ in changes:
                 on_change()
-                if _folders_of(files()) != folders:
+                if await asyncio.to_thread(_folders_of, files()) != folders:
                     break
         except FileNotFoundError:  # A folder has gone since we listed it.
             await asyncio.sleep(RETRY_SECONDS)

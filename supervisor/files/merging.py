@@ -1,7 +1,7 @@
 """Adding to a user's settings without changing what they have set, and later taking out just what was added."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 
@@ -60,6 +60,42 @@ def remove_additions(settings: dict[str, Any], additions: Sequence[Addition]) ->
         elif table[key] == addition.value:
             del table[key]
     return result
+
+
+def entries_of(settings: dict[str, Any]) -> list[Addition]:
+    """Each value and each item of a list in some settings, without the tables and lists that hold them."""
+    additions = merge_settings({}, settings).additions
+    return [entry for entry in additions if entry.is_item or not isinstance(entry.value, dict | list)]
+
+
+def settings_of(entries: list[Addition]) -> dict[str, Any]:
+    """The settings that hold just these entries. It is the reverse of `entries_of`."""
+    settings: dict[str, Any] = {}
+    for entry in entries:
+        *parent_keys, key = entry.keys
+        table = settings
+        for parent_key in parent_keys:
+            table = table.setdefault(parent_key, {})
+        if entry.is_item:
+            table.setdefault(key, []).append(entry.value)
+        else:
+            table[key] = entry.value
+    return settings
+
+
+def with_texts_changed(settings: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+    """Return the settings with `change` applied to each string among their values, however deep."""
+
+    def changed(value: Any) -> Any:
+        if isinstance(value, str):
+            return change(value)
+        if isinstance(value, list):
+            return [changed(item) for item in value]
+        if isinstance(value, dict):
+            return with_texts_changed(value, change)
+        return value
+
+    return {key: changed(value) for key, value in settings.items()}
 
 
 def _table_at(settings: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:

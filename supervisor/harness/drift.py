@@ -53,7 +53,7 @@ def _unusable_stamp(path: Path, cause: str) -> Drift:
 
 
 def _drifted_copies(places: Places, stamp: Stamp, client_folder: Path) -> Iterator[Drift]:
-    for name, installed_digest in stamp.files.items():
+    for name, installed_digest in stamp.copies.items():
         copy = client_folder / name
         digest = sha256_of_file(copy)
         if digest is None:

@@ -1,10 +1,11 @@
-"""Turns a source's model tier (`large`, `medium` or `small`) into the name of one of a client's models."""
+"""Turns the model that a source names, or its tier (`large`, `medium` or `small`), into one of a client's models."""
 
 from pathlib import Path
 from typing import Any
 
 from supervisor.clients import CLIENTS
-from supervisor.clients.sources import TIERS
+from supervisor.clients.adapter import Adapter
+from supervisor.clients.vocabulary import TIERS
 from supervisor.files.places import bundled
 from supervisor.harness.layers import MODELS_FILE, Layers
 from supervisor.harness.toml_files import read_flat_toml
@@ -12,15 +13,26 @@ from supervisor.text.errors import UserError
 from supervisor.text.typos import typo_hint
 
 
-def model_for_tier(tier: str, layers: Layers, client_name: str, location: str) -> str:
-    """The client's model for a tier. Empty if there is no tier or no table names one, so the client uses its own.
+def choose_model(written: str, layers: Layers, client: Adapter, location: str) -> str:
+    """The client's model for what a source names: a tier, a model of its own, or one of another client.
 
-    `location` says where the tier is written, for the error if it is unknown.
+    Empty if the client is to use its default. `location` says where it is written, for the error if it is unknown.
     """
-    if not tier:
+    if written in ("", "inherit"):
         return ""
-    if tier not in (*TIERS, "inherit"):
-        raise UserError(f"{location}: no tier `{tier}`. Write {', '.join(TIERS)} or inherit.")
+    if written in TIERS:
+        return _model_for_tier(written, layers, client.name)
+    if client.vocabulary.tier_of(written) is not None:
+        return written
+    for other in CLIENTS.values():
+        tier = other.vocabulary.tier_of(written)
+        if tier is not None:
+            return _model_for_tier(tier, layers, client.name)
+    remedy = f"Write {', '.join(TIERS)} or inherit, or a client's own name for a model."
+    raise UserError(f"{location}: no tier `{written}`, and no such model. {remedy}")
+
+
+def _model_for_tier(tier: str, layers: Layers, client_name: str) -> str:
     # A later file wins over an earlier one, and within a file a client's own table wins over the general one.
     model = ""
     for path in (bundled("facets") / MODELS_FILE, layers.source / MODELS_FILE, layers.places.models):

@@ -24,6 +24,10 @@ class Stamp(BaseModel):
     inputs: dict[str, str] = {}  # The SHA-256 of each file that went into the copies, by its absolute path.
     settings: dict[str, list[Addition]] = {}  # What we added to each file of settings.
     folders: list[str] = []  # The folders that we made.
+    # What was the user's before it became a copy, and is never removed. It is kept apart from `files` and `settings`,
+    # so that a version that does not know of it leaves it alone too.
+    adopted: dict[str, str] = {}
+    adopted_settings: dict[str, list[Addition]] = {}
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
@@ -44,6 +48,11 @@ class Stamp(BaseModel):
         if not self.source:
             return None
         return Path(self.source)
+
+    @property
+    def copies(self) -> dict[str, str]:
+        """The digest of each copy, whether we wrote it or adopted it."""
+        return self.files | self.adopted
 
     def owns(self, name: str, content: bytes) -> bool:
         """Whether this is what an install wrote under that name, even an install that did not finish."""

@@ -34,7 +34,7 @@ class InstalledCopy:
         """The copy that a path leads to. Raises UserError if it is none, or if its source is gone."""
         real_path = os.path.realpath(path)
         for client in CLIENTS.values():
-            for name, installed_digest in Stamp.in_folder(client.folder()).files.items():
+            for name, installed_digest in Stamp.in_folder(client.folder()).copies.items():
                 copy_path = client.folder() / name
                 if os.path.realpath(copy_path) != real_path:
                     continue
@@ -64,6 +64,9 @@ class InstalledCopy:
         if not self.source_unchanged:
             raise UserError(f"The source has changed too, so we cannot tell which lines are the edit. {by_hand}")
         source = origin.read_bytes()
+        if source == self.rendered.content:  # With nothing rewritten, there is nothing to merge.
+            write_atomically(origin, self.path.read_bytes())
+            return
         new_source = _merge(source=source, installed=self.rendered.content, edited=self.path.read_bytes())
         if new_source is None:
             raise UserError(f"The edit touches lines that the install rewrites or inlines. {by_hand}")

@@ -18,7 +18,7 @@ from supervisor.install.backups import Backups
 from supervisor.install.changes import PlannedChange, carry_out, check_writable, file_changes, link_changes
 from supervisor.install.facets import FacetPlan, layers_for, plan_facet_install, plan_facet_removal
 from supervisor.install.shim import find_shim, hook_line
-from supervisor.text.errors import UserError
+from supervisor.text.errors import Faults, UserError
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Plan:
     manager: managers.ServiceManager | None = None
     units: list[PlannedChange] = field(default_factory=list)  # To that manager's files.
     facets: dict[str, FacetPlan] = field(default_factory=dict)  # By client.
+    no_sources: dict[Path, list[str]] = field(default_factory=dict)  # What each layer holds that is not installed.
     hook_lines: dict[str, dict[str, int]] = field(default_factory=dict)  # By client, how many each file will have.
     titles: dict[Path, str] = field(default_factory=dict)  # Of the client that each file of settings belongs to.
     contents: dict[Path, list[str]] = field(default_factory=dict)  # What of ours changes in each, such as "hooks".
@@ -54,8 +55,11 @@ class Plan:
     def to_install(cls, places: Places, clients: Sequence[Adapter], options: InstallOptions) -> Self:
         plan = cls(places)
         plan.link = link_changes(Path.home() / SHIM_LINK, target=find_shim().parent)
+        faults = Faults()
         for client in clients:
-            plan._add_client(client, options)
+            with faults.caught():
+                plan._add_client(client, options)
+        faults.raise_any()
         if options.service:
             plan._add_service()
         return plan
@@ -78,6 +82,7 @@ class Plan:
             layers = layers_for(self.places, client, options.source)
             with self._noting("harness settings", client, drafts):
                 self.facets[client.name] = plan_facet_install(client, layers, drafts, overwrite=options.overwrite)
+            self.no_sources.update({layer.folder: layer.skipped for layer in layers.each if layer.skipped})
         if options.hooks:
             with self._noting("hooks", client, drafts):
                 client.wire(drafts, hook_line(client))
@@ -184,7 +189,7 @@ class Plan:
         for change in changes:
             check_writable(change)
         self.places.create()
-        backups = self._back_up_settings()
+        backups = self._back_up()
         for facet_plan in self.facets.values():
             if facet_plan.new_stamp and facet_plan.stamp_changes():
                 write_atomically(facet_plan.stamp_path, facet_plan.interim_stamp().to_bytes())
@@ -194,12 +199,14 @@ class Plan:
             facet_plan.remove_empty_folders()
         return backups
 
-    def _back_up_settings(self) -> list[Path]:
+    def _back_up(self) -> list[Path]:
         backups = Backups(self.places)
         paths = []
         for change in self.settings:
             if path := backups.record(change):
                 paths.append(path)
+        for facet_plan in self.facets.values():
+            paths += [backups.copy(change.path, change.before or b"") for change in facet_plan.updates_of_adopted]
         return paths
 
     def events(self, earlier: dict[str, Installed]) -> Iterator[Installed]:

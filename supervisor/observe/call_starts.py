@@ -1,9 +1,9 @@
 """Observing a tool call before it runs: what it would do, and what the files that it concerns hold until then."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from supervisor.events import ABSENT, UNKNOWN, BodyClaims, CallStarted, Event, FileSeen, Shown, Step
+from supervisor.events import ABSENT, UNKNOWN, BodyClaims, CallStarted, Event, FileSeen, Shown, Step, Write
 from supervisor.events.activity import Guess, ToolUse
 from supervisor.evidence.claims.bodies import MAX_BODY, claims_in_body
 from supervisor.evidence.required_reads import required_files
@@ -15,7 +15,7 @@ from supervisor.shell.forges import Body
 from supervisor.shell.logged_text import MAX_ARGUMENT
 from supervisor.shell.patterns import touches
 from supervisor.shell.unread import unread_commands
-from supervisor.text.paths import absolute
+from supervisor.text.paths import absolute, is_pattern
 
 MAX_COPIES = 5  # How many installed copies one call's event names.
 
@@ -119,11 +119,23 @@ def _with_facts_about_targets(call: CallStarted, use: ToolUse, vantage: Vantage)
         call = call.model_copy(update={"spares_hooks": True})
 
     if world.copies or vantage.state.policy.homes:
-        copies = [
-            (copy, source) for copy, source in world.copies.items() if any(touches(write, copy) for write in writes)
-        ]
+        copies = _copies_among(writes, world.copies)
         call = call.model_copy(update={"copies": tuple(copies[:MAX_COPIES]), "topics": _topic_homes(use, vantage)})
     return call
+
+
+def _copies_among(writes: Sequence[Write], sources_by_copy: Mapping[str, str]) -> list[tuple[str, str]]:
+    """The installed copies that some writes change, each with its source. A harness may have a thousand files."""
+    copies = []
+    for write in writes:
+        if is_pattern(write.path):
+            copies += [copy for copy in sources_by_copy if touches(write, copy)]
+        elif write.path in sources_by_copy:
+            copies.append(write.path)
+        elif write.how == "delete":
+            folder = write.path.rstrip("/") + "/"
+            copies += [copy for copy in sources_by_copy if copy.startswith(folder)]
+    return [(copy, sources_by_copy[copy]) for copy in dict.fromkeys(copies)]
 
 
 def _topic_homes(use: ToolUse, vantage: Vantage) -> tuple[str, ...]:

@@ -61,6 +61,7 @@ COMMAND_GROUPS = (
             "report": "Show which of them earn their place, and which to remove.",
             "prune": "Move unused ones to an archive, or bring them back.",
             "lint": "Find faults in their files, such as dead links.",
+            "adopt": "Turn the harness that you have into sources, for all clients.",
             "drift": "Show what no longer matches what was installed or declared.",
             "leaks": "Find your private details in files before you publish them.",
         },

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from supervisor.clients.claude import settings
+from supervisor.clients.claude.facet_entries import read_json
 from supervisor.clients.fields import Fields
 from supervisor.clients.hook_lines import with_hooks
 from supervisor.clients.present_harness import PresentHarness
@@ -30,18 +31,18 @@ def read_present_harness() -> PresentHarness:
     file = JsonFile.read(settings.user_folder() / "settings.json")
     users_settings = with_hooks(file.data, {}, file.path)
     settings.remove_our_status_line(users_settings)
-
-    private: dict[str, str] = {}
-    for kind, patterns in _PRIVATE_BY_KIND.items():
-        private |= dict.fromkeys(patterns.split(), kind)
-
-    servers = Fields(JsonFile.read(_account_file()).data).child("mcpServers")
     return PresentHarness(
         parts=_PARTS,
-        private=private,
+        private=_PRIVATE_BY_KIND,
         settings=Fields(users_settings),
-        servers={name: servers.child(name) for name in servers.raw},
+        servers=user_servers(),
     )
+
+
+def user_servers() -> dict[str, Fields]:
+    """The MCP servers that the user has for all projects."""
+    servers = read_json(str(_account_file())).child("mcpServers")
+    return {name: servers.child(name) for name in servers.raw}
 
 
 def _account_file() -> Path:

@@ -1,10 +1,13 @@
-"""Rendering a harness's neutral sources for Claude Code."""
+"""Rendering a harness's sources for Claude Code."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from supervisor.clients.sources import TOOL_KEYS, Rendered, Rendering, SettingsTemplate, Source
+from supervisor.clients.claude.hook_scripts import without_hooks_that_lack_scripts
+from supervisor.clients.claude.present_harness import user_servers
+from supervisor.clients.sources import TOOL_KEYS, Note, Rendered, Rendering, SettingsTemplate, Source
+from supervisor.clients.vocabulary import translate_tools
 from supervisor.files.merging import merge_settings
 from supervisor.files.places import tilde
 
@@ -24,9 +27,16 @@ _TOOLS = {
 
 def render(folder: Path, sources: Sequence[Source], template: SettingsTemplate) -> Rendering:
     """Return what is to be installed in the client's `folder`. Raises UserError."""
-    files = {_installed_name(source): _render_source(source) for source in sources}
-    settings = _settings(template, installed=[folder / name for name in files])
-    return Rendering(files, settings={"settings.json": settings})
+    notes: list[Note] = []
+    files = {_installed_name(source): _render_source(source, notes) for source in sources}
+    # An adopted harness brings its own settings, and installing it is to change none.
+    guarded = [folder / _installed_name(source) for source in sources if not source.is_native]
+    settings = without_hooks_that_lack_scripts(_settings(template, guarded), folder, files, notes)
+    known_servers = user_servers() if template.mcp else {}
+    for name in template.mcp:
+        if name not in known_servers:
+            notes.append(Note(name, "an MCP server is not installed. `claude mcp add` does that"))
+    return Rendering(files, settings={"settings.json": settings}, notes=tuple(notes))
 
 
 def _installed_name(source: Source) -> str:
@@ -36,13 +46,20 @@ def _installed_name(source: Source) -> str:
     return source.name
 
 
-def _render_source(source: Source) -> Rendered:
-    keys = {}
-    if source.model:
-        keys["model"] = source.model
-    for key in TOOL_KEYS:
-        if tools := source.tools(key, _TOOLS, mcp="mcp__{server}__{tool}"):
-            keys[key] = ", ".join(tools)
+def _render_source(source: Source, notes: list[Note]) -> Rendered:
+    keys: dict[str, str | None] = {}
+    written_model = source.document.value("model")
+    if written_model not in (source.model, "inherit"):
+        keys |= source.model_key()
+    for key, tools in source.named_tools.items():
+        if all(tool.is_own for tool in tools):
+            continue
+        names, lost = translate_tools(tools, _TOOLS, mcp="mcp__{server}__{tool}")
+        if lost and (not names or key not in TOOL_KEYS):  # Without them, the list would allow more than it does.
+            notes.append(Note(source.name, f"`{key}` is left as it is written, in another client's names"))
+            continue
+        notes += [Note(source.name, f"goes without `{tool.written}`") for tool in lost]
+        keys[key] = ", ".join(names)
     return source.rendered(keys)
 
 
@@ -55,7 +72,9 @@ def _settings(template: SettingsTemplate, installed: list[Path]) -> dict[str, An
         "ask": _shell_rules(template.shell.ask) + our_copies,
         "allow": _shell_rules(template.shell.allow),
     }
-    ours: dict[str, Any] = {"permissions": {kind: rules for kind, rules in permissions.items() if rules}}
+    ours: dict[str, Any] = {}
+    if any(permissions.values()):
+        ours["permissions"] = {kind: rules for kind, rules in permissions.items() if rules}
     if template.model:
         ours["model"] = template.model
     return merge_settings(template.own, ours).settings

@@ -31,6 +31,7 @@ class OhMyPi(Bridged):
     can_ask = True
     question_tool = "ask"
     limits = ("a command that it moves to the background gives no verdict",)
+    vocabulary = rendering.VOCABULARY
     plugins = "extensions"
     earlier_bridges = ("48370a37eb585e2e695db15065bb77b2969af652d05a35a6f49407ecab72cad1",)  # 0.1.0
     folder_variable = "PI_CODING_AGENT_DIR"

@@ -1,4 +1,4 @@
-"""Rendering a harness's neutral sources for oh-my-pi.
+"""Rendering a harness's sources for oh-my-pi.
 
 Our settings never go into its own `config.yml`. They go into an overlay, a second file that it reads on top of that one
 because a variable in its `.env` names it.
@@ -6,17 +6,26 @@ because a variable in its `.env` names it.
 
 import json
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from supervisor.clients.fields import Fields
-from supervisor.clients.sources import Commands, McpServer, Rendered, Rendering, SettingsTemplate, Source
+from supervisor.clients.foreign_sources import (
+    instruction_copy,
+    is_unusable,
+    lost_tool_reason,
+    note_lost_limits,
+    tool_rights,
+)
+from supervisor.clients.sources import Commands, McpServer, Note, Rendered, Rendering, SettingsTemplate, Source
+from supervisor.clients.vocabulary import Vocabulary, counterparts_of, translate_tools
 from supervisor.files.env_file import EnvFile
 from supervisor.files.merging import merge_settings
 from supervisor.files.text import decode_text
-from supervisor.text.errors import UserError
+from supervisor.text.errors import Faults, UserError
 
 _OVERLAY = "supervisor.yml"
 _OVERLAYS_VARIABLE = "PI_CONFIG_FILES"
@@ -33,11 +42,18 @@ _TOOLS = {
     "web_fetch": "read",
     "web_search": "web_search",
 }
+_DONE_BY_READ = ("skill", "web_fetch")
+_MCP_TOOL = "mcp__{server}_{tool}"
+VOCABULARY = Vocabulary(
+    tools={"grep": "search", "glob": "search", "write": "edit", "bash": "shell", "task": "agent"},
+    models={r"[\w.-]+/\S+": ""},
+)
 
 
 def render(folder: Path, sources: Sequence[Source], template: SettingsTemplate) -> Rendering:
     """Return what is to be installed in the client's `folder`. Raises UserError."""
-    files = _render_files(sources)
+    notes: list[Note] = []
+    files = _render_files(folder, sources, notes)
     _check_overlay_is_named(folder)
 
     config = folder / "config.yml"
@@ -49,28 +65,34 @@ def render(folder: Path, sources: Sequence[Source], template: SettingsTemplate) 
         servers = {name: _server_entry(server) for name, server in template.mcp.items()}
         settings["mcp.json"] = {"mcpServers": servers}
 
-    if _our_patterns(template.shell):
-        return Rendering(files, settings, inputs=(config,))  # The overlay has a copy of the user's patterns.
-    return Rendering(files, settings)
+    if _our_patterns(template.shell):  # The overlay has a copy of the user's patterns.
+        return Rendering(files, settings, inputs=(config,), notes=tuple(notes))
+    return Rendering(files, settings, notes=tuple(notes))
 
 
-def _render_files(sources: Sequence[Source]) -> dict[str, Rendered]:
+def _render_files(folder: Path, sources: Sequence[Source], notes: list[Note]) -> dict[str, Rendered]:
     files: dict[str, Rendered] = {}
+    faults = Faults()
     for source in sources:
         name = _installed_name(source)
-        if name in files:
-            raise UserError(
-                f"{files[name].origin} and {source.origin} would both be {name}, as rules are flat. Rename one."
-            )
-        if _is_rule(source):
+        if is_unusable(source, notes):
+            continue
+        if source.name == "AGENTS.md" and (copy := instruction_copy(source, folder, notes)):
+            files[source.name] = copy
+        elif name in files:
+            faults.add(f"{files[name].origin} and {source.origin} would both be {name}, as rules are flat. Rename one.")
+        elif _is_rule(source):
             files[name] = _render_rule(source)
-        else:
-            files[name] = _render_other(source)
+        elif source.folder != "agents" or not source.name.endswith(".md"):
+            files[name] = source.rendered(source.model_key())
+        elif agent := _render_agent(source, notes):
+            files[name] = agent
+    faults.raise_any()
     return files
 
 
 def _is_rule(source: Source) -> bool:
-    return source.name == "index.md" or (source.folder == "rules" and source.name.endswith(".md"))
+    return source.name in ("index.md", "AGENTS.md") or (source.folder == "rules" and source.name.endswith(".md"))
 
 
 def _installed_name(source: Source) -> str:
@@ -93,11 +115,28 @@ def _render_rule(source: Source) -> Rendered:
     return source.rendered(keys)
 
 
-def _render_other(source: Source) -> Rendered:
+def _render_agent(source: Source, notes: list[Note]) -> Rendered | None:
+    """Give an agent the list of its tools. None if no tool is left of that, since no list would mean all of them."""
     keys = source.model_key()
-    if tools := source.tools("tools", _TOOLS, mcp="mcp__{server}_{tool}"):
-        keys["tools"] = ", ".join(tools)
-    return source.rendered(keys)
+    note_lost_limits(source, notes)
+    rights = tool_rights(source)
+    if rights.allowed is None and not rights.denied:
+        return source.rendered(keys)
+
+    names = list(dict.fromkeys(" ".join(_TOOLS.values()).split()))
+    if rights.allowed is not None:
+        # Its `read` also loads skills and pages. Who may do only that in another client is not to read files here.
+        allowed = [tool for tool in rights.allowed if tool.is_neutral or tool.neutral not in _DONE_BY_READ]
+        names, lost = translate_tools(allowed, _TOOLS, _MCP_TOOL)
+        if "read" not in names:
+            lost += [tool for tool in rights.allowed if tool not in allowed]
+        notes += [Note(source.name, lost_tool_reason(tool)) for tool in lost]
+    denied = [name for tool in rights.denied for name in counterparts_of(tool, _TOOLS, _MCP_TOOL)]
+    names = [name for name in names if not any(fnmatchcase(name, pattern) for pattern in denied)]
+    if not names:
+        notes.append(Note(source.name, "not installed, as it has none of the agent's tools"))
+        return None
+    return source.rendered(keys | {"tools": ", ".join(names), "disallowedTools": None})
 
 
 def _check_overlay_is_named(folder: Path) -> None:

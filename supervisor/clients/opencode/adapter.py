@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from supervisor.clients.bridged import Bridged
 from supervisor.clients.fields import Fields
-from supervisor.clients.opencode import rendering
+from supervisor.clients.opencode import agents, rendering
 from supervisor.clients.sources import Rendering, SettingsTemplate, Source
 from supervisor.clients.tool_calls import finish, take_patch, take_path
 from supervisor.events import Action, FacetUsed
@@ -25,6 +25,7 @@ class OpenCode(Bridged):
     question_tool = "question"
     takes_comments = True
     limits = ("it cannot put a call to you", "a refused stop is a follow-up prompt")
+    vocabulary = agents.VOCABULARY
     plugins = "plugins"
     earlier_bridges = ("b6a3bae86c1194703e6271ad0f2969ac1a4ddeb4300fe41ade6c81d6609b4099",)  # 0.1.0
     folder_argument = "workdir"

@@ -1,44 +1,44 @@
-"""Rendering a harness's neutral sources for OpenCode."""
+"""Rendering a harness's sources for OpenCode."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from supervisor.clients.sources import McpServer, Rendered, Rendering, SettingsTemplate, Source
+from supervisor.clients.fields import Fields
+from supervisor.clients.foreign_sources import instruction_copy, is_unusable
+from supervisor.clients.opencode.agents import render_agent
+from supervisor.clients.sources import McpServer, Note, Rendered, Rendering, SettingsTemplate, Source
+from supervisor.files.json_file import JsonFile
 from supervisor.files.merging import merge_settings
-
-# The last line of an AGENTS.md that we wrote. It tells ours from the user's own.
-_MARK = b"<!-- Installed by supervisor. Change its source, not this copy. -->\n"
-# Its permissions for each of our neutral names of tools.
-_PERMISSIONS = {
-    "read": "read",
-    "search": "grep glob",
-    "edit": "edit",
-    "shell": "bash",
-    "agent": "task",
-    "skill": "skill",
-    "ask": "question",
-    "web_fetch": "webfetch",
-    "web_search": "websearch",
-}
 
 
 def render(folder: Path, sources: Sequence[Source], template: SettingsTemplate) -> Rendering:
     """Return what is to be installed in the client's `folder`. Raises UserError."""
-    files = {source.name: _render_source(source) for source in sources}
-    if index := files.pop("index.md", None):
-        if _has_users_instructions(folder):
-            files["rules/index.md"] = Rendered(index.origin, index.content)
+    settings_name = _settings_file_name(folder)
+    users_settings = Fields(JsonFile.read(folder / settings_name, comments=True).data)
+    servers = [*template.mcp, *Fields(template.own).child("mcp").raw, *users_settings.child("mcp").raw]
+    has_instructions = any(source.name == "AGENTS.md" for source in sources)
+
+    files: dict[str, Rendered] = {}
+    notes: list[Note] = []
+    for source in sources:
+        if is_unusable(source, notes):
+            continue
+        if source.name == "AGENTS.md" or (source.name == "index.md" and not has_instructions):
+            if copy := instruction_copy(source, folder, notes):
+                files["AGENTS.md"] = copy
+            else:
+                files[f"rules/{source.name}"] = source.rendered({})
+        elif source.name == "index.md":
+            files["rules/index.md"] = source.rendered({})
+        elif source.folder == "agents" and source.name.endswith(".md"):
+            files[source.name] = render_agent(source, servers, notes)
         else:
-            files["AGENTS.md"] = Rendered(index.origin, index.content + _MARK)
+            files[source.name] = source.rendered(source.model_key())
+        if source.folder == "rules" and source.document.values("paths"):
+            notes.append(Note(source.name, "always loaded, as it has no rules for certain paths"))
     settings = _settings(folder, template, installed=list(files))
-    return Rendering(files, settings={_settings_file_name(folder): settings})
-
-
-def _has_users_instructions(folder: Path) -> bool:
-    path = folder / "AGENTS.md"
-    return path.exists() and not path.read_bytes().endswith(_MARK)
+    return Rendering(files, settings={settings_name: settings}, notes=tuple(notes))
 
 
 def _settings_file_name(folder: Path) -> str:
@@ -46,29 +46,6 @@ def _settings_file_name(folder: Path) -> str:
     if (folder / "opencode.json").exists() and not (folder / "opencode.jsonc").exists():
         return "opencode.json"
     return "opencode.jsonc"
-
-
-def _render_source(source: Source) -> Rendered:
-    keys = source.model_key()
-    granted = source.tools("tools", _PERMISSIONS, mcp="{server}_{tool}")
-    if source.folder == "agents":
-        keys["mode"] = "subagent"
-        # Our own keys must go, since the client passes a key that it does not know to the model's provider.
-        keys["tools"] = None
-        keys["contract"] = None
-        keys["permission"] = _deny_all_but(granted)
-    return source.rendered(keys)
-
-
-def _deny_all_but(granted: list[str]) -> str | None:
-    """Return an agent's `permission`, or None for no limit. It only denies: an `allow` would lift the user's limits."""
-    if not granted:
-        return None
-    every_tool = " ".join(_PERMISSIONS.values()).split()
-    denied = {tool: "deny" for tool in every_tool if tool not in granted}
-    if not denied:
-        return None
-    return json.dumps(denied)
 
 
 def _settings(folder: Path, template: SettingsTemplate, installed: list[str]) -> dict[str, Any]:

@@ -1,0 +1,71 @@
+"""What clients share in rendering sources that may be written in Claude Code's terms.
+
+An agent must not come out with more rights than it went in with. What cannot be said in the client's terms is taken
+from the agent, and where even that is not possible, the user is told.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from supervisor.clients.sources import Note, Rendered, Source
+from supervisor.clients.vocabulary import NamedTool
+
+# The last line of an AGENTS.md that we wrote. It tells ours from the user's own.
+_MARK = b"<!-- Installed by supervisor. Change its source, not this copy. -->\n"
+# The keys of an agent's frontmatter that hold it back in some way, and that only Claude Code obeys.
+_LIMITING_KEYS = ("hooks", "permissionMode", "isolation", "maxTurns")
+
+
+class ToolRights(NamedTuple):
+    """The tools that an agent's frontmatter gives it, and those that it takes away."""
+
+    allowed: tuple[NamedTool, ...] | None  # None for all.
+    denied: tuple[NamedTool, ...]
+
+
+def tool_rights(agent: Source) -> ToolRights:
+    denied = agent.named_tools.get("disallowedTools", ())
+    if agent.document.value("permissionMode") == "plan":
+        denied += (NamedTool("edit", neutral="edit"),)
+    allowed = agent.named_tools.get("tools", ())
+    if not allowed and agent.document.keys.get("tools") != []:
+        return ToolRights(allowed=None, denied=denied)
+    return ToolRights(allowed, denied)
+
+
+def lost_tool_reason(tool: NamedTool) -> str:
+    """The reason for a note on an agent that does not get a tool."""
+    if tool.limit:
+        return f"goes without `{tool.written.partition('(')[0]}(…)`, a limit that it cannot keep"
+    return f"goes without `{tool.written}`"
+
+
+def note_lost_limits(agent: Source, notes: list[Note]) -> None:
+    for key in _LIMITING_KEYS:
+        if key in agent.document.keys:
+            notes.append(Note(agent.name, f"may do more here, as it does not obey `{key}`"))
+
+
+def is_unusable(source: Source, notes: list[Note]) -> bool:
+    """Whether a source must be left out. An agent whose frontmatter cannot be read would get every tool."""
+    document = source.document
+    if document.problem and source.named_tools:
+        notes.append(Note(source.name, "not installed, as the frontmatter cannot be read"))
+        return True
+    if source.is_foreign and source.folder == "agents" and source.named_tools and not document.value("description"):
+        notes.append(Note(source.name, "not installed, as without a description it is no agent"))
+        return True
+    return False
+
+
+def instruction_copy(source: Source, folder: Path, notes: list[Note]) -> Rendered | None:
+    """A source as the AGENTS.md in a client's folder. None if the user has their own, so that it must be a rule."""
+    if any(path.endswith(".md") for _, path in source.document.imports()):
+        notes.append(Note(source.origin.name, "the files that it imports with `@` may not be loaded"))
+    path = folder / "AGENTS.md"
+    if path.is_symlink() or (path.exists() and _MARK not in path.read_bytes()):
+        return None
+    content = source.content
+    if not content.endswith(b"\n"):
+        content += b"\n"
+    return Rendered(source.origin, content + _MARK)
