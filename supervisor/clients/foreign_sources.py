@@ -1,19 +1,22 @@
-"""What clients share in rendering sources that may be written in Claude Code's terms.
+"""What clients share in rendering sources that may be written in another client's terms.
 
 An agent must not come out with more rights than it went in with. What cannot be said in the client's terms is taken
 from the agent, and where even that is not possible, the user is told.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from supervisor.clients.fields import Fields
 from supervisor.clients.sources import Note, Rendered, Source
-from supervisor.clients.vocabulary import NamedTool
+from supervisor.clients.vocabulary import NamedTool, Vocabulary, command_patterns, read_tool
 
 # The last line of an AGENTS.md that we wrote. It tells ours from the user's own.
 _MARK = b"<!-- Installed by supervisor. Change its source, not this copy. -->\n"
-# The keys of an agent's frontmatter that hold it back in some way, and that only Claude Code obeys.
-_LIMITING_KEYS = ("hooks", "permissionMode", "isolation", "maxTurns")
+# The keys of frontmatter that hold an agent back in some way, and that not every client obeys.
+CLAUDE_LIMITS = ("hooks", "permissionMode", "isolation", "maxTurns", "disable-model-invocation")
+OPENCODE_LIMITS = ("permission",)
 
 
 class ToolRights(NamedTuple):
@@ -21,6 +24,13 @@ class ToolRights(NamedTuple):
 
     allowed: tuple[NamedTool, ...] | None  # None for all.
     denied: tuple[NamedTool, ...]
+
+
+class Denials(NamedTuple):
+    """Patterns of what no agent may run, and of what none may read."""
+
+    commands: list[str]
+    files: list[str]
 
 
 def tool_rights(agent: Source) -> ToolRights:
@@ -40,10 +50,26 @@ def lost_tool_reason(tool: NamedTool) -> str:
     return f"goes without `{tool.written}`"
 
 
-def note_lost_limits(agent: Source, notes: list[Note]) -> None:
-    for key in _LIMITING_KEYS:
-        if key in agent.document.keys:
-            notes.append(Note(agent.name, f"may do more here, as it does not obey `{key}`"))
+def note_lost_limits(source: Source, notes: list[Note], ignored_keys: Iterable[str]) -> None:
+    """Tell of each limit in an agent, a command or a skill that a client does not keep."""
+    if not source.named_tools:
+        return
+    for key in ignored_keys:
+        if key in source.document.keys and source.document.value(key) != "false":
+            notes.append(Note(source.name, f"may do more here, as it does not obey `{key}`"))
+
+
+def denials_in(settings: Fields, vocabulary: Vocabulary) -> Denials:
+    """What a client's own settings forbid, as far as every client can be told: `Bash(rm:*)`, `Read(.env)`."""
+    denials = Denials(commands=[], files=[])
+    for rule in settings.child("permissions").names("deny"):
+        tool = read_tool(rule, vocabulary, others=())
+        if tool and tool.neutral == "shell":
+            denials.commands.extend(command_patterns(tool.limit or "*"))
+        elif tool and tool.neutral == "read" and tool.limit:
+            # Such a rule starts an absolute path with two slashes.
+            denials.files.append(tool.limit.removeprefix("./").replace("//", "/", 1))
+    return denials
 
 
 def is_unusable(source: Source, notes: list[Note]) -> bool:

@@ -105,7 +105,7 @@ def counterparts_of(tool: NamedTool, names: Mapping[str, str], mcp: str) -> list
 def command_patterns(limit: str) -> list[str]:
     """The shell patterns for the limit of a shell tool. `git add:*` is `git add` alone, or with any arguments."""
     patterns = []
-    for part in limit.split(","):
+    for part in re.split(r"(?<=\*),", limit):
         pattern = part.strip()
         if pattern.endswith(":*"):
             command = pattern.removesuffix(":*")

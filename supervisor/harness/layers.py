@@ -19,11 +19,11 @@ MODELS_FILE = "models.toml"
 CONFIGURATION_FILES = (SETTINGS_FILE, CLIENT_SETTINGS_FILE, MODELS_FILE, MANIFEST_FILE)  # They are read, not copied.
 
 INDEX_FILE = "index.md"
+INDEX_AS_RULE = "rules/index.md"  # Where the index is installed.
 INSTRUCTION_FILES = tuple(dict.fromkeys(client.instruction_file for client in CLIENTS.values()))
 FACET_FOLDERS = ("rules", "agents", "skills", "commands", "output-contracts", "knowledge", "pipelines")
 USUAL_SOURCES = (INDEX_FILE, *INSTRUCTION_FILES, *FACET_FOLDERS, "hooks")
 
-_INDEX_AS_RULE = "rules/index.md"  # Where the index is installed.
 _LITTER = (".git", ".DS_Store", "__pycache__")  # Nobody means to install these.
 
 
@@ -144,6 +144,6 @@ class Layers:
                 yield f"{path} is no file; it may be a link to nothing. Mend or remove it."
             elif self.holders[name] is not layer:
                 yield f"{name} is in two layers: {self.holders[name].folder / name} and {path}. Rename or remove one."
-            elif name == _INDEX_AS_RULE and INDEX_FILE in self.holders:
+            elif name == INDEX_AS_RULE and INDEX_FILE in self.holders:
                 index = self.holders[INDEX_FILE].folder / INDEX_FILE
                 yield f"{index} and {path} would both be installed as {name}. Rename or remove one."

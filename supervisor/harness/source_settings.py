@@ -7,6 +7,8 @@ from pydantic import ValidationError
 
 from supervisor.clients import CLIENTS, default_client
 from supervisor.clients.adapter import Adapter
+from supervisor.clients.fields import Fields
+from supervisor.clients.foreign_sources import denials_in
 from supervisor.clients.sources import Note, SettingsTemplate
 from supervisor.files.json_file import JsonFile
 from supervisor.files.merging import merge_settings, with_texts_changed
@@ -34,11 +36,10 @@ def read_settings(layers: Layers, client: Adapter, faults: Faults, notes: list[N
             settings, _ = merge_settings(settings, read_toml(layer.folder / SETTINGS_FILE))
         with faults.caught():
             own = _read_client_settings(layer, layers, faults)
-            settings, _ = merge_settings(settings, {home_client(layer).name: own})
-            if own and home_client(layer) is not client:
-                keys = listed((f"`{key}`" for key in own if not key.startswith("$")), _MAX_KEYS_NAMED)
-                reason = f"not passed on: {keys}. Say in {SETTINGS_FILE} what is to hold for all clients"
-                notes.append(Note(CLIENT_SETTINGS_FILE, reason))
+            if home_client(layer) is client:
+                settings, _ = merge_settings(settings, {client.name: own})
+            elif own:
+                settings, _ = merge_settings(settings, _passed_on(own, home_client(layer), notes))
 
     # A table with a client's name is for that client alone, and is passed on as it is.
     for_this_client = {key: value for key, value in settings.items() if key not in CLIENTS}
@@ -60,6 +61,17 @@ def _read_client_settings(layer: Layer, layers: Layers, faults: Faults) -> dict[
     folder = home_client(layer).folder()
     filled_in(file.saved.text, file.path, layers, folder, faults)  # Only the whole text gives a fault its line.
     return with_texts_changed(file.data, lambda text: filled_in(text, file.path, layers, folder, Faults()))
+
+
+def _passed_on(own: dict[str, Any], home: Adapter, notes: list[Note]) -> dict[str, Any]:
+    """What of one client's settings holds for the others too, in the form of `settings.toml`."""
+    denials = denials_in(Fields(own), home.vocabulary)
+    keys = listed((f"`{key}`" for key in own if not key.startswith("$")), _MAX_KEYS_NAMED)
+    reason = f"{keys}: not passed on"
+    if denials.commands or denials.files:
+        reason += ", but for the denied commands and reads"
+    notes.append(Note(CLIENT_SETTINGS_FILE, f"{reason}. What is in {SETTINGS_FILE} holds for all clients"))
+    return {"shell": {"deny": denials.commands}, "unreadable": denials.files}
 
 
 def _validated(settings: dict[str, Any], paths: list[Path], faults: Faults) -> SettingsTemplate:

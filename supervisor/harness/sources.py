@@ -114,7 +114,7 @@ class _SourceReader:
             return None
         if home_client(layer) is self.client:
             return name
-        self.notes.append(Note(top, f"not installed, as hooks and their like are {home_client(layer).title}'s own"))
+        self.notes.append(Note(top, f"installed only for {home_client(layer).title}, as all hooks and their files are"))
         return None
 
     def _read_source(self, name: str) -> Source:
@@ -190,6 +190,8 @@ class _SourceReader:
 
     def _named_tools(self, source: Source, key: str, faults: Faults) -> Iterator[NamedTool]:
         vocabularies = [client.vocabulary for client in CLIENTS.values()]
+        if isinstance(source.document.keys.get(key), dict):
+            self.notes.append(Note(source.name, f"may have every tool, as `{key}` is a table. Write a list"))
         for written in _tools_under(key, source.document):
             tool = read_tool(written, self.client.vocabulary, others=vocabularies)
             if tool is None:

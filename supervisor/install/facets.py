@@ -15,7 +15,7 @@ from supervisor.clients.sources import Note, Rendered, Rendering
 from supervisor.files.drafts import Drafts, FileChange
 from supervisor.files.env_file import EnvFile
 from supervisor.files.json_file import JsonFile
-from supervisor.files.places import Places, bundled, tilde
+from supervisor.files.places import Places, bundled
 from supervisor.harness.archive import list_archive
 from supervisor.harness.layers import Layers
 from supervisor.harness.sources import render_despite_faults
@@ -117,7 +117,7 @@ def plan_facet_install(client: Adapter, layers: Layers, drafts: Drafts, overwrit
         stamp.inputs = {str(path): sha256_of_file(path) or "" for path in (*layers.inputs, *rendering.inputs)}
         plan.new_stamp = stamp
     elif not rendering.settings:
-        plan.notes = [Note(tilde(layers.source), "not installed, as supervisor renders no harness for this client")]
+        plan.notes = [Note("the harness", "not installed, as supervisor renders none for this client")]
     return plan
 
 

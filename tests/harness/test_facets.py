@@ -101,7 +101,7 @@ def test_only_tiers_tools_and_templates_are_rewritten(home, source):
     ("place", "files", "message"),
     [
         ("source", {"agents/x.md": facet("x", model="huge")}, "x.md, line 4: no tier `huge`"),
-        ("source", {"agents/x.md": facet("x", tools="Read")}, "no tool `Read`. Did you mean `read`"),
+        ("source", {"agents/x.md": facet("x", tools="raed")}, "no tool `raed`. Did you mean `read`"),
         ("source", {"agents/x.md": facet("x", inline="rules/got.md")}, "Did you mean rules/git.md"),
         ("source", {"rules/x.md": "\n{{ profile.user.nam }}"}, "line 2: "),
         ("source", {"settings.toml": "unreadabel = []"}, "`unreadabel`"),

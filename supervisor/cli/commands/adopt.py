@@ -91,6 +91,8 @@ def _print_what_is_taken(adoption: "Adoption", *, done: bool) -> None:
         say(f"{destination} has {counted(len(adoption.present), 'file')} already.")
     if adoption.links:
         say(f"Links are followed: the sources get their own copy of {listed(adoption.links, 3)}.")
+    if tied := adoption.tied_to_this_home:
+        say(f"The path of this home folder, which another machine may lack, is in {listed(tied, 3)}.")
     if verbatim := adoption.manifest_additions.get("verbatim"):
         say(f"Marked as verbatim, as an install would rewrite or refuse them: {listed(verbatim, 3)}.")
 

@@ -1,6 +1,8 @@
 """Telling the user's work in Claude Code's folder from what the client keeps there for itself."""
 
+import json
 import os
+import re
 from pathlib import Path
 
 from supervisor.clients.claude import settings
@@ -10,7 +12,9 @@ from supervisor.clients.hook_lines import with_hooks
 from supervisor.clients.present_harness import PresentHarness
 from supervisor.files.json_file import JsonFile
 
-_PARTS = ("output-styles", "workflows", "keybindings.json")
+_PARTS = ("output-styles", "workflows", "keybindings.json", ".mcp.json")
+# A folder among the plugins that the user has put there by hand, and whose scripts their settings run.
+_OWN_PLUGIN = re.compile(r"(?<=/)plugins/(?!(?:cache|marketplaces|repos|data)/)[\w-][\w.-]*(?=/)")
 _PRIVATE_BY_KIND = {
     "credentials": ".credentials.json* .claude.json* config.json",
     "transcripts and history": (
@@ -19,7 +23,7 @@ _PRIVATE_BY_KIND = {
     ),
     "the client's caches and state": (
         "statsig telemetry debug ide local chrome daemon* *-cache.json policy-limits.json remote-settings.json "
-        "security_warnings_state* .update.lock .last-*"
+        "security_warnings_state* *.lock .last-*"
     ),
     "plugins, which the client installs itself": "plugins",
     "settings for this machine only": "settings.local.json",
@@ -31,8 +35,10 @@ def read_present_harness() -> PresentHarness:
     file = JsonFile.read(settings.user_folder() / "settings.json")
     users_settings = with_hooks(file.data, {}, file.path)
     settings.remove_our_status_line(users_settings)
+    named = _OWN_PLUGIN.findall(json.dumps(users_settings))
+    own_plugins = [name for name in dict.fromkeys(named) if (settings.user_folder() / name).is_dir()]
     return PresentHarness(
-        parts=_PARTS,
+        parts=(*_PARTS, *own_plugins),
         private=_PRIVATE_BY_KIND,
         settings=Fields(users_settings),
         servers=user_servers(),

@@ -6,6 +6,7 @@ from typing import Any
 
 from supervisor.clients.claude.hook_scripts import without_hooks_that_lack_scripts
 from supervisor.clients.claude.present_harness import user_servers
+from supervisor.clients.foreign_sources import OPENCODE_LIMITS, note_lost_limits
 from supervisor.clients.sources import TOOL_KEYS, Note, Rendered, Rendering, SettingsTemplate, Source
 from supervisor.clients.vocabulary import translate_tools
 from supervisor.files.merging import merge_settings
@@ -48,6 +49,8 @@ def _installed_name(source: Source) -> str:
 
 def _render_source(source: Source, notes: list[Note]) -> Rendered:
     keys: dict[str, str | None] = {}
+    if not source.is_native:
+        note_lost_limits(source, notes, OPENCODE_LIMITS)
     written_model = source.document.value("model")
     if written_model not in (source.model, "inherit"):
         keys |= source.model_key()

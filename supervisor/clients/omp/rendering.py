@@ -14,6 +14,8 @@ import yaml
 
 from supervisor.clients.fields import Fields
 from supervisor.clients.foreign_sources import (
+    CLAUDE_LIMITS,
+    OPENCODE_LIMITS,
     instruction_copy,
     is_unusable,
     lost_tool_reason,
@@ -55,6 +57,9 @@ def render(folder: Path, sources: Sequence[Source], template: SettingsTemplate) 
     notes: list[Note] = []
     files = _render_files(folder, sources, notes)
     _check_overlay_is_named(folder)
+    notes += [
+        Note(pattern, "may be read, as it has no setting for unreadable files") for pattern in template.unreadable
+    ]
 
     config = folder / "config.yml"
     overlay_settings = _overlay_settings(template, users_config=_read_config(config))
@@ -77,6 +82,7 @@ def _render_files(folder: Path, sources: Sequence[Source], notes: list[Note]) ->
         name = _installed_name(source)
         if is_unusable(source, notes):
             continue
+        note_lost_limits(source, notes, (*CLAUDE_LIMITS, *OPENCODE_LIMITS))
         if source.name == "AGENTS.md" and (copy := instruction_copy(source, folder, notes)):
             files[source.name] = copy
         elif name in files:
@@ -118,7 +124,6 @@ def _render_rule(source: Source) -> Rendered:
 def _render_agent(source: Source, notes: list[Note]) -> Rendered | None:
     """Give an agent the list of its tools. None if no tool is left of that, since no list would mean all of them."""
     keys = source.model_key()
-    note_lost_limits(source, notes)
     rights = tool_rights(source)
     if rights.allowed is None and not rights.denied:
         return source.rendered(keys)

@@ -4,7 +4,14 @@ import json
 import re
 from collections.abc import Sequence
 
-from supervisor.clients.foreign_sources import ToolRights, lost_tool_reason, note_lost_limits, tool_rights
+from supervisor.clients.foreign_sources import (
+    CLAUDE_LIMITS,
+    OPENCODE_LIMITS,
+    ToolRights,
+    lost_tool_reason,
+    note_lost_limits,
+    tool_rights,
+)
 from supervisor.clients.sources import Note, Rendered, Source
 from supervisor.clients.vocabulary import NamedTool, Vocabulary, command_patterns, counterparts_of
 
@@ -27,7 +34,7 @@ VOCABULARY = Vocabulary(
 )
 
 # The client passes a key that it does not know to the model's provider, so ours and other clients' must go.
-_KEYS_TO_DROP = ("contract", "disallowedTools", "hooks", "permissionMode", "isolation", "maxTurns")
+_KEYS_TO_DROP = ("contract", "disallowedTools", *CLAUDE_LIMITS)
 _KEYS_OF_A_FOREIGN_AGENT = ("name", "description", "model", "tools", "color")
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info")  # It rejects any other.
 
@@ -44,7 +51,6 @@ def render_agent(source: Source, servers: Sequence[str], notes: list[Note]) -> R
         dropped.append("color")
     if not isinstance(written.get("tools"), dict):  # A table is the client's own form.
         dropped.append("tools")
-    note_lost_limits(source, notes)
     if set(dropped) - {"tools", *_KEYS_TO_DROP}:
         notes.append(Note(source.name, "goes without the keys of frontmatter that it does not know"))
 
@@ -53,6 +59,7 @@ def render_agent(source: Source, servers: Sequence[str], notes: list[Note]) -> R
         keys["description"] = json.dumps(source.document.value("description"), ensure_ascii=False)
     if permissions := _permissions(source.name, tool_rights(source), servers, notes):
         keys["permission"] = json.dumps(permissions)
+        note_lost_limits(source, notes, OPENCODE_LIMITS)  # The list of tools has taken the place of that.
     return source.rendered(keys)
 
 

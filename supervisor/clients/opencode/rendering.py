@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from supervisor.clients.fields import Fields
-from supervisor.clients.foreign_sources import instruction_copy, is_unusable
+from supervisor.clients.foreign_sources import CLAUDE_LIMITS, instruction_copy, is_unusable, note_lost_limits
 from supervisor.clients.opencode.agents import render_agent
 from supervisor.clients.sources import McpServer, Note, Rendered, Rendering, SettingsTemplate, Source
 from supervisor.files.json_file import JsonFile
@@ -24,6 +24,7 @@ def render(folder: Path, sources: Sequence[Source], template: SettingsTemplate) 
     for source in sources:
         if is_unusable(source, notes):
             continue
+        note_lost_limits(source, notes, CLAUDE_LIMITS)
         if source.name == "AGENTS.md" or (source.name == "index.md" and not has_instructions):
             if copy := instruction_copy(source, folder, notes):
                 files["AGENTS.md"] = copy

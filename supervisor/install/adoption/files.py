@@ -59,7 +59,7 @@ class Selection:
 
 def select_files(folder: Path, harness: PresentHarness, *, anyway: Sequence[str]) -> Selection:
     """Go through a client's folder. `anyway` has the paths that the user wants along, whatever they look like."""
-    picker = _Picker(folder, harness.private, anyway)
+    picker = _Picker(folder, harness.private, anyway, inner_parts=[part for part in harness.parts if "/" in part])
     undecided = []
     for name in sorted(os.listdir(folder)):
         if name in (STAMP_FILE, CLIENT_SETTINGS_FILE):
@@ -111,14 +111,15 @@ class _Picker:
     folder: Path
     private: Mapping[str, str]
     anyway: Sequence[str]
+    inner_parts: Sequence[str]  # Parts of the harness within a folder that is otherwise private.
     selection: Selection = field(default_factory=Selection)
 
     def leave(self, name: str, reason: str) -> None:
         self.selection.left.append(LeftBehind(name, reason))
 
     def is_asked_for(self, name: str) -> bool:
-        """Whether the user has named this, or something in it."""
-        return any(is_among(path, [name]) for path in self.anyway)
+        """Whether the user or the adapter has named this, or something in it."""
+        return any(is_among(path, [name]) for path in (*self.anyway, *self.inner_parts))
 
     def take(self, name: str, real_folders: tuple[Path, ...] = ()) -> None:
         """`real_folders` are those that led here, which a link may lead back to."""
@@ -171,7 +172,7 @@ class _Picker:
     def _kind_of(self, name: str) -> str:
         path = self.folder / name
         top = name.partition("/")[0]
-        if not is_among(name, self.anyway) and (kind := kind_by_name(top, self.private)):
+        if not is_among(name, (*self.anyway, *self.inner_parts)) and (kind := kind_by_name(top, self.private)):
             return kind
         if not path.is_dir():
             return kind_of_file(path.name)

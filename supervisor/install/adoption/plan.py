@@ -11,18 +11,26 @@ import tomlkit
 
 from supervisor.clients.adapter import Adapter
 from supervisor.clients.present_harness import PresentHarness
+from supervisor.clients.sources import Rendering
 from supervisor.files.atomic import replace_atomically, write_atomically
 from supervisor.files.json_file import JsonFile
-from supervisor.files.merging import entries_of
+from supervisor.files.merging import Addition, entries_of
 from supervisor.files.places import Places, tilde
 from supervisor.files.text import read_text
-from supervisor.harness.layers import CLIENT_SETTINGS_FILE, INDEX_FILE, SETTINGS_FILE, Layer, needs_including
+from supervisor.harness.layers import (
+    CLIENT_SETTINGS_FILE,
+    INDEX_AS_RULE,
+    INDEX_FILE,
+    SETTINGS_FILE,
+    Layers,
+    needs_including,
+)
 from supervisor.harness.manifest import MANIFEST_FILE, Manifest, is_among
-from supervisor.harness.sources import must_be_verbatim
+from supervisor.harness.sources import must_be_verbatim, render_despite_faults
 from supervisor.harness.stamp import Stamp, sha256, sha256_of_file
-from supervisor.install.adoption.files import FoundFile, LeftBehind, select_files
+from supervisor.install.adoption.files import FoundFile, LeftBehind, Selection, select_files
 from supervisor.install.adoption.settings import adoptable_settings, servers_source, settings_source
-from supervisor.text.errors import UserError
+from supervisor.text.errors import Faults, UserError
 
 _NEW_MANIFEST = """\
 # `client` gets these sources as they are saved, and the other clients get them translated.
@@ -55,22 +63,22 @@ class Adoption:
         if adoption.manifest.client not in ("", client.name):
             raise UserError(f"{destination} holds the harness of another client. Name a new folder.")
         stamp = Stamp.in_folder(client.folder())
-        adoption._plan_files(places, harness, stamp, anyway)
+        private = render_despite_faults(Layers(places, places.private), client, Faults())
+        adoption._plan_files(select_files(client.folder(), harness, anyway=anyway), stamp, private)
         if not (adoption.new or adoption.present or adoption.conflicts):
             remedy = "`supervisor init --harness DIR` gives you a harness to start from."
             raise UserError(f"{client.folder()} has no instructions, rules, skills or agents to adopt. {remedy}")
-        adoption._plan_settings(harness, stamp)
+        adoption._plan_settings(harness, stamp, private)
         return adoption
 
-    def _plan_files(self, places: Places, harness: PresentHarness, stamp: Stamp, anyway: Sequence[str]) -> None:
+    def _plan_files(self, selection: Selection, stamp: Stamp, private: Rendering) -> None:
+        """`private` is what the private tree puts into the client, which must stay out of the sources."""
         folder = self.client.folder()
-        selection = select_files(folder, harness, anyway=anyway)
         self.left += [each for each in selection.left if not self._has(each.name.partition(":")[0])]
-        private_names = {_installed_name(name) for name in Layer.read(places.private).names}
         is_installed_from_here = stamp.custom_source == self.destination
         for name, file in selection.files.items():
-            if name in private_names:
-                self.left.append(LeftBehind(name, f"its source is in {tilde(places.private)}"))
+            if name in private.files:
+                self.left.append(LeftBehind(name, "its source is in your private tree"))
             elif is_among(name, self.manifest.exclude):
                 self.left.append(LeftBehind(name, f"{MANIFEST_FILE} excludes it"))
             elif is_installed_from_here and stamp.copies.get(name) == sha256(file.content):
@@ -87,7 +95,7 @@ class Adoption:
     def _plan_file(self, name: str, file: FoundFile) -> None:
         path = self.destination / name
         nearest = next(place for place in (path, *path.parents) if os.path.lexists(place))
-        clashes_with_index = name == _installed_name(INDEX_FILE) and self._has(INDEX_FILE)
+        clashes_with_index = name == INDEX_AS_RULE and self._has(INDEX_FILE)
         if sha256_of_file(path) == sha256(file.content):
             self.present.append(name)
         elif nearest == path or not nearest.is_dir() or clashes_with_index:
@@ -95,10 +103,10 @@ class Adoption:
         else:
             self.new[name] = file
 
-    def _plan_settings(self, harness: PresentHarness, stamp: Stamp) -> None:
+    def _plan_settings(self, harness: PresentHarness, stamp: Stamp, private: Rendering) -> None:
         if servers := servers_source(harness.servers, self.left):
             self._plan_file(SETTINGS_FILE, FoundFile(servers, _MODE_OF_SETTINGS))
-        settings = adoptable_settings(harness.settings, stamp, self.left)
+        settings = adoptable_settings(harness.settings, self._additions_to_leave(stamp, private), self.left)
         if not settings or is_among(CLIENT_SETTINGS_FILE, self.manifest.exclude):
             return
         content, is_verbatim = settings_source(settings, self.client.folder())
@@ -109,6 +117,21 @@ class Adoption:
         self._plan_file(CLIENT_SETTINGS_FILE, FoundFile(content, _MODE_OF_SETTINGS))
         if is_verbatim and CLIENT_SETTINGS_FILE in self.new:
             self.verbatim.append(CLIENT_SETTINGS_FILE)
+
+    def _additions_to_leave(self, stamp: Stamp, private: Rendering) -> list[Addition]:
+        """Of the settings that an install has added, those that need no new source."""
+        added = stamp.settings.get(CLIENT_SETTINGS_FILE, [])
+        if stamp.custom_source == self.destination:
+            return added
+        private_entries = entries_of(private.settings.get(CLIENT_SETTINGS_FILE, {}))
+        copies = [tilde(self.client.folder() / name) for name in stamp.files]  # A rule guards each.
+        return [each for each in added if each in private_entries or any(copy in str(each.value) for copy in copies)]
+
+    @property
+    def tied_to_this_home(self) -> list[str]:
+        """The new files that spell out the path of the home folder, and so may not work in another."""
+        home = os.fsencode(f"{Path.home()}/")
+        return [name for name, file in self.new.items() if home in file.content]
 
     @property
     def manifest_additions(self) -> dict[str, list[str]]:
@@ -154,12 +177,6 @@ class Adoption:
             "verbatim": self.verbatim,
             "left": [{"path": name, "reason": reason} for name, reason in self.left],
         }
-
-
-def _installed_name(name: str) -> str:
-    if name == INDEX_FILE:
-        return f"rules/{INDEX_FILE}"
-    return name
 
 
 def _paths_to(name: str) -> Iterator[str]:

@@ -19,7 +19,9 @@ _EXAMPLE = re.compile(
 )
 _MAX_EXAMPLE_LENGTH = 40
 _VERDICTS = ("pass", "fail")  # In `ok ? "pass" : "fail"`, the second looks like the value of a password.
-_NAME_OF_A_SECRET = re.compile(r"(?:^|[_-])(?:key|token|secret|pass(?:word)?|auth\w*|cookie|pat|dsn)$", re.IGNORECASE)
+_NAME_OF_A_SECRET = re.compile(
+    r"(?:^|[_-])(?:key|token|secret|pass(?:word)?|auth(?:orization)?|cookie|pat|dsn)$", re.IGNORECASE
+)
 
 
 def line_with_secret(content: bytes, *, may_have_examples: bool) -> int | None:
@@ -54,7 +56,7 @@ def _labelled_texts(name: str, value: object) -> Iterator[tuple[str, str]]:
 def _is_secret(label: str, text: str) -> bool:
     if secret_spans(text):
         return True
-    if not label or is_stand_in(text.removeprefix("Bearer ")):
+    if not label or text in ("0", "1") or is_stand_in(text.removeprefix("Bearer ")):
         return False
     is_variable_or_header = label.isupper() or "-" in label
     if is_variable_or_header and (_NAME_OF_A_SECRET.search(label) or (looks_random(text) and "MODEL" not in label)):

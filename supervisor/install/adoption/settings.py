@@ -16,15 +16,14 @@ from supervisor.clients.sources import McpServer
 from supervisor.files.merging import Addition, entries_of, remove_additions, settings_of, with_texts_changed
 from supervisor.harness.layers import CLIENT_SETTINGS_FILE
 from supervisor.harness.placeholders import HARNESS_PLACEHOLDER, has_placeholder
-from supervisor.harness.stamp import Stamp
 from supervisor.install.adoption.files import LeftBehind
 from supervisor.install.adoption.secrets import SECRET, holds_secret
 from supervisor.text.secrets.values import looks_random
 
 
-def adoptable_settings(settings: Fields, stamp: Stamp, left: list[LeftBehind]) -> dict[str, Any]:
-    """The settings without what an install has added, and without each entry that holds a secret."""
-    users_own = remove_additions(settings.raw, stamp.settings.get(CLIENT_SETTINGS_FILE, []))
+def adoptable_settings(settings: Fields, not_the_users: list[Addition], left: list[LeftBehind]) -> dict[str, Any]:
+    """The settings without some additions of ours, and without each entry that holds a secret."""
+    users_own = remove_additions(settings.raw, not_the_users)
     entries = []
     for entry in entries_of(users_own):
         if holds_secret(_label_of(entry), entry.value):
