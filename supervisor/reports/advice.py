@@ -4,38 +4,40 @@ They are tried in order, and the first that fits gives the advice. To prune is t
 against it only when nothing else explains it, and it has lasted long enough.
 """
 
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from supervisor.clients.facet import Facet
 from supervisor.files.places import tilde
-from supervisor.harness.duplicates import find_near_duplicates
+from supervisor.harness.archive import obstacle_to_moving
+from supervisor.harness.demotion import ByHand, NewScope, plan_demotion
+from supervisor.harness.prohibitions import prohibitions, restricts
 from supervisor.harness.triggers import suggest_trigger
 from supervisor.policy.models import ReportSettings, RequiredRead
+from supervisor.reports import cautions
 from supervisor.reports.audit_entry import Advice, AuditEntry
+from supervisor.reports.dependents import Dependents
+from supervisor.reports.merging import Original, find_originals, lines_only_in
 from supervisor.reports.triggers import FileTopic, TriggerSearch
 from supervisor.reports.usage import Usage, sessions_among
 from supervisor.text.paths import matches
-from supervisor.text.wording import as_sentence, counted, listed
+from supervisor.text.wording import as_sentence, counted, listed, one_line
 
-_MIN_SESSIONS_FOR_A_PATTERN = 3
+MIN_SESSIONS_FOR_A_PATTERN = 3
 _SHARE_TO_PROMOTE = 0.5
+_MAX_QUOTE_LENGTH = 80
 # The values of `Facet.delivery` with which a facet takes effect without anyone asking for it.
 _UNASKED_DELIVERIES = ("always", "required", "triggered", "scoped", "run")
 
 
 class Recommendation(NamedTuple):
-    """What to do with a facet, with the reason as a sentence for the user."""
+    """What to do with a facet, with the reason as sentences for the user."""
 
     advice: Advice
     reason: str
-
-
-class _Original(NamedTuple):
-    """The facet to keep, of two that say nearly the same."""
-
-    facet: Facet
-    likeness: float  # The share of their phrases that both have.
+    command: str = ""  # It carries that out.
+    remaining_tokens: int = 0  # What each session would still pay after a `demote`.
 
 
 class _Frequency(NamedTuple):
@@ -55,34 +57,27 @@ class _Frequency(NamedTuple):
 class Advisor:
     """Advises on each facet of a harness, in view of the others: which ones it repeats, and which ones need it."""
 
-    def __init__(
-        self,
-        *,
-        entries: Mapping[Facet, AuditEntry],
-        referrers: Mapping[Facet, Sequence[Facet]],
-        usage: Usage,
-        settings: ReportSettings,
-    ) -> None:
+    def __init__(self, *, entries: Mapping[Facet, AuditEntry], usage: Usage, settings: ReportSettings) -> None:
         self._entries = entries
-        self._referrers = referrers
         self._usage = usage
         self._settings = settings
         self._search = TriggerSearch(usage)
-        self._needed_by = self._find_dependents()
-        self._original_of = self._find_originals()
+        self.dependents = Dependents(list(entries), live=set(filter(self._is_live, entries)))
+        self._original_of = find_originals(entries, self.dependents, self._is_marked_to_keep)
 
     def recommend(self, entry: AuditEntry) -> Recommendation:
         """Return the advice of the first rule that fits."""
         facet = entry.facet
         if entry.problem:
-            return Recommendation("fix", as_sentence(entry.problem))
+            mend = facet.mend if entry.problem == facet.unreachable else ""
+            return Recommendation("fix", f"{as_sentence(entry.problem)} {mend}".strip())
         if self._is_marked_to_keep(facet):
             return Recommendation("keep", "Marked to keep.")
         if original := self._original_of.get(facet):
-            return Recommendation("merge", f"{original.likeness:.0%} the same as {tilde(original.facet.path)}.")
+            return self._for_spare(facet, original)
         if entry.status == "always-loaded":
             return self._for_always_loaded(entry)
-        has_enough_sessions = len(entry.exposed_sessions) >= _MIN_SESSIONS_FOR_A_PATTERN
+        has_enough_sessions = len(entry.exposed_sessions) >= MIN_SESSIONS_FOR_A_PATTERN
         if facet.trigger and facet.delivery == "triggered" and has_enough_sessions:
             return self._for_triggered_read(entry, facet.trigger)
         if entry.uses:
@@ -90,24 +85,37 @@ class Advisor:
             return Recommendation("keep", f"{counted(entry.uses, 'use')} in {sessions}, last on {entry.last_use}.")
         return self._for_unused(entry)
 
+    def _for_spare(self, facet: Facet, original: Original) -> Recommendation:
+        reason = f"{original.likeness:.0%} the same as {tilde(original.facet.path)}, which stays."
+        if facet.kind == "instructions":  # Other tools may read it too.
+            return Recommendation("merge", f"{reason} Take the repeated text out of this one.")
+        if own_lines := lines_only_in(facet, original.facet):
+            advice = (
+                f"Move over what you want of the {counted(own_lines, 'line')} that only this one has, then prune it."
+            )
+            return Recommendation("merge", self._with_cautions(facet, f"{reason} {advice}"))
+        return self._to_remove(facet, "merge", reason)
+
     def _for_always_loaded(self, entry: AuditEntry) -> Recommendation:
-        """Demote a facet that every session pays for, if its subject seldom comes up."""
+        """Demote a facet that every session pays for, if its subject seldom comes up and it forbids nothing."""
         facet = entry.facet
         cost = f"About {counted(facet.standing_tokens, 'token')} in every session"
-        agents = [referrer.name for referrer in self._referrers.get(facet, ()) if referrer.kind == "agent"]
-        if agents:
+        referrers = [reference.referrer for reference in self.dependents.references_to(facet)]
+        if agents := dict.fromkeys(referrer.name for referrer in referrers if referrer.kind == "agent"):
             return Recommendation("keep", f"{cost}; agents depend on it ({listed(agents, limit=2)}).")
         subject = suggest_trigger(facet)
-        if not subject or self._missing_exposure(entry):
+        if not subject or facet.is_setting or self._missing_exposure(entry):
             return Recommendation("keep", f"{cost}.")
         frequency = self._frequency(entry, subject, file_topics=("read", "wrote"))
         if frequency.share >= self._settings.rare_share:
             return Recommendation("keep", f"{cost}.")
+        if ban := ban_in(facet):
+            return Recommendation("keep", f'{cost}. It may forbid something ("{ban}"), so silence is no fault.')
+        need = self.dependents.need_for(facet)
+        if need and facet.kind == "rule":  # A hook reads it, or a file imports it.
+            return Recommendation("keep", f"{cost}; {tilde(need.path)} depends on it.")
         examples = listed([*subject.paths[:2], *subject.commands[:1]])
-        mend = "Make it a tier-2 read"
-        if subject.paths and facet.kind == "rule":
-            mend = "Scope it with `paths:`"
-        return Recommendation("demote", f"{cost}, but {examples} came up in {frequency}. {mend}.")
+        return _to_demote(facet, subject, f"{cost}, but {examples} came up in {frequency}.")
 
     def _for_triggered_read(self, entry: AuditEntry, trigger: RequiredRead) -> Recommendation:
         frequency = self._frequency(entry, trigger, file_topics=("wrote",))
@@ -121,24 +129,36 @@ class Advisor:
             return Recommendation("keep", "Clients record few runs of a hook, so its silence says nothing.")
         if facet.delivery == "scoped":
             return self._for_scoped_rule_that_never_loaded(entry)
-        if dependent := self._needed_by.get(facet):
-            return Recommendation("keep", f"Unused, but {tilde(dependent.path)} depends on it.")
-        if entry.last_use > self._usage.period.last.isoformat():
-            return Recommendation("keep", f"Unused then, but used on {entry.last_use}.")
         sessions = counted(len(entry.exposed_sessions), "session")
         silence = f"Unused in {sessions} over {counted(entry.exposed_days, 'day')}"
+        if need := self.dependents.need_for(facet):
+            return Recommendation("keep", f"{silence}, but {tilde(need.path)} depends on it.")
+        if facet.delivery == "triggered":
+            return Recommendation("keep", f"{silence}, but your policy requires it on a trigger.")
+        if entry.last_use > self._usage.period.last.isoformat():
+            return Recommendation("keep", f"Unused then, but used on {entry.last_use}.")
+        if entry.reading_sessions:
+            readers = counted(len(entry.reading_sessions), "session")
+            return Recommendation("keep", f"Never invoked, but agents read it in {readers}.")
         if missing := self._missing_exposure(entry):
             return Recommendation("wait", f"{silence}; it takes {missing} to tell.")
         if entry.last_use:
-            return Recommendation("prune", f"{silence}, last used on {entry.last_use}.")
-        return Recommendation("prune", f"{silence}.")
+            silence = f"{silence}, last used on {entry.last_use}"
+        return self._to_remove(facet, "prune", f"{silence}.")
+
+    def _to_remove(self, facet: Facet, advice: Advice, reason: str) -> Recommendation:
+        command = "" if obstacle_to_moving(facet) else prune_command(facet)
+        return Recommendation(advice, self._with_cautions(facet, reason), command)
+
+    def _with_cautions(self, facet: Facet, reason: str) -> str:
+        return " ".join([reason, *cautions.on_removing(facet, self.dependents)])
 
     def _for_scoped_rule_that_never_loaded(self, entry: AuditEntry) -> Recommendation:
         # Only a session that has some other rule's load on record would have recorded this one's.
         recording = sessions_among(self._usage.counts("rule")) & _exposed_ids(entry)
         scope = RequiredRead(files=("-",), paths=entry.facet.scope)  # Only its trigger is used.
         due = recording & self._search.sessions_meeting(scope, file_topics=("read",))
-        if len(due) >= _MIN_SESSIONS_FOR_A_PATTERN:
+        if entry.facet.kind == "rule" and len(due) >= MIN_SESSIONS_FOR_A_PATTERN:
             sessions = counted(len(due), "session")
             return Recommendation("fix", f"It never loaded, though {sessions} read files in its scope. Check `paths:`.")
         return Recommendation("wait", "No load is on record. That proves nothing, and until it loads it costs nothing.")
@@ -170,35 +190,42 @@ class Advisor:
 
     def _is_live(self, facet: Facet) -> bool:
         """Whether a facet has a place by itself, whoever refers to it."""
-        return facet.delivery in _UNASKED_DELIVERIES or self._entries[facet].uses > 0 or self._is_marked_to_keep(facet)
+        entry = self._entries[facet]
+        if entry.uses or entry.reading_sessions or entry.last_use > self._usage.period.last.isoformat():
+            return True
+        takes_effect_unasked = facet.delivery in _UNASKED_DELIVERIES and facet.kind != "skill"
+        return takes_effect_unasked or self._is_marked_to_keep(facet)
 
-    def _find_dependents(self) -> dict[Facet, Facet]:
-        """Map each silent facet that a live one needs, however indirectly, to a facet that names it."""
-        staying = {facet for facet in self._entries if self._is_live(facet)}
-        needed_by: dict[Facet, Facet] = {}
-        while True:
-            newly_needed = {}
-            for facet, referrers in self._referrers.items():
-                if facet in staying:
-                    continue
-                if dependents := [referrer for referrer in referrers if referrer in staying]:
-                    newly_needed[facet] = dependents[-1]
-            if not newly_needed:
-                return needed_by
-            needed_by.update(newly_needed)
-            staying.update(newly_needed)
 
-    def _find_originals(self) -> dict[Facet, _Original]:
-        """Map each facet that nearly repeats a better one to that one."""
-        original_of: dict[Facet, _Original] = {}
-        for first, second, likeness in find_near_duplicates(list(self._entries)):
-            better, spare = sorted((first, second), key=self._claim_to_stay, reverse=True)
-            original_of.setdefault(spare, _Original(better, likeness))
-        return original_of
+def ban_in(facet: Facet) -> str:
+    """The words with which a facet may forbid something, to quote. Empty if it has none."""
+    if sentence := next(prohibitions(facet.document), ""):
+        return one_line(sentence.lstrip("#>-+* "), _MAX_QUOTE_LENGTH)
+    if restricts(facet.name):
+        return facet.name
+    return ""
 
-    def _claim_to_stay(self, facet: Facet) -> tuple[bool, int, bool]:
-        """Rank a facet against its near duplicate: a live one wins, then the more used, then one from a plugin."""
-        return self._is_live(facet), self._entries[facet].uses, bool(facet.plugin)
+
+def prune_command(facet: Facet, *options: str) -> str:
+    """The command line that prunes just this facet, from any folder."""
+    path = shlex.quote(facet.root)
+    if (short := tilde(facet.root)).startswith("~/"):
+        path = "~/" + shlex.quote(short.removeprefix("~/"))  # A shell does not expand a quoted `~`.
+    return " ".join(["supervisor prune", *options, path, "--apply"])
+
+
+def _to_demote(facet: Facet, subject: RequiredRead, reason: str) -> Recommendation:
+    demotion = plan_demotion(facet, subject)
+    if isinstance(demotion, ByHand):
+        return Recommendation("demote", f"{reason} {demotion.mend}")
+    if demotion.remaining_tokens >= facet.standing_tokens:
+        return Recommendation("keep", f"{reason} As a skill it would cost no less.")
+    if isinstance(demotion, NewScope):
+        mend = "Scope it with `paths:`, so that it loads only with such a file."
+    else:
+        mend = "Make it a skill, which an agent loads only when it sees the need."
+    sentences = [reason, mend, *cautions.on_demoting(facet, demotion)]
+    return Recommendation("demote", " ".join(sentences), prune_command(facet, "--demote"), demotion.remaining_tokens)
 
 
 def _exposed_ids(entry: AuditEntry) -> set[str]:

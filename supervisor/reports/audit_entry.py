@@ -31,16 +31,20 @@ class AuditEntry:
     """What was measured of one facet in the report's period. The advice is filled in once all are measured."""
 
     facet: Facet
-    exposed_sessions: list[SessionSummary]  # Those that could have used it.
+    exposed_sessions: list[SessionSummary]  # Those that could have used it: none whose listing lacks it.
     uses: int
     using_sessions: set[str]
     last_use: str  # The day as YYYY-MM-DD, also outside the period. Empty if it was never used.
     problem: str  # Why it cannot work. Empty if it can.
+    reading_sessions: frozenset[str] = frozenset()  # Those that read a skill's or agent's file, and did not edit it.
     advice: Advice = "keep"
     reason: str = ""  # For the advice.
     command: str = ""  # It carries out the advice, from any folder. Empty if that takes the user's own hand.
     remaining_tokens: int = 0  # What each session would still pay after a `demote`.
     mentions: tuple[Mention, ...] = ()  # The live ones first.
+    # The file that would be left naming it, and is in effect or is itself named by one that is. Only `prune NAME` and
+    # `prune --mentioned` move such a facet.
+    held_by: str = ""
 
     @property
     def status(self) -> FacetStatus:
@@ -48,7 +52,7 @@ class AuditEntry:
             return "broken"
         if self.facet.delivery in ALWAYS_LOADED:
             return "always-loaded"
-        if self.uses:
+        if self.uses or self.reading_sessions:
             return "used"
         # Few runs of a hook are on record, and a scoped rule may have loaded unseen.
         if self.facet.delivery in ("run", "scoped"):

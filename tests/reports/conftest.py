@@ -8,7 +8,7 @@ from tests.rig import Home, Project
 LONG = "Build the image, push it to the registry, roll it out to one host, watch the logs, then do all the others."
 HOOKS = [{"type": "command", "command": command} for command in ("echo slow", "~/gone.sh")]
 HARNESS = {
-    "CLAUDE.md": "See @notes/style.md and use the `lean` skill.\n",
+    "CLAUDE.md": "See @notes/style.md and run skills/lean/trim.sh.\n",
     "notes/style.md": "Write plainly.\n",
     "rules/git.md": "\ufeffCommit in small steps.\r\n",
     "rules/terraform.md": "Plan before you apply.\n",
@@ -36,6 +36,10 @@ HARNESS = {
     "plugins/cache/tools/skills/drill/SKILL.md": facet("drill"),
     "plugins/cache/off/skills/axe/SKILL.md": facet("axe"),
 }
+OFFERED = [
+    *("ship", "launch", "poems", "lean", "rare", "named", "colon", "odd", "touched", "till"),
+    *("git:pr", "tools:saw", "tools:drill"),
+]
 POLICY = """
 [report]
 keep = ["named"]
@@ -63,7 +67,7 @@ def live_in(home):
     home.policy(POLICY)
     Past(home, other.path, prompt="No, don't use npm here, use pnpm.").stop().save()
     for day in range(1, 26):
-        past = Past(home, shop.path, day).attach("skill_listing", names=["touched"]).read("cart.py").edit()
+        past = Past(home, shop.path, day).attach("skill_listing", names=OFFERED).read("cart.py").edit()
         past.attach("instructions", files=[{"path": str(home.claude / "rules/git.md")}])
         past.attach("hook_success", command="echo slow", durationMs=900)
         if day % 5 == 0:

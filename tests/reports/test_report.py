@@ -72,8 +72,8 @@ def test_costs_and_conduct(report):
     assert [each["sessions"] for each in report["corrections"]] == [2]
     assert sum(week["hidden_failures"] for week in report["weeks"]) == 5
     gates = {gate["gate"]: gate for gate in report["gates"]}
-    assert gates["plain-question"]["advice"] == "promote"
-    assert "10 refusals in the last 10" in gates["plain-question"]["evidence"]
+    assert gates["plain-question"]["advice"] == "keep"
+    assert "25 refusals" in gates["plain-question"]["evidence"]
     assert gates["shell-guard"]["advice"] == "keep"
 
 

@@ -1,13 +1,14 @@
-"""`supervisor prune`: moving facets to the archive, and back."""
+"""`supervisor prune`: moving facets to the archive or demoting them, and undoing that."""
 
 import datetime
 from typing import Annotated
 
 import typer
 
-from supervisor.cli.options import Apply, AsJson, TeamStore
+from supervisor.cli.options import Apply, AsJson, Since, TeamStore, clients_named
 from supervisor.cli.output import finish, print_json, say
 from supervisor.files.places import Places
+from supervisor.text.errors import UserError
 
 app = typer.Typer()
 
@@ -19,16 +20,30 @@ def prune(
         typer.Argument(metavar="FACET", help="Names or paths. By default, all that `report` advises to prune."),
     ] = None,
     apply: Apply = False,
-    restore: Annotated[
-        bool, typer.Option("--restore", help="Bring back the named ones, or all. This needs no --apply.")
+    mentioned: Annotated[
+        bool, typer.Option("--mentioned", help="Also move the unused ones that your rules or hooks still mention.")
     ] = False,
+    demote: Annotated[
+        bool, typer.Option("--demote", help="Have rules load only when their subject comes up. Prunes nothing.")
+    ] = False,
+    restore: Annotated[
+        bool, typer.Option("--restore", help="Undo it for the named ones, or all. This needs no --apply.")
+    ] = False,
+    month: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="Use the sessions of this month.")] = None,
+    since: Since = None,
+    client: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this coding client's sessions and files.")
+    ] = None,
+    project: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="Only this project's sessions and files. Its name will do.")
+    ] = None,
     store: TeamStore = None,
     as_json: AsJson = False,
 ) -> None:
     """Move unused rules, skills and agents to an archive, or bring them back.
 
     A facet is one such rule, skill, agent or command. Nothing is deleted, and you are told which files still refer to
-    what is moved.
+    what is moved. With --demote, a rule gets `paths:` or becomes a skill, where `report` advises that.
 
     Without --apply it only shows the moves, and exits 1 if there are any.
     """
@@ -39,13 +54,19 @@ def prune(
 
     places = Places.from_environment()
     names = names or []
+    if restore and demote:
+        raise UserError("Give --restore or --demote, not both. --restore undoes demotions too.")
     if restore:
         plan = pruning.restore(places, names)
     else:
-        default_period = Period.chosen(month=None, since=None, today=datetime.date.today())
-        with survey_harness(default_period, store=store) as survey:
-            audit = Audit(survey.facets, survey.usage, survey.policy.report)
-            plan = pruning.prune(places, audit, names, apply=apply)
+        period = Period.chosen(month=month, since=since, today=datetime.date.today())
+        client_name = clients_named([client])[0].name if client else ""
+        with survey_harness(period, client=client_name, project=project or "", store=store) as survey:
+            audit = Audit(survey.facets, survey.usage, survey.policy.report, survey.left_out)
+            if demote:
+                plan = pruning.demote(places, audit, names, apply=apply)
+            else:
+                plan = pruning.prune(places, audit, names, apply=apply, mentioned=mentioned)
 
     if as_json:
         print_json(plan.to_json())

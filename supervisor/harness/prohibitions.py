@@ -1,0 +1,59 @@
+"""Tells whether a rule forbids something.
+
+A rule that forbids is at its best when its subject never comes up, so silence says nothing against it. There is no end
+to the ways of forbidding, but nearly all use a negation, a restriction or a word of danger. So any such word counts,
+and so does a text in a language that we cannot read. To find one too many only leaves a rule as it is.
+"""
+
+import re
+from collections.abc import Iterator
+
+from supervisor.files.markdown import Document
+
+# These count anywhere, also in a code block's comments.
+_FORBIDDING = (
+    r"never|don'?t|do not|(?:must|shall|should|may|can) ?n[o']?t|avoid\w*|refrain\w*|abstain\w*",
+    r"forbid\w*|prohibit\w*|disallow\w*|ban(?:s|ned)?|barred|outlaw\w*|taboo|verboten|illegal|den(?:y|ied)",
+    r"off[- ]limits|out of bounds|hands[- ]off|at all costs|unacceptable|refus\w+",
+)
+# These are common in code, and so count only in prose.
+_RESTRICTING = (
+    r"not|no|\w+n't|none|nothing|nobody|nowhere|neither|nor|zero|without|unless|until|except",
+    r"only|solely|exclusively|restrict\w*|reserved|limited to|confined?|at most|stick to|instead|rather than",
+    r"(?:stay|keep|steer)\b[^.\n]{0,40}\b(?:out|away|clear|off|within|inside|intact|private|secret|as (?:it is|is))",
+    r"leave\b[^.\n]{0,60}\b(?:alone|be|as|to)|untouch\w+|unchanged|immutable|frozen|locked|protect\w*|sacred",
+    r"stop|halt|abort|block(?:ed|list\w*)|blacklist\w*|reject\w*|decline|discourag\w+|out of the question|skip",
+    r"ask|approv\w+|permi(?:ssion|t)\w*|consent|confirm\w*|authori[sz]\w+|sign[- ]?off|go[- ]ahead",
+    r"(?:check|clear) with|wait for|agrees?|(?:user|human)'?s? (?:ok|okay|job|call|decision)|by (?:a human|hand)",
+    r"danger\w*|destructive|irreversible|unsafe|safety|security|guardrails?|caution|beware|careful\w*|warning|secrets?",
+)
+# The commonest negations and bans of other languages that are written in Latin letters.
+_IN_OTHER_LANGUAGES = (
+    r"nie|niemals|nicht|kein\w*|nur|jamais|pas|interdit\w*|nunca|jamás|não|proibid\w+|evit[ae]\w*|non|mai|vietato",
+    r"nooit|niet|geen|aldri[g]?|inte|ikke|nigdy|nikdy|älä|asla|yasak|jangan|dilarang|không",
+)
+_ANYWHERE = re.compile(rf"\b(?:{'|'.join(_FORBIDDING)})\b|[❌🚫⛔🛑✗✘⚠]", re.IGNORECASE)
+_IN_PROSE = re.compile(rf"\b(?:{'|'.join((*_RESTRICTING, *_IN_OTHER_LANGUAGES))})\b", re.IGNORECASE)
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]{2}")  # Such as Cyrillic, Arabic, Chinese or Korean.
+_CODE_SPAN = re.compile(r"`[^`]*`")
+_MARKUP = str.maketrans({"*": None, "_": " ", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+
+
+def prohibitions(document: Document) -> Iterator[str]:
+    """Yield the sentences that may forbid something, the plainest first."""
+    lines = [*document.body.split("\n"), document.value("description")]
+    for line in lines:
+        for sentence in _SENTENCE_END.split(line.strip()):
+            if _ANYWHERE.search(sentence.translate(_MARKUP)):
+                yield sentence
+    for line in [*(line for _, line in document.prose()), document.value("description")]:
+        for sentence in _SENTENCE_END.split(line.strip()):
+            if restricts(_CODE_SPAN.sub("", sentence)):
+                yield sentence
+
+
+def restricts(words: str) -> bool:
+    """Whether a piece of prose, or a file's name, may forbid or restrict something."""
+    plain = words.translate(_MARKUP)
+    return bool(_ANYWHERE.search(plain) or _IN_PROSE.search(plain) or _OTHER_SCRIPT.search(plain))

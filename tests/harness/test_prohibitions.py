@@ -1,0 +1,57 @@
+"""Telling a rule that forbids from one that only says how."""
+
+import pytest
+
+from supervisor.files.markdown import Document
+from supervisor.harness.prohibitions import prohibitions
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "NEVER run `terraform destroy`.",
+        "Do **not** apply by yourself.",
+        "Don\N{RIGHT SINGLE QUOTATION MARK}t force it.",
+        "You mustn't drop a table.",
+        "No `docker system prune`.",
+        "Under no circumstances delete a volume.",
+        "`kubectl delete` is off limits.",
+        "Force pushes are _forbidden_.",
+        "Avoid `git clean`.",
+        "Refrain from rebasing shared branches.",
+        "Apply only from CI.",
+        "Ask before you run a migration.",
+        "A release needs the user's approval.",
+        "Leave the state file alone.",
+        "Keep your hands out of `prod/`.",
+        "Treat the replica as read-only.",
+        "Use `trash` instead of `rm`.",
+        "- ❌ `git push --force`",
+        "```sh\n# never this:\ngit reset --hard\n```",
+        "---\ndescription: What must not be run\n---\n`helm uninstall`",
+        "Niemals `terraform destroy` ausführen.",
+        "Ne lance jamais `docker rm`.",
+        "本番では実行禁止。",
+    ],
+)
+def test_a_ban_is_found_however_it_is_worded(text):
+    assert list(prohibitions(Document.parse(text)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Plan before you apply.",
+        "# Terraform\n\nName resources in snake case, and run `terraform fmt`.",
+        "Commit with `git commit --no-edit`.",
+        "Check for a value like this:\n```python\nif value is not None:\n    use(value)\n```",
+        "Write notes, and annotate each function.",
+    ],
+)
+def test_a_rule_that_only_says_how_has_none(text):
+    assert list(prohibitions(Document.parse(text))) == []
+
+
+def test_the_plainest_ban_comes_first():
+    document = Document.parse("Use only tabs. Never run it twice.")
+    assert next(prohibitions(document)) == "Never run it twice."
