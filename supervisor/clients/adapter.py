@@ -6,7 +6,7 @@ This module is public: a subclass imports from here all the types that it needs,
 import os
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -267,6 +267,10 @@ class Adapter(ABC):
 
     def transcripts_in(self, paths: Sequence[Path]) -> list[Transcript]:
         """Find the transcripts at these paths, or with none the user's own. The oldest comes first."""
+        return []
+
+    def transcripts_of(self, sessions: Collection[str]) -> list[Transcript]:
+        """Find the user's own transcripts of these sessions, without opening any other."""
         return []
 
     def passages(self, files: Sequence[Path], headway: ReadingStats) -> Iterator[Passage]:

@@ -51,7 +51,7 @@ def run_import(places: Places, transcripts: Sequence[Transcript], policy: Policy
         return _import_side_by_side(places, transcripts, policy, show)
     with control.log_writer(places) as ask:
         ask("settle", b"")
-        return _import_in_order(places, transcripts, policy, partial(_store_here, ask), show).counts
+        return _import_in_order(places, transcripts, policy, partial(store_through, ask), show).counts
 
 
 def read_back(places: Places, exports: Sequence[Path]) -> ImportCounts:
@@ -125,8 +125,8 @@ def _send_to_daemon(places: Places, rows: list[Row]) -> Callable[[], bytes]:
     return control.post(places, "append", _append_body(rows))
 
 
-def _store_here(ask: control.Ask, rows: list[Row]) -> Callable[[], bytes]:
-    """This process stands in for the daemon, so the rows are stored only when the importer waits for them."""
+def store_through(ask: control.Ask, rows: list[Row]) -> Callable[[], bytes]:
+    """Store rows only when the importer waits for them, as it must be if this process stands in for the daemon."""
     return partial(ask, "append", _append_body(rows))
 
 

@@ -1,7 +1,7 @@
 """The adapter for Claude Code. It hands most of its work to the other modules in this folder."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -107,6 +107,9 @@ class Claude(Adapter):
 
     def transcripts_in(self, paths: Sequence[Path]) -> list[Transcript]:
         return transcript_files.find_transcripts(paths)
+
+    def transcripts_of(self, sessions: Collection[str]) -> list[Transcript]:
+        return transcript_files.transcripts_of(sessions)
 
     def passages(self, files: Sequence[Path], headway: ReadingStats) -> Iterator[Passage]:
         return transcripts.read_passages(files, headway)

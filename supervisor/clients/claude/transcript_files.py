@@ -6,7 +6,7 @@ beside it or under `SESSION/subagents/`.
 
 import datetime
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,6 +50,15 @@ def find_transcripts(paths: Sequence[Path]) -> list[Transcript]:
             transcripts[file.path] = Transcript(CLIENT_NAME, file.project, files=[])
         transcripts[path_by_session[file.session]].files.append(file.path)
     return list(transcripts.values())
+
+
+def transcripts_of(sessions: Collection[str]) -> list[Transcript]:
+    """Find the user's own transcripts of these sessions, by the names of their files."""
+    named = [path for path in user_folder().glob("projects/*/*.jsonl") if path.stem in sessions]
+    paths = [path for path in named if path.is_file() and os.access(path, os.R_OK)]
+    if not paths:
+        return []
+    return find_transcripts(paths)
 
 
 def is_subagent_file(path: Path) -> bool:

@@ -1,0 +1,63 @@
+"""Adding what only transcripts tell to the sessions that the hooks saw, so that nobody has to remember `import`.
+
+It is safe to do unasked, since it makes no session and adds only events that no gate reads. A report does it first.
+The daemon has it done in between, as a client may delete a transcript before the month's report is due.
+"""
+
+import time
+from collections.abc import Collection, Iterator
+from functools import partial
+from pathlib import Path
+
+from supervisor.clients import CLIENTS
+from supervisor.clients.history import ReadingStats, Transcript
+from supervisor.daemon import control
+from supervisor.daemon.imports import ShowProgress, store_through
+from supervisor.events.activity import Passage
+from supervisor.files.places import Places
+from supervisor.observe.policies import read_policy
+from supervisor.pipeline.importing.importer import Importer
+from supervisor.pipeline.importing.transcript_observer import UNSEEN_BY_HOOKS
+from supervisor.store.hooked_sessions import quiet_period, sessions_last_heard_by_hook
+from supervisor.store.log import LogReader
+
+
+class CatchUp:
+    """The transcripts of the sessions that had a hook between two times, and that nothing was imported into since."""
+
+    def __init__(self, log: LogReader, since: float, until: float = float("inf")) -> None:
+        self._log = log
+        self._sessions = sessions_last_heard_by_hook(log, since, until)
+        self.transcripts: list[Transcript] = []
+        if self._sessions:
+            for client in CLIENTS.values():
+                self.transcripts += client.transcripts_of(self._sessions)
+
+    def run(self, places: Places, show: ShowProgress = lambda done: None) -> None:
+        """Read them into the log. Raises UserError if its writer is out of reach, or another import came between."""
+        policy = read_policy(str(places.policy)).policy
+        with control.log_writer(places) as ask:
+            importer = Importer(self._log, partial(store_through, ask), policy, home=str(Path.home()))
+            bytes_read = 0
+            for transcript in self.transcripts:
+                client = CLIENTS[transcript.client]
+                passages = client.passages(transcript.files, ReadingStats())
+                importer.import_passages(client, _unseen_by_hooks(passages, self._sessions))
+                bytes_read += transcript.size
+                show(bytes_read)
+
+
+def _unseen_by_hooks(passages: Iterator[Passage], sessions: Collection[str]) -> Iterator[Passage]:
+    for passage in passages:
+        if passage.activity.session in sessions and isinstance(passage.activity.happenings[0], UNSEEN_BY_HOOKS):
+            yield passage
+
+
+def _catch_up_on_quiet_sessions() -> None:
+    places = Places.from_environment()
+    with LogReader.open(places.database) as log:
+        CatchUp(log, *quiet_period(time.time())).run(places)
+
+
+if __name__ == "__main__":
+    _catch_up_on_quiet_sessions()
