@@ -55,9 +55,12 @@ class ProjectCost:
             return self.tokens_of_server([facet.name, *facet.aliases])
         if facet.delivery in ALWAYS_LOADED or facet.unreachable:
             return facet.standing_tokens
-        listed = self.sizes.get((TOPIC_BY_FACET_KIND.get(facet.kind, ""), facet.name))
-        if listed is None:
-            return facet.standing_tokens
+        topic = TOPIC_BY_FACET_KIND.get(facet.kind, "")
+        names = [name for name in (facet.name, *facet.aliases) if (topic, name) in self.sizes]
+        if not names:
+            was_passed_over = facet.date < self._last_listings.get(topic, 0) and not self._usage.offers(facet)
+            return 0 if was_passed_over else facet.standing_tokens
+        listed = self.sizes[topic, names[0]]
         if facet.kind == "hook":
             return listed.tokens
         if facet.date > listed.time:  # It may have been shortened since.
@@ -89,6 +92,14 @@ class ProjectCost:
             "sent": self.sent._asdict() if self.sent else None,
             "share": share.to_json() if share else None,
         }
+
+    @cached_property
+    def _last_listings(self) -> dict[str, float]:
+        """By topic, the start of the latest session that has a listing of it."""
+        times: dict[str, float] = {}
+        for (topic, _), size in self.sizes.items():
+            times[topic] = max(size.time, times.get(topic, 0))
+        return times
 
     def _tokens_by_part(self, facets: Iterable[Facet]) -> dict[StandingPart, int]:
         tokens: Counter[StandingPart] = Counter()

@@ -14,13 +14,12 @@ class ListedSize(NamedTuple):
 
     tokens: int
     time: float  # When that session began.
-    is_current: bool  # No later session's list of its kind went without it.
+    is_current: bool  # That is the latest session that shows any size.
 
 
 def listed_sizes(usage: Usage, latest_first: Sequence[SessionSummary]) -> dict[tuple[str, str], ListedSize]:
     """Return the sizes that these sessions show, by topic and name."""
     sizes: dict[tuple[str, str], ListedSize] = {}
-    topics_seen: set[str] = set()
     listings_seen: set[tuple[str, str]] = set()  # Most sessions have the very same, and one look at it is enough.
     for session in latest_first:
         listings = {(count.name, count.detail) for count in usage.sizes_by_session.get(session.id, ())}
@@ -29,8 +28,7 @@ def listed_sizes(usage: Usage, latest_first: Sequence[SessionSummary]) -> dict[t
             for name, tokens in _parse(listing).items():
                 in_session[topic, name] = max(tokens, in_session.get((topic, name), 0))
         for (topic, name), tokens in in_session.items():
-            sizes.setdefault((topic, name), ListedSize(tokens, session.first, is_current=topic not in topics_seen))
-        topics_seen.update(topic for topic, _ in listings)
+            sizes.setdefault((topic, name), ListedSize(tokens, session.first, is_current=not listings_seen))
         listings_seen.update(listings)
     return sizes
 

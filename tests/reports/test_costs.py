@@ -46,6 +46,7 @@ def furnish(home):
         "settings.json": json.dumps({"hooks": hooks, "enabledPlugins": dict.fromkeys(installed, True)}),
         "plugins/installed_plugins.json": json.dumps({"plugins": installed}),
         "skills/ship/SKILL.md": facet("ship"),
+        "skills/unlisted/SKILL.md": facet("unlisted"),
     }
     aged(home.claude, files)
     for name, plugin in PLUGINS.items():
@@ -59,8 +60,8 @@ def world(request):
     with Home(installed=request.config.getoption("--all")) as home:
         furnish(home)
         shop, blog, wiki = (Project(home).path for _ in range(3))
-        aged(shop, {"AGENTS.md": "x" * 4000, ".claude/skills/till/SKILL.md": facet("till")})
-        aged(blog, {"AGENTS.md": "y" * 8000})
+        aged(shop, {"CLAUDE.md": "x" * 4000, ".claude/skills/till/SKILL.md": facet("till")})
+        aged(blog, {"CLAUDE.md": "y" * 8000})
         for day in range(1, SESSIONS + 1):
             folder = shop / ".claude/worktrees/gone" if day == 2 else shop
             past = offer(Billed(home, folder, day), LISTED | {"simplify": 30} | ({"old": 5} if day > 9 else {}))
@@ -97,12 +98,12 @@ def test_projects_are_not_added_together_and_a_fork_adds_only_its_own(world, see
         (world.wiki, None),
     ]
     shop, _blog, _wiki = seen.costs.projects
-    assert shop.standing_tokens([seen.facet[f"{world.blog}/AGENTS.md"]]) == 0
+    assert shop.standing_tokens([seen.facet[f"{world.blog}/CLAUDE.md"]]) == 0
     assert seen.costs.unmeasured_sessions == 1
 
 
 def test_instructions_go_with_each_request_but_an_explorers(world, seen):
-    share = seen.costs.share_of(seen.facet[f"{world.shop}/AGENTS.md"], tokens=1000)
+    share = seen.costs.share_of(seen.facet[f"{world.shop}/CLAUDE.md"], tokens=1000)
     assert share.own == Sent(sessions=22, requests=21 * 3 + 1, cached=21 * 2000, fresh=22 * 1000)
     assert share.of_sent == 64_000 / 2_200_000
     assert share.of_fresh == 22_000 / 1_255_000
@@ -111,6 +112,10 @@ def test_instructions_go_with_each_request_but_an_explorers(world, seen):
 def test_a_skill_of_all_projects_is_weighed_in_the_busiest_at_its_listed_size(world, seen):
     share = seen.costs.share_of(seen.facet["ship"])
     assert (share.project, share.tokens, share.own.total) == (world.shop, 50, 50 * 85)
+
+
+def test_a_skill_that_no_listing_had_cost_nothing(seen):
+    assert seen.costs.tokens_of(seen.facet["unlisted"]) == 0 < seen.facet["unlisted"].standing_tokens
 
 
 def test_a_server_has_a_size_only_where_a_transcript_shows_it(seen):
@@ -156,10 +161,11 @@ def test_one_project_has_its_own_sessions_and_files(world):
 
 
 def test_one_project_does_not_advise_away_what_another_uses(world):
-    report = world.home.json("report", "--project", world.shop.rpartition("/")[2], expect=None)
+    report = world.home.json("report", "--project", ".", cwd=f"{world.shop}/.claude", expect=None)
     assert report["sessions"] == 22
     assert next(row["advice"] for row in report["facets"] if row["name"] == "ship") == "keep"
 
 
 def test_an_unknown_project_is_answered_with_the_known_ones(world):
-    assert world.shop.rpartition("/")[2] in world.home.cli("report", "--project", "nowhere", expect=2)
+    assert "Those are shop." in world.home.cli("report", "--project", "nowhere", expect=2)
+    assert "the whole path" in world.home.cli("report", "--project", "shop", expect=2)

@@ -8,6 +8,8 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+from pydantic_core import to_json
+
 from supervisor.clients.claude import tools
 from supervisor.clients.claude.transcript_context import LISTED_SKILL, hook_name
 from supervisor.clients.fields import Fields, load_json
@@ -52,6 +54,15 @@ def _deferred_tools(attachment: Fields) -> dict[str, int]:
     return tokens
 
 
+def _whole_tools(attachment: Fields) -> dict[str, int]:
+    tokens: Counter[str] = Counter()
+    for tool in attachment.children("tools"):
+        definition = tool.child("schema")
+        if tools.is_mcp_tool(tool.name("name")) and definition.raw and not definition.flag("defer_loading"):
+            tokens[tools.server_of(tool.name("name"))] += tokens_in(to_json(definition.raw).decode())
+    return tokens
+
+
 def _server_instructions(attachment: Fields) -> dict[str, int]:
     blocks = zip(attachment.names("addedNames"), _texts(attachment, "addedBlocks"), strict=False)
     return {_NOT_IN_TOOL_NAME.sub("_", server): tokens_in(block) for server, block in blocks}
@@ -93,6 +104,7 @@ _MEASURES: dict[str, tuple[Sized, Callable[[Fields], dict[str, int]]]] = {
     "skill_listing": ("skill", _skills),
     "agent_listing_delta": ("agent", _agents),
     "deferred_tools_delta": ("mcp", _deferred_tools),
+    "prompt_snapshot": ("mcp", _whole_tools),
     "mcp_instructions_delta": ("mcp-instructions", _server_instructions),
     "instructions": ("rule", _instructions),
     "hook_success": ("hook", _output_at_start),

@@ -65,7 +65,7 @@ def test_each_request_is_counted_once_wherever_an_import_finds_the_file_cut(tmp_
     logged = {}
     for length in range(1, len(past.records) + 1):
         logged = told(past, RequestsSent, past.records[:length]) | logged
-    assert [(sent.requests, sent.fresh) for sent in logged.values()] == [(2, 3), (1, 30), (2, 107)]
+    assert [(sent.requests, sent.fresh) for sent in logged.values()] == [(2, 107), (1, 30), (2, 3)]
 
 
 def test_a_turn_that_goes_on_after_hours_loses_nothing_to_an_import_in_between(past):
@@ -111,6 +111,13 @@ def test_a_listing_gives_each_facets_size(past):
         "rule": {"/shop/AGENTS.md": 10},
         "hook": {"greet": 20},
     }
+
+
+def test_a_tool_that_is_not_deferred_costs_its_whole_definition(past):
+    schema = {"name": "mcp__db__get", "description": "x" * 360}
+    deferred = {"name": "mcp__db__put", "schema": schema | {"defer_loading": True}}
+    past.attach("prompt_snapshot", tools=[{"name": "mcp__db__get", "schema": schema}, deferred, {"name": "Read"}])
+    assert [sized.tokens for sized in told(past, FacetsSized).values()] == [(("db", 100),)]
 
 
 def test_only_the_slowest_hook_of_a_moment_ever_runs_alone(past):
