@@ -7,14 +7,17 @@ from contextlib import ExitStack, contextmanager, suppress
 from pydantic_core import to_json
 
 from supervisor.cli.log_access import local_or_team_log, settled_log
-from supervisor.cli.output import say
+from supervisor.cli.output import progress_bar, say
 from supervisor.daemon import control
+from supervisor.daemon.catching_up import CatchUp
 from supervisor.events import HARNESS, Record
 from supervisor.files.places import Places
 from supervisor.reports.changes.snapshots import snapshot
 from supervisor.reports.period import Period
 from supervisor.reports.survey import Survey, take_survey
+from supervisor.store.log import LogReader
 from supervisor.store.rows import encode
+from supervisor.text.errors import UserError
 
 
 @contextmanager
@@ -30,7 +33,9 @@ def survey_harness(
     with ExitStack() as open_logs:
         log = open_logs.enter_context(settled_log())
         team_log = None
-        if store is not None:
+        if store is None:
+            _catch_up_on_transcripts(log, period)
+        else:
             team_log = open_logs.enter_context(local_or_team_log(store))
         survey = take_survey(log, Places.from_environment(), period, client=client, project=project, team_log=team_log)
         for problem in survey.problems:
@@ -38,6 +43,19 @@ def survey_harness(
         if not client and not project and not store:
             _log_snapshot_if_changed(survey, now)
         yield survey
+
+
+def _catch_up_on_transcripts(log: LogReader, period: Period) -> None:
+    """Where this fails, the report still comes, and says of how many sessions the cost is unknown."""
+    places = Places.from_environment()
+    try:
+        catch_up = CatchUp(log, since=period.times[0])
+        if not catch_up.transcripts or control.is_out_of_reach(places):
+            return
+        with progress_bar("Reading transcripts", sum(each.size for each in catch_up.transcripts)) as show_progress:
+            catch_up.run(places, show_progress)
+    except (UserError, OSError) as error:
+        say(f"Some transcripts were not read: {error}", "doubt", to_stderr=True)
 
 
 def _log_snapshot_if_changed(survey: Survey, now: float) -> None:

@@ -34,7 +34,7 @@ class CatchUp:
                 self.transcripts += client.transcripts_of(self._sessions)
 
     def run(self, places: Places, show: ShowProgress = lambda done: None) -> None:
-        """Read them into the log. Raises UserError if its writer is out of reach, or another import came between."""
+        """Read them into the log. Raises UserError if the policy, which says what to keep out, is broken."""
         policy = read_policy(str(places.policy)).policy
         with control.log_writer(places) as ask:
             importer = Importer(self._log, partial(store_through, ask), policy, home=str(Path.home()))
@@ -45,6 +45,7 @@ class CatchUp:
                 importer.import_passages(client, _unseen_by_hooks(passages, self._sessions))
                 bytes_read += transcript.size
                 show(bytes_read)
+            ask("settle", b"")
 
 
 def _unseen_by_hooks(passages: Iterator[Passage], sessions: Collection[str]) -> Iterator[Passage]:

@@ -1,4 +1,4 @@
-"""Recurring work: the monthly report, the team's sync, archiving, the evidence by content, and freeing memory.
+"""Recurring work: the monthly report and its costs, the team's sync, archiving, the evidence, and freeing memory.
 
 A job for a set day would be lost if the machine slept through it, so each runs often and asks whether it is due.
 """
@@ -18,6 +18,7 @@ from supervisor.daemon.operations import Operations
 from supervisor.daemon.readiness import collect_frozen_garbage, get_ready, keep_pauses_short
 from supervisor.events import ReportWritten
 from supervisor.reports.period import Period
+from supervisor.store.hooked_sessions import quiet_period, sessions_last_heard_by_hook
 from supervisor.store.log import Log
 from supervisor.store.queries import list_sessions
 
@@ -42,7 +43,7 @@ def start_scheduler(operations: Operations) -> AsyncIOScheduler:
     hourly = IntervalTrigger(hours=1, timezone=datetime.UTC)
     keep_pauses_short()
     scheduler.add_job(_get_ready, DateTrigger(now, timezone=datetime.UTC), args=[operations])
-    scheduler.add_job(_write_monthly_report, hourly, args=[operations], next_run_time=now)
+    scheduler.add_job(ReportUpkeep(operations).run, hourly, next_run_time=now)
     scheduler.add_job(_unload_idle_sessions, hourly, args=[operations])
     scheduler.add_job(
         _sync_and_archive, IntervalTrigger(minutes=15, timezone=datetime.UTC), args=[operations], next_run_time=now
@@ -69,6 +70,29 @@ class ProjectionUpdater:
         error = await _run_module("supervisor.reports.cache_filling", good_statuses=(0,))
         if error is not None:
             logger.warning("Could not update the sessions' overviews and catches: %s", error)
+
+
+class ReportUpkeep:
+    """Has the costs of quiet sessions read from their transcripts, and then last month's report written, if due."""
+
+    def __init__(self, operations: Operations) -> None:
+        self._operations = operations
+        self._unread: set[str] = set()  # The sessions that the last reading found no transcript of.
+
+    async def run(self) -> None:
+        with self._operations.lifetime.stopping_on_damage():
+            await self._operations.update_summaries()
+        due = self._quiet_sessions()
+        if due - self._unread:
+            error = await _run_module("supervisor.daemon.catching_up", good_statuses=(0,))
+            if error is None:
+                self._unread = due & self._quiet_sessions()
+            else:
+                logger.warning("Could not read the sessions' costs: %s", error)
+        await _write_monthly_report(self._operations)
+
+    def _quiet_sessions(self) -> set[str]:
+        return sessions_last_heard_by_hook(self._operations.engine.log, *quiet_period(time.time()))
 
 
 async def _get_ready(operations: Operations) -> None:
