@@ -18,6 +18,7 @@ _NO_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")  # An import of th
 _NEVER_FACETS = (".git", ".#")  # How the names of git's files and of an editor's locks start.
 
 NESTED_TOO_DEEP = "the client finds skills only one folder deep"
+SHADOWED = "the client takes a namesake in its place"
 
 # Frontmatter below blank lines or a comment, where the client takes it for text.
 _LATE_FRONTMATTER = re.compile(r"(?:\s|<!--[^>]*-->)+---[ \t]*\n(?:name|description|paths):")

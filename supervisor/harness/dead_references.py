@@ -13,21 +13,25 @@ from urllib.parse import unquote
 
 from supervisor.clients.facet import Facet
 from supervisor.files.markdown import Document
+from supervisor.harness.examples import lines_outside_examples
 from supervisor.harness.inlining import inline_requests
 from supervisor.text.paths import absolute, upwards
 
 CODE_SPAN = re.compile(r"`+[^`]*`+")
 
 _FOLDERS_SEARCHED_UPWARDS = 5
+_FOLDERS_OF_A_SKILL = ("references/", "resources/", "examples/", "templates/", "scripts/", "assets/")
 
 # The target of a Markdown link, without its anchor, query or title: `notes.md` in `[see](notes.md#top "Notes")`.
 _LINK_TARGET = re.compile(r"\[[^\]]*\]\(<?([^)\s>#?]+)[^)]*\)")
 # A path within the harness: `rules/x.md` in `{{ harness }}/rules/x.md`.
 _HARNESS_PATH = re.compile(r"\{\{ *harness *\}\}/([\w./-]*[\w/])")
+# An order to read another facet: "see `.claude/skills/ship/SKILL.md`".
+_FACET_TO_READ = re.compile(r"\b(?i:see|read|follow|load):? `(\.claude/(?:skills|agents|rules|commands)/[\w./-]+\.md)`")
 # A link that we cannot follow: a URL, an absolute path, or a stand-in such as `<file>`, `path/to/x` or `your-page.md`.
 _UNCHECKABLE_LINK = re.compile(r"[:{}<>$*\\[\]]|\.\.\.|^/|path/to|\b(?:your|example|foo|xxx|NNNN)\b", re.IGNORECASE)
-# An extension or a slash, as in `notes.md` or `docs/setup`, tells a path from a word such as `link`.
-_LOOKS_LIKE_PATH = re.compile(r"\.\w{1,5}$|/")
+# An extension or a last slash, as in `notes.md` or `docs/`, tells a path from a word or a site's page: `guides/setup`.
+_LOOKS_LIKE_PATH = re.compile(r"\.\w{1,5}$|/$")
 # `@rules/x.md` imports a file, but `@scope/package` and `@mention` do not.
 _IMPORTABLE_FILE = re.compile(r"[^@]*\.(?:md|mdx|txt|json|toml|ya?ml)")
 
@@ -41,11 +45,15 @@ class FileReference(NamedTuple):
 
 def find_dead_references(facet: Facet, layers: Sequence[str]) -> Iterator[FileReference]:
     """The references that lead nowhere. `layers` are further folders in which a target may be."""
-    folders = [*_folders_around(facet.path), *layers]
-    home = str(Path.home())
     for reference in _references_in(facet):
-        if not any(os.path.exists(absolute(reference.path, folder, home)) for folder in folders):
+        if not exists_near(facet, reference.path, layers):
             yield reference
+
+
+def exists_near(facet: Facet, path: str, layers: Sequence[str]) -> bool:
+    """Whether a path that a facet names leads to something, from any folder that its author may have had in mind."""
+    home = str(Path.home())
+    return any(os.path.exists(absolute(path, folder, home)) for folder in [*_folders_around(facet.path), *layers])
 
 
 def file_imports(document: Document) -> list[FileReference]:
@@ -66,11 +74,22 @@ def _references_in(facet: Facet) -> Iterator[FileReference]:
     if facet.kind == "agent":
         for request in inline_requests(document):
             yield FileReference(document.line_of(request.key), request.name)
+    in_earnest = {line.number: line.text for line in lines_outside_examples(document) if not line.is_code}
     for line, text in document.prose():
-        for path in [*_HARNESS_PATH.findall(text), *_links_into_harness(text)]:
+        for path in _HARNESS_PATH.findall(text):
             yield FileReference(line, path)
-    if facet.delivery == "always":  # A client expands imports only in these.
+        for path in _links_into_harness(text):
+            # A skill's own examples are often in files beside it, so a link to those is no example itself.
+            if line in in_earnest or path.startswith(_FOLDERS_OF_A_SKILL):
+                yield FileReference(line, path)
+    for line, text in in_earnest.items():
+        yield from (FileReference(line, path) for path in _FACET_TO_READ.findall(text) if _is_checkable(path))
+    if facet.kind in ("instructions", "rule") and not facet.is_setting:  # A client expands imports only in these.
         yield from file_imports(document)
+
+
+def _is_checkable(path: str) -> bool:
+    return not _UNCHECKABLE_LINK.search(path)
 
 
 def _links_into_harness(line: str) -> Iterator[str]:
@@ -78,7 +97,7 @@ def _links_into_harness(line: str) -> Iterator[str]:
         return
     for target in _LINK_TARGET.findall(CODE_SPAN.sub("", line)):
         path = unquote(target)
-        if not _UNCHECKABLE_LINK.search(target) and _is_harness_file(path):
+        if _is_checkable(target) and _is_harness_file(path):
             yield path
 
 

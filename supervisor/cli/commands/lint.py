@@ -1,7 +1,8 @@
 """`supervisor lint`: the faults that show in a harness's files alone."""
 
+import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +11,9 @@ from supervisor.cli.output import finish, print_json, say
 from supervisor.files.places import Places, bundled, tilde
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted
+
+if TYPE_CHECKING:
+    from supervisor.harness.lint import LintFault
 
 app = typer.Typer()
 
@@ -23,40 +27,58 @@ def lint(
             help="A project, a plugin or a folder of rules. By default, your clients' folders and their sources.",
         ),
     ] = None,
+    with_notes: Annotated[bool, typer.Option("--notes", help="Also show the notes, which are no faults.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Find faults in the files of your rules, skills, agents and hooks.
 
-    Examples are frontmatter that the client cannot parse, a link to nothing, and a hook whose script is missing. The
-    output calls each rule, skill, agent or hook a facet. Exits 1 if there is a fault.
+    Examples are frontmatter that the client cannot parse, a link to nothing, an agent that is named but absent, and a
+    hook whose script is missing. The output calls each rule, skill, agent or hook a facet. Exits 1 if there is a fault.
     """
     from supervisor.harness import lint as linter
-    from supervisor.harness.inventory import facets_at
+    from supervisor.harness.inventory import facets_at, users_facets
 
     if folder and not folder.is_dir():
         raise UserError(f"{folder} is no folder. Name a harness, a project or a client's folder.")
     layers = _source_layers()
-    roots = [str(folder.absolute())] if folder else _users_harness_roots(layers)
+    roots = [os.path.abspath(folder)] if folder else _users_harness_roots(layers)
 
-    faults = []
+    findings: set[LintFault] = set()
     facet_count = 0
+    everywhere = users_facets()
     for root in roots:
         facets = facets_at(root)
         facet_count += len(facets)
         if root in layers:
             # The layers are installed together, so a file in one may refer to a file in another.
-            faults += linter.lint(facets, layers=list(layers))
+            in_layers = [facet for layer in layers for facet in facets_at(layer)]
+            findings.update(linter.lint(facets, layers=list(layers), others=[*everywhere, *in_layers]))
         else:
-            faults += linter.lint(facets)
+            findings.update(linter.lint(facets, others=everywhere))
 
     if as_json:
-        print_json({"findings": [fault._asdict() for fault in faults]})
+        print_json({"findings": [finding._asdict() for finding in sorted(findings)]})
     else:
-        for fault in faults:
-            say(f"{tilde(fault.path)}:{fault.line}: {fault.rule}: {fault.message}")
-        findings = counted(len(faults), "finding") if faults else "No findings"
-        say(f"{findings} in {counted(facet_count, 'facet')}.", "strong")
-    finish(has_findings=bool(faults))
+        _show(sorted(findings), facet_count, with_notes=with_notes)
+    finish(has_findings=any(finding.level == "fault" for finding in findings))
+
+
+def _show(findings: list["LintFault"], facet_count: int, *, with_notes: bool) -> None:
+    """The faults come last, where the eye falls, and the very last line counts them."""
+    faults = [finding for finding in findings if finding.level == "fault"]
+    notes = [finding for finding in findings if finding.level == "note"]
+    if with_notes:
+        for note in notes:
+            say(f"{tilde(note.path)}:{note.line}: note: {note.rule}: {note.message} {note.mend}", "quiet")
+    for fault in faults:
+        say(f"{tilde(fault.path)}:{fault.line}: {fault.rule}: {fault.message}")
+        say(f"    {fault.mend}")
+
+    count = counted(len(faults), "finding") if faults else "No findings"
+    summary = f"{count} in {counted(facet_count, 'facet')}."
+    if notes and not with_notes:
+        summary += f" --notes shows {counted(len(notes), 'note')} besides."
+    say(summary, "strong")
 
 
 def _source_layers() -> set[str]:

@@ -31,7 +31,7 @@ _TOOL_MOMENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionR
 # What people take for a moment: `postToolUse`, `PreCommit`, `AfterEdit`. The client gains real ones too often to list.
 _IMAGINED_MOMENT = re.compile(r"^[a-z]|^(?:Before|After|On)[A-Z]|(?:Commit|Push|Edit|Write|Save|Bash)$")
 # A matcher in the syntax of permissions, `Bash(git commit*)`, or of a condition, `tool == "Bash"`.
-_MATCHES_ARGUMENTS = re.compile(r"^\w+\([^()]*[ :/*][^()]*(?<!\.\*)\)$|^\w+\([\w -]+\.\*\)$| == ")
+_MATCHES_ARGUMENTS = re.compile(r"^(?:(?:Bash|Read|Edit|MultiEdit|Write|Skill)\((?!\.\*\))[^()]+\)\|?)+$| == ")
 _LOWER_CASE_TOOLS = re.compile(r"(?:(?:bash|read|edit|write|multiedit|grep|glob|task)\|?)+")
 
 

@@ -177,8 +177,8 @@ def _mark_shadowed(facets: Iterable[Facet]) -> None:
             continue
         first = offered.setdefault(facet.name, facet)
         if os.path.realpath(first.path) != os.path.realpath(facet.path):
-            facet.unreachable = f"the client takes {tilde(first.path)} in its place, which has the same name"
-            facet.mend = "Rename or remove one of the two."
+            facet.unreachable = facet_files.SHADOWED
+            facet.mend = f"Rename or remove either this or {tilde(first.path)}."
 
 
 def _account_path() -> str:
