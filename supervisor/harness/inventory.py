@@ -2,11 +2,10 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from supervisor.clients import CLIENTS
 from supervisor.clients.facet import Delivery, Facet
-from supervisor.events import FacetSeen, HarnessSeen
 from supervisor.files.markdown import Document
 from supervisor.observe import git
 from supervisor.observe.world import Disk
@@ -144,10 +143,3 @@ def facets_at(folder: str) -> list[Facet]:
 def users_facets() -> list[Facet]:
     """The facets that every project gets: the user's own, and those of their plugins."""
     return [facet for client in CLIENTS.values() for facet in client.facets([])]
-
-
-def snapshot(facets: Iterable[Facet]) -> HarnessSeen:
-    """The event that records these facets, for a later report to compare with."""
-    in_order = sorted(facets, key=lambda facet: facet.key)
-    seen = [FacetSeen(key=facet.key, standing_tokens=facet.standing_tokens) for facet in in_order]
-    return HarnessSeen(facets=tuple(seen))

@@ -63,7 +63,7 @@ def summary(findings):
     ("files", "name", "line", "rule"),
     [
         (hook("python3 ~/gone.py"), "settings.json", 8, "hook-script"),
-        (hook("~/.claude/new.sh") | {"new.sh": "#!/bin/sh\n"}, "settings.json", 8, "hook-script"),
+        (hook("~/.claude/new.sh") | {"new.sh": ""}, "settings.json", 8, "hook-script"),
         ({"settings.json": "{,}"}, "settings.json", 1, "hook-script"),
         (hook("~/.claude/guard.sh", timeout=5000), "settings.json", 8, "hook-timeout"),
         (hook('prettier "$CLAUDE_FILE_PATHS"'), "settings.json", 8, "hook-input"),
@@ -195,11 +195,11 @@ def test_only_a_fault_sets_the_exit_status_and_notes_wait_to_be_asked_for(home):
             "examples/CLAUDE.md": LINK,
         }
     )
-    assert home.cli("lint", project.path).stdout == "No findings in 2 facets. --notes shows 2 notes besides.\n"
-    assert "CLAUDE.md:2: note: dead-reference: mine.md" in home.cli("lint", project.path, "--notes").stdout
+    assert home.cli("lint", project.path) == "No findings in 2 facets. --notes shows 2 notes besides.\n"
+    assert "CLAUDE.md:2: note: dead-reference: mine.md" in home.cli("lint", project.path, "--notes")
 
     project.write({"api/CLAUDE.md": LINK})
-    printed = home.cli("lint", project.path, expect=1).stdout
+    printed = home.cli("lint", project.path, expect=1)
     assert "api/CLAUDE.md:1: dead-reference: list.md does not exist.\n    Mend or remove the reference.\n" in printed
     findings = home.json("lint", project.path, expect=1)["findings"]
     assert [each["level"] for each in findings] == ["note", "fault", "note"]
