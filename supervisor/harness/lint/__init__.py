@@ -38,7 +38,7 @@ def lint(facets: Sequence[Facet], layers: Sequence[str] = (), others: Sequence[F
         *check_names(reachable, present=[*facets, *others]),
         *check_style(reachable),
     }
-    not_to_mend = {facet.path for facet in facets if facet.plugin or _is_sample(facet)}
+    not_to_mend = {facet.path for facet in facets if facet.plugin or facet.is_setting or _is_sample(facet)}
     return sorted(finding._replace(level="note") if finding.path in not_to_mend else finding for finding in findings)
 
 
