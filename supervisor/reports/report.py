@@ -37,7 +37,7 @@ class Report:
         facets, usage, policy = survey.facets, survey.usage, survey.policy
         slow_seconds = policy.report.slow_hook_seconds
         self.usage = usage
-        self.entries = Audit(facets, usage, policy.report).entries
+        self.entries = Audit(facets, usage, policy.report, survey.left_out).entries
         self.costs = Costs(facets, usage)
         self.switches = switches(self.entries, self.costs)
         self.absent = absent_facets(facets, usage, self.costs)
@@ -51,7 +51,8 @@ class Report:
         self.faults = faults_to_mend(survey.findings, facets)
         self.outdated_facts = trends.outdated_facts(usage)
         self.growth = trends.growth(facets, usage)
-        self.payoffs = Payoffs(snapshot(facets, survey.findings), list_savings(places.archive), usage, slow_seconds)
+        today = snapshot(facets, survey.findings)
+        self.payoffs = Payoffs(today, list_savings(places.archive), self.costs, usage, slow_seconds=slow_seconds)
 
         unsettled_hooks = [hook for hook in self.hook_times if hook.command not in self.payoffs.settled_hooks]
         self.actions = ranked(

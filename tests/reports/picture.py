@@ -27,7 +27,7 @@ HARNESS = {
         for number, name in enumerate(UNUSED_SKILLS)
     },
 }
-CORRECTIONS = {50: "Don't push to main.", 35: "no pushing straight to main, open a PR", 20: "never push to main"}
+CORRECTIONS = {50: "Don't run npm install.", 35: "never run npm install here", 20: "please do not run npm install"}
 REQUESTS_PER_SESSION = 60
 
 
@@ -39,7 +39,7 @@ def add_requests(past):
 
 
 def live_in(home):
-    shop = Project(home).path
+    shop = Project(home).path.rename(home.path / "shop")
     aged(home.claude, HARNESS)
     for number in range(60):
         past = Past(home, shop, days_ago=1 + number * 2 // 3).read("cart.py").edit()
@@ -48,7 +48,7 @@ def live_in(home):
             past.skill("review")
         past.run("pytest", "2 passed in 0.1s")
         if number in CORRECTIONS or number == 9:
-            past.run("git push origin main")
+            past.run("npm install")
         if number in CORRECTIONS:
             past.stop().prompt(CORRECTIONS[number])
         for _ in range(3):

@@ -69,4 +69,9 @@ class Action:
 
 def ranked(actions: Iterable[Action]) -> list[Action]:
     """Put the greatest benefit first. Where no session tells what was sent, the larger facet goes first."""
-    return sorted(actions, key=lambda action: (-action.benefit.weight, -action.benefit.tokens, -action.benefit.faults))
+    return sorted(actions, key=_rank, reverse=True)
+
+
+def _rank(action: Action) -> tuple[float, ...]:
+    benefit = action.benefit
+    return benefit.weight, benefit.tokens, benefit.faults, benefit.objections

@@ -1,5 +1,6 @@
 """Actions on facets that cost more than they give: to prune, demote or merge, and plugins and servers to turn off."""
 
+import os
 from collections.abc import Iterator, Sequence
 
 from supervisor.reports.actions.action import Action, ActionKind, Subject
@@ -15,6 +16,7 @@ from supervisor.reports.usage import Usage
 from supervisor.text.wording import counted
 
 _MAX_NAMED_PATHS = 3  # For more, the command has `prune` find them again.
+_COUNTABLE_KINDS = ("rule", "skill", "command", "agent")
 _WAY_BACK = "Without `--apply` this shows the plan, and `supervisor prune --restore` undoes it:"
 
 
@@ -31,7 +33,7 @@ class FacetActions:
     def __iter__(self) -> Iterator[Action]:
         yield from self._prunings()
         yield from self._groups("demote", "demote", title="Load {} only when needed")
-        yield from self._groups("merge", "merge", title="Merge away {}, for a near copy that stays")
+        yield from self._groups("merge", "merge", title="Merge {} into what says nearly the same")
         yield from self._groups("promote", "require", title="Require {} in every session")
         yield from self._plugins()
         yield from self._servers()
@@ -40,15 +42,15 @@ class FacetActions:
         """Yield the unused facets that can go as they are, and apart from them those that a file in use names."""
         unused = [entry for entry in self._entries if entry.advice == "prune"]
         movable = [entry for entry in unused if entry.command]
-        mentioned = [entry for entry in movable if any(mention.is_live for mention in entry.mentions)]
+        mentioned = [entry for entry in movable if entry.held_by]
         if unmentioned := [entry for entry in movable if entry not in mentioned]:
-            title = f"Prune {counted(len(unmentioned), 'unused facet')}"
+            title = f"Prune {_named(unmentioned, 'unused ')}"
             yield self._action("prune", title, unmentioned, self._prune_command(unmentioned))
         if mentioned:
-            title = f"Prune {counted(len(mentioned), 'unused facet')} that other files still name"
+            title = f"Prune {_named(mentioned, 'unused ')}, which other files still name"
             yield self._action("prune", title, mentioned, self._prune_command(mentioned, "--mentioned"))
         if by_hand := [entry for entry in unused if not entry.command]:
-            yield self._action("prune", f"Remove {counted(len(by_hand), 'unused facet')} by hand", by_hand, "")
+            yield self._action("prune", f"Remove {_named(by_hand, 'unused ')} by hand", by_hand, "")
 
     def _prune_command(self, entries: Sequence[AuditEntry], *options: str) -> str:
         arguments = [shell_path(entry.facet.root) for entry in entries]
@@ -80,6 +82,10 @@ class FacetActions:
     def _action(self, kind: ActionKind, title: str, entries: Sequence[AuditEntry], command: str) -> Action:
         """Without a command of `prune`, the action opens the files."""
         benefit = self._benefit(entries)
+        largest_first = sorted(entries, key=lambda entry: -(self._costs.tokens_of(entry.facet) or 0))
+        evidence = _describe_cost(benefit)
+        if len(entries) == 1:
+            evidence = f"{entries[0].reason} {evidence}".rstrip()
         about_command = _WAY_BACK
         if not command:
             about_command = ""
@@ -88,12 +94,18 @@ class FacetActions:
             kind=kind,
             title=title,
             benefit=benefit,
-            evidence=_describe_cost(benefit),
-            subjects=[Subject(facet_label(entry.facet), entry.reason, entry.facet.path) for entry in entries],
-            lists_subjects=True,
+            evidence=evidence,
+            subjects=[self._subject(entry) for entry in largest_first],
+            lists_subjects=len(entries) > 1,
             about_command=about_command,
             command=command,
         )
+
+    def _subject(self, entry: AuditEntry) -> Subject:
+        evidence = entry.reason
+        if entry.advice in ("prune", "merge") and (tokens := self._costs.tokens_of(entry.facet)):
+            evidence = f"{counted(tokens, 'token')}. {evidence}"
+        return Subject(facet_label(entry.facet), evidence, entry.facet.path)
 
     def _plugins(self) -> Iterator[Action]:
         if plugins := [switch for switch in self._unused_switches if switch.kind == "plugin"]:
@@ -137,14 +149,15 @@ class FacetActions:
         return token_benefit(reliefs, self._usage)
 
 
-def _named(entries: Sequence[AuditEntry]) -> str:
+def _named(entries: Sequence[AuditEntry], adjective: str = "") -> str:
     """Name one facet, and count several."""
-    kinds = {entry.facet.kind for entry in entries}
+    facet = entries[0].facet
     if len(entries) == 1:
-        return as_code(entries[0].facet.name)
-    if kinds in ({"rule"}, {"skill"}, {"agent"}):
-        return counted(len(entries), kinds.pop())
-    return counted(len(entries), "facet")
+        owner = f" ({os.path.basename(facet.project)})" if facet.project else ""
+        return f"the {adjective}{facet.kind} {as_code(facet.name)}{owner}"
+    if facet.kind in _COUNTABLE_KINDS and all(entry.facet.kind == facet.kind for entry in entries):
+        return counted(len(entries), adjective + facet.kind)
+    return counted(len(entries), f"{adjective}facet")
 
 
 def _describe_cost(benefit: Benefit) -> str:

@@ -12,6 +12,7 @@ from supervisor.reports.actions.benefit import Benefit
 from supervisor.reports.actions.tokens import Relief, describe_sent, token_benefit
 from supervisor.reports.changes.facets import Deed, FacetChange, FacetHistory
 from supervisor.reports.changes.hooks import SpeedUp, TimedRuns, speed_ups
+from supervisor.reports.costs import Costs
 from supervisor.reports.figures import facet_label, time_span
 from supervisor.reports.period import Period, local_day
 from supervisor.reports.usage import Usage, sessions_among
@@ -38,7 +39,10 @@ class Payoff(NamedTuple):
 class Payoffs:
     """The changes of a period and of the month before it, which are those that the last report can have led to."""
 
-    def __init__(self, today: HarnessSeen, prunings: Sequence[Saving], usage: Usage, slow_seconds: float) -> None:
+    def __init__(
+        self, today: HarnessSeen, prunings: Sequence[Saving], costs: Costs, usage: Usage, *, slow_seconds: float
+    ) -> None:
+        self._costs = costs
         self._usage = usage
         window = Period(Period.month_before(usage.period.first).first, usage.period.last)
         start, end = window.times
@@ -101,7 +105,10 @@ class Payoffs:
         if change.deed == "demoted":  # Where its subject came up, it was paid for as before.
             loaded_in = sessions_among(self._usage.uses(change.facet))
             sessions = [session for session in sessions if session.id not in loaded_in]
-        return Relief(change.facet, change.tokens, sessions)
+        tokens = change.tokens
+        if change.facet.kind == "mcp" and change.deed != "mended":  # Only transcripts show its size.
+            tokens = self._costs.tokens_of(change.facet) or 0
+        return Relief(change.facet, tokens, sessions)
 
     def _sessions_after(self, facet: Facet, time: float) -> list[SessionSummary]:
         usage = self._usage
