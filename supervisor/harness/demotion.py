@@ -41,6 +41,7 @@ class NewSkill(NamedTuple):
 
     path: Path
     text: str
+    is_of_a_copy: bool  # The rule was installed from a source, which the skill will not follow.
 
     @property
     def remaining_tokens(self) -> int:
@@ -126,4 +127,5 @@ def _plan_skill(rule: Facet, programs: tuple[str, ...], harness_folder: Path) ->
         return ByHand("Make it a skill, and mend its links and imports, which start from its present folder.")
     description = f"Our rules for {listed(programs)}. Use it before you run {' or '.join(programs)}."
     frontmatter = f"---\nname: {name}\ndescription: {json.dumps(description, ensure_ascii=False)}\n---\n"
-    return NewSkill(folder / "SKILL.md", frontmatter + rule.document.body)
+    is_copy = os.path.relpath(rule.path, harness_folder) in Stamp.in_folder(harness_folder).files
+    return NewSkill(folder / "SKILL.md", frontmatter + rule.document.body, is_of_a_copy=is_copy)

@@ -1,4 +1,4 @@
-"""Finds what calls on facets without being one: a project's CI, a pipeline, and settings other than hooks.
+"""Finds what calls on facets without being one: a project's CI and scripts, a pipeline, and settings other than hooks.
 
 Their use of a facet leaves no trace in the log. Each is given in the form of a hook, as it too runs unasked.
 """
@@ -13,16 +13,21 @@ from supervisor.clients.claude.settings import FILE_NAMES
 from supervisor.clients.facet import Facet
 from supervisor.files.markdown import Document
 
-_CI_FILES = (".github/workflows/*.yml", ".github/workflows/*.yaml", ".gitlab-ci.yml")
+_PROJECT_FILES = (
+    *(".github/workflows/*.yml", ".github/workflows/*.yaml", ".gitlab-ci.yml"),
+    *(".mcp.json", "package.json", "Makefile", "[Jj]ustfile", ".pre-commit-config.yaml", ".husky/*"),
+)
 _FOLDER_OF_FACETS = re.compile(r"/(?:skills|agents|commands)/")
-# In a CI file, a path in a client's folder, or a slash command at the start of a prompt.
-_CALL_FROM_CI = re.compile(r"(?<!\w)\.\w+/(?:skills|agents|commands|rules)/[\w./-]+|(?:prompt:|-p)[\s\"'|>-]+/[\w:-]+")
+# In one of those, a path in a client's folder, or a slash command at the start of a prompt.
+_CALL = re.compile(
+    r"(?<!\w)\.\w+/(?:skills|agents|commands|rules)/[\w./-]+|(?:prompt:|claude\b.*? -p)[\s\"'|>-]+/[\w:-]+"
+)
 
 
 def outside_callers(facets: Sequence[Facet]) -> Iterator[Facet]:
     for project in sorted({facet.project for facet in facets} - {""}):
-        for path in _files_in(project, _CI_FILES):
-            if calls := _CALL_FROM_CI.findall(Document.read(path).text):
+        for path in _files_in(project, _PROJECT_FILES):
+            if calls := _CALL.findall(Document.read(path).text):
                 commands = [call.rpartition("/")[2] for call in calls if not call.startswith(".")]
                 yield _caller(path, project, Document(text="\n".join(calls), keys={"skills": commands}))
     for folder, project in sorted(set(_harness_folders(facets))):

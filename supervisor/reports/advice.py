@@ -73,7 +73,8 @@ class Advisor:
             return Recommendation("fix", f"{as_sentence(entry.problem)} {mend}".strip())
         if self._is_marked_to_keep(facet):
             return Recommendation("keep", "Marked to keep.")
-        if original := self._original_of.get(facet):
+        original = self._original_of.get(facet)
+        if original and self.recommend(self._entries[original.facet]).advice != "prune":
             return self._for_spare(facet, original)
         if entry.status == "always-loaded":
             return self._for_always_loaded(entry)
@@ -140,11 +141,22 @@ class Advisor:
         if entry.reading_sessions:
             readers = counted(len(entry.reading_sessions), "session")
             return Recommendation("keep", f"Never invoked, but agents read it in {readers}.")
+        if borrowers := self._clients_that_borrow(facet):
+            return Recommendation("keep", f"{silence}, but sessions in {listed(borrowers)} used it.")
         if missing := self._missing_exposure(entry):
             return Recommendation("wait", f"{silence}; it takes {missing} to tell.")
         if entry.last_use:
             silence = f"{silence}, last used on {entry.last_use}"
         return self._to_remove(facet, "prune", f"{silence}.")
+
+    def _clients_that_borrow(self, facet: Facet) -> list[str]:
+        """The other clients that used a skill of this name, and have none of their own. Some load each other's."""
+        if facet.kind != "skill":
+            return []
+        sessions = sessions_among(self._usage.counts_of("skill", facet.name)) & self._usage.sessions.keys()
+        clients = {self._usage.sessions[session].client for session in sessions}
+        owners = {other.client for other in self._entries if other.name == facet.name}
+        return sorted(clients - owners)
 
     def _to_remove(self, facet: Facet, advice: Advice, reason: str) -> Recommendation:
         command = "" if obstacle_to_moving(facet) else prune_command(facet)

@@ -32,6 +32,8 @@ def on_removing(facet: Facet, dependents: Dependents) -> Iterator[str]:
 def on_demoting(facet: Facet, demotion: NewScope | NewSkill) -> Iterator[str]:
     if isinstance(demotion, NewSkill):
         yield from on_links(facet.root)
+        if demotion.is_of_a_copy:
+            yield "It is an installed copy, and later edits of its source will not reach the skill."
     else:
         real_file, *sources = demotion.files
         if str(real_file) != facet.path:

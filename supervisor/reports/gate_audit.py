@@ -16,7 +16,9 @@ from supervisor.store.queries import Count
 from supervisor.text.wording import counted
 
 _MIN_SESSIONS_FOR_ADVICE = 3
-_MAX_REPLAYED_SESSIONS = 10
+# Replaying ends once it has seen both this many sessions and this many events.
+_REPLAYED_SESSIONS = 10
+_REPLAYED_EVENTS = 5000
 _MAX_SHARE_TO_PROMOTE = 0.5  # A gate that objects in more of the sessions is at odds with how the user works.
 _OVERRIDDEN_SHARE_TO_FIX = 0.9
 _DISMISSED_SHARE_TO_FIX = 0.25  # Few users take the trouble, so each dismissal stands for more.
@@ -125,8 +127,13 @@ def _try_deny(gate: Gate, objections: Sequence[Count], usage: Usage) -> _Trial:
     objected_in = sessions_among(objections)
     latest_first = [session for session in usage.sessions if session in objected_in]
     sample: list[_Objected] = []
-    for session in latest_first[:_MAX_REPLAYED_SESSIONS]:
-        sample += _objected_to(gate, usage.log.records(session), usage.period.times)
+    replayed_events = 0
+    for replayed_sessions, session in enumerate(latest_first):
+        if replayed_sessions >= _REPLAYED_SESSIONS and replayed_events >= _REPLAYED_EVENTS:
+            break
+        records = usage.log.records(session)
+        replayed_events += len(records)
+        sample += _objected_to(gate, records, usage.period.times)
     total = total_times(objections)
     if not sample:  # Those sessions are archived.
         return _Trial(total, is_estimate=True)
@@ -142,7 +149,7 @@ def _objected_to(gate: Gate, records: Sequence[Record], times: tuple[float, floa
     state = Session()
     for record, decision in replay(records, state):
         objections = [objection for objection in decision.objections if objection.gate == gate.name]
-        if objections and start <= record.time < end:
+        if objections and not decision.errors and start <= record.time < end:
             findings = findings_of(gate, state.policy, state, record.event)
             violations = [finding for finding in findings if isinstance(finding, Violation)]
             yield _Objected(len(objections), would_refuse=any(map(_interrupts, violations)))

@@ -57,7 +57,8 @@ RULES_BEHIND_TWO_SCRIPTS = {
         ({"rules/all.md": "Run skills/deploy/check.py first."}, ("needed", "all.md")),
         ({"../.github/workflows/ci.yml": "prompt: Follow .claude/skills/deploy/SKILL.md\n"}, ("needed", "ci.yml")),
         ({"../.github/workflows/ci.yml": 'run: claude -p "/deploy"\n'}, ("needed", "ci.yml")),
-        ({"../.github/workflows/ci.yml": "jobs:\n  deploy:\n"}, ("free", "")),
+        ({"../.github/workflows/ci.yml": "jobs:\n  deploy:\n    run: mkdir -p /deploy\n"}, ("free", "")),
+        ({"../.mcp.json": '{"args": [".claude/skills/deploy/server.js"]}'}, ("needed", ".mcp.json")),
         (
             {"settings.local.json": '{"statusLine": {"command": "sh .claude/skills/deploy/line.sh"}}'},
             ("needed", "settings.local.json"),

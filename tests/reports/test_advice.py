@@ -2,9 +2,13 @@
 
 import json
 import shlex
+import time
 
 import pytest
 
+from supervisor.events import ContextSeen, FacetUsed, Record
+from supervisor.store.log import Log
+from supervisor.store.rows import encode
 from tests.past import Past, aged, facet
 from tests.rig import Home, Project
 
@@ -26,8 +30,8 @@ SKILLS = {
     "sorter": text_on("sort"),
     "listed": "Go on with `chained`.",
     "chained": "",
-    "ping": "See `pong`.",
-    "pong": "See `ping`.",
+    "ping": text_on("echo") + "See `pong`.",  # Neither is kept for the other's sake, nor merged into it.
+    "pong": text_on("echo") + "See `ping`.",
     "hooked": "",
     "consulted": "",
     "staging": text_on("roll") + "Staging.",
@@ -121,6 +125,40 @@ def test_promote_counts_the_refusals_of_all_sessions(user):
     [gate] = [each for each in user.report["gates"] if each["gate"] == "plain-question"]
     assert gate["advice"] == "promote"
     assert "With `deny`: 36 refusals, in 12 of all 25 sessions." in gate["evidence"]
+
+
+def test_a_gate_that_would_only_warn_is_not_promoted(home):
+    home.policy('[gates.own-guards]\nmode = "watch"\n[[guards]]\ncommand = "make"\nmode = "warn"\n')
+    shop = Project(home)
+    for command in ("make", "ls") * 3:
+        shop.agent().propose(command)
+    [gate] = [each for each in home.json("report", expect=None)["gates"] if each["gate"] == "own-guards"]
+    assert (gate["sessions"], gate["advice"]) == (3, "keep")
+    assert "would only have warned" in gate["evidence"]
+
+
+def test_a_skill_that_another_client_borrows_stays(home):
+    aged(home.claude, {"skills/ship/SKILL.md": facet("ship")})
+    shop = Project(home)
+    events = [ContextSeen(client="opencode", project=str(shop.path)), FacetUsed(facet="skill", name="ship")]
+    home.places.create()
+    with Log.open(home.places.database) as log:
+        log.append([encode("other", Record(at, time.time(), "live", each)) for at, each in enumerate(events, 1)])
+    [ship] = home.json("report", expect=None)["facets"]
+    assert ship["advice"] == "keep"
+    assert "sessions in opencode used it" in ship["evidence"]
+
+
+def test_a_report_on_one_project_keeps_what_the_hook_of_another_needs(home):
+    shop, other = Project(home), Project(home)
+    aged(home.claude, {"skills/ship/SKILL.md": facet("ship")})
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": "cat ~/.claude/skills/ship/SKILL.md"}]}]}
+    aged(other.path, {".claude/settings.json": json.dumps({"hooks": hooks})})
+    for project in (shop, other):
+        project.agent()
+    [ship] = home.json("report", "--project", shop.path, expect=None)["facets"]
+    assert ship["advice"] == "keep"
+    assert "settings.json depends on it" in ship["evidence"]
 
 
 def test_a_gate_that_objects_in_most_sessions_is_left_watching(user):
