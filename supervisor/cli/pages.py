@@ -110,7 +110,9 @@ def _print_items(items: Sequence[CardItem]) -> None:
     name_width = max((len(name) for name in names), default=0)
     detail_indent = _ITEM_INDENT + " " * name_width + _GAP
     for name, item in zip(names, items, strict=True):
-        if len(detail_indent) > _page_width() // 2:
+        if not item.detail:
+            say(_ITEM_INDENT + name)
+        elif len(detail_indent) > _page_width() // 2:
             say(_ITEM_INDENT + name)
             _say_wrapped(item.detail, "quiet", _ITEM_INDENT + _GAP)
         else:

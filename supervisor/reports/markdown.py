@@ -37,7 +37,7 @@ def _card_blocks(card: Card, rank: int) -> Iterator[str]:
     yield f"### {rank}. {_inline(card.title)}"
     yield f"**{_escape(card.figure)}.** {_inline(card.text)}".rstrip()
     if card.items:
-        yield "\n".join(f"- {_escape(item.name)}: {_inline(item.detail)}" for item in card.items)
+        yield "\n".join(f"- {_escape(item.name)}: {_inline(item.detail)}".removesuffix(": ") for item in card.items)
     for step in card.steps:
         if step.instruction:
             yield _inline(step.instruction)

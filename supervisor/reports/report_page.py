@@ -1,13 +1,14 @@
 """Laying the report out for people: the things to do first, then in brief what needs nothing, and then the tables."""
 
 import os
+import re
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from supervisor.files.places import tilde
 from supervisor.reports import report_tables as tables
-from supervisor.reports.actions.action import Action
+from supervisor.reports.actions.action import Action, Subject
 from supervisor.reports.actions.benefit import RANKING_EXPLAINED
 from supervisor.reports.actions.tokens import most_in_one_request
 from supervisor.reports.figures import percentage, token_count
@@ -24,6 +25,7 @@ from supervisor.text.wording import counted, listed
 
 _MAX_TIMELINES = 20
 _MAX_EVENTS_PER_TIMELINE = 1000
+_SENTENCE_BREAK = re.compile(r"(?<=\.) (?=[A-Z])")
 
 
 def report_page(report: Report, *, with_timelines: bool = False) -> Page:
@@ -63,13 +65,28 @@ def _folded(title: str, table: Table) -> Section:
 
 
 def _card(action: Action) -> Card:
-    items = []
+    shared: list[str] = []
+    items: list[CardItem] = []
     if action.lists_subjects:
-        items = [CardItem(subject.name, subject.evidence) for subject in action.subjects]
+        shared, items = _without_repetition(action.subjects)
     steps = [CardStep(paste.instruction, paste.text) for paste in action.pastes]
     if action.command:
         steps.append(CardStep(action.about_command, action.command))
-    return Card(action.title, figure=str(action.benefit), text=action.evidence, items=items, steps=steps)
+    text = " ".join([*shared, action.evidence]).strip()
+    return Card(action.title, figure=str(action.benefit), text=text, items=items, steps=steps)
+
+
+def _without_repetition(subjects: Sequence[Subject]) -> tuple[list[str], list[CardItem]]:
+    """Take out the sentences that hold for all of several subjects, so that they are said once."""
+    sentences = [_SENTENCE_BREAK.split(subject.evidence) for subject in subjects]
+    shared = []
+    if len(subjects) > 1:
+        shared = [sentence for sentence in sentences[0] if all(sentence in others for others in sentences)]
+    items = [
+        CardItem(subject.name, " ".join(sentence for sentence in own if sentence not in shared))
+        for subject, own in zip(subjects, sentences, strict=True)
+    ]
+    return shared, items
 
 
 def _opening_lines(report: Report) -> Iterator[str]:

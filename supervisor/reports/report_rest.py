@@ -29,9 +29,9 @@ def describe_the_rest(report: Report) -> Iterator[str]:
         yield f"Offered and unused, but not on disk: {listed((tilde(absent.name) for absent in offered), _MAX_NAMED)}."
     if heard := sorted((gate for gate in report.gates if gate.objections), key=lambda gate: -gate.objections):
         yield f"Objections: {listed((f'{gate.gate} {gate.objections:,}' for gate in heard), _MAX_NAMED)}."
-    if doubtful := [lesson for lesson in report.corrections if not calls_for_action(lesson)]:
-        bans = listed((f'"{one_line(lesson.text, MAX_NAME_LENGTH)}"' for lesson in doubtful), limit=2)
-        yield f"Perhaps not followed, but no case for a guard: {bans}."
+    if settled := [lesson for lesson in report.corrections if not calls_for_action(lesson)]:
+        bans = listed((f'"{one_line(lesson.text, MAX_NAME_LENGTH)}"' for lesson in settled), limit=2)
+        yield f"In a rule already, with no case for a new guard: {bans}."
     if notes := report.notes:
         yield f"Lint has {counted(len(notes), 'note')}, on matters of taste or on plugins."
 

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from supervisor.files.places import tilde
 from supervisor.text.wording import printable
 
+_MAX_OPENED_FILES = 5
+
 
 def shell_word(text: str) -> str:
     """Quote a word for a shell. A page spells out control characters, so they are written as the shell's escapes."""
@@ -31,5 +33,6 @@ def shell_path(path: str) -> str:
 
 
 def open_in_editor(paths: Iterable[str]) -> str:
-    """Return the command for what only the user's own hand can do."""
-    return " ".join(["${EDITOR:-vi}", *(shell_path(path) for path in dict.fromkeys(paths))])
+    """Return the command for what only the user's own hand can do. It opens as many files as fit one sitting."""
+    first_paths = list(dict.fromkeys(paths))[:_MAX_OPENED_FILES]
+    return " ".join(["${EDITOR:-vi}", *(shell_path(path) for path in first_paths)])

@@ -1,13 +1,15 @@
 """Actions on facets that cost more than they give: to prune, demote or merge, and plugins and servers to turn off."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
-from supervisor.reports.actions.action import Action, ActionKind, Subject
+from supervisor.reports.actions.action import Action, ActionKind, Paste, Subject
 from supervisor.reports.actions.benefit import Benefit
 from supervisor.reports.actions.commands import open_in_editor, shell_path, shell_word
 from supervisor.reports.actions.tokens import Relief, describe_sent, token_benefit
-from supervisor.reports.audit_entry import Advice, AuditEntry
+from supervisor.reports.audit_entry import AuditEntry
 from supervisor.reports.costs import Costs
 from supervisor.reports.figures import as_code, facet_label
 from supervisor.reports.switches import Switch
@@ -32,9 +34,9 @@ class FacetActions:
 
     def __iter__(self) -> Iterator[Action]:
         yield from self._prunings()
-        yield from self._groups("demote", "demote", title="Load {} only when needed")
-        yield from self._groups("merge", "merge", title="Merge {} into what says nearly the same")
-        yield from self._groups("promote", "require", title="Require {} in every session")
+        yield from self._groups("demote", title="Load {} only when needed")
+        yield from self._groups("merge", title="Merge {} into what says nearly the same")
+        yield from self._requirements()
         yield from self._plugins()
         yield from self._servers()
 
@@ -68,16 +70,16 @@ class FacetActions:
         if usage.project:
             yield f"--project {shell_path(usage.project)}"
 
-    def _groups(self, advice: Advice, kind: ActionKind, *, title: str) -> Iterator[Action]:
+    def _groups(self, advice: Literal["demote", "merge"], *, title: str) -> Iterator[Action]:
         """Yield one action for the facets that `prune` can see to, and one for those that take the user's hand."""
         advised = [entry for entry in self._entries if entry.advice == advice]
         if by_command := [entry for entry in advised if entry.command]:
             flags = ["--demote"] if advice == "demote" else []
             paths = [shell_path(entry.facet.root) for entry in by_command]
             command = " ".join(["supervisor prune", *flags, *paths, *self._scope_options(), "--apply"])
-            yield self._action(kind, title.format(_named(by_command)), by_command, command)
+            yield self._action(advice, title.format(_named(by_command)), by_command, command)
         if by_hand := [entry for entry in advised if not entry.command]:
-            yield self._action(kind, title.format(_named(by_hand)), by_hand, "")
+            yield self._action(advice, title.format(_named(by_hand)), by_hand, "")
 
     def _action(self, kind: ActionKind, title: str, entries: Sequence[AuditEntry], command: str) -> Action:
         """Without a command of `prune`, the action opens the files."""
@@ -106,6 +108,19 @@ class FacetActions:
         if entry.advice in ("prune", "merge") and (tokens := self._costs.tokens_of(entry.facet)):
             evidence = f"{counted(tokens, 'token')}. {evidence}"
         return Subject(facet_label(entry.facet), evidence, entry.facet.path)
+
+    def _requirements(self) -> Iterator[Action]:
+        for entry in self._entries:
+            if entry.advice == "promote":
+                read = f"[[reads]]\nfiles = [{json.dumps(entry.facet.name, ensure_ascii=False)}]"
+                yield Action(
+                    kind="require",
+                    title=f"Require {as_code(entry.facet.name)} in every session",
+                    benefit=Benefit(),
+                    evidence=entry.reason,
+                    subjects=[self._subject(entry)],
+                    pastes=[Paste("In the policy that has it, put this in place of its entry with a trigger:", read)],
+                )
 
     def _plugins(self) -> Iterator[Action]:
         if plugins := [switch for switch in self._unused_switches if switch.kind == "plugin"]:
@@ -142,10 +157,9 @@ class FacetActions:
     def _benefit(self, entries: Sequence[AuditEntry]) -> Benefit:
         reliefs = []
         for entry in entries:
-            if entry.advice != "promote":
-                tokens = max((self._costs.tokens_of(entry.facet) or 0) - entry.remaining_tokens, 0)
-                sessions = [session for session in entry.exposed_sessions if session.id in self._usage.sessions]
-                reliefs.append(Relief(entry.facet, tokens, sessions))
+            tokens = max((self._costs.tokens_of(entry.facet) or 0) - entry.remaining_tokens, 0)
+            sessions = [session for session in entry.exposed_sessions if session.id in self._usage.sessions]
+            reliefs.append(Relief(entry.facet, tokens, sessions))
         return token_benefit(reliefs, self._usage)
 
 

@@ -11,8 +11,11 @@ from supervisor.reports.corrections import Lesson
 
 
 def calls_for_action(lesson: Lesson) -> bool:
-    """A rule that may have been breached calls for none, unless a guard can hold it or the user had to repeat it."""
-    return bool(lesson.guard or lesson.new_rule or (lesson.sayings and lesson.rule))
+    """What a rule says already calls for none, unless a guard can hold it, or the user has had to say it since."""
+    if lesson.guard or lesson.new_rule:
+        return True
+    rule = lesson.rule
+    return rule is not None and any(saying.time > rule.facet.date for saying in lesson.sayings)
 
 
 def lesson_actions(lessons: Sequence[Lesson], users_policy_file: str) -> Iterator[Action]:

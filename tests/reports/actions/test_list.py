@@ -41,7 +41,9 @@ def test_a_slow_hook_leads_and_a_hundred_unused_skills_are_one_command(home):
     assert slow_hook["saves"]["seconds"] == 54 * 60
     assert slow_hook["snippets"][0]["path"] == str(shop / ".claude/settings.json")
     assert len(pruning["command"]) < 80
-    assert len(home.cli("report", "--since", "400d", expect=1).splitlines()) < 35
+    shown = home.cli("report", "--since", "400d", expect=1)
+    assert len(shown.splitlines()) < 35
+    assert shown.count("Unused in 3 sessions") == 1
 
     paste(home, pruning["command"])
     assert list((shop / ".claude/skills").iterdir()) == []
