@@ -16,9 +16,9 @@ _PLACEHOLDER = re.compile(r"\W*(?:todo|tbd|tbc|fixme|xxx|<[^<>]*>)\W*", re.IGNOR
 
 def title_pattern(section: str) -> re.Pattern[str]:
     """Matches a line that opens a section, up to the end of its title."""
-    title = re.escape(section.lstrip("# "))
+    title = r"[^\S\n]+".join(map(re.escape, section.lstrip("# ").split()))  # Any space may part its words.
     forms = (
-        rf"#+[ \d.*]*{title}\b",  # `## 2. Findings`
+        rf"#+[ \xa0\t\d.*]*{title}\b",  # `## 2. Findings`
         rf"[-* ]*\*\*{title}\b",  # `- **Findings**`
         rf"{title}(?=:|\s*$)",  # `Findings:`, or the title alone on its line
     )

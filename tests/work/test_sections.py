@@ -55,5 +55,10 @@ def test_no_sections(text):
     assert faults(text) == "plan.md has no section `Approach`, `Steps` and `Risks`"
 
 
+def test_a_pasted_title_may_have_spaces_that_do_not_break():
+    contract = Document.parse("---\nsections: [Out of scope]\n---\n")
+    assert list(output_faults(contract, "spec.md", "##\xa0Out\xa0of scope\nTax.")) == []
+
+
 def test_the_contract_itself_is_no_plan():
     assert faults(PLAN.body) == "plan.md says nothing under `Approach`, `Steps` and `Risks`"
