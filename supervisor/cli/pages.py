@@ -138,8 +138,12 @@ def _print_table(console: Console, table: Table, row_limit: int | None) -> None:
 
 def _to_rich_table(table: Table, row_limit: int | None) -> rich.table.Table:
     rich_table = rich.table.Table(box=None, header_style="dim", pad_edge=False)
+    widths = [max(len(format_cell(row[column])) for row in table.rows) for column in range(len(table.columns))]
+    full_width = sum(max(width, len(heading)) + len(_GAP) for width, heading in zip(widths, table.columns, strict=True))
     for column, heading in enumerate(table.columns):
-        is_narrow = all(len(format_cell(row[column])) <= _LONGEST_UNWRAPPED_CELL for row in table.rows)
+        is_narrow = widths[column] <= _LONGEST_UNWRAPPED_CELL
+        if full_width > _page_width():  # A heading must not take the room that cells need.
+            heading = textwrap.fill(heading, max(widths[column], 1), break_long_words=False)
         rich_table.add_column(
             heading,
             justify="right" if table.is_numeric(column) else "left",

@@ -54,6 +54,14 @@ def test_a_terminal_wraps_prose_and_never_a_command(width, monkeypatch, capsys):
     assert "\x1b[2J" not in shown
 
 
+def test_a_table_gives_up_the_width_of_its_headings_before_that_of_its_numbers(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setattr("shutil.get_terminal_size", lambda: os.terminal_size((80, 24)))
+    table = Table(["tokens in each"] * 7, [[1_234_567] * 7])
+    pages.print_page(Page("Report", [Section("", table=table)]), row_limit=None)
+    assert capsys.readouterr().out.count("1,234,567") == 7
+
+
 def test_the_short_form_names_every_action_and_says_what_it_leaves_out(capsys):
     items = [CardItem(f"skill {number}", "Unused.") for number in range(30)]
     cards = [Card(f"Action {number}", "1 fault", "", items) for number in range(1, 15)]

@@ -58,7 +58,7 @@ def _in_background(hook: HookTime) -> Paste:
 
 
 def _mend(hook: HookTime) -> Action:
-    evidence = f"It failed in {hook.failures:,} of {counted(hook.runs, 'run')} on record, the last on {hook.last_run}."
+    evidence = f"It failed {counted(hook.failures, 'time')}. Its latest run on record was on {hook.last_run}."
     command = "supervisor sessions"
     about_command = "No settings that were found here have it. This lists the projects to look in:"
     if hook.facet:

@@ -70,7 +70,9 @@ class FacetHistory:
             yield FacetChange(deed, _as_facet(before), self._time_after(last_larger), tokens=tokens)
         if today.in_background and (awaited := [each for each in sightings if not each.seen.in_background]):
             yield FacetChange("made async", _as_facet(today), self._time_after(awaited[-1]))
-        if worse := [each for each in sightings if each.seen.faults > today.faults]:
+        worse = [each for each in sightings if each.seen.faults > today.faults]
+        # In a file that nobody has touched, it may be our own rules that have changed.
+        if worse and _latest_change(_as_facet(today).path) >= self._snapshots[worse[-1].snapshot].time:
             faults = max(each.seen.faults for each in worse) - today.faults
             yield FacetChange("mended", _as_facet(today), self._time_after(worse[-1]), faults=faults)
 
