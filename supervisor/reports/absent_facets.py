@@ -4,16 +4,13 @@ It may be deleted, or come from the user's account, an organisation's settings o
 brings along itself is left out, since the user cannot prune it.
 """
 
-import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from supervisor.clients import CLIENTS
-from supervisor.clients.facet import Facet
 from supervisor.reports.costs import PART_BY_TOPIC, Costs, ProjectCost
 from supervisor.reports.traffic import Share
-from supervisor.reports.usage import TOPIC_BY_FACET_KIND, Usage, sessions_among, total_times
+from supervisor.reports.usage import Usage, sessions_among, total_times
 from supervisor.store.queries import Count
 
 _TOPICS = ("skill", "agent", "mcp", "rule")
@@ -43,19 +40,19 @@ class AbsentFacet(NamedTuple):
         return self._asdict() | {"plugin": self.plugin, "share": self.share.to_json() if self.share else None}
 
 
-def absent_facets(facets: Sequence[Facet], usage: Usage, costs: Costs) -> list[AbsentFacet]:
+def absent_facets(usage: Usage, costs: Costs) -> list[AbsentFacet]:
     """Return them, those that are still paid for first, and of these the largest."""
-    found = [absent for topic in _TOPICS for absent in _absent_in(topic, facets, usage, costs)]
+    found = [absent for topic in _TOPICS for absent in _absent_in(topic, usage, costs)]
     return sorted(found, key=lambda absent: (not absent.is_current, -(absent.tokens or 0), -absent.uses, absent.name))
 
 
-def _absent_in(topic: str, facets: Sequence[Facet], usage: Usage, costs: Costs) -> Iterator[AbsentFacet]:
+def _absent_in(topic: str, usage: Usage, costs: Costs) -> Iterator[AbsentFacet]:
     uses: dict[str, list[Count]] = defaultdict(list)
     for count in usage.counts(topic):
         uses[count.name].append(count)
-    offers = _sessions_offered(topic, usage)
-    for name in {*uses, *offers} - _known_names(topic, facets):
-        if topic == "rule" and os.path.exists(name):
+    offers = sessions_offered(topic, usage)
+    for name in {*uses, *offers}:
+        if not costs.is_absent(topic, name):
             continue
         listing = [project for project in costs.projects if (topic, name) in project.sizes]
         current = [project for project in listing if project.sizes[topic, name].is_current]
@@ -82,7 +79,7 @@ def _tokens_in(project: ProjectCost, topic: str, name: str) -> int:
     return project.sizes[topic, name].tokens
 
 
-def _sessions_offered(topic: str, usage: Usage) -> dict[str, set[str]]:
+def sessions_offered(topic: str, usage: Usage) -> dict[str, set[str]]:
     """By name. Most sessions have the very same listing, so each distinct one is taken apart once."""
     by_listing: dict[str, set[str]] = defaultdict(set)
     for count in usage.counts_of("offered", topic):
@@ -92,13 +89,3 @@ def _sessions_offered(topic: str, usage: Usage) -> dict[str, set[str]]:
         for name in listing.split("\n"):
             by_name[name] |= sessions
     return by_name
-
-
-def _known_names(topic: str, facets: Sequence[Facet]) -> set[str]:
-    names = {""}
-    for client in CLIENTS.values():
-        names.update(client.built_in.get(topic, ()))
-    for facet in facets:
-        if TOPIC_BY_FACET_KIND.get(facet.kind) == topic:
-            names.update((facet.name, *facet.aliases))
-    return names

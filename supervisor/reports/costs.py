@@ -4,13 +4,16 @@ No session loads two projects' files, so projects are never added together. A fa
 the one that sent the most.
 """
 
+import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
+from supervisor.clients import CLIENTS
 from supervisor.clients.facet import ALWAYS_LOADED, Facet
 from supervisor.events.costs import StandingPart
+from supervisor.files.places import SHIM_NAME
 from supervisor.reports.listings import ListedSize, listed_sizes
 from supervisor.reports.traffic import Share, Traffic
 from supervisor.reports.usage import TOPIC_BY_FACET_KIND, Usage
@@ -28,13 +31,21 @@ PART_BY_TOPIC: dict[str, StandingPart] = {
 class ProjectCost:
     """One project's sessions in one client, and what the harness costs each of them."""
 
-    def __init__(self, path: str, sessions: Sequence[SessionSummary], facets: Sequence[Facet], usage: Usage) -> None:
+    def __init__(
+        self,
+        path: str,
+        sessions: Sequence[SessionSummary],
+        facets: Sequence[Facet],
+        usage: Usage,
+        is_absent: Callable[[str, str], bool],
+    ) -> None:
         self.path = path
         self.client = sessions[0].client
         self.sessions = sessions  # The latest first.
         self.traffic = Traffic(usage, [session.id for session in sessions], path)
         self.sent = self.traffic.sent  # None if no request is on record.
         self._all_facets = facets
+        self._is_absent = is_absent
         self._usage = usage
 
     @cached_property
@@ -45,6 +56,20 @@ class ProjectCost:
     @cached_property
     def sizes(self) -> dict[tuple[str, str], ListedSize]:
         return listed_sizes(self._usage, self.sessions)
+
+    @property
+    def harness_tokens(self) -> int:
+        """What the whole harness is known to add to each request here, on disk or not."""
+        return self._harness_by_part.total()
+
+    @property
+    def absent_tokens(self) -> int:
+        """The part of that which the latest listings show, and no file."""
+        return self.harness_tokens - self.standing_tokens(self.facets)
+
+    @property
+    def harness_share(self) -> Share | None:
+        return self.traffic.share(self._harness_by_part)
 
     def gets(self, facet: Facet) -> bool:
         return self._usage.reaches(facet, self.sessions[0])
@@ -83,12 +108,13 @@ class ProjectCost:
         return self.traffic.share(self._tokens_by_part(facets))
 
     def to_json(self) -> dict[str, Any]:
-        share = self.share(self.facets)
+        share = self.harness_share
         return {
             "project": self.path,
             "client": self.client,
             "sessions": len(self.sessions),
-            "standing_tokens": self.standing_tokens(self.facets),
+            "standing_tokens": self.harness_tokens,
+            "absent_tokens": self.absent_tokens,
             "sent": self.sent._asdict() if self.sent else None,
             "share": share.to_json() if share else None,
         }
@@ -101,7 +127,16 @@ class ProjectCost:
             times[topic] = max(size.time, times.get(topic, 0))
         return times
 
-    def _tokens_by_part(self, facets: Iterable[Facet]) -> dict[StandingPart, int]:
+    @cached_property
+    def _harness_by_part(self) -> Counter[StandingPart]:
+        tokens = self._tokens_by_part(self.facets)
+        for (sized, name), size in self.sizes.items():
+            topic = sized.removesuffix("-instructions")
+            if size.is_current and self._is_absent(topic, name):
+                tokens[PART_BY_TOPIC[topic]] += size.tokens
+        return tokens
+
+    def _tokens_by_part(self, facets: Iterable[Facet]) -> Counter[StandingPart]:
         tokens: Counter[StandingPart] = Counter()
         for facet in facets:
             if self.gets(facet):
@@ -116,9 +151,18 @@ class Costs:
         by_project: dict[tuple[str, str], list[SessionSummary]] = defaultdict(list)
         for session in usage.sessions.values():
             by_project[usage.project_of(session), session.client].append(session)
-        projects = [ProjectCost(path, sessions, facets, usage) for (path, _), sessions in by_project.items()]
+        projects = [
+            ProjectCost(path, sessions, facets, usage, self.is_absent) for (path, _), sessions in by_project.items()
+        ]
         self.projects = sorted(projects, key=_busyness, reverse=True)
         self._usage = usage
+        self._known = _known_names(facets)
+
+    def is_absent(self, topic: str, name: str) -> bool:
+        """Whether a name in a transcript is neither a facet on disk, nor the client's own, nor one of ours."""
+        if topic == "rule":
+            return not os.path.exists(name)
+        return bool(name) and (topic, name) not in self._known and SHIM_NAME not in name
 
     def project_for(self, facet: Facet) -> ProjectCost | None:
         """Return the project in which a facet is weighed: the busiest that gets it."""
@@ -145,6 +189,17 @@ class Costs:
     def unmeasured_sessions(self) -> int:
         """How many sessions had a turn, and have no request on record."""
         return sum(session.id not in self._usage.sent_by_session for session in self._usage.sessions_with_turns)
+
+
+def _known_names(facets: Sequence[Facet]) -> set[tuple[str, str]]:
+    """Return the topic and each name of every facet, and of all that a client brings along itself."""
+    known = set()
+    for client in CLIENTS.values():
+        for topic, names in client.built_in.items():
+            known |= {(topic, name) for name in names}
+    for facet in facets:
+        known |= {(TOPIC_BY_FACET_KIND.get(facet.kind, ""), name) for name in (facet.name, *facet.aliases)}
+    return known
 
 
 def _busyness(project: ProjectCost) -> tuple[int, int]:

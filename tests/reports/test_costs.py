@@ -65,7 +65,7 @@ def world(request):
         for day in range(1, SESSIONS + 1):
             folder = shop / ".claude/worktrees/gone" if day == 2 else shop
             past = offer(Billed(home, folder, day), LISTED | {"simplify": 30} | ({"old": 5} if day > 9 else {}))
-            past.attach("deferred_tools_delta", addedNames=["mcp__db__getter"]).skill("busy:saw").skill("lost")
+            past.attach("deferred_tools_delta", addedNames=["mcp__db__getter", "mcp__far__asker", "mcp__ide__look"]).skill("busy:saw").skill("lost")
             past.request(fresh=20_000).request(cached=20_000, fresh=5_000, blocks=2).delegate("Explore", fresh=10_000)
             past.request(cached=25_000, fresh=20_000, ends=True).stop_hooks(lint=3, scan=0.125)
             past.start_hook("tick").prompt("<command-name>/model</command-name>").save()
@@ -136,12 +136,26 @@ def test_every_hook_has_its_total_and_what_it_alone_took(seen):
 
 
 def test_what_is_not_on_disk_is_listed_but_for_the_clients_own(seen):
-    absent = absent_facets(seen.facets, seen.usage, seen.costs)
+    absent = absent_facets(seen.usage, seen.costs)
     assert [(each.name, each.uses, each.offered_sessions, each.tokens, each.is_current) for each in absent] == [
         ("cloud", 0, 21, 70, True),
+        ("far", 0, 21, 4, True),
         ("old", 0, 12, 5, False),
         ("lost", 21, 0, None, False),
     ]
+
+
+def test_the_harness_of_a_project_includes_what_is_still_listed_but_not_on_disk(seen):
+    shop = seen.costs.projects[0]
+    assert shop.absent_tokens == 70 + 4
+    assert shop.harness_share.tokens == shop.standing_tokens(shop.facets) + 74
+
+
+def test_an_unused_server_from_elsewhere_is_an_action(world):
+    actions = world.home.json("report", expect=1)["actions"]
+    [action] = [action for action in actions if "from elsewhere" in action["title"]]
+    assert [subject["name"] for subject in action["subjects"]] == ["far"]
+    assert action["saves"]["fresh_tokens"] + action["saves"]["cached_tokens"] == 4 * 4 * SESSIONS
 
 
 def test_a_plugin_is_unused_only_as_a_whole_and_without_hooks(seen):
