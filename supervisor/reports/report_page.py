@@ -120,10 +120,10 @@ def _describe_costs(report: Report) -> str:
     where = ""
     if len(report.costs.projects) > 1 and project.path:
         where = f" in {os.path.basename(project.path)}, your busiest project"
-    standing = (
-        f"{judged} Your harness puts {token_count(project.standing_tokens(project.facets))} into each request{where}"
-    )
-    share = project.share(project.facets)
+    standing = f"{judged} Your harness puts {token_count(project.harness_tokens)} into each request{where}"
+    if project.absent_tokens:
+        standing += f" ({project.absent_tokens:,} from what is not on disk)"
+    share = project.harness_share
     if share is None:
         return f"{standing}."
     session = share.whole.average_session

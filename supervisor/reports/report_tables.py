@@ -51,7 +51,7 @@ def projects(report: Report) -> Table:
         requests = cached = fresh = None
         if project.sent:
             _, requests, cached, fresh = project.sent.average_session
-        harness = project.standing_tokens(project.facets), _per_cent(project.share(project.facets))
+        harness = project.harness_tokens, _per_cent(project.harness_share)
         name = f"{tilde(project.path)} ({project.client})"
         rows.append((name, len(project.sessions), requests, cached, fresh, *harness))
     columns = ("project", "sessions", "requests each", "cached each", "fresh each", "harness tokens", "% of sent")

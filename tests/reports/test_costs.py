@@ -65,7 +65,9 @@ def world(request):
         for day in range(1, SESSIONS + 1):
             folder = shop / ".claude/worktrees/gone" if day == 2 else shop
             past = offer(Billed(home, folder, day), LISTED | {"simplify": 30} | ({"old": 5} if day > 9 else {}))
-            past.attach("deferred_tools_delta", addedNames=["mcp__db__getter", "mcp__far__asker", "mcp__ide__look"]).skill("busy:saw").skill("lost")
+            past.attach(
+                "deferred_tools_delta", addedNames=["mcp__db__getter", "mcp__far__asker", "mcp__ide__look"]
+            ).skill("busy:saw").skill("lost")
             past.request(fresh=20_000).request(cached=20_000, fresh=5_000, blocks=2).delegate("Explore", fresh=10_000)
             past.request(cached=25_000, fresh=20_000, ends=True).stop_hooks(lint=3, scan=0.125)
             past.start_hook("tick").prompt("<command-name>/model</command-name>").save()

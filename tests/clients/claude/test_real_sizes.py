@@ -34,7 +34,6 @@ def test_a_harness_adds_to_a_request_what_the_report_says(home, claude):
     home.cli("import")
     report = home.json("report", expect=None)
     [project] = report["projects"]
-    print(added, project, [(row["name"], row["standing_tokens"]) for row in report["facets"]])
     assert (project["sent"]["requests"], project["absent_tokens"]) == (2, 0)
     assert project["standing_tokens"] == pytest.approx(added, rel=0.1)
     assert sum(row["standing_tokens"] for row in report["facets"]) == pytest.approx(added, rel=0.1)
