@@ -21,6 +21,7 @@ from supervisor.policy.models import RequiredRead
 from supervisor.text.wording import listed
 
 _CLIENT_WITH_SCOPES_AND_SKILLS = "claude"
+_UNEDITABLE = "We add it only to text saved as UTF-8, with LF or CRLF line endings and no `paths:` yet."
 _RELATIVE_LINK = re.compile(r"\]\((?![a-z]+:|[#/~])")
 
 
@@ -110,7 +111,7 @@ def _plan_scope(rule: Facet, patterns: tuple[str, ...], harness_folder: Path) ->
         if not (os.access(file, os.R_OK | os.W_OK) and os.access(file.parent, os.W_OK)):
             return ByHand(f"{tilde(file)} is read-only. Give it {entry} where it is made.")
         if with_scope(file.read_bytes(), patterns) is None:
-            return ByHand(f"Save {tilde(file)} as UTF-8, with {entry} in its frontmatter.")
+            return ByHand(f"Give {tilde(file)} {entry} yourself. {_UNEDITABLE}")
     return NewScope(patterns, tuple(dict.fromkeys(files)), harness_folder / STAMP_FILE)
 
 

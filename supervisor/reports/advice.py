@@ -4,7 +4,6 @@ They are tried in order, and the first that fits gives the advice. To prune is t
 against it only when nothing else explains it, and it has lasted long enough.
 """
 
-import shlex
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from supervisor.harness.prohibitions import prohibitions, restricts
 from supervisor.harness.triggers import suggest_trigger
 from supervisor.policy.models import ReportSettings, RequiredRead
 from supervisor.reports import cautions
+from supervisor.reports.actions.commands import shell_path
 from supervisor.reports.audit_entry import Advice, AuditEntry
 from supervisor.reports.dependents import Dependents
 from supervisor.reports.merging import Original, find_originals, lines_only_in
@@ -220,10 +220,7 @@ def ban_in(facet: Facet) -> str:
 
 def prune_command(facet: Facet, *options: str) -> str:
     """The command line that prunes just this facet, from any folder."""
-    path = shlex.quote(facet.root)
-    if (short := tilde(facet.root)).startswith("~/"):
-        path = "~/" + shlex.quote(short.removeprefix("~/"))  # A shell does not expand a quoted `~`.
-    return " ".join(["supervisor prune", *options, path, "--apply"])
+    return " ".join(["supervisor prune", *options, shell_path(facet.root), "--apply"])
 
 
 def _to_demote(facet: Facet, subject: RequiredRead, reason: str) -> Recommendation:

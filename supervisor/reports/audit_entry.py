@@ -23,7 +23,7 @@ class Mention(NamedTuple):
     """A file that names a facet."""
 
     path: str  # Another facet's, or that of a hook's script or data.
-    is_live: bool  # It is in effect: always loaded, used, or run as a hook.
+    is_live: bool  # It is in effect: always loaded, used, run as a hook, or needed by one of these.
 
 
 @dataclass(eq=False)

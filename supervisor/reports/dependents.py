@@ -50,7 +50,10 @@ class Dependents:
 
     def mentions_of(self, facet: Facet) -> tuple[Mention, ...]:
         """The files that name a facet, each once, and the live ones first."""
-        mentions = {Mention(each.path, self.is_live(each.referrer)) for each in self.references_to(facet)}
+        mentions = {
+            Mention(each.path, is_live=self.is_live(each.referrer) or each.referrer in self._needed)
+            for each in self.references_to(facet)
+        }
         return tuple(sorted(mentions, key=lambda mention: (not mention.is_live, mention.path)))
 
     def _is_binding(self, target: Facet, reference: Reference) -> bool:

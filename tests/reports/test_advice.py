@@ -32,7 +32,8 @@ SKILLS = {
     "chained": "",
     "ping": text_on("echo") + "See `pong`.",  # Neither is kept for the other's sake, nor merged into it.
     "pong": text_on("echo") + "See `ping`.",
-    "hooked": "",
+    "hooked": "See `relayed`.",
+    "relayed": "",
     "consulted": "",
     "staging": text_on("roll") + "Staging.",
     "production": text_on("roll") + "Production.",
@@ -98,6 +99,7 @@ def row(user, path):
         ("skills/chained/SKILL.md", "prune", "Mentioned by the unused ~/.claude/skills/listed/SKILL.md."),
         ("skills/ping/SKILL.md", "prune", "Mentioned by the unused ~/.claude/skills/pong/SKILL.md."),
         ("skills/hooked/SKILL.md", "keep", "Unused in 25 sessions over 25 days, but ~/.claude/hooks/route.sh depends"),
+        ("skills/relayed/SKILL.md", "prune", "Mentioned by ~/.claude/skills/hooked/SKILL.md: take it out there too."),
         ("skills/consulted/SKILL.md", "keep", "agents read it in 1 session"),
         ("skills/sorter/SKILL.md", "keep", "1 use"),
         ("skills/attic/sorter/SKILL.md", "fix", "one folder deep"),
@@ -174,9 +176,9 @@ def planned(user, *options):
 
 def test_prune_by_itself_neither_demotes_nor_leaves_a_live_file_pointing_at_nothing(user):
     assert planned(user) == {"manual", "ping", "pong", "it's mine"}
-    assert planned(user, "--mentioned") - planned(user) == {"listed", "chained"}
+    assert planned(user, "--mentioned") - planned(user) == {"listed", "chained", "relayed"}
     assert planned(user, "--demote") == {"terraform.md", "gh.md"}
-    assert "Add `--mentioned` to also move the 2 unused facets" in user.cli("prune", expect=1)
+    assert "Add `--mentioned` to also move the 3 unused facets" in user.cli("prune", expect=1)
     assert "route.sh still refers to hooked, and may fail without it" in user.cli("prune", "hooked", expect=1)
 
 
