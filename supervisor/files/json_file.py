@@ -26,15 +26,18 @@ class JsonFile:
     data: dict[str, Any]
 
     @classmethod
-    def read(cls, path: Path, drafts: Drafts | None = None, comments: bool = False) -> "JsonFile":
+    def read(
+        cls, path: Path, drafts: Drafts | None = None, comments: bool = False, *, last_key_wins: bool = False
+    ) -> "JsonFile":
         """Read the file as `drafts` has it, or else from the disk. Raises UserError if it is not a JSON object.
 
-        With `comments`, it may have comments and trailing commas.
+        With `comments`, it may have comments and trailing commas. With `last_key_wins`, it may have a key twice, as
+        clients allow. Such a file is not to be written back.
         """
         content = (drafts or Drafts()).read(path)
         try:
             saved = VerbatimText.decode(content or b"")
-            data = _parse(saved.text, comments=comments)
+            data = _parse(saved.text, comments=comments, last_key_wins=last_key_wins)
         except UnicodeError:
             raise UserError(f"{path}: not UTF-8 text. {_ADVICE}") from None
         except json.JSONDecodeError as error:
@@ -59,9 +62,11 @@ class JsonFile:
         return _dump_like(self.saved, data)
 
 
-def _parse(text: str, *, comments: bool) -> Any:
+def _parse(text: str, *, comments: bool, last_key_wins: bool = False) -> Any:
     if comments:
         text = jsonc.as_plain_json(text)
+    if last_key_wins:
+        return json.loads(text.rstrip() or "{}")
     return json.loads(text.rstrip() or "{}", object_pairs_hook=_refuse_duplicate_keys)
 
 

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from supervisor.clients.facet import Facet
 from supervisor.files.markdown import Document
-from supervisor.harness.examples import lines_outside_examples
+from supervisor.harness.examples import example_lines
 from supervisor.harness.inlining import inline_requests
 from supervisor.text.paths import absolute, upwards
 
@@ -45,8 +45,13 @@ class FileReference(NamedTuple):
 
 def find_dead_references(facet: Facet, layers: Sequence[str]) -> Iterator[FileReference]:
     """The references that lead nowhere. `layers` are further folders in which a target may be."""
-    for reference in _references_in(facet):
-        if not exists_near(facet, reference.path, layers):
+    dead = [reference for reference in _references_in(facet) if not exists_near(facet, reference.path, layers)]
+    if not dead:
+        return
+    examples = example_lines(facet.document)
+    for reference in dead:
+        # A skill's own examples are often in files beside it, so a link to those is no example itself.
+        if reference.line not in examples or reference.path.startswith(_FOLDERS_OF_A_SKILL):
             yield reference
 
 
@@ -74,18 +79,17 @@ def _references_in(facet: Facet) -> Iterator[FileReference]:
     if facet.kind == "agent":
         for request in inline_requests(document):
             yield FileReference(document.line_of(request.key), request.name)
-    in_earnest = {line.number: line.text for line in lines_outside_examples(document) if not line.is_code}
     for line, text in document.prose():
-        for path in _HARNESS_PATH.findall(text):
+        for path in [*_HARNESS_PATH.findall(text), *_links_into_harness(text), *_facets_to_read(text)]:
             yield FileReference(line, path)
-        for path in _links_into_harness(text):
-            # A skill's own examples are often in files beside it, so a link to those is no example itself.
-            if line in in_earnest or path.startswith(_FOLDERS_OF_A_SKILL):
-                yield FileReference(line, path)
-    for line, text in in_earnest.items():
-        yield from (FileReference(line, path) for path in _FACET_TO_READ.findall(text) if _is_checkable(path))
     if facet.kind in ("instructions", "rule") and not facet.is_setting:  # A client expands imports only in these.
         yield from file_imports(document)
+
+
+def _facets_to_read(line: str) -> list[str]:
+    if "`.claude/" not in line:
+        return []
+    return [path for path in _FACET_TO_READ.findall(line) if _is_checkable(path)]
 
 
 def _is_checkable(path: str) -> bool:

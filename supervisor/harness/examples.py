@@ -20,12 +20,21 @@ class Line(NamedTuple):
     is_code: bool
 
 
-def lines_outside_examples(document: Document) -> Iterator[Line]:
-    """Yield the lines of a body, but for the examples.
+def body_lines(document: Document) -> list[Line]:
+    """The lines of a body, with plain spaces for those that do not break."""
+    prose = {number for number, _ in document.prose()}
+    first_number = document.text.count("\n") - document.body.count("\n") + 1
+    texts = document.body.replace("\N{NO-BREAK SPACE}", " ").split("\n")
+    return [Line(number, text, number not in prose) for number, text in enumerate(texts, start=first_number)]
+
+
+def example_lines(document: Document) -> set[int]:
+    """The numbers of the lines that are examples.
 
     An example is a section with such a heading, what `<example>` tags enclose, the block that follows a line such as
     "For example:", and a line that has "e.g." or the like.
     """
+    numbers = set()
     section_depth = 0  # Of the heading whose section is an example, if we are in one.
     is_in_tags = False
     is_announced = False
@@ -42,10 +51,11 @@ def lines_outside_examples(document: Document) -> Iterator[Line]:
             if tags:
                 is_in_tags = not tags[-1]
             is_example = bool(tags or _EXAMPLE_IN_LINE.search(line.text))
-            if not (section_depth or is_in_tags or is_announced or is_example):
-                yield line
+            if section_depth or is_in_tags or is_announced or is_example:
+                numbers.add(line.number)
             is_announced = is_announced or _announces_example(line)
         is_announced = _announces_example(block[-1])
+    return numbers
 
 
 def _announces_example(line: Line) -> bool:
@@ -54,16 +64,13 @@ def _announces_example(line: Line) -> bool:
 
 def _blocks(document: Document) -> Iterator[list[Line]]:
     """Yield the headings, paragraphs and code blocks of a body."""
-    prose = {number for number, _ in document.prose()}
-    first_number = document.text.count("\n") - document.body.count("\n") + 1
     block: list[Line] = []
-    for number, text in enumerate(document.body.split("\n"), start=first_number):
-        line = Line(number, text, is_code=number not in prose)
-        is_break = not line.is_code and (not text.strip() or _HEADING.match(text))
+    for line in body_lines(document):
+        is_break = not line.is_code and (not line.text.strip() or _HEADING.match(line.text))
         if block and (is_break or line.is_code != block[-1].is_code):
             yield block
             block = []
-        if text.strip():
+        if line.text.strip():
             block.append(line)
     if block:
         yield block

@@ -100,7 +100,7 @@ def summary(findings):
         ),
         (agent(skills="sound, welding"), "a.md", 4, "absent-skill"),
         (agent("Run `/weld quick` first."), "a.md", 5, "absent-skill"),
-        (agent("Load the `welding` skill."), "a.md", 5, "absent-skill"),
+        (agent("Load\N{NO-BREAK SPACE}the `welding` skill."), "a.md", 5, "absent-skill"),
         ({"commands/git/push.md": "Then run `/git:tag`."}, "push.md", 1, "absent-skill"),
     ],
 )
@@ -159,6 +159,14 @@ def test_a_mend_says_where_a_file_has_moved_and_which_name_is_meant(folder):
     assert [each.mend for each in findings_in(folder, files)] == [
         "Write jest-testing-expert, if that is meant, or remove the mention.",
         "Write resources/list.md.",
+    ]
+
+
+def test_a_key_that_is_given_twice_costs_only_the_first(folder):
+    twice = hook("/gone.sh")["settings.json"].replace('"Stop":', '"Stop": [], "Stop":')
+    assert [each.message for each in findings_in(folder, {"settings.json": twice})] == [
+        '"Stop" is given twice, and the client takes only the last.',
+        "Its script /gone.sh is missing.",
     ]
 
 

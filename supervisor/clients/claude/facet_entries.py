@@ -54,7 +54,7 @@ class _HookEntry(NamedTuple):
 def read_json(path: str) -> Fields:
     """Read a JSON file. One that is missing or broken reads as empty."""
     try:
-        return Fields(JsonFile.read(Path(path)).data)
+        return Fields(JsonFile.read(Path(path), last_key_wins=True).data)
     except UserError:
         return Fields(None)
 
@@ -70,16 +70,21 @@ def servers_in(path: str, holder: Fields, prefix: str = "") -> Iterator[Facet]:
 
 
 def hooks_in(path: str, variables: dict[str, str]) -> Iterator[Facet]:
-    """Yield the user's hooks in a file, or one facet with a problem if the file is broken.
+    """Yield the user's hooks in a file, and one facet with a problem if the file is broken.
 
     `variables` are those that the client sets for the hooks' commands.
     """
     try:
-        file = JsonFile.read(Path(path))
+        file = JsonFile.read(Path(path), last_key_wins=True)
     except UserError as error:
         problem = f"no hook in it runs ({_cause_of(error, path)})"
         yield Facet(path, "hook", os.path.basename(path), "run", problem=problem)
         return
+    try:
+        JsonFile.read(Path(path))
+    except UserError as error:
+        problem = f"{_cause_of(error, path)}, and the client takes only the last"
+        yield Facet(path, "hook", os.path.basename(path), "run", problem=problem)
 
     for entry in _hook_entries(Fields(file.data)):
         hook = entry.hook

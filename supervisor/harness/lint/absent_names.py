@@ -9,7 +9,7 @@ from typing import NamedTuple
 from supervisor.clients.claude import plugins, settings
 from supervisor.clients.facet import Facet
 from supervisor.harness.lint.finding import Level, LintFault, fault_if
-from supervisor.harness.lint.name_uses import NameUse, name_uses
+from supervisor.harness.lint.name_uses import NameUse, uses_of_absent_names
 from supervisor.harness.lint.roster import Role, Roster
 from supervisor.text.paths import upwards
 from supervisor.text.wording import listed
@@ -48,9 +48,8 @@ def _check_against(roster: Roster, facets: Sequence[Facet]) -> Iterator[LintFaul
     """Report each absent name once, together with the others that the same file is the first to use."""
     uses_by_name: dict[str, list[tuple[Facet, NameUse]]] = defaultdict(list)
     for facet in facets:
-        for use in name_uses(facet, roster):
-            if not roster.has(use.name):
-                uses_by_name[use.name].append((facet, use))
+        for use in uses_of_absent_names(facet, roster):
+            uses_by_name[use.name].append((facet, use))
 
     groups: dict[tuple[Facet, Role, Level], list[_AbsentName]] = defaultdict(list)
     for name, ((facet, use), *later) in uses_by_name.items():

@@ -10,7 +10,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from supervisor.clients.facet import Facet
-from supervisor.harness.examples import Line, lines_outside_examples
+from supervisor.files.markdown import Document
+from supervisor.harness.examples import Line, body_lines, example_lines
 from supervisor.harness.lint.roster import Role, Roster
 
 _MIN_REAL_IN_LIST = 3  # With this many real names in a list, and no more than half as many others, all are names.
@@ -22,7 +23,7 @@ _VERB = r"\b(?i:use|invoke|spawn|launch|run|call|load|follow|see|dispatch|(?:del
 _MARKED = rf"(?:(?:the )?(?:`|\*\*)+[/@]?(?P<name>{_NAME})(?:`|\*\*)+|the (?P<bare>{_COMPOUND}))"
 _END_OF_NOUN = r"(?![\w'/-]| (?:file|folder|director|definition|pattern|format|type|field|key|team|mode))"
 
-_MAY_CALL = re.compile(r"agent|[Ss]kill|`/")  # It spares most lines the slower patterns below.
+_MAY_CALL = re.compile(r"agent|kill|`/|→| to ")  # It spares most lines the slower patterns below.
 # Calls of the client's tools, which are mostly written in code blocks.
 _CALLS: tuple[tuple[Role, re.Pattern[str]], ...] = (
     ("agent", re.compile(rf"""\bsubagent_type["'`*]* ?[=:] ?["'`](?P<name>{_NAME})["'`]""")),
@@ -63,21 +64,29 @@ class NameUse(NamedTuple):
     is_passing: bool = False  # It is one of a row of pointers, `Styles → css-expert`, which may be mere wishes.
 
 
-def name_uses(facet: Facet, roster: Roster) -> list[NameUse]:
-    """The first use of each name. A name that the facet hedges about anywhere does not count."""
-    uses = list(_in_frontmatter(facet))
+def uses_of_absent_names(facet: Facet, roster: Roster) -> list[NameUse]:
+    """The first use of each name that the roster lacks."""
+    uses = [use for use in _in_frontmatter(facet) if not roster.has(use.name)]
     if facet.kind == "instructions" or not _ABOUT_FACETS.match(facet.name):
-        lines = list(lines_outside_examples(facet.document))
-        in_body = [*_in_lists(lines, roster), *(use for line in lines for use in _in_line(line, roster))]
-        hedged_lines = {line.number for line in lines if _HEDGE.search(line.text)} if in_body else set()
-        hedged_names = {use.name for use in in_body if use.line in hedged_lines}
-        uses += [use for use in in_body if use.name not in hedged_names]
-
+        uses += _absent_in_body(facet.document, roster)
     first_by_name: dict[str, NameUse] = {}
     for use in sorted(uses, key=lambda use: (use.is_passing, use.line)):
         if not _STAND_IN.search(use.name):
             first_by_name.setdefault(use.name, use)
     return sorted(first_by_name.values())
+
+
+def _absent_in_body(document: Document, roster: Roster) -> list[NameUse]:
+    """A name that the text hedges about at any of its uses does not count."""
+    lines = body_lines(document)
+    uses = [*_in_lists(lines, roster), *(use for line in lines for use in _in_line(line, roster))]
+    uses = [use for use in uses if not roster.has(use.name)]
+    if not uses:
+        return []
+    text_by_number = {line.number: line.text for line in lines}
+    hedged = {use.name for use in uses if _HEDGE.search(text_by_number[use.line])}
+    examples = example_lines(document)
+    return [use for use in uses if use.name not in hedged and use.line not in examples]
 
 
 def _in_frontmatter(facet: Facet) -> Iterator[NameUse]:
@@ -90,6 +99,8 @@ def _in_frontmatter(facet: Facet) -> Iterator[NameUse]:
 
 
 def _in_line(line: Line, roster: Roster) -> Iterator[NameUse]:
+    if not _MAY_CALL.search(line.text):
+        return
     yield from _matches(_CALLS, line)
     if line.is_code:
         return
@@ -100,8 +111,6 @@ def _in_line(line: Line, roster: Roster) -> Iterator[NameUse]:
 
 
 def _matches(patterns: Sequence[tuple[Role, re.Pattern[str]]], line: Line) -> Iterator[NameUse]:
-    if not _MAY_CALL.search(line.text):
-        return
     for role, pattern in patterns:
         for match in pattern.finditer(line.text):
             if match["name"]:
