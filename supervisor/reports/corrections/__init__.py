@@ -13,7 +13,7 @@ Every step would rather miss a correction than show one that nobody made.
 
 from supervisor.reports.corrections.learning import lessons
 from supervisor.reports.corrections.lesson import Breaches, GuardBacktest, GuardOffer, Lesson, NewRule
-from supervisor.reports.corrections.repeats import Saying, repeated_corrections
+from supervisor.reports.corrections.repeats import Saying
 from supervisor.reports.corrections.rule_files import RuleLine
 
 __all__ = [
@@ -25,5 +25,4 @@ __all__ = [
     "RuleLine",
     "Saying",
     "lessons",
-    "repeated_corrections",
 ]

@@ -78,7 +78,7 @@ _NO_BRANCH_NAMES = (
 )
 _CONSENT = (
     r"\b(?:without|w/o|unless|until|before|except)\b.{0,40}?\b"
-    r"(?:ask|permission|approv|confirm|consent|agree|say|said|tell"
+    r"(?:ask|permission|approv|authori|confirm|consent|agree|say|said|tell"
     r"|told|request|instruct|ok\b|go-ahead|sign-off|checking with)"
 )
 _NEEDS_CONSENT = re.compile(

@@ -4,6 +4,7 @@ The two differ. A backtest covers the time before the ban was said too, and a gu
 clear, such as a push from an unknown branch. Each call is put to the gate itself, so the backtest is the gate's answer.
 """
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -20,8 +21,9 @@ from supervisor.reports.corrections.past_calls import PastCalls
 from supervisor.shell.git import git_of
 from supervisor.shell.patterns import runs, steps_of
 from supervisor.state.session import Session
+from supervisor.text.paths import inside
 
-_MAX_CALLS_JUDGED = 500  # For one ban. The session in which it is reached is the last.
+_MAX_CALLS_JUDGED = 300  # For one ban. The session in which it is reached is the last.
 
 
 class Breach(NamedTuple):
@@ -80,6 +82,8 @@ def _what_was_banned(ban: Ban, state: Session, call: CallStarted, trial: Trial) 
     """Return the command or the file by which a call surely goes against a ban, or nothing."""
     for guard in ban.guards:
         for act in guarded_acts(guard, state, call):
+            if _is_elsewhere(guard, act.place, state):
+                continue
             if not guard.command:
                 return act.place or ""
             step = call.steps[act.step]
@@ -88,8 +92,14 @@ def _what_was_banned(ban: Ban, state: Session, call: CallStarted, trial: Trial) 
             elif "--dry-run" not in step.argv and "--help" not in step.argv:
                 branch = branch_at(act.place, call, act.step, state).intended
                 if not guard.branch or _changes_guarded_branch(guard, step, branch):
-                    return " ".join(step.argv)
+                    return shlex.join(step.argv)
     return ""
+
+
+def _is_elsewhere(guard: Guard, place: str | None, state: Session) -> bool:
+    """A ban on git or on a relative path is about the project, and not about a scratch repository."""
+    is_about_project = guard.subject.startswith("git ") or not (guard.command or guard.subject.startswith(("/", "~")))
+    return is_about_project and not inside(place or "", state.context.project)
 
 
 def _is_alternative(step: Step, command: str) -> bool:

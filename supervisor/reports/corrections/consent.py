@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from supervisor.events import WITHHELD
 from supervisor.reports.corrections.bans import Ban
@@ -32,15 +33,17 @@ class Consents:
         earlier = [prompt for prompt in self._by_session[session] if prompt.time <= time]
         if not earlier:
             return False
-        text = max(earlier, key=lambda prompt: prompt.time).text
-        if text == WITHHELD or text.startswith("/"):
-            return True
+        return _may_ask_for(max(earlier, key=lambda prompt: prompt.time).text, _terms_for(ban))
 
-        subject = _terms_for(ban)
-        meanings = [meaning for sentence in typed_sentences(text) for meaning in meanings_in(sentence)]
-        if any(meaning.forbids and meaning.terms & subject for meaning in meanings):
-            return False
-        return bool(terms_of(text) & subject) or (len(text) <= _MAX_ASSENT and _ASSENT.match(text) is not None)
+
+@lru_cache(maxsize=256)  # Many calls follow one prompt.
+def _may_ask_for(text: str, subject: frozenset[str]) -> bool:
+    if text == WITHHELD or text.startswith("/"):
+        return True
+    if terms_of(text).isdisjoint(subject):
+        return len(text) <= _MAX_ASSENT and _ASSENT.match(text) is not None
+    meanings = [meaning for sentence in typed_sentences(text) for meaning in meanings_in(sentence)]
+    return not any(meaning.forbids and meaning.terms & subject for meaning in meanings)
 
 
 def _terms_for(ban: Ban) -> frozenset[str]:

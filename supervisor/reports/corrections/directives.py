@@ -71,8 +71,9 @@ def directives_in(sentence: str) -> list[Directive]:
     """Return what a sentence forbids and demands, clause by clause."""
     is_question = sentence.rstrip("\"')").endswith("?")
     directives = []
+    supposition = _SUPPOSES.search(sentence)
     for clause, rest in _clauses_of(sentence):
-        if _SUPPOSES.search(sentence, 0, len(sentence) - len(rest) - len(clause)):
+        if supposition and supposition.end() <= len(sentence) - len(rest) - len(clause):
             break
         if directive := _directive_in(clause, is_question=is_question and not rest.strip(" ?")):
             directives.append(directive._replace(rest=rest))

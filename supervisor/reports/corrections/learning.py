@@ -16,13 +16,13 @@ from supervisor.reports.corrections.offers import guards_as_toml, new_rule_for, 
 from supervisor.reports.corrections.past_calls import PastCalls
 from supervisor.reports.corrections.repeats import Correction, corrections_in
 from supervisor.reports.corrections.rule_files import RuleLine, rule_lines
+from supervisor.reports.corrections.searched_sessions import sessions_to_search
 from supervisor.reports.corrections.typed_texts import typed_texts
 from supervisor.reports.usage import Usage, sessions_among
 from supervisor.store.queries import SessionSummary
 from supervisor.text.errors import UserError
 from supervisor.text.paths import inside
 
-_MAX_EVENTS_SEARCHED = 150_000  # Those of the latest sessions. It bounds the time that a report takes.
 _NEVER = float("inf")
 
 
@@ -50,7 +50,8 @@ def lessons(facets: Sequence[Facet], usage: Usage, policy: Policy) -> list[Lesso
     drafts += _drafts_of_rules(lines, drafts)
 
     reach = [_sessions_for(draft.lesson, usage) if draft.ban else [] for draft in drafts]
-    searched = _latest({session for sessions in reach for session in sessions}, usage)
+    bans = [(draft.ban, sessions) for draft, sessions in zip(drafts, reach, strict=True) if draft.ban]
+    searched = sessions_to_search(bans, usage)
     past = _Past(PastCalls(usage.log, list(searched)), Consents(texts))
     found = []
     for draft, sessions in zip(drafts, reach, strict=True):
@@ -114,16 +115,6 @@ def _sessions_for(lesson: Lesson, usage: Usage) -> list[str]:
             loaded_in = sessions_among(usage.uses(facet))
             sessions = [session for session in sessions if session.id in loaded_in]
     return [session.id for session in sessions]
-
-
-def _latest(wanted: set[str], usage: Usage) -> set[str]:
-    latest = set()
-    events = 0
-    for session in usage.sessions.values():
-        if session.id in wanted and events < _MAX_EVENTS_SEARCHED:
-            latest.add(session.id)
-            events += session.events
-    return latest
 
 
 def _with_evidence(

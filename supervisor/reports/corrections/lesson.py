@@ -40,13 +40,13 @@ class GuardBacktest(NamedTuple):
 
     refusals: int
     questions: int
-    sessions: int  # The latest ones, which were tried.
+    sessions: int  # Those that were tried, which in a long log are not all.
     of_sessions: int
 
     def __str__(self) -> str:
         tried = counted(self.sessions, "session")
         if self.sessions < self.of_sessions:
-            tried = f"the latest {self.sessions:,} of {self.of_sessions:,} sessions"
+            tried = f"{self.sessions:,} of {self.of_sessions:,} sessions"
         return f"Backtest: {counted(self.refusals, 'refusal')} and {counted(self.questions, 'question')} in {tried}."
 
 

@@ -18,7 +18,7 @@ from supervisor.reports.corrections.typed_texts import unattended_among
 from supervisor.reports.usage import Usage
 from supervisor.store.queries import LoggedPrompt
 
-_MAX_PROMPTS = 5000  # The latest are read. With the next, it bounds the work however long the log is.
+_MAX_PROMPTS = 3000  # The latest are read. With the next, it bounds the work however long the log is.
 _MAX_COMPARED_PER_TERM = 200
 _MAX_TERMS = 8  # A longer clause describes a task.
 _MIN_SESSIONS_FOR_REMINDERS = 3

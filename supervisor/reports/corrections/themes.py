@@ -11,6 +11,7 @@ from supervisor.reports.corrections.cues import Force
 
 class Theme(NamedTuple):
     rule: str  # The line that would say it for good.
+    signs: tuple[str, ...]  # The pattern needs one of these texts, and most sentences have none.
     pattern: str
     force: Force = Force.RULE  # `REMINDER` where a sentence that fits may be the day's task.
 
@@ -30,6 +31,7 @@ _TESTS = r"(?:tests?|specs?)\b"
 _THEMES = (
     Theme(
         "When I ask a question or for a review, answer and change nothing.",
+        ("anything", "change", "edit", "cod", "file", "yet"),
         rf"{_DONT} (?:(?:change|fix|edit|modify|touch|implement|code|write) anything(?! (?:else|in|under|outside)\b)"
         r"|(?:make|do|apply|write|change|edit|modify) (?:any )?(?:code )?(?:changes?|edits?|code|files)"
         r"(?= yet|\W*$|,| just)"
@@ -39,17 +41,20 @@ _THEMES = (
     ),
     Theme(
         "Discuss the approach with me before you change code.",
+        ("discuss", "talk", "ask me", "with me"),
         r"\b(?:wait|stop|hold on)\W+(?:please )?let'?s (?:discuss|talk)"
         rf"|\blet'?s (?:discuss|talk) {_FEW}(?:first|before)\b"
         r"|\b(?:ask|check with) me (?:first|before (?:you )?(?:mak|chang|do|implement|start))",
     ),
     Theme(
         "Write the failing test first, then the code.",
+        ("tdd", "first", "failing"),
         rf"\b(?:use|using|do|follow|with) (?:a )?tdd\b|\b(?:write|add|create) {_FEW}{_TESTS} first\b"
         rf"|\bfirst (?:write|add|create) {_FEW}{_TESTS}|\bstart with a failing test",
     ),
     Theme(
         "Add or update tests with every change.",
+        ("test", "spec"),
         rf"\b{_CHECKS_UP} (?:also |to )?(?:add|write|create|update)\w* {_FEW}{_TESTS}"
         r"|\bmake sure (?:this|it|that)(?: is|'s) tested"
         rf"|\b(?:and|also) (?:let's |please )?(?:add|write) (?:an? |some )?(?:unit |regression )?{_TESTS}"
@@ -58,23 +63,27 @@ _THEMES = (
     ),
     Theme(
         "Run the tests, and try what you changed, before you say that it is done.",
+        ("you",),
         r"\b(?:did(?:n'?t)?|have) you (?:even |actually )?"
         rf"(?:run (?:the |any |all )*{_TESTS}|(?:test|verif|tr)(?:ed|y|ied)? (?:it|this|that)\b)"
         rf"|\b(?:test|verify) (?:it |this |your \w+ )?(?:yourself|before (?:you )?(?:say|tell|claim))",
     ),
     Theme(
         "Run the formatter and the linter before you commit.",
+        ("lint", "fmt", "formatter"),
         rf"\b(?:run|did you) {_FEW}(?:lint|linter|linting|fmt|formatter)\b.{{0,30}}\bbefore (?:you |we )?"
         r"(?:commit|push)"
         rf"|\b{_CHECKS_UP} (?:to )?(?:run {_FEW})?(?:lint|linter|fmt|formatter)\b",
     ),
     Theme(
         "Update the documentation with every change.",
+        ("updat",),
         rf"\b(?:{_CHECKS_UP}|also) (?:also |to )?updat\w+ {_FEW}(?:docs?|documentation|readme|changelog)\b",
         Force.REMINDER,
     ),
     Theme(
         "Look for code and tests that exist before you write new ones, and duplicate nothing.",
+        ("duplicat", "reinvent", "existing"),
         rf"(?:{_DONT}|\bwithout) (?:\w+ )?(?:duplicat\w+ (?:the |any )?(?:code|logic|test)|code duplication|reinvent)"
         r"|\b(?:check|review|make sure)\b.{0,80}\b(?:not|no|don'?t) (?:\w+ ){0,2}duplicat(?:ed|ion)\b"
         r"|\b(?:is|are)(?:n'?t)? (?:this|that|these)\b.{0,25}\bduplicated\b.*\?"
@@ -83,11 +92,13 @@ _THEMES = (
     ),
     Theme(
         "Start each piece of work on a new branch, from an up-to-date main branch.",
+        ("branch",),
         rf"\b(?:{_CHECKS_UP}|you (?:should|need to))\b.{{0,60}}\b"
         r"(?:(?:new|feature|separate) branch|branch (?:off|from) (?:of )?(?:main|master))",
     ),
     Theme(
         "Keep it simple: build only what was asked for.",
+        ("engineer", "complicat", "simple"),
         r"\b(?:don'?t|do not|stop|avoid|not|you(?:'re| are)"
         r"|(?:this|that|it)(?:'s| is| seems| feels)(?: way| a bit)?) over-? ?(?:engineer|complicat)"
         r"|\bkeep (?:it|things) simple\b",
@@ -95,53 +106,54 @@ _THEMES = (
     ),
     Theme(
         "Change only what the task needs.",
+        ("else", "unrelated", "asked"),
         rf"{_DONT} (?:chang|touch|modify|edit|refactor)\w* (?:anything else|(?:any )?unrelated)"
         r"|\bonly (?:change|do|touch) what i asked",
     ),
     Theme(
         "Check the code or the documentation; do not guess.",
+        ("guess", "assum", " up"),
         rf"(?:{_DONT}|\binstead of|\brather than) (?:just )?"
         r"(?:guess(?:ing)?\b|(?:assume|assuming)(?: anything| things)?(?:\W*$|,)"
         r"|mak\w+ (?:assumptions|(?:things|stuff) up))",
     ),
     Theme(
         "Fix the cause, and add no workaround.",
+        ("workaround", "hack", "band", "fix the"),
         rf"(?:{_DONT} (?:use |add |do )?|\bi don'?t want |(?:^|, )no )(?:a |any )?(?:workarounds?|hacks?|band-?aids?)\b"
         r"|\bfix the (?:root cause|(?:actual|real|underlying) (?:problem|issue|cause))",
     ),
-    Theme("Do not hard-code values.", rf"(?:{_DONT}|\bshould(?: not|n'?t)(?: be)?|(?:^|, )no) hard[- ]?cod"),
+    Theme("Do not hard-code values.", ("hard",), rf"(?:{_DONT}|\bshould(?: not|n'?t)(?: be)?|(?:^|, )no) hard[- ]?cod"),
     Theme(
         "Add no code for backward compatibility unless I ask for it.",
+        ("compat",),
         rf"\b(?:no need|(?:don'?t|do not) (?:need|care|worry|want|keep|add)|(?:^|, )no) {_FEW}backwards?[- ]?compat",
     ),
     Theme(
         "Write no comments that only repeat the code.",
+        ("comments",),
         r"\b(?:remove|delete|drop|no|avoid|add|adding|write|writing) (?:\w+ ){0,2}"
         r"(?:unnecessary|useless|obvious|redundant|needless|so many) (?:code )?comments\b"
         r"|\btoo many (?:code )?comments\b",
     ),
     Theme(
         "Do not name yourself as an author in commits and pull requests.",
+        ("author", "attribution", "signature", "footer"),
         rf"(?:{_DONT}|\b(?:without|no|remove)) (?:[\w'/-]+ ){{0,4}}?\W?"
         r"(?:co-?author|(?:claude|ai)(?: code)? (?:attribution|signature|footer))",
     ),
-    Theme("Use no emojis.", rf"(?:{_DONT}|\b(?:without|no|remove)) {_FEW}emojis?\b"),
+    Theme("Use no emojis.", ("emoji",), rf"(?:{_DONT}|\b(?:without|no|remove)) {_FEW}emojis?\b"),
     Theme(
         "Keep answers short.",
+        ("concise", "brief", "too "),
         r"\bbe (?:more )?(?:concise|brief)\b"
         r"|\b(?:you(?:'re| are)|answers? (?:is|are)) (?:way )?too (?:verbose|wordy|long)\b",
     ),
 )
-_PATTERNS = [(re.compile(theme.pattern), theme) for theme in _THEMES]
-# Each pattern needs one of these, and most sentences have none.
-_MAY_FIT = re.compile(
-    r"n'?t |not |never|stop|avoid|without|no |first|before|discuss|talk|tdd|test|spec|did|have you|lint|fmt|formatter"
-    r"|branch|updat|duplicat|existing|over|simple|asked|guess|assum|fix the|comments|remove|concise|brief|too |yourself"
-)
+_THEMES_BY_SIGN = {sign: [each for each in _THEMES if sign in each.signs] for theme in _THEMES for sign in theme.signs}
 
 
 def themes_in(sentence: str) -> list[Theme]:
     text = sentence.lower().replace("*", "")
-    if not _MAY_FIT.search(text):
-        return []
-    return [theme for pattern, theme in _PATTERNS if pattern.search(text)]
+    candidates = dict.fromkeys(theme for sign, themes in _THEMES_BY_SIGN.items() if sign in text for theme in themes)
+    return [theme for theme in candidates if re.search(theme.pattern, text)]

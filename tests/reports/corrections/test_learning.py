@@ -15,7 +15,7 @@ from supervisor.gates import DEFAULT_MODES, own_guards
 from supervisor.policy.models import Policy
 from supervisor.policy.text import parse_policy
 from supervisor.reports.backtest import Backtest
-from supervisor.reports.corrections import breaches, lessons
+from supervisor.reports.corrections import breaches, lessons, searched_sessions
 from supervisor.reports.period import Period
 from supervisor.reports.usage import Usage
 from supervisor.store.log import Log
@@ -129,10 +129,10 @@ def test_pushing_to_main_is_not_every_push(world):
 def test_the_backtest_is_that_of_the_pasted_text(world):
     world.rule("Never run `git reset --hard`.\n\nNever edit `dist/` without asking.", days_old=5)
     world.session(9).run("git reset --hard").edit("dist/a.js")
-    world.session(3).run("cd . && git reset HEAD~ --hard").run("git reset").run("echo 1 > dist/b.js").read("dist/a.js")
+    world.session(3).run("cd . && git reset HEAD --hard").run("git reset").run("echo 1 > dist/b.js").read("dist/a.js")
     world.session(2).run("echo 'git reset --hard'").edit("distance.py")
     found = world.lessons()
-    assert [done(lesson) for lesson in found] == [["git reset HEAD~ --hard"], [f"{world.shop}/dist/b.js"]]
+    assert [done(lesson) for lesson in found] == [["git reset HEAD --hard"], [f"{world.shop}/dist/b.js"]]
     assert [lesson.guard.backtest[:2] for lesson in found] == [(2, 0), (0, 2)]
     for lesson in found:
         backtest = Backtest(parsed(lesson.guard.toml), gates=[own_guards.GATE])
@@ -179,6 +179,8 @@ def test_a_rule_that_was_kept_is_no_lesson(world):
     world.rule("Never run `git stash`.", project=world.root / "mill")
     world.rule("Never use `sed`.", delivery="scoped")  # No session loaded it.
     past = world.session(1).run("pnpm publish").run("npm publish --dry-run").run("git stash").run("sed 1d a")
+    world.rule("Never run `git rebase`, and never edit `dist/`.")
+    past.run("cd /scratch && git rebase main && touch dist/a")
     past.call("Bash", {"command": "npm publish"}, text=f"{REJECTED}not now", error=True)
     assert world.lessons() == []
 
@@ -218,7 +220,18 @@ def test_a_backtest_that_was_cut_short_says_so(world, monkeypatch):
     world.rule("Never run `git stash`.")
     for day in (1, 2, 3):
         world.session(day).run("git stash")
-    assert "2 refusals and 0 questions in the latest 2 of 3 sessions" in world.lessons()[0].evidence
+    assert "2 refusals and 0 questions in 2 of 3 sessions" in world.lessons()[0].evidence
+
+
+def test_a_rare_breach_is_found_though_the_log_is_too_long_to_search(world, monkeypatch):
+    monkeypatch.setattr(searched_sessions, "_MAX_EVENTS", 20)
+    world.rule("Never run `git stash`.")
+    world.session(20).run("git stash")
+    for day in range(1, 6):
+        world.session(day).run("git add .")
+    (lesson,) = world.lessons()
+    assert done(lesson) == ["git stash"]
+    assert lesson.guard.backtest.sessions < lesson.guard.backtest.of_sessions
 
 
 def test_words_typed_with_an_answer_or_in_mid_turn_count(world):
