@@ -53,7 +53,9 @@ def test_an_excluded_project_is_neither_logged_nor_gated_nor_imported(home):
     assert not agent.edit("../cart.py", "price * count", "0")
     agent.folder = usual.path
     agent.prompt("The zebra has left its project.")
-    Past(home, secret.path, prompt="A past zebra.").save()
+    Past(home, secret.path, prompt="A past zebra.").add(
+        "queue-operation", operation="enqueue", content="A zebra in mid-turn."
+    ).add("queue-operation", operation="remove").save()
     assert home.json("import")["events"] == 0
     assert b"zebra" not in stored(home)
     assert usual.agent().change().refusal
@@ -69,7 +71,9 @@ def test_without_prompt_text_its_words_still_trigger_a_read(home):
     project = Project(home)
     agent = project.agent("The zebra's invoice.")
     assert agent.change().refusal
-    Past(home, project.path, prompt="A past zebra.").save()
+    past = Past(home, project.path, prompt="A past zebra.")
+    past.add("queue-operation", operation="enqueue", content="A zebra in mid-turn.")
+    past.add("queue-operation", operation="remove").save()
     assert home.json("import")["sessions"] == 1
     assert b"zebra" not in stored(home)
     project.assert_replays_exactly()

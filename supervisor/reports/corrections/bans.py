@@ -12,6 +12,7 @@ from supervisor.policy.models import Guard
 from supervisor.reports.corrections.directives import Directive
 from supervisor.reports.corrections.named_commands import leading_command, leading_path, recommended_in
 from supervisor.reports.corrections.terms import stem_of
+from supervisor.shell.patterns import steps_of
 from supervisor.text.redact import MASK
 
 _Reading = tuple[list[Guard], str]  # The guards for the start of a text, and the text that is left.
@@ -124,8 +125,11 @@ def ban_in(directive: Directive, sentence: str, context: str = "") -> Ban | None
         return None
     if directive.rest.startswith("):") or directive.matter.count('"') % 2:  # A label or a quotation.
         return None
-    guards, rest = _read((directive.matter + directive.rest).strip())
-    if not guards:
+    try:
+        guards, rest = _read((directive.matter + directive.rest).strip())
+    except ValueError:  # A policy would not take that name as a pattern.
+        return None
+    if not guards or not all(len(steps_of(guard.command)) == 1 for guard in guards if guard.command):
         return None
 
     # The end of the clause is where the directive's own ends, unless a list of names has run on beyond that.

@@ -89,7 +89,7 @@ def _what_was_banned(ban: Ban, state: Session, call: CallStarted, trial: Trial) 
             step = call.steps[act.step]
             if any(_is_alternative(step, command) for command in ban.alternatives):
                 trial.holds_an_alternative = True
-            elif "--dry-run" not in step.argv and "--help" not in step.argv:
+            elif not _only_looks(guard, step):
                 branch = branch_at(act.place, call, act.step, state).intended
                 if not guard.branch or _changes_guarded_branch(guard, step, branch):
                     return shlex.join(step.argv)
@@ -100,6 +100,13 @@ def _is_elsewhere(guard: Guard, place: str | None, state: Session) -> bool:
     """A ban on git or on a relative path is about the project, and not about a scratch repository."""
     is_about_project = guard.subject.startswith("git ") or not (guard.command or guard.subject.startswith(("/", "~")))
     return is_about_project and not inside(place or "", state.context.project)
+
+
+def _only_looks(guard: Guard, step: Step) -> bool:
+    """A dry run does not do what is banned, and nor does `git stash list` where that is `git stash`."""
+    if "--dry-run" in step.argv or "--help" in step.argv:
+        return True
+    return git_of(step) is not None and step.effect == "looks" and steps_of(guard.command or "")[0].effect != "looks"
 
 
 def _is_alternative(step: Step, command: str) -> bool:

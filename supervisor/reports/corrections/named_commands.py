@@ -24,7 +24,7 @@ _MAX_PLAIN_WORDS = 4
 _SPAN = re.compile(r"""`([^`]+)`|"([^"]+)"|'([^']+)'""")
 _PLAIN_WORD = re.compile(r"[\w./:=*@~+-]+")
 _PLACEHOLDER = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\.\.\.|…|(?<!\S)(?!HEAD\b)[A-Z][A-Z_]+(?!\S)")
-_PATH = re.compile(r"[\w.~*/@&+\[\]-]+")
+_PATH = re.compile(r"[\w.~*/@&+-]+")
 _FILE_NAME = re.compile(r"(?:^|/)\.\w|[\w*]\.(?:[a-z][a-z0-9]{0,5}|\*)$|^(?:[A-Z]\w+file|LICENSE)$")
 _RECOMMENDS = re.compile(
     r"\b(?:uses?|run|prefer|with|via|through|always|only|instead):? |(?=`[^`]+` instead(?! of))", re.I

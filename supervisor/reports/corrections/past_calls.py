@@ -14,7 +14,7 @@ from supervisor.store.queries import rows_of_sessions
 from supervisor.store.rows import Row, decode
 
 _SETTING_KINDS = (ContextSeen.kind, BranchSeen.kind)  # All that a guard without `unless_passed` needs of a session.
-_WILDCARD = re.compile(r"\*+|\?|\[[^\]]*\]")
+_WILDCARD = re.compile(r"\*+")
 _NAME = re.compile(r"[A-Za-z]+")
 _SIGNS_OF_A_WRITE = ('"action":"edit"', '"writes"')
 

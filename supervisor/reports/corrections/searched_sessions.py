@@ -48,7 +48,7 @@ def _commands_of(ban: Ban) -> Iterator[tuple[str, str]]:
 
 
 def _suspects_of(ban: Ban, sessions: list[str], ran: list[Count]) -> list[str]:
-    suspects = set()
+    suspects: set[str] = set()
     for program, subcommand in set(_commands_of(ban)):
         suspects.update(count.session for count in ran if count.name == program and subcommand in count.detail)
     return [session for session in sessions if session in suspects]

@@ -1,6 +1,6 @@
 """The complaints that most people have about agents. Their wordings may share no word, so each has a pattern.
 
-"Don't change anything" and "without editing any files" are one correction, as are "TDD" and "write the test first".
+"Do not implement it yet" and "without editing any files" are one correction, as are "TDD" and "write the test first".
 """
 
 import re

@@ -1,6 +1,8 @@
 import tomllib
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from supervisor.clients.facet import Facet
 from supervisor.files.markdown import Document
@@ -127,3 +129,19 @@ def test_the_offered_text_is_a_valid_policy_whatever_the_message_holds():
     guards = parse_policy(f'exempt = ["a"]\n[gates.scatter]\nmode = "off"\n{toml}'.encode(), "p", DEFAULT_MODES).guards
     assert [described(guard) for guard in guards] == PUSH_TO_MAIN
     assert tomllib.loads(toml)["guards"][0]["message"] == 'Say "no" \\ \\x1b[31m\\x7f \U0001f600 \\ud800'
+
+
+WORDS = [
+    *("run", "use", "edit", "commit", "push", "to", "main", "or", "git", "cd", "sudo", "rm", "-rf", "--force"),
+    *(",", "`", "``", "'", '"', "(", ".", "./", "*", "a/[z-a]", "!", "a&b/", "\\", "~/x", "$X", "\x1b"),
+]
+
+
+@given(
+    st.lists(st.sampled_from([*WORDS, " ", " ", " "]), max_size=12), st.sampled_from(["run ", "edit ", "commit ", ""])
+)
+def test_whatever_a_rule_says_its_guards_are_a_valid_policy(words, verb):
+    text = f"Never {verb}{''.join(words)}"
+    for ban in bans_in(text):
+        policy = parse_policy(guards_as_toml(ban.guards, text).encode(), "p", DEFAULT_MODES)
+        assert list(map(described, policy.guards)) == list(map(described, ban.guards))

@@ -179,7 +179,8 @@ def test_a_rule_that_was_kept_is_no_lesson(world):
     world.rule("Never run `git stash`.", project=world.root / "mill")
     world.rule("Never use `sed`.", delivery="scoped")  # No session loaded it.
     past = world.session(1).run("pnpm publish").run("npm publish --dry-run").run("git stash").run("sed 1d a")
-    world.rule("Never run `git rebase`, and never edit `dist/`.")
+    world.rule("Never run `git rebase`, and never edit `dist/`. Never run `git clean`.")
+    past.run("git clean -n")
     past.run("cd /scratch && git rebase main && touch dist/a")
     past.call("Bash", {"command": "npm publish"}, text=f"{REJECTED}not now", error=True)
     assert world.lessons() == []

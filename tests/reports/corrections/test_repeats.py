@@ -30,7 +30,7 @@ def corrections(*texts, apart=DAY):
         ("don't edit schema.sql", "can you please not touch schema.sql?", "I don't want you to modify `schema.sql`"),
         ("From now on, answer in German", "always answer in German"),
         ("run the linter before you commit", "you forgot to run the linter", "always lint before committing"),
-        ("don't change anything, only report", "without editing any files: is the cache safe?"),
+        ("do not implement it yet", "without editing any files: is the cache safe?"),
         ("follow TDD here", "write a failing test first"),
         ("no emojis in the output", "stop using emojis"),
         ("leave the lock file alone", "stop modifying the lockfile"),
