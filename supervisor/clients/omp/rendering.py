@@ -86,10 +86,10 @@ def _render_files(folder: Path, sources: Sequence[Source], notes: list[Note]) ->
         if source.name == "AGENTS.md" and (copy := instruction_copy(source, folder, notes)):
             files[source.name] = copy
         elif name in files:
-            faults.add(f"{files[name].origin} and {source.origin} would both be {name}, as rules are flat. Rename one.")
+            faults.add(f"{files[name].origin} and {source.origin} would both be {name} in oh-my-pi. Rename one.")
         elif _is_rule(source):
             files[name] = _render_rule(source)
-        elif source.folder != "agents" or not source.name.endswith(".md"):
+        elif not _is_agent(source):
             files[name] = source.rendered(source.model_key())
         elif agent := _render_agent(source, notes):
             files[name] = agent
@@ -101,11 +101,17 @@ def _is_rule(source: Source) -> bool:
     return source.name in ("index.md", "AGENTS.md") or (source.folder == "rules" and source.name.endswith(".md"))
 
 
+def _is_agent(source: Source) -> bool:
+    return source.folder == "agents" and source.name.endswith(".md")
+
+
 def _installed_name(source: Source) -> str:
-    """The client reads no folders of rules, so `rules/lang/py.md` becomes `rules/lang-py.md`."""
-    if not _is_rule(source):
-        return source.name
-    return "rules/" + source.name.removeprefix("rules/").replace("/", "-")
+    """The client reads no folders of rules or agents, so `rules/lang/py.md` becomes `rules/lang-py.md`."""
+    if _is_rule(source):
+        return "rules/" + source.name.removeprefix("rules/").replace("/", "-")
+    if _is_agent(source):
+        return "agents/" + source.name.removeprefix("agents/").replace("/", "-")
+    return source.name
 
 
 def _render_rule(source: Source) -> Rendered:

@@ -18,7 +18,7 @@ _EXAMPLE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _MAX_EXAMPLE_LENGTH = 40
-_VERDICTS = ("pass", "fail")  # In `ok ? "pass" : "fail"`, the second looks like the value of a password.
+_VERDICTS = ("pass", "fail", "warn")  # In `ok ? "pass" : "fail"`, the second looks like the value of a password.
 _NAME_OF_A_SECRET = re.compile(
     r"(?:^|[_-])(?:key|token|secret|pass(?:word)?|auth(?:orization)?|cookie|pat|dsn)$", re.IGNORECASE
 )
