@@ -62,10 +62,18 @@ def remove_additions(settings: dict[str, Any], additions: Sequence[Addition]) ->
     return result
 
 
-def entries_of(settings: dict[str, Any]) -> list[Addition]:
-    """Each value and each item of a list in some settings, without the tables and lists that hold them."""
-    additions = merge_settings({}, settings).additions
-    return [entry for entry in additions if entry.is_item or not isinstance(entry.value, dict | list)]
+def entries_of(settings: dict[str, Any], at: Sequence[str] = ()) -> list[Addition]:
+    """Each value and each item of a list in some settings. A table or a list is an entry itself only if it is empty."""
+    entries = []
+    for key, value in settings.items():
+        keys = [*at, key]
+        if isinstance(value, dict) and value:
+            entries += entries_of(value, at=keys)
+        elif isinstance(value, list) and value:
+            entries += [Addition(keys, item, is_item=True) for item in value]
+        else:
+            entries.append(Addition(keys, value))
+    return entries
 
 
 def settings_of(entries: list[Addition]) -> dict[str, Any]:
@@ -79,7 +87,7 @@ def settings_of(entries: list[Addition]) -> dict[str, Any]:
         if entry.is_item:
             table.setdefault(key, []).append(entry.value)
         else:
-            table[key] = entry.value
+            table[key] = copy.copy(entry.value)
     return settings
 
 

@@ -99,11 +99,11 @@ def _plan_scope(rule: Facet, patterns: tuple[str, ...], harness_folder: Path) ->
 
     stamp = Stamp.in_folder(harness_folder)
     name = os.path.relpath(rule.path, harness_folder)
-    if name in stamp.files:
+    if name in stamp.copies:
         sources = [Path(source) for source in stamp.inputs if source.endswith(f"/{name}")]
         if len(sources) != 1 or sources[0].is_relative_to(bundled("facets")):
             return ByHand(f"It is an installed copy. Give its source {entry}, and install again.")
-        if sha256_of_file(files[0]) != stamp.files[name] or not sources[0].is_file():
+        if sha256_of_file(files[0]) != stamp.copies[name] or not sources[0].is_file():
             return ByHand("It is an installed copy that has drifted. `supervisor drift` shows what to do first.")
         files.append(Path(os.path.realpath(sources[0])))
 
@@ -128,5 +128,5 @@ def _plan_skill(rule: Facet, programs: tuple[str, ...], harness_folder: Path) ->
         return ByHand("Make it a skill, and mend its links and imports, which start from its present folder.")
     description = f"Our rules for {listed(programs)}. Use it before you run {' or '.join(programs)}."
     frontmatter = f"---\nname: {name}\ndescription: {json.dumps(description, ensure_ascii=False)}\n---\n"
-    is_copy = os.path.relpath(rule.path, harness_folder) in Stamp.in_folder(harness_folder).files
+    is_copy = os.path.relpath(rule.path, harness_folder) in Stamp.in_folder(harness_folder).copies
     return NewSkill(folder / "SKILL.md", frontmatter + rule.document.body, is_of_a_copy=is_copy)

@@ -83,7 +83,7 @@ class ScopedRule:
         if stamp is None:
             return
         before = stamp.to_bytes()
-        for digests in (stamp.files, stamp.inputs):
+        for digests in (stamp.files, stamp.adopted, stamp.inputs):
             for name, digest in digests.items():
                 if digest == old_digest and os.path.realpath(self.note.stamp.parent / name) == str(file):
                     digests[name] = sha256(content)

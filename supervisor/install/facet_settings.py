@@ -33,11 +33,8 @@ def plan_settings(
 
     # An adopted entry that was changed in the sources takes the place of its old form, and is the user's as that was.
     changed_keys = [entry.keys for entry in new_entries]
-    outdated = [
-        entry
-        for entry in old.adopted
-        if entry not in wanted_entries and entry.keys in changed_keys and entry in present
-    ]
+    unwanted = [entry for entry in old.adopted if entry not in wanted_entries and entry.value not in ([], {})]
+    outdated = [entry for entry in unwanted if entry.keys in changed_keys and entry in present]
     replacements = [entry for entry in new_entries if any(entry.keys == each.keys for each in outdated)]
     if outdated:
         users_own, _ = merge_settings(remove_additions(users_own, outdated), settings_of(replacements))

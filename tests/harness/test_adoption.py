@@ -2,15 +2,21 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 
 from supervisor.clients import CLIENTS
+from supervisor.clients.facet import Facet
 from supervisor.events import Installed
+from supervisor.files.markdown import Document
 from supervisor.harness.archive import list_archive, move_to_archive
+from supervisor.harness.demotion import plan_demotion
 from supervisor.harness.drift import drifted_files
+from supervisor.harness.scoped_rules import give_scope
 from supervisor.harness.stamp import STAMP_FILE
 from supervisor.install.edited_copies import InstalledCopy
+from supervisor.policy.models import RequiredRead
 from supervisor.text.errors import UserError
 from tests.harness.homes import LocalHome, state_of
 from tests.past import facet
@@ -91,7 +97,7 @@ def test_no_byte_mode_or_link_changes_from_adopting_to_uninstalling(me):
 def test_a_second_home_gets_the_files_and_the_hooks_that_can_run(me, tmp_path, monkeypatch):
     files = LIVED_IN | {"hooks/leaky.py": f"KEY = '{TOKEN}'\n", "plugins/mine/run.sh": "", "plugins/cache/a/x.sh": ""}
     hooks = [hook("python3 ~/.claude/hooks/leaky.py"), hook("sh ~/.claude/plugins/mine/run.sh")]
-    me.has(files, hooks={"Stop": [hook(f"{me.claude}/hooks/guard.py"), *hooks]})
+    me.has(files, env={}, hooks={"Stop": [hook(f"{me.claude}/hooks/guard.py"), *hooks]})
     (me.claude / "hooks/guard.py").chmod(0o700)
     me.adopt()
 
@@ -100,7 +106,7 @@ def test_a_second_home_gets_the_files_and_the_hooks_that_can_run(me, tmp_path, m
     assert {name: state_of(other.claude)[name] for name in LIVED_IN} == {
         name: state_of(me.claude)[name] for name in LIVED_IN
     }
-    assert other.settings() == {"hooks": {"Stop": [hook(f"{other.claude}/hooks/guard.py"), hooks[1]]}}
+    assert other.settings() == {"env": {}, "hooks": {"Stop": [hook(f"{other.claude}/hooks/guard.py"), hooks[1]]}}
     assert [note.subject for note in notes] == ["hooks/leaky.py"]
     assert not (other.claude / "plugins/cache").exists()
     other.uninstall()
@@ -247,6 +253,14 @@ def test_a_pruned_file_stays_away_and_is_the_users_again_once_restored(adopted):
     list_archive(adopted.places.archive)[0].restore()
     adopted.uninstall()
     assert state_of(adopted.claude) == before
+
+
+def test_a_demoted_rule_is_changed_with_its_source_and_does_not_drift(adopted):
+    rule = Facet(str(adopted.claude / "rules/jinja.md"), "rule", "jinja", "always", Document(), client="claude")
+    scope = plan_demotion(rule, RequiredRead(files=("x",), paths=("*.j2",)))
+    give_scope(adopted.places.archive, Path(rule.path), scope)
+    assert "*.j2" in (adopted.sources / "rules/jinja.md").read_text()
+    assert (drift(adopted), adopted.install().changes) == (set(), [])
 
 
 def test_a_folder_that_links_to_the_sources_is_not_guarded_against_their_edits(me):

@@ -64,7 +64,7 @@ def test_the_starter_harness_is_clean_and_leaves_no_trace(home):
     assert "Read(~/.ssh/id_*)" in settings["permissions"]["deny"]
     assert "Try to make it fail" in (home.claude / "agents/auditor.md").read_text()
     assert "No findings" in home.cli("lint", home.claude)
-    assert {each["advice"] for each in home.json("report")["facets"]} == {"keep"}
+    assert {each["advice"] for each in home.json("report")["facets"]} == {"keep", "wait"}
     assert "Nothing to change" in home.cli("install", "--facets", "--no-service")
     home.cli("uninstall", "--apply")
     assert tree(home.claude) == before

@@ -45,4 +45,6 @@ def without_hooks_that_lack_scripts(
                 hooks[moment].append(group)
             elif runnable := [hook.raw for hook in group_hooks if can_run(hook)]:
                 hooks[moment].append(group | {"hooks": runnable})
+        if groups and not hooks[moment]:
+            del hooks[moment]
     return settings | {"hooks": hooks}
