@@ -47,10 +47,6 @@ class Facet:
     trigger: RequiredRead | None = None  # The entry of the policy that has it read.
     problem: str = ""  # What is wrong with it, in words for the user.
     unreachable: str = ""  # Why the client should not find it. A recorded use proves this wrong.
-    mend: str = ""  # What to do about its being unreachable, as a sentence.
-    imported_by: str = ""  # The file whose `@path` brings it in, if that is how it is loaded.
-    loaded_text: str | None = None  # What the client sends of it, where that is not the whole body.
-    is_setting: bool = False  # A setting brings it in, as with memory or an output style. It is not ours to move.
     installed: float = 0  # When its plugin was installed.
     line: int = 1  # Where it is in a file of settings.
     timeout: float | None = None  # A hook's limit, in seconds.
@@ -58,6 +54,10 @@ class Facet:
     scripts: tuple[str, ...] = ()  # The files that a hook runs.
     programs: tuple[str, ...] = ()  # Those of them that it starts without an interpreter.
     in_background: bool = False  # It is a hook that the client does not wait for.
+    mend: str = ""  # What to do about its being unreachable, as a sentence.
+    imported_by: str = ""  # The file whose `@path` brings it in, if that is how it is loaded.
+    loaded_text: str | None = None  # What the client sends of it, where that is not the whole body.
+    is_setting: bool = False  # A setting brings it in, as with memory or an output style. It is not ours to move.
 
     @property
     def is_entry(self) -> bool:
