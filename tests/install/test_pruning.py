@@ -90,9 +90,13 @@ def test_a_rule_on_a_program_becomes_a_skill_and_a_rule_again(home):
     assert (home.claude / "rules/gh.md").read_text() == ON_GH
 
 
-def test_an_installed_copy_is_demoted_with_its_source_and_nothing_drifts(home):
+@pytest.mark.slow
+@pytest.mark.parametrize("is_adopted", [False, True])
+def test_an_installed_copy_is_demoted_with_its_source_and_nothing_drifts(home, is_adopted):
     source = home.root / "source"
     write(source, {"rules/terraform.md": RULE})
+    if is_adopted:
+        write(home.claude, {"rules/terraform.md": RULE})
     install = ("install", "--facets", "--no-service", "--source", source, "--apply")
     home.cli(*install)
     home.cli("prune", "--demote", "terraform", "--apply")
