@@ -78,7 +78,10 @@ class Lesson:
 
     @property
     def summary(self) -> str:
-        quoted = f'"{one_line(self.text, _MAX_QUOTED)}"'
+        wording = self.text
+        if self.new_rule:  # The user's own sentence may make sense only where it was said.
+            wording = self.new_rule.line.removeprefix("- ")
+        quoted = f'"{one_line(wording.removesuffix("."), _MAX_QUOTED)}"'
         if self.guard:
             return f"Enforce {quoted} with a guard."
         if self.new_rule:
@@ -91,7 +94,8 @@ class Lesson:
     def evidence(self) -> str:
         sentences = []
         if self.sayings:
-            sentences.append(f"You said it in {counted(len(self.sessions), 'session')}.")
+            said = one_line(self.text, _MAX_QUOTED)
+            sentences.append(f'You said it in {counted(len(self.sessions), "session")}, once as "{said}".')
         if self.breaches:
             sentences.append(_account_of(self.breaches))
         if self.guard:

@@ -80,6 +80,7 @@ def test_a_correction_said_twice_gets_a_line_and_no_guard_without_evidence(world
     world.session(4, "stop using npm").run("echo npm")
     (lesson,) = world.lessons()
     assert lesson.new_rule == (f"{world.shop}/CLAUDE.md", "- Do not use npm, use pnpm.")
+    assert lesson.summary == 'Make a rule of "Do not use npm, use pnpm"'
     assert (done(lesson), lesson.breaches.earlier, lesson.guard) == ([], 1, None)
 
 
