@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from supervisor.cli.log_access import local_or_team_log, settled_log
 from supervisor.cli.output import progress_bar, say
 from supervisor.daemon import control
-from supervisor.daemon.catching_up import CatchUp
+from supervisor.daemon.unread_transcripts import find_unread
 from supervisor.events import HARNESS, Record
 from supervisor.files.places import Places
 from supervisor.reports.changes.snapshots import snapshot
@@ -49,11 +49,13 @@ def _catch_up_on_transcripts(log: LogReader, period: Period) -> None:
     """Where this fails, the report still comes, and says of how many sessions the cost is unknown."""
     places = Places.from_environment()
     try:
-        catch_up = CatchUp(log, since=period.times[0])
-        if not catch_up.transcripts or control.is_out_of_reach(places):
+        unread = find_unread(log, since=period.times[0])
+        if not unread.transcripts or control.is_out_of_reach(places):
             return
-        with progress_bar("Reading transcripts", sum(each.size for each in catch_up.transcripts)) as show_progress:
-            catch_up.run(places, show_progress)
+        from supervisor.daemon.catching_up import catch_up
+
+        with progress_bar("Reading transcripts", sum(each.size for each in unread.transcripts)) as show_progress:
+            catch_up(log, places, unread, show_progress)
     except (UserError, OSError) as error:
         say(f"Some transcripts were not read: {error}", "doubt", to_stderr=True)
 

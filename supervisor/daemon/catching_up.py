@@ -10,42 +10,32 @@ from functools import partial
 from pathlib import Path
 
 from supervisor.clients import CLIENTS
-from supervisor.clients.history import ReadingStats, Transcript
+from supervisor.clients.history import ReadingStats
 from supervisor.daemon import control
 from supervisor.daemon.imports import ShowProgress, store_through
+from supervisor.daemon.unread_transcripts import Unread, find_unread
 from supervisor.events.activity import Passage
 from supervisor.files.places import Places
 from supervisor.observe.policies import read_policy
 from supervisor.pipeline.importing.importer import Importer
 from supervisor.pipeline.importing.transcript_observer import UNSEEN_BY_HOOKS
-from supervisor.store.hooked_sessions import quiet_period, sessions_last_heard_by_hook
+from supervisor.store.hooked_sessions import quiet_period
 from supervisor.store.log import LogReader
 
 
-class CatchUp:
-    """The transcripts of the sessions that had a hook between two times, and that nothing was imported into since."""
-
-    def __init__(self, log: LogReader, since: float, until: float = float("inf")) -> None:
-        self._log = log
-        self._sessions = sessions_last_heard_by_hook(log, since, until)
-        self.transcripts: list[Transcript] = []
-        if self._sessions:
-            for client in CLIENTS.values():
-                self.transcripts += client.transcripts_of(self._sessions)
-
-    def run(self, places: Places, show: ShowProgress = lambda done: None) -> None:
-        """Read them into the log. Raises UserError if the policy, which says what to keep out, is broken."""
-        policy = read_policy(str(places.policy)).policy
-        with control.log_writer(places) as ask:
-            importer = Importer(self._log, partial(store_through, ask), policy, home=str(Path.home()))
-            bytes_read = 0
-            for transcript in self.transcripts:
-                client = CLIENTS[transcript.client]
-                passages = client.passages(transcript.files, ReadingStats())
-                importer.import_passages(client, _unseen_by_hooks(passages, self._sessions))
-                bytes_read += transcript.size
-                show(bytes_read)
-            ask("settle", b"")
+def catch_up(log: LogReader, places: Places, unread: Unread, show: ShowProgress = lambda done: None) -> None:
+    """Read transcripts into the log. Raises UserError if the policy, which says what to keep out, is broken."""
+    policy = read_policy(str(places.policy)).policy
+    with control.log_writer(places) as ask:
+        importer = Importer(log, partial(store_through, ask), policy, home=str(Path.home()))
+        bytes_read = 0
+        for transcript in unread.transcripts:
+            client = CLIENTS[transcript.client]
+            passages = client.passages(transcript.files, ReadingStats())
+            importer.import_passages(client, _unseen_by_hooks(passages, unread.sessions))
+            bytes_read += transcript.size
+            show(bytes_read)
+        ask("settle", b"")
 
 
 def _unseen_by_hooks(passages: Iterator[Passage], sessions: Collection[str]) -> Iterator[Passage]:
@@ -57,7 +47,7 @@ def _unseen_by_hooks(passages: Iterator[Passage], sessions: Collection[str]) -> 
 def _catch_up_on_quiet_sessions() -> None:
     places = Places.from_environment()
     with LogReader.open(places.database) as log:
-        CatchUp(log, *quiet_period(time.time())).run(places)
+        catch_up(log, places, find_unread(log, *quiet_period(time.time())))
 
 
 if __name__ == "__main__":

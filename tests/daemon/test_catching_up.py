@@ -31,6 +31,16 @@ def test_a_report_reads_the_costs_of_watched_sessions_and_of_no_other(home):
     assert agent.stop().refusal
 
 
+def test_a_broken_policy_keeps_transcripts_unread_since_it_may_exclude_some(home):
+    agent = Project(home).agent()
+    twin = Billed(home, home.path, days_ago=0)
+    twin.session = agent.session
+    twin.request(fresh=500, ends=True).save()
+    home.policy("[log\n")
+    assert "Some transcripts were not read" in home.cli("report", expect=None)
+    assert fresh_tokens(home, agent.session) == []
+
+
 def test_the_daemon_reads_those_of_a_session_that_has_gone_quiet(home):
     past = Billed(home, home.path, days_ago=0.1).request(fresh=500)
     past.save()
