@@ -285,8 +285,8 @@ class Adapter(ABC):
             return [Path(project, f".{self.name}"), self.folder()]
         return [self.folder()]
 
-    def plugin_switch(self, plugin: str, project: str) -> str:
-        """Return a shell command that turns a plugin off for the user or in a project, and deletes nothing."""
+    def plugin_switch(self, plugin: str, projects: Sequence[str]) -> str:
+        """Return shell commands, one a line, that turn a plugin off for the user and in these projects."""
         return ""
 
     def server_switch(self, server: str) -> str:

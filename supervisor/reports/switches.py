@@ -1,5 +1,6 @@
 """Plugins and MCP servers: what the user turns off as a whole, in the client, and cannot prune file by file."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
@@ -88,6 +89,7 @@ def _plugin(name: str, entries: Sequence[AuditEntry], costs: Costs) -> Switch:
         share = project.share(facets)
     is_unused = all(_is_surely_unused(entry) for entry in entries)
     client = CLIENTS.get(facets[0].client) or default_client()
+    projects = {facets[0].project, *(each.path for each in costs.projects)}
     return Switch(
         kind="plugin",
         name=name,
@@ -97,7 +99,7 @@ def _plugin(name: str, entries: Sequence[AuditEntry], costs: Costs) -> Switch:
         share=share,
         is_unused=is_unused,
         evidence=_plugin_evidence(entries, is_unused=is_unused),
-        command=client.plugin_switch(name, facets[0].project),
+        command=client.plugin_switch(name, sorted(filter(os.path.isabs, projects))),
     )
 
 

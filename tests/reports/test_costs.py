@@ -61,7 +61,7 @@ def world(request):
         furnish(home)
         shop, blog, wiki = (Project(home).path for _ in range(3))
         aged(shop, {"CLAUDE.md": "x" * 4000, ".claude/skills/till/SKILL.md": facet("till")})
-        aged(blog, {"CLAUDE.md": "y" * 8000})
+        aged(blog, {"CLAUDE.md": "y" * 8000, ".claude/settings.json": json.dumps({"enabledPlugins": {"idle@m": True}})})
         for day in range(1, SESSIONS + 1):
             folder = shop / ".claude/worktrees/gone" if day == 2 else shop
             past = offer(Billed(home, folder, day), LISTED | {"simplify": 30} | ({"old": 5} if day > 9 else {}))
@@ -160,12 +160,15 @@ def test_an_unused_server_from_elsewhere_is_an_action(world):
     assert action["saves"]["fresh_tokens"] + action["saves"]["cached_tokens"] == 4 * 4 * SESSIONS
 
 
-def test_a_plugin_is_unused_only_as_a_whole_and_without_hooks(seen):
+def test_a_plugin_is_unused_only_as_a_whole_and_without_hooks(world, seen):
     found = switches(Audit(seen.facets, seen.usage, seen.policy.report).entries, seen.costs)
     by_name = {switch.name: switch for switch in found}
     assert (by_name["idle@m"].is_unused, by_name["db"].is_unused) == (True, True)
     assert (by_name["busy@m"].is_unused, by_name["watchful@m"].is_unused) == (False, False)
-    assert by_name["idle@m"].command == "claude plugin disable idle@m --scope user"
+    assert by_name["idle@m"].command.splitlines() == [
+        "claude plugin disable idle@m --scope user",
+        f"(cd {world.blog} && claude plugin disable idle@m --scope local)",
+    ]
     assert by_name["idle@m"].tokens == 20 + seen.facet["idle:doze"].standing_tokens
     assert "/mcp disable db" in by_name["db"].evidence
 

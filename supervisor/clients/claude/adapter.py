@@ -12,6 +12,7 @@ from supervisor.clients.claude import (
     feedback,
     harness,
     hooks,
+    plugins,
     rendering,
     settings,
     tools,
@@ -114,11 +115,17 @@ class Claude(Adapter):
     def passages(self, files: Sequence[Path], headway: ReadingStats) -> Iterator[Passage]:
         return transcripts.read_passages(files, headway)
 
-    def plugin_switch(self, plugin: str, project: str) -> str:
+    def plugin_switch(self, plugin: str, projects: Sequence[str]) -> str:
         command = f"claude plugin disable {shlex.quote(plugin)}"
-        if project:  # The local settings win over the project's, and are not shared with a team.
-            return f"(cd {shlex.quote(project)} && {command} --scope local)"
-        return f"{command} --scope user"
+        lines = []
+        if plugins.is_enabled(plugin, str(self.folder())):
+            lines.append(f"{command} --scope user")
+        for project in projects:
+            folder = f"{project}/.claude"
+            if folder != str(self.folder()) and plugins.is_enabled(plugin, folder):
+                # The local settings win over the project's, and are not shared with a team.
+                lines.append(f"(cd {shlex.quote(project)} && {command} --scope local)")
+        return "\n".join(lines)
 
     def server_switch(self, server: str) -> str:
         return f"Type `/mcp disable {server}` in a session of each project that can do without it."

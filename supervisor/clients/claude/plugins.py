@@ -33,6 +33,10 @@ def enables_absent_plugin(settings_folder: str) -> bool:
     return any(plugin_id not in installed.raw for plugin_id in _enabled_ids(settings_folder))
 
 
+def is_enabled(plugin_id: str, settings_folder: str) -> bool:
+    return plugin_id in _enabled_ids(settings_folder)
+
+
 def _installed() -> Fields:
     return read_json(f"{settings.user_folder()}/plugins/installed_plugins.json").child("plugins")
 
