@@ -26,7 +26,8 @@ def describe_the_rest(report: Report) -> Iterator[str]:
     if used_elsewhere := [absent for absent in report.absent if absent.uses]:
         yield f"Used, but not on disk: {listed((tilde(absent.name) for absent in used_elsewhere), _MAX_NAMED)}."
     if offered := [absent for absent in report.absent if not absent.uses and absent.is_current]:
-        yield f"Offered and unused, but not on disk: {listed((tilde(absent.name) for absent in offered), _MAX_NAMED)}."
+        names = listed((tilde(absent.name) for absent in offered), _MAX_NAMED)
+        yield f"Offered and unused, but not on disk, so to be turned off where they come from: {names}."
     if heard := sorted((gate for gate in report.gates if gate.objections), key=lambda gate: -gate.objections):
         yield f"Objections: {listed((f'{gate.gate} {gate.objections:,}' for gate in heard), _MAX_NAMED)}."
     if settled := [lesson for lesson in report.corrections if not calls_for_action(lesson)]:

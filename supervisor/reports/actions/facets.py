@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from supervisor.reports.actions.action import Action, ActionKind, Paste, Subject
@@ -50,7 +51,10 @@ class FacetActions:
             yield self._action("prune", title, unmentioned, self._prune_command(unmentioned))
         if mentioned:
             title = f"Prune {_named(mentioned, 'unused ')}, which other files still name"
-            yield self._action("prune", title, mentioned, self._prune_command(mentioned, "--mentioned"))
+            action = self._action("prune", title, mentioned, self._prune_command(mentioned, "--mentioned"))
+            if unmentioned and "--mentioned" in action.command:
+                action = replace(action, about_command=f"It takes the other unused ones too. {_WAY_BACK}")
+            yield action
         if by_hand := [entry for entry in unused if not entry.command]:
             yield self._action("prune", f"Remove {_named(by_hand, 'unused ')} by hand", by_hand, "")
 

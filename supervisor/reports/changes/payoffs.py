@@ -55,6 +55,7 @@ class Payoffs:
         self.settled_hooks = ended | {speed_up.command for speed_up in quickened}
 
         self._changes = [change for change in changes if start <= change.time < end and change.deed != "replaced"]
+        self._reliefs = {change: self._relief(change) for change in self._changes}
         payoffs = [*self._of_facets(), *(self._of_speed_up(speed_up) for speed_up in quickened)]
         self.all = sorted(payoffs, key=lambda payoff: (-payoff.benefit.weight, -payoff.benefit.tokens))
 
@@ -63,7 +64,7 @@ class Payoffs:
         """One sentence on all of them, or nothing if there is none."""
         if not self.all:
             return ""
-        tokens = token_benefit([self._relief(change) for change in self._changes], self._usage)
+        tokens = token_benefit(list(self._reliefs.values()), self._usage)
         gains = []
         if seconds := sum(payoff.benefit.seconds for payoff in self.all):
             gains.append(f"saved about {time_span(seconds)} of waiting")
@@ -90,7 +91,7 @@ class Payoffs:
         for change in self._changes:
             groups[local_day(change.time), change.deed].append(change)
         for (day, deed), changes in groups.items():
-            reliefs = [self._relief(change) for change in changes]
+            reliefs = [self._reliefs[change] for change in changes]
             benefit = replace(
                 token_benefit(reliefs, self._usage),
                 seconds=sum(self._waiting_saved(change) for change in changes),

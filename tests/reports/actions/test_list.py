@@ -92,3 +92,22 @@ def test_the_headline_never_says_less_than_the_page(home, seed):
     assert [trouble for trouble in sorted(troubles) if trouble in report["headline"]] == sorted(present)
     assert all(action["command"] or action["snippets"] for action in report["actions"])
     assert home.cli("report", expect=1).splitlines()[1] == report["headline"]
+
+
+def test_an_unused_plugin_goes_as_a_whole_and_turning_it_off_is_a_saving(home):
+    shop = Project(home).path
+    home.policy(BRIEF_EXPOSURE)
+    installed = {"plugins": {"tools@m": [{"installPath": str(home.claude / "plugins/cache/tools")}]}}
+    files = {f"plugins/cache/tools/{path}": text for path, text in skills(3).items()}
+    files["plugins/installed_plugins.json"] = json.dumps(installed)
+    aged(home.claude, files | {"settings.json": json.dumps({"enabledPlugins": {"tools@m": True}})})
+    for day in (1, 2, 3):
+        Past(home, shop, day).stop().save()
+    home.cli("import")
+    [action] = home.json("report", expect=1)["actions"]
+    assert (action["kind"], action["command"]) == ("plugin", "claude plugin disable tools@m --scope user")
+
+    (home.claude / "settings.json").write_text(json.dumps({"enabledPlugins": {"tools@m": False}}))
+    [payoff] = home.json("report")["saved"]
+    assert (payoff["deed"], payoff["names"]) == ("turned off", ["plugin tools@m"])
+    assert payoff["saved"]["tokens"] == action["saves"]["tokens"] > 0
