@@ -21,8 +21,11 @@ async def watch(files: Callable[[], list[Path]], on_change: Callable[[], None], 
     """Call `on_change` whenever one of `files()` may have changed. Set `restart` when that list has."""
     with contextlib.suppress(ImportError):
         await asyncio.to_thread(importlib.import_module, LOADED_BY_FIRST_WATCH)
-    while folders := await asyncio.to_thread(_folders_of, files()):  # An adopted harness has many files.
-        restart.clear()
+    while True:
+        restart.clear()  # Before the list is taken, so that no change of it is missed.
+        folders = await asyncio.to_thread(_folders_of, files())  # An adopted harness has many files.
+        if not folders:
+            return
         try:
             changes = awatch(*folders, recursive=False, watch_filter=None, stop_event=restart, step=QUIET_MILLISECONDS)
             async for _ in changes:
