@@ -155,8 +155,9 @@ class Advisor:
             return []
         sessions = sessions_among(self._usage.counts_of("skill", facet.name)) & self._usage.sessions.keys()
         clients = {self._usage.sessions[session].client for session in sessions}
-        owners = {other.client for other in self._entries if other.name == facet.name}
-        return sorted(clients - owners)
+        if clients:
+            clients -= {other.client for other in self._entries if other.name == facet.name}
+        return sorted(clients)
 
     def _to_remove(self, facet: Facet, advice: Advice, reason: str) -> Recommendation:
         command = "" if obstacle_to_moving(facet) else prune_command(facet)
