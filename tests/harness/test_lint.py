@@ -102,6 +102,8 @@ def summary(findings):
         (agent("Run `/weld quick` first."), "a.md", 5, "absent-skill"),
         (agent("Load\N{NO-BREAK SPACE}the `welding` skill."), "a.md", 5, "absent-skill"),
         ({"commands/git/push.md": "Then run `/git:tag`."}, "push.md", 1, "absent-skill"),
+        (agent("Follow rules/scoped.md."), "rules/scoped.md", 2, "scoped-dependency"),
+        ({"index.md": "# Index\n\n- Never push on Fridays.\n"}, "index.md", 3, "index-norm"),
     ],
 )
 def test_a_fault_is_found_and_only_that(folder, files, name, line, rule):
@@ -115,10 +117,8 @@ def test_a_fault_is_found_and_only_that(folder, files, name, line, rule):
         (hook("node ~/.claude/dist/gate.js"), "hook-script"),
         (agent("Read `~/notes/style.md`.\nThen `~/notes/more.md`."), "home-path"),
         (agent("See @rules/check.md for more."), "agent-import"),
-        (agent("Follow rules/scoped.md."), "scoped-dependency"),
         (agent("A line.\n" * 150), "oversized"),
         (agent(f"You are careful, and you like it.\n{SOUND['rules/check.md']}"), "copied-body"),
-        ({"index.md": "# Index\n\n- Never push on Fridays.\n"}, "index-norm"),
         ({"skills/archive/b/SKILL.md": facet("b", LINK)}, "unreachable"),
         (skill("Read skills/maths/b/SKILL.md.") | {"skills/maths/b/SKILL.md": facet("b")}, "unreachable"),
         (skill("Use the `kit:welder` agent."), "absent-agent"),
@@ -205,6 +205,7 @@ def test_only_a_fault_sets_the_exit_status_and_notes_wait_to_be_asked_for(home):
     )
     assert home.cli("lint", project.path) == "No findings in 2 facets. --notes shows 2 notes besides.\n"
     assert "CLAUDE.md:2: note: dead-reference: mine.md" in home.cli("lint", project.path, "--notes")
+    assert "note: dead-reference: mine.md" in home.cli("lint", project.path, "--strict", expect=1)
 
     project.write({"api/CLAUDE.md": LINK})
     printed = home.cli("lint", project.path, expect=1)

@@ -28,6 +28,7 @@ def lint(
         ),
     ] = None,
     with_notes: Annotated[bool, typer.Option("--notes", help="Also show the notes, which are no faults.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Show the notes, and exit 1 on them too.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Find faults in the files of your rules, skills, agents and hooks.
@@ -59,8 +60,8 @@ def lint(
     if as_json:
         print_json({"findings": [finding._asdict() for finding in sorted(findings)]})
     else:
-        _show(sorted(findings), facet_count, with_notes=with_notes)
-    finish(has_findings=any(finding.level == "fault" for finding in findings))
+        _show(sorted(findings), facet_count, with_notes=with_notes or strict)
+    finish(has_findings=any(strict or finding.level == "fault" for finding in findings))
 
 
 def _show(findings: list["LintFault"], facet_count: int, *, with_notes: bool) -> None:

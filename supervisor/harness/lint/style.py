@@ -1,4 +1,4 @@
-"""Lint's notes on how a harness is laid out. All of it works, and some would work better another way."""
+"""Lint's findings on how a harness is laid out. Most are notes: it works, and would work better another way."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -74,11 +74,11 @@ def _drop_command(code_span: re.Match[str]) -> str:
 def _check_index_norms(index: Facet) -> Iterator[LintFault]:
     for line, text in index.document.prose():
         if _NORM.search(text):
-            yield LintFault(index.path, line, "index-norm", "An index only points.", "Move this into a rule.", "note")
+            yield LintFault(index.path, line, "index-norm", "An index only points.", "Move this into a rule.")
 
 
 def _check_scoped_dependencies(facets: Sequence[Facet]) -> Iterator[LintFault]:
-    """Note a rule that an agent relies on, but that loads only once a matching file is touched."""
+    """Find a rule that an agent relies on, but that loads only once a matching file is touched."""
     scoped_rules = [facet for facet in facets if facet.kind == "rule" and facet.document.values("paths")]
     if not scoped_rules:
         return
@@ -88,7 +88,7 @@ def _check_scoped_dependencies(facets: Sequence[Facet]) -> Iterator[LintFault]:
         if agents:
             message = f"The agent {agents[0].name} depends on this rule, which `paths:` may keep from loading."
             mend = "Tell the agent to read it, or copy the text in."
-            yield LintFault(rule.path, rule.document.line_of("paths"), "scoped-dependency", message, mend, "note")
+            yield LintFault(rule.path, rule.document.line_of("paths"), "scoped-dependency", message, mend)
 
 
 def _inlines(agent: Facet, rule: Facet) -> bool:
