@@ -102,7 +102,7 @@ def summary(findings):
         (agent("Run `/weld quick` first."), "a.md", 5, "absent-skill"),
         (agent("Load\N{NO-BREAK SPACE}the `welding` skill."), "a.md", 5, "absent-skill"),
         ({"commands/git/push.md": "Then run `/git:tag`."}, "push.md", 1, "absent-skill"),
-        (agent("Follow rules/scoped.md."), "rules/scoped.md", 2, "scoped-dependency"),
+        (agent("Follow rules/scoped.md."), "scoped.md", 2, "scoped-dependency"),
         ({"index.md": "# Index\n\n- Never push on Fridays.\n"}, "index.md", 3, "index-norm"),
     ],
 )
