@@ -27,7 +27,7 @@ HARNESS = {
         for number, name in enumerate(UNUSED_SKILLS)
     },
 }
-CORRECTIONS = {50: "Don't run npm install.", 35: "never run npm install here", 20: "please do not run npm install"}
+CORRECTIONS = {50: "don't run npm install", 35: "never run npm install here", 20: "please do not run npm install"}
 REQUESTS_PER_SESSION = 60
 
 
