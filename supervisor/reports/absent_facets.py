@@ -5,7 +5,7 @@ brings along itself is left out, since the user cannot prune it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from supervisor.reports.costs import PART_BY_TOPIC, Costs, ProjectCost
@@ -31,9 +31,11 @@ class AbsentFacet(NamedTuple):
 
     @property
     def plugin(self) -> str:
-        """The `tools` of `tools:saw`, which is a plugin's name or a folder of commands. Empty if it has none."""
+        """The `tools` of the skill `tools:saw`, or of the server `plugin_tools_saw`. Empty if it has no such part."""
         if self.kind in ("skill", "agent") and ":" in self.name:
             return self.name.partition(":")[0]
+        if self.kind == "mcp" and self.name.startswith("plugin_"):
+            return self.name.split("_")[1]
         return ""
 
     def to_json(self) -> dict[str, Any]:
@@ -44,6 +46,17 @@ def absent_facets(usage: Usage, costs: Costs) -> list[AbsentFacet]:
     """Return them, those that are still paid for first, and of these the largest."""
     found = [absent for topic in _TOPICS for absent in _absent_in(topic, usage, costs)]
     return sorted(found, key=lambda absent: (not absent.is_current, -(absent.tokens or 0), -absent.uses, absent.name))
+
+
+def by_absent_plugin(absent: Sequence[AbsentFacet], costs: Costs) -> dict[str, list[AbsentFacet]]:
+    """Group those that belong to a plugin of which nothing is on disk."""
+    names_on_disk = [facet.name for project in costs.projects for facet in project.facets]
+    on_disk = {name.partition(":")[0] for name in names_on_disk if ":" in name}  # Plugins, and folders of commands.
+    plugins: dict[str, list[AbsentFacet]] = {}
+    for each in absent:
+        if each.plugin and each.plugin not in on_disk:
+            plugins.setdefault(each.plugin, []).append(each)
+    return plugins
 
 
 def _absent_in(topic: str, usage: Usage, costs: Costs) -> Iterator[AbsentFacet]:
@@ -58,7 +71,7 @@ def _absent_in(topic: str, usage: Usage, costs: Costs) -> Iterator[AbsentFacet]:
         current = [project for project in listing if project.sizes[topic, name].is_current]
         tokens = share = None
         if project := next(iter(current or listing), None):
-            tokens = _tokens_in(project, topic, name)
+            tokens = tokens_in_project(project, topic, name)
             share = project.traffic.share({PART_BY_TOPIC[topic]: tokens})
         yield AbsentFacet(
             kind=topic,
@@ -73,7 +86,10 @@ def _absent_in(topic: str, usage: Usage, costs: Costs) -> Iterator[AbsentFacet]:
         )
 
 
-def _tokens_in(project: ProjectCost, topic: str, name: str) -> int:
+def tokens_in_project(project: ProjectCost, topic: str, name: str) -> int:
+    """Return what the listing of this name adds to each request of a project."""
+    if (topic, name) not in project.sizes:
+        return 0
     if topic == "mcp":
         return project.tokens_of_server([name]) or 0
     return project.sizes[topic, name].tokens

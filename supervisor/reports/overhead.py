@@ -12,6 +12,8 @@ from supervisor.files.places import SHIM_NAME
 from supervisor.reports.usage import Usage, sessions_among, total_times
 from supervisor.store.queries import Count
 
+_SESSIONS_TO_RECOVER = 10
+
 
 class HookTime(NamedTuple):
     """The time that one of the user's hooks took. It is a floor, since clients do not record every run."""
@@ -25,6 +27,7 @@ class HookTime(NamedTuple):
     seconds_alone: float | None  # Of those, when no other hook ran beside it: what taking it out would save.
     sessions: int
     last_run: str  # The day as YYYY-MM-DD, or empty.
+    has_recovered: bool = False  # It failed in one session only, and in none of the many since.
 
     @property
     def mean_seconds(self) -> float | None:
@@ -68,13 +71,14 @@ def hook_times(usage: Usage, facets: Sequence[Facet] = ()) -> list[HookTime]:
         if SHIM_NAME not in count.name:
             command = by_name[count.name].name if count.name in by_name else count.name
             by_command.setdefault(command, []).append(count)
-    hooks = [_hook_time(command, counts, by_name.get(command)) for command, counts in by_command.items()]
+    hooks = [_hook_time(command, counts, by_name.get(command), usage) for command, counts in by_command.items()]
     return sorted(hooks, key=lambda hook: (-(hook.seconds_alone or 0), -(hook.seconds or 0), -hook.runs, hook.command))
 
 
-def _hook_time(command: str, counts: Sequence[Count], facet: Facet | None) -> HookTime:
+def _hook_time(command: str, counts: Sequence[Count], facet: Facet | None, usage: Usage) -> HookTime:
     ends = [count for count in counts if count.topic == "hook"]
-    failures = total_times([count for count in ends if count.detail == "failed"])
+    failed = [count for count in ends if count.detail == "failed"]
+    failures = total_times(failed)
     sums: dict[str, float] = defaultdict(float)
     starts: Counter[str] = Counter()  # These two are by session.
     timed: Counter[str] = Counter()
@@ -100,7 +104,20 @@ def _hook_time(command: str, counts: Sequence[Count], facet: Facet | None) -> Ho
         seconds_alone=seconds_alone,
         sessions=len(sessions_among(counts)),
         last_run=max((count.day for count in counts), default=""),
+        has_recovered=_has_recovered(sessions_among(failed), usage),
     )
+
+
+def _has_recovered(failing_sessions: set[str], usage: Usage) -> bool:
+    """Most runs that go well leave no record, so only the project's later sessions can show that a failure is past."""
+    if len(failing_sessions) != 1:
+        return False
+    [session_id] = failing_sessions
+    failing = usage.sessions.get(session_id)
+    if failing is None:
+        return False
+    later = [each for each in usage.sessions.values() if each.first > failing.last and each.project == failing.project]
+    return len(later) >= _SESSIONS_TO_RECOVER
 
 
 def troubled_hooks(usage: Usage, slow_seconds: float) -> list[TroubledHook]:

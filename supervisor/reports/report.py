@@ -8,7 +8,7 @@ from supervisor.harness.lint import LintFault
 from supervisor.harness.savings import list_savings
 from supervisor.reports import overhead, trends
 from supervisor.reports.absent_facets import absent_facets
-from supervisor.reports.actions.absent_servers import absent_server_actions
+from supervisor.reports.actions.absent import AbsentActions
 from supervisor.reports.actions.action import ranked
 from supervisor.reports.actions.facets import FacetActions
 from supervisor.reports.actions.faults import fault_actions, faults_to_mend
@@ -59,7 +59,7 @@ class Report:
         self.actions = ranked(
             [
                 *FacetActions(self.entries, self.switches, self.costs, usage),
-                *absent_server_actions(self.absent, self.costs, usage, policy.report),
+                *AbsentActions(self.absent, self.costs, usage, policy.report),
                 *hook_actions(unsettled_hooks, slow_seconds),
                 *fault_actions(self.entries, self.faults),
                 *gate_actions(self.gates, str(places.policy)),

@@ -1,5 +1,6 @@
 """What needs no action, in a line for each kind. The report's tables have it in full."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from supervisor.files.places import tilde
@@ -25,9 +26,9 @@ def describe_the_rest(report: Report) -> Iterator[str]:
         yield f"Too early to tell: {_names(waiting)}."
     if used_elsewhere := [absent for absent in report.absent if absent.uses]:
         yield f"Used, but not on disk: {listed((tilde(absent.name) for absent in used_elsewhere), _MAX_NAMED)}."
-    if offered := [absent for absent in report.absent if not absent.uses and absent.is_current]:
-        names = listed((tilde(absent.name) for absent in offered), _MAX_NAMED)
-        yield f"Offered and unused, but not on disk, so to be turned off where they come from: {names}."
+    if offered := _unused_elsewhere(report):
+        sizes = [f"{tilde(name)} {tokens:,}" for name, tokens in offered.most_common()]
+        yield f"Unused so far and not on disk, with their tokens a request: {listed(sizes, _MAX_NAMED)}."
     if heard := sorted((gate for gate in report.gates if gate.objections), key=lambda gate: -gate.objections):
         yield f"Objections: {listed((f'{gate.gate} {gate.objections:,}' for gate in heard), _MAX_NAMED)}."
     if settled := [lesson for lesson in report.corrections if not calls_for_action(lesson)]:
@@ -35,6 +36,16 @@ def describe_the_rest(report: Report) -> Iterator[str]:
         yield f"In a rule already, with no case for a new guard: {bans}."
     if notes := report.notes:
         yield f"Lint has {counted(len(notes), 'note')}, on matters of taste or on plugins."
+
+
+def _unused_elsewhere(report: Report) -> Counter[str]:
+    """Return the tokens of what is still offered with no file here, and in no action. A plugin's parts count as one."""
+    in_actions = {subject.name for action in report.actions for subject in action.subjects}
+    tokens: Counter[str] = Counter()
+    for absent in report.absent:
+        if absent.is_current and not absent.uses and in_actions.isdisjoint((absent.name, absent.plugin)):
+            tokens[absent.plugin or absent.name] += absent.tokens or 0
+    return tokens
 
 
 def _names(entries: Sequence[AuditEntry]) -> str:

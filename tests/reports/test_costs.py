@@ -160,6 +160,31 @@ def test_an_unused_server_from_elsewhere_is_an_action(world):
     assert action["saves"]["fresh_tokens"] + action["saves"]["cached_tokens"] == 4 * 4 * SESSIONS
 
 
+def test_a_plugin_from_elsewhere_is_one_action_if_none_of_it_is_used(home):
+    shop = Project(home).path
+    for day in range(1, SESSIONS + 1):
+        past = offer(Billed(home, shop, day), {"idle:nap": 20, "idle:doze": 30, "busy:saw": 10, "busy:file": 10})
+        past.attach("deferred_tools_delta", addedNames=["mcp__plugin_idle_bed__lie"]).skill("busy:saw")
+        past.request(fresh=20_000, ends=True).save()
+    home.cli("import")
+    [action] = home.json("report", expect=1)["actions"]
+    assert (action["kind"], [subject["name"] for subject in action["subjects"]]) == ("plugin", ["idle"])
+    assert action["saves"]["tokens"] > 20 + 30
+    assert "with their tokens a request: busy 10." in home.cli("report", expect=1)
+
+
+@pytest.mark.parametrize(("days_ago", "kinds"), [(1, ["failing-hook"]), (12, [])])
+def test_a_hook_that_failed_once_long_ago_calls_for_nothing(home, days_ago, kinds):
+    shop = Project(home).path
+    for day in range(1, 13):
+        past = Billed(home, shop, day)
+        if day == days_ago:
+            past.attach("hook_non_blocking_error", command="greet", hookEvent="UserPromptSubmit", durationMs=2)
+        past.request(fresh=1_000, ends=True).save()
+    home.cli("import")
+    assert [action["kind"] for action in home.json("report", expect=len(kinds))["actions"]] == kinds
+
+
 def test_a_plugin_is_unused_only_as_a_whole_and_without_hooks(world, seen):
     found = switches(Audit(seen.facets, seen.usage, seen.policy.report).entries, seen.costs)
     by_name = {switch.name: switch for switch in found}

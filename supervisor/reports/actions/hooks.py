@@ -23,7 +23,7 @@ def hook_actions(hooks: Sequence[HookTime], slow_seconds: float) -> Iterator[Act
         is_awaited = not (hook.facet and hook.facet.in_background)
         if is_slow and is_awaited and hook.seconds_alone:
             yield _speed_up(hook, hook.seconds_alone)
-        elif hook.failures:
+        elif hook.failures and not hook.has_recovered:
             yield _mend(hook)
 
 
