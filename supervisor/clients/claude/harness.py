@@ -21,7 +21,7 @@ _UNLISTED = ("off", "user-invocable-only")  # The values of `skillOverrides` tha
 def loaded_facets(projects: Sequence[str]) -> Iterator[Facet]:
     """Yield the user's facets, and then those of each project."""
     user_folder = str(settings.user_folder())
-    account_path = _account_path()
+    account_path = str(settings.account_file())
     account = read_json(account_path)
     users_settings = _settings_in([user_folder])
     users_facets = [
@@ -92,7 +92,7 @@ def _loaded_in(project: str, choices: Fields) -> list[Facet]:
         *_facets_above(project, or_shared=or_shared),
         *_facets_below(project, or_shared=or_shared),
         *instruction_files.output_style(in_force.text("outputStyle"), folders[::-1]),
-        *servers_in(_account_path(), choices),
+        *servers_in(str(settings.account_file()), choices),
         *plugins.enabled_facets(f"{project}/.claude", project),
     ]
     if in_force.raw.get("autoMemoryEnabled") is not False:
@@ -179,10 +179,3 @@ def _mark_shadowed(facets: Iterable[Facet]) -> None:
         if os.path.realpath(first.path) != os.path.realpath(facet.path):
             facet.unreachable = facet_files.SHADOWED
             facet.mend = f"Rename or remove either this or {tilde(first.path)}."
-
-
-def _account_path() -> str:
-    """Return the path of the file in which the client keeps the user's MCP servers, those for one project too."""
-    if os.environ.get(settings.FOLDER_VARIABLE):
-        return f"{settings.user_folder()}/.claude.json"
-    return f"{Path.home()}/.claude.json"

@@ -1,9 +1,7 @@
 """Telling the user's work in Claude Code's folder from what the client keeps there for itself."""
 
 import json
-import os
 import re
-from pathlib import Path
 
 from supervisor.clients.claude import settings
 from supervisor.clients.claude.facet_entries import read_json
@@ -47,11 +45,5 @@ def read_present_harness() -> PresentHarness:
 
 def user_servers() -> dict[str, Fields]:
     """The MCP servers that the user has for all projects."""
-    servers = read_json(str(_account_file())).child("mcpServers")
+    servers = read_json(str(settings.account_file())).child("mcpServers")
     return {name: servers.child(name) for name in servers.raw}
-
-
-def _account_file() -> Path:
-    if os.environ.get(settings.FOLDER_VARIABLE):
-        return settings.user_folder() / ".claude.json"
-    return Path.home() / ".claude.json"

@@ -21,6 +21,13 @@ def user_folder() -> Path:
     return Path(os.environ.get(FOLDER_VARIABLE) or Path.home() / ".claude").absolute()
 
 
+def account_file() -> Path:
+    """Return the file in which the client keeps the user's MCP servers, those for one project too."""
+    if os.environ.get(FOLDER_VARIABLE):
+        return user_folder() / ".claude.json"
+    return Path.home() / ".claude.json"
+
+
 def file_that_disables_hooks(files: Sequence[Path]) -> Path | None:
     """Return the file that switches all hooks off, if one does. The last file that has the key wins."""
     for path in reversed(files):
