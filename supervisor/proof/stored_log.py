@@ -4,9 +4,10 @@ It is plain `sqlite3`, since SQLAlchemy would add a third to the memory of the d
 `events`, so it waits for no summary, and takes a log of any schema.
 """
 
+import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -38,6 +39,12 @@ _SESSION_ENDS = """
 _RECORDS = """
     SELECT position, time, origin, kind, version, body FROM events
     WHERE session = ? AND position > ? AND position <= ? ORDER BY position LIMIT ?
+"""
+_CHOSEN_RECORDS = """
+    SELECT position, time, origin, kind, version, body FROM events
+    WHERE session = :session AND origin != 'import' AND kind IN (SELECT value FROM json_each(:kinds))
+    AND (time >= :since OR :agents != '[]' AND json_extract(body, '$.agent') IN (SELECT value FROM json_each(:agents)))
+    ORDER BY position
 """
 _MENTIONS = f"""
     SELECT DISTINCT key, value FROM events, json_tree(body)
@@ -95,6 +102,20 @@ class StoredLog:
         while rows := self.connection.execute(_RECORDS, (session, position, up_to, _ROWS_PER_READ)).fetchall():
             for position, time, origin, kind, version, body in rows:
                 yield Record(position, time, origin, decode(kind, version, body))
+
+    def hook_records(
+        self, session: str, kinds: Sequence[str], *, since: float = 0, or_by: Sequence[str] = ()
+    ) -> list[Record]:
+        """A session's events of some kinds: those since a time, and those by the subagents with these ids.
+
+        Only they are decoded. Those of a transcript are left out, since it may be another machine's.
+        """
+        wanted = {"session": session, "kinds": json.dumps(kinds), "since": since, "agents": json.dumps(or_by)}
+        rows = self.connection.execute(_CHOSEN_RECORDS, wanted).fetchall()
+        return [
+            Record(position, time, origin, decode(kind, version, body))
+            for position, time, origin, kind, version, body in rows
+        ]
 
     def mentions(self, session: str, *, after: int, up_to: int) -> Mentions:
         """The contents and folders that some rows of a session name."""

@@ -5,6 +5,7 @@ contract, are the verdicts and the evidence in, and do the other conditions hold
 """
 
 import hashlib
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,6 +88,29 @@ class Assessor:
         except UserError:
             return True
 
+    def overtaken_rejection(self, judge: Phase, changed: Phase) -> Assessment:
+        """The failure of `judge`, if its agent rejected the accepted work and `changed` was redone with no advance.
+
+        Without it, a manager who goes straight on after each FAIL would never halt, and could bring that work back.
+        """
+        accepted = self.history.accepted.get(judge.retry_from)
+        if self.evidence is None or accepted is None or accepted in self.history.rejected.get(judge.retry_from, ()):
+            return Assessment()
+        try:
+            changed_at = self.version_of(changed).since
+        except UserError:  # The change is still under way.
+            changed_at = time.time()
+        for wanted in judge.bound_rulings:
+            if not wanted.by:
+                continue
+            judged = [self.history.accepted.get(each.id) for each in self.pipeline.judged_by(judge, wanted)]
+            since = max([self.history.began, *(version.since for version in judged if version)])
+            logged = self.evidence.rulings(self.folder, wanted.by, run_began=self.history.began, since=since)
+            for ruling in logged.rulings:
+                if ruling.word not in wanted.among and ruling.began < changed_at:
+                    return Assessment(failed=(f"the verdict of {wanted.by} is {ruling.word}",), rejects=True)
+        return Assessment()
+
     def _version_of_outputs(self, phase: Phase) -> Version:
         digest = hashlib.sha256()
         since = self.history.began
@@ -153,19 +177,22 @@ class Assessor:
         if is_old:
             return Assessment(lacking=(f"{wanted.file} is older than {work}. Get a new verdict",))
         if failed := tuple(ruling_faults(self.folder, wanted)):
-            return Assessment(failed=failed, rejects=True)
+            # A file that lacks its `VERDICT:` has found no fault with the work, which therefore need not change.
+            return Assessment(failed=failed, rejects=bool(saved))
         if logged is None:
             return Assessment(grounds=f"by the verdict in {wanted.file}")
-        if self.history.has_manager or logged.has_manager or logged.is_command_under_way:
-            fault = f"the log has no verdict of {wanted.by} since the last change of {work}"
-            return Assessment(lacking=(f"{fault}. Start that agent, and wait for its answer",))
+        fault = f"the log has no verdict of {wanted.by} since the last change of {work}. Start that agent"
+        if self.history.has_manager or logged.has_manager:
+            return Assessment(lacking=(f"{fault}, and wait for its answer",))
+        if logged.is_command_under_way:
+            return Assessment(lacking=(f"{fault} or, if you drive this run yourself, let the agent's command end",))
         return Assessment(grounds=f"{wanted.file} is taken on trust, since the log shows no agent in this run")
 
 
 def _assess_logged_rulings(wanted: Ruling, rulings: list[LoggedRuling], *, saved: str, is_old: bool) -> Assessment:
     """The first rejection stands, so to ask again until some reviewer agrees changes nothing."""
     rejections = [ruling for ruling in rulings if ruling.word not in wanted.among]
-    word, session = rejections[0] if rejections else rulings[-1]
+    word, session, _ = rejections[0] if rejections else rulings[-1]
     if is_old or (not rejections and saved != word):
         return Assessment(lacking=(f"{wanted.by} has said {word}. Save that answer as {wanted.file}",))
     if not rejections:

@@ -15,6 +15,7 @@ class LoggedRuling(NamedTuple):
 
     word: str  # Such as `PASS`. It is `FAIL` for an answer that has no ruling, or breaks its contract.
     session: str
+    began: float  # It judges the work as that was then.
 
 
 class LoggedRulings(NamedTuple):

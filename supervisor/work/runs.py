@@ -9,6 +9,7 @@ it changes once it is accepted, its phase is reopened.
 
 import fcntl
 import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -117,6 +118,9 @@ class PipelineRun:
         has_reopened = False
         for phase in self.phases_in("completed"):
             if self.state.phase_states[phase.id] == "completed" and self._assessor.has_changed(phase):
+                self._count_overtaken_rejections(phase)
+                if self.phases_in("failed"):
+                    return True
                 self._reopen(phase, [f"{work_of(phase)} has changed since it was accepted, so it is judged anew"])
                 has_reopened = True
         return has_reopened
@@ -127,7 +131,7 @@ class PipelineRun:
         agents = [ruling.by for phase in self.pipeline.phases for ruling in phase.bound_rulings if ruling.by]
         if agents and self.evidence and not history.has_manager:
             with suppress(UserError):  # The phase that needs the log says what is wrong with it.
-                logged = self.evidence.rulings(self.folder, agents[0], run_began=history.began, since=history.began)
+                logged = self.evidence.rulings(self.folder, agents[0], run_began=history.began, since=time.time())
                 history.has_manager = logged.has_manager
 
     def start_what_is_ready(self) -> None:
@@ -189,6 +193,13 @@ class PipelineRun:
         self._set_state(phase, "completed")
         if assessment.grounds:
             history.grounds[phase.id] = assessment.grounds
+
+    def _count_overtaken_rejections(self, changed: Phase) -> None:
+        for judge in self.pipeline.judges_of(changed):
+            if self.state.phase_states[judge.id] == "in_progress":
+                rejection = self._assessor.overtaken_rejection(judge, changed)
+                if rejection.failed:
+                    self._handle_failure(judge, rejection)
 
     def _unsettled_needs(self, phase: Phase) -> list[str]:
         needs = self.pipeline.direct_needs(phase)

@@ -1,8 +1,11 @@
 """A verdict is the one that the log saw that agent give, on the work as it is now."""
 
+import time
+
 import pytest
 
 from supervisor.daemon import control
+from supervisor.proof import stored_log
 from supervisor.text.errors import UserError
 from tests.rig import CHECKOUT, Project, write
 from tests.work.autodev import FAIL, PASS, PLAN, SPEC, STORY, Run
@@ -71,6 +74,54 @@ def test_a_reviewer_that_began_before_a_change_does_not_judge_it(run, name, text
     reviewer.read(run.folder / "plan.md")
     reviewer.stop(PASS)
     assert run.advance(review=PASS) == "story"
+
+
+def test_a_fail_counts_even_if_the_work_is_changed_before_the_next_advance(run):
+    run.to_review().rule("plan-reviewer", FAIL)
+    assert run.advance(plan=NEW_PLAN) == "plan"
+    assert run.advance(plan=PLAN) == "plan"
+    assert "as it was when it was rejected" in run.said
+    for plan, next_plan in ((NEW_PLAN, f"{PLAN}Tax.\n"), (f"{PLAN}Tax.\n", f"{PLAN}Coupons.\n")):
+        assert run.advance(plan=plan) == "review"
+        run.rule("plan-reviewer", FAIL)
+        run.advance(plan=next_plan)
+    assert "Halted" in run.said
+    state = run.state("resume")
+    assert (state["phase_states"]["plan"], state["failures"]) == ("in_progress", {})
+    assert run.advance() == "review"
+
+
+def test_a_fail_on_a_changed_plan_is_not_held_against_the_one_before(run):
+    run.to_review().save("plan.md", NEW_PLAN)
+    run.project.home.let_time_pass()
+    run.rule("plan-reviewer", FAIL)
+    assert run.advance() == "plan"
+    assert run.state()["failures"] == {}
+    assert [run.advance(), run.advance(review=FAIL)] == ["review", "plan"]
+
+
+def test_a_command_that_was_cut_off_long_ago_holds_no_person_up(run_by_hand, monkeypatch):
+    run = run_by_hand.to_review()
+    run.project.agent().propose("sleep 1")
+    assert run.advance(review=PASS) == "review"
+    assert "let the agent's command end" in run.said
+    an_hour_later = time.time() + 3600
+    monkeypatch.setattr(time, "time", lambda: an_hour_later)
+    assert run.advance() == "story"
+
+
+def test_the_earlier_calls_of_other_agents_are_not_decoded(run, monkeypatch):
+    run.to_review().manager.run("echo unrelated")
+    run.rule("plan-reviewer", PASS)
+    run.save("review.md", PASS)
+    bodies = []
+    decode = stored_log.decode
+    monkeypatch.setattr(stored_log, "decode", lambda *row: bodies.append(row[-1]) or decode(*row))
+    an_hour_later = time.time() + 3600
+    monkeypatch.setattr(time, "time", lambda: an_hour_later)
+    assert run.advance() == "story"
+    assert any("It holds." in body for body in bodies)
+    assert not any("echo unrelated" in body for body in bodies)
 
 
 def test_a_reviewer_that_is_sent_back_has_not_answered_yet(run):
