@@ -11,7 +11,9 @@ _DEEPEST_LEVEL = 6  # That of a title in bold or with a colon, whose section any
 # What may begin a line and says nothing: a bullet, a quote, a number, a box to tick, a fence with its language.
 _MARKERS = re.compile(r"^(?:[\s>*+-]|\d+[.)](?!\d)|\[[ xX]\]|(?:```|~~~).*)*")
 # What stands in for text that is yet to be written.
-_PLACEHOLDER = re.compile(r"\W*(?:todo|tbd|tbc|fixme|xxx|<[^<>]*>)\W*", re.IGNORECASE)
+_MARK = r"todo|tbd|tbc|fixme|wip|x+|placeholder|lorem ipsum.*|<[^<>]*>|\[[^\[\]]* here\]"
+_PROMISE = r"(?:fill|write)(?: this| me)?(?: in)?(?: later)?|later|coming soon|to be (?:written|determined|filled in)"
+_PLACEHOLDER = re.compile(rf"\W*(?:(?:{_MARK})(?:\W+(?:{_PROMISE}))?|{_PROMISE})\W*", re.IGNORECASE)
 
 
 def title_pattern(section: str) -> re.Pattern[str]:

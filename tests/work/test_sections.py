@@ -21,6 +21,8 @@ def faults(text):
         f"{START}## Risks\n### Rounding\nIt may differ.",
         f"{START}## Risks\n```sh\n# slow\n```",
         f"{START}## Risks\n- 遅い",
+        f"{START}## Risks\nTODO: write the migration before the release.",
+        f"{START}## Risks\n[none]",
         f"---\ntitle: x\n---\n# Plan\n{START}## Risks and unknowns\nTODO markers stay in the code.",
         "  ## Approach\n  a\n  ## Steps\n  b\n  ## Risks\n  c",
         "- **Approach**: a\n- **Steps**\n  1. b\n\nRisks: c",
@@ -44,6 +46,11 @@ def test_a_plan_that_says_something_in_each_section(text):
         "<!-- later\nmaybe -->",
         "```sh\n```",
         "### TBD",
+        "x",
+        "1. TODO: fill in later",
+        "[describe the risks here]",
+        "To be written.",
+        "Lorem ipsum dolor sit amet.",
     ],
 )
 def test_a_section_that_says_nothing(risks):
