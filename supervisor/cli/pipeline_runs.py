@@ -1,6 +1,7 @@
 """What the subcommands of `supervisor pipeline` share: creating, finding, updating and printing a run."""
 
 import os
+import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -35,7 +36,7 @@ from supervisor.work.runs import (
 from supervisor.work.worktrees import head_of
 
 _PHASE_TONES = {"completed": "good", "failed": "bad", "in_progress": "strong"}
-_LISTED_PIPELINES_LIMIT = 20
+_MAX_LISTED_NAMES = 20
 
 
 def create_run(file_or_name: str, run_name: str | None) -> Path:
@@ -51,8 +52,10 @@ def create_run(file_or_name: str, run_name: str | None) -> Path:
 
     folder = project / ARTIFACTS_FOLDER / run_name
     has_plain_name = folder.parent == project / ARTIFACTS_FOLDER and not folder.name.startswith(".")
-    if not has_plain_name or (folder / DEFINITION_FILE).exists():
-        raise UserError(f"{folder} is a run already, or no plain name. Resume it, or choose another `--run`.")
+    if not has_plain_name:
+        raise UserError(f"`{run_name}` is no plain name for a folder. Choose another `--run`.")
+    if (folder / DEFINITION_FILE).exists():
+        raise UserError(f"{folder} is a run already. See {command_for('status', folder)}, or choose another `--run`.")
     require_safe_to_write(folder, project)
     folder.mkdir(parents=True, exist_ok=True)
     replace_atomically(folder / DEFINITION_FILE, path.read_bytes(), mode=0o644)
@@ -72,7 +75,7 @@ def find_definition(file_or_name: str, project: Path) -> Path:
         for path in folder.glob("pipelines/*.yaml"):
             paths_by_name.setdefault(path.stem, path)
     if file_or_name not in paths_by_name:
-        names = listed(sorted(paths_by_name), limit=_LISTED_PIPELINES_LIMIT)
+        names = listed(sorted(paths_by_name), limit=_MAX_LISTED_NAMES)
         raise UserError(f"There is no file or pipeline `{file_or_name}`. There are {names}.")
     return paths_by_name[file_or_name]
 
@@ -83,13 +86,15 @@ def find_run_folder(name: str | None) -> Path:
     folders = runs_in(project)
     if main_tree := main_tree_of(project):  # An agent's shell may have stayed in the run's worktree.
         folders = folders or runs_in(main_tree)
-    wanted = "run"
-    if name:
-        folders = [folder for folder in folders if folder.name == Path(name).name]
-        wanted = f"run `{name}`"
     if not folders:
-        raise UserError(f"This project has no {wanted}. `supervisor pipeline start` begins one.")
-    return folders[-1]
+        raise UserError("This project has no run. `supervisor pipeline start` begins one.")
+    if not name:
+        return folders[-1]
+    for folder in folders:
+        if folder.name == Path(name).name:
+            return folder
+    names = listed([folder.name for folder in reversed(folders)], limit=_MAX_LISTED_NAMES)
+    raise UserError(f"This project has no run `{name}`. It has {names}.")
 
 
 @contextmanager
@@ -172,11 +177,18 @@ def print_run(run: PipelineRun, *, as_json: bool, has_findings: bool = False) ->
     for phase in run.phases_in("in_progress"):
         say(f"\n{_describe_work(run, phase)}")
     if run.phases_in("failed"):
-        say("\nHalted. When the cause is mended, `supervisor pipeline resume` goes on.")
+        say(f"\nHalted. When the cause is mended, {command_for('resume', run.folder)} goes on.")
     elif run.phases_in("in_progress", "pending"):
-        say("Then: `supervisor pipeline advance`.")
-    elif not has_findings:
+        say(f"Then: {command_for('advance', run.folder)}.")
+    elif has_findings:
+        say(f"\nMend that, or reopen the phase with {command_for('resume', run.folder)}.")
+    else:
         say("\nThe run is complete.")
+
+
+def command_for(verb: str, folder: Path) -> str:
+    """A command to type. It names the run, since without a name it would move whichever was started last."""
+    return f"`supervisor pipeline {verb} {shlex.quote(folder.name)}`"
 
 
 def _describe_work(run: PipelineRun, phase: Phase) -> str:

@@ -58,6 +58,23 @@ def test_a_new_pipeline_runs_as_it_is(run_by_hand):
     assert run.advance(review=PASS) is None
 
 
+def test_a_review_without_a_verdict_fails_but_demands_no_change(run_by_hand):
+    run = run_by_hand.to_review()
+    assert [run.advance(review="Looks good."), run.advance(), run.advance(review=PASS)] == ["plan", "review", "story"]
+
+
+def test_with_two_runs_each_hint_names_the_one_that_it_is_about(run_by_hand):
+    run = run_by_hand
+    for name in ("r", "other run"):
+        run.command("start", "autodev", "--run", name)
+    assert "`supervisor pipeline advance 'other run'`" in run.said
+    assert "`supervisor pipeline advance r`" in run.command("status", "r").output
+    with pytest.raises(UserError, match="See `supervisor pipeline status r`"):
+        run.command("start", "autodev", "--run", "r")
+    with pytest.raises(UserError, match="It has other run and r"):
+        run.command("status", "q")
+
+
 def test_a_copy_gets_its_own_name_and_a_missing_contract_is_told_at_the_start(run_by_hand):
     run = run_by_hand
     run.command("new", "mine", "--from", "autodev")

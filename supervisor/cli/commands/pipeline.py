@@ -111,18 +111,18 @@ def advance(
         if phase_id:
             state = run.state.phase_states.get(phase_id, "no phase of this run")
             if state not in ("in_progress", "completed"):
-                raise UserError(
-                    f"`{phase_id}` is {state}, so it cannot be completed. See `supervisor pipeline status`."
-                )
+                see_status = pipeline_runs.command_for("status", run.folder)
+                raise UserError(f"`{phase_id}` is {state}, so it cannot be completed. See {see_status}.")
         phases = run.phases_in("in_progress")
         if phase_id is not None:
             phases = [phase for phase in phases if phase.id == phase_id]
         if run.reopen_what_changed():
-            completed = [False]  # Whoever asked meant a later phase, and is first told that it must wait.
+            are_all_completed = False  # Whoever asked meant a later phase, and is first told that it must wait.
         else:
-            completed = [run.advance(phase) for phase in phases]
+            outcomes = [run.advance(phase) for phase in phases]
+            are_all_completed = all(outcomes)
     pipeline_runs.print_run(run, as_json=as_json)
-    finish(has_findings=not all(completed) or bool(run.phases_in("failed")))
+    finish(has_findings=not are_all_completed or bool(run.phases_in("failed")))
 
 
 @app.command()
