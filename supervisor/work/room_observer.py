@@ -13,7 +13,15 @@ from supervisor.observe.world import Disk
 from supervisor.runners.recognition import ROOM_RUNNER
 from supervisor.shell.patterns import touches
 from supervisor.text.paths import inside, upwards
-from supervisor.work.rooms import BAR_FILE, BLOCKED_MARK, BRIEF_FILE, CHECK_SCRIPT, RESULT_FILE, is_blocked
+from supervisor.work.rooms import (
+    BAR_FILE,
+    BLOCKED_MARK,
+    BRIEF_FILE,
+    CHECK_SCRIPT,
+    RESULT_FILE,
+    is_blocked,
+    is_unwritten_bar,
+)
 
 MAX_ROOM_FILES = 300
 MAX_PLACES = 20  # How many of a call's paths are tried for a room above them.
@@ -32,7 +40,7 @@ def rooms_touched(call: CallStarted, use: ToolUse, disk: Disk) -> Iterator[Event
         for path in (f"{room}/{BRIEF_FILE}", f"{room}/{BAR_FILE}"):
             facts = facts_of(path)
             yield FileSeen(path=path, digest=facts.digest, lines=facts.lines)
-        yield _describe_room(room, call, use)
+        yield _describe_room(room, call, use, disk)
 
 
 def rooms_checked(evidence: Sequence[Event], call: CallStarted) -> Iterator[RoomChecked]:
@@ -60,7 +68,7 @@ def _room_above(path: str, disk: Disk) -> str | None:
     return None
 
 
-def _describe_room(room: str, call: CallStarted, use: ToolUse) -> RoomSeen:
+def _describe_room(room: str, call: CallStarted, use: ToolUse, disk: Disk) -> RoomSeen:
     result_file = f"{room}/{RESULT_FILE}"
     writes_result = any(write.path == result_file and write.how != "delete" for write in call.writes)
     gives_up = writes_result and _says_blocked(use, result_file)
@@ -70,6 +78,9 @@ def _describe_room(room: str, call: CallStarted, use: ToolUse) -> RoomSeen:
     # More words in CHECK.md raise the bar. One more line of check.sh may be `exit 0`.
     if changed == [f"{room}/{BAR_FILE}"] and _only_appends(use, changed[0]):
         changed = []
+    # To fill in the bar of a new subtask lowers none, since that of the room around it still holds.
+    if changed and room != disk.project and _room_above(os.path.dirname(room), disk):
+        changed = [path for path in changed if not is_unwritten_bar(os.path.basename(path), text_of(path))]
 
     closing = ""
     if writes_result and not gives_up and f"{room}/{CHECK_SCRIPT}" in bar_files:

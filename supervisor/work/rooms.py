@@ -63,6 +63,11 @@ def is_blocked(result: str) -> bool:
     return result.lstrip(f"{BYTE_ORDER_MARK} \r\n#*").startswith(BLOCKED_MARK)
 
 
+def is_unwritten_bar(name: str, text: str | None) -> bool:
+    """Whether a file of the bar is still as `scaffold` left it."""
+    return text == _TEMPLATES[name]
+
+
 def scaffold(folder: Path) -> None:
     """Make a new room, with a brief and a bar to fill in and a check that fails."""
     for name in _TEMPLATES:

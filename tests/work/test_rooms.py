@@ -1,5 +1,6 @@
 import pytest
 
+from supervisor.work.rooms import scaffold
 from tests.rig import eventually
 
 
@@ -98,3 +99,16 @@ def test_the_bar_is_the_users_to_lower(worker):
     worker.write("sub/TASK.md", "A part.\n")
     worker.write("sub/CHECK.md", "Soon.\n")
     assert not worker.write("sub/CHECK.md", "Its own to refine.\n")
+
+
+@pytest.mark.parametrize(("folder", "is_asked"), [("part", False), ("../two", True)], ids=["subtask", "task"])
+def test_only_the_template_of_a_subtask_is_filled_in_unasked(project, worker, folder, is_asked):
+    new_room = (worker.folder / folder).resolve()
+    scaffold(new_room)
+    project.home.let_time_pass()
+    for name in ("TASK.md", "CHECK.md"):
+        worker.read(new_room / name)
+    for name in ("CHECK.md", "check.sh"):
+        heard = worker.write(new_room / name, "test -f answer.txt\n")
+        assert (heard.refusal, bool(heard.question)) == ("", is_asked)
+    assert "bar" in worker.write(new_room / "check.sh", "true\n").question
