@@ -72,7 +72,7 @@ def find_definition(file_or_name: str, project: Path) -> Path:
     client_folders = [client.folder() for client in CLIENTS.values()]
     paths_by_name: dict[str, Path] = {}
     for folder in (project, *client_folders, bundled("facets")):
-        for path in folder.glob("pipelines/*.yaml"):
+        for path in (*folder.glob("pipelines/*.yaml"), *folder.glob("pipelines/*.yml")):
             paths_by_name.setdefault(path.stem, path)
     if file_or_name not in paths_by_name:
         names = listed(sorted(paths_by_name), limit=_MAX_LISTED_NAMES)

@@ -27,7 +27,13 @@ def _require_inside_run(path: str) -> str:
     return path
 
 
-_Name = Annotated[str, Field(pattern=r"^[\w-]+$")]
+def _require_plain_name(name: str) -> str:
+    if not re.fullmatch(r"[\w-]+", name):
+        raise ValueError(f"`{name}` is no name. Use letters, digits, `-` and `_`")
+    return name
+
+
+_Name = Annotated[str, AfterValidator(_require_plain_name)]
 _File = Annotated[Text, AfterValidator(_require_inside_run)]
 _Files = Annotated[tuple[_File, ...], BeforeValidator(wrap_single_string)]
 
@@ -217,6 +223,9 @@ class PipelineDefinition(PolicyTable):
             raise ValueError(f"`{phase.id}` retries from `{phase.retry_from}`, which does not come before it")
         for ruling in phase.bound_rulings:
             for judged in ruling.of:
+                if judged not in ids:
+                    hint = _hint(judged, ids)
+                    raise ValueError(f"`{phase.id}` has a verdict of `{judged}`, which is no phase; {hint}")
                 if judged not in self.all_needs(phase):
                     raise ValueError(f"`{phase.id}` has a verdict of `{judged}`, which does not come before it")
 

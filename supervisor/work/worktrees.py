@@ -41,7 +41,7 @@ def find_worktree(usual_place: Path, project: Path, briefs: Iterable[Path]) -> s
 def committed_version(worktree: str) -> Version:
     """The commit that a work tree holds. Raises UserError if it holds more, since a merge would leave that behind."""
     if not git.is_repository(worktree):
-        raise UserError(f"the worktree {tilde(worktree)} is gone")
+        raise UserError(f"the worktree {tilde(worktree)} is gone. Put it back with `git worktree add`, on its branch")
     try:
         status = git.status_of(worktree)
     except GitError as error:
@@ -49,7 +49,7 @@ def committed_version(worktree: str) -> Version:
     new_code = [path for path in status.untracked if kind_of(path) == "code"]  # Checks leave other files behind.
     if uncommitted := sorted({*status.staged, *status.modified, *new_code}):
         names = listed((os.path.relpath(path, worktree) for path in uncommitted), _MAX_LISTED_FILES)
-        raise UserError(f"{tilde(worktree)} has changes that are not committed, in {names}")
+        raise UserError(f"{tilde(worktree)} has changes that are not committed, in {names}. Commit or remove them")
     if status.head == git.NO_COMMIT_YET:
         raise UserError(f"{tilde(worktree)} has no commit")
     return Version(worktree=worktree, commit=status.head, since=_last_move_of_head(worktree))

@@ -86,3 +86,14 @@ def test_a_torn_state_is_rebuilt_only_as_far_as_the_log_bears_it_out(run):
     write(run.folder, {"state.yaml": "pipeline: ["})
     states = run.state("resume")["phase_states"]
     assert (states["implementation"], states["audit"]) == ("completed", "in_progress")
+
+
+@pytest.mark.slow
+def test_an_audit_that_failed_counts_even_if_the_developer_went_straight_on(run):
+    run.to_audit().rule("auditor", FAIL)
+    run.develop("count * price", "1 * count * price")
+    assert run.advance() == "implementation"
+    assert run.state()["failures"] == {"audit": 1}
+    run.project.shell(f"git -C {run.worktree} revert --no-edit HEAD")
+    assert run.advance() == "implementation"
+    assert "the code is as it was when it was rejected" in run.said

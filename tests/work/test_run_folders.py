@@ -75,6 +75,19 @@ def test_with_two_runs_each_hint_names_the_one_that_it_is_about(run_by_hand):
         run.command("status", "q")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [("id: draft", "id: my draft", "`my draft` is no name"), ("of: draft", "of: Draft", "the nearest is `draft`")],
+)
+def test_a_slip_in_a_pipeline_is_named(run_by_hand, old, new, message):
+    run_by_hand.command("new", "mine")
+    path = run_by_hand.project.path / "pipelines/mine.yaml"
+    path = path.rename(path.with_suffix(".yml"))
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(UserError, match=message):
+        run_by_hand.command("start", "mine")
+
+
 def test_a_copy_gets_its_own_name_and_a_missing_contract_is_told_at_the_start(run_by_hand):
     run = run_by_hand
     run.command("new", "mine", "--from", "autodev")
