@@ -8,6 +8,7 @@ import os
 import re
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 
 from supervisor.clients.facet import Facet
@@ -25,6 +26,8 @@ _ENDINGS = (*_CODE_ENDINGS, *_DATA_ENDINGS, ".md")
 _COMMON_FILES = re.compile(r"(?:package(?:-lock)?|tsconfig.*|settings.*)\.json|pyproject\.toml|README\.md|SKILL\.md")
 
 _WORD_OR_PATH = re.compile(r"[\w./~-]+")
+# All files of a kind in one folder: `routes` and `*.txt` in `$DIR/routes/*.txt`.
+_FILES_OF_A_FOLDER = re.compile(r"(?<![\w.-])([\w.-]+)[\"']?/(\*[\w.-]*)(?![\w./*-])")
 # The module in `import routes`, `from lib.routes import x`, `from "./routes"` or `require("./routes")`.
 _IMPORTED = re.compile(r"\b(?:import|from|require(?:_relative)?)[ (]+[\"']?([\w./-]+)")
 
@@ -77,9 +80,19 @@ class HookFiles:
             if not found and name.endswith(_ENDINGS):
                 found = self._near(folder).get(name, []) + self._near(harness_folder).get(name, [])
             yield from found
+        if "/*" in text:
+            yield from self._files_matched_in(text, [folder, harness_folder])
         for module in set(_IMPORTED.findall(text)):
             name = re.sub(r"\.[cm]?js$", "", module)  # TypeScript imports `x.ts` as `x.js`.
             yield from self._modules_called(re.split(r"[./]", name)[-1], folder)
+
+    def _files_matched_in(self, text: str, folders: list[str]) -> Iterator[str]:
+        """The scripts and data that a pattern such as `routes/*.txt` stands for."""
+        for name, pattern in set(_FILES_OF_A_FOLDER.findall(text)):
+            for folder in folders:
+                for namesake in self._near(folder).get(name, ()):
+                    paths = [path for path in _entries(namesake) if fnmatch(os.path.basename(path), pattern)]
+                    yield from (path for path in paths if path.endswith((*_CODE_ENDINGS, *_DATA_ENDINGS)))
 
     def _resolve(self, path: str, starts: list[str]) -> list[str]:
         """The files that a path may be. Its first part may be what is left of a variable, as in `$DIR/lib/x.sh`."""

@@ -11,7 +11,7 @@ from supervisor.reports.absent_facets import absent_facets
 from supervisor.reports.actions.absent import AbsentActions
 from supervisor.reports.actions.action import ranked
 from supervisor.reports.actions.facets import FacetActions
-from supervisor.reports.actions.faults import fault_actions, faults_to_mend
+from supervisor.reports.actions.faults import fault_actions, faults_to_mend, not_to_mend
 from supervisor.reports.actions.gates import fact_actions, gate_actions
 from supervisor.reports.actions.headline import headline
 from supervisor.reports.actions.hooks import hook_actions
@@ -50,6 +50,7 @@ class Report:
         self.own_cost = overhead.own_cost(usage)
         self.findings = survey.findings
         self.faults = faults_to_mend(survey.findings, facets)
+        self.put_aside = not_to_mend(self.entries, survey.findings)
         self.outdated_facts = trends.outdated_facts(usage)
         self.growth = trends.growth(facets, usage)
         today = snapshot(facets, survey.findings)
@@ -61,7 +62,7 @@ class Report:
                 *FacetActions(self.entries, self.switches, self.costs, usage),
                 *AbsentActions(self.absent, self.costs, usage, policy.report),
                 *hook_actions(unsettled_hooks, slow_seconds),
-                *fault_actions(self.entries, self.faults),
+                *fault_actions([entry for entry in self.entries if entry not in self.put_aside], self.faults),
                 *gate_actions(self.gates, str(places.policy)),
                 *lesson_actions(self.corrections, str(places.policy)),
                 *fact_actions(self.outdated_facts),

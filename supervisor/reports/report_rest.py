@@ -22,8 +22,13 @@ def describe_the_rest(report: Report) -> Iterator[str]:
         yield f"Unused, but needed or marked to keep: {_names(needed)}."
     if in_plugins := [entry for entry in idle if entry.advice != "wait" and entry.facet.plugin]:
         yield f"Unused, but part of a plugin that stays: {_names(in_plugins)}."
-    if waiting := [entry for entry in idle if entry.advice == "wait"]:
-        yield f"Too early to tell: {_names(waiting)}."
+    waiting = [entry for entry in idle if entry.advice == "wait"]
+    if young := [entry for entry in waiting if entry.facet.delivery != "scoped"]:
+        yield f"Too early to tell: {_names(young)}."
+    if scoped := [entry for entry in waiting if entry.facet.delivery == "scoped"]:
+        yield f"Loaded only with certain files, and no load is on record: {_names(scoped)}."
+    if report.put_aside:
+        yield f"Not offered by the client, but put aside on purpose or part of a plugin: {_names(report.put_aside)}."
     if used_elsewhere := [absent for absent in report.absent if absent.uses]:
         yield f"Used, but not on disk: {listed((tilde(absent.name) for absent in used_elsewhere), _MAX_NAMED)}."
     if offered := _unused_elsewhere(report):

@@ -121,6 +121,10 @@ def test_a_fault_is_found_and_only_that(folder, files, name, line, rule):
         (agent(f"You are careful, and you like it.\n{SOUND['rules/check.md']}"), "copied-body"),
         ({"skills/archive/b/SKILL.md": facet("b", LINK)}, "unreachable"),
         (skill("Read skills/maths/b/SKILL.md.") | {"skills/maths/b/SKILL.md": facet("b")}, "unreachable"),
+        (
+            hook("jq . ~/.claude/routes.json") | {"routes.json": '["maths/b"]', "skills/maths/b/SKILL.md": facet("b")},
+            "unreachable",
+        ),
         (skill("Use the `kit:welder` agent."), "absent-agent"),
         (skill("Use the `welder` agent.") | {"settings.json": '{"enabledPlugins": {"kit@a": true}}'}, "absent-agent"),
         (TEAM | agent("- Clouds → aws-expert"), "absent-agent"),
@@ -212,7 +216,7 @@ def test_only_a_fault_sets_the_exit_status_and_notes_wait_to_be_asked_for(home):
     assert "api/CLAUDE.md:1: dead-reference: list.md does not exist.\n    Mend or remove the reference.\n" in printed
     findings = home.json("lint", project.path, expect=1)["findings"]
     assert [each["level"] for each in findings] == ["note", "fault", "note"]
-    assert list(findings[0]) == ["path", "line", "rule", "message", "mend", "level"]
+    assert list(findings[0]) == ["path", "line", "rule", "message", "mend", "level", "other_paths"]
 
 
 def test_the_starter_harness_has_no_fault_and_a_rule_for_every_gate(shared_home):

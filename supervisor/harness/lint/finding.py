@@ -19,6 +19,7 @@ class LintFault(NamedTuple):
     message: str  # What is wrong.
     mend: str  # What to do about it.
     level: Level = "fault"
+    other_paths: tuple[str, ...] = ()  # Of further facets that the same cause keeps out of the client's reach.
 
 
 def fault_if(is_fault: bool) -> Level:

@@ -115,10 +115,18 @@ def _and_the_others(hooks: Sequence[Facet]) -> str:
 
 def _check_has_rule(hook: Facet, guidance: str) -> Iterator[LintFault]:
     """Note a hook that holds agents back, though nothing tells them of it beforehand."""
-    if not hook.enforces or any(Path(script).stem in guidance for script in hook.scripts):
+    if any(Path(script).stem in guidance for script in hook.scripts):
         return
-    code = "\n".join([hook.document.text, *(text_of(script) or "" for script in hook.scripts)])
-    if _REFUSES.search(code) and not _NAMES_A_RULE.search(code):
+    if can_refuse(hook) and not _NAMES_A_RULE.search(_code_of(hook)):
         message = "This hook can refuse, but names no rule, and no rule names it."
         mend = "Add `# rule: NAME` or `# infrastructure` to it."
         yield LintFault(hook.path, hook.line, "hook-without-rule", message, mend, "note")
+
+
+def can_refuse(hook: Facet) -> bool:
+    """Whether a hook's own text shows that it may hold an agent back. A program that it starts may do so unseen."""
+    return hook.enforces and _REFUSES.search(_code_of(hook)) is not None
+
+
+def _code_of(hook: Facet) -> str:
+    return "\n".join([hook.document.text, *(text_of(script) or "" for script in hook.scripts)])

@@ -9,6 +9,7 @@ from supervisor.clients.facet import Facet
 from supervisor.clients.facet_files import NESTED_TOO_DEEP, SHADOWED
 from supervisor.files.places import tilde
 from supervisor.harness.lint.finding import LintFault, fault_if, is_in_claudes_folder
+from supervisor.harness.supporting_files import HookFiles
 from supervisor.text.wording import as_sentence, counted, listed
 
 # For the words of a facet's problem, the lint rule and the mend. The first that fits counts.
@@ -38,7 +39,7 @@ def check_loading(facets: Sequence[Facet]) -> Iterator[LintFault]:
         elif is_in_claudes_folder(facet) and facet.kind == "agent" and not facet.unreachable:
             yield from _check_tools(facet)
     yield from _check_dangling_links(files)
-    yield from _check_nested_skills(files)
+    yield from _check_nested_skills(facets)
     yield from _check_other_unreachables(files)
     yield from _check_agents_of_one_name(files)
 
@@ -94,13 +95,31 @@ def _check_nested_skills(facets: Sequence[Facet]) -> Iterator[LintFault]:
             above, skills, below = skill.path.rpartition("/skills/")
             skills_by_folder[above + skills + below.partition("/")[0]].append(skill)
 
+    if not skills_by_folder:
+        return
+
+    texts = _texts_in_effect(facets)
     for folder, nested in skills_by_folder.items():
         group = os.path.basename(folder)
-        is_pointed_to = any(f"skills/{group}/" in facet.document.text for facet in facets if not facet.unreachable)
+        # Such as `skills/maths/` or `maths/algebra`.
+        pointers = {f"{group}/{skill.path.removeprefix(f'{folder}/').partition('/')[0]}" for skill in nested}
+        is_pointed_to = any(pointer in text for pointer in (f"skills/{group}/", *pointers) for text in texts)
         is_on_purpose = is_pointed_to or _SHELF.search(group) or not is_in_claudes_folder(nested[0])
         message = f"The client finds skills only one folder deep, so it misses {_names(nested)} in skills/{group}."
         mend = "Move those that you want directly into skills/, or have a skill there point to their paths."
-        yield LintFault(nested[0].path, 1, "unreachable", message, mend, fault_if(not is_on_purpose))
+        level = fault_if(not is_on_purpose)
+        yield LintFault(nested[0].path, 1, "unreachable", message, mend, level, _paths(nested[1:]))
+
+
+def _texts_in_effect(facets: Sequence[Facet]) -> list[str]:
+    """What can lead an agent to a file: the facets within its reach, and the hooks' scripts and data."""
+    reachable = [facet for facet in facets if not facet.unreachable]
+    hook_files = HookFiles({facet.path for facet in facets})
+    texts = {facet.key: facet.document.text for facet in reachable}
+    for hook in reachable:
+        if hook.kind == "hook":
+            texts |= hook_files.texts_of(hook)
+    return list(texts.values())
 
 
 def _check_other_unreachables(facets: Sequence[Facet]) -> Iterator[LintFault]:
@@ -117,7 +136,7 @@ def _check_other_unreachables(facets: Sequence[Facet]) -> Iterator[LintFault]:
             rule = "frontmatter"
         is_meant_for_it = is_in_claudes_folder(first) or bool(first.document.keys) or first.kind == "instructions"
         is_fault = is_meant_for_it and first.unreachable != SHADOWED  # To override a skill is a thing that people do.
-        yield LintFault(first.path, 1, rule, message, first.mend, fault_if(is_fault))
+        yield LintFault(first.path, 1, rule, message, first.mend, fault_if(is_fault), _paths(rest))
 
 
 def _check_agents_of_one_name(facets: Sequence[Facet]) -> Iterator[LintFault]:
@@ -140,3 +159,7 @@ def _and_the_others(facets: Sequence[Facet]) -> str:
 
 def _names(facets: Sequence[Facet]) -> str:
     return listed([facet.name for facet in facets], limit=3)
+
+
+def _paths(facets: Sequence[Facet]) -> tuple[str, ...]:
+    return tuple(facet.path for facet in facets)

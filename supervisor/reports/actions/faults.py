@@ -25,6 +25,14 @@ def faults_to_mend(findings: Sequence[LintFault], facets: Sequence[Facet]) -> li
     return [finding for finding in findings if finding.level == "fault" and finding.path not in in_plugins]
 
 
+def not_to_mend(entries: Sequence[AuditEntry], findings: Sequence[LintFault]) -> list[AuditEntry]:
+    """The files that do not load, but seem put aside on purpose, as in `skills/archive/`, or are a plugin's."""
+    notes = [finding for finding in findings if finding.level == "note" and finding.rule == "unreachable"]
+    put_aside = {path for note in notes for path in (note.path, *note.other_paths)}
+    broken_files = [entry for entry in entries if entry.advice == "fix" and not entry.facet.is_entry]
+    return [entry for entry in broken_files if entry.facet.plugin or entry.facet.path in put_aside]
+
+
 def fault_actions(entries: Sequence[AuditEntry], faults: Sequence[LintFault]) -> Iterator[Action]:
     """Yield one action for the facets that do not work, and one for the other faults of each folder."""
     broken = [entry for entry in entries if entry.advice == "fix"]

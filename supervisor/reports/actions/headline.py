@@ -47,6 +47,10 @@ def _phrase(kind: ActionKind, actions: Sequence[Action]) -> str:
         failing = sum(action.benefit.faults for action in actions)
         failures = f", {failing:,} also failing" if failing else ""
         return f"{phrase} ({time_span(seconds)}{failures})"
-    if len(actions) == 1 and actions[0].benefit.tokens:  # Those of several may be of different projects.
+    tokens = max(action.benefit.tokens for action in actions)
+    if not tokens:
+        return phrase
+    if len(actions) == 1:
         return f"{phrase} ({actions[0].benefit})"
-    return phrase
+    # Those of several are not added, since they may be of different projects.
+    return f"{phrase} (at least {counted(tokens, 'token')} a request)"

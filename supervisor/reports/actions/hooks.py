@@ -1,8 +1,10 @@
 """Actions on the user's own hooks: those that keep agents waiting, and those that fail."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from supervisor.files.places import tilde
+from supervisor.harness.lint.hooks import can_refuse
 from supervisor.reports.actions.action import Action, Paste, Subject
 from supervisor.reports.actions.benefit import Benefit
 from supervisor.reports.actions.commands import open_in_editor
@@ -34,14 +36,21 @@ def _speed_up(hook: HookTime, seconds: float) -> Action:
         evidence += f" That is {time_span(hook.seconds)}, part of it beside other hooks."
     if hook.failures:
         evidence += f" It failed {counted(hook.failures, 'time')}."
-    return Action(
+    action = Action(
         kind="slow-hook",
         title=f"Stop waiting for the hook {as_code(hook.command)}",
         benefit=Benefit(seconds=seconds, faults=int(hook.failures > 0)),
         evidence=evidence,
         subjects=[_subject(hook, evidence)],
-        pastes=[_in_background(hook)],
     )
+    if hook.facet and can_refuse(hook.facet):
+        return replace(
+            action,
+            title=f"Speed up the hook {as_code(hook.command)}",
+            about_command="It can refuse, which it could not in the background. So give it less to do:",
+            command=open_in_editor(hook.facet.scripts or [hook.facet.path]),
+        )
+    return replace(action, pastes=[_in_background(hook)])
 
 
 def _in_background(hook: HookTime) -> Paste:

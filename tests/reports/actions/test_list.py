@@ -50,6 +50,24 @@ def test_a_slow_hook_leads_and_a_hundred_unused_skills_are_one_command(home):
     assert [each["kind"] for each in home.json("report", "--since", "400d", expect=1)["actions"]] == ["slow-hook"]
 
 
+def test_a_slow_hook_that_can_refuse_is_not_sent_to_the_background(home):
+    aged(home.claude, hook("sh ~/.claude/gate.sh") | {"gate.sh": "npm test || exit 2\n"})
+    past = Past(home, Project(home).path, 1).stop()
+    past.attach("hook_success", command="sh ~/.claude/gate.sh", durationMs=45_000).save()
+    home.cli("import")
+    [action] = home.json("report", expect=1)["actions"]
+    assert (action["kind"], action["snippets"]) == ("slow-hook", [])
+    assert action["command"].endswith(" ~/.claude/gate.sh")
+
+
+def test_skills_that_were_put_aside_are_not_to_be_brought_back(home):
+    places = ("archive/a", "archive/b", "team/c")
+    aged(home.claude, {f"skills/{place}/SKILL.md": facet(place[-1]) for place in places})
+    [action] = home.json("report", expect=1)["actions"]
+    assert [subject["name"] for subject in action["subjects"]] == ["skill c"]
+    assert "put aside on purpose or part of a plugin: a and b." in home.cli("report", expect=1)
+
+
 def test_pasting_each_action_ends_it(home):
     shop = Project(home).path
     home.policy(BRIEF_EXPOSURE)

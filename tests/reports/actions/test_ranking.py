@@ -60,6 +60,11 @@ def test_the_headline_counts_every_subject_of_every_kind():
         assert re.findall(r"\((.*?)\)", rest) == [time_span(seconds) for seconds in waits if seconds], seed
 
 
+def test_the_headline_keeps_the_tokens_of_like_actions_without_adding_them():
+    actions = [action("prune", 98, tokens=2000), action("prune", 46, tokens=1200)]
+    assert headline(actions) == "2 things to do: 144 unused facets (at least 2,000 tokens a request)."
+
+
 def test_the_tokens_of_two_projects_or_clients_are_not_added():
     def facet(client, project):
         return Facet("/x", "rule", "x", "always", client=client, project=project)
