@@ -2,7 +2,10 @@
 
 import time
 
-from supervisor.events import ContextSeen, Record
+import pytest
+
+from supervisor.events import WITHHELD, ContextSeen, Record
+from supervisor.events.attention import Remarked
 from supervisor.events.costs import RequestsSent
 from supervisor.store.log import Log
 from supervisor.store.rows import encode
@@ -49,3 +52,48 @@ def test_the_daemon_reads_those_of_a_session_that_has_gone_quiet(home):
         log.append([encode(past.session, Record(1, time.time() - 8600, "live", ContextSeen(client="claude")))])
     home.cli("start")
     assert eventually(lambda: fresh_tokens(home, past.session)) == [500]
+
+
+def watched_with_a_remark(project):
+    """Return the agent of a watched session, in whose transcript the user has typed something in mid-turn."""
+    agent = project.agent()
+    twin = Billed(project.home, project.path, days_ago=0)
+    twin.session = agent.session
+    twin.add("queue-operation", operation="enqueue", content="Leave the prices alone.")
+    twin.add("queue-operation", operation="remove").request(fresh=500, ends=True).save()
+    return agent
+
+
+def remarks(agent):
+    return [record.event.text for record in agent.records if isinstance(record.event, Remarked)]
+
+
+def test_a_watched_session_gains_its_remarks_and_the_report_still_suggests_an_import(home):
+    agent = watched_with_a_remark(Project(home))
+    assert "`supervisor import` adds your past sessions" in home.cli("report", expect=None)
+    assert remarks(agent) == ["Leave the prices alone."]
+
+
+@pytest.mark.parametrize(("then", "now"), [("false", "true"), ("true", "false")])
+def test_remarks_are_withheld_if_prompts_were_kept_out_then_or_are_now(home, then, now):
+    home.policy(f"[log]\nprompts = {then}\n")
+    agent = watched_with_a_remark(Project(home))
+    home.policy(f"[log]\nprompts = {now}\n")
+    home.cli("report", expect=None)
+    assert remarks(agent) == [WITHHELD]
+
+
+def test_nothing_is_added_to_a_session_in_a_folder_that_has_been_excluded_since(home):
+    project = Project(home)
+    agent = watched_with_a_remark(project)
+    before = agent.records
+    home.policy(f'[log]\nexclude = ["{project.path}"]\n')
+    home.cli("report", expect=None)
+    assert agent.records == before
+
+
+def test_a_forgotten_session_stays_forgotten(home):
+    agent = watched_with_a_remark(Project(home))
+    home.cli("forget", agent.session)
+    assert home.json("report", expect=None)["sessions"] == 0
+    assert agent.records == []

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from supervisor.events import WITHHELD, Prompted
 from supervisor.pipeline.sessions import Batch, SessionStore
 from supervisor.state.session import Session, fold
 from supervisor.store.log import LogReader
@@ -37,6 +38,7 @@ class ImportedSession(SessionStore):
         self.state = Session()
         self.left_out = False  # It has a tombstone, or has entered an excluded project.
         self.seen_by_hooks: TimeSpan | None = None
+        self.has_withheld_prompts = False  # Hooks logged some while the policy kept their text out.
         self.rows_stored = 0  # Of all sessions so far.
         self._log = log
         self._send = send
@@ -52,12 +54,15 @@ class ImportedSession(SessionStore):
         self.state = Session()
         self.left_out = tombstone_of(self._log, session) is not None
         self.seen_by_hooks = None
+        self.has_withheld_prompts = False
         while records := self._log.records(session, after=self.state.position, limit=ROWS_PER_READ):
             for record in records:
                 fold(self.state, record)
                 if record.origin != "import":
                     first = self.seen_by_hooks.first if self.seen_by_hooks else record.time
                     self.seen_by_hooks = TimeSpan(first, record.time)
+                    if isinstance(record.event, Prompted) and record.event.text == WITHHELD:
+                        self.has_withheld_prompts = True
 
     def accepts(self, session: str) -> bool:
         return not self.left_out

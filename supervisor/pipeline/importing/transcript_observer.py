@@ -63,7 +63,8 @@ class TranscriptObserver(Observer):
             observation = _what_hooks_missed(arrival, hooked)
         else:
             observation = self._observe_in_full(arrival)
-        if observation is None or self._keeps_prompts:
+        keeps_prompts = self._keeps_prompts and not self._session.has_withheld_prompts
+        if observation is None or keeps_prompts:
             return observation
         return observation.rewritten(without_prompt_text)
 
