@@ -8,6 +8,7 @@ import datetime
 import logging
 import sys
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
@@ -19,10 +20,11 @@ from supervisor.daemon.readiness import collect_frozen_garbage, get_ready, keep_
 from supervisor.events import ReportWritten
 from supervisor.reports.period import Period
 from supervisor.store.hooked_sessions import quiet_period, sessions_last_heard_by_hook
-from supervisor.store.log import Log
+from supervisor.store.log import Log, LogReader
 from supervisor.store.queries import list_sessions
 
 IDLE_SESSION = 3600.0  # Seconds without an event, after which a session leaves memory.
+MAX_READING_SECONDS = 1800.0  # For transcripts. The next hour's run goes on where this one ended.
 NOT_AN_ERROR = (0, 1)  # Our commands end with 1 where they have findings.
 
 logger = logging.getLogger(__name__)
@@ -77,22 +79,32 @@ class ReportUpkeep:
 
     def __init__(self, operations: Operations) -> None:
         self._operations = operations
-        self._unread: set[str] = set()  # The sessions that the last reading found no transcript of.
+        self._unread: set[str] = set()  # The sessions to which the last reading could add nothing.
 
     async def run(self) -> None:
         with self._operations.lifetime.stopping_on_damage():
             await self._operations.update_summaries()
-        due = self._quiet_sessions()
-        if due - self._unread:
-            error = await _run_module("supervisor.daemon.catching_up", good_statuses=(0,))
-            if error is None:
-                self._unread = due & self._quiet_sessions()
-            else:
-                logger.warning("Could not read the sessions' costs: %s", error)
-        await _write_monthly_report(self._operations)
+        await self._read_transcripts()
+        if not self._operations.lifetime.stopping.is_set():
+            await _write_monthly_report(self._operations)
 
-    def _quiet_sessions(self) -> set[str]:
-        return sessions_last_heard_by_hook(self._operations.engine.log, *quiet_period(time.time()))
+    async def _read_transcripts(self) -> None:
+        database = self._operations.places.database
+        due = await asyncio.to_thread(_quiet_sessions, database)
+        self._unread &= due  # One that has been resumed may have more to tell.
+        if due == self._unread:
+            return
+        output = await _output_of("supervisor.daemon.catching_up", good_statuses=(0,), limit=MAX_READING_SECONDS)
+        if output.error is None:
+            self._unread = due & await asyncio.to_thread(_quiet_sessions, database)
+        else:
+            logger.warning("Could not read the sessions' costs: %s", output.error)
+
+
+def _quiet_sessions(database: Path) -> set[str]:
+    """Return those whose transcripts are due. With thousands of sessions, this takes too long for the loop."""
+    with LogReader.open(database) as log:
+        return sessions_last_heard_by_hook(log, *quiet_period(time.time()))
 
 
 async def _get_ready(operations: Operations) -> None:
@@ -153,14 +165,19 @@ async def _run_module(module: str, *arguments: str, good_statuses: tuple[int, ..
     return (await _output_of(module, *arguments, good_statuses=good_statuses)).error
 
 
-async def _output_of(module: str, *arguments: str, good_statuses: tuple[int, ...]) -> _ProcessOutput:
-    """Run a module in a process of its own, at a low priority."""
+async def _output_of(
+    module: str, *arguments: str, good_statuses: tuple[int, ...], limit: float | None = None
+) -> _ProcessOutput:
+    """Run a module in a process of its own, at a low priority, for at most `limit` seconds."""
     command = ("nice", sys.executable, "-P", "-m", module, *arguments)
     process = await asyncio.create_subprocess_exec(
         *command, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.PIPE
     )
     try:
-        printed, errors = await process.communicate()
+        printed, errors = await asyncio.wait_for(process.communicate(), limit)
+    except TimeoutError:
+        process.kill()
+        return _ProcessOutput("", error="it took too long")
     except asyncio.CancelledError:
         process.kill()
         return _ProcessOutput("", error="the daemon was stopped")
