@@ -103,7 +103,7 @@ def _opening_lines(report: Report) -> Iterator[str]:
         facets = f"{counted(growth.added, 'facet')} added, {growth.removed:,} removed"
         yield f"Since {growth.since}: {facets}, {growth.tokens:+,} tokens a request."
 
-    if not any(session.imported for session in report.usage.sessions.values()):
+    if not report.imported_sessions:
         yield "Next: `supervisor import` adds your past sessions."
 
 
