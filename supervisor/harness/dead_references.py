@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from supervisor.clients.facet import Facet
 from supervisor.files.markdown import Document
-from supervisor.harness.examples import example_lines
+from supervisor.harness.examples import body_lines, example_lines
 from supervisor.harness.inlining import inline_requests
 from supervisor.text.paths import absolute, upwards
 
@@ -26,8 +26,15 @@ _FOLDERS_OF_A_SKILL = ("references/", "resources/", "examples/", "templates/", "
 _LINK_TARGET = re.compile(r"\[[^\]]*\]\(<?([^)\s>#?]+)[^)]*\)")
 # A path within the harness: `rules/x.md` in `{{ harness }}/rules/x.md`.
 _HARNESS_PATH = re.compile(r"\{\{ *harness *\}\}/([\w./-]*[\w/])")
-# An order to read another facet: "see `.claude/skills/ship/SKILL.md`".
-_FACET_TO_READ = re.compile(r"\b(?i:see|read|follow|load):? `(\.claude/(?:skills|agents|rules|commands)/[\w./-]+\.md)`")
+# Another facet's path, from the project or the home folder: `$CLAUDE_PROJECT_DIR/.claude/skills/ship/SKILL.md`.
+_FACET_PATH = (
+    r"""["'`]*(?:(?:\$\{?CLAUDE_PROJECT_DIR\}?"?|\.)/|(?P<home>~|\$\{?HOME\}?"?)/)?"""
+    r"(?P<path>\.claude/(?:skills|agents|rules|commands)/[\w./-]+\.md)\b"
+)
+# An order to read it, in words or as a command. A command that allows for a failure is none.
+_ORDER_TO_READ = re.compile(rf"\b(?i:see|read|follow|load|consult):? {_FACET_PATH}")
+_COMMAND_TO_READ = re.compile(rf"(?:^\s*|`)(?:cat |Read\((?:file_path ?[=:] ?)?){_FACET_PATH}(?!.*(?:\|\||2>))")
+_STAND_IN_FOLDER = re.compile(r"[/_-](?:my|new|some|name)[/_.-]", re.IGNORECASE)
 # A link that we cannot follow: a URL, an absolute path, or a stand-in such as `<file>`, `path/to/x` or `your-page.md`.
 _UNCHECKABLE_LINK = re.compile(r"[:{}<>$*\\[\]]|\.\.\.|^/|path/to|\b(?:your|example|foo|xxx|NNNN)\b", re.IGNORECASE)
 # An extension or a last slash, as in `notes.md` or `docs/`, tells a path from a word or a site's page: `guides/setup`.
@@ -45,6 +52,8 @@ class FileReference(NamedTuple):
 
 def find_dead_references(facet: Facet, layers: Sequence[str]) -> Iterator[FileReference]:
     """The references that lead nowhere. `layers` are further folders in which a target may be."""
+    # A command names a real file even where the text calls that a template.
+    yield from (each for each in _read_by_commands(facet.document) if not exists_near(facet, each.path, layers))
     dead = [reference for reference in _references_in(facet) if not exists_near(facet, reference.path, layers)]
     if not dead:
         return
@@ -80,16 +89,28 @@ def _references_in(facet: Facet) -> Iterator[FileReference]:
         for request in inline_requests(document):
             yield FileReference(document.line_of(request.key), request.name)
     for line, text in document.prose():
-        for path in [*_HARNESS_PATH.findall(text), *_links_into_harness(text), *_facets_to_read(text)]:
+        for path in [*_HARNESS_PATH.findall(text), *_links_into_harness(text), *_facets_to_read(_ORDER_TO_READ, text)]:
             yield FileReference(line, path)
     if facet.kind in ("instructions", "rule") and not facet.is_setting:  # A client expands imports only in these.
         yield from file_imports(document)
 
 
-def _facets_to_read(line: str) -> list[str]:
-    if "`.claude/" not in line:
-        return []
-    return [path for path in _FACET_TO_READ.findall(line) if _is_checkable(path)]
+def _read_by_commands(document: Document) -> Iterator[FileReference]:
+    if ".claude/" in document.body:
+        for line in body_lines(document):
+            yield from (FileReference(line.number, path) for path in _facets_to_read(_COMMAND_TO_READ, line.text))
+
+
+def _facets_to_read(order: re.Pattern[str], line: str) -> Iterator[str]:
+    if ".claude/" not in line:
+        return
+    for match in order.finditer(line):
+        path = match["path"]
+        if not _is_checkable(path) or _STAND_IN_FOLDER.search(path):
+            continue
+        # A harness that is yet to be installed has at its own root what it will have in the home folder.
+        if not (match["home"] and (Path.home() / path).exists()):
+            yield path
 
 
 def _is_checkable(path: str) -> bool:

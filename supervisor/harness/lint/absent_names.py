@@ -52,13 +52,27 @@ def _check_against(roster: Roster, facets: Sequence[Facet]) -> Iterator[LintFaul
             uses_by_name[use.name].append((facet, use))
 
     groups: dict[tuple[Facet, Role, Level], list[_AbsentName]] = defaultdict(list)
-    for name, ((facet, use), *later) in uses_by_name.items():
+    for name, uses in uses_by_name.items():
+        (facet, use), *later = sorted(uses, key=lambda pair: pair[1].is_passing)
+        if roster.has(name) and not roster.is_from_unknown_plugin(name):
+            yield _in_the_wrong_role(facet, use)
+            continue
         absent = _AbsentName(use, [user for user, _ in later], roster.probably_meant(use.role, name))
         is_needed = not use.is_passing or bool(later or absent.meant)
         may_be_elsewhere = roster.is_from_unknown_plugin(name) or _may_be_elsewhere(name, facet)
         groups[facet, use.role, fault_if(is_needed and not may_be_elsewhere)].append(absent)
     for (facet, role, level), names in groups.items():
         yield LintFault(facet.path, names[0].use.line, f"absent-{role}", _message(names), _mend(names, level), level)
+
+
+def _in_the_wrong_role(facet: Facet, use: NameUse) -> LintFault:
+    if use.role == "agent":
+        message = f"{use.name} is a skill, so the client cannot start it as an agent."
+        mend = "Invoke the skill, or give its text to the general-purpose agent."
+    else:
+        message = f"{use.name} is an agent, so the client cannot load it as a skill."
+        mend = "Start the agent, or name a skill."
+    return LintFault(facet.path, use.line, f"absent-{use.role}", message, mend)
 
 
 def _message(names: Sequence[_AbsentName]) -> str:

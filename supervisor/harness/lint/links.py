@@ -3,10 +3,12 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from supervisor.clients.facet import Facet
+from supervisor.files.markdown import Document
 from supervisor.harness.dead_references import FileReference, exists_near, file_imports, find_dead_references
 from supervisor.harness.lint.finding import LintFault, fault_if
 from supervisor.observe import git
@@ -15,19 +17,38 @@ from supervisor.text.paths import absolute, inside
 from supervisor.text.wording import listed
 
 _MAX_FILES_SEARCHED = 500  # Within a skill, for where a file has moved.
+_PAGE = re.compile(r"(?<![\w./-])[\w./-]+\.md\b")
+# A page that is copied into the user's project, where its links lead elsewhere.
+_TO_BE_COPIED = re.compile(r"template|example|sample|assets/", re.IGNORECASE)
 _LONE_IMPORT = re.compile(r"\s*(?:[-*] +|\d+\. +)?@\S+\s*")
 
 
 def check_links(facets: Sequence[Facet], layers: Sequence[str]) -> Iterator[LintFault]:
     for facet in facets:
-        dead = list(find_dead_references(facet, layers))
-        optional = _optional_among(dead, facet)
-        if needed := [reference for reference in dead if reference not in optional]:
-            yield _dead_references(facet, needed)
-        if optional:
-            yield _dead_references(facet, optional)._replace(level="note")
+        yield from _check_references(facet, layers)
         if facet.kind == "agent":
             yield from _check_agent_imports(facet, layers)
+        elif facet.root != facet.path and not facet.plugin:
+            for page in _further_pages(facet):
+                yield from _check_references(page, layers)
+
+
+def _check_references(facet: Facet, layers: Sequence[str]) -> Iterator[LintFault]:
+    dead = sorted(find_dead_references(facet, layers))
+    optional = _optional_among(dead, facet)
+    if needed := [reference for reference in dead if reference not in optional]:
+        yield _dead_references(facet, needed)
+    if optional:
+        yield _dead_references(facet, optional)._replace(level="note")
+
+
+def _further_pages(skill: Facet) -> Iterator[Facet]:
+    """The pages in a skill's folder that it sends agents to, each as if it were the skill."""
+    for name in sorted(set(_PAGE.findall(skill.document.body))):
+        path = absolute(name, skill.root)
+        is_its_own = inside(path, skill.root) and not path.endswith("/SKILL.md")
+        if is_its_own and not _TO_BE_COPIED.search(name) and os.path.isfile(path):
+            yield replace(skill, path=path, document=Document.read(path))
 
 
 def _optional_among(references: Sequence[FileReference], facet: Facet) -> list[FileReference]:

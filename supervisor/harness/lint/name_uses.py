@@ -10,7 +10,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from supervisor.clients.facet import Facet
-from supervisor.files.markdown import Document
 from supervisor.harness.examples import Line, body_lines, example_lines
 from supervisor.harness.lint.roster import Role, Roster
 
@@ -41,6 +40,10 @@ _HANDOFF = re.compile(rf"(?:→|\b(?i:(?:delegate|hand off|switch) to)) (?:`|\*\
 _LEADING_NAME = re.compile(
     rf"\s*(?:[-*|]|\d+\.) +(?:(?:`|\*\*)+(?P<slash>/)?(?P<name>{_COMPOUND}|[a-z]\w*)[ `*]|(?P<bare>{_COMPOUND}) +\|)"
 )
+# The head of a table's column of names, and a cell that is one name, set off as such.
+_COLUMN_OF_NAMES = re.compile(r"\**(?:sub-?)?(?P<role>agent|skill)s?\**", re.IGNORECASE)
+_NAME_IN_CELL = re.compile(rf"(?:`|\*\*)+/?(?P<name>{_NAME})(?:`|\*\*)+")
+_FURTHER_READING = re.compile(r"#+ \W*(?:related|similar|see also|further)\b", re.IGNORECASE)
 
 # A line that forbids a name, allows for its absence, or has a slash for another reason.
 _HEDGE = re.compile(
@@ -61,14 +64,20 @@ class NameUse(NamedTuple):
     line: int
     role: Role
     name: str
-    is_passing: bool = False  # It is one of a row of pointers, `Styles → css-expert`, which may be mere wishes.
+    is_passing: bool = False  # It is a mere pointer, as in `Styles → css-expert` or under "See also".
+    is_call: bool = False  # The client is given it as it stands, so a skill will not do for an agent.
+
+    def is_met_by(self, roster: Roster) -> bool:
+        if self.is_call:
+            return roster.has_in_role(self.role, self.name)
+        return roster.has(self.name)
 
 
 def uses_of_absent_names(facet: Facet, roster: Roster) -> list[NameUse]:
     """The first use of each name that the roster lacks."""
-    uses = [use for use in _in_frontmatter(facet) if not roster.has(use.name)]
+    uses = [use for use in _in_frontmatter(facet) if not use.is_met_by(roster)]
     if facet.kind == "instructions" or not _ABOUT_FACETS.match(facet.name):
-        uses += _absent_in_body(facet.document, roster)
+        uses += _absent_in_body(facet, roster)
     first_by_name: dict[str, NameUse] = {}
     for use in sorted(uses, key=lambda use: (use.is_passing, use.line)):
         if not _STAND_IN.search(use.name):
@@ -76,32 +85,50 @@ def uses_of_absent_names(facet: Facet, roster: Roster) -> list[NameUse]:
     return sorted(first_by_name.values())
 
 
-def _absent_in_body(document: Document, roster: Roster) -> list[NameUse]:
+def _absent_in_body(facet: Facet, roster: Roster) -> list[NameUse]:
     """A name that the text hedges about at any of its uses does not count."""
+    document = facet.document
     lines = body_lines(document)
     uses = [*_in_lists(lines, roster), *(use for line in lines for use in _in_line(line, roster))]
-    uses = [use for use in uses if not roster.has(use.name)]
+    if facet.kind in ("instructions", "rule"):  # A skill's table may as well show some other system.
+        uses += _in_tables(lines)
+    uses = [use for use in uses if not use.is_met_by(roster)]
     if not uses:
         return []
     text_by_number = {line.number: line.text for line in lines}
     hedged = {use.name for use in uses if _HEDGE.search(text_by_number[use.line])}
     examples = example_lines(document)
-    return [use for use in uses if use.name not in hedged and use.line not in examples]
+    uses = [use for use in uses if use.name not in hedged and use.line not in examples]
+    further_reading = _further_reading(lines)
+    return [use._replace(is_passing=use.is_passing or use.line in further_reading) for use in uses]
+
+
+def _further_reading(lines: Sequence[Line]) -> set[int]:
+    """The numbers of the lines below a heading such as "Related skills". Nothing waits on what they name."""
+    numbers = set()
+    is_within = False
+    for line in lines:
+        if not line.is_code and line.text.startswith("#"):
+            is_within = _FURTHER_READING.match(line.text) is not None
+        if is_within:
+            numbers.add(line.number)
+    return numbers
 
 
 def _in_frontmatter(facet: Facet) -> Iterator[NameUse]:
     document = facet.document
     if facet.kind == "agent":
         for item in document.values("skills"):
-            yield from (NameUse(document.line_of("skills"), "skill", name) for name in re.findall(_NAME, item))
+            for name in re.findall(_NAME, item):
+                yield NameUse(document.line_of("skills"), "skill", name, is_call=True)
     elif document.value("context") == "fork" and re.fullmatch(_NAME, document.value("agent")):
-        yield NameUse(document.line_of("agent"), "agent", document.value("agent"))
+        yield NameUse(document.line_of("agent"), "agent", document.value("agent"), is_call=True)
 
 
 def _in_line(line: Line, roster: Roster) -> Iterator[NameUse]:
     if not _MAY_CALL.search(line.text):
         return
-    yield from _matches(_CALLS, line)
+    yield from (use._replace(is_call=True) for use in _matches(_CALLS, line))
     if line.is_code:
         return
     yield from _matches(_ORDERS, line)
@@ -131,3 +158,20 @@ def _in_lists(lines: Sequence[Line], roster: Roster) -> Iterator[NameUse]:
         real = sum(roster.has_own(use.role, use.name) for use in uses)
         if real >= _MIN_REAL_IN_LIST and len(uses) - real <= real / 2:
             yield from uses
+
+
+def _in_tables(lines: Sequence[Line]) -> Iterator[NameUse]:
+    """Yield the names in each column that is headed "Skill" or "Agent"."""
+    heads: list[re.Match[str] | None] = []
+    for line in lines:
+        if line.is_code or not line.text.lstrip().startswith("|"):
+            heads = []
+            continue
+        cells = [cell.strip() for cell in line.text.split("|")]
+        if not heads:
+            heads = [_COLUMN_OF_NAMES.fullmatch(cell) for cell in cells]
+            continue
+        for head, cell in zip(heads, cells, strict=False):
+            if head and (match := _NAME_IN_CELL.fullmatch(cell)):
+                role: Role = "agent" if head["role"].lower() == "agent" else "skill"
+                yield NameUse(line.number, role, match["name"])

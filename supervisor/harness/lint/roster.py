@@ -38,6 +38,11 @@ class Roster:
         """Whether anything has this name. People say "agent" of a skill, and an agent makes sense of that."""
         return not self._all_spellings.isdisjoint({_loosely(name), _loosely(name.rpartition(":")[2])})
 
+    def has_in_role(self, role: Role, name: str) -> bool:
+        """Whether a call of the client's tool for this role would find the name."""
+        spellings = {_loosely(each) for each in BUILT_IN[role]} | self._spellings[role]
+        return not spellings.isdisjoint({_loosely(name), _loosely(name.rpartition(":")[2])})
+
     def has_own(self, role: Role, name: str) -> bool:
         """Whether a facet in this role has the name. The client's own do not count."""
         return _loosely(name) in self._spellings[role]
