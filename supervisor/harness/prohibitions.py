@@ -3,6 +3,9 @@
 A rule that forbids is at its best when its subject never comes up, so silence says nothing against it. There is no end
 to the ways of forbidding, but nearly all use a negation, a restriction or a word of danger. So any such word counts,
 and so does a text in a language that we cannot read. To find one too many only leaves a rule as it is.
+
+The exceptions are a closed list: set phrases such as "not only", and a choice between two styles. A mere statement is
+not among them, since "maps are not ordered" cannot be told from "production is not yours".
 """
 
 import re
@@ -32,6 +35,26 @@ _IN_OTHER_LANGUAGES = (
     r"nie|niemals|nicht|kein\w*|nur|jamais|pas|interdit\w*|nunca|jamás|não|proibid\w+|evit[ae]\w*|non|mai|vietato",
     r"nooit|niet|geen|aldri[g]?|inte|ikke|nigdy|nikdy|älä|asla|yasak|jangan|dilarang|không",
 )
+# Set phrases in which such a word forbids nothing.
+_SET_PHRASES = (
+    r"not (?:only|just)(?=\b[^.\n]*\bbut\b)|whether or not|if not,|no matter (?:how|what|which)|more often than not",
+    r"(?:do(?:es)? not|do(?:es)?n't|never) (?:forget|hesitate) to",
+    r"(?:is|are) not (?:always )?obvious|no (?:style )?debates?",
+    r"stop hooks?|(?:compiler|lint(?:er)?|deprecation) warnings?|(?:type|null|thread|memory)[- ]safety",
+    r"immutable (?:data|values?|objects?|types?|collections?)",
+)
+# "Name tests by behaviour, not by method" chooses a style. It starts with a verb of writing, and has a contrast.
+_ON_STYLE = re.compile(
+    r"[-+\d.\s]*(?:name|spell|indent|sort|group|document|describe|annotate|define|declare|depend on)\b", re.IGNORECASE
+)
+_CONTRAST = re.compile(r", not\b|\binstead of\b|\brather than\b", re.IGNORECASE)
+# With one of these, more than style may be at stake.
+_STAKES = re.compile(
+    r"`|\b(?:prod\w*|live|main|master|remote|console|deploy\w*|releas\w+|push\w*|commit\w*|delet\w+|remov\w+|drop\w*"
+    r"|run\w*|appl(?:y|ie)\w*|manual\w*|passwords?|credentials?|tokens?|keys?|root|admin\w*|public\w*|generated)\b",
+    re.IGNORECASE,
+)
+_SET_PHRASE = re.compile(rf"\b(?:{'|'.join(_SET_PHRASES)})(?!\w)", re.IGNORECASE)
 _ANYWHERE = re.compile(rf"\b(?:{'|'.join(_FORBIDDING)})\b|[❌🚫⛔🛑✗✘⚠]", re.IGNORECASE)
 _IN_PROSE = re.compile(rf"\b(?:{'|'.join((*_RESTRICTING, *_IN_OTHER_LANGUAGES))})\b", re.IGNORECASE)
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]{2}")  # Such as Cyrillic, Arabic, Chinese or Korean.
@@ -45,12 +68,20 @@ def prohibitions(document: Document) -> Iterator[str]:
     lines = [*document.body.split("\n"), document.value("description")]
     for line in lines:
         for sentence in _SENTENCE_END.split(line.strip()):
-            if _ANYWHERE.search(sentence.translate(_MARKUP)):
+            if _ANYWHERE.search(_telling_words(sentence)):
                 yield sentence
     for line in [*(line for _, line in document.prose()), document.value("description")]:
         for sentence in _SENTENCE_END.split(line.strip()):
-            if restricts(_CODE_SPAN.sub("", sentence)):
+            if restricts(_CODE_SPAN.sub("", _telling_words(sentence))):
                 yield sentence
+
+
+def _telling_words(sentence: str) -> str:
+    """A sentence without those negations and restrictions that forbid nothing."""
+    words = _SET_PHRASE.sub("", sentence.translate(_MARKUP))
+    if _ON_STYLE.match(words) and not _STAKES.search(words):
+        return _CONTRAST.sub("", words)
+    return words
 
 
 def restricts(words: str) -> bool:
