@@ -9,10 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from supervisor.policy.models import Guard
+from supervisor.reports.corrections.cues import Force
 from supervisor.reports.corrections.directives import Directive
 from supervisor.reports.corrections.named_commands import leading_command, leading_path, recommended_in
 from supervisor.reports.corrections.terms import stem_of
 from supervisor.shell.patterns import steps_of
+from supervisor.text.options import names
 from supervisor.text.redact import MASK
 
 _Reading = tuple[list[Guard], str]  # The guards for the start of a text, and the text that is left.
@@ -24,7 +26,7 @@ def _stems(words: str) -> frozenset[str]:
 
 _RUNS = _stems("run execute invoke")
 _USES = _stems("use call do pass add")
-_WRITES = _stems("edit modify change touch alter update write written overwrite create hand-edit")
+_WRITES = _stems("edit modify change touch alter update write written overwrite hand-edit")
 _DELETES = _stems("delete remove")
 _STAGES = _stems("commit stage")
 _GIT_VERBS = {stem_of(verb): f"git {verb}" for verb in ("push", "commit", "rebase", "stash", "merge", "cherry-pick")}
@@ -36,6 +38,8 @@ _COMMANDS_BY_OPTION = {
     "--amend": ("git commit --amend",),
     "--no-gpg-sign": ("git commit --no-gpg-sign",),
 }
+# Each of these is one command in several spellings.
+_SPELLINGS = (_FORCED_PUSHES, ("git add -A", "git add --all"))
 # Whoever says "don't commit" means "not until I say so".
 _DAILY_WORK = ("git commit", "git push", "git merge")
 
@@ -45,7 +49,7 @@ _FORCE_PUSH = re.compile(rf"{_ADVERBS}(?:do a |use )?(?:force[- ]?push\w*|push\w
 _SKIPS_HOOKS = re.compile(r"(?:skip|bypass)\w* (?:the )?(?:git |pre-commit |commit )?hooks?\b", re.IGNORECASE)
 _OPTION = re.compile(r"(?:(?:commit|push)\w* with )?(?:the )?`?(?P<option>--[\w-]+)`?(?: flag| option)?")
 _BEFORE_A_NAME = re.compile(
-    r"(?:(?:to|the|a|an|any|my|our|your|anything|files?|in|inside|under|within|generated|existing|bare|raw|plain"
+    r"(?:(?:to|the|a|an|any|my|our|your|anything|files?|in|inside|under|within|generated|bare|raw|plain"
     r"|commands?|like|directly|manually) )*",
     re.IGNORECASE,
 )
@@ -62,21 +66,7 @@ _TO_BRANCHES = re.compile(
     r"(?: branch(?:es)?)?",
     re.IGNORECASE,
 )
-_NO_BRANCH_NAMES = (
-    "or",
-    "and",
-    "a",
-    "the",
-    "this",
-    "that",
-    "my",
-    "your",
-    "any",
-    "another",
-    "current",
-    "same",
-    "remote",
-)
+_NO_BRANCH_NAMES = names("or and a the this that my your any another current same remote")
 _CONSENT = (
     r"\b(?:without|w/o|unless|until|before|except)\b.{0,40}?\b"
     r"(?:ask|permission|approv|authori|confirm|consent|agree|say|said|tell"
@@ -115,13 +105,23 @@ class Ban:
         """What two wordings of one ban have in common."""
         return frozenset((guard.subject, guard.branch) for guard in self.guards)
 
+    def covers(self, other: "Ban") -> bool:
+        """Whether the other names one of its commands or paths, or a longer form: `npm install` of `npm`."""
+        return any(
+            branches == other_branches and f"{other_subject} ".startswith(f"{subject} ")
+            for subject, branches in self.subjects
+            for other_subject, other_branches in other.subjects
+        )
+
     def only_asking(self) -> "Ban":
         return replace(self, guards=tuple(guard.model_copy(update={"mode": "ask"}) for guard in self.guards))
 
 
 def ban_in(directive: Directive, sentence: str, context: str = "") -> Ban | None:
     """`context` is the text around the sentence, which may recommend another command."""
-    if not directive.forbids or MASK in sentence or _OPENS_WITH_A_CONDITION.match(sentence):
+    if not directive.forbids or directive.is_statement or directive.force == Force.REQUEST:
+        return None
+    if MASK in sentence or _OPENS_WITH_A_CONDITION.match(sentence):
         return None
     if directive.rest.startswith("):") or directive.matter.count('"') % 2:  # A label or a quotation.
         return None
@@ -180,6 +180,8 @@ def _read_object(verbs: list[str], text: str) -> _Reading:
         return [Guard(command="rm", path=tuple(paths))], rest
     if paths and verbs[0] in _STAGES and not _TO_BRANCHES.match(text):
         return _guards_on(tuple(f"git add {pattern}" for path in paths for pattern in _as_operands(path))), rest
+    if verbs == ["work"] and _TO_BRANCHES.match(text):
+        return _on_branches(["git commit"], text)
     if git_commands := [_GIT_VERBS[verb] for verb in verbs if verb in _GIT_VERBS]:
         filler = _OBJECT_OF_GIT.match(text)
         return _on_branches(git_commands, " " + text[filler.end() if filler else 0 :])
@@ -188,26 +190,27 @@ def _read_object(verbs: list[str], text: str) -> _Reading:
 
 def _list_of(text: str, leading: Callable[[str], tuple[str, str] | None]) -> tuple[list[str], str]:
     """Read "a, b or c", and return the names and the text after them."""
-    names: list[str] = []
+    listed: list[str] = []
     rest = text
     while True:
         filler = _BEFORE_A_NAME.match(text)
         found = leading(text[filler.end() if filler else 0 :])
         if found is None:
-            return names, rest
+            return listed, rest
         name, rest = found
-        names.append(name)
+        listed.append(name)
         separator = _NEXT_IN_LIST.match(rest)
         # After a bare comma may come what is recommended: "not npm, pnpm is faster".
         if separator is None or (separator[0] == ", " and not re.match(r", `[^`]+`(?:,| or | and |\W*$)", rest)):
-            return names, rest
+            return listed, rest
         text = rest[separator.end() :]
 
 
 def _on_branches(commands: list[str], text: str) -> _Reading:
     """Narrow git's commands to the branches that the text names, if it does."""
-    if any(command in _FORCED_PUSHES for command in commands):
-        commands = list(dict.fromkeys([*commands, *_FORCED_PUSHES]))
+    for spellings in _SPELLINGS:
+        if any(command in spellings for command in commands):
+            commands = list(dict.fromkeys([*commands, *spellings]))
     match = _TO_BRANCHES.match(text)
     if match is None or not all(command.startswith("git ") for command in commands):
         return _guards_on(tuple(commands)), text

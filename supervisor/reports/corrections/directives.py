@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from supervisor.reports.corrections.cues import DONT, NOT, SOFTENERS, Force, cue_of
+from supervisor.text.wording import as_sentence
 
 
 class Directive(NamedTuple):
@@ -19,33 +20,51 @@ class Directive(NamedTuple):
     force: Force
     rest: str = ""  # What the sentence goes on to say.
     cue: str = ""  # The words before the matter.
+    is_statement: bool = False  # Its matter begins with a subject, not a verb.
+    is_implied: bool = False  # It is what a choice turns down, and no rule without that choice.
+
+    @property
+    def wanted(self) -> str:
+        """The matter without what it turns down: "use tabs" of "use tabs rather than spaces"."""
+        return _TURNED_DOWN.split(self.matter, maxsplit=1)[0]
 
 
+# The verbs with which an order to an agent usually begins.
+_VERB = (
+    r"(?:add|amend|answer|ask|branch|build|bump|call|change|check|clean|commit|create|delete|deploy|divide|do|document"
+    r"|edit|explain|fix|follow|force[- ]push|format|generate|give|group|import|include|install|keep|leave|lint|log|look"
+    r"|make|mark|mention|merge|mock|modify|move|name|open|prefer|pull|push|put|read|rebase|rebuild|remove|reply|respond"
+    r"|restart|reuse|review|run|save|search|skip|sort|speak|split|squash|stage|start|stash|stick|switch|test|touch"
+    r"|update|use|verify|wait|work|write)"
+)
 # Words before a cue that change nothing: "ok, and please don't". A bare "no" is one, but not that of "no pushing".
 _OPENERS = re.compile(
     r"(?:[\W_]*(?:ok|okay|yes|yeah|yep|no(?=[,.!]| (?:no|don|do|never|use|please|you|we|i)\b)|nope|oh|ah|hmm+|hey|wait"
-    r"|well|fine|good|great|thanks|sorry|ugh|so|and|but|also|then|now|just|please|pls|plz|again|actually|seriously|btw"
+    r"|well|fine|good|great|thanks|sorry|ugh|so|and|but|also|then|now|just|please|pls|plz|again|even|actually|seriously|btw"
     r"|important|critical|i think|maybe|for the \w+ time|once again|as always|remember(?=[,:]))\b)*[^\w`]*",
     re.IGNORECASE,
 )
 _CLAUSE_BREAK = re.compile(
     r"[,;:!()]+(?:\s|$)|\s\(|\s(?:-|--(?=\s+(?:use|prefer))|->|=>)\s|\s*[\u2014\u2013\u2192]\s*|\.{2,}\s"
     r"|\s(?:but|because|since|so that|otherwise|then)\s"
-    rf"|\s(?=(?:and|so|just|also|please) (?:please )?(?:{DONT}|never|always|make sure|remember|use|let)\b)",
+    rf"|\s(?=(?:and|so|just|also|please) (?:please )?(?:{DONT}|never|always|make sure|remember|use|let)\b)"
+    rf"|\s(?=and (?:also )?{_VERB} |we (?:only|always|never) (?:do|use) )",
     re.IGNORECASE,
 )
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _SOFTENER = re.compile(rf"[\s,:]*{SOFTENERS}", re.IGNORECASE)
-# The verbs with which an order to an agent usually begins.
-_IMPERATIVE = re.compile(
-    r"(?:add|answer|ask|branch|build|bump|call|check|clean|commit|create|delete|deploy|document|fix|follow|format"
-    r"|generate|include|install|keep|leave|lint|log|look|make|mark|merge|move|name|open|pull|push|put|read|rebase"
-    r"|rebuild|remove|reply|respond|restart|reuse|review|run|save|search|speak|squash|start|stick|switch|test|update"
-    r"|verify|wait|work|write|use|amend|change|edit|force[- ]push|modify|skip|stash|touch) ",
+_IMPERATIVE = re.compile(rf"{_VERB} ", re.IGNORECASE)
+_TRAILER = re.compile(r"(?:[ ,]+(?:please|pls|thanks|right|again|too|as well)\b|[ .!?\\])+$", re.IGNORECASE)
+_FORGOTTEN = re.compile(r"forg[eo]t|remember", re.IGNORECASE)
+_GERUND = re.compile(r"[\w-]{3,}ing\b")
+_BEFORE_A_VERB = re.compile(rf"\b(?:{DONT}|to|should{NOT}|must{NOT}|let's not) $", re.IGNORECASE)
+# Words that make sense only where and when they were typed.
+_OF_THE_MOMENT = re.compile(
+    r"\b(?:now|again|today|yet|here|in there|maybe|still|as well|too"
+    r"|(?:this|that)(?! (?:repo|project|codebase|(?<=that )(?:is|are|you|we|just))\b)|these|those)\b"
+    r"|^\w+ (?:it|them)\b|^(?:you|i) (?:\w+ed|forgot|did\w*|told|said)\b|https?:|…|\?$",
     re.IGNORECASE,
 )
-_GERUND = re.compile(r"[\w-]{3,}ing\b")
-_BEFORE_A_VERB = re.compile(rf"\b(?:{DONT}|never|always|to|should{NOT}|must{NOT}|let's not) $", re.IGNORECASE)
 # A sentence that tells a story, or says how the program should behave: "if a user logs out, don't keep the cart".
 _SUPPOSES = re.compile(
     r"\b(?:if|when|once|after|say|suppose) (?:i|an?|the|someone|users?|there|it|they)\b", re.IGNORECASE
@@ -57,12 +76,19 @@ _HABIT = re.compile(
 _STANDING = re.compile(r"\b(?:every time|each time|whenever you|from now on|going forward|always)\b", re.IGNORECASE)
 # What is turned down for something else: "use pnpm instead of npm", "use pnpm, not npm".
 _TURNED_DOWN = re.compile(r"\b(?:instead of|rather than|not)\s+(?:using |running )?", re.IGNORECASE)
+_CONTRAST = re.compile(r", not (?!sure|yet|now|just|only)", re.IGNORECASE)  # "Put it in lib, not in bin."
 _CHOICE = re.compile(r"\b(?:use|uses|using|run)\b", re.IGNORECASE)
 _LEAVE_ALONE = re.compile(r"leave (?P<subject>.{1,60}) (?:alone|untouched)\b", re.IGNORECASE)
 # "`dist/` must never be edited", which is read as "never edit `dist/`".
 _PASSIVE = re.compile(
     rf"(?P<subject>\S.{{0,60}}?) (?:(?:must|should|may|shall){NOT}(?: ever)? be (?P<verb>\w+ed|run|written)\b"
     r"|(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|not allowed|off[- ]limits))",
+    re.IGNORECASE,
+)
+# An order that has the thing as its subject: "imports go at the top", "the PR should be a draft".
+_SHOULD = re.compile(
+    rf"(?P<subject>(?:\S+ ){{1,4}}?)(?:(?:should|must)(?P<not>{NOT})?|ha(?:s|ve) to|(?P<place>belongs?|go(?:es)?(?= "
+    r"(?:in|into|at|under) ))) (?P<predicate>.+)",
     re.IGNORECASE,
 )
 
@@ -76,6 +102,8 @@ def directives_in(sentence: str) -> list[Directive]:
         if supposition and supposition.end() <= len(sentence) - len(rest) - len(clause):
             break
         if directive := _directive_in(clause, is_question=is_question and not rest.strip(" ?")):
+            if _CONTRAST.match(rest):
+                directive = directive._replace(force=max(directive.force, Force.REMINDER))
             directives.append(directive._replace(rest=rest))
     if not is_question and (turned_down := _turned_down_in(sentence, directives)):
         directives.append(turned_down)
@@ -84,17 +112,36 @@ def directives_in(sentence: str) -> list[Directive]:
 
 def as_rule(directive: Directive) -> str:
     """Word a directive as a line for an instruction file. It is empty where that would take more than a new start."""
-    matter = directive.matter.rstrip(" .!?")
-    if re.match(r"\W*(?:and )?(?:use|not|instead|unless|without|until)\b", directive.rest, re.IGNORECASE):
+    matter = _TRAILER.sub("", directive.matter)
+    if re.match(
+        r"\W*(?:and )?(?:use|not|instead|unless|without|until|when|before|after)\b", directive.rest, re.IGNORECASE
+    ):
         matter += directive.rest.rstrip(" .!?")
-    is_gerund = _GERUND.match(matter) is not None
-    if directive.forbids and is_gerund:
-        return f"No {matter}."
-    if not matter or is_gerund or not (_IMPERATIVE.match(f"{matter} ") or _BEFORE_A_VERB.search(directive.cue)):
+    if not matter or directive.is_statement or directive.is_implied or not is_timeless(matter):
+        return ""
+    if directive.forbids and directive.force < Force.REMINDER:  # What was objected to once may be right elsewhere.
+        return ""
+    if "only" in directive.cue.lower():  # The matter alone would say less.
+        return ""
+    if _GERUND.match(matter):
+        return f"Avoid {matter}." if directive.forbids else ""
+    if not (_IMPERATIVE.match(f"{matter} ") or _BEFORE_A_VERB.search(directive.cue)):
         return ""
     if directive.forbids:
         return f"Do not {matter[0].lower()}{matter[1:]}."
-    return f"Always {matter[0].lower()}{matter[1:]}."
+    if _STANDING.search(directive.cue) or _FORGOTTEN.search(directive.cue):
+        return f"Always {matter[0].lower()}{matter[1:]}."
+    return as_sentence(matter)
+
+
+def is_timeless(text: str) -> bool:
+    """Whether words would make sense in an instruction file, away from the talk in which they were typed."""
+    return _OF_THE_MOMENT.search(text) is None
+
+
+def without_openers(sentence: str) -> str:
+    """Take off the "ok, and please" with which a sentence begins."""
+    return _after(_OPENERS, sentence) or sentence
 
 
 def _clauses_of(sentence: str) -> Iterator[tuple[str, str]]:
@@ -119,7 +166,7 @@ def _directive_in(clause: str, *, is_question: bool) -> Directive | None:
         # One cue may lead to another: "from now on don't push", "can you make sure you lint".
         if not cue.forbids and after_cue != clause:
             inner = _directive_in(matter, is_question=False)
-            if inner and (inner.forbids or inner.force > cue.force):
+            if inner and (inner.forbids or inner.force > cue.force) and not inner.is_statement:
                 return inner
         force = _force_of(matter, at_least=cue.force)
         return Directive(matter, forbids=cue.forbids, force=force, cue=clause.removesuffix(matter))
@@ -129,9 +176,12 @@ def _directive_in(clause: str, *, is_question: bool) -> Directive | None:
         verb = passive["verb"] or ("" if _GERUND.match(clause) else "use")
         matter = f"{verb} {passive['subject']}{clause[passive.end() :]}".strip()
         return Directive(matter, forbids=True, force=Force.REMINDER)
-    if not _IMPERATIVE.match(clause):
-        return None
-    return Directive(clause, forbids=False, force=_force_of(clause, at_least=Force.REQUEST))
+    if _IMPERATIVE.match(clause):
+        return Directive(clause, forbids=False, force=_force_of(clause, at_least=Force.REQUEST))
+    if should := _SHOULD.match(clause):
+        force = Force.REMINDER if should["place"] else Force.REQUEST
+        return Directive(should["subject"] + should["predicate"], bool(should["not"]), force, is_statement=True)
+    return None
 
 
 def _force_of(matter: str, at_least: Force) -> Force:
@@ -151,7 +201,8 @@ def _turned_down_in(sentence: str, directives: list[Directive]) -> Directive | N
     if re.search(r"\b(?:for|to|when|if) \w", sentence[: turned_down.start()]):  # It is for one purpose only.
         return None
     clause, rest = next(_clauses_of(sentence[turned_down.end() :]))
-    return Directive(f"use {clause}", forbids=True, force=Force.REMINDER, rest=rest)
+    force = max(Force.REMINDER, *(directive.force for directive in directives))
+    return Directive(f"use {clause}", forbids=True, force=force, rest=rest, is_implied=True)
 
 
 def _after(pattern: re.Pattern[str], text: str) -> str:

@@ -126,7 +126,8 @@ def _with_evidence(
         trial.breaches = [each for each in trial.breaches if not past.consents.may_cover(ban, each.session, each.time)]
     since = _said_at(lesson, first_breach=min((breach.time for breach in trial.breaches), default=_NEVER))
     found = sorted((breach for breach in trial.breaches if breach.time > since), key=lambda breach: breach.time)
-    lesson = replace(lesson, breaches=Breaches(tuple(found), since, earlier=len(trial.breaches) - len(found)))
+    earlier = len(trial.breaches) - len(found)
+    lesson = replace(lesson, breaches=Breaches(tuple(found), since, earlier, trial.sessions, of_sessions))
     if not found:
         return lesson
     if trial.holds_an_alternative:

@@ -9,6 +9,7 @@ from supervisor.reports.corrections.repeats import Saying
 from supervisor.reports.corrections.rule_files import RuleLine
 from supervisor.text.wording import counted, one_line
 
+QUOTING = "I keep having to say: "  # How a new rule begins that only quotes the user.
 _MAX_QUOTED = 100
 
 
@@ -25,6 +26,8 @@ class Breaches(NamedTuple):
     found: tuple[Breach, ...]  # The earliest first.
     since: float
     earlier: int  # Those from before. A rule may be older than we can tell, but they are not held against the agent.
+    searched: int  # How many sessions were, which in a long log are not all.
+    of_sessions: int
 
     @property
     def calls(self) -> int:
@@ -81,6 +84,10 @@ class Lesson:
         wording = self.text
         if self.new_rule:  # The user's own sentence may make sense only where it was said.
             wording = self.new_rule.line.removeprefix("- ")
+            if wording.startswith(QUOTING):
+                wording = wording.removeprefix(QUOTING).strip('".')
+        elif self.guard and self.rule:
+            wording = self.rule.text
         quoted = f'"{one_line(wording.removesuffix("."), _MAX_QUOTED)}"'
         if self.guard:
             return f"Enforce {quoted} with a guard."
@@ -128,10 +135,17 @@ class Lesson:
 
 
 def _account_of(breaches: Breaches) -> str:
+    if breaches.searched < breaches.of_sessions:
+        extent = f"Only {breaches.searched:,} of {breaches.of_sessions:,} sessions were searched."
+        return f"{extent} {_count_of(breaches, where='They have')}"
+    return _count_of(breaches, where="The log has")
+
+
+def _count_of(breaches: Breaches, where: str) -> str:
     day = datetime.date.fromtimestamp(breaches.since).isoformat()
     if breaches.found:
         how_often = f"{counted(breaches.calls, 'time')} in {counted(breaches.sessions, 'session')}"
         return f"Since {day} agents did it {how_often}, last with `{one_line(breaches.found[-1].what, _MAX_QUOTED)}`."
     if breaches.earlier:
         return f"Agents did it {counted(breaches.earlier, 'time')} before {day}, and not since."
-    return "The log has no call that did it."
+    return f"{where} no call that did it."

@@ -96,4 +96,4 @@ def _is_command(command: str, *, is_run: bool) -> bool:
 
 def _bare(word: str) -> str:
     """Take off the punctuation of the sentence. A full stop that stands alone is an operand, as in `git add .`."""
-    return word.rstrip(".,!") or word[:1]
+    return word.rstrip(".,!?") or word[:1]

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from supervisor.clients import CLIENTS, default_client
 from supervisor.clients.facet import Facet
 from supervisor.policy.models import Guard
-from supervisor.reports.corrections.lesson import NewRule
+from supervisor.reports.corrections.cues import Force
+from supervisor.reports.corrections.directives import is_timeless, without_openers
+from supervisor.reports.corrections.lesson import QUOTING, NewRule
 from supervisor.reports.corrections.repeats import Correction
 from supervisor.text.wording import as_sentence, one_line, printable
 
@@ -18,7 +20,13 @@ def wording_of(correction: Correction) -> str:
     meaning = correction.meaning
     if meaning.ban and meaning.ban.is_daily_work and meaning.line:
         return f"{meaning.line.removesuffix('.')} unless I ask."
-    return printable(meaning.line or as_sentence(correction.text.rstrip(".!") or correction.text))
+    own_words = without_openers(correction.text).rstrip(".!\\ ")
+    if meaning.line and (meaning.theme or meaning.force >= Force.REMINDER):
+        return printable(meaning.line)
+    if meaning.force >= Force.REMINDER and is_timeless(own_words):
+        return printable(as_sentence(own_words))
+    # A request does not say when it is due, and a complaint is no order. Quoted, they claim no more than they say.
+    return printable(f'{QUOTING}"{meaning.line.removesuffix(".") or own_words}".')
 
 
 def new_rule_for(correction: Correction, project: str, client_name: str, facets: Sequence[Facet]) -> NewRule:

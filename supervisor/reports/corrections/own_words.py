@@ -32,7 +32,9 @@ _IN_MACHINE_LINE = re.compile(r":\d\d:\d\d|[;{]\s*$")  # A time, or the end of a
 # Somebody else's words, or a text that the program is to show. A word or two in quotes is only a name.
 _QUOTATION = re.compile(r'"(?:[^"\s]+\s+){3}[^"]*"')
 _LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d+[.):]|[a-z]\))\s+")
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)")
+_SENTENCE_BREAK = re.compile(
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)|(?<=[\u3002\uff01\uff1f])"
+)
 _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d\u00a0", "''\"\" ")
 
 

@@ -5,12 +5,13 @@ them, so a group cannot drift from one subject to another through a chain of lik
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from supervisor.reports.corrections.cues import Force
+from supervisor.reports.corrections.directives import is_timeless
 from supervisor.reports.corrections.meanings import Meaning, meanings_in
 from supervisor.reports.corrections.own_words import typed_sentences
 from supervisor.reports.corrections.terms import VAGUE_TERMS, terms_of
@@ -22,6 +23,7 @@ _MAX_PROMPTS = 3000  # The latest are read. With the next, it bounds the work ho
 _MAX_COMPARED_PER_TERM = 200
 _MAX_TERMS = 8  # A longer clause describes a task.
 _MIN_SESSIONS_FOR_REMINDERS = 3
+_MIN_SHARE_OF_MENTIONS = 0.6
 _COPIED_CHARACTERS = 100  # Two prompts that share this much, sentence for sentence, were not typed twice.
 _RESENT_WITHIN_SECONDS = 3600
 
@@ -54,6 +56,8 @@ class Correction:
     def is_said_by(self, rule: Meaning) -> bool:
         """Whatever a rule asks for, it asks for good, and it may take more words for it than a prompt does."""
         meaning = self.meaning
+        if meaning.ban and meaning.ban.is_daily_work and not rule.ban:  # Such as "files not to commit".
+            return False
         if meaning.is_like(rule._replace(force=Force.RULE)):
             return True
         if meaning.ban and rule.ban:
@@ -71,6 +75,7 @@ class _Clause:
     sentence: str
     prompt: LoggedPrompt
     sentences: frozenset[str]  # All of that prompt's.
+    is_rider: bool  # It is tacked on to another order: "fix it and update the changelog".
 
 
 def corrections_in(texts: list[LoggedPrompt], usage: Usage) -> list[Correction]:
@@ -84,14 +89,13 @@ def corrections_in(texts: list[LoggedPrompt], usage: Usage) -> list[Correction]:
 
 def repeated_corrections(prompts: Iterable[LoggedPrompt]) -> list[Correction]:
     """Return the corrections that a person typed in several sessions, the most widespread first."""
-    clauses = list(_clauses_in(prompts))
-    by_key: dict[object, list[_Clause]] = defaultdict(list)
-    for clause in clauses:
-        for key in _keys_of(clause.meaning):
-            by_key[key].append(clause)
-
-    leads = {clause.meaning: clause for clause in clauses if clause.meaning.force >= Force.REMINDER}
-    groups = [(lead, _without_copies(_clauses_like(lead, by_key))) for lead in leads.values()]
+    typed = _Typed(prompts)
+    leads = {
+        clause.meaning: clause
+        for clause in typed.clauses
+        if clause.meaning.force >= Force.REMINDER or (clause.is_rider and clause.meaning.subjects)
+    }
+    groups = [(lead, _group_of(lead, typed)) for lead in leads.values()]
     groups.sort(key=lambda pair: _rank(*pair))
 
     corrections = []
@@ -104,20 +108,57 @@ def repeated_corrections(prompts: Iterable[LoggedPrompt]) -> list[Correction]:
     return sorted(corrections, key=lambda correction: -len(correction.sessions))
 
 
-def _clauses_in(prompts: Iterable[LoggedPrompt]) -> Iterator[_Clause]:
-    typed = sorted(prompts, key=lambda prompt: prompt.time)
-    sentences_by_text: dict[str, list[str]] = {}
-    meanings_by_sentence: dict[str, list[Meaning]] = {}
-    for prompt in typed[-_MAX_PROMPTS:]:
-        if prompt.text not in sentences_by_text:
-            sentences_by_text[prompt.text] = typed_sentences(prompt.text)
-        sentences = sentences_by_text[prompt.text]
-        for sentence in sentences:
-            if sentence not in meanings_by_sentence:
-                meanings_by_sentence[sentence] = meanings_in(sentence)
-            for meaning in meanings_by_sentence[sentence]:
-                if meaning.ban or meaning.theme or 0 < len(meaning.terms) <= _MAX_TERMS:
-                    yield _Clause(meaning, sentence, prompt, frozenset(sentences))
+class _Typed:
+    """The clauses of the latest prompts, indexed so that each is compared with few others."""
+
+    def __init__(self, prompts: Iterable[LoggedPrompt]) -> None:
+        self.clauses: list[_Clause] = []
+        self._by_key: dict[object, list[_Clause]] = defaultdict(list)
+        self._sessions_by_term: dict[str, set[str]] = defaultdict(set)
+        sentences_of, meanings_of, terms_in = cache(typed_sentences), cache(meanings_in), cache(terms_of)
+        for prompt in sorted(prompts, key=lambda prompt: prompt.time)[-_MAX_PROMPTS:]:
+            sentences = sentences_of(prompt.text)
+            is_rider = False
+            for sentence in sentences:
+                for term in terms_in(sentence):
+                    self._sessions_by_term[term].add(prompt.session)
+                for meaning in meanings_of(sentence):
+                    if meaning.ban or meaning.theme or 0 < len(meaning.terms) <= _MAX_TERMS:
+                        self._add(_Clause(meaning, sentence, prompt, frozenset(sentences), is_rider))
+                    is_rider = True
+
+    def _add(self, clause: _Clause) -> None:
+        self.clauses.append(clause)
+        for key in _keys_of(clause.meaning):
+            self._by_key[key].append(clause)
+
+    def near(self, meaning: Meaning) -> list[_Clause]:
+        """Return the clauses that may say the same, the earliest first."""
+        clauses = {clause for key in _keys_of(meaning) for clause in self._by_key[key][-_MAX_COMPARED_PER_TERM:]}
+        return sorted(clauses, key=lambda clause: (clause.prompt.time, -clause.meaning.force, clause.sentence))
+
+    def sessions_about(self, terms: frozenset[str]) -> int:
+        """In how many sessions the rarest of these terms was typed."""
+        return min(len(self._sessions_by_term[term]) for term in terms)
+
+
+def _group_of(lead: _Clause, typed: _Typed) -> list[_Clause]:
+    """Gather the clauses that say what the lead says.
+
+    A looser likeness will do for a subject that the user hardly brings up except to say this. One that comes up all
+    the time is their trade, and two clauses share it by chance.
+    """
+    meaning = lead.meaning
+    near = typed.near(meaning)
+    if meaning.subjects:
+        echoes = [clause for clause in near if meaning.is_like(clause.meaning) or meaning.is_echoed_by(clause.meaning)]
+        shared = meaning.subjects.intersection(*(clause.meaning.terms for clause in echoes)) or meaning.subjects
+        if len(_sessions_of(echoes)) >= _MIN_SHARE_OF_MENTIONS * typed.sessions_about(shared):
+            return _without_copies(echoes)
+    if meaning.force < Force.REMINDER:
+        return []
+    alike = _without_copies([clause for clause in near if meaning.is_like(clause.meaning)])
+    return [replace(clause, is_rider=False) for clause in alike]
 
 
 def _keys_of(meaning: Meaning) -> list[object]:
@@ -128,12 +169,6 @@ def _keys_of(meaning: Meaning) -> list[object]:
     if meaning.theme:
         keys.append(meaning.theme)
     return keys
-
-
-def _clauses_like(lead: _Clause, by_key: dict[object, list[_Clause]]) -> list[_Clause]:
-    candidates = {clause for key in _keys_of(lead.meaning) for clause in by_key[key][-_MAX_COMPARED_PER_TERM:]}
-    alike = [clause for clause in candidates if lead.meaning.is_like(clause.meaning)]
-    return sorted(alike, key=lambda clause: (clause.prompt.time, -clause.meaning.force, clause.sentence))
 
 
 def _without_copies(clauses: list[_Clause]) -> list[_Clause]:
@@ -182,21 +217,41 @@ def _is_repeated(clauses: list[_Clause]) -> bool:
     """Once it has been put as a rule, to ask for it again is to repeat it. A mere reminder has to come more often."""
     if any(clause.meaning.force == Force.RULE for clause in clauses):
         return len(_sessions_of(clauses)) > 1
-    reminders = [clause for clause in clauses if clause.meaning.force == Force.REMINDER]
+    if _is_one_choice(clauses):
+        return len(_sessions_of(clauses)) > 1
+    reminders = [clause for clause in clauses if clause.meaning.force > Force.REQUEST or clause.is_rider]
     return len(_sessions_of(reminders)) > 1 and len(_sessions_of(clauses)) >= _MIN_SESSIONS_FOR_REMINDERS
 
 
+def _is_one_choice(clauses: list[_Clause]) -> bool:
+    """Whether one says "use metric units", and all name that in more than a word. It holds beyond the day's task."""
+    for clause in clauses:
+        meaning = clause.meaning
+        if meaning.line.startswith("Use ") and len(meaning.subjects) > 1 and not clause.sentence.endswith("?"):
+            return all(meaning.subjects <= other.meaning.terms for other in clauses)
+    return False
+
+
 def _correction_of(lead: _Clause, clauses: list[_Clause]) -> Correction:
-    reminders = [clause for clause in clauses if clause.meaning.force >= Force.REMINDER]
-    plainest = min(reminders, key=lambda clause: _plainness(clause, lead))
+    plainest = min(clauses, key=lambda clause: _plainness(clause, lead))
+    meaning = plainest.meaning
+    if meaning.force < Force.REMINDER:  # To ask why something was done does not ban it.
+        meaning = meaning._replace(ban=None)
     sayings = tuple(Saying(clause.prompt.session, clause.prompt.time, clause.sentence) for clause in clauses)
-    return Correction(plainest.sentence, plainest.meaning, sayings)
+    return Correction(plainest.sentence, meaning, sayings)
 
 
 def _plainness(clause: _Clause, lead: _Clause) -> tuple[int, ...]:
     """The least is the best to show. Where one saying allows for asking and another does not, the milder holds."""
     meaning = clause.meaning
-    lacks_the_ban = bool(lead.meaning.ban) and not meaning.ban
-    is_strict = not (meaning.ban and meaning.ban.yields_to_consent)
-    is_awkward = not meaning.line or meaning.line.startswith("No ")
-    return lacks_the_ban, is_strict, is_awkward, -meaning.force, clause.sentence.endswith("?"), len(clause.sentence)
+    has_the_ban = bool(meaning.ban) and meaning.force >= Force.REMINDER
+    return (
+        bool(lead.meaning.ban) and not has_the_ban,
+        not (meaning.ban and meaning.ban.yields_to_consent),
+        meaning.forbids and meaning.force < Force.REMINDER,
+        not meaning.line and not is_timeless(clause.sentence),
+        not meaning.line or meaning.line.startswith("Avoid "),
+        -meaning.force,
+        clause.sentence.endswith("?"),
+        len(clause.sentence),
+    )

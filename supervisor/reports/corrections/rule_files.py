@@ -11,6 +11,7 @@ from supervisor.files.markdown import Document
 from supervisor.observe.git import enclosing_repository
 from supervisor.observe.git_process import GitError, run_git
 from supervisor.reports.corrections.bans import Ban
+from supervisor.reports.corrections.cues import Force
 from supervisor.reports.corrections.meanings import Meaning, meanings_in
 from supervisor.reports.corrections.own_words import sentences_in
 from supervisor.reports.corrections.terms import VAGUE_TERMS, terms_of
@@ -57,7 +58,7 @@ class RuleLine:
         """A scoped rule holds only for some of the work, which a guard cannot tell. So its guards only ask."""
         if not _MAY_FORBID.search(self.text):
             return []
-        bans = [meaning.ban for meaning in self.meanings if meaning.ban]
+        bans = [meaning.ban for meaning in self.meanings if meaning.ban and meaning.force >= Force.REMINDER]
         if self.facet.delivery == "scoped":
             return [ban.only_asking() for ban in bans]
         return bans

@@ -14,6 +14,7 @@ class Theme(NamedTuple):
     signs: tuple[str, ...]  # The pattern needs one of these texts, and most sentences have none.
     pattern: str
     force: Force = Force.RULE  # `REMINDER` where a sentence that fits may be the day's task.
+    fault: str = ""  # A clause that objects to this, in whatever way, fits too.
 
 
 # An order not to do something, as opposed to "I don't" and "it does not".
@@ -63,9 +64,10 @@ _THEMES = (
     ),
     Theme(
         "Run the tests, and try what you changed, before you say that it is done.",
-        ("you",),
+        ("you", "test"),
         r"\b(?:did(?:n'?t)?|have) you (?:even |actually )?"
         rf"(?:run (?:the |any |all )*{_TESTS}|(?:test|verif|tr)(?:ed|y|ied)? (?:it|this|that)\b)"
+        rf"|\b(?:you (?:didn'?t|did not|never|forgot to)|always|remember to) r[ua]n (?:the |any |all )*{_TESTS}"
         rf"|\b(?:test|verify) (?:it |this |your \w+ )?(?:yourself|before (?:you )?(?:say|tell|claim))",
     ),
     Theme(
@@ -78,7 +80,7 @@ _THEMES = (
     Theme(
         "Update the documentation with every change.",
         ("updat",),
-        rf"\b(?:{_CHECKS_UP}|also) (?:also |to )?updat\w+ {_FEW}(?:docs?|documentation|readme|changelog)\b",
+        rf"\b(?:{_CHECKS_UP}|also) (?:also |to )?updat\w+ {_FEW}(?:docs?|documentation|readme)\b",
         Force.REMINDER,
     ),
     Theme(
@@ -123,11 +125,24 @@ _THEMES = (
         rf"(?:{_DONT} (?:use |add |do )?|\bi don'?t want |(?:^|, )no )(?:a |any )?(?:workarounds?|hacks?|band-?aids?)\b"
         r"|\bfix the (?:root cause|(?:actual|real|underlying) (?:problem|issue|cause))",
     ),
-    Theme("Do not hard-code values.", ("hard",), rf"(?:{_DONT}|\bshould(?: not|n'?t)(?: be)?|(?:^|, )no) hard[- ]?cod"),
+    Theme("Do not hard-code values.", ("hard",), r"(?:^|, )no hard[- ]?cod", fault=r"hard[- ]?cod"),
+    Theme(
+        "Let errors surface: do not catch one only to hide it.",
+        ("error", "exception"),
+        r"\b(?:just|only|silently) (?:hides?|swallows?) (?:the )?(?:errors?|exceptions?)",
+        fault=r"(?:swallow|suppress|silenc|silently ignor)\w* (?:\w+ )?(?:error|exception)|exceptions? and ignor",
+    ),
+    Theme(
+        "Fix a failing test; do not skip it.",
+        ("skip", "disabl"),
+        r"\bunskip\b",
+        fault=rf"(?:skip|disabl)\w* {_FEW}(?:failing|flaky|broken) {_TESTS}|{_TESTS} (?:as )?(?:skipped|disabled)",
+    ),
     Theme(
         "Add no code for backward compatibility unless I ask for it.",
         ("compat",),
         rf"\b(?:no need|(?:don'?t|do not) (?:need|care|worry|want|keep|add)|(?:^|, )no) {_FEW}backwards?[- ]?compat",
+        fault=r"backwards?[- ]?compat",
     ),
     Theme(
         "Write no comments that only repeat the code.",
@@ -135,22 +150,37 @@ _THEMES = (
         r"\b(?:remove|delete|drop|no|avoid|add|adding|write|writing) (?:\w+ ){0,2}"
         r"(?:unnecessary|useless|obvious|redundant|needless|so many) (?:code )?comments\b"
         r"|\btoo many (?:code )?comments\b",
+        fault=r"(?:obvious|so many) comments(?! on| in the (?:pr|review))"
+        r"|comments (?:that|which) (?:\w+ )?re(?:peat|stat)",
     ),
     Theme(
         "Do not name yourself as an author in commits and pull requests.",
         ("author", "attribution", "signature", "footer"),
         rf"(?:{_DONT}|\b(?:without|no|remove)) (?:[\w'/-]+ ){{0,4}}?\W?"
         r"(?:co-?author|(?:claude|ai)(?: code)? (?:attribution|signature|footer))",
+        fault=r"co-?author",
     ),
-    Theme("Use no emojis.", ("emoji",), rf"(?:{_DONT}|\b(?:without|no|remove)) {_FEW}emojis?\b"),
+    Theme(
+        "Give values their real types, and not `any`.",
+        ("any",),
+        r"\b(?:don'?t use|stop using|no more|avoid) any(?:\W*$|,)",
+        fault=r"`any`|\bas any\b|\bany types?(?! of)\b",
+    ),
+    Theme("Use no emojis.", ("emoji",), rf"(?:{_DONT}|\b(?:without|no|remove)) {_FEW}emojis?\b", fault="emoji"),
     Theme(
         "Keep answers short.",
-        ("concise", "brief", "too "),
-        r"\bbe (?:more )?(?:concise|brief)\b"
+        ("concise", "brief", "too ", "short", "verbose"),
+        r"\bbe (?:more )?(?:concise|brief)\b|(?:^|\bbe )less verbose|\bkeep your \w+ (?:short|brief|concise)"
         r"|\b(?:you(?:'re| are)|answers? (?:is|are)) (?:way )?too (?:verbose|wordy|long)\b",
     ),
 )
 _THEMES_BY_SIGN = {sign: [each for each in _THEMES if sign in each.signs] for theme in _THEMES for sign in theme.signs}
+_THEMES_WITH_A_FAULT = [theme for theme in _THEMES if theme.fault]
+
+
+def themes_objected_to(matter: str) -> list[Theme]:
+    """Return the themes of what a clause forbids, complains of or wants removed."""
+    return [theme for theme in _THEMES_WITH_A_FAULT if re.search(theme.fault, matter.lower())]
 
 
 def themes_in(sentence: str) -> list[Theme]:

@@ -40,7 +40,8 @@ def described(guard):
         ("Do not run `make deploy`, ask me first.", ["make deploy, ask"]),
         ("don't run terraform apply again", ["terraform apply"]),
         ("Never `git stash`; it has lost work.", ["git stash"]),
-        ("Never use `git add -A` or `git add .`", ["git add -A", "git add ."]),
+        ("Never use `git add -A` or `git add .`", ["git add -A", "git add .", "git add --all"]),
+        ("Never work directly on main.", ["git commit on main"]),
         ("Never run `git checkout -- <file>`.", ["git checkout --"]),
         ("Don\u2019t use npm here, use pnpm.", ["npm"]),
         ("Never use npm or yarn in this project.", ["npm", "yarn"]),
@@ -145,3 +146,17 @@ def test_whatever_a_rule_says_its_guards_are_a_valid_policy(words, verb):
     for ban in bans_in(text):
         policy = parse_policy(guards_as_toml(ban.guards, text).encode(), "p", DEFAULT_MODES)
         assert list(map(described, policy.guards)) == list(map(described, ban.guards))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never modify existing files in `migrations/`.",  # A guard would refuse new ones too.
+        "Do not create `README.md` files.",  # And this one each edit.
+        "| manual | unchanged (no commits) |",
+        "Report why you edited `package.json`: you edited `package.json`.",
+        "Remove `dist/`.",
+    ],
+)
+def test_words_that_forbid_less_than_a_guard_would_give_none(text):
+    assert bans_in(text) == []

@@ -225,6 +225,22 @@ def test_a_backtest_that_was_cut_short_says_so(world, monkeypatch):
     assert "2 refusals and 0 questions in 2 of 3 sessions" in world.lessons()[0].evidence
 
 
+def test_a_search_that_was_cut_short_does_not_say_that_the_log_has_no_breach(world, monkeypatch):
+    monkeypatch.setattr(searched_sessions, "_MAX_EVENTS", 1)
+    world.session(3, "never edit schema.sql")
+    world.session(2, "don't touch schema.sql")
+    (lesson,) = world.lessons()
+    assert lesson.evidence.endswith("Only 1 of 2 sessions were searched. They have no call that did it.")
+
+
+def test_a_rule_on_which_files_to_commit_does_not_say_when_to(world):
+    world.rule("#### Ignored files (do NOT commit):")
+    world.session(3, "don't commit")
+    world.session(2, "fix it but do not commit")
+    (lesson,) = world.lessons()
+    assert (lesson.rule, lesson.new_rule.line) == (None, "- Do not commit unless I ask.")
+
+
 def test_a_rare_breach_is_found_though_the_log_is_too_long_to_search(world, monkeypatch):
     monkeypatch.setattr(searched_sessions, "_MAX_EVENTS", 20)
     world.rule("Never run `git stash`.")

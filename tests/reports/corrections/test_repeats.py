@@ -147,3 +147,88 @@ def test_a_reminder_has_to_come_in_three_sessions():
 )
 def test_the_offered_line_reads_as_a_rule(wordings, line):
     assert [wording_of(correction) for correction in corrections(*wordings)] == [line]
+
+
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        ("Use the logger instead of print.", "why are you using print statements", "there are still print calls here"),
+        ("don't mock the database in tests", "Why is the db mocked here?", "you mocked the database"),
+        ("don't hardcode the url", "You hard-coded the port again", "why is the timeout hardcoded?"),
+        ("No emojis in commits please", "get rid of the emoji in the readme", "why did you put emojis in the log"),
+        ("don't use npm", "why did you run npm install?"),
+        ("no default exports", "you used a default export again", "avoid default exports"),
+        ("remember to use batching", "fetch them again, and check with batching"),
+        ("doesn't CLAUDE.md say to sign the tags?", "you need to sign the tag"),
+        ("please use metric units", "can we use metric units in the chart"),
+        (
+            "Put fixtures in tests/data, not beside the code.",
+            "fixtures belong in tests/data",
+            "move the fixtures to tests/data",
+        ),
+    ],
+)
+def test_a_question_a_complaint_or_a_request_repeats_a_rule(wordings):
+    (correction,) = corrections(*wordings)
+    assert len(correction.sessions) == len(wordings)
+
+
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        ("why did you choose redis?", "why did you choose redis", "why did you pick redis?"),
+        ("use tabs not spaces in the makefile", "use spaces not tabs in the yaml"),
+        ("don't show the price on the card", "why is the price missing on the card", "make the price bold"),
+        ("don't mock the database", "why did you mock the clock?"),
+        ("don't commit", "drop the dash before each commit"),
+        ("no errors", "no errors now", "ok, no errors"),
+        ("fix the failing pipeline", "fix the failing pipeline", "fix the failing pipeline"),
+        ("address the comments on the PR", "why are there so many comments on the PR", "remove the old comments"),
+        ("Der Test läuft immer noch nicht.", "der Test läuft immer noch nicht"),
+        ("no funciona el botón de pago", "No funciona el botón de pago."),
+        ("继续", "继续", "继续"),
+    ],
+)
+def test_curiosity_bug_reports_and_opposite_orders_repeat_nothing(wordings):
+    assert corrections(*wordings) == []
+
+
+def test_one_word_in_common_is_chance_where_the_user_says_it_all_the_time():
+    rule_and_echo = ("no more banners", "why did you add a second wide yellow banner?")
+    tasks = [f"The banner is {fault}." for fault in ("late", "blurred", "cut off")]
+    assert corrections(*rule_and_echo)
+    assert corrections(*rule_and_echo, *tasks) == []
+
+
+def test_a_chore_that_is_tacked_on_to_three_tasks_is_quoted():
+    prompts = [f"{task} and rebuild the sitemap" for task in ("fix the till", "add a cart", "update the footer")]
+    assert corrections(*prompts[:2]) == []
+    assert [wording_of(each) for each in corrections(*prompts)] == ['I keep having to say: "Rebuild the sitemap".']
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "line"),
+    [
+        ("修复登录页面。不要直接推送到主分支。", "加一个测试\uff0c不要直接推送到主分支", "不要直接推送到主分支"),
+        ("Bau die Suche. Bitte keine Kommentare.", "Bitte keine Kommentare!", "Bitte keine Kommentare"),
+        ("Arregla el pago, y no hagas commit.", "no hagas commit", "no hagas commit"),
+    ],
+)
+def test_an_order_in_another_language_counts_if_it_is_repeated_word_for_word(first, second, line):
+    assert [wording_of(correction) for correction in corrections(first, second)] == [line]
+
+
+@pytest.mark.parametrize(
+    ("wordings", "line"),
+    [
+        (("use uv run, never plain python", "use uv run, not plain python"), "Use uv run, never plain python."),
+        (("ok, we only do minor releases", "we only do minor releases now"), "We only do minor releases."),
+        (("stop adding banners", "why did you add a banner?"), "Avoid adding banners."),
+        (
+            ("you forgot to sign this tag", "you forgot to sign this tag!"),
+            'I keep having to say: "you forgot to sign this tag".',
+        ),
+    ],
+)
+def test_where_no_line_can_be_made_the_users_own_sentence_is_offered(wordings, line):
+    assert [wording_of(correction) for correction in corrections(*wordings)] == [line]
