@@ -42,7 +42,7 @@ _NO_BAN = (
 )
 # After "you", a verb in the past that tells of a deed, and not of the talk.
 _DID = (
-    r"(?!need|mentioned|suggested|proposed|asked|described|listed|missed|fixed|identified|recommended)"
+    r"(?!need|mentioned|suggested|proposed|asked|described|listed|missed|fixed|identified|improved|solved|nailed|recommended)"
     r"(?:[\w-]+ed|put|left|wrote|made|ran|broke|kept)"
 )
 
@@ -133,9 +133,9 @@ CUES = (
     Cue(
         (
             rf"why (?:did|are|would|do|have) (?:you|u)(?!{NOT}| think| say)",
-            r"why (?:is|are) there(?! no)|why (?:is|are|was|were)(?= (?!.*\bnot\b).*\w\wed\b)",
+            r"why (?:is|are) there(?! no)",
             rf"(?:you|u)(?:'ve| have)?(?: just)?(?= {_DID} )|you(?:'re| are)(?: still)?(?= using )",
-            r"(?:there(?:'?s| is| are))(?! (?:still )?no)(?= still |.* again\W*$)|too many",
+            r"there(?:'?s| is| are)(?! (?:still )?no|.*(?:error|bug|issue|problem|fail))(?= still |.* again\W*$)",
             r"did you just",
         ),
         Force.COMPLAINT,
@@ -147,6 +147,7 @@ CUES = (
         Force.COMPLAINT,
         in_questions=True,
     ),
+    Cue((r"why (?:is|are|was|were)(?= (?!.*\bnot\b).*\w\wed\b)",), Force.REQUEST, forbids=True, in_questions=True),
     Cue((r"remove|delete|drop|get rid of|take out|strip|revert|undo",), Force.REQUEST, forbids=True),
     Cue(
         (

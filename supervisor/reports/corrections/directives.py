@@ -77,6 +77,7 @@ _STANDING = re.compile(r"\b(?:every time|each time|whenever you|from now on|goin
 # What is turned down for something else: "use pnpm instead of npm", "use pnpm, not npm".
 _TURNED_DOWN = re.compile(r"\b(?:instead of|rather than|not)\s+(?:using |running )?", re.IGNORECASE)
 _CONTRAST = re.compile(r", not (?!sure|yet|now|just|only)", re.IGNORECASE)  # "Put it in lib, not in bin."
+_PRAISE = re.compile(r"\b(?:thanks|thank you|great|nice|perfect|looks good|well done)\b", re.IGNORECASE)
 _CHOICE = re.compile(r"\b(?:use|uses|using|run)\b", re.IGNORECASE)
 _LEAVE_ALONE = re.compile(r"leave (?P<subject>.{1,60}) (?:alone|untouched)\b", re.IGNORECASE)
 # "`dist/` must never be edited", which is read as "never edit `dist/`".
@@ -102,6 +103,8 @@ def directives_in(sentence: str) -> list[Directive]:
         if supposition and supposition.end() <= len(sentence) - len(rest) - len(clause):
             break
         if directive := _directive_in(clause, is_question=is_question and not rest.strip(" ?")):
+            if directive.force == Force.COMPLAINT and _PRAISE.search(sentence):
+                continue
             if _CONTRAST.match(rest):
                 directive = directive._replace(force=max(directive.force, Force.REMINDER))
             directives.append(directive._replace(rest=rest))

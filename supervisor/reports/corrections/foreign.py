@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _FORBIDS = (
-    r"不要|不准|不许|不許|禁止|请勿|請勿|[别別](?![的人处處名])|永[远遠]不",  # Chinese
+    r"不要(?![这這那])|不准|不许|不許|禁止|请勿|請勿|[别別](?![的人处處名])|永[远遠]不",  # Chinese
     r".+(?:ないで(?:ください)?|禁止(?:です)?)$",  # Japanese
     r".+지 ?(?:마|마세요|말아 ?주세요)$",  # Korean
     r"bitte (?:nicht|nie|kein\w*) |nie(?:mals)? |hör auf |(?:benutze?|verwende|mache?|schreibe?) (?:nie\w*|kein\w*) ",

@@ -15,6 +15,9 @@ _HALF_SHARED = 0.5
 _MOST_SHARED = 0.6
 # The steps of any session. To ask for them again and again corrects nothing.
 _ROUTINE_TERMS = VAGUE_TERMS | {stem_of(word) for word in ("commit", "push", "pr", "branch", "merge", "test", "plan")}
+# What these ask for is due when the user says so, however often it follows a task.
+_NEXT_STEPS = terms_of("fix build deploy release publish merge")
+_DELETE = stem_of("delete")
 
 
 class Meaning(NamedTuple):
@@ -34,9 +37,19 @@ class Meaning(NamedTuple):
         """Those of its core terms that are no step of every session."""
         return self.core - _ROUTINE_TERMS
 
+    @property
+    def may_be_a_chore(self) -> bool:
+        return bool(self.subjects) and not self.forbids and self.terms.isdisjoint(_NEXT_STEPS)
+
+    def _is_on_the_side_of(self, other: "Meaning") -> bool:
+        """To ask for a thing's removal objects to it, which is the opposite of "don't delete it"."""
+        if Force.REQUEST in (self.force, other.force) and self.forbids and _DELETE in self.terms | other.terms:
+            return False
+        return self.forbids == other.forbids
+
     def is_echoed_by(self, other: "Meaning") -> bool:
         """Whether another clause takes the same side on the same subject, whatever else each goes on to say."""
-        if self.forbids != other.forbids:
+        if not self._is_on_the_side_of(other):
             return False
         if self.ban and other.ban:
             return other.force == Force.COMPLAINT and self.ban.covers(other.ban)
@@ -44,7 +57,7 @@ class Meaning(NamedTuple):
         if shared <= _ROUTINE_TERMS:
             return False
         has_its_core, is_within_it = self.core <= shared, other.core <= shared
-        if self.force < Force.RULE or (other.force == Force.REQUEST and not other.forbids):
+        if self.force < Force.RULE or other.force == Force.REQUEST:
             return has_its_core and is_within_it
         return has_its_core or is_within_it or len(shared & self.core) > 1
 
@@ -53,7 +66,7 @@ class Meaning(NamedTuple):
             return self.theme == other.theme
         if self.is_verbatim or other.is_verbatim:
             return self.terms == other.terms
-        if self.forbids != other.forbids:
+        if not self._is_on_the_side_of(other):
             return False
         if self.ban and other.ban:
             return not self.ban.subjects.isdisjoint(other.ban.subjects)

@@ -93,7 +93,7 @@ def repeated_corrections(prompts: Iterable[LoggedPrompt]) -> list[Correction]:
     leads = {
         clause.meaning: clause
         for clause in typed.clauses
-        if clause.meaning.force >= Force.REMINDER or (clause.is_rider and clause.meaning.subjects)
+        if clause.meaning.force >= Force.REMINDER or (clause.is_rider and clause.meaning.may_be_a_chore)
     }
     groups = [(lead, _group_of(lead, typed)) for lead in leads.values()]
     groups.sort(key=lambda pair: _rank(*pair))
@@ -228,7 +228,11 @@ def _is_one_choice(clauses: list[_Clause]) -> bool:
     for clause in clauses:
         meaning = clause.meaning
         if meaning.line.startswith("Use ") and len(meaning.subjects) > 1 and not clause.sentence.endswith("?"):
-            return all(meaning.subjects <= other.meaning.terms for other in clauses)
+            others = [other.meaning for other in clauses]
+            return all(
+                meaning.subjects <= other.terms and (other.line.startswith("Use ") or other.core <= meaning.terms)
+                for other in others
+            )
     return False
 
 
@@ -251,6 +255,8 @@ def _plainness(clause: _Clause, lead: _Clause) -> tuple[int, ...]:
         meaning.forbids and meaning.force < Force.REMINDER,
         not meaning.line and not is_timeless(clause.sentence),
         not meaning.line or meaning.line.startswith("Avoid "),
+        meaning.force < Force.REMINDER,
+        not meaning.forbids and len(meaning.terms) == 1,  # "Always format" does not say when.
         -meaning.force,
         clause.sentence.endswith("?"),
         len(clause.sentence),

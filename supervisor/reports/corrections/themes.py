@@ -27,6 +27,7 @@ _CHECKS_UP = (
     r"|remember to|always|make sure (?:to|you))"
 )
 _FEW = r"(?:[\w'/-]+ ){0,3}?"  # A few words.
+_EMOJIS = r"(?:emojis|emoji(?! (?!in |from |to )\w))\b"  # Not an emoji picker.
 _TESTS = r"(?:tests?|specs?)\b"
 
 _THEMES = (
@@ -166,7 +167,7 @@ _THEMES = (
         r"\b(?:don'?t use|stop using|no more|avoid) any(?:\W*$|,)",
         fault=r"`any`|\bas any\b|\bany types?(?! of)\b",
     ),
-    Theme("Use no emojis.", ("emoji",), rf"(?:{_DONT}|\b(?:without|no|remove)) {_FEW}emojis?\b", fault="emoji"),
+    Theme("Use no emojis.", ("emoji",), rf"(?:{_DONT}|\b(?:without|no|remove)) {_FEW}{_EMOJIS}", fault=_EMOJIS),
     Theme(
         "Keep answers short.",
         ("concise", "brief", "too ", "short", "verbose"),

@@ -187,6 +187,14 @@ def test_a_question_a_complaint_or_a_request_repeats_a_rule(wordings):
         ("Der Test läuft immer noch nicht.", "der Test läuft immer noch nicht"),
         ("no funciona el botón de pago", "No funciona el botón de pago."),
         ("继续", "继续", "继续"),
+        ("不要这样做", "不要这样做"),
+        ("don't delete the invoices table", "delete the invoices table"),
+        ("don't use redis for sessions", "why is redis stopped?"),
+        ("don't change the header", "you moved the header, looks great"),
+        ("don't change checkout", "there is still an error in checkout"),
+        ("don't show the emoji picker on phones", "don't hide the emoji keyboard"),
+        ("use the blue icon", "make the blue icon bigger"),
+        ("fix the till and deploy to staging", "add a cart and deploy to staging", "test it and deploy to staging"),
     ],
 )
 def test_curiosity_bug_reports_and_opposite_orders_repeat_nothing(wordings):
