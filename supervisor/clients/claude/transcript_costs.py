@@ -121,18 +121,18 @@ class RequestMeter(_Meter[_RequestSum]):
         if part := _PART_BY_ATTACHMENT.get(attachment.text("type")):
             self._parts_seen[agent].add(part)
 
-    def has_counted(self, message: Fields) -> bool:
-        return message.text("id") in self._counted
-
     def add(self, message: Fields, place: RecordPlace) -> None:
-        """Count the request that an assistant's message answers."""
+        """Count the request that an assistant's message answers, unless another block of it has been counted."""
+        message_id = message.text("id")
+        if message_id in self._counted:
+            return
         usage = message.child("usage")
         cached = _tokens(usage, "cache_read_input_tokens")
         fresh = _tokens(usage, "input_tokens") + _tokens(usage, "cache_creation_input_tokens")
         size = cached + fresh
         if not size:  # Some providers give the numbers only with a later block.
             return
-        if message_id := message.text("id"):
+        if message_id:
             self._counted.add(message_id)
         smallest = min(size, self._smallest_request.get(place.agent, size))
         self._smallest_request[place.agent] = smallest

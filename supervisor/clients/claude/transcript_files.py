@@ -5,6 +5,7 @@ beside it or under `SESSION/subagents/`.
 """
 
 import datetime
+import hashlib
 import os
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
@@ -59,6 +60,11 @@ def transcripts_of(sessions: Collection[str]) -> list[Transcript]:
     if not paths:
         return []
     return find_transcripts(paths)
+
+
+def id_of_text(text: str) -> str:
+    """Make an id for a record that has none, from its text. It is a part of stored ids."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 def is_subagent_file(path: Path) -> bool:

@@ -4,11 +4,11 @@ Words that come with the answer to a call stand in its result. Words typed while
 they are still there when the turn ends, they become the next prompt. Else only the queue's own records tell of them.
 """
 
-import hashlib
 from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from supervisor.clients.claude.transcript_files import id_of_text
 from supervisor.clients.claude.transcript_results import text_of
 from supervisor.clients.fields import Fields
 from supervisor.events.attention import Remarked
@@ -55,8 +55,8 @@ class PromptQueue:
         elif self._waiting:
             text = self._take(record.text("content")).strip()
             if operation == "remove" and _is_typed(text):
-                digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-                yield Remark(f"{record.text('timestamp')} remark {digest}", Remarked(text=excerpt(text, _MAX_REMARK)))
+                remark_id = f"{record.text('timestamp')} remark {id_of_text(text)}"
+                yield Remark(remark_id, Remarked(text=excerpt(text, _MAX_REMARK)))
 
     def _take(self, named: str) -> str:
         """Most versions of the client do not name the text that leaves the queue. It is then the oldest."""

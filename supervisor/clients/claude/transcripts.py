@@ -7,22 +7,21 @@ last message is held back, and becomes a stop if the turn ends before another ca
 What the session cost comes last, since the order of that means nothing.
 """
 
-import hashlib
 import heapq
 import time
 from collections.abc import Iterator, Sequence
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from supervisor import events
 from supervisor.clients.claude import prompts, tools
 from supervisor.clients.claude.transcript_context import read_attachment, read_hook_summary, read_user_text
-from supervisor.clients.claude.transcript_costs import HookMeter, RecordPlace, RequestMeter
-from supervisor.clients.claude.transcript_files import TimedRecord, is_subagent_file, read_records
+from supervisor.clients.claude.transcript_costs import RecordPlace
+from supervisor.clients.claude.transcript_files import TimedRecord, id_of_text, is_subagent_file, read_records
+from supervisor.clients.claude.transcript_metering import SessionMeter
 from supervisor.clients.claude.transcript_remarks import PromptQueue, remarks_with_results
 from supervisor.clients.claude.transcript_results import read_result, text_of
-from supervisor.clients.claude.transcript_sizes import read_sizes
 from supervisor.clients.fields import Fields
 from supervisor.clients.history import ReadingStats
 from supervisor.events.activity import Activity, Happening, Passage, Stop, TaskResult, ToolUse
@@ -45,7 +44,7 @@ def read_passages(files: Sequence[Path], stats: ReadingStats) -> Iterator[Passag
     for record_time, record in heapq.merge(*records_by_file, key=_TIME_OF):
         yield from reader.read(record_time, record)
     yield from reader.remaining_stops()
-    yield from reader.costs()
+    yield from reader.meter.finish()
 
 
 def _records_with_end(file: Path, stats: ReadingStats) -> Iterator[TimedRecord]:
@@ -92,9 +91,7 @@ class _SessionReader:
         self.agent_by_call: dict[str, str] = {}  # Each subagent, by the id of the call that started it.
         self.pending_stops: dict[str, _PendingStop] = {}  # By agent.
         self.queue = PromptQueue()
-        self.requests = RequestMeter()
-        self.hooks = HookMeter()
-        self.sizes: list[Passage] = []
+        self.meter = SessionMeter()
 
         # These describe the record that is being read. Where it does not say, the last known value holds.
         self.record_id = ""
@@ -123,7 +120,7 @@ class _SessionReader:
                 yield from self._read_user(record)
             case "attachment":
                 attachment = record.child("attachment")
-                self._measure_attachment(attachment)
+                self.meter.note_attachment(attachment, self._place())
                 if happenings := read_attachment(attachment, self.agent):
                     yield self._passage(happenings)
             case "system":
@@ -137,10 +134,6 @@ class _SessionReader:
             if stop.is_certain or stop.passage.time < time.time() - _TURN_SURELY_OVER_SECONDS:
                 yield stop.passage
 
-    def costs(self) -> list[Passage]:
-        """Return what the session cost, once the records have ended."""
-        return sorted([*self.sizes, *self.requests.finish(), *self.hooks.finish()], key=attrgetter("time"))
-
     def _enter(self, record_time: float, outer: Fields) -> Fields | None:
         """Note whose record this is, when and where. Return the record to translate, or None if it is of no use."""
         record = outer
@@ -149,7 +142,7 @@ class _SessionReader:
             progress = outer.child("data")
             progress_type = progress.text("type")
             if progress_type == "hook_progress":
-                self._note_hook_start(record_time, outer, progress)
+                self.meter.note_hook_start(outer, record_time, self.cwd)
             if progress_type != "agent_progress":
                 return None
             record = progress.child("message")
@@ -184,25 +177,6 @@ class _SessionReader:
     def _place(self) -> RecordPlace:
         return RecordPlace(self.record_id, self.time, self.session, self.cwd, self.agent)
 
-    def _note_hook_start(self, record_time: float, record: Fields, progress: Fields) -> None:
-        session = record.name("sessionId")
-        if session and record_time and "uuid" in record.raw:
-            place = RecordPlace(record.name("uuid"), record_time, session, self.cwd, agent=record.name("agentId"))
-            self.hooks.add_start(progress, firing=record.text("toolUseID"), place=place)
-
-    def _measure_attachment(self, attachment: Fields) -> None:
-        if self.agent:
-            self.requests.note_attachment(self.agent, attachment)
-        elif sized := read_sizes(attachment):
-            self.sizes.append(self._place().passage(sized))
-        moment = attachment.text("hookEvent")
-        if moment not in ("", "Stop") and (call := attachment.text("toolUseID")):  # A stop's are in its summary.
-            self.hooks.add_run(attachment, firing=f"{moment} {call}", place=self._place())
-
-    def _end_sums(self) -> None:
-        self.requests.end_turn(self.agent)
-        self.hooks.end_turn(self.agent)
-
     def _read_title(self, record: Fields) -> Iterator[Passage]:
         """A title's record has no id and no place, and comes again and again. So its text is its id."""
         record_type = record.text("type")
@@ -210,8 +184,8 @@ class _SessionReader:
             return
         text = record.text(_TITLE_MEMBERS[record_type])
         for titled in prompts.read_title(text, by_user=record_type == "custom-title"):
-            digest = hashlib.sha256(titled.text.encode(errors="replace")).hexdigest()[:16]
-            yield Passage(f"{self.session} {record_type} {digest}", self.time, Activity(self.session, [titled]))
+            passage_id = f"{self.session} {record_type} {id_of_text(titled.text)}"
+            yield Passage(passage_id, self.time, Activity(self.session, [titled]))
 
     def _start_agent(self, prompt: str) -> Passage:
         """Announce a subagent at its first record. The call that started it is the open one with the same prompt."""
@@ -222,7 +196,7 @@ class _SessionReader:
                 self.agent_by_call[use.call] = self.agent
                 agent_type = use.subject
                 break
-        self.requests.note_agent(self.agent, agent_type)
+        self.meter.note_agent(self.agent, agent_type)
         return self._passage([events.AgentStarted(agent=self.agent, name=agent_type)], f"{self.record_id} start")
 
     def _end_agent(self) -> Passage:
@@ -244,10 +218,7 @@ class _SessionReader:
         if message.text("model") == "<synthetic>":  # These are the client's own words, on an API error or a limit.
             self._cancel_stop()
             return
-        if not self.requests.has_counted(message):
-            self.requests.add(message, self._place())
-        if stop_reason == "end_turn":
-            self.requests.end_turn(self.agent)
+        self.meter.note_answer(message, self._place())
         if text and stop_reason != "tool_use":
             stop = self._passage([Stop(text, planning=self.planning)])
             self.pending_stops[self.agent] = _PendingStop(stop, is_certain=stop_reason == "end_turn")
@@ -286,7 +257,7 @@ class _SessionReader:
             yield from self._confirm_stop()
             if record.flag("isMeta"):  # The client wrote it.
                 return
-            self._end_sums()
+            self.meter.end_turn(self.agent)
             is_typed = record.child("origin").text("kind") in ("human", "") and record.text("promptSource") != "system"
             if happenings := read_user_text(text, is_typed=is_typed):
                 yield self._passage(happenings)
@@ -310,12 +281,12 @@ class _SessionReader:
     def _read_system(self, record: Fields) -> Iterator[Passage]:
         subtype = record.text("subtype")
         if subtype == "stop_hook_summary":
-            self.hooks.add_summary(record, self._place())
+            self.meter.note_stop_hooks(record, self._place())
         if subtype in ("turn_duration", "stop_hook_summary"):
-            self._end_sums()
+            self.meter.end_turn(self.agent)
             yield from self._confirm_stop()
         if subtype == "compact_boundary":
-            self._end_sums()
+            self.meter.end_turn(self.agent)
             yield self._passage([events.Compacted(agent=self.agent)])
         elif hook_runs := read_hook_summary(record):
             yield self._passage(hook_runs)
