@@ -19,7 +19,7 @@ Advice = Literal[
 ]
 
 
-class Mention(NamedTuple):
+class MentioningFile(NamedTuple):
     """A file that names a facet."""
 
     path: str  # Another facet's, or that of a hook's script or data.
@@ -41,7 +41,7 @@ class AuditEntry:
     reason: str = ""  # For the advice.
     command: str = ""  # It carries out the advice, from any folder. Empty if that takes the user's own hand.
     remaining_tokens: int = 0  # What each session would still pay after a `demote`.
-    mentions: tuple[Mention, ...] = ()  # The live ones first.
+    mentions: tuple[MentioningFile, ...] = ()  # The live ones first.
     # The file that would be left naming it, and is in effect or is itself named by one that is. Only `prune NAME` and
     # `prune --mentioned` move such a facet.
     held_by: str = ""

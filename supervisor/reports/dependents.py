@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Sequence
 from supervisor.clients.facet import Facet
 from supervisor.harness.outside_callers import outside_callers
 from supervisor.harness.references import Reference, references
-from supervisor.reports.audit_entry import Mention
+from supervisor.reports.audit_entry import MentioningFile
 
 # A facet that names more others than this is a catalogue, such as a `/help`. It does its job without any one of them.
 _MAX_HELPERS = 12
@@ -48,10 +48,10 @@ class Dependents:
         """The last reference in the shortest chain of them that leads here from a live facet."""
         return self._mentioned.get(facet)
 
-    def mentions_of(self, facet: Facet) -> tuple[Mention, ...]:
+    def mentions_of(self, facet: Facet) -> tuple[MentioningFile, ...]:
         """The files that name a facet, each once, and the live ones first."""
         mentions = {
-            Mention(each.path, is_live=self.is_live(each.referrer) or each.referrer in self._needed)
+            MentioningFile(each.path, is_live=self.is_live(each.referrer) or each.referrer in self._needed)
             for each in self.references_to(facet)
         }
         return tuple(sorted(mentions, key=lambda mention: (not mention.is_live, mention.path)))

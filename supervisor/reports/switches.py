@@ -12,7 +12,7 @@ from supervisor.reports.traffic import Share
 from supervisor.text.wording import counted, listed
 
 
-class Switch(NamedTuple):
+class Switchable(NamedTuple):
     """One plugin with all that it brings, or one MCP server that is part of no plugin."""
 
     kind: Literal["plugin", "mcp"]
@@ -44,7 +44,7 @@ class Switch(NamedTuple):
         }
 
 
-def switches(entries: Sequence[AuditEntry], costs: Costs) -> list[Switch]:
+def switches(entries: Sequence[AuditEntry], costs: Costs) -> list[Switchable]:
     """Return every plugin and MCP server of an audit, the unused first, and of these the largest."""
     found = []
     by_plugin: dict[str, list[AuditEntry]] = defaultdict(list)
@@ -57,14 +57,14 @@ def switches(entries: Sequence[AuditEntry], costs: Costs) -> list[Switch]:
     return sorted(found, key=lambda switch: (not switch.is_unused, -(switch.tokens or 0), switch.name))
 
 
-def _server(entry: AuditEntry, costs: Costs) -> Switch:
+def _server(entry: AuditEntry, costs: Costs) -> Switchable:
     facet = entry.facet
     is_unused = _is_surely_unused(entry)
     evidence = entry.reason
     if is_unused:
         client = CLIENTS.get(facet.client) or default_client()
         evidence += f" {client.server_switch(facet.name)}"
-    return Switch(
+    return Switchable(
         kind="mcp",
         name=facet.name,
         project=facet.project,
@@ -77,7 +77,7 @@ def _server(entry: AuditEntry, costs: Costs) -> Switch:
     )
 
 
-def _plugin(name: str, entries: Sequence[AuditEntry], costs: Costs) -> Switch:
+def _plugin(name: str, entries: Sequence[AuditEntry], costs: Costs) -> Switchable:
     facets = [entry.facet for entry in entries]
     sizes = [costs.tokens_of(facet) for facet in facets]
     tokens: int | None = sum(size or 0 for size in sizes)
@@ -90,7 +90,7 @@ def _plugin(name: str, entries: Sequence[AuditEntry], costs: Costs) -> Switch:
     is_unused = all(_is_surely_unused(entry) for entry in entries)
     client = CLIENTS.get(facets[0].client) or default_client()
     projects = {facets[0].project, *(each.path for each in costs.projects)}
-    return Switch(
+    return Switchable(
         kind="plugin",
         name=name,
         project=facets[0].project,

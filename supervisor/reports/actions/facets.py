@@ -9,11 +9,11 @@ from typing import Literal
 from supervisor.reports.actions.action import Action, ActionKind, Paste, Subject
 from supervisor.reports.actions.benefit import Benefit
 from supervisor.reports.actions.commands import open_in_editor, shell_path, shell_word
-from supervisor.reports.actions.tokens import Relief, describe_sent, token_benefit
+from supervisor.reports.actions.tokens import TokenCut, describe_sent, token_benefit
 from supervisor.reports.audit_entry import AuditEntry
 from supervisor.reports.costs import Costs
 from supervisor.reports.figures import as_code, facet_label
-from supervisor.reports.switches import Switch
+from supervisor.reports.switches import Switchable
 from supervisor.reports.team_usage import TeamUsage
 from supervisor.reports.usage import Usage
 from supervisor.text.wording import counted
@@ -26,7 +26,9 @@ _WAY_BACK = "Without `--apply` this shows the plan, and `supervisor prune --rest
 class FacetActions:
     """Turns the audit's advice into actions, with like facets in one."""
 
-    def __init__(self, entries: Sequence[AuditEntry], switches: Sequence[Switch], costs: Costs, usage: Usage) -> None:
+    def __init__(
+        self, entries: Sequence[AuditEntry], switches: Sequence[Switchable], costs: Costs, usage: Usage
+    ) -> None:
         self._unused_switches = [switch for switch in switches if switch.is_unused]
         # A part of a plugin goes only with the whole of it.
         self._entries = [entry for entry in entries if not entry.facet.plugin and entry.facet.kind != "mcp"]
@@ -159,12 +161,12 @@ class FacetActions:
             )
 
     def _benefit(self, entries: Sequence[AuditEntry]) -> Benefit:
-        reliefs = []
+        cuts = []
         for entry in entries:
             tokens = max((self._costs.tokens_of(entry.facet) or 0) - entry.remaining_tokens, 0)
             sessions = [session for session in entry.exposed_sessions if session.id in self._usage.sessions]
-            reliefs.append(Relief(entry.facet, tokens, sessions))
-        return token_benefit(reliefs, self._usage)
+            cuts.append(TokenCut(entry.facet, tokens, sessions))
+        return token_benefit(cuts, self._usage)
 
 
 def _named(entries: Sequence[AuditEntry], adjective: str = "") -> str:

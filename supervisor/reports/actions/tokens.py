@@ -14,7 +14,7 @@ from supervisor.reports.usage import TOPIC_BY_FACET_KIND, Usage
 from supervisor.store.queries import SessionSummary
 
 
-class Relief(NamedTuple):
+class TokenCut(NamedTuple):
     """So many of a facet's tokens, taken out of each request of these sessions."""
 
     facet: Facet
@@ -22,10 +22,10 @@ class Relief(NamedTuple):
     sessions: Sequence[SessionSummary]
 
 
-def token_benefit(reliefs: Sequence[Relief], usage: Usage) -> Benefit:
-    """Add reliefs up. A session with no request on record counts as one request, which is the least it made."""
+def token_benefit(cuts: Sequence[TokenCut], usage: Usage) -> Benefit:
+    """Add cuts up. A session with no request on record counts as one request, which is the least it made."""
     by_sessions: dict[tuple[str, ...], Counter[StandingPart]] = defaultdict(Counter)
-    for facet, tokens, sessions in reliefs:
+    for facet, tokens, sessions in cuts:
         part = PART_BY_TOPIC[TOPIC_BY_FACET_KIND.get(facet.kind, "rule")]
         by_sessions[tuple(session.id for session in sessions)][part] += tokens
     fresh = cached = 0
@@ -36,7 +36,7 @@ def token_benefit(reliefs: Sequence[Relief], usage: Usage) -> Benefit:
         unmeasured = sum(session_id not in usage.sent_by_session for session_id in session_ids)
         fresh += unmeasured * tokens_by_part.total()
     return Benefit(
-        tokens=most_in_one_request([(facet, tokens) for facet, tokens, _ in reliefs]),
+        tokens=most_in_one_request([(facet, tokens) for facet, tokens, _ in cuts]),
         fresh_tokens=fresh,
         cached_tokens=cached,
     )

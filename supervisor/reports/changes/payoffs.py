@@ -9,7 +9,7 @@ from supervisor.clients.facet import Facet
 from supervisor.events import HarnessSeen
 from supervisor.harness.savings import Saving
 from supervisor.reports.actions.benefit import Benefit
-from supervisor.reports.actions.tokens import Relief, describe_sent, token_benefit
+from supervisor.reports.actions.tokens import TokenCut, describe_sent, token_benefit
 from supervisor.reports.changes.facets import Deed, FacetChange, FacetHistory
 from supervisor.reports.changes.hooks import SpeedUp, TimedRuns, speed_ups
 from supervisor.reports.costs import Costs
@@ -55,7 +55,7 @@ class Payoffs:
         self.settled_hooks = ended | {speed_up.command for speed_up in quickened}
 
         self._changes = [change for change in changes if start <= change.time < end and change.deed != "replaced"]
-        self._reliefs = {change: self._relief(change) for change in self._changes}
+        self._cuts = {change: self._cut_by(change) for change in self._changes}
         payoffs = [*self._of_facets(), *(self._of_speed_up(speed_up) for speed_up in quickened)]
         self.all = sorted(payoffs, key=lambda payoff: (-payoff.benefit.weight, -payoff.benefit.tokens))
 
@@ -64,7 +64,7 @@ class Payoffs:
         """One sentence on all of them, or nothing if there is none."""
         if not self.all:
             return ""
-        tokens = token_benefit(list(self._reliefs.values()), self._usage)
+        tokens = token_benefit(list(self._cuts.values()), self._usage)
         gains = []
         if seconds := sum(payoff.benefit.seconds for payoff in self.all):
             gains.append(f"saved about {time_span(seconds)} of waiting")
@@ -91,17 +91,17 @@ class Payoffs:
         for change in self._changes:
             groups[local_day(change.time), change.deed].append(change)
         for (day, deed), changes in groups.items():
-            reliefs = [self._reliefs[change] for change in changes]
+            cuts = [self._cuts[change] for change in changes]
             benefit = replace(
-                token_benefit(reliefs, self._usage),
+                token_benefit(cuts, self._usage),
                 seconds=sum(self._waiting_saved(change) for change in changes),
                 faults=sum(change.faults for change in changes),
             )
-            sessions = len({session.id for relief in reliefs for session in relief.sessions})
+            sessions = len({session.id for cut in cuts for session in cut.sessions})
             names = list(dict.fromkeys(_name_of(change) for change in changes))
             yield Payoff(day, deed, names, benefit, sessions, _describe(benefit, sessions))
 
-    def _relief(self, change: FacetChange) -> Relief:
+    def _cut_by(self, change: FacetChange) -> TokenCut:
         sessions = self._sessions_after(change.facet, change.time)
         if change.deed == "demoted":  # Where its subject came up, it was paid for as before.
             loaded_in = sessions_among(self._usage.uses(change.facet))
@@ -109,7 +109,7 @@ class Payoffs:
         tokens = change.tokens
         if change.facet.kind == "mcp" and change.deed != "mended":  # Only transcripts show its size.
             tokens = self._costs.tokens_of(change.facet) or 0
-        return Relief(change.facet, tokens, sessions)
+        return TokenCut(change.facet, tokens, sessions)
 
     def _sessions_after(self, facet: Facet, time: float) -> list[SessionSummary]:
         usage = self._usage
