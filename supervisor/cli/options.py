@@ -16,6 +16,14 @@ ClientNames = Annotated[
     list[str] | None,
     typer.Option("--client", metavar="NAME", help="Only this coding client. Repeat the option for several."),
 ]
+Month = Annotated[str | None, typer.Option("--month", metavar="YYYY-MM", help="Use the sessions of this month.")]
+OneClient = Annotated[
+    str | None, typer.Option("--client", metavar="NAME", help="Only this coding client's sessions and files.")
+]
+OneProject = Annotated[
+    str | None,
+    typer.Option("--project", metavar="FOLDER", help="Only this project's sessions and files. Its name will do."),
+]
 SessionName = Annotated[
     str | None,
     typer.Argument(
@@ -50,3 +58,11 @@ def clients_named(names: list[str] | None) -> list["Adapter"]:
             raise UserError(f"Unknown client `{name}`. {typo_hint(name, CLIENTS)}")
     distinct_names = dict.fromkeys(names)
     return [CLIENTS[name] for name in distinct_names]
+
+
+def checked_client_name(name: str | None) -> str:
+    """Return the name that `OneClient` gives, or "" for all clients. Raises UserError for an unknown one."""
+    if not name:
+        return ""
+    [client] = clients_named([name])
+    return client.name

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from supervisor.reports.costs import PART_BY_TOPIC, Costs, ProjectCost
+from supervisor.reports.offers import sessions_offered
 from supervisor.reports.traffic import Share
 from supervisor.reports.usage import Usage, sessions_among, total_times
 from supervisor.store.queries import Count
@@ -93,15 +94,3 @@ def tokens_in_project(project: ProjectCost, topic: str, name: str) -> int:
     if topic == "mcp":
         return project.tokens_of_server([name]) or 0
     return project.sizes[topic, name].tokens
-
-
-def sessions_offered(topic: str, usage: Usage) -> dict[str, set[str]]:
-    """By name. Most sessions have the very same listing, so each distinct one is taken apart once."""
-    by_listing: dict[str, set[str]] = defaultdict(set)
-    for count in usage.counts_of("offered", topic):
-        by_listing[count.detail].add(count.session)
-    by_name: dict[str, set[str]] = defaultdict(set)
-    for listing, sessions in by_listing.items():
-        for name in listing.split("\n"):
-            by_name[name] |= sessions
-    return by_name

@@ -140,7 +140,7 @@ class ProjectCost:
         tokens: Counter[StandingPart] = Counter()
         for facet in facets:
             if self.gets(facet):
-                tokens[_part_of(facet)] += self.tokens_of(facet) or 0
+                tokens[part_of(facet)] += self.tokens_of(facet) or 0
         return tokens
 
 
@@ -183,7 +183,7 @@ class Costs:
             tokens = self.tokens_of(facet)
         if project is None or tokens is None:
             return None
-        return project.traffic.share({_part_of(facet): tokens})
+        return project.traffic.share({part_of(facet): tokens})
 
     @property
     def unmeasured_sessions(self) -> int:
@@ -207,5 +207,6 @@ def _busyness(project: ProjectCost) -> tuple[int, int]:
     return sent, len(project.sessions)
 
 
-def _part_of(facet: Facet) -> StandingPart:
+def part_of(facet: Facet) -> StandingPart:
+    """Return where in a request a facet's standing text is."""
     return PART_BY_TOPIC[TOPIC_BY_FACET_KIND.get(facet.kind, "rule")]

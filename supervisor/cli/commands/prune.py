@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from supervisor.cli.options import Apply, AsJson, Since, TeamStore, clients_named
+from supervisor.cli.options import Apply, AsJson, Month, OneClient, OneProject, Since, TeamStore, checked_client_name
 from supervisor.cli.output import finish, print_json, say
 from supervisor.files.places import Places
 from supervisor.text.errors import UserError
@@ -29,14 +29,10 @@ def prune(
     restore: Annotated[
         bool, typer.Option("--restore", help="Undo it for the named ones, or all. This needs no --apply.")
     ] = False,
-    month: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="Use the sessions of this month.")] = None,
+    month: Month = None,
     since: Since = None,
-    client: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only this coding client's sessions and files.")
-    ] = None,
-    project: Annotated[
-        str | None, typer.Option(metavar="FOLDER", help="Only this project's sessions and files. Its name will do.")
-    ] = None,
+    client: OneClient = None,
+    project: OneProject = None,
     store: TeamStore = None,
     as_json: AsJson = False,
 ) -> None:
@@ -60,7 +56,7 @@ def prune(
         plan = pruning.restore(places, names)
     else:
         period = Period.chosen(month=month, since=since, today=datetime.date.today())
-        client_name = clients_named([client])[0].name if client else ""
+        client_name = checked_client_name(client)
         with survey_harness(period, client=client_name, project=project or "", store=store) as survey:
             audit = Audit(survey.facets, survey.usage, survey.policy.report, survey.left_out)
             if demote:

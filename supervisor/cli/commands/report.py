@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from supervisor.cli.options import AsJson, Since, TeamStore, clients_named
+from supervisor.cli.options import AsJson, Month, OneClient, OneProject, Since, TeamStore, checked_client_name
 from supervisor.cli.output import finish, print_json, say
 from supervisor.files.places import Places
 
@@ -17,14 +17,10 @@ _DEFAULT_ROW_LIMIT = 12
 
 @app.command()
 def report(
-    month: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="Use the sessions of this month.")] = None,
+    month: Month = None,
     since: Since = None,
-    client: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only this coding client's sessions and files.")
-    ] = None,
-    project: Annotated[
-        str | None, typer.Option(metavar="FOLDER", help="Only this project's sessions and files. Its name will do.")
-    ] = None,
+    client: OneClient = None,
+    project: OneProject = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the report as one HTML page.")] = None,
     markdown: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the report as Markdown.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Show every row and section.")] = False,
@@ -46,10 +42,7 @@ def report(
     from supervisor.reports.report_page import report_page
 
     period = Period.chosen(month=month, since=since, today=datetime.date.today())
-    client_name = ""
-    if client:
-        [chosen_client] = clients_named([client])
-        client_name = chosen_client.name
+    client_name = checked_client_name(client)
 
     with survey_harness(period, client=client_name, project=project or "", store=store) as survey:
         harness_report = Report(survey, Places.from_environment())

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from supervisor.policy.models import ReportSettings
-from supervisor.reports.absent_facets import AbsentFacet, by_absent_plugin, sessions_offered, tokens_in_project
+from supervisor.reports.absent_facets import AbsentFacet, by_absent_plugin, tokens_in_project
 from supervisor.reports.actions.action import Action, Paste, Subject
 from supervisor.reports.actions.benefit import Benefit
-from supervisor.reports.actions.tokens import describe_sent
+from supervisor.reports.actions.tokens import with_sent
 from supervisor.reports.costs import PART_BY_TOPIC, Costs
+from supervisor.reports.offers import sessions_offered
 from supervisor.reports.period import SECONDS_PER_DAY
 from supervisor.reports.traffic import Traffic
 from supervisor.reports.usage import Usage
@@ -40,7 +41,7 @@ class AbsentActions:
             kind="plugin",
             title=f"Turn off {counted(len(plugins), 'unused plugin')} from elsewhere",
             benefit=benefit,
-            evidence=_with_sent(origin, benefit),
+            evidence=with_sent(origin, benefit),
             subjects=[self._subject(name, parts) for name, parts in plugins.items()],
             lists_subjects=True,
             pastes=[Paste("Type this in a session, and disable them there. That deletes nothing:", "/plugin")],
@@ -53,7 +54,7 @@ class AbsentActions:
             kind="server",
             title=f"Turn off {counted(len(servers), 'unused MCP server')} from elsewhere",
             benefit=benefit,
-            evidence=_with_sent("No file here names them, so they may come from your account.", benefit),
+            evidence=with_sent("No file here names them, so they may come from your account.", benefit),
             subjects=[self._subject(server.name, [server]) for server in servers],
             lists_subjects=True,
             pastes=[Paste(instruction, "/mcp")],
@@ -90,9 +91,3 @@ class AbsentActions:
             for project in self._costs.projects
         )
         return Benefit(tokens=tokens, fresh_tokens=fresh_tokens, cached_tokens=cached_tokens)
-
-
-def _with_sent(evidence: str, benefit: Benefit) -> str:
-    if sent := describe_sent(benefit):
-        return f"{evidence} Sent in this period: {sent}."
-    return evidence

@@ -9,7 +9,7 @@ from typing import Literal
 from supervisor.reports.actions.action import Action, ActionKind, Paste, Subject
 from supervisor.reports.actions.benefit import Benefit
 from supervisor.reports.actions.commands import open_in_editor, shell_path, shell_word
-from supervisor.reports.actions.tokens import TokenCut, describe_sent, token_benefit
+from supervisor.reports.actions.tokens import TokenCut, token_benefit, with_sent
 from supervisor.reports.audit_entry import AuditEntry
 from supervisor.reports.costs import Costs
 from supervisor.reports.figures import as_code, facet_label
@@ -91,9 +91,7 @@ class FacetActions:
         """Without a command of `prune`, the action opens the files."""
         benefit = self._benefit(entries)
         largest_first = sorted(entries, key=lambda entry: -(self._costs.tokens_of(entry.facet) or 0))
-        evidence = _describe_cost(benefit)
-        if len(entries) == 1:
-            evidence = f"{entries[0].reason} {evidence}".rstrip()
+        reason = entries[0].reason if len(entries) == 1 else ""
         about_command = _WAY_BACK
         if not command:
             about_command = ""
@@ -102,7 +100,7 @@ class FacetActions:
             kind=kind,
             title=title,
             benefit=benefit,
-            evidence=evidence,
+            evidence=with_sent(reason, benefit),
             subjects=[self._subject(entry) for entry in largest_first],
             lists_subjects=len(entries) > 1,
             about_command=about_command,
@@ -135,7 +133,7 @@ class FacetActions:
                 kind="plugin",
                 title=f"Turn off {counted(len(plugins), 'unused plugin')}",
                 benefit=benefit,
-                evidence=_describe_cost(benefit),
+                evidence=with_sent("", benefit),
                 subjects=[Subject(plugin.name, plugin.evidence) for plugin in plugins],
                 lists_subjects=True,
                 about_command="This deletes nothing:",
@@ -150,7 +148,7 @@ class FacetActions:
                 kind="server",
                 title=f"Turn off {counted(len(servers), 'unused MCP server')}",
                 benefit=benefit,
-                evidence=_describe_cost(benefit),
+                evidence=with_sent("", benefit),
                 subjects=[
                     Subject(facet_label(entry.facet), server.evidence, entry.facet.path)
                     for server, entry in zip(servers, entries, strict=True)
@@ -178,9 +176,3 @@ def _named(entries: Sequence[AuditEntry], adjective: str = "") -> str:
     if facet.kind in _COUNTABLE_KINDS and all(entry.facet.kind == facet.kind for entry in entries):
         return counted(len(entries), adjective + facet.kind)
     return counted(len(entries), f"{adjective}facet")
-
-
-def _describe_cost(benefit: Benefit) -> str:
-    if sent := describe_sent(benefit):
-        return f"Sent in this period: {sent}."
-    return ""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from supervisor.clients.facet import Facet
 from supervisor.events.costs import StandingPart
 from supervisor.reports.actions.benefit import Benefit
-from supervisor.reports.costs import PART_BY_TOPIC
+from supervisor.reports.costs import part_of
 from supervisor.reports.figures import token_count
 from supervisor.reports.traffic import Traffic
-from supervisor.reports.usage import TOPIC_BY_FACET_KIND, Usage
+from supervisor.reports.usage import Usage
 from supervisor.store.queries import SessionSummary
 
 
@@ -26,8 +26,7 @@ def token_benefit(cuts: Sequence[TokenCut], usage: Usage) -> Benefit:
     """Add cuts up. A session with no request on record counts as one request, which is the least it made."""
     by_sessions: dict[tuple[str, ...], Counter[StandingPart]] = defaultdict(Counter)
     for facet, tokens, sessions in cuts:
-        part = PART_BY_TOPIC[TOPIC_BY_FACET_KIND.get(facet.kind, "rule")]
-        by_sessions[tuple(session.id for session in sessions)][part] += tokens
+        by_sessions[tuple(session.id for session in sessions)][part_of(facet)] += tokens
     fresh = cached = 0
     for session_ids, tokens_by_part in by_sessions.items():
         if share := Traffic(usage, session_ids).share(tokens_by_part):
@@ -63,3 +62,10 @@ def describe_sent(benefit: Benefit) -> str:
     if total:
         return f"at least {token_count(total)}"
     return ""
+
+
+def with_sent(evidence: str, benefit: Benefit) -> str:
+    """Add to an action's evidence a sentence on how much was sent, if anything was."""
+    if sent := describe_sent(benefit):
+        return f"{evidence} Sent in this period: {sent}.".lstrip()
+    return evidence
