@@ -83,8 +83,10 @@ def growth(facets: Sequence[Facet], usage: Usage) -> Growth | None:
     for facet in facets:
         tokens_by_project[facet.project] += facet.standing_tokens
     for key, seen in then.items():
-        # Snapshots of version 0.1.0 do not name the project.
-        tokens_by_project[now.get(key, seen).project] -= seen.standing_tokens
+        if key in now and not seen.kind:  # Version 0.1.0 named no project, and sized a facet in another way.
+            tokens_by_project[now[key].project] -= now[key].standing_tokens
+        else:
+            tokens_by_project[seen.project] -= seen.standing_tokens
     tokens = tokens_by_project.pop("", 0) + max(tokens_by_project.values(), key=abs, default=0)
     if not (added or removed or tokens):
         return None

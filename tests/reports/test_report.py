@@ -2,6 +2,9 @@ import datetime
 
 import pytest
 
+from supervisor.events import HARNESS, FacetSeen, HarnessSeen, Record
+from supervisor.store.log import Log
+from supervisor.store.rows import encode
 from tests.past import Past, aged, facet
 from tests.rig import Project, write
 
@@ -96,6 +99,15 @@ def test_a_snapshot_dates_a_facet_and_shows_growth(home):
     report = home.json("report")
     assert row(report, "old")["exposed_sessions"] == 1
     assert [report["growth"][key] for key in ("added", "removed", "tokens")] == [1, 0, 3]
+
+
+def test_a_size_that_the_first_release_counted_otherwise_is_no_growth(home):
+    aged(home.claude, {"skills/old/SKILL.md": facet("old")})
+    then = HarnessSeen(facets=(FacetSeen(key=str(home.claude / "skills/old/SKILL.md"), standing_tokens=900),))
+    home.places.create()
+    with Log.open(home.places.database) as log:
+        log.append([encode(HARNESS, Record(1, 1e9, "live", then))])
+    assert home.json("report")["growth"] == {}
 
 
 def test_a_gate_that_is_always_overridden(home):
