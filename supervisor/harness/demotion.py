@@ -57,10 +57,6 @@ class ByHand(NamedTuple):
 
     mend: str  # What the user can do, as a sentence.
 
-    @property
-    def remaining_tokens(self) -> int:
-        return 0
-
 
 Demotion = NewScope | NewSkill | ByHand
 

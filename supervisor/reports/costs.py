@@ -176,11 +176,10 @@ class Costs:
             return None
         return facet.standing_tokens
 
-    def share_of(self, facet: Facet, tokens: int | None = None) -> Share | None:
-        """Return a facet's share of what was sent, or that of so many of its tokens. None if it is unknown."""
+    def share_of(self, facet: Facet) -> Share | None:
+        """Return a facet's share of what was sent, or None if it is unknown."""
         project = self.project_for(facet)
-        if tokens is None:
-            tokens = self.tokens_of(facet)
+        tokens = self.tokens_of(facet)
         if project is None or tokens is None:
             return None
         return project.traffic.share({part_of(facet): tokens})

@@ -105,7 +105,7 @@ def test_projects_are_not_added_together_and_a_fork_adds_only_its_own(world, see
 
 
 def test_instructions_go_with_each_request_but_an_explorers(world, seen):
-    share = seen.costs.share_of(seen.facet[f"{world.shop}/CLAUDE.md"], tokens=1000)
+    share = seen.costs.project_for(seen.facet[f"{world.shop}/CLAUDE.md"]).traffic.share({"instructions": 1000})
     assert share.own == Sent(sessions=22, requests=21 * 3 + 1, cached=21 * 2000, fresh=22 * 1000)
     assert share.of_sent == 64_000 / 2_200_000
     assert share.of_fresh == 22_000 / 1_255_000
