@@ -19,7 +19,7 @@ from supervisor.runners.file_kinds import kind_of
 from supervisor.store.quick_reads import unreadable_log
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed
-from supervisor.work.history import History, Version
+from supervisor.work.history import RunHistory, WorkVersion
 from supervisor.work.run_evidence import Assessment, LoggedRulings
 from supervisor.work.worktrees import head_of
 
@@ -60,7 +60,7 @@ class ProjectEvidence:
         except (sqlite3.Error, PermissionError) as error:
             raise unreadable_log(self._places.database, error) from None
 
-    def assess_commit(self, version: Version, history: History) -> Assessment:
+    def assess_commit(self, version: WorkVersion, history: RunHistory) -> Assessment:
         from supervisor.cli.commit_proofs import explaining_git_errors
         from supervisor.proof.commits import prove
 
@@ -72,7 +72,7 @@ class ProjectEvidence:
                 self._settle()
             return _assess_proof(prove(commits, self._places))
 
-    def differ_in_substance(self, old: Version, new: Version) -> bool:
+    def differ_in_substance(self, old: WorkVersion, new: WorkVersion) -> bool:
         from supervisor.proof.blobs import Blobs
 
         try:
@@ -96,7 +96,7 @@ class ProjectEvidence:
         if has_spooled_events(self._places):
             raise UserError("the log is behind. Advance again, or have the user run `supervisor start`")
 
-    def _commits_of_run(self, version: Version, history: History) -> CommitRange:
+    def _commits_of_run(self, version: WorkVersion, history: RunHistory) -> CommitRange:
         """Those since the run began, less what others have added to the branches that the work is based on."""
         tree, head = version.worktree, version.commit
         start = []

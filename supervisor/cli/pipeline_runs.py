@@ -21,7 +21,7 @@ from supervisor.observe.trust import main_tree_of
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed
 from supervisor.work.definitions import Phase, PipelineDefinition
-from supervisor.work.history import History
+from supervisor.work.history import RunHistory
 from supervisor.work.ignoring import keep_out_of_git
 from supervisor.work.run_files import planned_workers
 from supervisor.work.runs import (
@@ -138,9 +138,9 @@ def read_run(folder: Path, why_no_commands: str) -> PipelineRun:
     return run
 
 
-def _first_history(folder: Path) -> History:
+def _first_history(folder: Path) -> RunHistory:
     began = (folder / DEFINITION_FILE).stat().st_mtime
-    return History(began=began, base=head_of(folder.parent.parent))
+    return RunHistory(began=began, base=head_of(folder.parent.parent))
 
 
 def _rebuild_run(places: Places, folder: Path, why_no_commands: str) -> PipelineRun:

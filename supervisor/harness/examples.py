@@ -12,7 +12,7 @@ _EXAMPLE_IN_LINE = re.compile(r"\be\.g\.|\bfor (?:example|instance)\b|\bsuch as\
 _EXAMPLE_TAG = re.compile(r"<(?P<closes>/?)(?:\w+[-_])?examples?>", re.IGNORECASE)
 
 
-class Line(NamedTuple):
+class BodyLine(NamedTuple):
     """A line of a document's body."""
 
     number: int
@@ -20,12 +20,12 @@ class Line(NamedTuple):
     is_code: bool
 
 
-def body_lines(document: Document) -> list[Line]:
+def body_lines(document: Document) -> list[BodyLine]:
     """The lines of a body, with plain spaces for those that do not break."""
     prose = {number for number, _ in document.prose()}
     first_number = document.text.count("\n") - document.body.count("\n") + 1
     texts = document.body.replace("\N{NO-BREAK SPACE}", " ").split("\n")
-    return [Line(number, text, number not in prose) for number, text in enumerate(texts, start=first_number)]
+    return [BodyLine(number, text, number not in prose) for number, text in enumerate(texts, start=first_number)]
 
 
 def example_lines(document: Document) -> set[int]:
@@ -58,13 +58,13 @@ def example_lines(document: Document) -> set[int]:
     return numbers
 
 
-def _announces_example(line: Line) -> bool:
+def _announces_example(line: BodyLine) -> bool:
     return not line.is_code and line.text.rstrip("* ").endswith(":") and bool(_ABOUT_EXAMPLES.search(line.text))
 
 
-def _blocks(document: Document) -> Iterator[list[Line]]:
+def _blocks(document: Document) -> Iterator[list[BodyLine]]:
     """Yield the headings, paragraphs and code blocks of a body."""
-    block: list[Line] = []
+    block: list[BodyLine] = []
     for line in body_lines(document):
         is_break = not line.is_code and (not line.text.strip() or _HEADING.match(line.text))
         if block and (is_break or line.is_code != block[-1].is_code):

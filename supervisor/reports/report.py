@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from supervisor.files.places import Places
-from supervisor.harness.lint import LintFault
+from supervisor.harness.lint import LintFinding
 from supervisor.harness.savings import list_savings
 from supervisor.reports import overhead, trends
 from supervisor.reports.absent_facets import absent_facets
@@ -76,7 +76,7 @@ class Report:
         return most_in_one_request([(entry.facet, entry.saving) for entry in self.entries])
 
     @property
-    def notes(self) -> list[LintFault]:
+    def notes(self) -> list[LintFinding]:
         """The findings of `lint` that call for no action."""
         faults = set(self.faults)
         return [finding for finding in self.findings if finding not in faults]
@@ -145,7 +145,7 @@ class Report:
             "hooks": [hook._asdict() for hook in self.hooks],
             "corrections": [lesson.to_json() for lesson in self.corrections],
             "weeks": [week._asdict() for week in self.weeks],
-            "lint": [fault._asdict() for fault in self.findings],
+            "lint": [finding._asdict() for finding in self.findings],
             "write_backs": self.outdated_facts,
             "growth": growth,
             "own_cost": self.own_cost._asdict(),

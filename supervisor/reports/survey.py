@@ -9,7 +9,7 @@ from supervisor.clients.facet import Facet
 from supervisor.events import GLOBAL
 from supervisor.files.places import Places, tilde
 from supervisor.harness.inventory import inventory, main_tree
-from supervisor.harness.lint import LintFault, lint
+from supervisor.harness.lint import LintFinding, lint
 from supervisor.observe.policies import Policies
 from supervisor.policy.models import Policy, policy_from_json
 from supervisor.reports.period import Period
@@ -31,7 +31,7 @@ class Survey(NamedTuple):
     usage: Usage  # It reads the log on demand, so that must stay open.
     policy: Policy
     problems: tuple[str, ...]  # What is wrong with the policy's file.
-    findings: list[LintFault]
+    findings: list[LintFinding]
     left_out: list[Facet]  # Those of other clients and projects, where it is narrowed to one.
 
 

@@ -17,7 +17,7 @@ from supervisor.work import worktrees
 from supervisor.work.conditions import condition_faults, missing_file_faults, ruling_faults, source_faults
 from supervisor.work.contracts import output_faults
 from supervisor.work.definitions import Phase, PipelineDefinition, Ruling
-from supervisor.work.history import History, Version
+from supervisor.work.history import RunHistory, WorkVersion
 from supervisor.work.rulings import ruling_in
 from supervisor.work.run_evidence import Assessment, LoggedRuling, RunEvidence
 from supervisor.work.run_files import files_matching_any
@@ -31,7 +31,7 @@ class Assessor:
 
     folder: Path
     pipeline: PipelineDefinition
-    history: History
+    history: RunHistory
     evidence: RunEvidence | None
     why_no_commands: str
 
@@ -61,7 +61,7 @@ class Assessor:
         grounds = "; ".join(part.grounds for part in parts if part.grounds)
         return Assessment(failed=failed, grounds=grounds, rejects=any(part.rejects for part in parts), version=version)
 
-    def version_of(self, phase: Phase) -> Version:
+    def version_of(self, phase: Phase) -> WorkVersion:
         """What a phase has made, as it is now. Raises UserError."""
         if phase.worktree:
             briefs = [self.folder / name for name in files_matching_any(self.folder, phase.inputs)]
@@ -111,7 +111,7 @@ class Assessor:
                     return Assessment(failed=(f"the verdict of {wanted.by} is {ruling.word}",), rejects=True)
         return Assessment()
 
-    def _version_of_outputs(self, phase: Phase) -> Version:
+    def _version_of_outputs(self, phase: Phase) -> WorkVersion:
         digest = hashlib.sha256()
         since = self.history.began
         for name in files_matching_any(self.folder, phase.outputs):
@@ -119,7 +119,7 @@ class Assessor:
             without_space = "".join(read_small_file(path).split())
             digest.update(f"{name}\0{without_space}\0".encode(errors="replace"))
             since = max(since, path.stat().st_ctime)
-        return Version(digest=digest.hexdigest(), since=since)
+        return WorkVersion(digest=digest.hexdigest(), since=since)
 
     def _require_evidence(self) -> RunEvidence:
         if self.evidence is None:
@@ -133,14 +133,14 @@ class Assessor:
         names = files_matching_any(self.folder, phase.outputs[:1])
         return [fault for name in names for fault in output_faults(contract, name, read_small_file(self.folder / name))]
 
-    def _assess_work(self, phase: Phase, version: Version) -> Assessment:
+    def _assess_work(self, phase: Phase, version: WorkVersion) -> Assessment:
         evidence = self._require_evidence()
         novelty = self._assess_novelty(phase, version)
         if novelty.faults or not phase.worktree:
             return novelty
         return evidence.assess_commit(version, self.history)
 
-    def _assess_novelty(self, phase: Phase, version: Version | None) -> Assessment:
+    def _assess_novelty(self, phase: Phase, version: WorkVersion | None) -> Assessment:
         """Work may not be what any verdict has rejected, be it the last or an earlier one."""
         if version is None or not self.pipeline.judges_of(phase):
             return Assessment()
@@ -210,7 +210,7 @@ def work_of(phase: Phase) -> str:
     return listed(phase.outputs) or f"`{phase.id}`"
 
 
-def _is_same(old: Version, new: Version) -> bool:
+def _is_same(old: WorkVersion, new: WorkVersion) -> bool:
     if old.commit and new.commit:
         return worktrees.have_same_files(old, new)
     return old.digest == new.digest

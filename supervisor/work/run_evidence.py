@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from supervisor.files.markdown import Document
-from supervisor.work.history import History, Version
+from supervisor.work.history import RunHistory, WorkVersion
 
 
 class LoggedRuling(NamedTuple):
@@ -31,7 +31,7 @@ class Assessment(NamedTuple):
     failed: tuple[str, ...] = ()  # Faults for which the phase's `on_failure` applies.
     grounds: str = ""  # What it holds on, where that is more than files.
     rejects: bool = False  # A verdict has failed the work that it judged.
-    version: Version | None = None  # The work that was assessed, where the run is to remember it.
+    version: WorkVersion | None = None  # The work that was assessed, where the run is to remember it.
 
     @property
     def faults(self) -> list[str]:
@@ -47,8 +47,8 @@ class RunEvidence(Protocol):
     def rulings(self, folder: Path, agent: str, *, run_began: float, since: float) -> LoggedRulings:
         """What subagents of one kind have ruled on a run, in work that they began after `since`."""
 
-    def assess_commit(self, version: Version, history: History) -> Assessment:
+    def assess_commit(self, version: WorkVersion, history: RunHistory) -> Assessment:
         """Whether the commits that a run has added in a work tree are verified."""
 
-    def differ_in_substance(self, old: Version, new: Version) -> bool:
+    def differ_in_substance(self, old: WorkVersion, new: WorkVersion) -> bool:
         """Whether two commits differ in more than white space."""

@@ -27,7 +27,7 @@ from supervisor.text.wording import listed
 from supervisor.work.assessor import Assessor, work_of
 from supervisor.work.conditions import condition_faults, missing_file_faults
 from supervisor.work.definitions import Phase, PipelineDefinition
-from supervisor.work.history import History
+from supervisor.work.history import RunHistory
 from supervisor.work.run_evidence import Assessment, RunEvidence
 
 ARTIFACTS_FOLDER = "artifacts"
@@ -47,7 +47,7 @@ class RunState(BaseModel):
     phase_states: dict[str, PhaseState]
     failures: dict[str, int] = {}  # How often each phase has failed its exit conditions.
     notes: dict[str, str] = {}  # The latest faults of each phase that has any.
-    history: History = History()
+    history: RunHistory = RunHistory()
 
 
 class UnearnedPhase(NamedTuple):

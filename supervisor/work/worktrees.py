@@ -13,7 +13,7 @@ from supervisor.observe.git_process import GitError, run_git
 from supervisor.runners.file_kinds import kind_of
 from supervisor.text.errors import UserError
 from supervisor.text.wording import listed, one_line
-from supervisor.work.history import Version
+from supervisor.work.history import WorkVersion
 
 _MAX_LISTED_FILES = 3
 
@@ -38,7 +38,7 @@ def find_worktree(usual_place: Path, project: Path, briefs: Iterable[Path]) -> s
     return tree
 
 
-def committed_version(worktree: str) -> Version:
+def committed_version(worktree: str) -> WorkVersion:
     """The commit that a work tree holds. Raises UserError if it holds more, since a merge would leave that behind."""
     if not git.is_repository(worktree):
         raise UserError(f"the worktree {tilde(worktree)} is gone. Put it back with `git worktree add`, on its branch")
@@ -52,10 +52,10 @@ def committed_version(worktree: str) -> Version:
         raise UserError(f"{tilde(worktree)} has changes that are not committed, in {names}. Commit or remove them")
     if status.head == git.NO_COMMIT_YET:
         raise UserError(f"{tilde(worktree)} has no commit")
-    return Version(worktree=worktree, commit=status.head, since=_last_move_of_head(worktree))
+    return WorkVersion(worktree=worktree, commit=status.head, since=_last_move_of_head(worktree))
 
 
-def have_same_files(old: Version, new: Version) -> bool:
+def have_same_files(old: WorkVersion, new: WorkVersion) -> bool:
     """Whether two commits hold the same, as they do after a reword or a squash."""
     if old.commit == new.commit:
         return True

@@ -13,7 +13,7 @@ from supervisor.text.errors import UserError
 from supervisor.text.wording import counted
 
 if TYPE_CHECKING:
-    from supervisor.harness.lint import LintFault
+    from supervisor.harness.lint import LintFinding
 
 app = typer.Typer()
 
@@ -44,7 +44,7 @@ def lint(
     layers = _source_layers()
     roots = [os.path.abspath(folder)] if folder else _users_harness_roots(layers)
 
-    findings: set[LintFault] = set()
+    findings: set[LintFinding] = set()
     facet_count = 0
     everywhere = users_facets()
     for root in roots:
@@ -64,7 +64,7 @@ def lint(
     finish(has_findings=any(strict or finding.level == "fault" for finding in findings))
 
 
-def _show(findings: list["LintFault"], facet_count: int, *, with_notes: bool) -> None:
+def _show(findings: list["LintFinding"], facet_count: int, *, with_notes: bool) -> None:
     """The faults come last, where the eye falls, and the very last line counts them."""
     faults = [finding for finding in findings if finding.level == "fault"]
     notes = [finding for finding in findings if finding.level == "note"]

@@ -12,19 +12,19 @@ from supervisor.clients.facet import Facet
 from supervisor.files.markdown import Document
 from supervisor.harness.inlining import without_inlined_blocks
 from supervisor.harness.lint.absent_names import check_names
-from supervisor.harness.lint.finding import LintFault
+from supervisor.harness.lint.finding import LintFinding
 from supervisor.harness.lint.hooks import check_hooks
 from supervisor.harness.lint.links import check_links
 from supervisor.harness.lint.loading import check_loading
 from supervisor.harness.lint.style import check_style
 
-__all__ = ["LintFault", "lint"]
+__all__ = ["LintFinding", "lint"]
 
 # A folder of a project whose instructions are there to be shown or tested, not followed.
 _SAMPLES_FOLDER = re.compile(r"(?:^|/)(?:docs?|examples?|samples?|templates?|fixtures?|testdata|archive)/")
 
 
-def lint(facets: Sequence[Facet], layers: Sequence[str] = (), others: Sequence[Facet] = ()) -> list[LintFault]:
+def lint(facets: Sequence[Facet], layers: Sequence[str] = (), others: Sequence[Facet] = ()) -> list[LintFinding]:
     """The findings in these facets, by path and line.
 
     `layers` are further folders that references may lead into, and `others` further facets that may be named.

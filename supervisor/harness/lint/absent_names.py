@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from supervisor.clients.claude import plugins, settings
 from supervisor.clients.facet import Facet
-from supervisor.harness.lint.finding import Level, LintFault, fault_if
+from supervisor.harness.lint.finding import Level, LintFinding, fault_if
 from supervisor.harness.lint.name_uses import NameUse, uses_of_absent_names
 from supervisor.harness.lint.roster import Role, Roster
 from supervisor.text.paths import upwards
@@ -33,7 +33,7 @@ class _AbsentName(NamedTuple):
     meant: str  # The name that was probably meant, if any.
 
 
-def check_names(facets: Sequence[Facet], present: Sequence[Facet]) -> Iterator[LintFault]:
+def check_names(facets: Sequence[Facet], present: Sequence[Facet]) -> Iterator[LintFinding]:
     """`present` are all the facets that there are. What other clients have built in, we do not know."""
     facets_by_project: dict[str, list[Facet]] = defaultdict(list)
     for facet in facets:
@@ -44,7 +44,7 @@ def check_names(facets: Sequence[Facet], present: Sequence[Facet]) -> Iterator[L
         yield from _check_against(roster, its_facets)
 
 
-def _check_against(roster: Roster, facets: Sequence[Facet]) -> Iterator[LintFault]:
+def _check_against(roster: Roster, facets: Sequence[Facet]) -> Iterator[LintFinding]:
     """Report each absent name once, together with the others that the same file is the first to use."""
     uses_by_name: dict[str, list[tuple[Facet, NameUse]]] = defaultdict(list)
     for facet in facets:
@@ -62,17 +62,17 @@ def _check_against(roster: Roster, facets: Sequence[Facet]) -> Iterator[LintFaul
         may_be_elsewhere = roster.is_from_unknown_plugin(name) or _may_be_elsewhere(name, facet)
         groups[facet, use.role, fault_if(is_needed and not may_be_elsewhere)].append(absent)
     for (facet, role, level), names in groups.items():
-        yield LintFault(facet.path, names[0].use.line, f"absent-{role}", _message(names), _mend(names, level), level)
+        yield LintFinding(facet.path, names[0].use.line, f"absent-{role}", _message(names), _mend(names, level), level)
 
 
-def _in_the_wrong_role(facet: Facet, use: NameUse) -> LintFault:
+def _in_the_wrong_role(facet: Facet, use: NameUse) -> LintFinding:
     if use.role == "agent":
         message = f"{use.name} is a skill, so the client cannot start it as an agent."
         mend = "Invoke the skill, or give its text to the general-purpose agent."
     else:
         message = f"{use.name} is an agent, so the client cannot load it as a skill."
         mend = "Start the agent, or name a skill."
-    return LintFault(facet.path, use.line, f"absent-{use.role}", message, mend)
+    return LintFinding(facet.path, use.line, f"absent-{use.role}", message, mend)
 
 
 def _message(names: Sequence[_AbsentName]) -> str:

@@ -10,7 +10,7 @@ from supervisor.text.paths import inside
 Level = Literal["fault", "note"]
 
 
-class LintFault(NamedTuple):
+class LintFinding(NamedTuple):
     """One finding in a facet. The field names are keys of `lint --json`."""
 
     path: str

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from supervisor.clients.facet import Facet
 from supervisor.files.places import tilde
-from supervisor.harness.lint.finding import LintFault, fault_if
+from supervisor.harness.lint.finding import LintFinding, fault_if
 from supervisor.observe.files import text_of
 from supervisor.text.wording import as_sentence, counted, listed
 
@@ -25,14 +25,14 @@ _REFUSES = re.compile(r"""\bexit[ (]2\b|["'](?:deny|block)\\?["']""")
 _NAMES_A_RULE = re.compile(r"\brule: *\S|\w-\w+ rule\b|\brules/[\w/-]+\.md|\binfrastructure\b", re.IGNORECASE)
 
 
-def check_hooks(facets: Sequence[Facet]) -> Iterator[LintFault]:
+def check_hooks(facets: Sequence[Facet]) -> Iterator[LintFinding]:
     guidance = "\n".join(facet.document.text for facet in facets if not (facet.is_entry or facet.unreachable))
     hooks_by_file: dict[str, list[Facet]] = defaultdict(list)
     for hook in facets:
         if hook.kind != "hook":
             continue
         if hook.unreachable:
-            yield LintFault(hook.path, hook.line, "unreachable", as_sentence(hook.unreachable), hook.mend)
+            yield LintFinding(hook.path, hook.line, "unreachable", as_sentence(hook.unreachable), hook.mend)
         elif hook.problem:
             yield _problem_of(hook)
         else:
@@ -44,8 +44,10 @@ def check_hooks(facets: Sequence[Facet]) -> Iterator[LintFault]:
         yield from _check_programs(hooks)
 
 
-def _problem_of(hook: Facet) -> LintFault:
-    finding = LintFault(hook.path, hook.line, "hook-script", as_sentence(tilde(hook.problem)), "Mend the file's JSON.")
+def _problem_of(hook: Facet) -> LintFinding:
+    finding = LintFinding(
+        hook.path, hook.line, "hook-script", as_sentence(tilde(hook.problem)), "Mend the file's JSON."
+    )
     missing = [script for script in hook.scripts if not os.path.exists(script)]
     if not missing:
         return finding
@@ -54,7 +56,7 @@ def _problem_of(hook: Facet) -> LintFault:
     return finding._replace(mend="Mend the path, or remove the hook.")
 
 
-def _check_timeouts(hooks: Sequence[Facet]) -> Iterator[LintFault]:
+def _check_timeouts(hooks: Sequence[Facet]) -> Iterator[LintFinding]:
     suspects = [hook for hook in hooks if (hook.timeout or 0) >= _SUSPICIOUS_TIMEOUT and _is_round(hook.timeout or 0)]
     if not suspects:
         return
@@ -62,7 +64,7 @@ def _check_timeouts(hooks: Sequence[Facet]) -> Iterator[LintFault]:
     timeout = first.timeout or 0
     message = f"A timeout is in seconds, so {timeout:.0f} lets this hook hang for {timeout / 60:,.0f} minutes."
     mend = f"Write {timeout / _MILLISECONDS_PER_SECOND:g}."
-    yield LintFault(first.path, first.line, "hook-timeout", message + _and_the_others(suspects), mend)
+    yield LintFinding(first.path, first.line, "hook-timeout", message + _and_the_others(suspects), mend)
 
 
 def _is_round(timeout: float) -> bool:
@@ -70,14 +72,14 @@ def _is_round(timeout: float) -> bool:
     return timeout % 500 == 0
 
 
-def _check_variables(hooks: Sequence[Facet]) -> Iterator[LintFault]:
+def _check_variables(hooks: Sequence[Facet]) -> Iterator[LintFinding]:
     suspects = [hook for hook in hooks if _unset_variables(hook.document.text)]
     if not suspects:
         return
     first = suspects[0]
     message = f"The client never sets ${_unset_variables(first.document.text)[0]}, so this hook sees nothing."
     mend = "Read the JSON on its standard input, as with `jq -r .tool_input.file_path`."
-    yield LintFault(first.path, first.line, "hook-input", message + _and_the_others(suspects), mend)
+    yield LintFinding(first.path, first.line, "hook-input", message + _and_the_others(suspects), mend)
 
 
 def _unset_variables(command: str) -> list[str]:
@@ -87,7 +89,7 @@ def _unset_variables(command: str) -> list[str]:
     return [name for name in _IMAGINED_VARIABLE.findall(command) if not re.search(rf"\b{name}=", command)]
 
 
-def _check_programs(hooks: Sequence[Facet]) -> Iterator[LintFault]:
+def _check_programs(hooks: Sequence[Facet]) -> Iterator[LintFinding]:
     """Report scripts that may not be executed. Where none beside them may, the folder is probably a mere copy."""
     hooks_by_program = {program: hook for hook in hooks for program in hook.programs if not _is_executable(program)}
     if not hooks_by_program:
@@ -98,7 +100,7 @@ def _check_programs(hooks: Sequence[Facet]) -> Iterator[LintFault]:
     has_modes = any(_is_executable(str(sibling)) for sibling in Path(programs[0]).parent.glob("*"))
     message = f"The client cannot start {names}, for lack of the permission to execute."
     mend = f"Run `chmod +x {shlex.join(programs)}`."
-    yield LintFault(first.path, first.line, "hook-script", message, mend, fault_if(has_modes))
+    yield LintFinding(first.path, first.line, "hook-script", message, mend, fault_if(has_modes))
 
 
 def _is_executable(path: str) -> bool:
@@ -113,14 +115,14 @@ def _and_the_others(hooks: Sequence[Facet]) -> str:
     return f" The same goes for {counted(len(lines), 'more hook')} (line {listed(lines)})."
 
 
-def _check_has_rule(hook: Facet, guidance: str) -> Iterator[LintFault]:
+def _check_has_rule(hook: Facet, guidance: str) -> Iterator[LintFinding]:
     """Note a hook that holds agents back, though nothing tells them of it beforehand."""
     if any(Path(script).stem in guidance for script in hook.scripts):
         return
     if can_refuse(hook) and not _NAMES_A_RULE.search(_code_of(hook)):
         message = "This hook can refuse, but names no rule, and no rule names it."
         mend = "Add `# rule: NAME` or `# infrastructure` to it."
-        yield LintFault(hook.path, hook.line, "hook-without-rule", message, mend, "note")
+        yield LintFinding(hook.path, hook.line, "hook-without-rule", message, mend, "note")
 
 
 def can_refuse(hook: Facet) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from supervisor.clients.facet import Facet
 from supervisor.files.markdown import Document
 from supervisor.harness.dead_references import FileReference, exists_near, file_imports, find_dead_references
-from supervisor.harness.lint.finding import LintFault, fault_if
+from supervisor.harness.lint.finding import LintFinding, fault_if
 from supervisor.observe import git
 from supervisor.observe.git_process import GitError
 from supervisor.text.paths import absolute, inside
@@ -23,7 +23,7 @@ _TO_BE_COPIED = re.compile(r"template|example|sample|assets/", re.IGNORECASE)
 _LONE_IMPORT = re.compile(r"\s*(?:[-*] +|\d+\. +)?@\S+\s*")
 
 
-def check_links(facets: Sequence[Facet], layers: Sequence[str]) -> Iterator[LintFault]:
+def check_links(facets: Sequence[Facet], layers: Sequence[str]) -> Iterator[LintFinding]:
     for facet in facets:
         yield from _check_references(facet, layers)
         if facet.kind == "agent":
@@ -33,7 +33,7 @@ def check_links(facets: Sequence[Facet], layers: Sequence[str]) -> Iterator[Lint
                 yield from _check_references(page, layers)
 
 
-def _check_references(facet: Facet, layers: Sequence[str]) -> Iterator[LintFault]:
+def _check_references(facet: Facet, layers: Sequence[str]) -> Iterator[LintFinding]:
     dead = sorted(find_dead_references(facet, layers))
     optional = _optional_among(dead, facet)
     if needed := [reference for reference in dead if reference not in optional]:
@@ -70,7 +70,7 @@ def _optional_among(references: Sequence[FileReference], facet: Facet) -> list[F
     return [reference for reference, path in targets.items() if path in ignored or reference.path.startswith("~/")]
 
 
-def _dead_references(facet: Facet, references: Sequence[FileReference]) -> LintFault:
+def _dead_references(facet: Facet, references: Sequence[FileReference]) -> LintFinding:
     paths = list(dict.fromkeys(reference.path for reference in references))
     first = references[0]
     message = f"{first.path} does not exist."
@@ -81,7 +81,7 @@ def _dead_references(facet: Facet, references: Sequence[FileReference]) -> LintF
         mend = f"Write {moved}."
         if len(references) > 1:
             mend = f"Write {moved}, and mend the other links likewise."
-    return LintFault(facet.path, first.line, "dead-reference", message, mend)
+    return LintFinding(facet.path, first.line, "dead-reference", message, mend)
 
 
 def _moved_within_skill(facet: Facet, path: str) -> str:
@@ -95,7 +95,7 @@ def _moved_within_skill(facet: Facet, path: str) -> str:
     return str(namesakes[0].relative_to(facet.root))
 
 
-def _check_agent_imports(agent: Facet, layers: Sequence[str]) -> Iterator[LintFault]:
+def _check_agent_imports(agent: Facet, layers: Sequence[str]) -> Iterator[LintFinding]:
     """On a line of its own, `@file` is meant to be expanded. In a sentence, it only points to what can be read."""
     imports = file_imports(agent.document)
     if not imports:
@@ -107,4 +107,4 @@ def _check_agent_imports(agent: Facet, layers: Sequence[str]) -> Iterator[LintFa
     paths = listed(dict.fromkeys(f"@{each.path}" for each in shown), limit=3)
     message = f"The client expands no import in an agent, so this one starts without {paths}."
     mend = "Tell the agent to read it, or copy the text in."
-    yield LintFault(agent.path, shown[0].line, "agent-import", message, mend, fault_if(bool(includes)))
+    yield LintFinding(agent.path, shown[0].line, "agent-import", message, mend, fault_if(bool(includes)))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from supervisor.clients.facet import Facet
 from supervisor.clients.facet_files import NESTED_TOO_DEEP, SHADOWED
 from supervisor.files.places import tilde
-from supervisor.harness.lint.finding import LintFault, fault_if, is_in_claudes_folder
+from supervisor.harness.lint.finding import LintFinding, fault_if, is_in_claudes_folder
 from supervisor.harness.supporting_files import HookFiles
 from supervisor.text.wording import as_sentence, counted, listed
 
@@ -27,7 +27,7 @@ _OTHER_EDITORS_SCOPES = ("globs", "applyTo", "fileMatchPattern", "path")
 _MISTAKEN_TOOL_KEYS = ("allowed-tools", "allowed_tools", "allowedTools")
 
 
-def check_loading(facets: Sequence[Facet]) -> Iterator[LintFault]:
+def check_loading(facets: Sequence[Facet]) -> Iterator[LintFinding]:
     files = [facet for facet in facets if not facet.is_entry]
     for facet in files:
         if _dangles(facet):
@@ -44,50 +44,52 @@ def check_loading(facets: Sequence[Facet]) -> Iterator[LintFault]:
     yield from _check_agents_of_one_name(files)
 
 
-def _problem_of(facet: Facet) -> LintFault:
+def _problem_of(facet: Facet) -> LintFinding:
     rule, mend = next((rule, mend) for words, rule, mend in _PROBLEMS if words in facet.problem)
     message = as_sentence(facet.problem)
     if facet.kind == "agent" and facet.unreachable:
         message += " The agent is never offered."
-    return LintFault(facet.path, 1, rule, message, mend)
+    return LintFinding(facet.path, 1, rule, message, mend)
 
 
 def _dangles(facet: Facet) -> bool:
     return bool(facet.problem) and os.path.islink(facet.path) and not os.path.exists(facet.path)
 
 
-def _check_dangling_links(facets: Sequence[Facet]) -> Iterator[LintFault]:
+def _check_dangling_links(facets: Sequence[Facet]) -> Iterator[LintFinding]:
     links_by_folder: dict[str, list[Facet]] = defaultdict(list)
     for facet in filter(_dangles, facets):
         links_by_folder[os.path.dirname(facet.root)].append(facet)
     for first, *rest in links_by_folder.values():
         message = as_sentence(first.problem) + _and_the_others(rest)
-        yield LintFault(first.path, 1, "unreachable", message, "Mend or remove the link.")
+        yield LintFinding(first.path, 1, "unreachable", message, "Mend or remove the link.")
 
 
-def _check_scope(rule: Facet) -> Iterator[LintFault]:
+def _check_scope(rule: Facet) -> Iterator[LintFinding]:
     document = rule.document
     if rule.scope or document.flag("alwaysApply"):
         return
     for key in _OTHER_EDITORS_SCOPES:
         if set(document.values(key)) - {"*", "**", "**/*"}:
             message = f"The client ignores `{key}:`, so every session gets these {counted(rule.tokens, 'token')}."
-            yield LintFault(rule.path, document.line_of(key), "frontmatter", message, "Write `paths:`.")
+            yield LintFinding(rule.path, document.line_of(key), "frontmatter", message, "Write `paths:`.")
 
 
-def _check_tools(agent: Facet) -> Iterator[LintFault]:
+def _check_tools(agent: Facet) -> Iterator[LintFinding]:
     document = agent.document
     tools = document.values("tools")
     if tools and all(tool.islower() and not tool.startswith("mcp__") for tool in tools):
         message = f"The client knows none of the tools {listed(tools, limit=3)}, so it refuses to start this agent."
-        yield LintFault(agent.path, document.line_of("tools"), "frontmatter", message, "Spell them as in `Read, Bash`.")
+        yield LintFinding(
+            agent.path, document.line_of("tools"), "frontmatter", message, "Spell them as in `Read, Bash`."
+        )
     for key in _MISTAKEN_TOOL_KEYS:
         if not tools and document.values(key):
             message = f"The client ignores `{key}:` in an agent, so this one has every tool."
-            yield LintFault(agent.path, document.line_of(key), "frontmatter", message, "Write `tools:`.")
+            yield LintFinding(agent.path, document.line_of(key), "frontmatter", message, "Write `tools:`.")
 
 
-def _check_nested_skills(facets: Sequence[Facet]) -> Iterator[LintFault]:
+def _check_nested_skills(facets: Sequence[Facet]) -> Iterator[LintFinding]:
     """Report each folder of skills that lie too deep. It is a note where they seem to be there on purpose."""
     skills_by_folder: dict[str, list[Facet]] = defaultdict(list)
     for skill in facets:
@@ -108,7 +110,7 @@ def _check_nested_skills(facets: Sequence[Facet]) -> Iterator[LintFault]:
         message = f"The client finds skills only one folder deep, so it misses {_names(nested)} in skills/{group}."
         mend = "Move those that you want directly into skills/, or have a skill there point to their paths."
         level = fault_if(not is_on_purpose)
-        yield LintFault(nested[0].path, 1, "unreachable", message, mend, level, _paths(nested[1:]))
+        yield LintFinding(nested[0].path, 1, "unreachable", message, mend, level, _paths(nested[1:]))
 
 
 def _texts_in_effect(facets: Sequence[Facet]) -> list[str]:
@@ -122,7 +124,7 @@ def _texts_in_effect(facets: Sequence[Facet]) -> list[str]:
     return list(texts.values())
 
 
-def _check_other_unreachables(facets: Sequence[Facet]) -> Iterator[LintFault]:
+def _check_other_unreachables(facets: Sequence[Facet]) -> Iterator[LintFinding]:
     """Report the facets of one folder together, where they have one cause."""
     alike: dict[tuple[str, str], list[Facet]] = defaultdict(list)
     for facet in facets:
@@ -136,10 +138,10 @@ def _check_other_unreachables(facets: Sequence[Facet]) -> Iterator[LintFault]:
             rule = "frontmatter"
         is_meant_for_it = is_in_claudes_folder(first) or bool(first.document.keys) or first.kind == "instructions"
         is_fault = is_meant_for_it and first.unreachable != SHADOWED  # To override a skill is a thing that people do.
-        yield LintFault(first.path, 1, rule, message, first.mend, fault_if(is_fault), _paths(rest))
+        yield LintFinding(first.path, 1, rule, message, first.mend, fault_if(is_fault), _paths(rest))
 
 
-def _check_agents_of_one_name(facets: Sequence[Facet]) -> Iterator[LintFault]:
+def _check_agents_of_one_name(facets: Sequence[Facet]) -> Iterator[LintFinding]:
     first_by_name: dict[tuple[str, str], Facet] = {}
     for agent in facets:
         if agent.kind != "agent" or agent.unreachable:
@@ -148,7 +150,9 @@ def _check_agents_of_one_name(facets: Sequence[Facet]) -> Iterator[LintFault]:
         first = first_by_name.setdefault((agents_folder, agent.name), agent)
         if first.document.text != agent.document.text:
             message = f"{tilde(first.path)} is also named {agent.name}, and the client offers only one of the two."
-            yield LintFault(agent.path, agent.document.line_of("name"), "unreachable", message, "Rename or remove one.")
+            yield LintFinding(
+                agent.path, agent.document.line_of("name"), "unreachable", message, "Rename or remove one."
+            )
 
 
 def _and_the_others(facets: Sequence[Facet]) -> str:

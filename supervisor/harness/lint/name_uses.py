@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from supervisor.clients.facet import Facet
-from supervisor.harness.examples import Line, body_lines, example_lines
+from supervisor.harness.examples import BodyLine, body_lines, example_lines
 from supervisor.harness.lint.roster import Role, Roster
 
 _MIN_REAL_IN_LIST = 3  # With this many real names in a list, and no more than half as many others, all are names.
@@ -103,7 +103,7 @@ def _absent_in_body(facet: Facet, roster: Roster) -> list[NameUse]:
     return [use._replace(is_passing=use.is_passing or use.line in further_reading) for use in uses]
 
 
-def _further_reading(lines: Sequence[Line]) -> set[int]:
+def _further_reading(lines: Sequence[BodyLine]) -> set[int]:
     """The numbers of the lines below a heading such as "Related skills". Nothing waits on what they name."""
     numbers = set()
     is_within = False
@@ -125,7 +125,7 @@ def _in_frontmatter(facet: Facet) -> Iterator[NameUse]:
         yield NameUse(document.line_of("agent"), "agent", document.value("agent"), is_call=True)
 
 
-def _in_line(line: Line, roster: Roster) -> Iterator[NameUse]:
+def _in_line(line: BodyLine, roster: Roster) -> Iterator[NameUse]:
     if not _MAY_CALL.search(line.text):
         return
     yield from (use._replace(is_call=True) for use in _matches(_CALLS, line))
@@ -137,7 +137,7 @@ def _in_line(line: Line, roster: Roster) -> Iterator[NameUse]:
             yield NameUse(line.number, "agent", name, is_passing=True)
 
 
-def _matches(patterns: Sequence[tuple[Role, re.Pattern[str]]], line: Line) -> Iterator[NameUse]:
+def _matches(patterns: Sequence[tuple[Role, re.Pattern[str]]], line: BodyLine) -> Iterator[NameUse]:
     for role, pattern in patterns:
         for match in pattern.finditer(line.text):
             if match["name"]:
@@ -146,7 +146,7 @@ def _matches(patterns: Sequence[tuple[Role, re.Pattern[str]]], line: Line) -> It
                 yield NameUse(line.number, role, match["bare"])
 
 
-def _in_lists(lines: Sequence[Line], roster: Roster) -> Iterator[NameUse]:
+def _in_lists(lines: Sequence[BodyLine], roster: Roster) -> Iterator[NameUse]:
     """Yield the items of each list that is mostly of the harness's agents, or of its slash commands."""
     items = [(line.number, match) for line in lines if not line.is_code and (match := _LEADING_NAME.match(line.text))]
     # In a run of consecutive lines, the number less the position stays the same.
@@ -160,7 +160,7 @@ def _in_lists(lines: Sequence[Line], roster: Roster) -> Iterator[NameUse]:
             yield from uses
 
 
-def _in_tables(lines: Sequence[Line]) -> Iterator[NameUse]:
+def _in_tables(lines: Sequence[BodyLine]) -> Iterator[NameUse]:
     """Yield the names in each column that is headed "Skill" or "Agent"."""
     heads: list[re.Match[str] | None] = []
     for line in lines:

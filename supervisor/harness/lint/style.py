@@ -9,7 +9,7 @@ from supervisor.files.places import tilde
 from supervisor.harness.dead_references import CODE_SPAN
 from supervisor.harness.duplicates import find_near_duplicates
 from supervisor.harness.headings import main_heading
-from supervisor.harness.lint.finding import LintFault
+from supervisor.harness.lint.finding import LintFinding
 from supervisor.harness.references import referrers
 
 _MAX_INDEX_LINES = 100
@@ -20,7 +20,7 @@ _COPIED_SHARE = 0.9
 _NORM = re.compile(r"^\W*(?:\d+\. )?\W*(?i:always|never|do not|don't|you must)\b|\b(?:MUST|NEVER|ALWAYS)\b")
 
 
-def check_style(facets: Sequence[Facet]) -> Iterator[LintFault]:
+def check_style(facets: Sequence[Facet]) -> Iterator[LintFinding]:
     for facet in facets:
         yield from _check_size(facet)
         if facet.kind == "agent":
@@ -37,22 +37,22 @@ def _is_index(facet: Facet) -> bool:
     return facet.name in ("index", "index.md") or main_heading(facet.document).lower().endswith("index")
 
 
-def _check_size(facet: Facet) -> Iterator[LintFault]:
+def _check_size(facet: Facet) -> Iterator[LintFinding]:
     limit = _MAX_INDEX_LINES if _is_index(facet) else _MAX_LINES_BY_KIND.get(facet.kind)
     lines = facet.document.body.count("\n")
     if limit and lines > limit:
         mend = "Move procedure into a skill, and reference into knowledge."
-        yield LintFault(facet.path, 1, "oversized", f"{lines:,} lines, over {limit}.", mend, "note")
+        yield LintFinding(facet.path, 1, "oversized", f"{lines:,} lines, over {limit}.", mend, "note")
 
 
-def _check_home_paths(agent: Facet) -> Iterator[LintFault]:
+def _check_home_paths(agent: Facet) -> Iterator[LintFinding]:
     """Note the first path that starts with `~`, except in commands, where the shell expands it."""
     home_path = _home_path_pattern()
     for line, text in agent.document.prose():
         if match := home_path.search(CODE_SPAN.sub(_drop_command, text)):
             message = f"File tools ask for absolute paths, so the agent may guess where {match[0]} is."
             mend = "Write the whole path, or in a source `{{ harness }}`."
-            yield LintFault(agent.path, line, "home-path", message, mend, "note")
+            yield LintFinding(agent.path, line, "home-path", message, mend, "note")
             return
 
 
@@ -71,13 +71,13 @@ def _drop_command(code_span: re.Match[str]) -> str:
     return code_span[0]
 
 
-def _check_index_norms(index: Facet) -> Iterator[LintFault]:
+def _check_index_norms(index: Facet) -> Iterator[LintFinding]:
     for line, text in index.document.prose():
         if _NORM.search(text):
-            yield LintFault(index.path, line, "index-norm", "An index only points.", "Move this into a rule.")
+            yield LintFinding(index.path, line, "index-norm", "An index only points.", "Move this into a rule.")
 
 
-def _check_scoped_dependencies(facets: Sequence[Facet]) -> Iterator[LintFault]:
+def _check_scoped_dependencies(facets: Sequence[Facet]) -> Iterator[LintFinding]:
     """Find a rule that an agent relies on, but that loads only once a matching file is touched."""
     scoped_rules = [facet for facet in facets if facet.kind == "rule" and facet.document.values("paths")]
     if not scoped_rules:
@@ -88,7 +88,7 @@ def _check_scoped_dependencies(facets: Sequence[Facet]) -> Iterator[LintFault]:
         if agents:
             message = f"The agent {agents[0].name} depends on this rule, which `paths:` may keep from loading."
             mend = "Tell the agent to read it, or copy the text in."
-            yield LintFault(rule.path, rule.document.line_of("paths"), "scoped-dependency", message, mend)
+            yield LintFinding(rule.path, rule.document.line_of("paths"), "scoped-dependency", message, mend)
 
 
 def _inlines(agent: Facet, rule: Facet) -> bool:
@@ -96,8 +96,8 @@ def _inlines(agent: Facet, rule: Facet) -> bool:
     return any(rule.path.endswith(name) for name in agent.document.values("inline"))
 
 
-def _check_copied_bodies(facets: Sequence[Facet]) -> Iterator[LintFault]:
+def _check_copied_bodies(facets: Sequence[Facet]) -> Iterator[LintFinding]:
     for pair in find_near_duplicates(facets, min_share=_COPIED_SHARE, share_of_smaller=True):
         smaller, larger = sorted((pair.first, pair.second), key=lambda facet: facet.tokens)
         message = f"It repeats {pair.share:.0%} of {tilde(smaller.path)}."
-        yield LintFault(larger.path, 1, "copied-body", message, "Keep the text in one place.", "note")
+        yield LintFinding(larger.path, 1, "copied-body", message, "Keep the text in one place.", "note")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from supervisor.clients import CLIENTS
 from supervisor.clients.facet import Facet
 from supervisor.files.places import tilde
-from supervisor.harness.lint import LintFault
+from supervisor.harness.lint import LintFinding
 from supervisor.reports.actions.action import Action, Subject
 from supervisor.reports.actions.benefit import Benefit
 from supervisor.reports.actions.commands import open_in_editor, shell_path
@@ -19,13 +19,13 @@ from supervisor.text.paths import inside
 _LOADING_RULES = ("frontmatter", "hook-script", "unreachable")
 
 
-def faults_to_mend(findings: Sequence[LintFault], facets: Sequence[Facet]) -> list[LintFault]:
+def faults_to_mend(findings: Sequence[LintFinding], facets: Sequence[Facet]) -> list[LintFinding]:
     """Leave out the notes, and what is in a plugin's files, where the next update would undo a mend."""
     in_plugins = {facet.path for facet in facets if facet.plugin}
     return [finding for finding in findings if finding.level == "fault" and finding.path not in in_plugins]
 
 
-def not_to_mend(entries: Sequence[AuditEntry], findings: Sequence[LintFault]) -> list[AuditEntry]:
+def not_to_mend(entries: Sequence[AuditEntry], findings: Sequence[LintFinding]) -> list[AuditEntry]:
     """The files that do not load, but seem put aside on purpose, as in `skills/archive/`, or are a plugin's."""
     notes = [finding for finding in findings if finding.level == "note" and finding.rule == "unreachable"]
     put_aside = {path for note in notes for path in (note.path, *note.other_paths)}
@@ -33,7 +33,7 @@ def not_to_mend(entries: Sequence[AuditEntry], findings: Sequence[LintFault]) ->
     return [entry for entry in broken_files if entry.facet.plugin or entry.facet.path in put_aside]
 
 
-def fault_actions(entries: Sequence[AuditEntry], faults: Sequence[LintFault]) -> Iterator[Action]:
+def fault_actions(entries: Sequence[AuditEntry], faults: Sequence[LintFinding]) -> Iterator[Action]:
     """Yield one action for the facets that do not work, and one for the other faults of each folder."""
     broken = [entry for entry in entries if entry.advice == "fix"]
     if broken:
@@ -47,7 +47,7 @@ def fault_actions(entries: Sequence[AuditEntry], faults: Sequence[LintFault]) ->
         yield _mend_faults(folder, in_folder)
 
 
-def _says_why_broken(fault: LintFault, entry: AuditEntry) -> bool:
+def _says_why_broken(fault: LintFinding, entry: AuditEntry) -> bool:
     if fault.path != entry.facet.path or fault.rule not in _LOADING_RULES or not entry.problem:
         return False
     return not entry.facet.is_entry or fault.line == entry.facet.line
@@ -61,7 +61,7 @@ def _harness_folder(path: str) -> str:
     return os.path.dirname(path)
 
 
-def _mend_facets(broken: Sequence[AuditEntry], faults: Sequence[LintFault]) -> Action:
+def _mend_facets(broken: Sequence[AuditEntry], faults: Sequence[LintFinding]) -> Action:
     subjects = []
     for entry in broken:
         mends = [fault.mend for fault in faults if _says_why_broken(fault, entry) and fault.mend not in entry.reason]
@@ -77,7 +77,7 @@ def _mend_facets(broken: Sequence[AuditEntry], faults: Sequence[LintFault]) -> A
     )
 
 
-def _mend_faults(folder: str, faults: Sequence[LintFault]) -> Action:
+def _mend_faults(folder: str, faults: Sequence[LintFinding]) -> Action:
     return Action(
         kind="fault",
         title=f"Mend what lint finds in {tilde(folder)}",

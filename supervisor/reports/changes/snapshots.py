@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from supervisor.clients.facet import Facet
 from supervisor.events import FacetSeen, HarnessSeen
-from supervisor.harness.lint import LintFault
+from supervisor.harness.lint import LintFinding
 
 _DIGEST_LENGTH = 12
 
 
-def snapshot(facets: Sequence[Facet], findings: Sequence[LintFault]) -> HarnessSeen:
+def snapshot(facets: Sequence[Facet], findings: Sequence[LintFinding]) -> HarnessSeen:
     """Return the event that records these facets, for a later report to compare with."""
     faults = [finding for finding in findings if finding.level == "fault"]
     by_file = Counter(fault.path for fault in faults)
