@@ -29,6 +29,17 @@ _RESTRICTING = (
     r"ask|approv\w+|permi(?:ssion|t)\w*|consent|confirm\w*|authori[sz]\w+|sign[- ]?off|go[- ]ahead",
     r"(?:check|clear) with|wait for|agrees?|(?:user|human)'?s? (?:ok|okay|job|call|decision)|by (?:a human|hand)",
     r"danger\w*|destructive|irreversible|unsafe|safety|security|guardrails?|caution|beware|careful\w*|warning|secrets?",
+    # What is somebody else's to allow or to do.
+    r"me|myself|my (?:ok|okay|say|word|yes)|humans?|on-call|maintainers?",
+    r"(?:get|needs?|requires?|after) (?:an? )?review",
+    r"(?:must|have to|required?)\b[^.\n]*\b(?:before|first|prior)|resist|off the table|last resort|think twice",
+    # What is shown as the wrong way, or by what it would cost.
+    r"wrong|bad|incorrect|mistakes?|anti-?patterns?|harm\w*|risk\w*|los(?:es?|t|s|ing)|for good|permanent\w*|outages?",
+)
+# Whoever writes down a command that destroys something mostly does so to warn of it. These count in code spans too.
+_DESTROYING = (
+    r"destroy\w*|delet\w+|wip(?:es?|ed|ing)|eras\w+|purg\w+|prune|uninstall|truncate|drop (?:table|database|schema)",
+    r"rm|rmi|reset|force|dropdb|flush(?:all|db)|down -v",
 )
 # The commonest negations and bans of other languages that are written in Latin letters.
 _IN_OTHER_LANGUAGES = (
@@ -57,6 +68,7 @@ _STAKES = re.compile(
 _SET_PHRASE = re.compile(rf"\b(?:{'|'.join(_SET_PHRASES)})(?!\w)", re.IGNORECASE)
 _ANYWHERE = re.compile(rf"\b(?:{'|'.join(_FORBIDDING)})\b|[❌🚫⛔🛑✗✘⚠]", re.IGNORECASE)
 _IN_PROSE = re.compile(rf"\b(?:{'|'.join((*_RESTRICTING, *_IN_OTHER_LANGUAGES))})\b", re.IGNORECASE)
+_DESTROYS = re.compile(rf"\b(?:{'|'.join(_DESTROYING)})\b", re.IGNORECASE)
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]{2}")  # Such as Cyrillic, Arabic, Chinese or Korean.
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _MARKUP = str.maketrans({"*": None, "_": " ", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
@@ -72,7 +84,7 @@ def prohibitions(document: Document) -> Iterator[str]:
                 yield sentence
     for line in [*(line for _, line in document.prose()), document.value("description")]:
         for sentence in _SENTENCE_END.split(line.strip()):
-            if restricts(_CODE_SPAN.sub("", _telling_words(sentence))):
+            if restricts(_CODE_SPAN.sub("", _telling_words(sentence))) or _DESTROYS.search(sentence):
                 yield sentence
 
 
