@@ -79,21 +79,22 @@ def test_an_agent_gets_no_more_rights_in_another_client(me, keys, in_opencode, i
     assert ("not installed" in told) == (in_omp is None)
 
 
-def test_a_limited_shell_stays_limited_or_is_taken_away(me):
+def test_a_limited_shell_is_taken_away_since_an_exception_would_lift_the_users_denials(me):
     keys, told = agent_for(me, "opencode", tools="Bash(git:*)")
-    assert list(keys["permission"]["bash"].items()) == [("*", "deny"), ("git", "ask"), ("git *", "ask")]
-    assert "asks before each" in told
+    assert (keys["permission"]["bash"], told) == ("deny", "goes without `Bash(…)`, a limit that it cannot keep")
+    keys, told = agent_for(me, "opencode", tools="Bash, Bash(git:*)")
+    assert ("bash" in keys["permission"], told) == (False, "")
     keys, told = agent_for(me, "omp", tools="Read, Bash(git:*)")
     assert (keys["tools"], told) == ("read", "goes without `Bash(…)`, a limit that it cannot keep")
 
 
 @pytest.mark.parametrize(
-    ("tools", "rules"),
-    [("Read", [("db_*", "deny")]), ("mcp__db", []), ("mcp__db__ask", [("db_*", "deny"), ("db_ask", "ask")])],
+    ("tools", "rules"), [("Read", [("db_*", "deny")]), ("mcp__db", []), ("mcp__db__ask", [("db_*", "deny")])]
 )
-def test_opencode_denies_the_mcp_tools_that_an_agent_does_not_name(me, tools, rules):
-    permission = agent_for(me, "opencode", tools=tools)[0]["permission"]
-    assert [rule for rule in permission.items() if rule[0].startswith("db")] == rules
+def test_opencode_denies_each_server_that_an_agent_does_not_name_as_a_whole(me, tools, rules):
+    keys, told = agent_for(me, "opencode", tools=tools)
+    assert [rule for rule in keys["permission"].items() if rule[0].startswith("db")] == rules
+    assert ("goes without the server `db`" in told) == (tools == "mcp__db__ask")
 
 
 def test_what_opencode_would_reject_or_ignore_is_taken_out_and_said(me):

@@ -13,7 +13,7 @@ from supervisor.clients.foreign_sources import (
     tool_rights,
 )
 from supervisor.clients.sources import Note, Rendered, Source
-from supervisor.clients.vocabulary import NamedTool, Vocabulary, command_patterns, counterparts_of
+from supervisor.clients.vocabulary import NamedTool, Vocabulary, counterparts_of
 
 # Its permissions for each of our neutral names of tools.
 _PERMISSIONS = {
@@ -38,8 +38,6 @@ _KEYS_TO_DROP = ("contract", "disallowedTools", *CLAUDE_LIMITS)
 _KEYS_OF_A_FOREIGN_AGENT = ("name", "description", "model", "tools", "color")
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info")  # It rejects any other.
 
-_Permissions = dict[str, str | dict[str, str]]  # Of two entries that match, the later wins.
-
 
 def render_agent(source: Source, servers: Sequence[str], notes: list[Note]) -> Rendered:
     """`servers` are the names of the MCP servers that the client is known to have."""
@@ -63,41 +61,31 @@ def render_agent(source: Source, servers: Sequence[str], notes: list[Note]) -> R
     return source.rendered(keys)
 
 
-def _permissions(agent_name: str, rights: ToolRights, servers: Sequence[str], notes: list[Note]) -> _Permissions:
-    """An agent's `permission`. It never says `allow`, which would lift the user's own limits."""
-    permissions: _Permissions = {}
+def _permissions(agent_name: str, rights: ToolRights, servers: Sequence[str], notes: list[Note]) -> dict[str, str]:
+    """An agent's `permission`, which only ever denies.
+
+    It outranks the settings of the user and of each project, so even an `ask` would lift what they deny. Hence an agent
+    that may use only a part of a tool or of a server gets none of it.
+    """
+    denied = []
     if rights.allowed is not None:
         granted = [name for tool in rights.allowed if not tool.limit for name in _counterparts(tool)]
         every_tool = [*VOCABULARY.tools, *(_MCP_TOOL.format(server=server, tool="*") for server in servers)]
-        permissions = {name: "deny" for name in every_tool if name not in granted}
-        for tool in rights.allowed:
-            if reason := _let_through(tool, permissions):
-                notes.append(Note(agent_name, reason))
-    for tool in rights.denied:
-        for name in _counterparts(tool):
-            permissions.pop(name, None)  # So that it comes last.
-            permissions[name] = "deny"
-    return permissions
+        denied = [name for name in every_tool if name not in granted]
+        notes += [Note(agent_name, reason) for tool in rights.allowed if (reason := _loss_of(tool, denied))]
+    denied += [name for tool in rights.denied for name in _counterparts(tool)]
+    return dict.fromkeys(denied, "deny")
 
 
-def _let_through(tool: NamedTool, permissions: _Permissions) -> str:
-    """Make an exception for a part of what is denied, if the tool is one. Returns the reason for a note, if any."""
-    names = _counterparts(tool)
+def _loss_of(tool: NamedTool, denied: Sequence[str]) -> str:
+    """The reason for a note if an agent does not get a tool that it names, or else ""."""
     if tool.neutral.startswith("mcp/"):
         server = tool.neutral.split("/")[1]
-        if _MCP_TOOL.format(server=server, tool="*") not in permissions:
-            return ""
-        permissions[names[0]] = "ask"
-        return "asks before each call of the MCP tools that it names"
-    if tool.limit and tool.neutral == "shell":
-        if "bash" not in permissions:
-            return ""
-        commands = permissions["bash"]
-        if not isinstance(commands, dict):
-            commands = {"*": "deny"}
-        permissions["bash"] = commands | dict.fromkeys(command_patterns(tool.limit), "ask")
-        return "asks before each of the commands that it names, and runs no other"
-    if tool.limit or not names:
+        if _MCP_TOOL.format(server=server, tool="*") in denied:
+            return f"goes without the server `{server}`, of which it can have only all tools or none"
+        return ""
+    names = _counterparts(tool)
+    if not names or any(name in denied for name in names):
         return lost_tool_reason(tool)
     return ""
 
