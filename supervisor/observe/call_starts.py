@@ -1,5 +1,6 @@
 """Observing a tool call before it runs: what it would do, and what the files that it concerns hold until then."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ from supervisor.shell.forges import Body
 from supervisor.shell.logged_text import MAX_ARGUMENT
 from supervisor.shell.patterns import touches
 from supervisor.shell.unread import unread_commands
-from supervisor.text.paths import absolute, is_pattern
+from supervisor.text.paths import absolute, is_pattern, literal_start
 
 MAX_COPIES = 5  # How many installed copies one call's event names.
 
@@ -125,17 +126,26 @@ def _with_facts_about_targets(call: CallStarted, use: ToolUse, vantage: Vantage)
 
 
 def _copies_among(writes: Sequence[Write], sources_by_copy: Mapping[str, str]) -> list[tuple[str, str]]:
-    """The installed copies that some writes change, each with its source. A harness may have a thousand files."""
+    """The installed copies that some writes change, each with its source.
+
+    A harness may have a thousand files and a command as many writes, so we never try each against each.
+    """
     copies = []
+    in_order: list[str] = []
     for write in writes:
-        if is_pattern(write.path):
-            copies += [copy for copy in sources_by_copy if touches(write, copy)]
+        if write.how == "delete" or is_pattern(write.path):
+            in_order = in_order or sorted(sources_by_copy)
+            copies += [copy for copy in _starting_with(literal_start(write.path), in_order) if touches(write, copy)]
         elif write.path in sources_by_copy:
             copies.append(write.path)
-        elif write.how == "delete":
-            folder = write.path.rstrip("/") + "/"
-            copies += [copy for copy in sources_by_copy if copy.startswith(folder)]
     return [(copy, sources_by_copy[copy]) for copy in dict.fromkeys(copies)]
+
+
+def _starting_with(start: str, sorted_paths: Sequence[str]) -> Sequence[str]:
+    def start_of(path: str) -> str:
+        return path[: len(start)]
+
+    return sorted_paths[bisect_left(sorted_paths, start) : bisect_right(sorted_paths, start, key=start_of)]
 
 
 def _topic_homes(use: ToolUse, vantage: Vantage) -> tuple[str, ...]:

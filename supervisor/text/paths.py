@@ -119,7 +119,7 @@ def matches_glob(path: str, patterns: Iterable[str], root: str = "/") -> bool:
         if pattern.startswith("/"):
             whole = posixpath.normpath(pattern)
             # Most patterns are about another folder, which spares us the slow compiling.
-            if path.startswith(_literal_start(whole)) and _compile_glob(whole).match(path):
+            if path.startswith(literal_start(whole)) and _compile_glob(whole).match(path):
                 return True
         elif pattern and inside(path, root) and _compile_glob(pattern).match(relative(path, root)):
             return True
@@ -134,7 +134,7 @@ def _compile_glob(pattern: str) -> re.Pattern[str]:
         pattern = "**/" + pattern
     if _is_too_large(pattern):
         # That matches more than the glob names, which is the safe side for a guard.
-        return re.compile(re.escape(_literal_start(pattern)[:_MAX_GLOB_LENGTH]))
+        return re.compile(re.escape(literal_start(pattern)[:_MAX_GLOB_LENGTH]))
     expressions, _ = glob.translate([pattern, pattern + "/**"], flags=GLOB_FLAGS)
     return re.compile("|".join(expressions))
 
@@ -149,6 +149,6 @@ def _is_too_large(pattern: str) -> bool:
     return any(len(_STARS.findall(choice)) > _MAX_GLOB_STARS for choice in choices)
 
 
-def _literal_start(pattern: str) -> str:
+def literal_start(pattern: str) -> str:
     """What every match of a glob starts with. `a/**` matches `a` itself, so a closing `/` is no part of that."""
     return _FIRST_WILDCARD.split(pattern, maxsplit=1)[0].rstrip("/")
