@@ -6,7 +6,7 @@ from pathlib import Path
 from supervisor.events import Drift, Installed
 from supervisor.files.places import SHIM_NAME, Places, tilde
 from supervisor.harness.archive import is_archived
-from supervisor.harness.layers import Layers
+from supervisor.harness.layers import NAME_THE_SOURCES, Layers
 from supervisor.harness.stamp import Stamp, sha256_of_file
 from supervisor.observe.files import content_of
 
@@ -66,6 +66,10 @@ def _drifted_copies(places: Places, stamp: Stamp, client_folder: Path) -> Iterat
 
 
 def _drifted_sources(places: Places, stamp: Stamp) -> Iterator[Drift]:
+    if stamp.custom_source and not stamp.custom_source.exists():
+        message = f"The folder of sources {tilde(stamp.source)} is gone. {NAME_THE_SOURCES}"
+        yield Drift(kind="source-changed", subject=stamp.source, message=message)
+        return
     present_sources = {str(path) for path in Layers(places, stamp.custom_source).inputs}
     for source in sorted(present_sources.union(stamp.inputs)):
         digest = sha256_of_file(Path(source)) or ""  # The stamp has "" for an input that did not exist.

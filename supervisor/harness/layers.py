@@ -23,6 +23,7 @@ INDEX_AS_RULE = "rules/index.md"  # Where the index is installed.
 INSTRUCTION_FILES = tuple(dict.fromkeys(client.instruction_file for client in CLIENTS.values()))
 FACET_FOLDERS = ("rules", "agents", "skills", "commands", "output-contracts", "knowledge", "pipelines")
 USUAL_SOURCES = (INDEX_FILE, *INSTRUCTION_FILES, *FACET_FOLDERS, "hooks")
+NAME_THE_SOURCES = "`supervisor install --source DIR --apply` takes the sources from where they are now."
 
 _LITTER = (".git", ".DS_Store", "__pycache__")  # Nobody means to install these.
 
@@ -134,7 +135,9 @@ class Layers:
         for layer in self.each:
             for fault in (*layer.faults, *self._faults_of_files(layer)):
                 faults.add(fault)
-        if not self.each[0].names:
+        if not self.source.exists():
+            faults.add(f"{self.source} is not there. {NAME_THE_SOURCES}")
+        elif not self.each[0].names:
             faults.add(f"{self.source} holds no facets. A source folder has index.md, rules/, agents/ or skills/.")
 
     def _faults_of_files(self, layer: Layer) -> Iterator[str]:

@@ -124,6 +124,9 @@ def test_a_second_home_gets_the_files_and_the_hooks_that_can_run(me, tmp_path, m
         ("skills/tag/seen.jsonl", '{"sessionId": "a"}\n', "transcripts"),
         ("hooks/node_modules/a/index.js", "", "caches"),
         ("settings.local.json", "{}", "this machine"),
+        ("CLAUDE.local.md", "Call me Zoë.\n", "this machine"),
+        ("hooks/token.txt", "plainword\n", "credentials"),
+        ("hooks/pushover", "x9Kq2Lm7Pz4wB8n3Vc5d\n", "secret"),
         ("some-state/1.json", "{}", "nothing in the harness names it"),
         ("hooks/notify.sh", "DB_PASSWORD=supersecret\n", "secret"),
         ("rules/deploy.md", f"Use {TOKEN}.\n", "secret"),
@@ -169,6 +172,27 @@ def test_settings_and_servers_go_without_their_secrets(me):
     assert (me.sources / "settings.toml").read_text() == '[mcp.db]\ncommand = ["db", "--serve"]\nenv = ["DB_URL"]\n'
     me.install()
     assert state_of(me.claude) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "goes_along"),
+    [("echo x9Kq2Lm7Pz4wB8n3Vc5d", False), ("printf %s 'x9Kq2Lm7Pz4wB8n3Vc5d'", False), ("echo $MY_KEY", True)],
+)
+def test_a_command_that_prints_a_key_stays_behind(me, command, goes_along):
+    me.has({"CLAUDE.md": "Hello.\n"}, apiKeyHelper=command)
+    assert ("settings.json" in me.adopt().new) == goes_along
+
+
+def test_sources_that_were_moved_are_one_drift_with_a_mend_that_works(adopted):
+    moved = adopted.sources.rename(adopted.path / "moved")
+    installs = [Installed(client="claude", stamp=str(adopted.claude / STAMP_FILE))]
+    [drift] = drifted_files(adopted.places, installs)
+    assert "install --source" in drift.message
+    with pytest.raises(UserError, match=r"is not there.*install --source"):
+        adopted.install()
+    adopted.sources = moved
+    assert adopted.install().facets["claude"].files == []
+    assert drifted_files(adopted.places, installs) == []
 
 
 def test_a_second_adopt_takes_what_is_new_and_overwrites_nothing(adopted):
@@ -315,4 +339,8 @@ def test_the_command_plans_first_and_agents_are_then_sent_to_the_source(home):
     assert "Took 2 files of yours" in told
     assert f"Not installed from {sources}: README.md" in told
     assert f"{sources}/CLAUDE.md" in Project(home).agent().write(home.claude / "CLAUDE.md", "No.\n").refusal
+    write(sources, {"agents/welder.md": WELDER + "Weld twice.\n"})
+    write(home.claude, {"CLAUDE.md": "Hello, you.\n"})
+    told = home.cli("drift", "--take", home.claude / "CLAUDE.md")
+    assert "Also brought up to date with the sources: ~/.claude/agents/welder.md" in told
     assert "what was yours before it was adopted stays" in home.cli("uninstall", "--apply")

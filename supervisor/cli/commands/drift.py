@@ -12,8 +12,11 @@ from supervisor.cli.output import finish, print_diff, print_json, say
 from supervisor.cli.project import current_project
 from supervisor.files.places import Places, tilde
 from supervisor.text.errors import UserError
+from supervisor.text.wording import listed
 
 app = typer.Typer()
+
+_MAX_NAMED = 5
 
 
 @app.command()
@@ -67,6 +70,8 @@ def _reset_copy(places: Places, path: Path, *, keep_edit: bool) -> None:
     log_applied_plan(plan)
     holder_of_edit = copy.rendered.origin if keep_edit else backup
     say(f"The edit is now in {tilde(holder_of_edit)}.", to_stderr=True)
+    if others := [tilde(change.path) for change in plan.facets[copy.client.name].files if change.path != copy.path]:
+        say(f"Also brought up to date with the sources: {listed(others, _MAX_NAMED)}.", to_stderr=True)
 
 
 def _find_drifts(places: Places) -> list[dict[str, Any]]:

@@ -24,7 +24,7 @@ _PRIVATE_BY_KIND = {
         "security_warnings_state* *.lock .last-*"
     ),
     "plugins, which the client installs itself": "plugins",
-    "settings for this machine only": "settings.local.json",
+    "for this machine only": "settings.local.json CLAUDE.local.md",
 }
 
 

@@ -12,8 +12,8 @@ _CACHES = "caches and installed packages"
 _FILES_BY_KIND = {
     CREDENTIALS: (
         ".env .env.* *.env .envrc .netrc .npmrc .pypirc .git-credentials *.pem *.key *.p12 *.pfx *.keystore id_rsa "
-        "id_ecdsa id_ed25519 credentials *credentials*.json token token.json .token *.token cookies.txt cookies.json "
-        "secrets.json secrets.y*ml secrets.toml auth.json .claude.json"
+        "id_ecdsa id_ed25519 credentials *credentials*.json token token.json token.txt .token *.token cookies.txt "
+        "cookies.json secrets.json secrets.y*ml secrets.toml auth.json .claude.json"
     ),
     HISTORY: "*.log *.log.[0-9]* *.db *.db-* *.sqlite *.sqlite3 *.sqlite-* *history.jsonl .*_history",
     _CACHES: "*.pyc *.pid *.tmp *.swp .DS_Store *.tsbuildinfo *.cache *[._-]cache.json cache.json",

@@ -18,6 +18,8 @@ _EXAMPLE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _MAX_EXAMPLE_LENGTH = 40
+_ONE_LONG_WORD = re.compile(r"[\w.:+/=~-]{16,4000}", re.ASCII)
+_PRINTED_WORD = re.compile(r"""\s*(?:echo|printf)\s+(?:-n\s+|["']?%s["']?\s+)?["']?([^\s"']+)["']?\s*""")
 _VERDICTS = ("pass", "fail", "warn")  # In `ok ? "pass" : "fail"`, the second looks like the value of a password.
 _NAME_OF_A_SECRET = re.compile(
     r"(?:^|[_-])(?:key|token|secret|pass(?:word)?|auth(?:orization)?|cookie|pat|dsn)$", re.IGNORECASE
@@ -27,12 +29,19 @@ _NAME_OF_A_SECRET = re.compile(
 def line_with_secret(content: bytes, *, may_have_examples: bool) -> int | None:
     """The number of a file's first line that holds a secret, if one does."""
     text = decode_text(content, errors="replace")
+    if _is_bare_key(text.strip()):
+        return 1
     for span in secret_spans(text):
         value = text[span.start : span.end]
         is_example = may_have_examples and len(value) <= _MAX_EXAMPLE_LENGTH and _EXAMPLE.fullmatch(value)
         if not is_example and value.lower() not in _VERDICTS:
             return line_number_at(text, span.start)
     return None
+
+
+def _is_bare_key(text: str) -> bool:
+    """Whether a text is one word that a machine has made up, as in a file from which a script reads its key."""
+    return bool(_ONE_LONG_WORD.fullmatch(text)) and not is_stand_in(text) and looks_random(text)
 
 
 def holds_secret(name: str, value: object) -> bool:
@@ -55,6 +64,9 @@ def _labelled_texts(name: str, value: object) -> Iterator[tuple[str, str]]:
 
 def _is_secret(label: str, text: str) -> bool:
     if secret_spans(text):
+        return True
+    printed = _PRINTED_WORD.fullmatch(text)  # A setting that wants a command for the key gets `echo KEY`.
+    if printed and _is_bare_key(printed[1]):
         return True
     if not label or text in ("0", "1") or is_stand_in(text.removeprefix("Bearer ")):
         return False
