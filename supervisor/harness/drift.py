@@ -6,7 +6,7 @@ from pathlib import Path
 from supervisor.events import Drift, Installed
 from supervisor.files.places import SHIM_NAME, Places, tilde
 from supervisor.harness.archive import is_archived
-from supervisor.harness.layers import NAME_THE_SOURCES, Layers
+from supervisor.harness.layers import NAME_THE_SOURCES, Layers, is_settings_of
 from supervisor.harness.stamp import Stamp, sha256_of_file
 from supervisor.observe.files import content_of
 
@@ -45,7 +45,7 @@ def _drift_from_stamp(places: Places, stamp_path: Path) -> Iterator[Drift]:
         yield _unusable_stamp(stamp_path, "tells of an install that did not finish")
     else:
         yield from _drifted_copies(places, stamp, client_folder=stamp_path.parent)
-        yield from _drifted_sources(places, stamp)
+        yield from _drifted_sources(places, stamp, client_folder=stamp_path.parent)
 
 
 def _unusable_stamp(path: Path, cause: str) -> Drift:
@@ -65,7 +65,7 @@ def _drifted_copies(places: Places, stamp: Stamp, client_folder: Path) -> Iterat
             yield Drift(kind="copy-edited", subject=str(copy), message=message)
 
 
-def _drifted_sources(places: Places, stamp: Stamp) -> Iterator[Drift]:
+def _drifted_sources(places: Places, stamp: Stamp, client_folder: Path) -> Iterator[Drift]:
     if stamp.custom_source and not stamp.custom_source.exists():
         message = f"The folder of sources {tilde(stamp.source)} is gone. {NAME_THE_SOURCES}"
         yield Drift(kind="source-changed", subject=stamp.source, message=message)
@@ -73,7 +73,7 @@ def _drifted_sources(places: Places, stamp: Stamp) -> Iterator[Drift]:
     present_sources = {str(path) for path in Layers(places, stamp.custom_source).inputs}
     for source in sorted(present_sources.union(stamp.inputs)):
         digest = sha256_of_file(Path(source)) or ""  # The stamp has "" for an input that did not exist.
-        if digest == stamp.inputs.get(source):
+        if digest == stamp.inputs.get(source) or is_settings_of(client_folder, Path(source)):
             continue
         if not digest:
             what_happened = "is gone"

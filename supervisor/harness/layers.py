@@ -75,6 +75,11 @@ class Layer:
         return not needs_including(name)
 
 
+def is_settings_of(client_folder: Path, source: Path) -> bool:
+    """Whether a source is the very file that a client keeps its settings in, as by a link into the user's dotfiles."""
+    return os.path.realpath(source) == os.path.realpath(client_folder / CLIENT_SETTINGS_FILE)
+
+
 def needs_including(name: str) -> bool:
     """Whether a file or folder is a source only if a manifest names it, even where the folder around it is one."""
     folder, _, last_part = name.rpartition("/")

@@ -12,7 +12,7 @@ from supervisor.clients.foreign_sources import denials_in
 from supervisor.clients.sources import Note, SettingsTemplate
 from supervisor.files.json_file import JsonFile
 from supervisor.files.merging import merge_settings, with_texts_changed
-from supervisor.harness.layers import CLIENT_SETTINGS_FILE, SETTINGS_FILE, Layer, Layers
+from supervisor.harness.layers import CLIENT_SETTINGS_FILE, SETTINGS_FILE, Layer, Layers, is_settings_of
 from supervisor.harness.manifest import is_among
 from supervisor.harness.model_tiers import choose_model
 from supervisor.harness.placeholders import filled_in
@@ -34,6 +34,8 @@ def read_settings(layers: Layers, client: Adapter, faults: Faults, notes: list[N
     for layer in reversed(layers.each):
         with faults.caught():
             settings, _ = merge_settings(settings, read_toml(layer.folder / SETTINGS_FILE))
+        if is_settings_of(client.folder(), layer.folder / CLIENT_SETTINGS_FILE):
+            continue  # The client has them already, and they hold our own additions.
         with faults.caught():
             own = _read_client_settings(layer, layers, faults)
             if home_client(layer) is client:

@@ -32,10 +32,11 @@ def plan_settings(
     new_entries = [entry for entry in wanted_entries if entry not in adopted]
 
     # An adopted entry that was changed in the sources takes the place of its old form, and is the user's as that was.
-    changed_keys = [entry.keys for entry in new_entries]
+    changed_entries = [entry for entry in new_entries if entry not in (old.added or [])]
+    changed_keys = [entry.keys for entry in changed_entries]
     unwanted = [entry for entry in old.adopted if entry not in wanted_entries and entry.value not in ([], {})]
     outdated = [entry for entry in unwanted if entry.keys in changed_keys and entry in present]
-    replacements = [entry for entry in new_entries if any(entry.keys == each.keys for each in outdated)]
+    replacements = [entry for entry in changed_entries if any(entry.keys == each.keys for each in outdated)]
     if outdated:
         users_own, _ = merge_settings(remove_additions(users_own, outdated), settings_of(replacements))
 

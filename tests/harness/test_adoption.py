@@ -15,6 +15,7 @@ from supervisor.harness.demotion import plan_demotion
 from supervisor.harness.drift import drifted_files
 from supervisor.harness.scoped_rules import give_scope
 from supervisor.harness.stamp import STAMP_FILE
+from supervisor.install.changes import carry_out
 from supervisor.install.edited_copies import InstalledCopy
 from supervisor.policy.models import RequiredRead
 from supervisor.text.errors import UserError
@@ -312,6 +313,60 @@ def test_after_an_install_of_the_first_release_only_its_own_copies_go(me):
     assert sorted(me.settings()["permissions"]["deny"]) == sorted(denied)
     me.uninstall()
     assert set(state_of(me.claude)) == {"CLAUDE.md", "rules", "rules/git.md"}
+
+
+def test_an_installed_copy_is_adopted_with_its_placeholders_unless_it_was_edited(me):
+    template = "Help {{ profile.name }} in {{ harness }}.\n"
+    put_files(me.sources, {"rules/a.md": template, "rules/b.md": template})
+    put_files(me.places.config, {"profile.toml": 'name = "Zoë"'})
+    me.install()
+    me.has({"rules/b.md": "Mine.\n"})
+    me.sources = me.path / "new"
+    me.adopt()
+    assert [(me.sources / "rules" / name).read_text() for name in ("a.md", "b.md")] == [template, "Mine.\n"]
+    assert me.install().facets["claude"].files == []
+
+
+def test_a_setting_that_is_deleted_from_the_sources_stays_beside_one_added_earlier(adopted):
+    settings = json.loads((adopted.sources / "settings.json").read_text())
+    for allowed in (["Bash(ls)", "Bash(make)", "Bash(pwd)"], ["Bash(ls)", "Bash(pwd)"]):
+        put_files(adopted.sources, {"settings.json": json.dumps(settings | {"permissions": {"allow": allowed}})})
+        adopted.install()
+    adopted.uninstall()
+    assert adopted.settings()["permissions"]["allow"] == ["Bash(ls)", "Bash(make)"]
+
+
+def test_settings_that_link_to_the_sources_neither_drift_nor_keep_our_additions(me):
+    put_files(me.sources, {"settings.json": "{}", "rules/a.md": "A.\n", "rules/b.md": "B.\n"})
+    me.claude.mkdir()
+    (me.claude / "settings.json").symlink_to(me.sources / "settings.json")
+    me.install()
+    assert drifted_files(me.places, [Installed(client="claude", stamp=str(me.claude / STAMP_FILE))]) == []
+    assert "rules/b.md" in json.dumps(me.settings())
+    (me.sources / "rules/b.md").unlink()
+    me.install()
+    assert "rules/b.md" not in json.dumps(me.settings())
+
+
+@pytest.mark.parametrize("writes_before_the_crash", range(4))
+def test_an_interrupted_install_leaves_adopted_files_the_users(adopted, monkeypatch, writes_before_the_crash):
+    new = {"notes/style.txt": "Shorter.\n", "hooks/guard.py": "pass\n", "rules/new.md": "New.\n"}
+    put_files(adopted.sources, new)
+    done = []
+
+    def crash_in_time(change):
+        if len(done) == writes_before_the_crash:
+            raise KeyboardInterrupt
+        done.append(carry_out(change))
+
+    with monkeypatch.context() as patch:
+        patch.setattr("supervisor.install.plan.carry_out", crash_in_time)
+        with pytest.raises(KeyboardInterrupt):
+            adopted.install()
+    adopted.install()
+    assert {name: (adopted.claude / name).read_text() for name in new} == new
+    adopted.uninstall()
+    assert [name for name in (*LIVED_IN, *new) if not (adopted.claude / name).exists()] == ["rules/new.md"]
 
 
 def test_folders_that_cannot_be_adopted_or_hold_the_sources(me):

@@ -26,6 +26,7 @@ from supervisor.harness.layers import (
     needs_including,
 )
 from supervisor.harness.manifest import MANIFEST_FILE, Manifest, is_among
+from supervisor.harness.placeholders import has_placeholder
 from supervisor.harness.sources import must_be_verbatim, render_despite_faults
 from supervisor.harness.stamp import Stamp, sha256, sha256_of_file
 from supervisor.install.adoption.files import FoundFile, LeftBehind, Selection, select_files
@@ -64,15 +65,16 @@ class Adoption:
             raise UserError(f"{destination} holds the harness of another client. Name a new folder.")
         stamp = Stamp.in_folder(client.folder())
         private = render_despite_faults(Layers(places, places.private), client, Faults())
-        adoption._plan_files(select_files(client.folder(), harness, anyway=anyway), stamp, private)
+        installed = render_despite_faults(Layers(places, stamp.custom_source), client, Faults())
+        adoption._plan_files(select_files(client.folder(), harness, anyway=anyway), stamp, private, installed)
         if not (adoption.new or adoption.present or adoption.conflicts):
             remedy = "`supervisor init --harness DIR` gives you a harness to start from."
             raise UserError(f"{client.folder()} has no instructions, rules, skills or agents to adopt. {remedy}")
         adoption._plan_settings(harness, stamp, private)
         return adoption
 
-    def _plan_files(self, selection: Selection, stamp: Stamp, private: Rendering) -> None:
-        """`private` is what the private tree puts into the client, which must stay out of the sources."""
+    def _plan_files(self, selection: Selection, stamp: Stamp, private: Rendering, installed: Rendering) -> None:
+        """`private` is what the private tree puts into the client, and `installed` what all the present layers do."""
         folder = self.client.folder()
         self.left += [each for each in selection.left if not self._has(each.name.partition(":")[0])]
         is_installed_from_here = stamp.custom_source == self.destination
@@ -83,6 +85,8 @@ class Adoption:
                 self.left.append(LeftBehind(name, f"{MANIFEST_FILE} excludes it"))
             elif is_installed_from_here and stamp.copies.get(name) == sha256(file.content):
                 self.present.append(name)  # Its source may have moved on since. That is for an install to settle.
+            elif name in stamp.files and (template := _template_of(name, file, installed)):
+                self._plan_file(name, template)
             else:
                 self._plan_file(name, file)
                 if name not in self.conflicts and must_be_verbatim(name, file.content, self.client):
@@ -177,6 +181,20 @@ class Adoption:
             "verbatim": self.verbatim,
             "left": [{"path": name, "reason": reason} for name, reason in self.left],
         }
+
+
+def _template_of(name: str, copy: FoundFile, installed: Rendering) -> FoundFile | None:
+    """The source of an unedited copy, if it has placeholders. The copy has the user's profile and home in their place.
+
+    An agent is taken as it is, since what it inlines may have been edited or pruned.
+    """
+    rendered = installed.files.get(name)
+    if rendered is None or rendered.content != copy.content or name.startswith("agents/"):
+        return None
+    source = rendered.origin.read_bytes()
+    if source == copy.content or not has_placeholder(source.decode(errors="replace")):
+        return None
+    return FoundFile(source, copy.mode)
 
 
 def _paths_to(name: str) -> Iterator[str]:
