@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from supervisor.clients.fields import Fields
-from supervisor.clients.sources import Note, Rendered, Source
+from supervisor.clients.sources import Rendered, Source, SourceNote
 from supervisor.clients.vocabulary import NamedTool, Vocabulary, command_patterns, read_tool
 
 # The last line of an AGENTS.md that we wrote. It tells ours from the user's own.
@@ -50,13 +50,13 @@ def lost_tool_reason(tool: NamedTool) -> str:
     return f"goes without `{tool.written}`"
 
 
-def note_lost_limits(source: Source, notes: list[Note], ignored_keys: Iterable[str]) -> None:
+def note_lost_limits(source: Source, notes: list[SourceNote], ignored_keys: Iterable[str]) -> None:
     """Tell of each limit in an agent, a command or a skill that a client does not keep."""
     if not source.named_tools:
         return
     for key in ignored_keys:
         if key in source.document.keys and source.document.value(key) != "false":
-            notes.append(Note(source.name, f"may do more here, as it does not obey `{key}`"))
+            notes.append(SourceNote(source.name, f"may do more here, as it does not obey `{key}`"))
 
 
 def denials_in(settings: Fields, vocabulary: Vocabulary) -> Denials:
@@ -72,22 +72,22 @@ def denials_in(settings: Fields, vocabulary: Vocabulary) -> Denials:
     return denials
 
 
-def is_unusable(source: Source, notes: list[Note]) -> bool:
+def is_unusable(source: Source, notes: list[SourceNote]) -> bool:
     """Whether a source must be left out. An agent whose frontmatter cannot be read would get every tool."""
     document = source.document
     if document.problem and source.named_tools:
-        notes.append(Note(source.name, "not installed, as the frontmatter cannot be read"))
+        notes.append(SourceNote(source.name, "not installed, as the frontmatter cannot be read"))
         return True
     if source.is_foreign and source.folder == "agents" and source.named_tools and not document.value("description"):
-        notes.append(Note(source.name, "not installed, as without a description it is no agent"))
+        notes.append(SourceNote(source.name, "not installed, as without a description it is no agent"))
         return True
     return False
 
 
-def instruction_copy(source: Source, folder: Path, notes: list[Note]) -> Rendered | None:
+def instruction_copy(source: Source, folder: Path, notes: list[SourceNote]) -> Rendered | None:
     """A source as the AGENTS.md in a client's folder. None if the user has their own, so that it must be a rule."""
     if any(path.endswith(".md") for _, path in source.document.imports()):
-        notes.append(Note(source.origin.name, "the files that it imports with `@` may not be loaded"))
+        notes.append(SourceNote(source.origin.name, "the files that it imports with `@` may not be loaded"))
     path = folder / "AGENTS.md"
     if path.is_symlink() or (path.exists() and _MARK not in path.read_bytes()):
         return None

@@ -18,7 +18,7 @@ from supervisor.text.errors import UserError
 TOOL_KEYS = ("tools", "allowed-tools")  # The keys of frontmatter that list tools.
 
 
-class Note(NamedTuple):
+class SourceNote(NamedTuple):
     """Tells the user of something in their sources that a client does not get as it is written."""
 
     subject: str  # Mostly a source's path within its layer.
@@ -124,4 +124,4 @@ class Rendering:
     files: dict[str, Rendered]
     settings: dict[str, dict[str, Any]]  # What to merge into each of its files of settings.
     inputs: tuple[Path, ...] = ()  # The user's own files that went into it. A change in one of them is drift.
-    notes: tuple[Note, ...] = ()
+    notes: tuple[SourceNote, ...] = ()

@@ -9,7 +9,7 @@ from supervisor.clients import CLIENTS, default_client
 from supervisor.clients.adapter import Adapter
 from supervisor.clients.fields import Fields
 from supervisor.clients.foreign_sources import denials_in
-from supervisor.clients.sources import Note, SettingsTemplate
+from supervisor.clients.sources import SettingsTemplate, SourceNote
 from supervisor.files.json_file import JsonFile
 from supervisor.files.merging import merge_settings, with_texts_changed
 from supervisor.harness.layers import CLIENT_SETTINGS_FILE, SETTINGS_FILE, Layer, Layers, is_settings_of
@@ -28,7 +28,7 @@ def home_client(layer: Layer) -> Adapter:
     return CLIENTS.get(layer.manifest.client) or default_client()
 
 
-def read_settings(layers: Layers, client: Adapter, faults: Faults, notes: list[Note]) -> SettingsTemplate:
+def read_settings(layers: Layers, client: Adapter, faults: Faults, notes: list[SourceNote]) -> SettingsTemplate:
     """The layers' settings, merged and narrowed to one client. Where both set a value, the private tree wins."""
     settings: dict[str, Any] = {}
     for layer in reversed(layers.each):
@@ -65,14 +65,14 @@ def _read_client_settings(layer: Layer, layers: Layers, faults: Faults) -> dict[
     return with_texts_changed(file.data, lambda text: filled_in(text, file.path, layers, folder, Faults()))
 
 
-def _passed_on(own: dict[str, Any], home: Adapter, notes: list[Note]) -> dict[str, Any]:
+def _passed_on(own: dict[str, Any], home: Adapter, notes: list[SourceNote]) -> dict[str, Any]:
     """What of one client's settings holds for the others too, in the form of `settings.toml`."""
     denials = denials_in(Fields(own), home.vocabulary)
     keys = listed((f"`{key}`" for key in own if not key.startswith("$")), _MAX_KEYS_NAMED)
     reason = f"{keys}: not passed on"
     if denials.commands or denials.files:
         reason += ", but for the denied commands and reads"
-    notes.append(Note(CLIENT_SETTINGS_FILE, f"{reason}. What is in {SETTINGS_FILE} holds for all clients"))
+    notes.append(SourceNote(CLIENT_SETTINGS_FILE, f"{reason}. What is in {SETTINGS_FILE} holds for all clients"))
     return {"shell": {"deny": denials.commands}, "unreadable": denials.files}
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from supervisor.clients import CLIENTS
 from supervisor.clients.adapter import Adapter
-from supervisor.clients.sources import TOOL_KEYS, Note, Rendering, Source
+from supervisor.clients.sources import TOOL_KEYS, Rendering, Source, SourceNote
 from supervisor.clients.vocabulary import TOOLS, NamedTool, read_tool
 from supervisor.files.markdown import Document
 from supervisor.files.text import decode_text, text_from
@@ -91,7 +91,7 @@ class _SourceReader:
     layers: Layers
     client: Adapter
     faults: Faults
-    notes: list[Note] = field(default_factory=list)
+    notes: list[SourceNote] = field(default_factory=list)
 
     def read_sources(self) -> Iterator[Source]:
         for name in self.layers.holders:
@@ -110,11 +110,13 @@ class _SourceReader:
             chosen = next(file for file in by_preference if file in self.layers.holders)
             if name == chosen:
                 return self.client.instruction_file
-            self.notes.append(Note(name, f"not installed, as {chosen} is the instruction file"))
+            self.notes.append(SourceNote(name, f"not installed, as {chosen} is the instruction file"))
             return None
         if home_client(layer) is self.client:
             return name
-        self.notes.append(Note(top, f"installed only for {home_client(layer).title}, as all hooks and their files are"))
+        self.notes.append(
+            SourceNote(top, f"installed only for {home_client(layer).title}, as all hooks and their files are")
+        )
         return None
 
     def _read_source(self, name: str) -> Source:
@@ -185,13 +187,13 @@ class _SourceReader:
         is_another_clients = any(client.vocabulary.tier_of(written) is not None for client in CLIENTS.values())
         if not model and written not in ("", "inherit") and (is_another_clients or source.is_foreign):
             reason = f"its default model stands in for the one named. {MODELS_FILE} can name one for each tier"
-            self.notes.append(Note(source.name, reason))
+            self.notes.append(SourceNote(source.name, reason))
         return model
 
     def _named_tools(self, source: Source, key: str, faults: Faults) -> Iterator[NamedTool]:
         vocabularies = [client.vocabulary for client in CLIENTS.values()]
         if isinstance(source.document.keys.get(key), dict):
-            self.notes.append(Note(source.name, f"may have every tool, as `{key}` is a table. Write a list"))
+            self.notes.append(SourceNote(source.name, f"may have every tool, as `{key}` is a table. Write a list"))
         for written in _tools_under(key, source.document):
             tool = read_tool(written, self.client.vocabulary, others=vocabularies)
             if tool is None:

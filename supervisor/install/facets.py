@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from supervisor.clients.adapter import Adapter
-from supervisor.clients.sources import Note, Rendered, Rendering
+from supervisor.clients.sources import Rendered, Rendering, SourceNote
 from supervisor.files.drafts import Drafts, FileChange
 from supervisor.files.env_file import EnvFile
 from supervisor.files.json_file import JsonFile
@@ -35,7 +35,7 @@ class FacetPlan:
     sources_by_copy: dict[str, str] = field(default_factory=dict)  # Of all copies, whether they change or not.
     kept: list[Path] = field(default_factory=list)  # Copies that would be removed, had the user not edited them.
     released: list[Path] = field(default_factory=list)  # Adopted files that stay, and are no copies any more.
-    notes: list[Note] = field(default_factory=list)  # What the client does not get as the sources have it.
+    notes: list[SourceNote] = field(default_factory=list)  # What the client does not get as the sources have it.
 
     @property
     def stamp_path(self) -> Path:
@@ -117,7 +117,7 @@ def plan_facet_install(client: Adapter, layers: Layers, drafts: Drafts, overwrit
         stamp.inputs = {str(path): sha256_of_file(path) or "" for path in (*layers.inputs, *rendering.inputs)}
         plan.new_stamp = stamp
     elif not rendering.settings:
-        plan.notes = [Note("the harness", "not installed, as supervisor renders none for this client")]
+        plan.notes = [SourceNote("the harness", "not installed, as supervisor renders none for this client")]
     return plan
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from supervisor.clients.fields import Fields
-from supervisor.clients.sources import Note
+from supervisor.clients.sources import SourceNote
 from supervisor.files.json_file import JsonFile
 
 _HOME = r"(?:~|\$HOME|\$\{HOME\})\"?"
@@ -18,7 +18,7 @@ _SCRIPT = r"/(?P<script>[\w./@+-]+\.(?:py|sh|bash|zsh|rb|pl|[cm]?[jt]s))(?![\w.]
 
 
 def without_hooks_that_lack_scripts(
-    settings: dict[str, Any], folder: Path, installed: Collection[str], notes: list[Note]
+    settings: dict[str, Any], folder: Path, installed: Collection[str], notes: list[SourceNote]
 ) -> dict[str, Any]:
     """Return the settings without the hooks that name a script in `folder` that neither is nor will be there."""
     groups_by_moment = Fields(settings).child("hooks").raw
@@ -30,7 +30,7 @@ def without_hooks_that_lack_scripts(
     def can_run(hook: Fields) -> bool:
         scripts = script_in_folder.findall(hook.text("command"))
         missing = [name for name in scripts if name not in installed and not os.path.exists(folder / name)]
-        notes.extend(Note(name, "missing, so the hook that runs it is not set up") for name in missing)
+        notes.extend(SourceNote(name, "missing, so the hook that runs it is not set up") for name in missing)
         return not missing
 
     hooks = dict(groups_by_moment)

@@ -7,7 +7,7 @@ from typing import Any
 from supervisor.clients.claude.hook_scripts import without_hooks_that_lack_scripts
 from supervisor.clients.claude.present_harness import user_servers
 from supervisor.clients.foreign_sources import OPENCODE_LIMITS, note_lost_limits
-from supervisor.clients.sources import TOOL_KEYS, Note, Rendered, Rendering, SettingsTemplate, Source
+from supervisor.clients.sources import TOOL_KEYS, Rendered, Rendering, SettingsTemplate, Source, SourceNote
 from supervisor.clients.vocabulary import translate_tools
 from supervisor.files.merging import merge_settings
 from supervisor.files.places import tilde
@@ -28,7 +28,7 @@ _TOOLS = {
 
 def render(folder: Path, sources: Sequence[Source], template: SettingsTemplate) -> Rendering:
     """Return what is to be installed in the client's `folder`. Raises UserError."""
-    notes: list[Note] = []
+    notes: list[SourceNote] = []
     files = {_installed_name(source): _render_source(source, notes) for source in sources}
     # An adopted harness brings its own settings, and installing it is to change none.
     guarded = [folder / _installed_name(source) for source in sources if not source.is_native]
@@ -36,7 +36,7 @@ def render(folder: Path, sources: Sequence[Source], template: SettingsTemplate) 
     known_servers = user_servers() if template.mcp else {}
     for name in template.mcp:
         if name not in known_servers:
-            notes.append(Note(name, "an MCP server is not installed. `claude mcp add` does that"))
+            notes.append(SourceNote(name, "an MCP server is not installed. `claude mcp add` does that"))
     return Rendering(files, settings={"settings.json": settings}, notes=tuple(notes))
 
 
@@ -47,7 +47,7 @@ def _installed_name(source: Source) -> str:
     return source.name
 
 
-def _render_source(source: Source, notes: list[Note]) -> Rendered:
+def _render_source(source: Source, notes: list[SourceNote]) -> Rendered:
     keys: dict[str, str | None] = {}
     if not source.is_native:
         note_lost_limits(source, notes, OPENCODE_LIMITS)
@@ -59,9 +59,9 @@ def _render_source(source: Source, notes: list[Note]) -> Rendered:
             continue
         names, lost = translate_tools(tools, _TOOLS, mcp="mcp__{server}__{tool}")
         if lost and (not names or key not in TOOL_KEYS):  # Without them, the list would allow more than it does.
-            notes.append(Note(source.name, f"`{key}` is left as it is written, in another client's names"))
+            notes.append(SourceNote(source.name, f"`{key}` is left as it is written, in another client's names"))
             continue
-        notes += [Note(source.name, f"goes without `{tool.written}`") for tool in lost]
+        notes += [SourceNote(source.name, f"goes without `{tool.written}`") for tool in lost]
         keys[key] = ", ".join(names)
     return source.rendered(keys)
 

@@ -22,7 +22,7 @@ from supervisor.clients.foreign_sources import (
     note_lost_limits,
     tool_rights,
 )
-from supervisor.clients.sources import Commands, McpServer, Note, Rendered, Rendering, SettingsTemplate, Source
+from supervisor.clients.sources import Commands, McpServer, Rendered, Rendering, SettingsTemplate, Source, SourceNote
 from supervisor.clients.vocabulary import Vocabulary, counterparts_of, translate_tools
 from supervisor.files.env_file import EnvFile
 from supervisor.files.merging import merge_settings
@@ -54,11 +54,11 @@ VOCABULARY = Vocabulary(
 
 def render(folder: Path, sources: Sequence[Source], template: SettingsTemplate) -> Rendering:
     """Return what is to be installed in the client's `folder`. Raises UserError."""
-    notes: list[Note] = []
+    notes: list[SourceNote] = []
     files = _render_files(folder, sources, notes)
     _check_overlay_is_named(folder)
     notes += [
-        Note(pattern, "may be read, as it has no setting for unreadable files") for pattern in template.unreadable
+        SourceNote(pattern, "may be read, as it has no setting for unreadable files") for pattern in template.unreadable
     ]
 
     config = folder / "config.yml"
@@ -75,7 +75,7 @@ def render(folder: Path, sources: Sequence[Source], template: SettingsTemplate) 
     return Rendering(files, settings, notes=tuple(notes))
 
 
-def _render_files(folder: Path, sources: Sequence[Source], notes: list[Note]) -> dict[str, Rendered]:
+def _render_files(folder: Path, sources: Sequence[Source], notes: list[SourceNote]) -> dict[str, Rendered]:
     files: dict[str, Rendered] = {}
     faults = Faults()
     for source in sources:
@@ -127,7 +127,7 @@ def _render_rule(source: Source) -> Rendered:
     return source.rendered(keys)
 
 
-def _render_agent(source: Source, notes: list[Note]) -> Rendered | None:
+def _render_agent(source: Source, notes: list[SourceNote]) -> Rendered | None:
     """Give an agent the list of its tools. None if no tool is left of that, since no list would mean all of them."""
     keys = source.model_key()
     rights = tool_rights(source)
@@ -141,11 +141,11 @@ def _render_agent(source: Source, notes: list[Note]) -> Rendered | None:
         names, lost = translate_tools(allowed, _TOOLS, _MCP_TOOL)
         if "read" not in names:
             lost += [tool for tool in rights.allowed if tool not in allowed]
-        notes += [Note(source.name, lost_tool_reason(tool)) for tool in lost]
+        notes += [SourceNote(source.name, lost_tool_reason(tool)) for tool in lost]
     denied = [name for tool in rights.denied for name in counterparts_of(tool, _TOOLS, _MCP_TOOL)]
     names = [name for name in names if not any(fnmatchcase(name, pattern) for pattern in denied)]
     if not names:
-        notes.append(Note(source.name, "not installed, as it has none of the agent's tools"))
+        notes.append(SourceNote(source.name, "not installed, as it has none of the agent's tools"))
         return None
     return source.rendered(keys | {"tools": ", ".join(names), "disallowedTools": None})
 

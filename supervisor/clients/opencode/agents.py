@@ -12,7 +12,7 @@ from supervisor.clients.foreign_sources import (
     note_lost_limits,
     tool_rights,
 )
-from supervisor.clients.sources import Note, Rendered, Source
+from supervisor.clients.sources import Rendered, Source, SourceNote
 from supervisor.clients.vocabulary import NamedTool, Vocabulary, counterparts_of
 
 # Its permissions for each of our neutral names of tools.
@@ -39,7 +39,7 @@ _KEYS_OF_A_FOREIGN_AGENT = ("name", "description", "model", "tools", "color")
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info")  # It rejects any other.
 
 
-def render_agent(source: Source, servers: Sequence[str], notes: list[Note]) -> Rendered:
+def render_agent(source: Source, servers: Sequence[str], notes: list[SourceNote]) -> Rendered:
     """`servers` are the names of the MCP servers that the client is known to have."""
     written = source.document.keys
     dropped = [key for key in written if key in _KEYS_TO_DROP]
@@ -50,7 +50,7 @@ def render_agent(source: Source, servers: Sequence[str], notes: list[Note]) -> R
     if not isinstance(written.get("tools"), dict):  # A table is the client's own form.
         dropped.append("tools")
     if set(dropped) - {"tools", *_KEYS_TO_DROP}:
-        notes.append(Note(source.name, "goes without the keys of frontmatter that it does not know"))
+        notes.append(SourceNote(source.name, "goes without the keys of frontmatter that it does not know"))
 
     keys = source.model_key() | dict.fromkeys(dropped) | {"mode": "subagent"}
     if source.is_foreign:  # Another client may forgive what is not YAML.
@@ -61,7 +61,9 @@ def render_agent(source: Source, servers: Sequence[str], notes: list[Note]) -> R
     return source.rendered(keys)
 
 
-def _permissions(agent_name: str, rights: ToolRights, servers: Sequence[str], notes: list[Note]) -> dict[str, str]:
+def _permissions(
+    agent_name: str, rights: ToolRights, servers: Sequence[str], notes: list[SourceNote]
+) -> dict[str, str]:
     """An agent's `permission`, which only ever denies.
 
     It outranks the settings of the user and of each project, so even an `ask` would lift what they deny. Hence an agent
@@ -72,7 +74,7 @@ def _permissions(agent_name: str, rights: ToolRights, servers: Sequence[str], no
         granted = [name for tool in rights.allowed if not tool.limit for name in _counterparts(tool)]
         every_tool = [*VOCABULARY.tools, *(_MCP_TOOL.format(server=server, tool="*") for server in servers)]
         denied = [name for name in every_tool if name not in granted]
-        notes += [Note(agent_name, reason) for tool in rights.allowed if (reason := _loss_of(tool, denied))]
+        notes += [SourceNote(agent_name, reason) for tool in rights.allowed if (reason := _loss_of(tool, denied))]
     denied += [name for tool in rights.denied for name in _counterparts(tool)]
     return dict.fromkeys(denied, "deny")
 

@@ -7,7 +7,7 @@ from typing import Any
 from supervisor.clients.fields import Fields
 from supervisor.clients.foreign_sources import CLAUDE_LIMITS, instruction_copy, is_unusable, note_lost_limits
 from supervisor.clients.opencode.agents import render_agent
-from supervisor.clients.sources import McpServer, Note, Rendered, Rendering, SettingsTemplate, Source
+from supervisor.clients.sources import McpServer, Rendered, Rendering, SettingsTemplate, Source, SourceNote
 from supervisor.files.json_file import JsonFile
 from supervisor.files.merging import merge_settings
 
@@ -20,7 +20,7 @@ def render(folder: Path, sources: Sequence[Source], template: SettingsTemplate) 
     has_instructions = any(source.name == "AGENTS.md" for source in sources)
 
     files: dict[str, Rendered] = {}
-    notes: list[Note] = []
+    notes: list[SourceNote] = []
     for source in sources:
         if is_unusable(source, notes):
             continue
@@ -37,7 +37,7 @@ def render(folder: Path, sources: Sequence[Source], template: SettingsTemplate) 
         else:
             files[source.name] = source.rendered(source.model_key())
         if source.folder == "rules" and source.document.values("paths"):
-            notes.append(Note(source.name, "always loaded, as it has no rules for certain paths"))
+            notes.append(SourceNote(source.name, "always loaded, as it has no rules for certain paths"))
     settings = _settings(folder, template, installed=list(files))
     return Rendering(files, settings={settings_name: settings}, notes=tuple(notes))
 

@@ -50,14 +50,14 @@ class FoundFile(NamedTuple):
 
 
 @dataclass
-class Selection:
+class FileSelection:
     """The files that go along, by their paths within the client's folder, and those that do not."""
 
     files: dict[str, FoundFile] = field(default_factory=dict)
     left: list[LeftBehind] = field(default_factory=list)
 
 
-def select_files(folder: Path, harness: PresentHarness, *, anyway: Sequence[str]) -> Selection:
+def select_files(folder: Path, harness: PresentHarness, *, anyway: Sequence[str]) -> FileSelection:
     """Go through a client's folder. `anyway` has the paths that the user wants along, whatever they look like."""
     picker = _Picker(folder, harness.private, anyway, inner_parts=[part for part in harness.parts if "/" in part])
     undecided = []
@@ -112,7 +112,7 @@ class _Picker:
     private: Mapping[str, str]
     anyway: Sequence[str]
     inner_parts: Sequence[str]  # Parts of the harness within a folder that is otherwise private.
-    selection: Selection = field(default_factory=Selection)
+    selection: FileSelection = field(default_factory=FileSelection)
 
     def leave(self, name: str, reason: str) -> None:
         self.selection.left.append(LeftBehind(name, reason))

@@ -29,7 +29,7 @@ from supervisor.harness.manifest import MANIFEST_FILE, Manifest, is_among
 from supervisor.harness.placeholders import has_placeholder
 from supervisor.harness.sources import must_be_verbatim, render_despite_faults
 from supervisor.harness.stamp import Stamp, sha256, sha256_of_file
-from supervisor.install.adoption.files import FoundFile, LeftBehind, Selection, select_files
+from supervisor.install.adoption.files import FileSelection, FoundFile, LeftBehind, select_files
 from supervisor.install.adoption.settings import adoptable_settings, servers_source, settings_source
 from supervisor.text.errors import Faults, UserError
 
@@ -73,7 +73,7 @@ class Adoption:
         adoption._plan_settings(harness, stamp, private)
         return adoption
 
-    def _plan_files(self, selection: Selection, stamp: Stamp, private: Rendering, installed: Rendering) -> None:
+    def _plan_files(self, selection: FileSelection, stamp: Stamp, private: Rendering, installed: Rendering) -> None:
         """`private` is what the private tree puts into the client, and `installed` what all the present layers do."""
         folder = self.client.folder()
         self.left += [each for each in selection.left if not self._has(each.name.partition(":")[0])]
