@@ -7,7 +7,7 @@ It takes no model, only the grammar of orders.
    as a `foreign` order.
 3. `repeats` groups the sentences of several sessions that mean the same.
 4. `bans` turns a clause that forbids a command or a path into guards, and `breaches` tries those on `past_calls`.
-5. `learning` makes a `Lesson` of each, with what `offers` words for it.
+5. `learning` makes a `Lesson` of each, with the `proposals` for it.
 
 Every step would rather miss a correction than show one that nobody made.
 """

@@ -20,7 +20,7 @@ _MAX_ASSENT = 80  # A longer prompt that begins with "yes" is about something el
 _DELIVERIES = frozenset(stem_of(word) for word in ("push", "pr", "ship", "release", "publish"))
 
 
-class Consents:
+class GivenLeave:
     """Looks up what the user typed last before a call."""
 
     def __init__(self, texts: Iterable[LoggedPrompt]) -> None:

@@ -10,10 +10,10 @@ from supervisor.observe.policies import policy_file_of, read_policy
 from supervisor.policy.models import Guard, Policy
 from supervisor.reports.corrections.bans import Ban
 from supervisor.reports.corrections.breaches import try_ban
-from supervisor.reports.corrections.consent import Consents
+from supervisor.reports.corrections.consent import GivenLeave
 from supervisor.reports.corrections.lesson import Breaches, GuardBacktest, GuardOffer, Lesson
-from supervisor.reports.corrections.offers import guards_as_toml, new_rule_for, wording_of
 from supervisor.reports.corrections.past_calls import PastCalls
+from supervisor.reports.corrections.proposals import guards_as_toml, new_rule_for, wording_of
 from supervisor.reports.corrections.repeats import Correction, corrections_in
 from supervisor.reports.corrections.rule_files import RuleLine, rule_lines
 from supervisor.reports.corrections.searched_sessions import sessions_to_search
@@ -39,7 +39,7 @@ class _Past(NamedTuple):
     """What agents did, and what they were asked to."""
 
     calls: PastCalls
-    consents: Consents
+    consents: GivenLeave
 
 
 def lessons(facets: Sequence[Facet], usage: Usage, policy: Policy) -> list[Lesson]:
@@ -52,7 +52,7 @@ def lessons(facets: Sequence[Facet], usage: Usage, policy: Policy) -> list[Lesso
     reach = [_sessions_for(draft.lesson, usage) if draft.ban else [] for draft in drafts]
     bans = [(draft.ban, sessions) for draft, sessions in zip(drafts, reach, strict=True) if draft.ban]
     searched = sessions_to_search(bans, usage)
-    past = _Past(PastCalls(usage.log, list(searched)), Consents(texts))
+    past = _Past(PastCalls(usage.log, list(searched)), GivenLeave(texts))
     found = []
     for draft, sessions in zip(drafts, reach, strict=True):
         lesson = draft.lesson

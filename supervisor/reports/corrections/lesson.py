@@ -101,7 +101,7 @@ class Lesson:
     def evidence(self) -> str:
         sentences = []
         if self.sayings:
-            said = one_line(self.text, _MAX_QUOTED)
+            said = one_line(self.text.rstrip("."), _MAX_QUOTED)
             sentences.append(f'You said it in {counted(len(self.sessions), "session")}, once as "{said}".')
         if self.breaches:
             sentences.append(_account_of(self.breaches))

@@ -8,7 +8,7 @@ from supervisor.clients.facet import Facet
 from supervisor.files.markdown import Document
 from supervisor.gates import DEFAULT_MODES
 from supervisor.policy.text import parse_policy
-from supervisor.reports.corrections.offers import guards_as_toml
+from supervisor.reports.corrections.proposals import guards_as_toml
 from supervisor.reports.corrections.rule_files import rule_lines
 
 PUSH_TO_MAIN = ["git push * main", "git push *:main", "git push on main, ask"]

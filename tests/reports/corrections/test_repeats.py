@@ -1,6 +1,6 @@
 import pytest
 
-from supervisor.reports.corrections.offers import wording_of
+from supervisor.reports.corrections.proposals import wording_of
 from supervisor.reports.corrections.repeats import repeated_corrections
 from supervisor.store.queries import LoggedPrompt
 
