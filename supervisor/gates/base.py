@@ -121,7 +121,7 @@ class Gate:
     # that is so where it `needs` to hear from git in an imported session, and finds nothing without.
     is_undecidable: Callable[[Policy, Session, Any, Recording], bool] | None = None
     # What its objections are about at present. A backtest counts those about the same matter once. By default, two
-    # are about the same matter if they give the same reason.
+    # are about the same matter if they give the same reason in the same turn.
     matter: Callable[[Session], Hashable] | None = None
     # Whether it says if a turn ended verified. Reports then count each of its objections and overrides as an
     # unverified turn, and `supervisor: skip` as an override of it.
@@ -129,6 +129,9 @@ class Gate:
 
     # What a guard says in place of its findings, should `judge` raise. The user is told of the fault in any case.
     when_faulty: Callable[[Any], Violation | None] | None = None
+    # For reports: what it asks for need be done only once, like a read. The same reason in a later turn is then the
+    # same matter too.
+    asks_once: bool = False
 
 
 # The released name of `Violation`.

@@ -41,4 +41,5 @@ GATE = Gate(
     rule="search-before-coding",
     hears=(CallStarted,),
     judge=judge,
+    asks_once=True,
 )

@@ -41,4 +41,5 @@ GATE = Gate(
     hears=(CallStarted,),
     judge=judge,
     is_undecidable=is_undecidable,
+    asks_once=True,
 )

@@ -88,7 +88,8 @@ class Backtest:
         for record, recorded in replay([self._with_trial_policy(record) for record in records], state):
             for comparison in _disagreements(state, record.event, recorded, recording, self.gates):
                 # The same debt at a later stop, or the same refusal of a retry, is no new change.
-                key = (comparison.gate, comparison.was, comparison.now, _matter(comparison, state, record.position))
+                matter = matter_of(comparison.gate, comparison.reason, state, record.position)
+                key = (comparison.gate, comparison.was, comparison.now, matter)
                 if key in reported:
                     continue
                 reported.add(key)
@@ -209,12 +210,16 @@ def _misses_git(gate: Gate, state: Session, event: Event) -> bool:
     return not any(gate.judge(state.policy, state, event))
 
 
-def _matter(comparison: _Comparison, state: Session, position: int) -> Hashable:
-    """What a disagreement is about, so that one about the same matter is reported once."""
-    gate = _GATES_BY_NAME.get(comparison.gate)  # The log may name a gate that this version lacks.
+def matter_of(gate_name: str, reason: str, state: Session, position: int) -> Hashable:
+    """What an objection is about. The agents of the past never heard it, so those about one matter count once."""
+    gate = _GATES_BY_NAME.get(gate_name)  # The log may name a gate that this version lacks.
     if gate and gate.matter:
         return gate.matter(state)
-    return comparison.reason or position
+    if not reason:
+        return position
+    if gate and gate.asks_once:
+        return reason
+    return reason, state.turn_started_at
 
 
 def _decision_change(comparison: _Comparison, session: str, record: Record, state: Session) -> DecisionChange:

@@ -1,6 +1,6 @@
 """The audit of the gates: how often each objected, gave way and was dismissed, and whether its mode should change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from supervisor.events import Mode, Record
@@ -9,6 +9,7 @@ from supervisor.gates.base import Gate, Violation
 from supervisor.gates.decide import findings_of
 from supervisor.policy.models import Policy
 from supervisor.reports.audit_entry import Advice
+from supervisor.reports.backtest import matter_of
 from supervisor.reports.replay import replay
 from supervisor.reports.usage import Usage, sessions_among, total_times
 from supervisor.state.session import Session
@@ -122,7 +123,7 @@ def _try_deny(gate: Gate, objections: Sequence[Count], usage: Usage) -> _Trial:
     """Count the refusals that a gate's objections would have been.
 
     The counts have every objection, but not whether the gate would go further than a warning, nor whether two were
-    about one call. Replaying tells that, and is slow. So the latest sessions are replayed, and stand for the rest.
+    about one matter. Replaying tells that, and is slow. So the latest sessions are replayed, and stand for the rest.
     """
     objected_in = sessions_among(objections)
     latest_first = [session for session in usage.sessions if session in objected_in]
@@ -147,12 +148,15 @@ def _objected_to(gate: Gate, records: Sequence[Record], times: tuple[float, floa
     """Yield the events of a session that a gate objected to between two times."""
     start, end = times
     state = Session()
+    matters: set[Hashable] = set()
     for record, decision in replay(records, state):
         objections = [objection for objection in decision.objections if objection.gate == gate.name]
         if objections and not decision.errors and start <= record.time < end:
             findings = findings_of(gate, state.policy, state, record.event)
             violations = [finding for finding in findings if isinstance(finding, Violation)]
-            yield _Objected(len(objections), would_refuse=any(map(_interrupts, violations)))
+            matter = matter_of(gate.name, objections[0].reason, state, record.position)
+            yield _Objected(len(objections), would_refuse=matter not in matters and any(map(_interrupts, violations)))
+            matters.add(matter)
 
 
 def _interrupts(violation: Violation) -> bool:

@@ -129,6 +129,23 @@ def test_promote_counts_the_refusals_of_all_sessions(user):
     assert "With `deny`: 36 refusals, in 12 of all 25 sessions." in gate["evidence"]
 
 
+def test_promote_and_a_backtest_count_alike(home):
+    shop = Project(home)
+    shop.write({"notes.md": "0\n"})
+    for session in range(7):
+        agent = shop.agent()
+        for turn in range(2 * (session < 3)):
+            agent.propose("sed -i s/0/1/ notes.md")
+            agent.stop("There are two ways. Which of them do you want?")
+            agent.prompt(f"The first, then go on to part {turn}.")
+    gates = {each["gate"]: each["evidence"] for each in home.json("report", expect=None)["gates"]}
+    for gate, refusals in {"plain-question": 6, "read-before-edit": 3}.items():
+        strict = home.path / "strict.toml"
+        strict.write_text(f'[gates.{gate}]\nmode = "deny"\n')
+        assert len(home.json("backtest", strict, expect=None)["changes"]) == refusals
+        assert f"{refusals} refusals" in gates[gate]
+
+
 def test_a_gate_that_would_only_warn_is_not_promoted(home):
     home.policy('[gates.own-guards]\nmode = "watch"\n[[guards]]\ncommand = "make"\nmode = "warn"\n')
     shop = Project(home)
