@@ -133,3 +133,11 @@ def git_of(step: Step) -> GitCommand | None:
     git = parse_git(list(step.argv[1:]), cwd=None)
     git.cwd = step.cwd  # This already has its `-C` applied.
     return git
+
+
+def looking_forms(command: str) -> list[str]:
+    """Return the forms of a bare `git VERB` that only look, such as `git stash list` for `git stash`."""
+    program, _, verb = command.partition(" ")
+    if program != "git":
+        return []
+    return [f"{command} {word}" for word in _LOOKING_WORDS_BY_VERB.get(verb, ()) if word != _NO_OPERAND]

@@ -54,7 +54,7 @@ def _speed_up(hook: HookTime, seconds: float) -> Action:
 
 
 def _in_background(hook: HookTime) -> Paste:
-    place = "before its `command`, if some settings still have it (none here do)"
+    place = "before its `command`, in the file that `/hooks` names for it in a session (none that we found has it)"
     path = ""
     if hook.facet and hook.facet.plugin:
         place = f"before its `command` in the plugin {hook.facet.plugin}, whose updates will undo it"

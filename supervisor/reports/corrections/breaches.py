@@ -18,7 +18,7 @@ from supervisor.gates.base import Violation
 from supervisor.policy.models import Guard, Policy
 from supervisor.reports.corrections.bans import Ban
 from supervisor.reports.corrections.past_calls import PastCalls
-from supervisor.shell.git import git_of
+from supervisor.shell.git import git_of, looking_forms
 from supervisor.shell.patterns import runs, steps_of
 from supervisor.state.session import Session
 from supervisor.text.paths import inside
@@ -61,11 +61,21 @@ def try_ban(ban: Ban, sessions: Sequence[str], calls: PastCalls) -> Trial:
         if candidates := calls.candidates(session, ban.guards):
             judged += len(candidates)
             for state, time, call in calls.replayed(session, candidates):
-                if _count_objection(trial, policy, state, call):
+                if not _is_allowed(ban, state, call) and _count_objection(trial, policy, state, call):
                     what = _what_was_banned(ban, state, call, trial)
                     if what and calls.has_run(session, call.call):
                         trial.breaches.append(Breach(session, time, what))
     return trial
+
+
+def _is_allowed(ban: Ban, state: Session, call: CallStarted) -> bool:
+    """Whether the guards hold only such looks of a call as the offer lets through with an `[[allow]]`."""
+    for guard in ban.guards:
+        looks = looking_forms(guard.command or "")
+        for act in guarded_acts(guard, state, call):
+            if not looks or shlex.join(call.steps[act.step].argv) not in looks:
+                return False
+    return True
 
 
 def _count_objection(trial: Trial, policy: Policy, state: Session, call: CallStarted) -> bool:

@@ -1,15 +1,17 @@
 """Wording the two things that a lesson can offer: a line for an instruction file, and `[[guards]]` for a policy."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from supervisor.clients import CLIENTS, default_client
 from supervisor.clients.facet import Facet
+from supervisor.gates import own_guards
 from supervisor.policy.models import Guard
 from supervisor.reports.corrections.cues import Force
 from supervisor.reports.corrections.directives import is_timeless, without_openers
 from supervisor.reports.corrections.lesson import QUOTING, NewRule
 from supervisor.reports.corrections.repeats import Correction
+from supervisor.shell.git import looking_forms
 from supervisor.text.wording import as_sentence, one_line, printable
 
 _MAX_MESSAGE = 200
@@ -57,7 +59,13 @@ def guards_as_toml(guards: Sequence[Guard], message: str) -> str:
             "mode": guard.mode,
             "message": printable(one_line(message, _MAX_MESSAGE)),
         }
-        # JSON's printable strings, and its lists of them, are TOML's too.
-        lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items() if value]
-        tables.append("[[guards]]\n" + "".join(lines))
+        tables.append(_table("guards", values))
+        if looks := looking_forms(guard.command or ""):
+            tables.append(_table("allow", {"gate": own_guards.GATE.name, "guard": guard.command, "commands": looks}))
     return "\n".join(tables)
+
+
+def _table(name: str, values: Mapping[str, object]) -> str:
+    # JSON's printable strings, and its lists of them, are TOML's too.
+    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items() if value]
+    return f"[[{name}]]\n" + "".join(lines)
