@@ -16,7 +16,7 @@ _MOST_SHARED = 0.6
 # The steps of any session. To ask for them again and again corrects nothing.
 _ROUTINE_TERMS = VAGUE_TERMS | {stem_of(word) for word in ("commit", "push", "pr", "branch", "merge", "test", "plan")}
 # What these ask for is due when the user says so, however often it follows a task.
-_NEXT_STEPS = terms_of("fix build deploy release publish merge")
+_NEXT_STEPS = terms_of("fix build deploy release publish merge pr")
 _DELETE = stem_of("delete")
 
 
@@ -39,7 +39,9 @@ class Meaning(NamedTuple):
 
     @property
     def may_be_a_chore(self) -> bool:
-        return bool(self.subjects) and not self.forbids and self.terms.isdisjoint(_NEXT_STEPS)
+        """Whether it may be something that belongs to every task. To start a tool is a step that the user times."""
+        is_a_next_step = self.line.startswith("Run ") or not self.terms.isdisjoint(_NEXT_STEPS)
+        return bool(self.subjects) and not self.forbids and not is_a_next_step
 
     def _is_on_the_side_of(self, other: "Meaning") -> bool:
         """To ask for a thing's removal objects to it, which is the opposite of "don't delete it"."""

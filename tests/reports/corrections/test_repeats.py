@@ -240,3 +240,8 @@ def test_an_order_in_another_language_counts_if_it_is_repeated_word_for_word(fir
 )
 def test_where_no_line_can_be_made_the_users_own_sentence_is_offered(wordings, line):
     assert [wording_of(correction) for correction in corrections(*wordings)] == [line]
+
+
+@pytest.mark.parametrize("step", ["run the spellchecker", "open a draft PR"])
+def test_a_next_step_is_no_chore_however_often_it_follows_a_task(step):
+    assert corrections(*(f"{task} and {step}" for task in ("fix the till", "add a cart", "update the footer"))) == []
