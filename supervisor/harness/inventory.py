@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from supervisor.clients import CLIENTS
+from supervisor.clients import CLIENTS, home_folder_names, is_instruction_file
 from supervisor.clients.facet import Delivery, Facet
 from supervisor.files.markdown import Document
 from supervisor.observe import git
@@ -20,6 +20,17 @@ def main_tree(folder: str, home: str) -> str:
     if repository.endswith("/.git"):
         return os.path.dirname(repository)
     return tree
+
+
+def is_project(folder: str, home: str) -> bool:
+    """Whether a folder is in a work tree or has a harness. One that merely holds projects, such as `/`, is none."""
+    if Disk(home).tree_of(os.path.realpath(folder)):
+        return True
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return False
+    return any(is_instruction_file(name) or name in home_folder_names() for name in names)
 
 
 def inventory(projects: Sequence[str], home: str, policy_of: Callable[[str], Policy]) -> list[Facet]:

@@ -26,7 +26,8 @@ def describe_the_rest(report: Report) -> Iterator[str]:
     if young := [entry for entry in waiting if entry.facet.delivery != "scoped"]:
         yield f"Too early to tell: {_names(young)}."
     if scoped := [entry for entry in waiting if entry.facet.delivery == "scoped"]:
-        yield f"Loaded only with certain files, and no load is on record: {_names(scoped)}."
+        paths = listed((tilde(entry.facet.path) for entry in scoped), _MAX_NAMED)  # Many share a name.
+        yield f"Loaded only with certain files, and no load is on record: {paths}."
     if report.put_aside:
         yield f"Not offered by the client, but put aside on purpose or part of a plugin: {_names(report.put_aside)}."
     if used_elsewhere := [absent for absent in report.absent if absent.uses]:

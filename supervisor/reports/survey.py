@@ -8,7 +8,7 @@ from typing import NamedTuple
 from supervisor.clients.facet import Facet
 from supervisor.events import GLOBAL
 from supervisor.files.places import Places, tilde
-from supervisor.harness.inventory import inventory, main_tree
+from supervisor.harness.inventory import inventory, is_project, main_tree
 from supervisor.harness.lint import LintFinding, lint
 from supervisor.observe.policies import Policies
 from supervisor.policy.models import Policy, policy_from_json
@@ -51,7 +51,9 @@ def take_survey(
         usage = Usage(log, period, home, client)
     else:
         usage = TeamUsage(team_log, period, home, client)
-    projects = {*usage.tree_of.values(), main_tree(os.getcwd(), home)}
+    projects = set(usage.tree_of.values())
+    if is_project(os.getcwd(), home):
+        projects.add(main_tree(os.getcwd(), home))
     if project:
         project = _find_project(project, usage)
         usage = type(usage)(usage.log, period, home, client, project)

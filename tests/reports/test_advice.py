@@ -206,3 +206,13 @@ def test_the_command_of_an_entry_is_about_just_that_facet(user, path):
     assert apply == "--apply"
     [move] = user.json(*arguments, expect=1)["moves"]
     assert found["path"].startswith(move["path"])
+
+
+@pytest.mark.parametrize(
+    ("own_files", "found"), [({}, []), ({"CLAUDE.md": "Be brief."}, ["CLAUDE.md", "shop/CLAUDE.md"])]
+)
+def test_a_folder_that_merely_holds_projects_is_no_project(home, own_files, found):
+    code = home.path / "code"
+    aged(code, {"shop/CLAUDE.md": "Round the total."} | own_files)
+    facets = home.json("report", cwd=code, expect=None)["facets"]
+    assert sorted(facet["path"].removeprefix(f"{code}/") for facet in facets) == found

@@ -32,6 +32,8 @@ def hook_actions(hooks: Sequence[HookTime], slow_seconds: float) -> Iterator[Act
 def _speed_up(hook: HookTime, seconds: float) -> Action:
     evidence = f"{counted(hook.timed_runs, 'run')} took {time_span(hook.mean_seconds or 0)} each"
     evidence += f", in {counted(hook.sessions, 'session')}, last on {hook.last_run}."
+    if untimed := hook.runs - hook.timed_runs:
+        evidence += f" The time of {untimed:,} more is unknown."
     if hook.seconds and time_span(hook.seconds) != time_span(seconds):
         evidence += f" That is {time_span(hook.seconds)}, part of it beside other hooks."
     if hook.failures:
