@@ -196,10 +196,16 @@ class HookMeter(_Meter[_HookSum]):
         self._last_start = ("", 0.0)  # The firing's id and its time.
 
     def add_start(self, progress: Fields, firing: str, place: RecordPlace) -> None:
-        command = progress.text("command")
-        if command and command != _CLIENTS_OWN_HOOK:
-            self._sum_at(place).starts[command] += 1
+        if self._count_start(progress, place):
             self._last_start = (firing, place.time)
+
+    def _count_start(self, hook: Fields, place: RecordPlace) -> bool:
+        """Count a run if it is of one of the user's hooks, and return whether it is."""
+        command = hook.text("command")
+        if not command or command == _CLIENTS_OWN_HOOK:
+            return False
+        self._sum_at(place).starts[command] += 1
+        return True
 
     def add_run(self, hook: Fields, firing: str, place: RecordPlace) -> None:
         command = hook.text("command")
@@ -211,11 +217,13 @@ class HookMeter(_Meter[_HookSum]):
         """Take in the hooks of a stop. Older clients give no times, but a lone hook ran from its start until now."""
         hooks = summary.children("hookInfos")
         firing = summary.text("toolUseID")
+        started_firing, started_at = self._last_start
         for hook in hooks:
             self.add_run(hook, place.record_id, place)
+            if not started_at and "durationMs" not in hook.raw:  # The oldest clients record neither start nor time.
+                self._count_start(hook, place)
         if len(hooks) != 1 or "durationMs" in hooks[0].raw:
             return
-        started_firing, started_at = self._last_start
         seconds = place.time - started_at
         if firing and firing == started_firing and 0 <= seconds <= _LONGEST_HOOK_SECONDS:
             self._sum_at(place).inferred_seconds.setdefault(hooks[0].text("command"), []).append(seconds)

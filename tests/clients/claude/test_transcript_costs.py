@@ -135,6 +135,11 @@ def test_a_lone_stop_hook_without_a_time_ran_from_its_start_to_the_summary(past)
     ]
 
 
+def test_a_stop_hook_with_neither_start_nor_time_still_counts_as_a_run(past):
+    past.stop_hooks(firing="f1", save=None)
+    assert [summed.hooks for summed in told(past, HooksSummed).values()] == [(HookInTurn(command="save", starts=1),)]
+
+
 @pytest.mark.parametrize("timed_out", [True, False])
 def test_a_hook_that_was_cut_off_took_its_time(past, timed_out):
     past.attach("hook_cancelled", hookEvent="PreToolUse", command="scan", durationMs=30_000, timedOut=timed_out)
