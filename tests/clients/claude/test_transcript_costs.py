@@ -123,7 +123,7 @@ def test_a_tool_that_is_not_deferred_costs_its_whole_definition(past):
 def test_only_the_slowest_hook_of_a_moment_ever_runs_alone(past):
     past.hooks("PreToolUse", lint=3, scan=1).hooks("PreToolUse", scan=5).stop_hooks(lint=2, scan=4, bell=None)
     [summed] = told(past, HooksSummed).values()
-    assert {hook.command: hook.overlapped_seconds for hook in summed.hooks} == {"lint": 3, "scan": 3}
+    assert {hook.command: hook.overlapped_seconds for hook in summed.hooks} == {"lint": 3, "scan": 3, "bell": 0}
 
 
 def test_a_lone_stop_hook_without_a_time_ran_from_its_start_to_the_summary(past):
