@@ -16,7 +16,7 @@ from supervisor.clients import facet_files
 from supervisor.clients.environment import shell_named_by, temp_folder_in
 from supervisor.clients.facet import Facet
 from supervisor.clients.fields import Fields, load_json
-from supervisor.clients.history import ReadingStats, Transcript
+from supervisor.clients.history import ReadingStats, Transcript, UnreadableHistory
 from supervisor.clients.payloads import (
     BadPayload,
     open_payload,
@@ -74,6 +74,7 @@ __all__ = [
     "ToolResult",
     "ToolUse",
     "Transcript",
+    "UnreadableHistory",
     "Vocabulary",
     "finish",
     "load_json",
@@ -276,6 +277,10 @@ class Adapter(ABC):
     def passages(self, files: Sequence[Path], headway: ReadingStats) -> Iterator[Passage]:
         """Read one transcript's files, as what its client's hooks would have reported. `headway` counts bad lines."""
         return iter(())
+
+    def read_transcript(self, transcript: Transcript, stats: ReadingStats) -> Iterator[Passage]:
+        """Like `passages`, for a client whose files hold many sessions. Either may raise UnreadableHistory."""
+        return self.passages(transcript.files, stats)
 
     # The harness. A `project` is the path of a project's folder, or "" for none.
 

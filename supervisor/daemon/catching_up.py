@@ -31,7 +31,7 @@ def catch_up(log: LogReader, places: Places, unread: Unread, show: ShowProgress 
         bytes_read = 0
         for transcript in unread.transcripts:
             client = CLIENTS[transcript.client]
-            passages = client.passages(transcript.files, ReadingStats())
+            passages = client.read_transcript(transcript, ReadingStats())
             importer.import_passages(client, _unseen_by_hooks(passages, unread.sessions))
             bytes_read += transcript.size
             show(bytes_read)

@@ -7,7 +7,7 @@ import json
 import multiprocessing
 import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
 from functools import partial
 from pathlib import Path
@@ -16,9 +16,10 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from supervisor.clients import CLIENTS
-from supervisor.clients.history import ReadingStats, Transcript
+from supervisor.clients.history import ReadingStats, Transcript, UnreadableHistory
 from supervisor.daemon import control
-from supervisor.daemon.protocol import ImportCounts
+from supervisor.daemon.protocol import ImportCounts, UnreadFile
+from supervisor.events.activity import Passage
 from supervisor.files.places import Places
 from supervisor.pipeline.importing.imported_session import SendRows
 from supervisor.pipeline.importing.importer import Importer
@@ -100,25 +101,42 @@ def _by_project_largest_first(transcripts: Sequence[Transcript]) -> list[list[Tr
 def _import_in_order(
     places: Places, transcripts: Sequence[Transcript], policy: Policy, send: SendRows, show: ShowProgress | None = None
 ) -> _Attempt:
-    skipped_lines = 0
+    stats = ReadingStats()
+    unread: list[UnreadFile] = []
     complete = True
     with LogReader.open(places.database) as log:
         importer = Importer(log, send, policy, home=str(Path.home()))
         try:
             for transcript in transcripts:
-                client = CLIENTS[transcript.client]
-                stats = ReadingStats()
-                importer.import_passages(client, client.passages(transcript.files, stats))
-                skipped_lines += stats.skipped_lines
+                importer.import_passages(CLIENTS[transcript.client], _readable_passages(transcript, stats, unread))
                 with _bytes_read.get_lock():
                     _bytes_read.value += transcript.size
                 if show:
                     show(_bytes_read.value)
         except (control.RequestRefused, control.DaemonDown):
             complete = False
-            skipped_lines = 0  # The next attempt counts them again.
-    counts = ImportCounts(sessions=importer.new_sessions, events=importer.new_events, skipped_lines=skipped_lines)
+    counts = ImportCounts(sessions=importer.new_sessions, events=importer.new_events)
+    if complete:  # Else the next attempt meets them again.
+        counts += ImportCounts(skipped_lines=stats.skipped_lines, unread=unread)
     return _Attempt(counts, complete)
+
+
+def _readable_passages(transcript: Transcript, stats: ReadingStats, unread: list[UnreadFile]) -> Iterator[Passage]:
+    """Yield as much of a transcript as can be read. If that is not all, add its file and the cause to `unread`."""
+    cause = transcript.problem
+    if not cause:
+        if transcript.is_doubtful:
+            cause = "it holds no session in a format that we know"
+        try:
+            for passage in CLIENTS[transcript.client].read_transcript(transcript, stats):
+                cause = ""
+                yield passage
+        except UnreadableHistory as error:
+            cause = str(error)
+        except OSError as error:
+            cause = error.strerror or str(error)
+    if cause:
+        unread.append(UnreadFile(str(transcript.files[0]), cause))
 
 
 def _send_to_daemon(places: Places, rows: list[Row]) -> Callable[[], bytes]:

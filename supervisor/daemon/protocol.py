@@ -2,7 +2,7 @@
 
 import json
 import socket
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 GREETING = b"supervisor/1"
@@ -110,6 +110,14 @@ class DaemonStatus:
         return cls(**{name: value for name, value in members.items() if name in cls.__annotations__})
 
 
+@dataclass(frozen=True)
+class UnreadFile:
+    """A file of past sessions that an import could not read, or not to its end."""
+
+    path: str
+    cause: str
+
+
 @dataclass
 class ImportCounts:
     """What an import has added to the log. It is also the reply to `read-back`."""
@@ -117,12 +125,14 @@ class ImportCounts:
     sessions: int = 0
     events: int = 0
     skipped_lines: int = 0
+    unread: list[UnreadFile] = field(default_factory=list)
 
     def __add__(self, other: "ImportCounts") -> "ImportCounts":
         return ImportCounts(
             sessions=self.sessions + other.sessions,
             events=self.events + other.events,
             skipped_lines=self.skipped_lines + other.skipped_lines,
+            unread=list(dict.fromkeys(self.unread + other.unread)),
         )
 
 

@@ -1,14 +1,16 @@
 """`supervisor import`: reading clients' transcripts, and our own exports and archives, into the log."""
 
 import time
+from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from supervisor.cli.options import AsJson
+from supervisor.cli.options import AsJson, ClientNames, clients_named
 from supervisor.cli.output import SECONDS_IN, print_json, progress_bar, say
-from supervisor.daemon.protocol import ImportCounts
+from supervisor.daemon.protocol import ImportCounts, UnreadFile
 from supervisor.files.places import Places
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted
@@ -20,6 +22,7 @@ app = typer.Typer()
 
 # Retention waits this long after an import. Else it would archive old sessions as soon as they came in.
 _RETENTION_HOLD_SECONDS = 7 * SECONDS_IN["day"]
+_MAX_UNREAD_SHOWN = 10
 
 
 class _FilesToImport(NamedTuple):
@@ -33,11 +36,12 @@ def import_sessions(
         list[Path] | None,
         typer.Argument(metavar="PATH", help="Files or folders. By default, the transcripts that your clients keep."),
     ] = None,
+    client_names: ClientNames = None,
     as_json: AsJson = False,
 ) -> None:
     """Read past sessions into the log.
 
-    It takes a client's transcripts, the output of `supervisor export`, and archived sessions. That gives `report` and
+    It takes any client's transcripts, the output of `supervisor export`, and archived sessions. That gives `report` and
     `backtest` something to work with on the first day. Run it as often as you like: nothing is read twice.
     """
     from supervisor.cli.log_access import record_event
@@ -50,9 +54,10 @@ def import_sessions(
     for path in paths:
         if not (path.is_dir() or path.is_file()):
             raise UserError(f"{path} is no file or folder. Name a transcript, or a folder that holds some.")
+    only = [client.name for client in clients_named(client_names)] if client_names else []
     places = Places.from_environment()
     policy = read_policy(str(places.policy)).policy
-    files = _find_files(paths)
+    files = _find_files(paths, only)
 
     # No hook is answered while a command stands in for the daemon, so a real one should do the writing.
     if not places.stopped.exists():
@@ -64,13 +69,14 @@ def import_sessions(
         record_event(Tidied(how="imported", hold_until=time.time() + _RETENTION_HOLD_SECONDS))
 
     if as_json:
-        print_json({"sessions": counts.sessions, "events": counts.events, "skipped_lines": counts.skipped_lines})
+        print_json(asdict(counts))
     else:
         _print_counts(counts, files)
+        _print_unread(counts.unread)
 
 
-def _find_files(paths: list[Path]) -> _FilesToImport:
-    from supervisor.clients import CLIENTS
+def _find_files(paths: list[Path], only: list[str]) -> _FilesToImport:
+    from supervisor.clients.all_histories import find_histories
     from supervisor.store.export import is_export
 
     exports = []
@@ -82,10 +88,7 @@ def _find_files(paths: list[Path]) -> _FilesToImport:
     if paths and not other_paths:
         # Given no path, a client would look in its own folder, which the user did not ask for.
         return _FilesToImport(transcripts=[], exports=exports)
-    transcripts: list[Transcript] = []
-    for client in CLIENTS.values():
-        transcripts += client.transcripts_in(other_paths)
-    return _FilesToImport(transcripts, exports)
+    return _FilesToImport(find_histories(other_paths, only), exports)
 
 
 def _print_counts(counts: ImportCounts, files: _FilesToImport) -> None:
@@ -96,7 +99,25 @@ def _print_counts(counts: ImportCounts, files: _FilesToImport) -> None:
     sessions = counted(counts.sessions, "new session")
     events = counted(counts.events, "new event")
     sources = counted(file_count, "file" if files.exports else "transcript")
-    message = f"Imported {sessions} and {events} from {sources}."
+    message = f"Imported {sessions} and {events} from {sources}{_by_client(files.transcripts)}."
     if counts.skipped_lines:
         message += f" Skipped {counted(counts.skipped_lines, 'unreadable line')}."
     say(f"{message} Next: `supervisor report`.")
+
+
+def _by_client(transcripts: list["Transcript"]) -> str:
+    """Say whose the transcripts are, as in " (Codex 3, Gemini CLI 1)", if they are of several clients."""
+    from supervisor.clients import CLIENTS
+
+    counts = Counter(transcript.client for transcript in transcripts if not transcript.problem)
+    if len(counts) < 2:
+        return ""
+    shares = ", ".join(f"{CLIENTS[client].title} {count}" for client, count in counts.most_common())
+    return f" ({shares})"
+
+
+def _print_unread(unread: list[UnreadFile]) -> None:
+    for file in unread[:_MAX_UNREAD_SHOWN]:
+        say(f"Could not read {file.path}: {file.cause.removesuffix('.')}.", "doubt")
+    if more := unread[_MAX_UNREAD_SHOWN:]:
+        say(f"Nor {counted(len(more), 'other file')}. `supervisor import --json` lists them all.", "doubt")

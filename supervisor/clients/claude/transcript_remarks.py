@@ -8,9 +8,9 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from supervisor.clients.claude.transcript_files import id_of_text
 from supervisor.clients.claude.transcript_results import text_of
 from supervisor.clients.fields import Fields
+from supervisor.clients.history_files import id_of_text
 from supervisor.events.attention import Remarked
 from supervisor.text.redact import excerpt
 

@@ -18,12 +18,13 @@ from supervisor import events
 from supervisor.clients.claude import prompts, tools
 from supervisor.clients.claude.transcript_context import read_attachment, read_hook_summary, read_user_text
 from supervisor.clients.claude.transcript_costs import RecordPlace
-from supervisor.clients.claude.transcript_files import TimedRecord, id_of_text, is_subagent_file, read_records
+from supervisor.clients.claude.transcript_files import is_subagent_file
 from supervisor.clients.claude.transcript_metering import SessionMeter
 from supervisor.clients.claude.transcript_remarks import PromptQueue, remarks_with_results
 from supervisor.clients.claude.transcript_results import read_result, text_of
 from supervisor.clients.fields import Fields
 from supervisor.clients.history import ReadingStats
+from supervisor.clients.history_files import TimedRecord, id_of_text, read_records
 from supervisor.events.activity import Activity, Happening, Passage, Stop, TaskResult, ToolUse
 from supervisor.events.attention import TurnCut
 

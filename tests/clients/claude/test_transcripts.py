@@ -51,7 +51,7 @@ def test_a_session_that_hooks_saw_gains_only_counts_and_is_gated_as_before(past,
     twin.records = []
     twin.prompt("Tidy the cart.").edit().attach("skill_listing", names=["ship"]).stop()
     twin.records[1]["message"]["content"][0]["id"] = twin.records[2]["message"]["content"][0]["tool_use_id"] = call
-    assert imported(twin) == {"sessions": 0, "events": 1, "skipped_lines": 0}
+    assert imported(twin) == {"sessions": 0, "events": 1, "skipped_lines": 0, "unread": []}
     assert agent.stop().refusal
 
 
