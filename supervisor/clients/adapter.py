@@ -104,6 +104,10 @@ class Adapter(ABC):
     takes_comments = False  # Whether its JSON settings may have comments.
     question_tool = ""  # The tool with which its agents ask the user, if it has one.
     limits: tuple[str, ...] = ()  # What it cannot tell or do, as `doctor` words it.
+    caveat = ""  # What `install` must tell its users.
+    hint_moments: tuple[str, ...] = ()  # The moments at which its agent can be given a hint, if not at all of them.
+    runs_hooks_of: tuple[str, ...] = ()  # The names of the clients whose hook lines it runs too.
+    own_members: tuple[str, ...] = ()  # The top-level members by which its payloads differ from those clients'.
 
     instruction_file = "AGENTS.md"  # The file that it loads from a project, and from its own folder.
     instruction_prefixes: tuple[str, ...] = ("AGENTS.",)  # Files whose names start so are about no one subject.
@@ -140,6 +144,10 @@ class Adapter(ABC):
         """
 
     # From a hook to supervisor.
+
+    def recognises(self, hook: Fields) -> bool:
+        """Whether a payload from another client's hook line is its own. Only asked if `own_members` are in the text."""
+        return not hook.raw.keys().isdisjoint(self.own_members)
 
     def parse(self, payload: bytes, fields: Mapping[str, str]) -> Activity:
         """Translate one hook's payload. `fields` are those of the shim's request. Raises BadPayload."""
