@@ -1,20 +1,24 @@
 """The adapter for OpenCode, whose events come through our bridge."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
 
 from supervisor.clients.bridged import Bridged
 from supervisor.clients.fields import Fields
+from supervisor.clients.history import ReadingStats, Transcript
 from supervisor.clients.opencode import agents, rendering
 from supervisor.clients.sources import Rendering, SettingsTemplate, Source
 from supervisor.clients.tool_calls import finish, take_patch, take_path
 from supervisor.events import Action, FacetUsed
-from supervisor.events.activity import TaskResult, ToolResult, ToolUse
-from supervisor.events.files import LineRange
+from supervisor.events.activity import Passage, TaskResult, ToolResult, ToolUse
 from supervisor.files.places import xdg_config_home
 
 _TASK_HEADER_LENGTH = 200  # A subagent's answer opens with a tag that gives its state.
+# A line that `read` returns: `12: text`, or in early versions `00012| text`. The first may follow a tag.
+_NUMBERED_LINE = re.compile(r"^(?:<content>)?(\d{1,9})[:|] ?(.*)$", re.MULTILINE)
+_END_OF_FILE = re.compile(r"^\(End of file - total (\d{1,9}) lines\)$", re.MULTILINE)
 
 
 class OpenCode(Bridged):
@@ -76,22 +80,46 @@ class OpenCode(Bridged):
         if hook.text("error"):
             result.outcome = "failed"
         elif use.action == "read":
-            shown = metadata.child("display")
-            result.ranges = _ranges_of(shown)
-            result.output = shown.text("text")
+            _take_lines(result, Fields(metadata.child("display").raw or _shown_in(output)))
         elif use.action == "delegate" and 'state="completed"' in output[:_TASK_HEADER_LENGTH]:
             result.finished = TaskResult(metadata.name("sessionId"))
         elif use.tool == "skill":
             result.facet = FacetUsed(facet="skill", name=hook.child("tool_input").name("name"))
         return result
 
+    def transcripts_in(self, paths: Sequence[Path]) -> list[Transcript]:
+        from supervisor.clients.opencode import history
+
+        return history.find_transcripts(paths, self.name)
+
+    def read_transcript(self, transcript: Transcript, stats: ReadingStats) -> Iterator[Passage]:
+        from supervisor.clients.opencode import history
+
+        return history.read_passages(self, transcript, stats)
+
     def render(self, sources: Sequence[Source], template: SettingsTemplate) -> Rendering:
         return rendering.render(self.folder(), sources, template)
 
 
-def _ranges_of(shown: Fields) -> tuple[LineRange, ...]:
+def _take_lines(result: ToolResult, shown: Fields) -> None:
+    """Note which lines a read returned. A folder or a picture has none."""
     first = shown.number("lineStart")
     last = shown.number("lineEnd")
-    if not first or not last:
-        return ()
-    return ((first, last),)
+    result.ranges = ((first, last),) if first and last else ()
+    result.lines = shown.number("totalLines")
+    result.output = shown.text("text")
+
+
+def _shown_in(output: str) -> dict[str, object]:
+    """Work out `display`, which earlier versions do not give, from the text for the model."""
+    content = output.partition("\n</content>")[0]  # Instructions that the read brought in may follow.
+    numbered = _NUMBERED_LINE.findall(content)
+    if not numbered:
+        return {}
+    end = _END_OF_FILE.search(content)
+    return {
+        "lineStart": int(numbered[0][0]),
+        "lineEnd": int(numbered[-1][0]),
+        "totalLines": int(end[1]) if end else None,
+        "text": "\n".join(line for _, line in numbered),
+    }
