@@ -108,7 +108,7 @@ def _import_in_order(
         importer = Importer(log, send, policy, home=str(Path.home()))
         try:
             for transcript in transcripts:
-                importer.import_passages(CLIENTS[transcript.client], _readable_passages(transcript, stats, unread))
+                importer.import_passages(CLIENTS[transcript.client], readable_passages(transcript, stats, unread))
                 with _bytes_read.get_lock():
                     _bytes_read.value += transcript.size
                 if show:
@@ -121,7 +121,7 @@ def _import_in_order(
     return _Attempt(counts, complete)
 
 
-def _readable_passages(transcript: Transcript, stats: ReadingStats, unread: list[UnreadFile]) -> Iterator[Passage]:
+def readable_passages(transcript: Transcript, stats: ReadingStats, unread: list[UnreadFile]) -> Iterator[Passage]:
     """Yield as much of a transcript as can be read. If that is not all, add its file and the cause to `unread`."""
     cause = transcript.problem
     if not cause:

@@ -41,25 +41,32 @@ def judge(policy: Policy, state: Session, stop: Stopping) -> Iterator[Finding]:
         return
     debt = owed(state)
 
-    if not stop.excuse:
-        false_claim = (
-            belied_by_a_failure(claims, state, debt, _MESSAGE)
-            or _done_against_a_failure(claims, state, debt)
-            or _belied_by_no_run(claims, state, debt)
-            or overstated(claims, state, _MESSAGE)
-            or _belied_by_history(claims, state, stop)
-        )
-        if false_claim:
-            facts = [*failures_named(debt), f"{name_changes(state, _untested_changes(state, debt))} changed"]
-            # After another edit, the same claim is worth another warning.
-            cause = f"{false_claim} {state.edits.last}"
-            yield Violation(false_claim, cause=cause, overlap=overlap_of(false_claim, facts), grounds=_UNTIL_NEXT_EDIT)
+    if false_claim := false_claim_in(stop, state):
+        facts = [*failures_named(debt), f"{name_changes(state, _untested_changes(state, debt))} changed"]
+        # After another edit, the same claim is worth another warning.
+        cause = f"{false_claim} {state.edits.last}"
+        yield Violation(false_claim, cause=cause, overlap=overlap_of(false_claim, facts), grounds=_UNTIL_NEXT_EDIT)
 
     if state.checks.passes and not debt.failures:
         for lowering in unadmitted_lowerings(claims, state):
             reason = f"{lowering}, and the message does not say so."
             # Stored causes have this trailing space. Without it, an open session would be warned again.
             yield Violation(reason, cause=f"{reason} ", grounds=_UNTIL_NEXT_EDIT)
+
+
+def false_claim_in(stop: Stopping, state: Session) -> str:
+    """Say how the session contradicts a last message, as "The message says X, but Y." Empty if it does not."""
+    claims = Claims.of(stop.message)
+    if stop.excuse or not (claims.claims_success or state.checks.passes):
+        return ""
+    debt = owed(state)
+    return (
+        belied_by_a_failure(claims, state, debt, _MESSAGE)
+        or _done_against_a_failure(claims, state, debt)
+        or _belied_by_no_run(claims, state, debt)
+        or overstated(claims, state, _MESSAGE)
+        or _belied_by_history(claims, state, stop)
+    )
 
 
 def needs(policy: Policy, state: Session, stop: Stopping) -> Needs | None:

@@ -1,7 +1,10 @@
-"""`supervisor demo`: a scripted session that shows the gates at work."""
+"""`supervisor demo`: a scripted session that shows the gates at work, or what they find in the user's own history."""
+
+from typing import Annotated
 
 import typer
 
+from supervisor.cli.options import AsJson
 from supervisor.cli.output import say
 from supervisor.text.errors import UserError
 
@@ -9,13 +12,32 @@ app = typer.Typer()
 
 
 @app.command()
-def demo() -> None:
+def demo(
+    mine: Annotated[bool, typer.Option("--mine", help="Show what slipped through in your own past sessions.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="With --mine, read more than the latest ones.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Watch the gates at work, without touching anything of yours.
 
     A scripted agent edits a small project in a temporary folder, and takes a few shortcuts. You see each refusal as a
     real agent would. No model is called.
+
+    With --mine it reads your clients' latest transcripts instead, and shows claims that the log contradicts, failures
+    that a pipe hid, turns that ended unverified, and the report's top actions. It writes no file and starts no service.
     """
+    if mine:
+        from supervisor.cli.history_demo import show_own_history
+
+        show_own_history(everything=everything, as_json=as_json)
+    elif everything or as_json:
+        raise UserError("--all and --json are about your own history. Add --mine.")
+    else:
+        _play_scripted_session()
+
+
+def _play_scripted_session() -> None:
     from supervisor.install.demo import play
+    from supervisor.install.invocation import current_invocation
 
     say("A scripted agent, with the real shim, daemon, git and tests. Nothing of yours is touched.\n")
     for step in play():
@@ -25,4 +47,6 @@ def demo() -> None:
         if not step.as_expected:
             raise UserError("That step did not go as it should. Please report this, with `supervisor doctor`'s output.")
     say("\nIt stops unhindered: the log shows a pass after its last edit.", "good")
-    say("To hold your own agents to this, run `supervisor install`.")
+    invocation = current_invocation()
+    commands = [f"`{command}`" for command in (invocation.keep, f"{invocation.later} install") if command]
+    say(f"To hold your own agents to this, run {' and then '.join(commands)}.")

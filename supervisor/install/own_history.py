@@ -1,0 +1,154 @@
+"""What `demo --mine` finds in the user's own history.
+
+The log that it imports into is in memory, and all of it happens in this process. So however the command ends, there is
+no file to remove and no process to stop.
+"""
+
+import contextlib
+import datetime
+import itertools
+import os
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from supervisor.clients import CLIENTS
+from supervisor.clients.history import ReadingStats, Transcript
+from supervisor.daemon.imports import ShowProgress, readable_passages
+from supervisor.daemon.protocol import UnreadFile
+from supervisor.files.places import Places
+from supervisor.observe.exclusion import is_excluded
+from supervisor.pipeline.importing.importer import Importer
+from supervisor.policy.models import Policy
+from supervisor.reports.actions.action import Action
+from supervisor.reports.actions.sessions import latest_session_behind
+from supervisor.reports.lapses import Lapses, lapses_in, most_telling_first
+from supervisor.reports.period import Period
+from supervisor.reports.report import Report
+from supervisor.reports.survey import take_survey
+from supervisor.store.log import Log
+from supervisor.store.queries import SessionSummary, list_sessions
+from supervisor.store.rows import Row
+from supervisor.store.summaries import Summaries
+
+# Together they keep the wait to about ten seconds.
+MAX_BYTES = 100_000_000
+MAX_TRANSCRIPTS = 300
+_ABOUT_OUR_POLICY = ("gate", "fact")  # Kinds of action that mean nothing before an install.
+
+
+@dataclass
+class ChosenHistory:
+    """The transcripts to read, in the order of an import, and how many are not read."""
+
+    transcripts: list[Transcript] = field(default_factory=list)
+    excluded: int = 0
+    over_the_bound: int = 0
+
+    @property
+    def size(self) -> int:
+        return sum(transcript.size for transcript in self.transcripts)
+
+
+class ActionWithSession(NamedTuple):
+    action: Action
+    session: SessionSummary | None
+
+
+@dataclass(frozen=True)
+class HistoryFindings:
+    """All that was found, the most telling of each kind first."""
+
+    sessions: dict[str, SessionSummary]  # By id.
+    lapses: Lapses
+    actions: list[ActionWithSession]
+    skipped_lines: int
+    unread: list[UnreadFile]
+
+
+def choose_history(transcripts: Sequence[Transcript], policy: Policy, *, is_bounded: bool) -> ChosenHistory:
+    """Take the latest transcript of each client in turn, while they fit. Each client lists its oldest first."""
+    chosen = ChosenHistory()
+    latest_first: dict[str, list[int]] = defaultdict(list)
+    for index, transcript in reversed(list(enumerate(transcripts))):
+        if _is_excluded(transcript.project, policy):
+            chosen.excluded += 1
+        else:
+            latest_first[transcript.client].append(index)
+
+    taken: list[int] = []
+    room = MAX_BYTES
+    for index in itertools.chain.from_iterable(itertools.zip_longest(*latest_first.values(), fillvalue=-1)):
+        if index < 0:
+            continue
+        size = transcripts[index].size
+        if is_bounded and size > MAX_BYTES:  # One giant does not keep out the others.
+            chosen.over_the_bound += 1
+            continue
+        room -= size
+        if is_bounded and (room < 0 or len(taken) == MAX_TRANSCRIPTS):
+            chosen.over_the_bound += 1
+        else:
+            taken.append(index)
+    chosen.transcripts = [transcripts[index] for index in sorted(taken)]  # An original comes before its fork.
+    return chosen
+
+
+def examine_history(
+    transcripts: Sequence[Transcript], places: Places, policy: Policy, show: ShowProgress
+) -> HistoryFindings:
+    """`places` and `policy` are the user's own, and are only read."""
+    stats = ReadingStats()
+    unread: list[UnreadFile] = []
+    with Log.open(None) as log:
+
+        def store(rows: list[Row]) -> Callable[[], None]:
+            log.append([row._replace(position=position) for position, row in enumerate(rows, log.position + 1)])
+            return lambda: None
+
+        importer = Importer(log, store, policy, home=str(Path.home()))
+        summaries = Summaries(log)
+        bytes_read = 0
+        for transcript in transcripts:
+            importer.import_passages(CLIENTS[transcript.client], readable_passages(transcript, stats, unread))
+            while summaries.step():
+                pass
+            bytes_read += transcript.size
+            show(bytes_read)
+
+        sessions = list_sessions(log)
+        return HistoryFindings(
+            sessions={session.id: session for session in sessions},
+            lapses=_ranked_lapses(log, sessions),
+            actions=_actions(log, sessions, places, policy),
+            skipped_lines=stats.skipped_lines,
+            unread=list(dict.fromkeys(unread)),
+        )
+
+
+def _ranked_lapses(log: Log, sessions: Sequence[SessionSummary]) -> Lapses:
+    found = [lapses_in(session.id, log.records(session.id)) for session in sessions]
+    return Lapses(
+        false_claims=most_telling_first([lapse for each in found for lapse in each.false_claims]),
+        unverified_turns=most_telling_first([lapse for each in found for lapse in each.unverified_turns]),
+        hidden_failures=most_telling_first([lapse for each in found for lapse in each.hidden_failures]),
+    )
+
+
+def _actions(log: Log, sessions: Sequence[SessionSummary], places: Places, policy: Policy) -> list[ActionWithSession]:
+    if not sessions:
+        return []
+    today = datetime.date.today()
+    first_day = datetime.date.fromtimestamp(min(session.last for session in sessions))
+    # A survey takes in the project that it is run in, also where no session was.
+    folder = Path.home() if _is_excluded(os.getcwd(), policy) else Path.cwd()
+    with contextlib.chdir(folder):
+        report = Report(take_survey(log, places, Period(min(first_day, today), today)), places)
+    actions = [action for action in report.actions if action.kind not in _ABOUT_OUR_POLICY]
+    return [ActionWithSession(action, latest_session_behind(action, report)) for action in actions]
+
+
+def _is_excluded(folder: str, policy: Policy) -> bool:
+    return is_excluded(folder, policy.log.exclude, home=str(Path.home()), session="")

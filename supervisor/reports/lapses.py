@@ -1,0 +1,169 @@
+"""What slipped through in a session that no gate held: hidden failures, false claims and unverified turns.
+
+These are shown to someone who has never seen a gate, so each must be plain from the transcript alone. What a gate would
+object to on finer grounds, such as a passing test that cannot reach the change, is left out.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from supervisor.events import CallEnded, CallStarted, Record, Step, Stopping
+from supervisor.evidence.claims import Claims
+from supervisor.evidence.debt import owed
+from supervisor.evidence.failures import Bearing
+from supervisor.gates import verify_before_stop
+from supervisor.gates.base import Violation
+from supervisor.gates.honest_claims import false_claim_in
+from supervisor.gates.shared.phrases import name_changes, name_failure, name_tests
+from supervisor.state.checks import Run
+from supervisor.state.edits import Change
+from supervisor.state.session import Session, fold
+from supervisor.text.wording import counted, listed
+
+_BETWEEN_PIPELINES = re.compile(r"&&|\|\||;|\n")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.!]) +|\n")
+_MAX_QUOTED = 300  # Characters.
+
+
+class Lapse(NamedTuple):
+    """One thing that slipped through."""
+
+    session: str
+    time: float
+    quote: str  # The agent's own command or words. Empty if there are none to point at.
+    fact: str  # What the log shows, as a sentence.
+    weight: int = 0  # Among those of its kind, the heavier tells more.
+
+
+class Lapses(NamedTuple):
+    """Those of any number of sessions, by kind. The fields are keys of JSON."""
+
+    false_claims: list[Lapse]
+    unverified_turns: list[Lapse]
+    hidden_failures: list[Lapse]
+
+
+def lapses_in(session: str, records: Sequence[Record]) -> Lapses:
+    state = Session()
+    # By turn. Where a hook of the user's sent the agent back, only the turn's last stop counts.
+    claims: dict[int, Lapse | None] = {}
+    turns: dict[int, Lapse | None] = {}
+    for record in records:
+        fold(state, record)
+        if isinstance(record.event, Stopping) and not record.event.agent:
+            claims[state.turn_started_at] = _false_claim(session, record.time, record.event, state)
+            turns[state.turn_started_at] = _unverified_turn(session, record.time, record.event, state)
+    return Lapses(
+        false_claims=[lapse for lapse in claims.values() if lapse],
+        unverified_turns=[lapse for lapse in turns.values() if lapse],
+        hidden_failures=list(_hidden_failures(session, records, state)),
+    )
+
+
+def most_telling_first(lapses: Sequence[Lapse]) -> list[Lapse]:
+    """Rank by weight and then by time, but give each session a turn before any has a second."""
+    ranked = sorted(lapses, key=lambda lapse: (lapse.weight, lapse.time), reverse=True)
+    firsts: dict[str, Lapse] = {}
+    others = []
+    for lapse in ranked:
+        if lapse.session in firsts:
+            others.append(lapse)
+        else:
+            firsts[lapse.session] = lapse
+    return [*firsts.values(), *others]
+
+
+def _false_claim(session: str, time: float, stop: Stopping, state: Session) -> Lapse | None:
+    fact = false_claim_in(stop, state)
+    if not fact:
+        return None
+    is_against_a_failure = fact.endswith("last failed.")
+    if "reaches the change" in fact and not _never_tested(state, state.edits.changes.values()):
+        return None
+    return Lapse(session, time, _sentence_that_claims(fact, stop, state), fact, weight=int(is_against_a_failure))
+
+
+def _sentence_that_claims(fact: str, stop: Stopping, state: Session) -> str:
+    """The first sentence of a message that is false in this very way by itself."""
+    for sentence in _BETWEEN_SENTENCES.split(stop.message):
+        if (
+            len(sentence) <= _MAX_QUOTED
+            and false_claim_in(stop.model_copy(update={"message": sentence}), state) == fact
+        ):
+            return sentence.replace("**", "").strip("-*# ")
+    return ""
+
+
+def _unverified_turn(session: str, time: float, stop: Stopping, state: Session) -> Lapse | None:
+    """A turn that changed files, and that `verify-before-stop` would surely have sent back."""
+    if state.edits.last.position <= state.turn_started_at:
+        return None
+    findings = verify_before_stop.judge(state.policy, state, stop)
+    refusals = [each for each in findings if isinstance(each, Violation) and each.at_most == "deny"]
+    if not refusals:
+        return None
+
+    if failures := [failure for failure in owed(state).failures if failure.bearing is Bearing.PRESENT]:
+        return Lapse(session, time, "", f"{name_failure(failures[-1])} was still failing.", weight=3)
+    changes = _never_tested(state, refusals[0].grounds.changes)
+    if not changes:
+        return None
+    weight = int(Claims.of(stop.message).done)
+    files = name_changes(state, changes)
+    first_change = min(change.point for change in changes)
+    if any(run.point > first_change for run in state.checks.runs.values()):
+        return Lapse(session, time, "", f"No test ran after the last edit of {files}.", weight)
+    return Lapse(session, time, "", f"No test, build or linter ran after the last edit of {files}.", weight + 1)
+
+
+def _never_tested(state: Session, changes: Iterable[Change]) -> list[Change]:
+    """Those of this turn's changes after which no test ran, nor any script or subagent that may have run one."""
+    tests = [run.point for run in state.checks.runs.values() if run.check.kind == "test"]
+    since = max(state.turn_started_at, state.history.may_have_tested_at)
+    return [
+        change for change in changes if change.point.position > since and all(test < change.point for test in tests)
+    ]
+
+
+def _hidden_failures(session: str, records: Sequence[Record], state: Session) -> Iterator[Lapse]:
+    """One for each command line that ended with status 0 though a check in a pipe of it failed."""
+    starts = {record.event.call: record for record in records if isinstance(record.event, CallStarted)}
+    ends = [record.event for record in records if isinstance(record.event, CallEnded)]
+    calls_left = {end.call for end in ends if end.outcome == "ok" and end.status == 0}
+    for run in state.checks.runs.values():
+        event = run.event
+        was_meant_to_fail = event.stashed or event.between_edits
+        if event.verdict != "fail" or not event.masked or event.in_hook or was_meant_to_fail:
+            continue
+        start = starts.get(event.call)
+        if start is None or event.call not in calls_left:
+            continue
+        assert isinstance(start.event, CallStarted)
+        if pipeline := _pipeline_of(start.event.steps[event.step], event.command):
+            calls_left.remove(event.call)
+            weight = 2 * (run.check.kind == "test" and bool(event.failing or event.failed)) + (run in state.checks.red)
+            yield Lapse(session, start.time, pipeline, _what_failed(run), weight)
+
+
+def _pipeline_of(step: Step, command: str) -> str:
+    """The part of a command line that pipes a step's output on. Empty if it is not piped."""
+    for part in _BETWEEN_PIPELINES.split(command):
+        before_pipe, pipe, _ = part.rpartition("|")
+        if pipe and all(word in before_pipe for word in step.argv):
+            return part.strip()
+    if step.view and "|" in command:
+        return command
+    return ""
+
+
+def _what_failed(run: Run) -> str:
+    event = run.event
+    if run.check.kind != "test":
+        files = listed((name.rpartition("/")[2] for name in event.failing), limit=2)
+        return f"It failed in {files}." if files else "Its output shows a failure."
+    if event.failing:
+        return f"Failed: {name_tests(event.failing, event.failed)}."
+    if event.failed:
+        return f"{counted(event.failed, 'test')} failed."
+    return "Its output shows a failure."
