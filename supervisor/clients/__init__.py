@@ -7,11 +7,19 @@ ask the functions here.
 from supervisor.clients.adapter import Adapter
 from supervisor.clients.claude import Claude
 from supervisor.clients.codex import Codex
+from supervisor.clients.copilot import Copilot
 from supervisor.clients.gemini import Gemini
 from supervisor.clients.omp import OhMyPi
 from supervisor.clients.opencode import OpenCode
 
-_BUILT_IN: tuple[Adapter, ...] = (Claude(), Codex(), Gemini(), OpenCode(), OhMyPi())  # The first is the default.
+_BUILT_IN: tuple[Adapter, ...] = (
+    Claude(),
+    Codex(),
+    Gemini(),
+    OpenCode(),
+    OhMyPi(),
+    Copilot(),
+)  # The first is the default.
 CLIENTS: dict[str, Adapter] = {client.name: client for client in _BUILT_IN}
 
 

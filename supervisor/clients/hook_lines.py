@@ -17,7 +17,7 @@ TIMEOUT_SECONDS = 15  # Beyond the shim's own longest deadline.
 STOP_TIMEOUT_SECONDS = 600  # Only `run_checks` uses that time.
 # The shim and then a client's name. The name follows at once, as in `"/path/supervisor-hook" codex`, or the path is put
 # into a variable first, as in `h="/path/supervisor-hook"; … exec "$h" claude`.
-_OUR_COMMAND = re.compile(r"(?:^|[/\s\"])supervisor-hook(?:\"?;.*|\"?) (?:claude|codex|gemini)\b")
+_OUR_COMMAND = re.compile(r"(?:^|[/\s\"])supervisor-hook(?:\"?;.*|\"?) (?:claude|codex|copilot|gemini)\b")
 
 
 def hooks_for(moments: Iterable[str], hook_line: str, timeout: int = TIMEOUT_SECONDS) -> dict[str, Any]:

@@ -25,15 +25,22 @@ class BadPayload(Exception):
 
 def open_payload(payload: bytes) -> tuple[Fields, Activity]:
     """Parse a payload, and start its activity, which has no happenings yet. Raises BadPayload."""
+    hook = load_payload(payload)
+    return hook, start_activity(hook, hook.name("session_id"), hook.name("hook_event_name"))
+
+
+def load_payload(payload: bytes) -> Fields:
+    """Parse a payload. Raises BadPayload."""
     try:
-        hook = Fields(load_json(payload))
+        return Fields(load_json(payload))
     except ValueError as error:
         if not payload.strip():
             raise BadPayload("the payload is empty") from None
         raise BadPayload(f"the payload is not JSON ({error})", session_of(payload)) from None
 
-    session = hook.name("session_id")
-    moment = hook.name("hook_event_name")
+
+def start_activity(hook: Fields, session: str, moment: str) -> Activity:
+    """Make a payload's activity, with no happenings yet. Raises BadPayload if the session or the moment is missing."""
     if not session or not moment:
         cause = "the payload is not an object with a session_id and a hook_event_name"
         # Cursor and Copilot CLI run other clients' hooks, and have names of their own for a session.
@@ -41,7 +48,7 @@ def open_payload(payload: bytes) -> tuple[Fields, Activity]:
     cwd = hook.path("cwd")
     if not cwd.startswith("/"):
         cwd = ""
-    return hook, Activity(session, happenings=[], cwd=cwd, agent=hook.name("agent_id"), moment=moment)
+    return Activity(session, happenings=[], cwd=cwd, agent=hook.name("agent_id"), moment=moment)
 
 
 def session_of(payload: bytes) -> str:

@@ -1,10 +1,13 @@
 """Steps in translating a tool call that several adapters need."""
 
+import hashlib
+import json
 import re
 
 from supervisor.events.activity import ToolResult, ToolUse
 
 _MAX_PATCHED_FILES = 200
+_CALL_ID_LENGTH = 12
 # A header in a patch, such as `*** Update File: src/cart.py` or `*** Move to: src/basket.py`.
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
 
@@ -26,6 +29,12 @@ def take_patch(use: ToolUse, patch: str) -> None:
 def patch_lines(patch: str, sign: str) -> str:
     """Return the text that a patch adds (`+`) or removes (`-`)."""
     return "\n".join(line.removeprefix(sign) for line in patch.split("\n") if line.startswith(sign))
+
+
+def made_up_id(use: ToolUse) -> str:
+    """Derive an id from what a call does, so that the hooks before and after it arrive at the same one."""
+    essence = json.dumps([use.tool, use.paths, use.command])
+    return hashlib.sha256(essence.encode()).hexdigest()[:_CALL_ID_LENGTH]
 
 
 def finish(result: ToolResult, status: int | None) -> ToolResult:

@@ -14,6 +14,7 @@ MODEL = Path(__file__).with_name("scripted_model.py")
 PROGRAMS = {
     "claude": "@anthropic-ai/claude-code-*/claude",
     "codex": "@openai/codex-*/vendor/*/*/codex",
+    "copilot": "@github/copilot-*/copilot",
     "gemini": ".bin/gemini",
     "opencode": "opencode-*-*/bin/opencode",
     "omp": ".bin/omp",
@@ -49,6 +50,13 @@ def codex(home, url, prompt):
     return [program("codex"), "exec", *options, "-m", "gpt-5.5", "-s", "danger-full-access", prompt], {
         "MOCK_KEY": "dummy"
     }
+
+
+def copilot(home, url, prompt):
+    variables = {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_MODEL": "mock"}
+    variables |= {"COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_PROVIDER_API_KEY": "dummy"}
+    variables["XDG_CACHE_HOME"] = str(MODULES.parent / "unpacked")  # It unpacks itself at its first start.
+    return [program("copilot"), "-p", prompt, "--allow-all-tools"], variables
 
 
 def gemini(home, url, prompt):
@@ -103,7 +111,7 @@ def free_port():
 def run(client, project, scripts, adjust=lambda command: command):
     """Run a client in a project against the scripted model, and return the requests that the model got."""
     port = free_port()
-    setup = {each.__name__: each for each in (claude, codex, gemini, opencode, omp)}[client]
+    setup = {each.__name__: each for each in (claude, codex, copilot, gemini, opencode, omp)}[client]
     command, variables = setup(project.home, f"http://127.0.0.1:{port}", next(iter(scripts)))
     prefix = isolation()
     job = {"command": adjust(list(map(str, command))), "scripts": scripts, "isolated": bool(prefix), "port": port}

@@ -1,6 +1,5 @@
 """The adapter for Gemini CLI. Its hooks have the usual payload under other names, but its tool calls have no id."""
 
-import hashlib
 import json
 import os
 from collections.abc import Mapping
@@ -13,7 +12,7 @@ from supervisor.clients.fields import Fields
 from supervisor.clients.gemini import results
 from supervisor.clients.hook_lines import TIMEOUT_SECONDS, has_hooks, hooks_for, wired_settings, with_time_for_checks
 from supervisor.clients.replies import Speech
-from supervisor.clients.tool_calls import take_path
+from supervisor.clients.tool_calls import made_up_id, take_path
 from supervisor.events import Action
 from supervisor.events.activity import ToolResult, ToolUse
 from supervisor.files.drafts import Drafts
@@ -21,7 +20,6 @@ from supervisor.files.json_file import JsonFile
 from supervisor.text.paths import inside
 
 _TIMEOUT_MILLISECONDS = TIMEOUT_SECONDS * 1000
-_CALL_ID_LENGTH = 12
 
 
 class Gemini(Adapter):
@@ -65,7 +63,7 @@ class Gemini(Adapter):
             use.whole = use.tool == "write_file"
             use.old_text = arguments.text("old_string")
             use.new_text = arguments.text("new_string") or arguments.text("content")
-        use.call = _made_up_id(use)
+        use.call = made_up_id(use)
         use.anonymous = True
 
     def can_read_result(self, hook: Fields) -> bool:
@@ -114,12 +112,6 @@ class Gemini(Adapter):
         if needs_trust and not _is_trusted(project, trust_by_folder):
             return "Gemini CLI runs hooks only in a folder that you trust. Say yes when it asks, or use `/permissions`."
         return ""
-
-
-def _made_up_id(use: ToolUse) -> str:
-    """Derive an id from what a call does, so that the hooks before and after it arrive at the same one."""
-    essence = json.dumps([use.tool, use.paths, use.command])
-    return hashlib.sha256(essence.encode()).hexdigest()[:_CALL_ID_LENGTH]
 
 
 def _is_enabled(feature: Fields) -> bool:

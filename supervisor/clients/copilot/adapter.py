@@ -1,0 +1,119 @@
+"""The adapter for Copilot CLI. VS Code reads the same folder of hooks, so its payloads come here too."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+from supervisor.clients import hook_replies
+from supervisor.clients.adapter import Adapter
+from supervisor.clients.copilot import hook_file, hooks, tools
+from supervisor.clients.copilot.live_sessions import LiveSessions, TurnEnd, read_turn_end, transcript_of
+from supervisor.clients.fields import Fields
+from supervisor.clients.payloads import BadPayload, load_payload, start_activity
+from supervisor.clients.replies import Speech
+from supervisor.events import Action
+from supervisor.events.activity import Activity, ToolResult, ToolUse
+from supervisor.files.drafts import Drafts
+from supervisor.files.json_file import JsonFile
+
+_PLACING_MEMBER = re.compile(rb'"(session_?[iI]d|(?:parent_)?agent_id|transcript_?[pP]ath)"\s*:\s*"([^"\\]+)"')
+_PLACED_WITHIN_BYTES = 4096
+_LIVE_SESSIONS = LiveSessions()
+
+
+class Copilot(Adapter):
+    """Supervises Copilot CLI and VS Code's agent through a file in `~/.copilot/hooks`."""
+
+    name = "copilot"
+    title = "Copilot CLI"
+    can_ask = True
+    question_tool = "ask_user"
+    limits = ("it shows you no warning at a stop",)
+    folder_variable = "COPILOT_HOME"
+    runs_hooks_of = ("claude",)
+    own_members = ("timestamp", "tool_result", "parent_agent_id", "hookEventName")
+    actions: ClassVar[Mapping[str, Action]] = tools.HOOK_ACTIONS
+
+    def folder(self) -> Path:
+        return Path(os.environ.get(self.folder_variable) or Path.home() / ".copilot").absolute()
+
+    def fill(self, use: ToolUse, arguments: Fields) -> None:
+        tools.fill(use, arguments)
+
+    def result(self, use: ToolUse, hook: Fields) -> ToolResult:
+        return hooks.read_result(use, hook)
+
+    def parse(self, payload: bytes, fields: Mapping[str, str]) -> Activity:
+        try:
+            hook = load_payload(payload)
+        except BadPayload as error:
+            raise BadPayload(str(error), self.session_of(payload)) from None
+        activity = start_activity(hook, _LIVE_SESSIONS.session_of(hook), hooks.moment_of(hook))
+        self.read_environment(activity, fields)
+
+        turn_end = TurnEnd()
+        if activity.moment == "Stop" and not activity.agent:
+            turn_end = read_turn_end(transcript_of(hook))
+        if activity.moment in ("SessionStart", "Stop") and not activity.agent:
+            _LIVE_SESSIONS.note_headless(activity.session, is_headless=turn_end.is_headless)
+        activity.unattended = _LIVE_SESSIONS.is_headless(activity.session)
+        activity.happenings = hooks.read_happenings(hook, activity, turn_end.message)
+        return activity
+
+    @staticmethod
+    def session_of(payload: bytes) -> str:
+        before_arguments = payload[:_PLACED_WITHIN_BYTES].partition(b'"tool_input"')[0]
+        found = _PLACING_MEMBER.findall(before_arguments)
+        members = {name.decode(): value.decode(errors="replace") for name, value in found}
+        return _LIVE_SESSIONS.session_of(Fields(members))
+
+    def render_reply(self, moment: str, speech: Speech) -> bytes:
+        """Say each part twice where the two differ: Copilot CLI looks at the top of a reply, and VS Code further in."""
+        usual = hook_replies.render(moment, speech)
+        if not usual or moment == "PreToolUse":
+            return usual
+        reply = json.loads(usual)
+        if speech.to_agent:
+            reply["additionalContext"] = speech.to_agent
+        if speech.refusal and moment == "Stop":
+            nested = reply.setdefault("hookSpecificOutput", {"hookEventName": moment})
+            nested.update(decision="block", reason=speech.refusal)
+        return json.dumps(reply).encode()
+
+    def wire(self, drafts: Drafts, hook_line: str | None, status_line: str | None = None) -> None:
+        hook_file.wire(self._hook_file(), drafts, hook_line)
+
+    def hook_settings(self, hook_line: str) -> dict[str, Any]:
+        return hook_file.settings_for(hook_line)
+
+    def settings_files(self, project: str) -> list[Path]:
+        """Return our own file, and then the settings in the order in which the client reads them."""
+        files = [self._hook_file(), self.folder() / "config.json", self.folder() / "settings.json"]
+        if project:
+            files += [Path(project, ".github/copilot", name) for name in ("settings.json", "settings.local.json")]
+        return files
+
+    def obstacle(self, project: str) -> str:
+        ours, *settings = self.settings_files(project)
+        deciding = [path for path in settings if _disables_hooks(path) is not None]
+        for path in [ours, *deciding[-1:]]:  # Of the settings, the last that has the key wins.
+            if _disables_hooks(path):
+                return f"{path} sets `disableAllHooks`, so no hook runs. Remove that line."
+        return ""
+
+    def harness_folders(self, project: str) -> list[Path]:
+        if project:
+            return [Path(project, ".github"), self.folder()]
+        return [self.folder()]
+
+    def _hook_file(self) -> Path:
+        return self.folder() / "hooks" / "supervisor.json"
+
+
+def _disables_hooks(path: Path) -> bool | None:
+    """Whether a file switches hooks off, or None if it does not say."""
+    switch = JsonFile.read(path, comments=True, last_key_wins=True).data.get("disableAllHooks")
+    return switch if isinstance(switch, bool) else None
