@@ -287,6 +287,15 @@ def _enter_state_folder(state_folder: str) -> None:
     os.chdir(state_folder)  # A socket's path is limited to about 100 bytes; a relative one always fits.
 
 
+def spool_hook(state_folder: str, client: str, payload: bytes) -> None:
+    """Keep a payload for a daemon that is not installed yet, as the plugin does while it sets itself up."""
+    os.umask(0o077)
+    _enter_state_folder(state_folder)
+    now_us = time.time_ns() // 1000
+    fields = b"client=%b id=%x-%x time=%d" % (client.encode(), now_us, os.getpid(), now_us)
+    HookCall("", b"hook", fields, payload).spool()
+
+
 def finish(
     shim_folder: str,
     state_folder: str,

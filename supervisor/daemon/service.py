@@ -11,6 +11,7 @@ from collections.abc import Awaitable
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
+import supervisor
 from supervisor import __version__
 from supervisor.daemon.claim import Claim
 from supervisor.daemon.operations import Operations
@@ -20,7 +21,7 @@ from supervisor.daemon.server import Server, listen
 from supervisor.daemon.upkeep import Upkeep
 from supervisor.daemon.watcher import watch
 from supervisor.events import EVENT_TYPES
-from supervisor.files.places import Places
+from supervisor.files.places import Places, plugin_environment
 from supervisor.observe.files import signature_of
 from supervisor.text.errors import UserError
 from supervisor.text.redact import excerpt
@@ -107,8 +108,12 @@ def _warm_up() -> None:
 
 
 async def _watch_users_files(operations: Operations) -> None:
+    own_files = [operations.places.policy]
+    if plugin_environment():  # Uninstalling the plugin deletes our code, and no hook or command comes to tell us.
+        own_files.append(Path(supervisor.__file__))
+
     def files() -> list[Path]:
-        return [operations.places.policy, *operations.drift.watched_files()]
+        return [*own_files, *operations.drift.watched_files()]
 
     def on_change() -> None:
         if not operations.lifetime.stop_if_outdated():

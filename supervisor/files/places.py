@@ -5,6 +5,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,9 @@ SERVICE_NAME = "session-supervisor"  # What launchd and systemd call the daemon.
 # A link, under the user's home, to the folder that has the shim. Hook lines go through it, so that they are the same on
 # every machine: people share their clients' settings.
 SHIM_LINK = ".local/share/supervisor/bin"
+
+# In an environment that the Claude Code plugin has built, this file names the folder of the plugin's own files.
+PLUGIN_ROOT_FILE = "plugin-root"
 
 
 @dataclass(frozen=True)
@@ -153,6 +157,13 @@ class Places:
 def xdg_config_home(variables: Mapping[str, str] = os.environ) -> Path:
     """Return the folder in which programs keep the user's configuration."""
     return Path(variables.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+
+
+def plugin_environment() -> Path | None:
+    """Return the environment that we run in if it is the Claude Code plugin's, which goes at its next update."""
+    if os.path.exists(os.path.join(sys.prefix, PLUGIN_ROOT_FILE)):
+        return Path(sys.prefix)
+    return None
 
 
 def tilde(text: str | Path) -> str:

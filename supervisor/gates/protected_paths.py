@@ -42,6 +42,7 @@ _LOOSENING_COMMANDS = names("stop pause trust forget") | _DISMISSING_COMMANDS
 _LOOSENING_OPTIONS = {"uninstall": "--apply", "prune": "--apply", "start": "--salvage"}
 _SERVICE_MANAGERS = names("systemctl launchctl")
 _SERVICE_ENDING_VERBS = names("stop disable mask kill bootout unload remove")
+_PLUGIN_ENDING_VERBS = names("disable uninstall remove rm")
 _KILLERS = names("kill pkill killall")
 _PID_FINDERS = names("pgrep grep pidof supervisor")
 _OUR_PROCESS = re.compile(r"\bsupervisor\b")
@@ -142,6 +143,9 @@ def _loosens_supervisor(step: Step, call: CallStarted) -> bool:
     if program in _SERVICE_MANAGERS:
         ends_a_service = not _SERVICE_ENDING_VERBS.isdisjoint(args)
         return ends_a_service and any("session-supervisor" in arg for arg in args)
+    if program == "claude" and args[:1] in (["plugin"], ["plugins"]):
+        names_ours = any(arg.partition("@")[0] in ("supervisor", "--all", "-a") for arg in args)
+        return names_ours and not _PLUGIN_ENDING_VERBS.isdisjoint(args)
     if program in _KILLERS:
         # Another step may find the process, as in `kill $(pgrep supervisor)`.
         finders = [other for other in call.steps if other.argv[0] in _PID_FINDERS]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from supervisor.clients.claude import own_plugin
 from supervisor.events import Drift, Installed
 from supervisor.files.places import SHIM_NAME, Places, tilde
 from supervisor.harness.archive import is_archived
@@ -32,7 +33,7 @@ def count_hook_lines(content: bytes | None) -> int:
 
 def _lost_hook_lines(install: Installed) -> Iterator[Drift]:
     for path, installed_count in install.hook_lines:
-        if count_hook_lines(content_of(path)) < installed_count:
+        if count_hook_lines(content_of(path)) < installed_count and not own_plugin.stands_in_for(Path(path)):
             message = f"{tilde(path)} has lost hook lines of ours. `supervisor install --apply` puts them back."
             yield Drift(kind="hook-gone", subject=path, message=message)
 

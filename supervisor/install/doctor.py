@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 from supervisor import __version__
 from supervisor.clients import present_clients
+from supervisor.clients.claude import Claude, own_plugin
 from supervisor.daemon import control
 from supervisor.daemon.lock import daemon_pid
 from supervisor.events import GLOBAL, Decided, Gap, LookFailed
 from supervisor.evidence.blind_spots import cause_of, mend_of
-from supervisor.files.places import Places
+from supervisor.files.places import Places, plugin_environment
 from supervisor.install import managers
 from supervisor.install.shim import find_shim, hook_line, is_compiled, linked_shim, probe_reaches_log
 from supervisor.observe.git_process import GitError, run_git
@@ -24,7 +25,7 @@ from supervisor.observe.policies import Policies
 from supervisor.state.global_state import GlobalState
 from supervisor.store.troubles import recent_troubles
 from supervisor.text.errors import UserError
-from supervisor.text.wording import counted, one_line
+from supervisor.text.wording import counted, listed, one_line
 
 _RECENT_SECONDS = 24 * 3600
 _MAX_TROUBLES = 8
@@ -66,6 +67,11 @@ def examine(places: Places, project: str) -> list[Diagnosis]:
         "git": _examine_git,
         "sight": lambda: _examine_sight(places),
     }
+    plugin = own_plugin.enabled_plugin(project)
+    if (plugin or plugin_environment()) and not linked_shim().exists():  # There is no ordinary install to go first.
+        examinations["shim"] = lambda: _examine_plugins_shim(plugin)
+        examinations["hooks"] = lambda: _examine_plugins_hooks(plugin, project)
+        examinations["chain"] = lambda: _examine_plugins_chain(places, plugin)
     diagnoses = []
     for subject, examination in examinations.items():
         try:
@@ -116,18 +122,26 @@ def _examine_shim() -> Iterator[_Remark]:
     shim = find_shim()
     if linked_shim().resolve() != shim:
         yield _broken(f"{linked_shim()} does not lead to {shim}. Run `supervisor install --apply`.")
-    elif is_compiled(shim):
-        yield _healthy("compiled")
     else:
-        yield _healthy("Python; with a C compiler, a new install gets a faster one")
+        yield _describe_shim(shim)
+
+
+def _describe_shim(shim: Path) -> _Remark:
+    if is_compiled(shim):
+        return _healthy("compiled")
+    return _healthy("Python; with a C compiler, a new install gets a faster one")
 
 
 def _examine_hooks(project: str) -> Iterator[_Remark]:
     for client in present_clients():
-        if unwired := client.unwired_files(hook_line(client)):
+        unwired = client.unwired_files(hook_line(client))
+        is_by_plugin = bool(unwired) and own_plugin.stands_in_for(unwired[0], project)
+        if unwired and not is_by_plugin:
             yield _broken(f"{unwired[0]} lacks some of our hook lines. Run `supervisor install --apply`.")
         elif obstacle := client.obstacle(project):
             yield _broken(obstacle)
+        elif is_by_plugin:
+            yield _healthy(f"{client.title} is wired by the plugin")
         else:
             yield _healthy("; ".join([f"{client.title} is wired", *client.limits]))
 
@@ -143,6 +157,40 @@ def _examine_chain(places: Places) -> Iterator[_Remark]:
             yield _healthy(f"an event went through {client.title}'s hook line into the log")
         else:
             yield _broken(f"an event sent through {client.title}'s hook line did not arrive. See {places.daemon_log}.")
+
+
+def _examine_plugins_shim(plugin: own_plugin.OwnPlugin | None) -> Iterator[_Remark]:
+    if plugin is None:
+        return
+    if plugin.failure:
+        yield _broken(f"the plugin's last set-up failed. {plugin.failure}")
+    elif plugin.shim.exists():
+        yield _describe_shim(plugin.shim)
+    else:
+        yield _broken("the plugin is not set up yet, so no gate acts. Start Claude Code, and give it a minute.")
+
+
+def _examine_plugins_hooks(plugin: own_plugin.OwnPlugin | None, project: str) -> Iterator[_Remark]:
+    if plugin is None:
+        yield _broken("the plugin is not switched on here. Run `claude plugin enable supervisor`.")
+    elif obstacle := Claude().obstacle(project):
+        yield _broken(obstacle)
+    else:
+        yield _healthy(f"{Claude.title} is wired by the plugin")
+    if others := [client.title for client in present_clients() if client.name != Claude.name]:
+        yield _healthy(f"not supervised, as that takes an ordinary install: {listed(others)}")
+
+
+def _examine_plugins_chain(places: Places, plugin: own_plugin.OwnPlugin | None) -> Iterator[_Remark]:
+    if control.is_out_of_reach(places):
+        yield _healthy("not tested from here; run this in a terminal of your own")
+        return
+    if plugin is None or not plugin.shim.exists() or not control.status(places):
+        return  # Their own examinations report these.
+    if probe_reaches_log(places, Claude(), plugin):
+        yield _healthy("an event went through the plugin's hook line into the log")
+    else:
+        yield _broken(f"an event sent through the plugin's hook line did not arrive. See {places.daemon_log}.")
 
 
 def _examine_log(places: Places) -> Iterator[_Remark]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -11,7 +11,7 @@ from supervisor.clients.adapter import Adapter
 from supervisor.events import Installed
 from supervisor.files.atomic import write_atomically
 from supervisor.files.drafts import Drafts, FileChange
-from supervisor.files.places import SHIM_LINK, Places
+from supervisor.files.places import SHIM_LINK, Places, plugin_environment
 from supervisor.harness.drift import count_hook_lines
 from supervisor.install import lifecycle, managers
 from supervisor.install.backups import Backups
@@ -54,7 +54,10 @@ class Plan:
     @classmethod
     def to_install(cls, places: Places, clients: Sequence[Adapter], options: InstallOptions) -> Self:
         plan = cls(places)
-        plan.link = link_changes(Path.home() / SHIM_LINK, target=find_shim().parent)
+        if plugin_environment():  # Nothing may lead to it, since Claude Code deletes it.
+            options = replace(options, hooks=False, service=False)
+        else:
+            plan.link = link_changes(Path.home() / SHIM_LINK, target=find_shim().parent)
         faults = Faults()
         for client in clients:
             with faults.caught():

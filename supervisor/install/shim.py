@@ -8,6 +8,7 @@ import sysconfig
 from pathlib import Path
 
 from supervisor.clients.adapter import Adapter
+from supervisor.clients.claude import own_plugin
 from supervisor.daemon import control
 from supervisor.events import PROBE
 from supervisor.files.places import SHIM_LINK, SHIM_NAME, Places
@@ -46,11 +47,20 @@ def hook_line(client: Adapter, *arguments: str) -> str:
     return f'h="$HOME/{SHIM_LINK}/{SHIM_NAME}"; [ -x "$h" ] && exec "$h" {shim_arguments}; cat >/dev/null'
 
 
-def probe_reaches_log(places: Places, client: Adapter) -> bool:
-    """Send a harmless event through a client's hook line, and return whether the daemon logged it without the spool."""
+def probe_reaches_log(places: Places, client: Adapter, plugin: own_plugin.OwnPlugin | None = None) -> bool:
+    """Send a harmless event through a client's hook line, and return whether the daemon logged it without the spool.
+
+    With a `plugin`, it goes through that one's line.
+    """
     position_before = control.start(places).events
     control.ask(places, "settle")  # While there is a spool, the shim hardly waits for a reply.
-    command = ["/bin/sh", "-c", hook_line(client)]
-    subprocess.run(command, input=client.probe(PROBE), capture_output=True, timeout=_PROBE_TIMEOUT_SECONDS)
+    line = hook_line(client)
+    variables = dict(os.environ)
+    if plugin:
+        line = own_plugin.HOOK_LINE
+        variables |= plugin.hook_variables()
+    command = ["/bin/sh", "-c", line]
+    payload = client.probe(PROBE)
+    subprocess.run(command, input=payload, env=variables, capture_output=True, timeout=_PROBE_TIMEOUT_SECONDS)
     with LogReader.open(places.database) as log:
         return any(record.origin == "live" for record in log.records(PROBE, after=position_before))

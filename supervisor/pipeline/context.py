@@ -9,7 +9,7 @@ from pathlib import Path
 
 from supervisor import __version__
 from supervisor.events import ContextSeen, Event, Origin
-from supervisor.files.places import SHIM_LINK
+from supervisor.files.places import SHIM_LINK, plugin_environment
 from supervisor.gates import GATES
 from supervisor.observe.world import Disk
 from supervisor.pipeline.arrivals import Arrival
@@ -77,6 +77,8 @@ def _describe_context(engine: Engine, arrival: Arrival, disk: Disk) -> ContextSe
         Path(disk.project or "/", PROJECT_POLICY),
         Path(engine.home, SHIM_LINK).parent,
     ]
+    if environment := plugin_environment():
+        own_settings.append(environment.parent)
     return ContextSeen(
         client=client.name,
         by=__version__,

@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from tests.rig import BIN, CHECKOUT
+from tests.install.packages import copy_checkout, pip_variables
+from tests.rig import BIN
 from tests.ui.rig import Board
 
 pytestmark = pytest.mark.slow
@@ -16,19 +17,13 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def source(home):
     """A repository of the checkout's files as they are now."""
-    names = subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard"], cwd=CHECKOUT, text=True)
-    for name in (name for name in names.splitlines() if (CHECKOUT / name).exists()):
-        (home.root / "source" / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(CHECKOUT / name, home.root / "source" / name)
+    copy_checkout(home.root / "source")
     run(home, "sh", "-c", "cd source && git init -q && git add -A && git commit -qm source")
     return home.root / "source"
 
 
 def run(home, *command, **variables):
-    pip_settings = subprocess.check_output([sys.executable, "-m", "pip", "config", "list"], text=True)
-    pairs = (line.partition(".")[2].lstrip(".").split("=", 1) for line in pip_settings.splitlines())
-    index = {f"PIP_{name.upper().replace('-', '_')}": value.strip("'") for name, value in pairs}
-    index |= {name: value for name, value in os.environ.items() if name.upper().endswith(("_PROXY", "_CA_BUNDLE"))}
+    index = pip_variables()
     path = os.pathsep.join(folder for folder in os.environ["PATH"].split(os.pathsep) if folder != str(BIN))
     environment = home.environment | index | {"PATH": path, "PYTHON": os.path.realpath(sys.executable)} | variables
     done = subprocess.run(command, cwd=home.root, env=environment, input="", capture_output=True, text=True)

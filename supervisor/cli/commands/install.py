@@ -9,7 +9,7 @@ import typer
 from supervisor.cli.options import Apply, ClientNames, ShowDiff, clients_named
 from supervisor.cli.output import finish, print_json, say
 from supervisor.cli.questions import can_ask
-from supervisor.files.places import Places
+from supervisor.files.places import PLUGIN_ROOT_FILE, Places, plugin_environment, tilde
 from supervisor.text.errors import UserError
 from supervisor.text.wording import counted, listed
 
@@ -61,6 +61,13 @@ def install(
 
     places = Places.from_environment()
     clients = clients_named(client_names)
+    plugins_own = plugin_environment()
+    if plugins_own and (only_print or status_line or not (facets or source)):
+        script = tilde(f"{(plugins_own / PLUGIN_ROOT_FILE).read_text()}/scripts/install")
+        raise UserError(
+            "This is the plugin's command, and the plugin brings Claude Code's hooks itself. "
+            f"For other clients, the service or the status line, run `{script} --apply`. The plugin then gives way."
+        )
     if only_print:
         _print_hook_settings(clients)
         return
@@ -89,6 +96,8 @@ def install(
         plan = Plan.to_install(places, clients, replace(options, status_line=status_line))
     backups = plan.install()
     report_applied_plan(plan, backups)
+    if plugins_own:
+        return
     _test_hooks(places, clients)
     kept_running = "and a hook starts it again when needed"
     if plan.manager:

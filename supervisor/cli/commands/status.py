@@ -12,7 +12,7 @@ from supervisor.cli.output import ago, finish, for_whoever_still_reads, print_js
 from supervisor.daemon import control
 from supervisor.daemon.lock import daemon_pid
 from supervisor.daemon.protocol import DaemonStatus
-from supervisor.files.places import Places, tilde
+from supervisor.files.places import Places, plugin_environment, tilde
 from supervisor.reports.overviews.overview import Overview, most_pressing_first
 from supervisor.text.wording import counted
 
@@ -88,6 +88,8 @@ def _print_sessions(overviews: list[Overview]) -> None:
 
 def _print_running(daemon: DaemonStatus) -> None:
     say(f"Running, as pid {daemon.pid}, started {ago(daemon.started)}. {counted(daemon.events, 'event')} logged.")
+    if plugin_environment():
+        say("Installed as a plugin of Claude Code.", "quiet")
     for pause in daemon.pauses:
         say(_describe_pause(pause), "doubt")
     if daemon.problem:

@@ -7,7 +7,7 @@ import typer
 from supervisor.cli.options import Apply, ClientNames, ShowDiff, clients_named
 from supervisor.cli.output import finish, say
 from supervisor.cli.questions import can_ask
-from supervisor.files.places import Places, tilde
+from supervisor.files.places import Places, plugin_environment, tilde
 from supervisor.text.errors import UserError
 from supervisor.text.wording import byte_size, listed
 
@@ -37,6 +37,7 @@ def uninstall(
     """
     from supervisor.cli.plans import print_next_step, print_plan, report_applied_plan
     from supervisor.clients import CLIENTS
+    from supervisor.clients.claude.own_plugin import enabled_plugin
     from supervisor.install.leftovers import Leftovers
     from supervisor.install.plan import Plan
 
@@ -48,6 +49,9 @@ def uninstall(
     plan = Plan.to_uninstall(places, clients, wholly=wholly)
     left = Leftovers.find(places)
     will_purge = purge and bool(left.purgeable)
+
+    if any(client.name == "claude" for client in clients) and enabled_plugin():
+        say("The plugin goes on supervising Claude Code. `claude plugin uninstall supervisor` removes it.", "doubt")
 
     if not apply:
         print_plan(plan, show_diff=show_diff)
@@ -64,6 +68,8 @@ def uninstall(
     if purge:
         _purge(plan, left)
         return
+    if plan.link and enabled_plugin():
+        places.stopped.unlink(missing_ok=True)  # The plugin's next hook is to start a daemon of its own.
     report_applied_plan(plan, backups)
     if wholly:
         _print_what_stays(Leftovers.find(places), with_purgeable=True)
@@ -97,7 +103,9 @@ def _print_what_stays(left: "Leftovers", *, with_purgeable: bool) -> None:
         _print_leftovers("These stay, unless you run `supervisor uninstall --purge --apply`:", left.purgeable)
     _print_leftovers("These are yours to delete, if you want to:", left.kept)
     how = "Remove it as you installed it."
-    if left.program:
+    if plugin_environment():
+        how = "`claude plugin uninstall supervisor` removes it."
+    elif left.program:
         folder = f"{tilde(left.program.path)} ({byte_size(left.program.size)})"
         how = f"To remove it, delete {folder}, and `supervisor` and `supervisor-hook` in ~/.local/bin."
     say(f"Projects keep their .supervisor.toml, and the program stays. {how}", "quiet")

@@ -10,6 +10,7 @@ from supervisor.clients.unknown_tools import FOREIGN_PAYLOAD, guess_use, unread_
 from supervisor.events.activity import Activity, Happening, InstructionsLoaded, Stop, ToolResult, ToolUse
 from supervisor.events.attention import PermissionAsked, TurnCut
 
+_PLUGINS_NOTE = "PluginSetUp"  # No moment of the client's, so it has no hook line.
 _MAX_RUNNING_TASKS = 100
 _MAX_RUNNING_COMMANDS = 20
 _RUNNING_STATUSES = ("running", "pending", "")
@@ -135,6 +136,15 @@ def _instructions_loaded(hook: Fields) -> list[Happening]:
     return [InstructionsLoaded(path, lasting=not on_demand)]
 
 
+def _plugin_set_up(hook: Fields) -> list[Happening]:
+    """Translate the note that our plugin spools for a session that it meets before it is set up."""
+    command = f"`! supervisor` here, and {hook.text('programs')}/supervisor in a terminal"
+    news = events.News(text=f"The plugin is set up, and its gates act from now on. The command is {command}.")
+    if hook.flag("missed"):
+        return [events.Gap(cause="the plugin was not set up yet"), news]
+    return [news]
+
+
 _TRANSLATORS: dict[str, Callable[[Fields], list[Happening]]] = {
     "SessionStart": session_start,
     "SessionEnd": _session_end,
@@ -150,7 +160,8 @@ _TRANSLATORS: dict[str, Callable[[Fields], list[Happening]]] = {
     "InstructionsLoaded": _instructions_loaded,
     "PermissionRequest": _permission_request,
     "StopFailure": _stop_failure,
+    _PLUGINS_NOTE: _plugin_set_up,
 }
 # No gate needs these two. They only tell whose move it is, and version 0.1.0 did not wire them.
 MOMENTS_FOR_STATE = ("PermissionRequest", "StopFailure")
-MOMENTS = tuple(moment for moment in _TRANSLATORS if moment not in MOMENTS_FOR_STATE)
+MOMENTS = tuple(moment for moment in _TRANSLATORS if moment not in (*MOMENTS_FOR_STATE, _PLUGINS_NOTE))
