@@ -39,7 +39,9 @@ class Facet:
     name: str
     delivery: Delivery
     document: Document = field(default_factory=Document)
-    client: str = ""
+    client: str = ""  # The first that loads it. Empty for what agents of any client get.
+    shared_with: tuple[str, ...] = ()  # The other clients that load it.
+    unseen_in: tuple[str, ...] = ()  # The clients that load it, and may use it without leaving a trace.
     project: str = ""  # Empty for what every project gets.
     plugin: str = ""  # The plugin that brings it, if any.
     aliases: tuple[str, ...] = ()  # Other names under which its use may be recorded.
@@ -58,6 +60,21 @@ class Facet:
     imported_by: str = ""  # The file whose `@path` brings it in, if that is how it is loaded.
     loaded_text: str | None = None  # What the client sends of it, where that is not the whole body.
     is_setting: bool = False  # A setting brings it in, as with memory or an output style. It is not ours to move.
+
+    @property
+    def clients(self) -> tuple[str, ...]:
+        """All that load it. There are none if it does not come through a client."""
+        if not self.client:
+            return ()
+        return (self.client, *self.shared_with)
+
+    def is_for(self, client: str) -> bool:
+        """Whether this client's agents get it."""
+        return not self.client or client == self.client or client in self.shared_with
+
+    def shares_a_client_with(self, other: "Facet") -> bool:
+        """Whether some client's agents get both."""
+        return not other.client or any(self.is_for(client) for client in other.clients)
 
     @property
     def is_entry(self) -> bool:

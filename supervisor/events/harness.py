@@ -45,6 +45,7 @@ class FacetSeen(Value):
     digest: str = ""  # Of its text, by which it is known again after a move.
     faults: int = 0
     in_background: bool = False
+    shared_with: tuple[str, ...] = ()  # The clients that load it besides `client`.
 
 
 class HarnessSeen(Event):

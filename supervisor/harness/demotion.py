@@ -71,7 +71,7 @@ def plan_demotion(facet: Facet, subject: RequiredRead) -> Demotion:
         )
     harness_folder = Path(facet.path.removesuffix(f"/rules/{facet.name}.md"))
     is_plain_rule = facet.kind == "rule" and str(harness_folder) != facet.path and not facet.plugin
-    if not is_plain_rule or facet.client != _CLIENT_WITH_SCOPES_AND_SKILLS:
+    if not is_plain_rule or facet.clients != (_CLIENT_WITH_SCOPES_AND_SKILLS,):
         entry = f"files = {json.dumps([tilde(facet.path)], ensure_ascii=False)}` and `{_as_toml(subject)}"
         return ByHand(f"Have the client stop loading it, and give the policy a `[[reads]]` entry with `{entry}`.")
     if subject.paths:

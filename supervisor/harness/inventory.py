@@ -2,9 +2,11 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from supervisor.clients import CLIENTS, home_folder_names, is_instruction_file
+from supervisor.clients.adapter import Adapter
+from supervisor.clients.borrowing import Borrowing
 from supervisor.clients.facet import Delivery, Facet
 from supervisor.files.markdown import Document
 from supervisor.observe import git
@@ -33,10 +35,15 @@ def is_project(folder: str, home: str) -> bool:
     return any(is_instruction_file(name) or name in home_folder_names() for name in names)
 
 
-def inventory(projects: Sequence[str], home: str, policy_of: Callable[[str], Policy]) -> list[Facet]:
-    """Every facet of the user and of these projects. One that reaches agents in several ways is listed once."""
+def inventory(
+    projects: Sequence[str], home: str, policy_of: Callable[[str], Policy], in_use: Collection[str] = ()
+) -> list[Facet]:
+    """Every facet of the user and of these projects. One that reaches agents in several ways is listed once.
+
+    `in_use` names the clients that have had sessions. They count even if they have no folder here.
+    """
     catalogue = _Catalogue()
-    for client in CLIENTS.values():
+    for client in _clients_here(in_use):
         for facet in client.facets(projects):
             facet.client = client.name
             catalogue.add_loaded(facet)
@@ -44,6 +51,13 @@ def inventory(projects: Sequence[str], home: str, policy_of: Callable[[str], Pol
         for facet in _required_reads(policy_of(project), project, home):
             _merge_required_read(catalogue.listed_as(facet), facet)
     return catalogue.facets()
+
+
+def _clients_here(in_use: Collection[str] = ()) -> Iterator[Adapter]:
+    """Leave out the clients that would only borrow the files of others, since the user does not have them."""
+    for client in CLIENTS.values():
+        if not isinstance(client, Borrowing) or client.name in in_use or client.folder().is_dir():
+            yield client
 
 
 class _Catalogue:
@@ -96,17 +110,19 @@ class _Catalogue:
 
 
 def _can_meet(known: Facet, other: Facet) -> bool:
-    """Whether each session that has `other` has `known` too. An empty client or project means any."""
-    is_same_client = not known.client or not other.client or known.client == other.client
-    return is_same_client and known.project in ("", other.project)
+    """Whether two ways to one file make one facet. An empty project means any."""
+    if known.project in ("", other.project):
+        return True
+    # A project's link to a file that another client loads everywhere. A use through the link must keep the file.
+    return not other.project and not known.shares_a_client_with(other)
 
 
 def _merge_loaded_facet(known: Facet, other: Facet) -> None:
     """Widen a known facet, since a client also loads its file as `other`."""
     if known.project != other.project:
         known.project = ""  # Several projects load it.
-    if known.client != other.client:
-        known.client = ""  # Several clients do.
+    known.shared_with += tuple(client for client in other.clients if not known.is_for(client))
+    known.unseen_in = tuple(dict.fromkeys(known.unseen_in + other.unseen_in))
     if other.delivery == "always":
         known.delivery = "always"
     if other.kind == known.kind and other.name != known.name:
@@ -153,4 +169,4 @@ def facets_at(folder: str) -> list[Facet]:
 
 def users_facets() -> list[Facet]:
     """The facets that every project gets: the user's own, and those of their plugins."""
-    return [facet for client in CLIENTS.values() for facet in client.facets([])]
+    return [facet for client in _clients_here() for facet in client.facets([])]

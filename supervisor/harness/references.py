@@ -207,6 +207,6 @@ def _short_path(path: str) -> str:
 
 def _can_reach(referrer: Facet, target: Facet) -> bool:
     """Whether a session that has the referrer can also have the target. An empty client or project means any."""
-    if target.client and referrer.client and target.client != referrer.client:
+    if not referrer.shares_a_client_with(target):
         return False
     return not target.project or not referrer.project or target.project == referrer.project

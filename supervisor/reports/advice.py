@@ -5,6 +5,7 @@ against it only when nothing else explains it, and it has lasted long enough.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from supervisor.clients.facet import Facet
@@ -20,6 +21,7 @@ from supervisor.reports.audit_entry import Advice, AuditEntry
 from supervisor.reports.dependents import Dependents
 from supervisor.reports.merging import Original, find_originals, lines_only_in
 from supervisor.reports.triggers import FileTopic, TriggerSearch
+from supervisor.reports.unread_history import has_unread_history
 from supervisor.reports.usage import Usage, sessions_among
 from supervisor.text.paths import matches
 from supervisor.text.wording import as_sentence, counted, listed, one_line
@@ -61,6 +63,7 @@ class Advisor:
         self._entries = entries
         self._usage = usage
         self._settings = settings
+        self._has_unread_history = cache(partial(has_unread_history, usage))
         self._search = TriggerSearch(usage)
         self.dependents = Dependents(list(entries), live=set(filter(self._is_live, entries)))
         self._original_of = find_originals(entries, self.dependents, self._is_marked_to_keep)
@@ -143,11 +146,23 @@ class Advisor:
             return Recommendation("keep", f"Never invoked, but agents read it in {readers}.")
         if borrowers := self._clients_that_borrow(facet):
             return Recommendation("keep", f"{silence}, but sessions in {listed(borrowers)} used it.")
+        if facet.unseen_in:
+            clients = cautions.client_titles(facet.unseen_in)
+            return Recommendation("keep", f"No use is on record, but one in {clients} may leave no trace.")
+        if clients := self._sharers_with_unread_history(facet):
+            mend = "Run `supervisor import`."
+            return Recommendation("wait", f"{silence}, but the log lacks the sessions of {clients}. {mend}")
         if missing := self._missing_exposure(entry):
             return Recommendation("wait", f"{silence}; it takes {missing} to tell.")
         if entry.last_use:
             silence = f"{silence}, last used on {entry.last_use}"
         return self._to_remove(facet, "prune", f"{silence}.")
+
+    def _sharers_with_unread_history(self, facet: Facet) -> str:
+        """Name the clients that share a facet and were in use in the period, though the log shows nothing of it."""
+        if not facet.shared_with:
+            return ""
+        return cautions.client_titles(filter(self._has_unread_history, facet.clients))
 
     def _clients_that_borrow(self, facet: Facet) -> list[str]:
         """The other clients that used a skill of this name, and have none of their own. Some load each other's."""
@@ -156,7 +171,7 @@ class Advisor:
         sessions = sessions_among(self._usage.counts_of("skill", facet.name)) & self._usage.sessions.keys()
         clients = {self._usage.sessions[session].client for session in sessions}
         if clients:
-            clients -= {other.client for other in self._entries if other.name == facet.name}
+            clients -= {client for other in self._entries if other.name == facet.name for client in other.clients}
         return sorted(clients)
 
     def _to_remove(self, facet: Facet, advice: Advice, reason: str) -> Recommendation:
@@ -168,7 +183,8 @@ class Advisor:
 
     def _for_scoped_rule_that_never_loaded(self, entry: AuditEntry) -> Recommendation:
         # Only a session that has some other rule's load on record would have recorded this one's.
-        recording = sessions_among(self._usage.counts("rule")) & _exposed_ids(entry)
+        observed = {session.id for session in entry.exposed_sessions if session.client not in entry.facet.unseen_in}
+        recording = sessions_among(self._usage.counts("rule")) & observed
         scope = RequiredRead(files=("-",), paths=entry.facet.scope)  # Only its trigger is used.
         due = recording & self._search.sessions_meeting(scope, file_topics=("read",))
         if entry.facet.kind == "rule" and len(due) >= MIN_SESSIONS_FOR_A_PATTERN:
@@ -207,7 +223,7 @@ class Advisor:
         if entry.uses or entry.reading_sessions or entry.last_use > self._usage.period.last.isoformat():
             return True
         takes_effect_unasked = facet.delivery in _UNASKED_DELIVERIES and facet.kind != "skill"
-        return takes_effect_unasked or self._is_marked_to_keep(facet)
+        return takes_effect_unasked or bool(facet.unseen_in) or self._is_marked_to_keep(facet)
 
 
 def ban_in(facet: Facet) -> str:

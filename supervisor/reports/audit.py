@@ -25,7 +25,7 @@ class Audit:
         self, facets: Sequence[Facet], usage: Usage, settings: ReportSettings, left_out: Sequence[Facet] = ()
     ) -> None:
         """`left_out` are the facets of other projects and clients. They get no entry, but what they need stays."""
-        usage = usage.everywhere
+        usage = usage.of_everyone
         harness = [*facets, *left_out]
         offers = Offers(usage)
         entries = {facet: _measure(facet, harness, usage, offers) for facet in harness}

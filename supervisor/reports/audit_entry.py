@@ -54,8 +54,8 @@ class AuditEntry:
             return "always-loaded"
         if self.uses or self.reading_sessions:
             return "used"
-        # Few runs of a hook are on record, and a scoped rule may have loaded unseen.
-        if self.facet.delivery in ("run", "scoped"):
+        # Few runs of a hook are on record, a scoped rule may have loaded unseen, and some clients show no use at all.
+        if self.facet.delivery in ("run", "scoped") or self.facet.unseen_in:
             return "unknown"
         return "unused"
 
@@ -89,6 +89,7 @@ class AuditEntry:
             "kind": self.facet.kind,
             "name": self.facet.name,
             "client": self.facet.client,
+            "clients": list(self.facet.clients),
             "project": self.facet.project,
             "plugin": self.facet.plugin,
             "delivery": self.facet.delivery,

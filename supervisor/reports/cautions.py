@@ -1,8 +1,9 @@
 """What the user should know before following advice to remove or demote a facet. Each caution is a sentence."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from supervisor.clients import CLIENTS
 from supervisor.clients.facet import Facet
 from supervisor.files.places import tilde
 from supervisor.harness.demotion import NewScope, NewSkill
@@ -51,6 +52,13 @@ def on_links(path: str) -> Iterator[str]:
         yield f"Only its link would go, and {tilde(os.path.realpath(path))} stays."
 
 
+def client_titles(names: Iterable[str]) -> str:
+    """Name some clients for a sentence."""
+    return listed([CLIENTS[name].title for name in names])
+
+
 def _on_sharing(facet: Facet) -> Iterator[str]:
+    if facet.shared_with:
+        yield f"It is shared by {client_titles(facet.clients)}."
     if facet.project:
         yield "Others who work on this project may use it."

@@ -41,7 +41,7 @@ def find_originals(
         if is_marked_to_keep(spare) or spare.plugin or spare.is_setting or dependents.need_for(spare):
             return False
         is_called_by_its_own_name = spare.name != kept.name and spare.delivery in ("listed", "on-demand")
-        if entries[spare].uses and is_called_by_its_own_name:
+        if (entries[spare].uses or spare.unseen_in) and is_called_by_its_own_name:
             return False
         return _reaches_as_far(kept, spare) and _forbids_as_much(kept, spare)
 
@@ -72,6 +72,8 @@ def _lines_of(facet: Facet) -> set[str]:
 def _reaches_as_far(kept: Facet, spare: Facet) -> bool:
     """Whether agents get `kept` wherever and whenever they now get `spare`."""
     if kept.unreachable or kept.is_setting or (kept.project and kept.project != spare.project):
+        return False
+    if not all(kept.is_for(client) for client in spare.clients):
         return False
     if kept.delivery in ALWAYS_LOADED:
         return True

@@ -65,9 +65,9 @@ def take_survey(
         return policy_from_json(policies.in_force(project, now).policy)
 
     projects.discard(home)
-    facets = all_facets = inventory(sorted(projects), home, policy_of)
+    facets = all_facets = inventory(sorted(projects), home, policy_of, in_use=usage.clients_in_period)
     if client:
-        facets = [facet for facet in facets if facet.client in ("", client)]
+        facets = [facet for facet in facets if facet.is_for(client)]
     if project:
         facets = [facet for facet in facets if _is_of(facet, project)]
     problems = policies.in_force(_NO_PROJECT, now).problems

@@ -23,8 +23,8 @@ class TeamUsage(Usage):
     def reaches(self, facet: Facet, session: SessionSummary) -> bool:
         if super().reaches(facet, session):
             return True
-        is_for_client = not facet.client or facet.client == session.client
-        return is_for_client and _ending(session.project, parts=1) == _ending(facet.project, parts=1)
+        is_in_a_namesake = _ending(session.project, parts=1) == _ending(facet.project, parts=1)
+        return is_in_a_namesake and facet.is_for(session.client)
 
     def project_of(self, session: SessionSummary) -> str:
         return PurePosixPath(session.project).name

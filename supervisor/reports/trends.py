@@ -74,7 +74,7 @@ def growth(facets: Sequence[Facet], usage: Usage) -> Growth | None:
     then = {
         seen.key: seen
         for seen in baseline.harness.facets
-        if seen.project in projects and (not usage.client or seen.client in ("", usage.client))
+        if seen.project in projects and (not seen.client or usage.client in ("", seen.client, *seen.shared_with))
     }
     now = {facet.key: facet for facet in facets}
     added = len(now.keys() - then.keys())

@@ -46,6 +46,7 @@ class Usage:
         self.client = client
         self.project = project
         in_period = queries.list_sessions(log, *period.times)
+        self.clients_in_period = {session.client for session in in_period}  # Also those that are left out.
         folders = {session.project for session in in_period}
         trees = {folder: main_tree(folder, home) for folder in folders if os.path.isdir(folder)}
         known_trees = {*trees.values(), project} - {"", "/", home}
@@ -66,10 +67,17 @@ class Usage:
 
     @cached_property
     def everywhere(self) -> "Usage":
-        """The same for all projects. Advice on a facet rests on this, or one project could advise away another's."""
+        """The same for all projects."""
         if not self.project:
             return self
         return type(self)(self.log, self.period, self.home, self.client)
+
+    @cached_property
+    def of_everyone(self) -> "Usage":
+        """The same for all projects and clients. Advice on a facet rests on this, or one could prune another's."""
+        if not self.client:
+            return self.everywhere
+        return type(self)(self.log, self.period, self.home)
 
     def project_of(self, session: SessionSummary) -> str:
         """Return the project that a session counts for. That of a worktree is the tree that it was made from."""
@@ -149,7 +157,7 @@ class Usage:
 
     def reaches(self, facet: Facet, session: SessionSummary) -> bool:
         """Whether a facet is meant for this session's client and project."""
-        if facet.client and facet.client != session.client:
+        if not facet.is_for(session.client):
             return False
         if not facet.project:
             return True

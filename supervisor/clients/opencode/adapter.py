@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
 
+from supervisor.clients.borrowing import Borrowing
 from supervisor.clients.bridged import Bridged
+from supervisor.clients.facet import Facet
 from supervisor.clients.fields import Fields
 from supervisor.clients.history import ReadingStats, Transcript
-from supervisor.clients.opencode import agents, rendering
+from supervisor.clients.opencode import agents, harness, rendering
 from supervisor.clients.sources import Rendering, SettingsTemplate, Source
 from supervisor.clients.tool_calls import finish, take_patch, take_path
 from supervisor.events import Action, FacetUsed
@@ -21,7 +23,7 @@ _NUMBERED_LINE = re.compile(r"^(?:<content>)?(\d{1,9})[:|] ?(.*)$", re.MULTILINE
 _END_OF_FILE = re.compile(r"^\(End of file - total (\d{1,9}) lines\)$", re.MULTILINE)
 
 
-class OpenCode(Bridged):
+class OpenCode(Borrowing, Bridged):
     """Supervises OpenCode through a plugin, and renders facets for it."""
 
     name = "opencode"
@@ -96,6 +98,11 @@ class OpenCode(Bridged):
         from supervisor.clients.opencode import history
 
         return history.read_passages(self, transcript, stats)
+
+    def facets_for(self, project: str) -> Iterator[Facet]:
+        own_folder = self.harness_folders(project)[0]
+        yield from harness.facets_for(project, own_folder)
+        yield from (facet for facet in self.facets_in(str(own_folder)) if facet.kind != "skill")
 
     def render(self, sources: Sequence[Source], template: SettingsTemplate) -> Rendering:
         return rendering.render(self.folder(), sources, template)

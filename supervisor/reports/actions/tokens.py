@@ -45,7 +45,8 @@ def most_in_one_request(sizes: Sequence[tuple[Facet, int]]) -> int:
     """Add up tokens of facets. No session gets those of two projects or of two clients, so those stay apart."""
     by_reach: Counter[tuple[str, str]] = Counter()
     for facet, tokens in sizes:
-        by_reach[facet.client, facet.project] += tokens
+        for client in facet.clients or ("",):
+            by_reach[client, facet.project] += tokens
     sums = []
     for client in {client for client, _ in by_reach}:
         for project in {project for _, project in by_reach}:

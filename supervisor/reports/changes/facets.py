@@ -81,9 +81,9 @@ class FacetHistory:
         seen = last.seen
         if seen.project not in self._projects:
             return False
-        if self._usage.client and seen.client not in ("", self._usage.client):
-            return False
         facet = _as_facet(seen)
+        if self._usage.client and not facet.is_for(self._usage.client):
+            return False
         if not facet.is_entry and not facet.plugin and os.path.lexists(facet.path):
             return False
         newcomers = [each for each in self._newer_than(last) if each.kind == seen.kind]
@@ -143,6 +143,7 @@ def _as_facet(seen: FacetSeen) -> Facet:
         name=seen.name,
         delivery=cast(Delivery, seen.delivery),
         client=seen.client,
+        shared_with=seen.shared_with,
         project=seen.project,
         plugin=seen.plugin,
     )

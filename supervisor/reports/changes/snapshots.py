@@ -27,6 +27,7 @@ def snapshot(facets: Sequence[Facet], findings: Sequence[LintFinding]) -> Harnes
                 name=facet.name,
                 delivery=facet.delivery,
                 client=facet.client,
+                shared_with=facet.shared_with,
                 project=facet.project,
                 plugin=facet.plugin,
                 in_background=facet.in_background,

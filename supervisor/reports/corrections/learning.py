@@ -110,7 +110,7 @@ def _sessions_for(lesson: Lesson, usage: Usage) -> list[str]:
     sessions = [session for session in usage.sessions.values() if is_in_project(session)]
     if lesson.rule and not lesson.sayings:
         facet = lesson.rule.facet
-        sessions = [session for session in sessions if facet.client in ("", session.client)]
+        sessions = [session for session in sessions if facet.is_for(session.client)]
         if facet.delivery == "scoped":
             loaded_in = sessions_among(usage.uses(facet))
             sessions = [session for session in sessions if session.id in loaded_in]

@@ -39,7 +39,8 @@ def new_rule_for(correction: Correction, project: str, client_name: str, facets:
     loaded = [
         facet.path
         for facet in facets
-        if (facet.kind, facet.delivery, facet.project, facet.client) == ("instructions", "always", project, client.name)
+        if (facet.kind, facet.delivery, facet.project) == ("instructions", "always", project)
+        and client.name in facet.clients
         and facet.path.startswith(f"{folder}/")
         and facet.path.rpartition("/")[2] in (client.instruction_file, "AGENTS.md")
     ]
