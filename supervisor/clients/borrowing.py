@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from supervisor.clients import facet_files
 from supervisor.clients.adapter import Adapter
 from supervisor.clients.facet import Facet
-from supervisor.text.paths import inside, relative
+from supervisor.text.paths import inside
 
 
 class Borrowing(Adapter, ABC):
@@ -47,7 +47,7 @@ def skills_in(*folders: str, nested: bool) -> Iterator[Facet]:
     """Yield the skills in these folders. With `nested`, the client also finds those in folders further down."""
     for folder in folders:
         for facet in facet_files.READERS["skills"](folder):
-            if relative(facet.path, folder).startswith("."):  # Codex keeps its built-in skills in `.system`.
+            if facet.path.startswith(f"{folder}/.system/"):  # Codex keeps its built-in skills there.
                 continue
             if nested and facet.unreachable == facet_files.NESTED_TOO_DEEP:
                 facet.unreachable = facet.mend = ""

@@ -40,8 +40,6 @@ class Facet:
     delivery: Delivery
     document: Document = field(default_factory=Document)
     client: str = ""  # The first that loads it. Empty for what agents of any client get.
-    shared_with: tuple[str, ...] = ()  # The other clients that load it.
-    unseen_in: tuple[str, ...] = ()  # The clients that load it, and may use it without leaving a trace.
     project: str = ""  # Empty for what every project gets.
     plugin: str = ""  # The plugin that brings it, if any.
     aliases: tuple[str, ...] = ()  # Other names under which its use may be recorded.
@@ -60,6 +58,8 @@ class Facet:
     imported_by: str = ""  # The file whose `@path` brings it in, if that is how it is loaded.
     loaded_text: str | None = None  # What the client sends of it, where that is not the whole body.
     is_setting: bool = False  # A setting brings it in, as with memory or an output style. It is not ours to move.
+    shared_with: tuple[str, ...] = ()  # The other clients that load it.
+    unseen_in: tuple[str, ...] = ()  # The clients that load it, and may use it without leaving a trace.
 
     @property
     def clients(self) -> tuple[str, ...]:

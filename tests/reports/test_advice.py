@@ -159,13 +159,13 @@ def test_a_gate_that_would_only_warn_is_not_promoted(home):
 def test_a_skill_that_another_client_borrows_stays(home):
     aged(home.claude, {"skills/ship/SKILL.md": facet("ship")})
     shop = Project(home)
-    events = [ContextSeen(client="opencode", project=str(shop.path)), FacetUsed(facet="skill", name="ship")]
+    events = [ContextSeen(client="omp", project=str(shop.path)), FacetUsed(facet="skill", name="ship")]
     home.places.create()
     with Log.open(home.places.database) as log:
         log.append([encode("other", Record(at, time.time(), "live", each)) for at, each in enumerate(events, 1)])
     [ship] = home.json("report", expect=None)["facets"]
     assert ship["advice"] == "keep"
-    assert "sessions in opencode used it" in ship["evidence"]
+    assert "sessions in omp used it" in ship["evidence"]
 
 
 def test_a_report_on_one_project_keeps_what_the_hook_of_another_needs(home):

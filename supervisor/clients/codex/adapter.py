@@ -5,13 +5,14 @@ session's transcript.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
 from supervisor.clients import hook_replies
-from supervisor.clients.adapter import Adapter
-from supervisor.clients.codex import transcript, trust
+from supervisor.clients.borrowing import Borrowing
+from supervisor.clients.codex import harness, transcript, trust
+from supervisor.clients.facet import Facet
 from supervisor.clients.fields import Fields
 from supervisor.clients.hook_lines import has_hooks, hooks_for, wired_settings, with_time_for_checks
 from supervisor.clients.replies import Speech
@@ -32,7 +33,7 @@ _WIRED_MOMENTS = (
 )
 
 
-class Codex(Adapter):
+class Codex(Borrowing):
     """Supervises Codex through the hooks in its `hooks.json`."""
 
     name = "codex"
@@ -42,6 +43,7 @@ class Codex(Adapter):
         "it may tell a command's folder only afterwards",
         "it does not report a command that ends unwatched",
     )
+    shows_skills = False  # One that the user names with `$` goes into the prompt, and no tool is called.
     folder_variable = "CODEX_HOME"
     actions: ClassVar[Mapping[str, Action]] = {"Bash": "shell", "apply_patch": "edit", "spawn_agent": "delegate"}
 
@@ -81,6 +83,9 @@ class Codex(Adapter):
 
     def hook_settings(self, hook_line: str) -> dict[str, Any]:
         return with_time_for_checks(hooks_for(_WIRED_MOMENTS, hook_line), "Stop")
+
+    def facets_for(self, project: str) -> Iterator[Facet]:
+        return harness.facets_for(project, self.folder())
 
     def settings_files(self, project: str) -> list[Path]:
         return [self.folder() / "hooks.json", self.folder() / "config.toml"]

@@ -3,14 +3,15 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
 from supervisor.clients import hook_replies
-from supervisor.clients.adapter import Adapter
-from supervisor.clients.copilot import hook_file, hooks, tools
+from supervisor.clients.borrowing import Borrowing
+from supervisor.clients.copilot import harness, hook_file, hooks, tools
 from supervisor.clients.copilot.live_sessions import LiveSessions, TurnEnd, read_turn_end, transcript_of
+from supervisor.clients.facet import Facet
 from supervisor.clients.fields import Fields
 from supervisor.clients.payloads import BadPayload, load_payload, start_activity
 from supervisor.clients.replies import Speech
@@ -24,7 +25,7 @@ _PLACED_WITHIN_BYTES = 4096
 _LIVE_SESSIONS = LiveSessions()
 
 
-class Copilot(Adapter):
+class Copilot(Borrowing):
     """Supervises Copilot CLI and VS Code's agent through a file in `~/.copilot/hooks`."""
 
     name = "copilot"
@@ -88,6 +89,9 @@ class Copilot(Adapter):
 
     def hook_settings(self, hook_line: str) -> dict[str, Any]:
         return hook_file.settings_for(hook_line)
+
+    def facets_for(self, project: str) -> Iterator[Facet]:
+        return harness.facets_for(project, self.folder())
 
     def settings_files(self, project: str) -> list[Path]:
         """Return our own file, and then the settings in the order in which the client reads them."""

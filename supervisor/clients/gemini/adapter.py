@@ -2,14 +2,15 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
 from supervisor.clients import hook_replies
-from supervisor.clients.adapter import Adapter
+from supervisor.clients.borrowing import Borrowing
+from supervisor.clients.facet import Facet
 from supervisor.clients.fields import Fields
-from supervisor.clients.gemini import results
+from supervisor.clients.gemini import harness, results
 from supervisor.clients.hook_lines import TIMEOUT_SECONDS, has_hooks, hooks_for, wired_settings, with_time_for_checks
 from supervisor.clients.replies import Speech
 from supervisor.clients.tool_calls import made_up_id, take_path
@@ -22,7 +23,7 @@ from supervisor.text.paths import inside
 _TIMEOUT_MILLISECONDS = TIMEOUT_SECONDS * 1000
 
 
-class Gemini(Adapter):
+class Gemini(Borrowing):
     """Supervises Gemini CLI through the hooks in its `settings.json`."""
 
     name = "gemini"
@@ -99,6 +100,9 @@ class Gemini(Adapter):
 
     def _brief_hooks(self, hook_line: str) -> dict[str, Any]:
         return hooks_for(["SessionStart", *self.moments, "SessionEnd"], hook_line, timeout=_TIMEOUT_MILLISECONDS)
+
+    def facets_for(self, project: str) -> Iterator[Facet]:
+        return harness.facets_for(project, self.folder())
 
     def settings_files(self, project: str) -> list[Path]:
         return [folder / "settings.json" for folder in self.harness_folders(project)]

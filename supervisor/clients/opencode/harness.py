@@ -14,5 +14,6 @@ def facets_for(project: str, own_folder: Path) -> Iterator[Facet]:
         yield from first_instructions(f"{project}/AGENTS.md", f"{project}/CLAUDE.md")
     else:
         yield from first_instructions(f"{own_folder}/AGENTS.md", f"{top}/.claude/CLAUDE.md")
-    folders = (f"{own_folder}/skills", f"{own_folder}/skill", f"{top}/.agents/skills", f"{top}/.claude/skills")
-    yield from skills_in(*folders, nested=True)
+    for folder in dict.fromkeys([own_folder, Path(top, ".opencode")]):
+        yield from skills_in(f"{folder}/skills", f"{folder}/skill", nested=True)
+    yield from skills_in(f"{top}/.agents/skills", f"{top}/.claude/skills", nested=True)
