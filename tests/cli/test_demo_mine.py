@@ -56,7 +56,7 @@ def test_it_shows_each_kind_with_its_session_and_changes_nothing(home):
     assert '1 claim that the log contradicts:\n  "All tests pass."' in said
     assert "$ pytest | tail -3\n    Failed: test_cart.py::test_three." in said
     assert "1 turn that ended unverified" in said
-    assert "Prune 1 unused facet: skill tarot" in said
+    assert "Prune the unused skill `tarot`" in said
     assert said.count(f"session {past.session[:8]}") >= 3
     assert said.count("session ") == 4
 
