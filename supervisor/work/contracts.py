@@ -51,7 +51,7 @@ def _find_definition(agent: str, harness_folders: Sequence[Path]) -> Path | None
     name_line = re.compile(rf"^name:\W*{re.escape(agent)}\W*$", re.MULTILINE)  # The name may be in quotes.
     for folder in harness_folders:
         for path in sorted(folder.glob("agents/**/*.md")):
-            if path.stem == agent:
+            if path.name.startswith(f"{agent}."):  # A client may put more than `.md` after the name.
                 return path
             text = text_of(str(path)) or ""
             if name_line.search(text[:_HEAD_CHARACTERS]):

@@ -3,20 +3,22 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
 from supervisor.clients import hook_replies
 from supervisor.clients.borrowing import Borrowing
 from supervisor.clients.copilot import harness, hook_file, hooks, tools
-from supervisor.clients.copilot.live_sessions import LiveSessions, TurnEnd, read_turn_end, transcript_of
+from supervisor.clients.copilot.live_sessions import LiveSessions
+from supervisor.clients.copilot.turn_ends import TurnEnd, read_turn_end
 from supervisor.clients.facet import Facet
 from supervisor.clients.fields import Fields
+from supervisor.clients.history import ReadingStats, Transcript
 from supervisor.clients.payloads import BadPayload, load_payload, start_activity
 from supervisor.clients.replies import Speech
 from supervisor.events import Action
-from supervisor.events.activity import Activity, ToolResult, ToolUse
+from supervisor.events.activity import Activity, Passage, ToolResult, ToolUse
 from supervisor.files.drafts import Drafts
 from supervisor.files.json_file import JsonFile
 
@@ -57,7 +59,7 @@ class Copilot(Borrowing):
 
         turn_end = TurnEnd()
         if activity.moment == "Stop" and not activity.agent:
-            turn_end = read_turn_end(transcript_of(hook))
+            turn_end = read_turn_end(hook)
         if activity.moment in ("SessionStart", "Stop") and not activity.agent:
             _LIVE_SESSIONS.note_headless(activity.session, is_headless=turn_end.is_headless)
         activity.unattended = _LIVE_SESSIONS.is_headless(activity.session)
@@ -107,6 +109,23 @@ class Copilot(Borrowing):
             if _disables_hooks(path):
                 return f"{path} sets `disableAllHooks`, so no hook runs. Remove that line."
         return ""
+
+    # The readers of history are imported late, since most runs of the daemon and the commands need none.
+
+    def transcripts_in(self, paths: Sequence[Path]) -> list[Transcript]:
+        from supervisor.clients.copilot import history
+
+        return history.find_transcripts(self.name, paths or history.own_files(self.folder()))
+
+    def transcripts_of(self, sessions: Collection[str]) -> list[Transcript]:
+        from supervisor.clients.copilot import history
+
+        return history.find_transcripts(self.name, history.own_files(self.folder(), sessions))
+
+    def passages(self, files: Sequence[Path], headway: ReadingStats) -> Iterator[Passage]:
+        from supervisor.clients.copilot import transcripts
+
+        return transcripts.read_passages(files[0], headway)
 
     def harness_folders(self, project: str) -> list[Path]:
         if project:
