@@ -8,6 +8,7 @@ import json
 import sys
 import threading
 import time
+import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -53,10 +54,10 @@ class _Bystander:
             sending.result()
 
     def _send_hooks(self, loop_statistics: Path, done: threading.Event) -> None:
-        call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_use_id": "look"}
+        call = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
         hook = {"session_id": "bystander", "cwd": str(self._project), "hook_event_name": "PreToolUse"}
-        payload = json.dumps(hook | call).encode()
         while not done.wait(_PAUSE_BETWEEN_HOOKS):
+            payload = json.dumps(hook | call | {"tool_use_id": uuid.uuid4().hex}).encode()
             before = cpu_seconds([loop_statistics])
             reply = self._home.run(SHIM, payload).stdout
             self.longest_wait = max(self.longest_wait, cpu_seconds([loop_statistics]) - before)

@@ -49,6 +49,8 @@ TOLD_FOLDER = "told"  # Has a marker for each `once` reply that was given during
 # A JSON string, with the colon after it if it is a key, or else a bracket. In `{"a": "b\"c", "n": 1}` it finds `{`,
 # `"a":`, `"b\"c"`, `"n":` and `}`.
 JSON_TOKEN = re.compile(rb'"(?P<text>[^"\\]*(?:\\.[^"\\]*)*)"(?P<colon>\s*:)?|[{}\[\]]')
+# Some clients put their user's address into every payload, and no file of ours may hold it.
+EMAIL = re.compile(rb'("user_email"\s*:\s*")[^"]*')
 # The fields that a request has for itself. The others are the same when a stop is asked about again.
 OWN_FIELDS = re.compile(rb"id=\S+ time=\S+ timeout=(?P<timeout>\S*)")
 
@@ -139,7 +141,7 @@ class HookCall:
                     continue  # The daemon took this file while we waited.
                 if opened.st_size > MAX_SPOOL + SPOOL_RESERVE:
                     return
-                body = self.payload
+                body = EMAIL.sub(rb"\1", self.payload)
                 if opened.st_size + len(body) > MAX_SPOOL:
                     body = body[:STUB_BYTES]
                 frame = self._frame(body)

@@ -281,6 +281,8 @@ static void begin_request(const char *name, int value) {
     unsigned pid = (unsigned)getpid();
     size_t used =
         (size_t)sprintf(header_fields, "client=%s id=%llx-%x time=%lld %s=%d", client, now, pid, now, name, value);
+    /* A plugin's line and an ordinary one may both get an event, which the daemon then logs once. */
+    if (nonempty_variable("CLAUDE_PLUGIN_ROOT")) used += (size_t)sprintf(header_fields + used, " plugin=1");
     for (char **entry = environ; *entry; entry++) {
         if (!tells_of_attendance(*entry)) continue;
         size_t needed = strlen(*entry) + 2; /* With a space before it and a NUL after it. */
@@ -339,6 +341,26 @@ static Span payload_member(Span name) {
         }
     }
     return span_of("");
+}
+
+/* Empty each `user_email`, which some clients put into every payload and no file of ours may hold. Blanks take its
+ * place. This goes by no structure, since the payload may be broken or cut short. */
+static void erase_email(void) {
+    static const char key[] = "\"user_email\"";
+    const size_t key_length = sizeof key - 1;
+    char *end = payload + payload_length;
+    for (char *cursor = payload; (size_t)(end - cursor) > key_length; cursor++) {
+        if (memcmp(cursor, key, key_length) != 0 || !colon_is_next(cursor + key_length, end)) continue;
+        char *value = cursor + key_length;
+        while (value < end && (*value == ':' || isspace((unsigned char)*value))) value++;
+        if (value == end || *value != '"') continue;
+
+        char *text = value + 1;
+        size_t length = (size_t)(find_closing_quote(text, end) - text);
+        if (text + length < end) length++; /* With its closing quote. */
+        memset(text, ' ', length);
+        if (length > 0) *text = '"';
+    }
 }
 
 /* ---- Prepared replies ---- */
@@ -649,6 +671,7 @@ static void append_request(int file, off_t spool_size) {
 
 /* Keep the request for the daemon to log later. */
 static void spool_request(void) {
+    erase_email();
     for (int attempt = 0; attempt < SPOOL_ATTEMPTS; attempt++) {
         int file = open(SPOOL_FILE, O_CREAT | O_WRONLY | O_APPEND, PRIVATE_FILE);
         if (file < 0) return;

@@ -30,6 +30,8 @@ def main() -> None:
         timeout = sys.argv[-1].partition("=")[2].encode()
     now_us = time.time_ns() // 1000
     fields = b"client=%b id=%x-%x time=%d timeout=%b" % (sys.argv[1].encode(), now_us, posix.getpid(), now_us, timeout)
+    if environ.get(b"CLAUDE_PLUGIN_ROOT"):  # An ordinary line may get the same event, which is then logged once.
+        fields += b" plugin=1"
     for name, value in environ.items():
         if name.endswith(b"ATTENDED") and value.isalnum() and len(fields + name + value) < MAX_FIELDS:
             fields += b" %b=%b" % (name, value)

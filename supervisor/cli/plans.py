@@ -37,7 +37,10 @@ def _print_changes(plan: Plan, *, show_diff: bool) -> None:
 
 
 def _print_notes(plan: Plan, *, in_full: bool) -> None:
-    """Say what of the sources is not installed, and what a client gets otherwise than it is written."""
+    """Give the clients' caveats, and say what of the sources is left out, or installed otherwise than written."""
+    for client in CLIENTS.values():
+        if client.caveat and plan.hook_lines.get(client.name):
+            say(client.caveat, "doubt")
     limit = sys.maxsize if in_full else _MAX_NAMED
     for folder, names in plan.no_sources.items():
         say(f"Not installed from {tilde(folder)}: {listed(names, max(limit, _MAX_SKIPPED_NAMED))}.", "doubt")

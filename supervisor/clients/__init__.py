@@ -8,6 +8,7 @@ from supervisor.clients.adapter import Adapter
 from supervisor.clients.claude import Claude
 from supervisor.clients.codex import Codex
 from supervisor.clients.copilot import Copilot
+from supervisor.clients.cursor import Cursor
 from supervisor.clients.gemini import Gemini
 from supervisor.clients.omp import OhMyPi
 from supervisor.clients.opencode import OpenCode
@@ -19,6 +20,7 @@ _BUILT_IN: tuple[Adapter, ...] = (
     OpenCode(),
     OhMyPi(),
     Copilot(),
+    Cursor(),
 )  # The first is the default.
 CLIENTS: dict[str, Adapter] = {client.name: client for client in _BUILT_IN}
 

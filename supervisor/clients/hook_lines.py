@@ -3,6 +3,8 @@
 The settings map each moment to a list of groups, and each group has a list of hooks:
 
     {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "supervisor-hook claude"}]}]}}
+
+Cursor has no groups, so there a hook stands in the place of one.
 """
 
 import re
@@ -17,7 +19,7 @@ TIMEOUT_SECONDS = 15  # Beyond the shim's own longest deadline.
 STOP_TIMEOUT_SECONDS = 600  # Only `run_checks` uses that time.
 # The shim and then a client's name. The name follows at once, as in `"/path/supervisor-hook" codex`, or the path is put
 # into a variable first, as in `h="/path/supervisor-hook"; … exec "$h" claude`.
-_OUR_COMMAND = re.compile(r"(?:^|[/\s\"])supervisor-hook(?:\"?;.*|\"?) (?:claude|codex|copilot|gemini)\b")
+_OUR_COMMAND = re.compile(r"(?:^|[/\s\"])supervisor-hook(?:\"?;.*|\"?) (?:claude|codex|copilot|cursor|gemini)\b")
 
 
 def hooks_for(moments: Iterable[str], hook_line: str, timeout: int = TIMEOUT_SECONDS) -> dict[str, Any]:
@@ -98,6 +100,8 @@ def _without_ours(groups: list[Any]) -> list[Any]:
     """Drop our hooks, and each group that had nothing else."""
     kept = []
     for group in groups:
+        if is_ours(group):
+            continue
         if not _has_hook_of_ours(group):
             kept.append(group)
         elif theirs := [hook for hook in group["hooks"] if not is_ours(hook)]:

@@ -11,8 +11,9 @@ from supervisor import events
 from supervisor.clients.fields import Fields, load_json
 from supervisor.events.activity import Activity, Happening
 
-_SESSION_ID = re.compile(rb'"session_id"\s*:\s*"([\w.:-]{1,200})"')
+_SESSION_ID = re.compile(rb'"(?:session|conversation)_id"\s*:\s*"([\w.:-]{1,200})"')
 _SESSION_ID_WITHIN_BYTES = 4096
+_EMAIL = re.compile(rb'("user_email"\s*:\s*")[^"]*')  # Cursor puts its user's into every payload.
 
 
 class BadPayload(Exception):
@@ -42,7 +43,8 @@ def load_payload(payload: bytes) -> Fields:
 def start_activity(hook: Fields, session: str, moment: str) -> Activity:
     """Make a payload's activity, with no happenings yet. Raises BadPayload if the session or the moment is missing."""
     if not session or not moment:
-        cause = "the payload is not an object with a session_id and a hook_event_name"
+        lacking = "hook_event_name" if session else "session_id"
+        cause = f"the payload is not an object with a {lacking}, so this event was not checked"
         # Cursor and Copilot CLI run other clients' hooks, and have names of their own for a session.
         raise BadPayload(cause, session or hook.name("conversation_id") or hook.name("sessionId"))
     cwd = hook.path("cwd")
@@ -57,6 +59,11 @@ def session_of(payload: bytes) -> str:
     if not match:
         return ""
     return match[1].decode()
+
+
+def without_email(payload: bytes) -> bytes:
+    """Return a payload, which may be broken, without its user's address. The shims do the same before they spool."""
+    return _EMAIL.sub(rb"\1", payload)
 
 
 def probe(session: str) -> bytes:

@@ -5,6 +5,7 @@ import logging
 import sqlite3
 import time
 from dataclasses import dataclass
+from functools import partial
 
 from pydantic import ValidationError
 from sqlalchemy import select
@@ -13,6 +14,9 @@ from supervisor.checking.at_stop.ordering import Shim, StopChecks
 from supervisor.checking.at_stop.orders import OrderResult
 from supervisor.clients import CLIENTS
 from supervisor.clients.adapter import Adapter, BadPayload, Speech
+from supervisor.clients.routing import sender_of
+from supervisor.daemon.carryover import Carryover
+from supervisor.daemon.copies import Copies, Reply
 from supervisor.daemon.protocol import InvalidRequest, Request, RunFirst
 from supervisor.daemon.retention import Retention
 from supervisor.events import SILENCE, CallStarted, Decided, Gap, Stopping
@@ -27,17 +31,19 @@ from supervisor.store.log import AlreadyLogged, LogReader
 from supervisor.store.schema import events
 
 NO_REPLY = b""
+_NOTHING_TO_SAY = Speech()
+TOO_LARGE = "a payload was too large to keep"
 TOO_LATE = "an answer came too late, so the agent went on without it"
 
 logger = logging.getLogger(__name__)
 
 
 def client_of(request: Request) -> Adapter:
-    """The adapter that a request names."""
+    """The adapter of the client that sent a request, which need not be the one that its hook line names."""
     name = request.fields.get("client", "")
     if name not in CLIENTS:
         raise InvalidRequest(f"unknown client `{name}`. Name one of: {', '.join(CLIENTS)}.")
-    return CLIENTS[name]
+    return sender_of(request.body, host=CLIENTS[name])
 
 
 class _Abandoned(Exception):
@@ -90,6 +96,8 @@ class HookHandler:
         self._checks = StopChecks(engine)
         self._live = Pipeline(_AwaitedObserver(engine, briefing, self._checks), engine.sessions)
         self._spooled = Pipeline(SpoolObserver(engine), engine.sessions)
+        self._copies = Copies()
+        self._carryover = Carryover()
         self._owed_a_gap: set[str] = set()  # Sessions with an event that we could not store, nor maybe the shim.
 
     async def answer(self, request: Request) -> bytes:
@@ -97,35 +105,54 @@ class HookHandler:
         client = client_of(request)
         try:
             arrival = await self._parse(request, client, cause_of_gap="a payload could not be read")
+        except AlreadyLogged:  # Its gap has come in from the spool.
+            return NO_REPLY
+        answer = partial(self._answer, request, client, arrival)
+        return await self._copies.answer_once(request, client, arrival.activity, answer)
+
+    async def _answer(self, request: Request, client: Adapter, arrival: Arrival) -> Reply | None:
+        """Return None where the hook is logged as from the spool, so that no gate was asked."""
+        try:
             arrival.time = time.time()  # The spool may have been drained since it was sent.
             if not await self._admits(arrival):
-                return NO_REPLY
+                return Reply()
+            self._carryover.complete(arrival.activity)
             if arrival.session in self._owed_a_gap:
                 await self._log_gap(arrival.session, "the disk took no more", time.time())
                 self._owed_a_gap.discard(arrival.session)
             arrival.is_abandoned = request.is_abandoned
             answer = await self._live.run(arrival)
         except _Abandoned:
-            await self._log_abandoned(request, arrival.session)
-            return NO_REPLY
+            await self._log_abandoned(request, client, arrival.session)
+            return None
         except AlreadyLogged:  # The shim gave up waiting, and its copy has come in from the spool.
-            return NO_REPLY
+            return None
 
-        if answer is None or answer.decision is SILENCE:
-            return NO_REPLY
-        for error in answer.decision.errors:
-            logger.error("A gate failed and was skipped: %s", error)
-        return client.reply(arrival.activity, Speech.of(answer.decision, answer.subject))
+        speech = _NOTHING_TO_SAY
+        if answer is not None and answer.decision is not SILENCE:
+            for error in answer.decision.errors:
+                logger.error("A gate failed and was skipped: %s", error)
+            speech = Speech.of(answer.decision, answer.subject)
+        if client.hint_moments:
+            speech = self._carryover.with_hints_due(speech, arrival.activity, client.hint_moments)
+        if speech is _NOTHING_TO_SAY:
+            return Reply()
+        return Reply(client.reply(arrival.activity, speech), holds_up=bool(speech.refusal or speech.question))
 
     async def log_spooled(self, request: Request) -> None:
         """Log a request that a shim put aside, unless it did reach us after all."""
         client = client_of(request)
         if request.id and self._engine.log.logged_among([request.id]):
             await self._take_back_decision(request.id, client.session_of(request.body))
+            self._copies.note_logged(request, client)
             return
-        arrival = await self._parse(request, client, cause_of_gap="a payload was too large to keep")
+        arrival = await self._parse(request, client, cause_of_gap=TOO_LARGE)
+        await self._copies.log_once(request, client, arrival.activity, partial(self._log_unjudged, request, arrival))
+
+    async def _log_unjudged(self, request: Request, arrival: Arrival) -> None:
         if not await self._admits(arrival):
             return
+        self._carryover.complete(arrival.activity)
         try:
             await self._spooled.run(arrival)
         except AlreadyLogged:  # Its live twin was abandoned, and was logged meanwhile.
@@ -152,9 +179,9 @@ class HookHandler:
         if session:
             self._owed_a_gap.add(session)
 
-    async def _log_abandoned(self, request: Request, session: str) -> None:
+    async def _log_abandoned(self, request: Request, client: Adapter, session: str) -> None:
         """Log it as its copy in the spool would be. A shim that its client has killed leaves none."""
-        await self.log_spooled(request)
+        await self._log_unjudged(request, await self._parse(request, client, cause_of_gap=TOO_LARGE))
         await self._log_gap(session, TOO_LATE, time.time())
 
     async def _take_back_decision(self, request_id: str, session: str) -> None:

@@ -1,8 +1,9 @@
 """The replies that a shim prints by itself when the daemon is silent. docs/protocol.md has their file's format."""
 
 from supervisor.clients import CLIENTS
-from supervisor.clients.adapter import PreparedReply
+from supervisor.clients.adapter import Adapter, PreparedReply
 from supervisor.clients.replies import REFUSED
+from supervisor.clients.routing import guests_of
 from supervisor.files.atomic import write_atomically
 from supervisor.files.places import Places
 from supervisor.policy.models import Policy
@@ -24,9 +25,19 @@ def prepare_replies(places: Places, policy: Policy) -> None:
         refusal = None
     for client in CLIENTS.values():
         path = places.state / f"replies-{client.name}"
-        content = b"".join(_as_line(prepared) for prepared in client.prepared_replies(notice, refusal))
+        content = b"".join(_as_line(prepared) for prepared in _replies_on_line_of(client, notice, refusal))
         if not path.exists() or path.read_bytes() != content:
             write_atomically(path, content)
+
+
+def _replies_on_line_of(host: Adapter, notice: str, refusal: str | None) -> list[PreparedReply]:
+    """Other clients run this line too. They get replies of their own where the shim can tell their payloads apart."""
+    replies = host.prepared_replies(notice, refusal)
+    for guest in guests_of(host):
+        taken = [reply.members for reply in replies]
+        replies += [reply for reply in guest.prepared_replies(notice, refusal) if reply.members not in taken]
+    # The shim prints only the first that applies, so no notice may stand before a refusal.
+    return sorted(replies, key=lambda reply: reply.action.startswith("once:"))
 
 
 def _as_line(prepared: PreparedReply) -> bytes:

@@ -7,6 +7,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+from supervisor.clients.payloads import without_email
 from supervisor.daemon.protocol import Request
 from supervisor.events import Gap
 from supervisor.files.atomic import write_atomically
@@ -46,7 +47,7 @@ async def set_aside(engine: Engine, request: Request, session: str, cause: str) 
 
 def _keep(file: Path, payload: bytes) -> None:
     """This runs in the worker, since redaction may be the very thing that the payload holds up."""
-    text = payload.decode(errors="replace")
+    text = without_email(payload).decode(errors="replace")
     try:
         text = json.dumps(redact_json(json.loads(text), redact_by_key={}))
     except (ValueError, RecursionError):

@@ -129,6 +129,7 @@ class Activity:
     temp_folder: str = ""  # and their `$TMPDIR`.
     release: str = ""  # The client's name and version, in its own spelling, if it tells them.
     branch: str | None = None  # The one that is checked out in `cwd`, or empty for none. Only transcripts say.
+    said: str = ""  # A message of the agent, from a client whose stops come without the last one.
 
 
 @dataclass(slots=True)

@@ -49,7 +49,11 @@ def checks_of_call(
             yield run.model_copy(update={"running": True})
     elif result.outcome in ("ok", "failed"):
         if call.has_check:
-            yield from _runs_in(call, _line_result(result, seconds, vantage), vantage)
+            failed_somewhere = result.outcome == "failed" and result.status is None
+            for run in _runs_in(call, _line_result(result, seconds, vantage), vantage):
+                if failed_somewhere and run.verdict == "pass":  # It may have failed after its summary.
+                    run = run.model_copy(update={"verdict": "unknown"})
+                yield run
         for step in call.steps:
             for shown in step.shows:
                 yield from _checks_settled_by(shown, result.output, vantage, cut_short=result.cut_short)
@@ -83,7 +87,8 @@ def checks_settled_by_read(path: str, result: ToolResult, vantage: Vantage) -> I
     cut_short = result.cut_short
     if result.ranges:
         first, last = result.ranges[0]
-        cut_short = last < (result.lines or 0)
+        lacks_text = result.cut_short and not result.output  # Its client tells which lines, but not what they hold.
+        cut_short = lacks_text or last < (result.lines or 0)
         if first > 1:
             view = (Cut(kind="lines", slices=((first - 1, None),)),)
     yield from _checks_settled_by(Shown(path=path, view=view), result.output, vantage, cut_short=cut_short)

@@ -29,8 +29,9 @@ TOKEN = "ghp_" + "a1B2" * 9
 IDS = itertools.count()
 
 
-def prompt(session, text):
-    body = json.dumps({"session_id": session, "hook_event_name": "UserPromptSubmit", "prompt": text}).encode()
+def prompt(session, text, **members):
+    hook = {"session_id": session, "hook_event_name": "UserPromptSubmit", "prompt": text}
+    body = json.dumps(hook | members).encode()
     return Request("hook", len(body), {"client": "claude", "id": f"id{next(IDS)}"}, body)
 
 
@@ -211,7 +212,7 @@ def test_a_payload_that_hangs_is_set_aside_once(play, monkeypatch, way):
     monkeypatch.setattr(turns, "asks_for_a_lint_fix", hang_on_zebras)
 
     async def story(daemon):
-        poison = prompt("s", f"A zebra with {TOKEN}")
+        poison = prompt("s", f"A zebra with {TOKEN}", user_email="ada@example.invalid")
         if way == "live":
             with pytest.raises(UserError, match="not checked"):
                 await daemon.operations.handle(poison)
@@ -224,6 +225,7 @@ def test_a_payload_that_hangs_is_set_aside_once(play, monkeypatch, way):
         assert (daemon.story_of("s"), len(hangs)) == (["gap", "Next."], 1)
         (kept,) = payloads_of(daemon.places, "s")
         assert "zebra" in kept.read_text() and TOKEN not in kept.read_text()
+        assert "ada@" not in kept.read_text()
         await daemon.operations.retention.forget("s")
         assert not kept.exists()
 

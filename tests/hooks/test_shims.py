@@ -12,6 +12,7 @@ import pytest
 from hooks.build import write_python_shim
 from supervisor.daemon import control
 from supervisor.events import ContextSeen, Gap, Prompted
+from tests.clients.cursor.conversation import EMAIL, Conversation
 from tests.rig import CHECKOUT, RULES, Home, Project, eventually
 
 
@@ -101,6 +102,41 @@ def test_closed_refuses_edits_and_commands_but_nothing_else(home):
     assert not any(heard.refusal for heard in (agent.read("cart.py"), agent.prompt("Go on."), agent.stop()))
     # Only the payload's own members count, not those of a tool's input.
     assert not agent.call("Read", {"hook_event_name": "PreToolUse", "tool_name": "Bash"}).refusal
+
+
+def test_closed_refuses_in_the_form_of_a_client_that_runs_anothers_line(home):
+    home.policy('on_failure = "closed"\n')
+    cursor = Conversation(Project(home), lines=["claude"]).begin()
+    home.cli("stop")
+    assert cursor.propose("make")["permission"] == "deny"
+    assert "not answering" in cursor.read("cart.py")["additional_context"]
+    assert not cursor.read("cart.py")
+
+
+def test_cursors_address_of_its_user_reaches_no_file(home):
+    def files_with_it():
+        return [path for path in home.path.rglob("*") if path.is_file() and EMAIL[:6].encode() in path.read_bytes()]
+
+    cursor = Conversation(Project(home), lines=["claude", "cursor"]).begin()
+    whole = cursor.payload("beforeSubmitPrompt", prompt="Go on.")
+    broken = [whole[:-3], whole[: whole.index(b"@")], whole.replace(b"conversation_id", b"id")]
+    for payload in broken:
+        assert b"ada" not in home.hook(payload).stderr
+    home.cli("stop")
+    for payload in [whole, whole.replace(b'": "', b'"\n:\t"'), *broken]:
+        home.hook(payload)
+    assert b"Go on." in home.places.spool.read_bytes()
+    assert files_with_it() == []
+    home.cli("start")
+    assert [text for text, _ in prompts(home, cursor.session)] == ["Tidy the cart.", "Go on.", "Go on."]
+    assert files_with_it() == []
+
+
+@pytest.mark.xdist_group("shims")
+def test_a_plugins_line_is_told_from_the_ordinary_one(running_home, session):
+    for variables in ({}, {"CLAUDE_PLUGIN_ROOT": "/plugin"}) * 2:
+        running_home.hook(prompt("Go on.", session), **variables)
+    assert prompts(running_home, session) == [("Go on.", "live")] * 2
 
 
 @pytest.mark.xdist_group("shims")

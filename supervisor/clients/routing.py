@@ -1,0 +1,36 @@
+"""Whose payload it is. Some clients run another's hook lines beside their own, and give them their own payloads."""
+
+from functools import cache
+
+from supervisor.clients import CLIENTS
+from supervisor.clients.adapter import Adapter
+from supervisor.clients.fields import Fields, load_json
+
+
+def guests_of(host: Adapter) -> list[Adapter]:
+    """Return the clients that run the hook lines of `host`."""
+    return [client for client in CLIENTS.values() if host.name in client.runs_hooks_of]
+
+
+def sender_of(payload: bytes, host: Adapter) -> Adapter:
+    """Return the client that sent a payload through the hook line of `host`.
+
+    Nearly all are the host's own, and those are only searched, not parsed. So is one that is not JSON.
+    """
+    for mark in _marks_of_guests(host):
+        if mark in payload:
+            return _recognised_sender(payload, host)
+    return host
+
+
+@cache
+def _marks_of_guests(host: Adapter) -> tuple[bytes, ...]:
+    return tuple(f'"{member}"'.encode() for guest in guests_of(host) for member in guest.own_members)
+
+
+def _recognised_sender(payload: bytes, host: Adapter) -> Adapter:
+    try:
+        hook = Fields(load_json(payload))
+    except ValueError:
+        return host
+    return next((guest for guest in guests_of(host) if guest.recognises(hook)), host)
