@@ -3,8 +3,9 @@
 The hooks of one moment run side by side, so the agent waits for the slowest, and not for their sum.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from supervisor.clients.facet import Facet
@@ -13,6 +14,35 @@ from supervisor.reports.usage import Usage, sessions_among, total_times
 from supervisor.store.queries import Count
 
 _SESSIONS_TO_RECOVER = 10
+
+
+@dataclass
+class TimedRuns:
+    """Those runs of one hook whose time is known."""
+
+    runs: int = 0
+    seconds: float = 0
+    sessions: set[str] = field(default_factory=set)
+
+    @classmethod
+    def among(cls, counts: Sequence[Count]) -> "TimedRuns":
+        timed = cls()
+        for count in counts:
+            if count.detail == "inferred runs":
+                timed.runs += round(count.amount)
+            elif count.detail == "inferred seconds":
+                timed.seconds += count.amount
+            elif count.topic == "hook" and count.amount:  # A failed stop hook is on record again without its time.
+                timed.runs += count.times
+                timed.seconds += count.amount
+            else:
+                continue
+            timed.sessions.add(count.session)
+        return timed
+
+    @property
+    def mean_seconds(self) -> float:
+        return self.seconds / max(self.runs, 1)
 
 
 class HookTime(NamedTuple):
@@ -79,26 +109,16 @@ def _hook_time(command: str, counts: Sequence[Count], facet: Facet | None, usage
     ends = [count for count in counts if count.topic == "hook"]
     failed = [count for count in ends if count.detail == "failed"]
     failures = total_times(failed)
-    sums: dict[str, float] = defaultdict(float)
-    starts: Counter[str] = Counter()  # These two are by session.
-    timed: Counter[str] = Counter()
-    for count in counts:
-        sums[count.detail] += count.amount
-        if count.detail == "starts":
-            starts[count.session] += round(count.amount)
-        elif count.detail == "inferred runs":
-            timed[count.session] += round(count.amount)
-        elif count.topic == "hook" and count.amount:  # A failed stop hook is on record twice, once without its time.
-            timed[count.session] += count.times
+    timed = TimedRuns.among(counts)
     seconds = seconds_alone = None
-    if timed:
-        seconds = round(sums["ok"] + sums["failed"] + sums["inferred seconds"], 3)
-        seconds_alone = round(max(seconds - sums["overlapped seconds"], 0), 3)
+    if timed.runs:
+        seconds = round(timed.seconds, 3)
+        seconds_alone = round(max(seconds - _amount_of("overlapped seconds", counts), 0), 3)
     return HookTime(
         command=command,
         facet=facet,
-        runs=max((starts | timed).total(), failures),
-        timed_runs=timed.total(),
+        runs=max(_runs_among(counts), failures),
+        timed_runs=timed.runs,
         failures=failures,
         seconds=seconds,
         seconds_alone=seconds_alone,
@@ -106,6 +126,18 @@ def _hook_time(command: str, counts: Sequence[Count], facet: Facet | None, usage
         last_run=max((count.day for count in counts), default=""),
         has_recovered=_has_recovered(sessions_among(failed), usage),
     )
+
+
+def _runs_among(counts: Sequence[Count]) -> int:
+    """Some clients record each start, and others only the runs that they time. So each session counts by its own."""
+    by_session: dict[str, list[Count]] = defaultdict(list)
+    for count in counts:
+        by_session[count.session].append(count)
+    return sum(max(round(_amount_of("starts", own)), TimedRuns.among(own).runs) for own in by_session.values())
+
+
+def _amount_of(detail: str, counts: Sequence[Count]) -> float:
+    return sum(count.amount for count in counts if count.detail == detail)
 
 
 def _has_recovered(failing_sessions: set[str], usage: Usage) -> bool:

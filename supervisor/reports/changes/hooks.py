@@ -2,44 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from supervisor.files.places import SHIM_NAME
+from supervisor.reports.overhead import TimedRuns
 from supervisor.store.queries import Count
 
 # A hook that runs checks is slow only on the days with edits. So it takes this much to call one changed.
 _MIN_SESSIONS = 3  # Before, and again after.
 _MIN_SLOW_SHARE_OF_DAYS = 0.8
-
-
-@dataclass
-class TimedRuns:
-    """Some runs of one hook."""
-
-    runs: int = 0
-    seconds: float = 0
-    sessions: set[str] = field(default_factory=set)
-
-    @classmethod
-    def among(cls, counts: Sequence[Count]) -> "TimedRuns":
-        timed = cls()
-        for count in counts:
-            if count.detail == "inferred runs":
-                timed.runs += round(count.amount)
-            elif count.detail == "inferred seconds":
-                timed.seconds += count.amount
-            elif count.topic == "hook" and count.amount:
-                timed.runs += count.times
-                timed.seconds += count.amount
-            else:
-                continue
-            timed.sessions.add(count.session)
-        return timed
-
-    @property
-    def mean_seconds(self) -> float:
-        return self.seconds / max(self.runs, 1)
 
 
 class SpeedUp(NamedTuple):

@@ -11,9 +11,10 @@ from supervisor.harness.savings import Saving
 from supervisor.reports.actions.benefit import Benefit
 from supervisor.reports.actions.tokens import TokenCut, describe_sent, token_benefit
 from supervisor.reports.changes.facets import Deed, FacetChange, FacetHistory
-from supervisor.reports.changes.hooks import SpeedUp, TimedRuns, speed_ups
+from supervisor.reports.changes.hooks import SpeedUp, speed_ups
 from supervisor.reports.costs import Costs
 from supervisor.reports.figures import facet_label, time_span
+from supervisor.reports.overhead import TimedRuns
 from supervisor.reports.period import Period, local_day
 from supervisor.reports.usage import Usage, sessions_among
 from supervisor.store.queries import SessionSummary
