@@ -16,6 +16,7 @@ from supervisor.text.wording import counted, listed, printable
 
 _MIN_WIDTH = 40
 _MAX_WIDTH = 120
+_MAX_FACT = 140  # Characters, which are about two lines.
 
 
 class ScreenLine(NamedTuple):
@@ -90,7 +91,7 @@ class HistoryScreen:
             if lapse.quote:
                 yield self._shortened(quoting.format(lapse.quote), indent)
                 indent = 4
-            yield from self._wrapped(lapse.fact, indent=indent, max_lines=2)
+            yield from self._wrapped(_without_middle(lapse.fact, _MAX_FACT), indent=indent)
             yield self._shortened(self._name(self._findings.sessions[lapse.session], lapse.time), 4, "quiet")
 
     def _actions(self, shown: int) -> Iterator[ScreenLine]:
@@ -136,20 +137,20 @@ class HistoryScreen:
         yield from self._wrapped(text)
 
     def _shortened(self, text: str, indent: int, tone: str = "plain") -> ScreenLine:
-        """A long text loses its middle, since a command's pipe is at its end."""
-        text = printable(" ".join(tilde(text).split()))
-        room = self._width - indent
-        if len(text) > room:
-            end = room // 3
-            text = f"{text[: room - end - 1]}…{text[-end:]}"
-        return ScreenLine(" " * indent + text, tone)
+        return ScreenLine(" " * indent + _without_middle(text, self._width - indent), tone)
 
-    def _wrapped(
-        self, text: str, tone: str = "plain", *, indent: int = 0, max_lines: int | None = None
-    ) -> Iterator[ScreenLine]:
-        text = printable(tilde(text))
-        for line in textwrap.wrap(text, self._width - indent, max_lines=max_lines, break_on_hyphens=False):
+    def _wrapped(self, text: str, tone: str = "plain", *, indent: int = 0) -> Iterator[ScreenLine]:
+        for line in textwrap.wrap(printable(tilde(text)), self._width - indent, break_on_hyphens=False):
             yield ScreenLine(" " * indent + line, tone)
+
+
+def _without_middle(text: str, limit: int) -> str:
+    """Shorten a text and keep its end, where a command has its pipe and a sentence its point."""
+    text = printable(" ".join(tilde(text).split()))
+    if len(text) <= limit:
+        return text
+    end = limit // 3
+    return f"{text[: limit - end - 1]}…{text[-end:]}"
 
 
 def _heading(text: str, found: int, shown: int) -> Iterator[ScreenLine]:

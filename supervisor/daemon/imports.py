@@ -7,7 +7,7 @@ import json
 import multiprocessing
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
 from functools import partial
 from pathlib import Path
@@ -16,10 +16,10 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from supervisor.clients import CLIENTS
-from supervisor.clients.history import ReadingStats, Transcript, UnreadableHistory
+from supervisor.clients.history import ReadingStats, Transcript
 from supervisor.daemon import control
 from supervisor.daemon.protocol import ImportCounts, UnreadFile
-from supervisor.events.activity import Passage
+from supervisor.daemon.readable_passages import readable_passages
 from supervisor.files.places import Places
 from supervisor.pipeline.importing.imported_session import SendRows
 from supervisor.pipeline.importing.importer import Importer
@@ -119,24 +119,6 @@ def _import_in_order(
     if complete:  # Else the next attempt meets them again.
         counts += ImportCounts(skipped_lines=stats.skipped_lines, unread=unread)
     return _Attempt(counts, complete)
-
-
-def readable_passages(transcript: Transcript, stats: ReadingStats, unread: list[UnreadFile]) -> Iterator[Passage]:
-    """Yield as much of a transcript as can be read. If that is not all, add its file and the cause to `unread`."""
-    cause = transcript.problem
-    if not cause:
-        if transcript.is_doubtful:
-            cause = "it holds no session in a format that we know"
-        try:
-            for passage in CLIENTS[transcript.client].read_transcript(transcript, stats):
-                cause = ""
-                yield passage
-        except UnreadableHistory as error:
-            cause = str(error)
-        except OSError as error:
-            cause = error.strerror or str(error)
-    if cause:
-        unread.append(UnreadFile(str(transcript.files[0]), cause))
 
 
 def _send_to_daemon(places: Places, rows: list[Row]) -> Callable[[], bytes]:

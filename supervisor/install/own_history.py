@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 from supervisor.clients import CLIENTS
 from supervisor.clients.history import ReadingStats, Transcript
-from supervisor.daemon.imports import ShowProgress, readable_passages
 from supervisor.daemon.protocol import UnreadFile
+from supervisor.daemon.readable_passages import readable_passages
 from supervisor.files.places import Places
 from supervisor.observe.exclusion import is_excluded
 from supervisor.pipeline.importing.importer import Importer
@@ -33,7 +33,7 @@ from supervisor.store.queries import SessionSummary, list_sessions
 from supervisor.store.rows import Row
 from supervisor.store.summaries import Summaries
 
-# Together they keep the wait to about ten seconds.
+# Together they keep the wait to ten or twenty seconds.
 MAX_BYTES = 100_000_000
 MAX_TRANSCRIPTS = 300
 _ABOUT_OUR_POLICY = ("gate", "fact")  # Kinds of action that mean nothing before an install.
@@ -97,9 +97,9 @@ def choose_history(transcripts: Sequence[Transcript], policy: Policy, *, is_boun
 
 
 def examine_history(
-    transcripts: Sequence[Transcript], places: Places, policy: Policy, show: ShowProgress
+    transcripts: Sequence[Transcript], places: Places, policy: Policy, show: Callable[[int], None]
 ) -> HistoryFindings:
-    """`places` and `policy` are the user's own, and are only read."""
+    """`places` and `policy` are the user's own, and are only read. `show` is told how many bytes are done."""
     stats = ReadingStats()
     unread: list[UnreadFile] = []
     with Log.open(None) as log:

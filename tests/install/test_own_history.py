@@ -108,3 +108,9 @@ def test_a_claim_is_quoted_and_one_that_may_be_about_the_linter_is_none(past):
 )
 def test_an_installer_is_given_the_source_that_we_came_from(record, source):
     assert source_named_by(record and json.dumps(record)) == source
+
+
+def test_a_subagent_whose_session_is_lost_is_not_taken_for_the_latest(home):
+    orphan = Past(home, home.root / "shop", days_ago=30).stop().save("agent-1.jsonl")
+    latest = Past(home, home.root / "shop").stop().save()
+    assert [each.files for each in find_transcripts([latest.parent])] == [[orphan], [latest]]

@@ -1,5 +1,6 @@
 """`supervisor demo`: a scripted session that shows the gates at work, or what they find in the user's own history."""
 
+import signal
 from typing import Annotated
 
 import typer
@@ -26,8 +27,11 @@ def demo(
     that a pipe hid, turns that ended unverified, and the report's top actions. It writes no file and starts no service.
     """
     if mine:
+        # A library that is interrupted as it loads reports a fault of its own. So until then, Ctrl-C just ends us.
+        usual_handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
         from supervisor.cli.history_demo import show_own_history
 
+        signal.signal(signal.SIGINT, usual_handler)
         show_own_history(everything=everything, as_json=as_json)
     elif everything or as_json:
         raise UserError("--all and --json are about your own history. Add --mine.")

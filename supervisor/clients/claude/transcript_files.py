@@ -27,7 +27,7 @@ class _SessionFile(NamedTuple):
 
 
 def find_transcripts(paths: Sequence[Path]) -> list[Transcript]:
-    """Find the sessions at these paths, or with none the user's own. An original comes before a fork that copies it."""
+    """Find the sessions at these paths, or with none the user's own: oldest first, and an original before its fork."""
     files = sorted(_describe(path) for path in _find_files(paths))
     main_files = [file for file in files if not is_subagent_file(file.path)]
     transcripts = {
@@ -45,7 +45,7 @@ def find_transcripts(paths: Sequence[Path]) -> list[Transcript]:
             path_by_session[file.session] = file.path
             transcripts[file.path] = Transcript(CLIENT_NAME, file.project, files=[])
         transcripts[path_by_session[file.session]].files.append(file.path)
-    return list(transcripts.values())
+    return [transcripts[file.path] for file in files if file.path in transcripts]
 
 
 def transcripts_of(sessions: Collection[str]) -> list[Transcript]:
