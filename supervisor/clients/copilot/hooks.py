@@ -29,7 +29,7 @@ _FROM_THE_CLIENT = ("<system_notification>", "<system_reminder>")
 
 def moment_of(hook: Fields) -> str:
     """Return the name of a payload's moment, or "" if that cannot be told."""
-    if named := hook.name("hook_event_name") or hook.name("hookEventName"):
+    if named := hook.name("hook_event_name") or hook.name("hookEventName") or hook.name("hookName"):
         return named
     if "agentName" in hook.raw and "stopReason" not in hook.raw:  # This payload alone does not name its moment.
         return "SubagentStart"
@@ -60,6 +60,8 @@ def read_happenings(hook: Fields, activity: Activity, last_message: str = "") ->
             return [Stop(hook.text("last_assistant_message"))]
         case "Stop" if not agent:  # A subagent's cannot be refused, and its `SubagentStop` follows.
             return [Stop(hook.text("last_assistant_message") or last_message)]
+        case "permissionRequest":  # Only Claude Code's hook lines get it, and it comes even if nobody is asked.
+            return []
         case moment if moment in MOMENTS:
             return []
         case moment:
