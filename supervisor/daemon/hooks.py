@@ -34,6 +34,9 @@ NO_REPLY = b""
 _NOTHING_TO_SAY = Speech()
 TOO_LARGE = "a payload was too large to keep"
 TOO_LATE = "an answer came too late, so the agent went on without it"
+# A hook that has come before its client's transcript waits for that, for a second at most.
+_MAX_LATER_PARSES = 40
+_SECONDS_BETWEEN_PARSES = 0.025
 
 logger = logging.getLogger(__name__)
 
@@ -198,6 +201,11 @@ class HookHandler:
         sent_at = request.sent_at or time.time()
         try:
             activity = client.parse(request.body, request.fields)
+            for _ in range(_MAX_LATER_PARSES):
+                if not activity.is_early or time.time() > sent_at + _MAX_LATER_PARSES * _SECONDS_BETWEEN_PARSES:
+                    break
+                await asyncio.sleep(_SECONDS_BETWEEN_PARSES)
+                activity = client.parse(request.body, request.fields)
         except BadPayload as error:
             if error.session:
                 await self._log_gap(error.session, cause_of_gap, sent_at, request.id)

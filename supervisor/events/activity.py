@@ -129,6 +129,7 @@ class Activity:
     temp_folder: str = ""  # and their `$TMPDIR`.
     release: str = ""  # The client's name and version, in its own spelling, if it tells them.
     branch: str | None = None  # The one that is checked out in `cwd`, or empty for none. Only transcripts say.
+    is_early: bool = False  # The client has yet to write down what its hook leaves out. A later parse may have it.
     said: str = ""  # A message of the agent, from a client whose stops come without the last one.
 
 

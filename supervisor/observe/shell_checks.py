@@ -17,8 +17,10 @@ from supervisor.runners.file_kinds import kind_of
 from supervisor.runners.outputs import plain_text
 from supervisor.runners.traits import prints_summary_per_package
 from supervisor.shell.verdicts import StepVerdict, read_verdicts
+from supervisor.state.calls import Call
 from supervisor.state.checks import RunId
 from supervisor.state.history import leaves_changes_stashed
+from supervisor.state.session import Session
 from supervisor.text.redact import ending, excerpt
 
 MAX_OUTPUT_FILE = 100_000  # How many bytes are read from the end of a file of output.
@@ -62,6 +64,8 @@ def checks_of_call(
 def checks_of_task(task: TaskResult, vantage: Vantage) -> Iterator[CheckRan]:
     """The runs of a command line that has ended in the background."""
     call = vantage.state.calls.tasks.get(task.task)
+    if call is None and task.output is not None:
+        call = _task_without_verdict(task.task, vantage.state)
     if call is None:
         return
     output_file = task.output_file
@@ -79,6 +83,15 @@ def checks_of_task(task: TaskResult, vantage: Vantage) -> Iterator[CheckRan]:
             yield run.model_copy(update={"output_file": output_file})
         else:
             yield run
+
+
+def _task_without_verdict(task: str, state: Session) -> Call | None:
+    """A client may tell of a task's end first, and give its output only when the agent asks for that."""
+    for call in reversed(state.calls.recent.values()):
+        if call.end and call.end.task == task:
+            is_unknown = any(run.event.call == call.event.call for run in state.checks.unknown.values())
+            return call if is_unknown else None
+    return None
 
 
 def checks_settled_by_read(path: str, result: ToolResult, vantage: Vantage) -> Iterator[CheckRan]:

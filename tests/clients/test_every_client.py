@@ -26,6 +26,11 @@ WAYS = {
         ["apply_patch", PATCH],
         lambda command: ["exec_command", {"cmd": command, "login": False}],
     ),
+    "copilot": (
+        ["view", {"path": RULES_FILE}],
+        ["edit", {"path": "cart.py", "old_str": "price * count", "new_str": "count * price"}],
+        lambda command: ["bash", {"command": command, "description": "Run it"}],
+    ),
     "gemini": (
         ["read_file", {"file_path": RULES_FILE}],
         ["write_file", {"file_path": "cart.py", "content": NEW}],

@@ -62,6 +62,7 @@ class Copilot(Borrowing):
             turn_end = read_turn_end(hook)
         if activity.moment in ("SessionStart", "Stop") and not activity.agent:
             _LIVE_SESSIONS.note_headless(activity.session, is_headless=turn_end.is_headless)
+        activity.is_early = turn_end.is_unwritten
         activity.unattended = _LIVE_SESSIONS.is_headless(activity.session)
         activity.happenings = hooks.read_happenings(hook, activity, turn_end.message)
         return activity

@@ -8,7 +8,16 @@ from supervisor.clients.fields import Fields
 from supervisor.clients.payloads import session_start, subagent_start
 from supervisor.clients.replies import is_our_refusal
 from supervisor.clients.unknown_tools import FOREIGN_PAYLOAD, unread_result
-from supervisor.events.activity import Activity, Happening, InstructionsLoaded, Prompt, Stop, ToolResult, ToolUse
+from supervisor.events.activity import (
+    Activity,
+    Happening,
+    InstructionsLoaded,
+    Prompt,
+    Stop,
+    TaskResult,
+    ToolResult,
+    ToolUse,
+)
 
 MOMENTS = (
     "SessionStart",
@@ -56,8 +65,10 @@ def read_happenings(hook: Fields, activity: Activity, last_message: str = "") ->
             return [events.Compacted(agent=agent)]
         case "SubagentStart" if agent:
             return subagent_start(hook)
-        case "SubagentStop" if agent:
+        case "SubagentStop" if agent and "last_assistant_message" in hook.raw:
             return [Stop(hook.text("last_assistant_message"))]
+        case "SubagentStop" if agent:  # VS Code keeps the message to itself, so no contract can be judged.
+            return [TaskResult(agent)]
         case "Stop" if not agent:  # A subagent's cannot be refused, and its `SubagentStop` follows.
             return [Stop(hook.text("last_assistant_message") or last_message)]
         case "permissionRequest":  # Only Claude Code's hook lines get it, and it comes even if nobody is asked.
