@@ -1,0 +1,187 @@
+"""Following the tool calls of one Codex thread from their start to their end.
+
+A command that outlives its call stays open here, as it does for the hooks, until a poll or a record tells its end.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from supervisor.clients.adapter import Adapter
+from supervisor.clients.codex import rollout_results as results
+from supervisor.clients.codex.rollout_results import CallOutput
+from supervisor.clients.codex.rollout_scripts import calls_in, output_of_only_call
+from supervisor.clients.fields import Fields
+from supervisor.clients.past_calls import command_folder, past_use
+from supervisor.clients.unknown_tools import unread_result
+from supervisor.events.activity import ToolResult, ToolUse
+
+_SHELL_TOOLS = ("exec_command", "shell_command", "shell", "local_shell", "container.exec")
+_MAX_KEPT_OUTPUT = 100_000  # Of a command that is polled, in characters from its end.
+
+
+class CallMoment(NamedTuple):
+    """The start or the end of a call."""
+
+    happening: ToolUse | ToolResult
+    folder: str  # Where a command runs.
+    time: float
+
+
+@dataclass(slots=True)
+class _Unanswered:
+    """A call that has started."""
+
+    use: ToolUse
+    folder: str = ""
+    patch: str = ""
+    end: Fields | None = None  # The record of its end, which mostly comes before the model is answered.
+    printed: str = ""  # What the polls so far have shown.
+    is_running: bool = False  # The model was told that it goes on.
+
+
+class _Script(NamedTuple):
+    call: str
+    source: str
+    began: float
+    printed: str = ""
+
+
+class CallTracker:
+    """Turns the records about a thread's calls into starts and ends. Its reader keeps `cwd` and `time` up to date."""
+
+    def __init__(self, adapter: Adapter, *, records_commands: bool) -> None:
+        self.cwd = ""
+        self.time = 0.0
+        self._adapter = adapter
+        self._records_commands = records_commands  # If so, those of scripts need not be read from their source.
+        self._seen: set[str] = set()
+        self._open: dict[str, _Unanswered] = {}
+        self._call_by_process: dict[str, str] = {}
+        self._process_by_poll: dict[str, str] = {}
+        self._scripts: dict[str, _Script] = {}  # By the call that will bring its output,
+        self._script_by_cell: dict[str, _Script] = {}  # and by the id under which it can be waited for.
+
+    def read_call(self, item: Fields) -> Iterator[CallMoment]:
+        call = item.name("call_id")
+        if not call or call in self._seen:
+            return
+        self._seen.add(call)
+        tool = item.name("name") or "local_shell"
+        arguments = item.child("action")
+        if not arguments.raw:
+            arguments = results.json_object(item.text("arguments"))
+
+        if tool in _SHELL_TOOLS:
+            folder = arguments.path("workdir") or arguments.path("working_directory")
+            yield self._start_command(call, results.command_line(arguments), folder, self.time)
+        elif tool == "apply_patch":
+            yield self._start_patch(call, item.text("input") or arguments.text("input"))
+        elif tool == "write_stdin":
+            self._process_by_poll[call] = str(arguments.number("session_id"))
+        elif tool == "exec":
+            self._scripts[call] = _Script(call, item.text("input"), self.time)
+        elif tool == "wait" and (script := self._script_by_cell.pop(arguments.name("cell_id"), None)):
+            self._scripts[call] = script
+        else:
+            if item.name("namespace").startswith("mcp__"):
+                tool = f"{item.name('namespace').removesuffix('__')}__{tool}"
+            yield self._start(_Unanswered(past_use(self._adapter, call, tool, arguments)), self.time)
+
+    def read_answer(self, item: Fields) -> Iterator[CallMoment]:
+        call = item.name("call_id")
+        output = results.read_output(item)
+        if script := self._scripts.pop(call, None):
+            yield from self._answer_script(script, output)
+        elif process := self._process_by_poll.pop(call, None):
+            yield from self._answer_poll(process, output)
+        else:
+            yield from self._answer(call, output)
+
+    def read_command_end(self, call: str, end: Fields, began: float) -> Iterator[CallMoment]:
+        if end.text("source") in ("user_shell", "unified_exec_interaction"):  # The user's own command, or a poll.
+            return
+        self._records_commands = True
+        is_from_a_script = call not in self._seen
+        if is_from_a_script:
+            yield self._start_command(call, results.command_line(end), results.folder_in(end), began)
+        if started := self._open.get(call):
+            started.end = end
+            if is_from_a_script or started.is_running:
+                yield self._end(started, results.output_in(end))
+
+    def read_patch_end(self, call: str, end: Fields) -> Iterator[CallMoment]:
+        if call not in self._seen:
+            yield self._start_patch(call, results.patch_in(end))
+        started = self._open.get(call)
+        if started and started.patch:
+            yield self._end(started, CallOutput("", ran=results.was_applied(end), status=0))
+
+    def _start_command(self, call: str, command: str, folder: str, began: float) -> CallMoment:
+        if command.startswith("apply_patch") and "*** Begin Patch" in command:  # Codex applies it itself.
+            return self._start_patch(call, command, command_folder(folder, self.cwd))
+        use = past_use(self._adapter, call, "Bash", Fields({"command": command}))
+        return self._start(_Unanswered(use, folder=command_folder(folder, self.cwd)), began)
+
+    def _start_patch(self, call: str, patch: str, folder: str = "") -> CallMoment:
+        use = past_use(self._adapter, call, "apply_patch", Fields({"command": patch}))
+        return self._start(_Unanswered(use, folder=folder, patch=patch), self.time)
+
+    def _start(self, started: _Unanswered, began: float) -> CallMoment:
+        self._seen.add(started.use.call)
+        self._open[started.use.call] = started
+        return CallMoment(started.use, started.folder, began)
+
+    def _answer(self, call: str, output: CallOutput) -> Iterator[CallMoment]:
+        started = self._open.get(call)
+        if started is None:
+            return
+        if started.end and output.status is None:
+            yield self._end(started, results.output_in(started.end))
+        elif output.running_as:
+            started.is_running = True
+            started.printed = (started.printed + output.text)[-_MAX_KEPT_OUTPUT:]
+            self._call_by_process[output.running_as] = call
+        else:
+            yield self._end(started, replace(output, text=started.printed + output.text))
+
+    def _answer_poll(self, process: str, output: CallOutput) -> Iterator[CallMoment]:
+        """A poll that tells no status says nothing of whether the command has ended."""
+        if output.status is None:
+            output.running_as = process
+        if output.ran:
+            yield from self._answer(self._call_by_process.get(process, ""), output)
+
+    def _answer_script(self, script: _Script, printed: CallOutput) -> Iterator[CallMoment]:
+        printed.text = script.printed + printed.text
+        if printed.running_as:
+            self._script_by_cell[printed.running_as] = script._replace(printed=printed.text)
+            return
+        if self._records_commands:
+            return
+        calls = calls_in(script.source)
+        for number, (tool, arguments) in enumerate(calls):
+            output = CallOutput("", ran=printed.ran)
+            if len(calls) == 1:
+                output = output_of_only_call(printed)
+            if tool == "write_stdin":
+                yield from self._answer_poll(str(arguments.number("session_id")), output)
+            elif tool == "exec_command" and arguments.text("cmd"):
+                call = f"{script.call}.{number}"
+                yield self._start_command(call, arguments.text("cmd"), arguments.path("workdir"), script.began)
+                yield from self._answer(call, output)
+
+    def _end(self, started: _Unanswered, output: CallOutput) -> CallMoment:
+        use = started.use
+        del self._open[use.call]
+        if use.guess:
+            result = unread_result(use, output.text)
+        elif use.action == "edit":
+            applied = output.ran and output.status == 0
+            result = results.patch_result(use, started.patch, applied=applied or output.text.startswith("Success."))
+        elif use.action == "shell":
+            result = results.command_result(use, output)
+            result.ran_in = started.folder
+        else:
+            result = ToolResult(use)
+        return CallMoment(result, started.folder, self.time)

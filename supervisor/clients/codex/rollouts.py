@@ -1,0 +1,210 @@
+"""Turning the rollouts of a Codex session into what its hooks would have reported.
+
+Each thread is read by itself, a turn at a time, and the threads are merged by time. A turn is held back until it ends,
+since a command that a script ran is written down only at its end, and its start has to go in before what followed.
+
+Messages have no ids in older versions, and a fork copies them with new times. So each gets an id from its text and
+from the turn, call or message before it.
+"""
+
+import bisect
+import heapq
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
+from pathlib import Path
+
+from supervisor import events
+from supervisor.clients.adapter import Adapter
+from supervisor.clients.codex.rollout_calls import CallMoment, CallTracker
+from supervisor.clients.codex.rollout_files import RolloutHead, read_head
+from supervisor.clients.fields import Fields
+from supervisor.clients.history import ReadingStats, UnreadableHistory
+from supervisor.clients.history_files import id_of_text, read_records
+from supervisor.clients.past_calls import is_long_over, place_of_call
+from supervisor.clients.replies import is_our_refusal
+from supervisor.events.activity import Activity, Happening, InstructionsLoaded, Passage, Prompt, Stop, ToolUse
+from supervisor.events.attention import TurnCut
+
+_RECORDS_OF_NO_USE = ("world_state", "token_usage_record", "inter_agent_communication")
+_INSTRUCTIONS = re.compile(r"# AGENTS\.md instructions for (/[^\n\0]*)")
+_TYPED_AFTER = "## My request for Codex:\n"  # An editor puts its open files and its selection before this.
+_MAX_HELD_PASSAGES = 1000
+_TIME_OF = attrgetter("time")
+
+
+def read_passages(adapter: Adapter, files: Sequence[Path], stats: ReadingStats) -> Iterator[Passage]:
+    """Yield the passages of one session and its subagents, in the order of time."""
+    heads = [head for head in map(read_head, files) if head]
+    if not heads:
+        raise UnreadableHistory("it is gone, or no longer begins with the record that names its session")
+    session = heads[0].parent or heads[0].thread
+    threads = [_ThreadReader(adapter, session, head, stats).passages() for head in heads]
+    yield from heapq.merge(*threads, key=_TIME_OF)
+
+
+def _text_of(message: Fields) -> str:
+    return "\n".join(part.text("text") for part in message.children("content") if part.text("text"))
+
+
+class _ThreadReader:
+    """Translates the records of one rollout in order."""
+
+    def __init__(self, adapter: Adapter, session: str, head: RolloutHead, stats: ReadingStats) -> None:
+        self._session = session
+        self._head = head
+        self._stats = stats
+        self._agent = head.thread if head.parent else ""
+        self._calls = CallTracker(adapter, records_commands=head.details.text("history_mode") == "paginated")
+        self._calls.cwd = head.details.path("cwd")
+        self._branch = head.details.child("git").name("branch") or None  # As at the start. It is told only once.
+        self._held: list[Passage] = []
+        self._last_message: Passage | None = None  # It is a stop, unless a call follows.
+        self._previous_id = head.thread
+        self._threads_named = {head.thread}
+        self._turn = ""
+        self._is_planning = False
+
+    def passages(self) -> Iterator[Passage]:
+        # What stands before this in a subagent's file is a copy of its parent's.
+        first_own_record = self._head.details.number("subagent_history_start_ordinal") or 0
+        unknown_records = 0
+        has_passages = False
+        for number, (time, record) in enumerate(read_records(self._head.path, self._stats)):
+            self._calls.time = time
+            if number == 0 and self._agent:
+                self._announce_agent()
+            if (record.number("ordinal") or number) < first_own_record:
+                continue
+            if not self._read(record.text("type"), record.child("payload")):
+                unknown_records += 1
+                self._stats.skipped_lines += 1
+            has_passages = has_passages or bool(self._held)
+            if record.child("payload").text("type") == "task_complete" or len(self._held) > _MAX_HELD_PASSAGES:
+                yield from self._held
+                self._held = []
+        if self._last_message and is_long_over(self._last_message):
+            self._confirm_stop()
+        yield from self._held
+        if unknown_records and not has_passages:
+            version = self._head.details.name("cli_version")
+            raise UnreadableHistory(f"it is from a version of Codex whose format we do not know ({version})")
+
+    def _read(self, record_type: str, payload: Fields) -> bool:
+        """Take in one record, and return whether it is of a kind that we know."""
+        match record_type:
+            case "response_item":
+                self._read_item(payload)
+            case "event_msg":
+                self._read_event(payload)
+            case "turn_context":
+                if payload.path("cwd").startswith("/"):
+                    self._calls.cwd = payload.path("cwd")
+            case "compacted":
+                self._add(self._next_id("compacted"), events.Compacted(agent=self._agent))
+            case "session_meta":
+                if payload.name("id") not in self._threads_named:  # The copy of another thread begins here.
+                    self._threads_named.add(payload.name("id"))
+                    self._previous_id = payload.name("id")
+            case _:
+                return record_type in _RECORDS_OF_NO_USE
+        return bool(payload.raw)
+
+    def _read_item(self, item: Fields) -> None:
+        """Read a part of the conversation with the model."""
+        match item.text("type"):
+            case "function_call" | "custom_tool_call" | "local_shell_call":
+                self._last_message = None
+                self._previous_id = item.name("call_id") or self._previous_id
+                self._add_calls(self._calls.read_call(item))
+            case "function_call_output" | "custom_tool_call_output":
+                self._add_calls(self._calls.read_answer(item))
+            case "message" if item.text("role") == "assistant" and item.text("phase") != "commentary":
+                text = _text_of(item)
+                self._last_message = self._passage(self._next_id(text), Stop(text, planning=self._is_planning))
+            case "message" if item.text("role") == "user":
+                self._read_context(item)
+
+    def _read_context(self, message: Fields) -> None:
+        """Read a message in the user's role. Most are the client's own, so a prompt is taken from its event."""
+        for part in message.children("content"):
+            if part.text("text").startswith("<hook_prompt"):  # A hook has refused the stop.
+                self._confirm_stop()
+            elif (loaded := _INSTRUCTIONS.match(part.text("text"))) and not self._agent:
+                self._add(self._next_id(loaded[0]), InstructionsLoaded(f"{loaded[1]}/AGENTS.md", lasting=True))
+
+    def _read_event(self, event: Fields) -> None:
+        """Read what the client told its own screen. Newer versions wrap that in an `item`."""
+        details = event
+        if event.text("type") == "item_completed":
+            details = event.child("item")
+        call = details.name("call_id") or details.name("id")
+        match details.text("type"):
+            case "task_started" | "turn_started":
+                self._confirm_stop()
+                self._turn = event.name("turn_id")
+                self._previous_id = self._turn or self._previous_id
+                self._is_planning = event.text("collaboration_mode_kind") == "plan"
+            case "user_message" | "UserMessage":
+                self._read_prompt(details.text("message") or _text_of(details))
+            case "exec_command_end" | "CommandExecution" if call:
+                self._add_calls(self._calls.read_command_end(call, details, self._start_of(event, details)))
+            case "patch_apply_end" | "FileChange" if call:
+                self._add_calls(self._calls.read_patch_end(call, details))
+            case "task_complete" | "turn_complete":
+                if not self._last_message and (text := event.text("last_agent_message")):
+                    self._last_message = self._passage(self._next_id(text), Stop(text, planning=self._is_planning))
+                self._confirm_stop()
+            case "turn_aborted":
+                self._last_message = None
+                if not self._agent:
+                    self._add(self._next_id("aborted"), TurnCut())
+
+    def _read_prompt(self, text: str) -> None:
+        self._confirm_stop()
+        passage_id = self._next_id(text)
+        if not self._agent and not is_our_refusal(text):
+            is_for_a_helper = "subagent" in self._head.details.child("source").raw
+            typed = text.rpartition(_TYPED_AFTER)[2]
+            self._add(passage_id, Prompt(typed, by_agent=is_for_a_helper, turn=self._turn))
+
+    def _start_of(self, event: Fields, end: Fields) -> float:
+        """Return when the command began that has just ended."""
+        if milliseconds := event.number("started_at_ms"):
+            return min(milliseconds / 1000, self._calls.time)
+        return self._calls.time - max(end.child("duration").number("secs") or 0, 0)
+
+    def _announce_agent(self) -> None:
+        name = self._head.details.name("agent_role") or "default"
+        used = events.FacetUsed(agent=self._agent, facet="agent", name=name)
+        self._add(f"{self._agent} start", used, events.AgentStarted(agent=self._agent, name=name))
+
+    def _confirm_stop(self) -> None:
+        if self._last_message:
+            self._held.append(self._last_message)
+            self._last_message = None
+
+    def _add_calls(self, moments: Iterable[CallMoment]) -> None:
+        for happening, folder, time in moments:
+            passage_id = happening.call if isinstance(happening, ToolUse) else f"{happening.use.call} end"
+            passage = self._passage(passage_id, happening)
+            passage.activity.cwd = place_of_call(folder, self._calls.cwd)
+            passage.time = time
+            if time < self._calls.time:
+                bisect.insort(self._held, passage, key=_TIME_OF)
+            else:
+                self._held.append(passage)
+
+    def _add(self, passage_id: str, *happenings: Happening) -> None:
+        passage = self._passage(passage_id, *happenings)
+        passage.activity.branch, self._branch = self._branch, None
+        self._held.append(passage)
+
+    def _passage(self, passage_id: str, *happenings: Happening) -> Passage:
+        activity = Activity(self._session, list(happenings), cwd=self._calls.cwd, agent=self._agent)
+        activity.unattended = self._head.details.text("source") == "exec"
+        return Passage(passage_id, self._calls.time, activity)
+
+    def _next_id(self, text: str) -> str:
+        self._previous_id = f"codex {id_of_text(f'{self._previous_id} {text}')}"
+        return self._previous_id

@@ -1,0 +1,41 @@
+"""Steps in reading a session's history that several clients' readers need."""
+
+import time
+
+from supervisor.clients.adapter import Adapter
+from supervisor.clients.fields import Fields
+from supervisor.clients.unknown_tools import guess_use
+from supervisor.events.activity import Passage, ToolUse
+from supervisor.text.paths import absolute, inside
+
+_TURN_SURELY_OVER_SECONDS = 3600.0
+
+
+def past_use(adapter: Adapter, call: str, tool: str, arguments: Fields) -> ToolUse:
+    """Read a recorded call as its hook would have been read. `tool` and `arguments` are in the hook's terms."""
+    use = ToolUse(call, tool, adapter.actions.get(tool, "other"))
+    adapter.fill(use, arguments)
+    use.call = call  # A history has ids even where hooks have none.
+    use.anonymous = False
+    if use.action == "other" and adapter.is_third_party(tool):
+        guess_use(use, arguments)
+    return use
+
+
+def command_folder(asked_for: str, cwd: str) -> str:
+    """Return the folder that a command ran in, given the one that the agent named, if any."""
+    if not cwd:
+        return ""
+    return absolute(asked_for or ".", cwd)
+
+
+def place_of_call(folder: str, cwd: str) -> str:
+    """Return the `cwd` for a call's passages. One above the session's would be taken for its project from then on."""
+    if not folder or inside(cwd, folder):
+        return cwd
+    return folder
+
+
+def is_long_over(stop: Passage) -> bool:
+    """Whether the last message of a history is too old to be a part of a turn in progress."""
+    return stop.time < time.time() - _TURN_SURELY_OVER_SECONDS
