@@ -26,7 +26,19 @@ from supervisor.clients.replies import is_our_refusal
 from supervisor.events.activity import Activity, Happening, InstructionsLoaded, Passage, Prompt, Stop, ToolUse
 from supervisor.events.attention import TurnCut
 
-_RECORDS_OF_NO_USE = ("world_state", "token_usage_record", "inter_agent_communication")
+_RECORDS_OF_NO_USE = ("world_state", "token_usage_record")
+_CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_ANSWERS = ("function_call_output", "custom_tool_call_output")
+_ITEMS_OF_NO_USE = (
+    "reasoning",
+    "web_search_call",
+    "tool_search_call",
+    "tool_search_output",
+    "image_generation_call",
+    "compaction",
+    "ghost_snapshot",
+)
+_KNOWN_ITEMS = ("message", *_CALLS, *_ANSWERS, *_ITEMS_OF_NO_USE)
 _INSTRUCTIONS = re.compile(r"# AGENTS\.md instructions for (/[^\n\0]*)")
 _TYPED_AFTER = "## My request for Codex:\n"  # An editor puts its open files and its selection before this.
 _MAX_HELD_PASSAGES = 1000
@@ -95,6 +107,7 @@ class _ThreadReader:
         match record_type:
             case "response_item":
                 self._read_item(payload)
+                return payload.text("type") in _KNOWN_ITEMS
             case "event_msg":
                 self._read_event(payload)
             case "turn_context":
@@ -113,11 +126,11 @@ class _ThreadReader:
     def _read_item(self, item: Fields) -> None:
         """Read a part of the conversation with the model."""
         match item.text("type"):
-            case "function_call" | "custom_tool_call" | "local_shell_call":
+            case kind if kind in _CALLS:
                 self._last_message = None
                 self._previous_id = item.name("call_id") or self._previous_id
                 self._add_calls(self._calls.read_call(item))
-            case "function_call_output" | "custom_tool_call_output":
+            case kind if kind in _ANSWERS:
                 self._add_calls(self._calls.read_answer(item))
             case "message" if item.text("role") == "assistant" and item.text("phase") != "commentary":
                 text = _text_of(item)

@@ -42,8 +42,8 @@ class ChatHead(NamedTuple):
 def read_head(path: Path) -> ChatHead | None:
     """Return None for a file that is no chat of a version that we know."""
     header = first_record(path)
-    is_one_object = not header.raw or ("messages" in header.raw and path.suffix == ".json")
-    if not header.raw:
+    is_one_object = not header.raw
+    if is_one_object:
         header = _header_of_indented_object(path)
     if not header.name("sessionId") or "projectHash" not in header.raw:
         return None
