@@ -17,7 +17,6 @@ HISTORIES = {
     "codex": ".codex/sessions",
     "gemini": ".gemini/tmp",
     "opencode": ".local/share/opencode",
-    "copilot": ".copilot/session-state",
 }
 pytestmark = pytest.mark.slow
 

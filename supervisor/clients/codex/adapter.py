@@ -5,7 +5,7 @@ session's transcript.
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,11 +14,12 @@ from supervisor.clients.borrowing import Borrowing
 from supervisor.clients.codex import harness, transcript, trust
 from supervisor.clients.facet import Facet
 from supervisor.clients.fields import Fields
+from supervisor.clients.history import ReadingStats, Transcript
 from supervisor.clients.hook_lines import has_hooks, hooks_for, wired_settings, with_time_for_checks
 from supervisor.clients.replies import Speech
 from supervisor.clients.tool_calls import finish, take_patch
 from supervisor.events import Action
-from supervisor.events.activity import ToolResult, ToolUse
+from supervisor.events.activity import Passage, ToolResult, ToolUse
 from supervisor.files.drafts import Drafts
 from supervisor.files.json_file import JsonFile
 
@@ -89,6 +90,16 @@ class Codex(Borrowing):
 
     def settings_files(self, project: str) -> list[Path]:
         return [self.folder() / "hooks.json", self.folder() / "config.toml"]
+
+    def transcripts_in(self, paths: Sequence[Path]) -> list[Transcript]:
+        from supervisor.clients.codex.rollout_files import find_rollouts
+
+        return find_rollouts(self.name, self.folder(), paths)
+
+    def passages(self, files: Sequence[Path], headway: ReadingStats) -> Iterator[Passage]:
+        from supervisor.clients.codex.rollouts import read_passages
+
+        return read_passages(self, files, headway)
 
     def obstacle(self, project: str) -> str:
         if trust.trusts_our_hooks(self.folder(), _WIRED_MOMENTS):

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -11,11 +11,12 @@ from supervisor.clients.borrowing import Borrowing
 from supervisor.clients.facet import Facet
 from supervisor.clients.fields import Fields
 from supervisor.clients.gemini import harness, results
+from supervisor.clients.history import ReadingStats, Transcript
 from supervisor.clients.hook_lines import TIMEOUT_SECONDS, has_hooks, hooks_for, wired_settings, with_time_for_checks
 from supervisor.clients.replies import Speech
 from supervisor.clients.tool_calls import made_up_id, take_path
 from supervisor.events import Action
-from supervisor.events.activity import ToolResult, ToolUse
+from supervisor.events.activity import Passage, ToolResult, ToolUse
 from supervisor.files.drafts import Drafts
 from supervisor.files.json_file import JsonFile
 from supervisor.text.paths import inside
@@ -106,6 +107,16 @@ class Gemini(Borrowing):
 
     def settings_files(self, project: str) -> list[Path]:
         return [folder / "settings.json" for folder in self.harness_folders(project)]
+
+    def transcripts_in(self, paths: Sequence[Path]) -> list[Transcript]:
+        from supervisor.clients.gemini.chat_files import find_chats
+
+        return find_chats(self.name, self.folder(), paths)
+
+    def read_transcript(self, transcript: Transcript, stats: ReadingStats) -> Iterator[Passage]:
+        from supervisor.clients.gemini.chats import read_passages
+
+        return read_passages(self, transcript, stats)
 
     def obstacle(self, project: str) -> str:
         settings = Fields(JsonFile.read(self.folder() / "settings.json", comments=True).data)
