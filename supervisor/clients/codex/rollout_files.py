@@ -52,7 +52,7 @@ def find_rollouts(client: str, folder: Path, paths: Sequence[Path]) -> list[Tran
         elif problem := _problem_of(path):
             refused.append(Transcript(client, project="", files=[path], problem=problem))
     heads += _subagents_beside([head for head in heads if head.path in paths], known=heads)
-    return [*_with_their_subagents(client, sorted(heads)), *refused]
+    return [*refused, *_with_their_subagents(client, sorted(heads))]
 
 
 def _subagents_beside(named: Sequence[RolloutHead], known: Sequence[RolloutHead]) -> list[RolloutHead]:

@@ -74,6 +74,7 @@ class _ThreadReader:
         self._last_message: Passage | None = None  # It is a stop, unless a call follows.
         self._previous_id = head.thread
         self._threads_named = {head.thread}
+        self._continues_another = "history_base" in head.details.raw  # A fork that refers to its start, uncopied.
         self._turn = ""
         self._is_planning = False
 
@@ -177,9 +178,12 @@ class _ThreadReader:
         self._confirm_stop()
         passage_id = self._next_id(text)
         if not self._agent and not is_our_refusal(text):
-            is_for_a_helper = "subagent" in self._head.details.child("source").raw
+            if self._continues_another:
+                self._continues_another = False
+                self._add(f"{self._session} fork", events.SessionStarted(source="resume"))
+            is_from_an_agent = "subagent" in self._head.details.child("source").raw
             typed = text.rpartition(_TYPED_AFTER)[2]
-            self._add(passage_id, Prompt(typed, by_agent=is_for_a_helper, turn=self._turn))
+            self._add(passage_id, Prompt(typed, by_agent=is_from_an_agent, turn=self._turn))
 
     def _start_of(self, event: Fields, end: Fields) -> float:
         """Return when the command began that has just ended."""

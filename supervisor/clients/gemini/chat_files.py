@@ -77,7 +77,7 @@ def find_chats(client: str, folder: Path, paths: Sequence[Path]) -> list[Transcr
             transcripts.append(transcript)
         transcript.files.append(head.path)
         transcript_by_chat[head.id] = transcript
-    return [*transcripts, *refused]
+    return [*refused, *transcripts]
 
 
 def read_messages(head: ChatHead, stats: ReadingStats) -> Iterator[Fields]:

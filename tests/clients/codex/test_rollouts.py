@@ -7,7 +7,7 @@ import uuid
 
 import pytest
 
-from supervisor.events import AgentStarted, CheckRan, FileEdited, FileRead, Prompted, Stopping
+from supervisor.events import AgentStarted, CheckRan, FileEdited, FileRead, Prompted, SessionStarted, Stopping
 from tests.rig import write
 
 PASSED = "==== 3 passed in 0.1s ====\n"
@@ -169,6 +169,12 @@ def test_a_fork_adds_only_what_it_did_itself(rollout):
     assert rollout.home.json("import", fork.save(), rollout.save())["sessions"] == 2
     assert [prompt.text for prompt in fork.logged(Prompted)] == ["Test it."]
     assert [len(fork.logged(kind)) for kind in (FileEdited, Stopping, CheckRan)] == [0, 0, 1]
+
+
+def test_a_fork_that_copies_nothing_is_known_to_have_a_past(rollout):
+    fork = Rollout(rollout.home, forked_from_id=rollout.id, history_base={"end_ordinal_exclusive": 2})
+    fork.imported()
+    assert fork.logged(SessionStarted)[-1].source == "resume"
 
 
 def test_a_subagent_works_within_its_parents_session(rollout):
