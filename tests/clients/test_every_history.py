@@ -26,8 +26,9 @@ def story_in(home, session):
     story = []
     for record in home.records(session):
         match record.event:
-            case FileRead(path=path, ranges=ranges, via=via) if via != "startup":
-                story.append(("read", path, ranges))
+            case FileRead(path=path, ranges=ranges, lines=lines):
+                is_whole = ranges in (None, ((1, lines),))
+                story.append(("read", path, "whole" if is_whole else ranges))
             case FileEdited(path=path):
                 story.append(("edit", path))
             case CheckRan() as run:
