@@ -149,6 +149,9 @@ def _tool_edit(
         if new_text is not None:
             before = world.note_text(path, old_text)
         after = world.note_text(path, new_text)
+        if path in map(vantage.resolve, result.deleted):
+            world.note_text(path, None)
+            after = ABSENT
     else:
         after = world.file(path).digest
         if start_was_seen and path in vantage.state.files:

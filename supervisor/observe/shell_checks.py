@@ -51,9 +51,9 @@ def checks_of_call(
             yield run.model_copy(update={"running": True})
     elif result.outcome in ("ok", "failed"):
         if call.has_check:
-            failed_somewhere = result.outcome == "failed" and result.status is None
+            may_have_failed = result.status is None and (result.outcome == "failed" or result.cut_short)
             for run in _runs_in(call, _line_result(result, seconds, vantage), vantage):
-                if failed_somewhere and run.verdict == "pass":  # It may have failed after its summary.
+                if may_have_failed and run.verdict == "pass":  # A failure may have followed its summary.
                     run = run.model_copy(update={"verdict": "unknown"})
                 yield run
         for step in call.steps:

@@ -109,7 +109,7 @@ def _by_client(transcripts: list["Transcript"]) -> str:
     """Say whose the transcripts are, as in " (Codex 3, Gemini CLI 1)", if they are of several clients."""
     from supervisor.clients import CLIENTS
 
-    counts = Counter(transcript.client for transcript in transcripts if not transcript.problem)
+    counts = Counter(transcript.client for transcript in transcripts if transcript.project)
     if len(counts) < 2:
         return ""
     shares = ", ".join(f"{CLIENTS[client].title} {count}" for client, count in counts.most_common())

@@ -18,6 +18,7 @@ _HEADER = re.compile(r"(?:Chunk ID|Exit code|Wall time|Script \w+)[^\n]*\n(?:[^\
 _STATUS = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
 _STILL_RUNNING = re.compile(r"^(?:Process running with session|Script running with cell) ID (\w{1,40})$", re.MULTILINE)
 _MIDDLE_LEFT_OUT = re.compile(r"…\d+ (?:tokens|chars) truncated…|\[\.\.\. omitted \d+ of \d+ lines")
+_GONE = re.compile(r"^\*\*\* (?:Delete File: (.+)|Update File: (.+)\n\*\*\* Move to: )", re.MULTILINE)
 _SHELL_FLAGS = ("-c", "-lc")
 
 
@@ -125,4 +126,4 @@ def patch_result(use: ToolUse, patch: str, *, applied: bool) -> ToolResult:
         return ToolResult(use, outcome="failed")
     if len(use.paths) == 1 and f"*** Add File: {use.paths[0]}\n" in patch:
         return ToolResult(use, created=True, new_content=patch_lines(patch, "+") + "\n")
-    return ToolResult(use)
+    return ToolResult(use, deleted=tuple(deleted or moved for deleted, moved in _GONE.findall(patch)))

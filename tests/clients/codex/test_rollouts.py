@@ -102,6 +102,16 @@ def test_a_call_that_never_ran_is_neither_check_nor_edit(rollout):
     assert (rollout.verdicts(), rollout.logged(FileEdited)) == ([], [])
 
 
+@pytest.mark.parametrize(
+    ("second", "owed"), [("Delete File: try.py", []), ("Update File: try.py\n*** Move to: b.py", ["/work/shop/b.py"])]
+)
+def test_a_file_that_one_patch_adds_and_another_removes_owes_nothing(rollout, second, owed):
+    for change in ("Add File: try.py\n+a = 1", second):
+        rollout.call("apply_patch", f"*** Begin Patch\n*** {change}\n*** End Patch\n", "Success. Updated the files")
+    rollout.say().imported()
+    assert rollout.home.json("replay", rollout.id)["unverified"] == owed
+
+
 def test_a_polled_command_gets_its_verdict_at_its_end_and_not_before(rollout):
     rollout.call("exec_command", {"cmd": "pytest"}, chunk("Process running with session ID 7", PASSED))
     assert rollout.verdicts() == []
