@@ -44,10 +44,13 @@ def test_what_happens_during_the_set_up_is_let_through_and_never_verified(home, 
 
     assert plugin.set_ups == 1
     assert "gates act from now on" in agent.prompt("Go on.").to_user
+    agent.edit("cart.py", "count * price", "count * price * 1")
+    assert "cart.py changed" in agent.stop().refusal
+    agent.run(TEST)
     assert "the plugin was not set up yet" in home.cli("verify", agent.session, expect=1)
 
     assert "gates act from now on" in waiting.prompt("Break it.").to_user
-    waiting.edit("cart.py", "count * price", "price * count * 1")
+    waiting.edit("cart.py", "count * price * 1", "price * count * 1")
     assert "cart.py changed" in waiting.stop().refusal
     waiting.run(TEST)
     assert not waiting.stop()
@@ -110,6 +113,17 @@ def test_the_last_version_acts_until_an_update_is_set_up(home, plugin, shop):
     plugin.root = first_root
     agent.prompt("A session from before the update brings no older version back.")
     assert plugin.set_ups == 3 and len(prompts_of(agent)) == 3
+
+
+@pytest.mark.slow
+def test_a_plugin_that_is_loaded_in_place_is_updated_with_its_manifest(plugin, shop):
+    agent = plugin.agent(shop)
+    plugin.let_set_up_end()
+    (plugin.root / ".claude-plugin/plugin.json").write_text('{"name": "supervisor", "version": "9"}')
+    agent.prompt("One.")
+    plugin.let_set_up_end()
+    agent.prompt("Two.")
+    assert plugin.set_ups == 2 and prompts_of(agent) == ["One.", "Two."]
 
 
 def test_a_session_that_outlives_the_plugin_does_not_set_it_up_again(home, plugin, shop):

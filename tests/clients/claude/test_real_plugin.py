@@ -1,17 +1,21 @@
 """The real Claude Code installs the plugin from a local marketplace, and real pip sets it up."""
 
 import os
+import shutil
 import subprocess
+import sys
 import time
 
 import pytest
 
 from supervisor.daemon.lock import is_held
+from supervisor.events import Prompted
 from tests.clients import real
+from tests.clients.claude.terminal import Terminal
 from tests.clients.claude.test_real_client import bash, edit, read
 from tests.install.packages import copy_checkout, pip_variables
-from tests.install.plugin_rig import is_setting_up
-from tests.rig import BIN, RULES, TEST, Project, eventually
+from tests.install.plugin_rig import Plugin, is_setting_up
+from tests.rig import BIN, RULES, TEST, Project, eventually, need
 
 pytestmark = pytest.mark.slow
 
@@ -62,8 +66,7 @@ def test_installed_gated_and_uninstalled(home, claude):
     assert home.json("verify", run.session)["verified"]
     assert "Nothing has drifted" in home.cli("drift")
     assert "scripts/install --apply" in home.cli("install", "--apply", expect=2)
-    home.cli("stop")
-    home.cli("start")
+    assert "stops unhindered" in home.cli("demo")
     doctor = home.cli("doctor")
     assert "wired by the plugin" in doctor and "the plugin's hook line into the log" in doctor
 
@@ -73,3 +76,33 @@ def test_installed_gated_and_uninstalled(home, claude):
     assert not data.exists()
     home.programs = BIN
     assert home.json("verify", run.session)["verified"], "the log stays"
+
+
+def test_one_session_lives_through_the_set_up_and_an_ordinary_install(request, home):
+    need(request, real.program("claude") and shutil.which("tmux"), "Claude Code and tmux")
+    plugin = Plugin(home)
+    (home.claude / "plugins/installed_plugins.json").unlink()  # The client is to write its own.
+    manage_plugins(home, "marketplace", "add", plugin.root)
+    manage_plugins(home, "install", "supervisor@supervisor")
+    shop = Project(home)
+    shop.environment["PATH"] = "/usr/bin:/bin"
+    shop.environment["PYTHON"] = sys.executable
+
+    with Terminal(shop, {"Count on.": ["Said one.", "Said two."]}) as terminal:
+        terminal.wait_for("No gate acts yet")
+        plugin.let_set_up_end()
+        terminal.submit("Count on.")
+        terminal.wait_for("its gates act from now on")
+        terminal.wait_for("Said one.")
+        home.cli("install", "--apply", "--no-service", "--client", "claude")
+        terminal.submit("And two.")
+        terminal.wait_for("Said two.")
+        terminal.press("!")
+        terminal.tmux("send-keys", "-l", "supervisor status")
+        terminal.wait_for("! supervisor status")
+        terminal.press("Enter")
+        terminal.wait_for("Running, as pid")
+        [session] = home.json("status")["sessions"]
+
+    prompts = [record.event.text for record in home.records(session["id"]) if isinstance(record.event, Prompted)]
+    assert prompts == ["Count on.", "And two."]
