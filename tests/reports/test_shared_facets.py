@@ -64,6 +64,13 @@ def test_a_client_that_may_use_it_unseen_keeps_it_and_what_it_needs(home, shop):
     assert "Codex may leave no trace" in found["ship"]["evidence"]
 
 
+def test_claude_codes_skills_stay_once_cursor_is_in_use(home, shop):
+    aged(home.path, SHIP)
+    work(shop, claude=[], cursor=[])
+    [ship] = facets(home, "--client", "claude")
+    assert (ship["clients"], ship["advice"]) == (["claude", "cursor"], "keep")
+
+
 def test_a_client_whose_history_was_never_imported_holds_it(home, shop):
     aged(home.path, SHIP | {".config/opencode/opencode.json": "{}"})
     work(shop, claude=[])

@@ -5,13 +5,14 @@ We wire only the moments that every tool has. Cursor does not enforce a question
 
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
 from supervisor import events
-from supervisor.clients.adapter import Adapter
-from supervisor.clients.cursor import hooks_file, results
+from supervisor.clients.borrowing import Borrowing
+from supervisor.clients.cursor import harness, hooks_file, results
+from supervisor.clients.facet import Facet
 from supervisor.clients.fields import MAX_PATH, Fields
 from supervisor.clients.payloads import load_payload, start_activity
 from supervisor.clients.replies import PreparedReply, Speech
@@ -26,7 +27,7 @@ from supervisor.text.paths import inside
 _MAX_MODIFIED_FILES = 200
 
 
-class Cursor(Adapter):
+class Cursor(Borrowing):
     """Supervises Cursor through the hooks in its `hooks.json`, and through Claude Code's, which it runs too."""
 
     name = "cursor"
@@ -39,6 +40,7 @@ class Cursor(Adapter):
         "a stop is only followed up, and not under `-p`",
         "whose call is a subagent's is not known",
     )
+    shows_skills = False
     hint_moments = ("sessionStart", "postToolUse")
     runs_hooks_of = ("claude",)
     own_members = ("cursor_version", "conversation_id")
@@ -149,6 +151,9 @@ class Cursor(Adapter):
 
     def hook_settings(self, hook_line: str) -> dict[str, Any]:
         return hooks_file.our_settings(hook_line)
+
+    def facets_for(self, project: str) -> Iterator[Facet]:
+        return harness.facets_for(project)
 
     def settings_files(self, project: str) -> list[Path]:
         files = [folder / hooks_file.NAME for folder in self.harness_folders(project)]
