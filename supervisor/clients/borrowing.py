@@ -49,7 +49,9 @@ def skills_in(*folders: str, nested: bool) -> Iterator[Facet]:
         for facet in facet_files.READERS["skills"](folder):
             if facet.path.startswith(f"{folder}/.system/"):  # Codex keeps its built-in skills there.
                 continue
-            if nested and facet.unreachable == facet_files.NESTED_TOO_DEEP:
+            if facet.unreachable == facet_files.NESTED_TOO_DEEP:
+                if not nested:  # It is no fault, since it may be there for another client.
+                    continue
                 facet.unreachable = facet.mend = ""
             if facet.delivery == "scoped":  # Only Claude Code holds a skill back for its `paths`.
                 facet.delivery, facet.scope = "listed", ()

@@ -33,7 +33,7 @@ def harness_of(owner, instruction_files):
 
     files = {}
     for number, folder in enumerate(SKILL_FOLDERS):
-        files[f"{folder}/{owner}{number}/SKILL.md"] = facet(f"{owner}{number}", description=mark(folder))
+        files[f"{folder}/{owner}{number}/SKILL.md"] = facet(mark(folder), "Do it.")
     for number, path in enumerate(instruction_files):
         files[path] = f"{mark(path)}\n\n@more{number}.md\n"
         files[re.sub(r"[^/]+$", f"more{number}.md", path)] = f"{mark(path)}-import\n"
