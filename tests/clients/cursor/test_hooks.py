@@ -186,3 +186,13 @@ def test_a_payload_with_no_session_is_refused_with_its_cause(project, cursor, li
 def test_a_broken_payload_leaves_a_gap_in_its_conversation(project, cursor):
     project.home.hook(cursor.payload("stop")[:-9], "claude")
     assert cursor.logged(Gap)
+
+
+def test_a_start_that_comes_late_takes_nothing_back(shared_home, project, policy):
+    policy(RULES)
+    cursor = Conversation(project)
+    cursor.send("beforeSubmitPrompt", prompt="Tidy the cart.")
+    cursor.read("docs/rules.md")
+    cursor.send("sessionStart", session_id=cursor.session)  # Cursor does not wait for this hook.
+    assert not cursor.change()
+    assert "cart.py" in cursor.stop()["followup_message"]
