@@ -292,6 +292,7 @@ static void begin_request(const char *name, int value) {
     used = add_variable_field("CLAUDE_CODE_SHELL", used);
     used = add_variable_field("SHELL", used);
     used = add_variable_field("TMPDIR", used);
+    used = add_variable_field("COPILOT_CLI", used); /* That client runs the hook lines of another. */
     add_variable_field("AI_AGENT", used); /* The client's version, which tells what replies it takes. */
 }
 

@@ -35,9 +35,9 @@ def main() -> None:
     for name, value in environ.items():
         if name.endswith(b"ATTENDED") and value.isalnum() and len(fields + name + value) < MAX_FIELDS:
             fields += b" %b=%b" % (name, value)
-    # These tell how the session's commands run, and the client's version.
+    # These tell how the session's commands run, which client it is, and its version.
     # All but printable ASCII, and `%` itself, is escaped as in a URL.
-    for name in (b"CLAUDE_CODE_SHELL", b"SHELL", b"TMPDIR", b"AI_AGENT"):
+    for name in (b"CLAUDE_CODE_SHELL", b"SHELL", b"TMPDIR", b"COPILOT_CLI", b"AI_AGENT"):
         value = environ.get(name, b"")
         if value and len(fields + name) + 3 * len(value) < MAX_FIELDS:
             escaped = [b"%c" % byte if 32 < byte < 127 and byte != 37 else b"%%%02X" % byte for byte in value]

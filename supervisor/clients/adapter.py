@@ -108,6 +108,7 @@ class Adapter(ABC):
     hint_moments: tuple[str, ...] = ()  # The moments at which its agent can be given a hint, if not at all of them.
     runs_hooks_of: tuple[str, ...] = ()  # The names of the clients whose hook lines it runs too.
     own_members: tuple[str, ...] = ()  # The top-level members by which its payloads differ from those clients'.
+    own_variable = ""  # One that it sets for its hooks, and that the shim passes on.
 
     instruction_file = "AGENTS.md"  # The file that it loads from a project, and from its own folder.
     instruction_prefixes: tuple[str, ...] = ("AGENTS.",)  # Files whose names start so are about no one subject.
@@ -145,8 +146,8 @@ class Adapter(ABC):
 
     # From a hook to supervisor.
 
-    def recognises(self, hook: Fields) -> bool:
-        """Whether a payload from another client's hook line is its own. Only asked if `own_members` are in the text."""
+    def recognises(self, hook: Fields, fields: Mapping[str, str]) -> bool:
+        """Whether a payload from another's hook line is its own. Only asked given `own_members` or `own_variable`."""
         return not hook.raw.keys().isdisjoint(self.own_members)
 
     def parse(self, payload: bytes, fields: Mapping[str, str]) -> Activity:

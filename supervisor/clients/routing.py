@@ -1,5 +1,6 @@
 """Whose payload it is. Some clients run another's hook lines beside their own, and give them their own payloads."""
 
+from collections.abc import Mapping
 from functools import cache
 
 from supervisor.clients import CLIENTS
@@ -12,14 +13,16 @@ def guests_of(host: Adapter) -> list[Adapter]:
     return [client for client in CLIENTS.values() if host.name in client.runs_hooks_of]
 
 
-def sender_of(payload: bytes, host: Adapter) -> Adapter:
-    """Return the client that sent a payload through the hook line of `host`.
+def sender_of(payload: bytes, fields: Mapping[str, str], host: Adapter) -> Adapter:
+    """Return the client that sent a payload through the hook line of `host`. `fields` are those of the shim.
 
     Nearly all are the host's own, and those are only searched, not parsed. So is one that is not JSON.
     """
+    if not _variables_of_guests(host).isdisjoint(fields):
+        return _recognised_sender(payload, fields, host)
     for mark in _marks_of_guests(host):
         if mark in payload:
-            return _recognised_sender(payload, host)
+            return _recognised_sender(payload, fields, host)
     return host
 
 
@@ -28,9 +31,18 @@ def _marks_of_guests(host: Adapter) -> tuple[bytes, ...]:
     return tuple(f'"{member}"'.encode() for guest in guests_of(host) for member in guest.own_members)
 
 
-def _recognised_sender(payload: bytes, host: Adapter) -> Adapter:
+@cache
+def _variables_of_guests(host: Adapter) -> frozenset[str]:
+    return frozenset(guest.own_variable for guest in guests_of(host) if guest.own_variable)
+
+
+def _recognised_sender(payload: bytes, fields: Mapping[str, str], host: Adapter) -> Adapter:
     try:
         hook = Fields(load_json(payload))
     except ValueError:
         return host
-    return next((guest for guest in guests_of(host) if guest.recognises(hook)), host)
+    for given in ({}, fields):  # A variable may be inherited, so the payload's own word comes first.
+        for guest in guests_of(host):
+            if guest.recognises(hook, given):
+                return guest
+    return host

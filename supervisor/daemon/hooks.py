@@ -46,7 +46,7 @@ def client_of(request: Request) -> Adapter:
     name = request.fields.get("client", "")
     if name not in CLIENTS:
         raise InvalidRequest(f"unknown client `{name}`. Name one of: {', '.join(CLIENTS)}.")
-    return sender_of(request.body, host=CLIENTS[name])
+    return sender_of(request.body, request.fields, host=CLIENTS[name])
 
 
 class _Abandoned(Exception):

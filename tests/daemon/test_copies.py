@@ -160,7 +160,17 @@ def test_only_so_many_are_remembered(daemon):
 
 def test_another_clients_member_inside_a_call_does_not_make_it_theirs():
     payload = request(CALL | {"tool_input": {"cursor_version": "3", "timestamp": 1}}).body
-    assert sender_of(payload, CLIENTS["claude"]).name == "claude"
+    assert sender_of(payload, {}, CLIENTS["claude"]).name == "claude"
+
+
+@pytest.mark.parametrize(
+    ("members", "client"),
+    [({}, "copilot"), ({"transcript_path": "/t.jsonl"}, "claude"), ({"cursor_version": "3"}, "cursor")],
+)
+def test_copilots_variable_may_be_inherited(shared_home, members, client):
+    session = str(uuid.uuid4())
+    shared_home.hook(request(CALL | {"session_id": session, "cwd": "/"} | members).body, COPILOT_CLI="1")
+    assert shared_home.records(session)[0].event.client == client
 
 
 def test_claude_code_through_a_plugin_and_an_install_at_once(shared_home, agent):

@@ -38,6 +38,7 @@ class Copilot(Borrowing):
     folder_variable = "COPILOT_HOME"
     runs_hooks_of = ("claude",)
     own_members = ("timestamp", "tool_result", "parent_agent_id", "hookEventName")
+    own_variable = "COPILOT_CLI"
     actions: ClassVar[Mapping[str, Action]] = tools.HOOK_ACTIONS
 
     def folder(self) -> Path:
@@ -48,6 +49,12 @@ class Copilot(Borrowing):
 
     def result(self, use: ToolUse, hook: Fields) -> ToolResult:
         return hooks.read_result(use, hook)
+
+    def recognises(self, hook: Fields, fields: Mapping[str, str]) -> bool:
+        if super().recognises(hook, fields):
+            return True
+        # A Claude Code that Copilot has started inherits the variable. But it names its transcript in every payload.
+        return self.own_variable in fields and ("transcript_path" not in hook.raw or "stop_reason" in hook.raw)
 
     def parse(self, payload: bytes, fields: Mapping[str, str]) -> Activity:
         try:
