@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 
+from supervisor.clients import CLIENTS
 from supervisor.events import CheckRan, FileEdited, FileRead, Prompted, Stopping
 from tests.clients import real
 from tests.clients.test_every_client import RULES_FILE, WAYS, shop  # noqa: F401
@@ -18,6 +19,7 @@ HISTORIES = {
     "gemini": ".gemini/tmp",
     "opencode": ".local/share/opencode",
 }
+NAME_THEIR_INSTRUCTIONS = ("codex", "gemini")  # The other histories do not say that the client loaded that file.
 pytestmark = pytest.mark.slow
 
 
@@ -33,8 +35,10 @@ def story_in(home, session):
                 story.append(("edit", path))
             case CheckRan() as run:
                 story.append(("check", run.command, run.verdict, run.masked, run.passed, run.failed))
-            case Prompted(text=text) | Stopping(message=text):
-                story.append((record.event.kind, text))
+            case Prompted(text=text):
+                story.append(("prompt", text))
+            case Stopping(message=message):  # Gemini CLI gives its hook all the messages of a turn.
+                story.append(("stop", message.rpartition("\n")[2]))
     return story
 
 
@@ -45,6 +49,8 @@ def contents_of(folder):
 @pytest.mark.parametrize("client", HISTORIES)
 def test_an_import_tells_what_the_hooks_saw(home, shop, client):  # noqa: F811
     home.policy(RULES)
+    if client in NAME_THEIR_INSTRUCTIONS:
+        shop.commit({CLIENTS[client].instruction_file: "Keep the cart tidy.\n"})
     read, change, run = WAYS[client]
     failing = f"{TEST} -k none gone"
     turns = [[change], [read], [run(failing)], [run(f"{failing} 2>&1 | tail -3")], [change], "Reordered."]

@@ -68,6 +68,7 @@ class _ChatReader:
         self._seen: set[str] = set()
         self._last_message: Passage | None = None
         self._time = 0.0
+        self._writes_calls_at_once = False  # Older versions add a call to its message only when it has ended.
 
     def passages(self, stats: ReadingStats) -> Iterator[Passage]:
         unknown_messages = 0
@@ -84,7 +85,7 @@ class _ChatReader:
             elif message_id not in self._seen and not self._agent:
                 self._seen.add(message_id)
                 yield from self._read_to_model(message, message_id)
-        if self._last_message and is_long_over(self._last_message):
+        if self._last_message and (self._writes_calls_at_once or is_long_over(self._last_message)):
             yield self._last_message
         if unknown_messages and not self._seen:
             raise UnreadableHistory("it is from a version of Gemini CLI whose format we do not know")
@@ -117,6 +118,8 @@ class _ChatReader:
         elif is_latest and text and text not in _CLIENTS_OWN_ANSWERS and not self._agent:
             self._last_message = self._passage(message_id, Stop(text))
         for call in calls:
+            if call.text("status") == "scheduled":
+                self._writes_calls_at_once = True
             call_id = call.name("id")
             if not _HAS_A_TIME.search(call_id):  # The model made it up, and may do so again in another session.
                 call_id = f"{call_id} {message_id}"
