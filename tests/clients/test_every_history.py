@@ -16,6 +16,7 @@ from tests.rig import RULES, TEST, Home
 # Where each keeps its history, under the user's home.
 HISTORIES = {
     "codex": ".codex/sessions",
+    "copilot": ".copilot/session-state",
     "gemini": ".gemini/tmp",
     "opencode": ".local/share/opencode",
 }
