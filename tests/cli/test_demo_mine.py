@@ -1,5 +1,6 @@
 """`demo --mine`, as someone runs it who has installed nothing."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.clients.opencode.stored import Stored, new_database
 from tests.past import Past, aged, facet
 
 RED = "FAILED test_cart.py::test_three - assert 2 == 3\n1 failed, 2 passed in 0.02s"
@@ -76,6 +78,24 @@ def test_json_has_whole_ids_and_leaves_out_what_the_policy_excludes(home):
     for kind in ("false_claims", "hidden_failures", "unverified_turns"):
         assert [lapse["session"] for lapse in found[kind]] == [past.session]
     assert found["left_out"] == {"over_the_bound": 0, "excluded": 1, "skipped_lines": 1, "unread": []}
+
+
+def test_it_reads_another_clients_database_and_names_one_that_it_cannot_read(home):
+    past = a_false_claim(home, home.root / "shop")
+    stored = Stored().edit().call("bash", {"command": "pytest | tail -3"}, RED, exit=0).stop("All tests pass.")
+    folder = home.path / ".local/share/opencode"
+    with contextlib.closing(new_database(folder / "opencode.db")) as connection:
+        stored.store(connection)
+    (folder / "opencode-dev.db").write_bytes((folder / "opencode.db").read_bytes()[:5000])
+    before = everything_under(home.root)
+
+    found = home.json("demo", "--mine")
+
+    assert everything_under(home.root) == before
+    assert found["clients"] == {"claude": 1, "opencode": 1}
+    for kind in ("false_claims", "hidden_failures", "unverified_turns"):
+        assert {lapse["session"] for lapse in found[kind]} == {past.session, stored.id}
+    assert [file["path"] for file in found["left_out"]["unread"]] == [str(folder / "opencode-dev.db")]
 
 
 def test_a_broken_policy_is_refused_since_it_may_exclude_something(home):

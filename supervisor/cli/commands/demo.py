@@ -24,7 +24,7 @@ def demo(
     real agent would. No model is called.
 
     With --mine it reads your clients' latest transcripts instead, and shows claims that the log contradicts, failures
-    that a pipe hid, turns that ended unverified, and the report's top actions. It writes no file and starts no service.
+    that a pipe hid, turns that ended unverified, and the report's top actions. It leaves no file and starts no service.
     """
     if mine:
         # A library that is interrupted as it loads reports a fault of its own. So until then, Ctrl-C just ends us.
