@@ -148,7 +148,8 @@ def test_ctrl_c_leaves_no_file_and_no_process(home):
         seen_reading = 0
         while seen_reading < 5:
             assert demo.poll() is None
-            seen_reading += transcript in map(os.path.realpath, Path(f"/proc/{demo.pid}/fd").iterdir())
+            with contextlib.suppress(FileNotFoundError):  # It may close a file as we look.
+                seen_reading += transcript in map(os.path.realpath, Path(f"/proc/{demo.pid}/fd").iterdir())
             time.sleep(0.02)
         demo.send_signal(signal.SIGINT)
         _, complaint = demo.communicate()
