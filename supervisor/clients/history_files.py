@@ -34,7 +34,10 @@ def first_record(path: Path) -> Fields:
     """Return the first line of a file, which tells whose it is. It is empty if that is no record or cannot be read."""
     try:
         with path.open("rb") as file:
-            return Fields(load_json(file.readline(_MAX_LINE_BYTES)))
+            line = file.readline(_MAX_LINE_BYTES)
+            while line.isspace():
+                line = file.readline(_MAX_LINE_BYTES)
+            return Fields(load_json(line))
     except (OSError, ValueError):
         return Fields(None)
 

@@ -22,7 +22,7 @@ _HEAD_BYTES = 4096
 _SEARCHED_BYTES = 4 * 1024 * 1024  # How much of a chat is searched for its project's folder.
 # A member of the outermost object, in a file that has one a line: `  "sessionId": "7c1e",`.
 _HEADER_MEMBER = re.compile(rb'^(?: {1,4}|\t)"(sessionId|projectHash|startTime|kind)": ?"([^"\\\n]*)"', re.MULTILINE)
-_OPENING_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\{\r?\n")
+_OPENING_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\r?\n")
 _ABSOLUTE_PATH = re.compile(r'(?<=["\s])/[^"\\\n\0]{1,300}')
 _FILE_OF_A_TOOL = re.compile(r'"(?:file_path|filePath|absolute_path)": ?"(/[^"\\\n\0]{1,300})"')
 _UPDATES = ("$set", "$patch", "$rewindTo")

@@ -84,6 +84,11 @@ def test_the_older_file_and_the_lines_made_from_it_are_one_session(chat):
     assert [stop.message for stop in chat.logged(Stopping)] == ["Done."]
 
 
+@pytest.mark.parametrize("form", [Chat.as_lines, Chat.as_one_object])
+def test_a_copy_that_an_editor_has_saved_is_read(chat, form):
+    assert chat.imported("\r\n" + form(chat).replace("\n", "\r\n"))["sessions"] == 1
+
+
 def test_a_missing_exit_code_means_0_only_in_a_text_that_has_its_end(chat):
     chat.run(f"Output: {PASSED}\nProcess Group PGID: 7").run(f"Output: {FAILED}\nExit Code: 1\nProcess Group PGID: 7")
     chat.run(OLD_LAYOUT.format(PASSED, 0)).run(OLD_LAYOUT.format("", 2))
