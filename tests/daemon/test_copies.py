@@ -158,6 +158,15 @@ def test_only_so_many_are_remembered(daemon):
     assert daemon.live(request(**PLUGIN)) == b"no"
 
 
+@pytest.mark.parametrize(
+    ("transcript", "client"),
+    [("/u/.claude/projects/-shop/s.jsonl", "claude"), ("/u/.copilot/session-state/s/events.jsonl", "copilot")],
+)
+def test_a_timestamp_alone_does_not_take_a_payload_from_claude_code(transcript, client):
+    payload = request(STOP | {"timestamp": "2026-01-01T00:00:00Z", "transcript_path": transcript}).body
+    assert sender_of(payload, {}, CLIENTS["claude"]).name == client
+
+
 def test_another_clients_member_inside_a_call_does_not_make_it_theirs():
     payload = request(CALL | {"tool_input": {"cursor_version": "3", "timestamp": 1}}).body
     assert sender_of(payload, {}, CLIENTS["claude"]).name == "claude"

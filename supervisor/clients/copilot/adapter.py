@@ -27,6 +27,11 @@ _PLACED_WITHIN_BYTES = 4096
 _LIVE_SESSIONS = LiveSessions()
 
 
+def _names_claudes_transcript(hook: Fields) -> bool:
+    """Whether a payload's transcript is `projects/PROJECT/SESSION.jsonl`, as only that of Claude Code is."""
+    return Path(hook.text("transcript_path")).parent.parent.name == "projects"
+
+
 class Copilot(Borrowing):
     """Supervises Copilot CLI and VS Code's agent through a file in `~/.copilot/hooks`."""
 
@@ -51,6 +56,8 @@ class Copilot(Borrowing):
         return hooks.read_result(use, hook)
 
     def recognises(self, hook: Fields, fields: Mapping[str, str]) -> bool:
+        if hook.raw.keys() & self.own_members == {"timestamp"} and _names_claudes_transcript(hook):
+            return self.own_variable in fields  # Should Claude Code ever stamp its payloads, they must stay its own.
         if super().recognises(hook, fields):
             return True
         # A Claude Code that Copilot has started inherits the variable. But it names its transcript in every payload.
