@@ -57,12 +57,12 @@ class ToolResult:
     old_content: str | None = None
     new_content: str | None = None  # Only transcripts give it. Live, the disk is asked.
     created: bool = False
-    deleted: tuple[str, ...] = ()  # Those of an edit's paths that it removed. Only transcripts give them.
     ran_in: str = ""  # The folder of a command, where the client tells it only afterwards.
     task: str = ""  # The background task that it started.
     finished: "TaskResult | None" = None  # A task or subagent that it saw end.
     facet: FacetUsed | None = None
     seconds: float | None = None
+    deleted: tuple[str, ...] = ()  # Those of an edit's paths that it removed. Only transcripts give them.
 
 
 @dataclass(slots=True)
