@@ -8,7 +8,6 @@ What the session cost comes last, since the order of that means nothing.
 """
 
 import heapq
-import time
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from pathlib import Path
@@ -25,11 +24,11 @@ from supervisor.clients.claude.transcript_results import read_result, text_of
 from supervisor.clients.fields import Fields
 from supervisor.clients.history import ReadingStats
 from supervisor.clients.history_files import TimedRecord, id_of_text, read_records
+from supervisor.clients.past_calls import is_long_over
 from supervisor.events.activity import Activity, Happening, Passage, Stop, TaskResult, ToolUse
 from supervisor.events.attention import TurnCut
 
 _MAX_OPEN_CALLS = 1000
-_TURN_SURELY_OVER_SECONDS = 3600.0  # After this, a last message is no longer taken for a turn in progress.
 _UNNAMED_AGENT = "sidechain"  # Stands for any subagent whose records have no id.
 _END_OF_AGENT = "end of a subagent's file"  # The type of a record that we make up. It is a part of stored ids.
 _RECORD_TYPES = ("user", "assistant", "attachment", "system", _END_OF_AGENT)
@@ -132,7 +131,7 @@ class _SessionReader:
     def remaining_stops(self) -> Iterator[Passage]:
         """Yield the stops that are held back when the records end, but for those whose turn may still be going on."""
         for stop in self.pending_stops.values():
-            if stop.is_certain or stop.passage.time < time.time() - _TURN_SURELY_OVER_SECONDS:
+            if stop.is_certain or is_long_over(stop.passage):
                 yield stop.passage
 
     def _enter(self, record_time: float, outer: Fields) -> Fields | None:
