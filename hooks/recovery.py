@@ -161,7 +161,10 @@ class HookCall:
         return b""
 
     def _frame(self, body: bytes) -> bytes:
-        return b"supervisor/1 %b %d %b\n%b" % (self.operation, len(body), self.fields, body)
+        fields = self.fields
+        if self.daemon_is_starting:  # We then wait for longer than usual.
+            fields += b" starting=1"
+        return b"supervisor/1 %b %d %b\n%b" % (self.operation, len(body), fields, body)
 
     def _allowed_wait(self) -> float:
         if not self.is_hook:

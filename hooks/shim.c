@@ -300,7 +300,8 @@ static void begin_request(const char *name, int value) {
 /* Write the line that goes before `body_length` bytes of the payload, and return the line's length. */
 static size_t format_header(char header[MAX_HEADER], size_t body_length) {
     const char *operation = is_hook ? "hook" : "status-line";
-    return (size_t)sprintf(header, "supervisor/1 %s %zu %s\n", operation, body_length, header_fields);
+    const char *starting = daemon_is_starting ? " starting=1" : ""; /* We then wait for longer than usual. */
+    return (size_t)sprintf(header, "supervisor/1 %s %zu %s%s\n", operation, body_length, header_fields, starting);
 }
 
 /* ---- Looking into the payload ---- */

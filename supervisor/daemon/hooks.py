@@ -25,6 +25,7 @@ from supervisor.observe.exclusion import is_excluded
 from supervisor.observe.observation import Observation
 from supervisor.pipeline import Answer, Pipeline
 from supervisor.pipeline.arrivals import Arrival
+from supervisor.pipeline.deadline import deadline_of_hook
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.hook_observers import Briefing, LiveObserver, SpoolObserver
 from supervisor.state.session import Session
@@ -137,6 +138,7 @@ class HookHandler:
             if arrival.session in self._owed_a_gap:
                 await self._log_gap(arrival.session, "the disk took no more", time.time())
                 self._owed_a_gap.discard(arrival.session)
+            arrival.deadline = deadline_of_hook(request.seconds_spent())
             arrival.is_abandoned = request.is_abandoned
             arrival.is_logged = is_logged
             answer = await self._live.run(arrival)

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import time
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -70,6 +71,13 @@ class Request:
         if not microseconds.isdigit() or len(microseconds) > MAX_TIME_DIGITS:
             return None
         return int(microseconds) / 1e6
+
+    def seconds_spent(self) -> float:
+        """How much of the shim's usual wait has gone. One that had to wait for the daemon's start waits longer."""
+        sent_at = self.sent_at
+        if sent_at is None or "starting" in self.fields:
+            return 0
+        return max(time.time() - sent_at, 0)
 
     @property
     def answer_by(self) -> float | None:

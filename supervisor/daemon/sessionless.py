@@ -16,6 +16,7 @@ from supervisor.gates import own_guards, protected_paths, shell_guard
 from supervisor.observe.exclusion import is_excluded
 from supervisor.pipeline import Answer, Pipeline
 from supervisor.pipeline.arrivals import Arrival
+from supervisor.pipeline.deadline import deadline_of_hook
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.hook_observers import LiveObserver
 from supervisor.store.log import Log
@@ -37,7 +38,8 @@ class SessionlessHooks:
         activity = _call_in(request, client)
         if activity is None or self._is_excluded(activity):
             return b""
-        answer = await self._judge(Arrival(activity, client, time=time.time()))
+        deadline = deadline_of_hook(request.seconds_spent())
+        answer = await self._judge(Arrival(activity, client, time=time.time(), deadline=deadline))
         if answer is None:
             return b""
         objections = tuple(objection for objection in answer.decision.objections if objection.gate in _GUARDS)

@@ -37,6 +37,7 @@ class _Question:
     names: Sequence[str]
     index: Signature | None
     asked_at: float
+    overdue_at: float  # From then on, nobody waits for the answer.
     earlier: frozenset[str]
     answer: Future[Tracked]
     is_heard: bool = False  # The answer was given out. It may come just after a hook had to do without it.
@@ -45,7 +46,7 @@ class _Question:
         if self.answer.done():
             self.is_heard = True
             return self.answer.result()
-        if time.monotonic() < self.asked_at + MAX_WAIT:
+        if time.monotonic() < self.overdue_at:
             return Tracked(self.earlier)
         return Tracked(self.earlier, unknown_because="git is slow to answer")
 
@@ -73,20 +74,22 @@ class TrackedFiles:
             earlier: frozenset[str] = frozenset()
             if question:
                 earlier = question.so_far().names
-            question = _Question(names, index, time.monotonic(), earlier, Future())
+            now = time.monotonic()
+            question = _Question(names, index, now, now + MAX_WAIT, earlier, Future())
             self._ask(project, question)
         return question.so_far()
 
-    async def wait_for(self, project: str) -> bool:
-        """Wait a moment for an answer that is on its way. Return False at once if none is worth a wait."""
+    def is_on_its_way(self, project: str) -> bool:
+        """Whether there is an answer that nobody has heard yet, and that is worth a wait."""
         question = self._questions.get(project)
-        if question is None or question.is_heard:
-            return False
-        seconds_left = question.asked_at + MAX_WAIT - time.monotonic()
-        if seconds_left <= 0:
-            return False
-        await asyncio.wait([asyncio.wrap_future(question.answer)], timeout=seconds_left)
-        return True
+        return question is not None and not question.is_heard and time.monotonic() < question.overdue_at
+
+    async def wait_for(self, project: str, *, at_most: float) -> None:
+        """Wait a moment for an answer that is on its way. If it does not come, git counts as slow."""
+        question = self._questions[project]
+        now = time.monotonic()
+        question.overdue_at = min(question.overdue_at, now + at_most)
+        await asyncio.wait([asyncio.wrap_future(question.answer)], timeout=question.overdue_at - now)
 
     def _ask(self, project: str, question: _Question) -> None:
         if len(self._questions) >= MAX_PROJECTS:

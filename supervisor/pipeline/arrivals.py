@@ -11,6 +11,7 @@ from supervisor.events.activity import Activity
 from supervisor.events.attention import Remarked, Titled
 from supervisor.observe.observation import Observation
 from supervisor.observe.searches import DeferredSearches
+from supervisor.pipeline.deadline import Deadline, deadline_of_hook
 from supervisor.state.session import Session
 
 
@@ -41,6 +42,7 @@ class Arrival:
     id: str | None = None  # The log takes each id once, so nothing that arrives twice is logged twice.
     sent_at: float | None = None  # When the shim was started, where a client is waiting for our answer.
     is_abandoned: Callable[[], bool] | None = None  # Asks whether that client has stopped waiting.
+    deadline: Deadline = field(default_factory=deadline_of_hook)
     searches: DeferredSearches = field(default_factory=DeferredSearches)
     is_logged: bool = False  # The log has a copy of it that no gate saw, and needs it again only for a decision.
 

@@ -12,6 +12,7 @@ from supervisor.files.places import Places
 from supervisor.observe.worker_process import WorkerProcess
 from supervisor.pipeline import Pipeline
 from supervisor.pipeline.arrivals import Arrival, ClientTraits
+from supervisor.pipeline.deadline import Deadline
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.hook_observers import LiveObserver
 from supervisor.state.session import Session
@@ -19,7 +20,7 @@ from supervisor.store.log import Log
 from supervisor.store.rows import encode
 
 SESSION = "explain"  # The id of the session, and of its call, in the log in memory.
-_LOOK_DEADLINE = 30.0  # Seconds. The worker has yet to start, which on a busy machine takes all of a hook's time.
+_SECONDS_FOR_LOOKS = 30.0  # The worker has yet to start, which on a busy machine takes all of a hook's time.
 
 
 class Explanation(NamedTuple):
@@ -49,7 +50,6 @@ def explain_command(
     with Log.open(None) as log:
         log.append(sorted(rows, key=lambda row: row.position))
         engine = Engine(places, log, WorkerProcess(), home=Path.home(), hook_files=hook_files)
-        engine.scanner.deadline = _LOOK_DEADLINE
         return asyncio.run(_judge(engine, command, folder, client_named))
 
 
@@ -65,7 +65,7 @@ async def _judge(
     activity.temp_folder = context.temp_folder
     if not context.client:  # A new session would start in this terminal.
         client.read_environment(activity, os.environ)
-    arrival = Arrival(activity, client, time=engine.clock())
+    arrival = Arrival(activity, client, time=engine.clock(), deadline=Deadline(_SECONDS_FOR_LOOKS))
     try:
         answer = await Pipeline(LiveObserver(engine), engine.sessions).run(arrival)
     finally:

@@ -62,11 +62,13 @@ class LiveObserver(Observer):
     async def observe(self, arrival: Arrival) -> Observation | None:
         state = await self._state_for_a_look(arrival)
         observation = self._look(arrival, state)
-        if await self._engine.policies.tracked_files.wait_for(state.context.project):  # The policy may differ now.
+        tracked_files = self._engine.policies.tracked_files
+        if tracked_files.is_on_its_way(state.context.project):  # The policy may differ by it.
+            await tracked_files.wait_for(state.context.project, at_most=arrival.deadline.seconds_left())
             state = await self._engine.sessions.state(arrival.session)
             observation = self._look(arrival, state)
         if arrival.searches.pending:
-            await answer_pending(arrival.searches)
+            await answer_pending(arrival.searches, arrival.deadline)
             state = await self._engine.sessions.state(arrival.session)
             observation = self._look(arrival, state)
         if observation is None:
@@ -79,8 +81,7 @@ class LiveObserver(Observer):
         if rests_on_checks(observation.subject) and not (needs and needs.edits):
             needs = await self._with_news_of_checks(arrival.session, needs)
         if needs:
-            waited = self._engine.clock() - arrival.time
-            slow_evidence = await self._engine.scanner.gather_evidence(arrival.session, needs, waited=waited)
+            slow_evidence = await self._engine.scanner.gather_evidence(arrival.session, needs, arrival.deadline)
             # Scans have been logged meanwhile, and files may have changed, so the quick looks are taken again.
             await self._state_for_a_look(arrival)
             state = await self._resume(arrival)
@@ -91,7 +92,7 @@ class LiveObserver(Observer):
         if isinstance(observation.subject, SessionStarted) and observation.subject.source == "clear":
             if cleared := observation.subject.follows:
                 await mark_as_cleared(self._engine, cleared, state.context.project, arrival.time, self.origin)
-            observation.evidence += await self._debt_of_cleared_session(state.context.project, arrival.time)
+            observation.evidence += await self._debt_of_cleared_session(state.context.project, arrival)
             state = await self._resume(arrival)
 
         if self._briefing and isinstance(observation.subject, FRESH_STARTS):
@@ -131,11 +132,11 @@ class LiveObserver(Observer):
         arrival.time = self._engine.clock()
         return state
 
-    async def _debt_of_cleared_session(self, project: str, now: float) -> list[Event]:
-        cleared = cleared_session_in(self._engine, project, now)
+    async def _debt_of_cleared_session(self, project: str, arrival: Arrival) -> list[Event]:
+        cleared = cleared_session_in(self._engine, project, arrival.time)
         if cleared is None:
             return []
-        await self._engine.scanner.gather_evidence(cleared, Needs(edits=True))
+        await self._engine.scanner.gather_evidence(cleared, Needs(edits=True), arrival.deadline)
         debt = await self._engine.sessions.consult(cleared, partial(debt_to_take_over, cleared))
         return [debt] if debt else []
 
@@ -195,7 +196,7 @@ class SpoolObserver(Observer):
         log_context_changes(self._engine, arrival, state, disk, self.origin)
         observation = observe(arrival.activity, state, disk, arrival.time)
         if arrival.searches.pending:
-            await answer_pending(arrival.searches, SPOOLED_SEARCH_SECONDS)
+            await answer_pending(arrival.searches, arrival.deadline, SPOOLED_SEARCH_SECONDS)
             state = await self._engine.sessions.state(arrival.session)
             observation = observe(arrival.activity, state, disk, arrival.time)
         if observation is None:

@@ -27,6 +27,7 @@ from supervisor.observe.obstacles import Obstructed, look_at
 from supervisor.observe.trees import describe_tree
 from supervisor.observe.worker import Worker
 from supervisor.observe.world import Disk
+from supervisor.pipeline.deadline import Deadline
 from supervisor.pipeline.jobs import Jobs
 from supervisor.pipeline.logged_sessions import LoggedSessions
 from supervisor.pipeline.publications import look_at_publications
@@ -44,8 +45,6 @@ SECOND_LOOK = "second look"  # A survey of what a session owes, just before a de
 SNAPSHOT = "snapshot"
 TAKEOVER = "takeover"
 
-DEADLINE = 2.5  # Seconds that a decision may wait, within the shim's three.
-LEAST_PATIENCE = 0.1  # Seconds that the looks get even where a decision has used up that time.
 MAX_TREES = 4  # Of one call or one decision.
 SHIM_EXIT_SECONDS = 0.002
 
@@ -60,7 +59,6 @@ class Scanner:
     """Starts the slow observations of each session, and waits for them where that is needed."""
 
     def __init__(self, sessions: LoggedSessions, jobs: Jobs, worker: Worker, home: str, places: Places) -> None:
-        self.deadline = DEADLINE  # Where no shim waits, it may be longer.
         self._sessions = sessions
         self._jobs = jobs
         self._worker = worker
@@ -92,11 +90,8 @@ class Scanner:
             if is_idle_in(state, tree):
                 self._jobs.start(TAKEOVER, session, partial(self._take_over_news, session))
 
-    async def gather_evidence(self, session: str, needs: Needs, *, waited: float = 0) -> list[Event]:
-        """Wait for what a decision needs. What is not in by the deadline is returned as a failed look.
-
-        `waited` is the seconds that its hook has spent already, as on loading a long session. They count towards that.
-        """
+    async def gather_evidence(self, session: str, needs: Needs, deadline: Deadline) -> list[Event]:
+        """Wait for what a decision needs. What is not in by the deadline is returned as a failed look."""
         state = await self._sessions.state(session)
         evidence: list[Event] = []
         waits: dict[asyncio.Task[None], Sought] = {}
@@ -108,8 +103,7 @@ class Scanner:
         if needs.publications:
             waits[asyncio.create_task(self._look_up_commits(session, needs, evidence))] = "commits"
         if waits:
-            seconds_left = max(self.deadline - waited, LEAST_PATIENCE)
-            await asyncio.wait(waits, timeout=min(seconds_left, self.deadline))
+            await asyncio.wait(waits, timeout=deadline.seconds_left())
 
         for task, sought in waits.items():
             place = state.context.project

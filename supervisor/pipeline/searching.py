@@ -5,16 +5,17 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from supervisor.observe.searches import CPU_SECONDS, DeferredSearches
+from supervisor.pipeline.deadline import Deadline
 
-DEADLINE = 2.0  # Seconds for all the searches of one hook, within the shim's three.
 MAX_AT_ONCE = 16
 
 _threads = ThreadPoolExecutor(MAX_AT_ONCE)  # Of its own, since the loop's may all be probing facts.
 
 
-async def answer_pending(searches: DeferredSearches, cpu_seconds: float = CPU_SECONDS) -> None:
+async def answer_pending(searches: DeferredSearches, deadline: Deadline, cpu_seconds: float = CPU_SECONDS) -> None:
     """Answer as many of the pending searches as the deadline allows."""
     questions, searches.pending = searches.pending, []
-    deadline = time.monotonic() + DEADLINE
-    answering = asyncio.get_running_loop().run_in_executor(_threads, searches.answer, questions, cpu_seconds, deadline)
-    await asyncio.wait([answering], timeout=DEADLINE)
+    seconds = deadline.seconds_left()
+    until = time.monotonic() + seconds
+    answering = asyncio.get_running_loop().run_in_executor(_threads, searches.answer, questions, cpu_seconds, until)
+    await asyncio.wait([answering], timeout=seconds)

@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import signal
+import socket
 import subprocess
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -11,9 +13,10 @@ import pytest
 
 from hooks.build import write_python_shim
 from supervisor.daemon import control
+from supervisor.daemon.protocol import reply_frame
 from supervisor.events import ContextSeen, Gap, Prompted
 from tests.clients.cursor.conversation import EMAIL, Conversation
-from tests.rig import CHECKOUT, RULES, Home, Project, eventually
+from tests.rig import CHECKOUT, PATIENCE, RULES, Home, Project, eventually
 
 
 @pytest.fixture(scope="module")
@@ -66,10 +69,38 @@ def prompts(home, session="s"):
     return [(each.event.text, each.origin) for each in home.records(session) if isinstance(each.event, Prompted)]
 
 
+def answer_next_request(listener):
+    """Return its header."""
+    connection, _ = listener.accept()
+    with connection, connection.makefile("rb") as stream:
+        header = stream.readline()
+        connection.sendall(reply_frame("ok", b""))
+    return header
+
+
 @pytest.mark.end_to_end
 def test_the_first_call_starts_the_daemon_and_is_gated(home):
     home.policy(RULES)
     assert "docs/rules.md" in Project(home).agent().change().refusal
+
+
+def test_a_shim_says_when_it_had_to_wait_for_the_daemons_start(home, python_shim, tmp_path):
+    """The test plays the daemon. The `supervisor` beside the shim only shows that the shim has tried to start one."""
+    shutil.copy(python_shim.with_name("supervisor-hook-recovery.py"), tmp_path)
+    home.shim = shutil.copy(home.shim, tmp_path)
+    (tmp_path / "supervisor").write_text("#!/bin/sh\ntouch started\n")
+    (tmp_path / "supervisor").chmod(0o755)
+
+    with ThreadPoolExecutor() as pool, socket.socket(socket.AF_UNIX) as listener:
+        pool.submit(home.hook, prompt("Early."))
+        eventually((home.places.state / "started").exists)
+        listener.settimeout(PATIENCE)
+        listener.bind(str(home.places.socket))
+        listener.listen()
+        assert b"starting=1" in answer_next_request(listener)
+
+        pool.submit(home.hook, prompt("Late."))
+        assert b"starting=1" not in answer_next_request(listener)
 
 
 def test_racing_shims_start_one_daemon_and_lose_nothing(home):

@@ -12,7 +12,7 @@ import pytest
 from supervisor.gates import GATES, decide
 from supervisor.observe import call_ends, call_starts, git_process, scans, world
 from supervisor.observe.worker import WorkerError
-from supervisor.pipeline import hook_observers, scanner
+from supervisor.pipeline import deadline, hook_observers
 from tests.memory import InlineWorker, MemoryHome
 from tests.rig import TEST, Project
 
@@ -62,7 +62,8 @@ class FaultyWorker(InlineWorker):
 
 @pytest.fixture
 def shop(monkeypatch):
-    monkeypatch.setattr(scanner, "DEADLINE", 0.02)
+    monkeypatch.setattr(deadline, "SECONDS", 0.02)
+    monkeypatch.setattr(deadline, "LEAST_SECONDS", 0.02)
     home = MemoryHome(FaultyWorker(), patience=0.01)
     project = Project(home)
     project.commit({"gen.py": BREAKING_SCRIPT})
@@ -179,21 +180,3 @@ def test_doctor_names_a_folder_that_the_daemon_is_denied(home):
     assert "the right to read it" in home.cli("doctor", expect=1)
     project.shell("chown -R 0 . && mkdir -p data/base && touch data/base/1 && chown 4242 data && chmod 700 data")
     assert all("may not read data" in agent.propose(f"sudo rm -rf {path}").question for path in ("data", "data/*"))
-
-
-def test_time_that_a_hook_has_spent_already_is_not_granted_again_to_its_looks(shop, monkeypatch):
-    """Else the shim of a session that was slow to load would give up, and its call go ungated."""
-    engine = shop.home.engine
-    agent = shop.agent()
-    run_job = engine.worker.run
-    clock = engine.clock
-
-    async def run_late(*args, **kwargs):
-        await asyncio.sleep(5)
-        return await run_job(*args, **kwargs)
-
-    monkeypatch.setattr(engine.worker, "run", run_late)
-    monkeypatch.setattr(engine.scanner, "deadline", 60)
-    monkeypatch.setattr(engine, "clock", lambda: clock() + 60)
-
-    assert "took too long" in agent.propose("git reset --hard").question

@@ -4,7 +4,7 @@ import subprocess
 
 from supervisor.clients import default_client
 from supervisor.files.places import Places
-from supervisor.pipeline import scanner
+from supervisor.pipeline import deadline
 from supervisor.pipeline.explain import explain_command
 
 
@@ -12,7 +12,8 @@ def test_a_worker_that_is_slow_to_start_does_not_change_the_answer(tmp_path, mon
     shop = tmp_path / "shop"
     subprocess.run(["git", "init", "-q", shop], check=True)
     (shop / "notes.txt").write_text("The only copy.\n")
-    monkeypatch.setattr(scanner, "DEADLINE", 0.001)
+    monkeypatch.setattr(deadline, "SECONDS", 0.001)
+    monkeypatch.setattr(deadline, "LEAST_SECONDS", 0.001)
 
     explanation = explain_command(
         "git clean -fd",

@@ -21,7 +21,7 @@ PIECES = [".*", ".*?", ".*+", "a", "b+", "|", "^", "$", r"\n", r"\.", "(a|B)", r
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(hook_observers, "answer_pending", lambda searches: answer_pending(searches, BRIEF))
+    monkeypatch.setattr(hook_observers, "answer_pending", partial(answer_pending, cpu_seconds=BRIEF))
 
 
 @given(st.sampled_from(["", "(?i)", "(?s)"]), st.lists(st.sampled_from(PIECES), max_size=4), st.text("abA.*\n\ud800"))
