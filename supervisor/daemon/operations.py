@@ -29,7 +29,7 @@ from supervisor.daemon.protocol import DaemonStatus, InvalidRequest, Request
 from supervisor.daemon.retention import Retention
 from supervisor.events import EVENT_TYPES, Installed, Paused, PhaseChanged, Resumed, Tidied, Trusted
 from supervisor.files.places import Places
-from supervisor.observe.files import never_open
+from supervisor.observe.files import never_open, open_any_again
 from supervisor.observe.worker_process import WorkerProcess
 from supervisor.pipeline.engine import Engine
 from supervisor.reports.status_line import status_line
@@ -127,6 +127,7 @@ class Operations:
         async with self.retention.lending:
             await self.engine.close()
             self.engine.log.close()
+            open_any_again()
 
     async def _hook(self, request: Request) -> bytes:
         self._last_hook = time.monotonic()

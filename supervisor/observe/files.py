@@ -74,6 +74,11 @@ def never_open(paths: Iterable[Path]) -> None:
             _never_opened.add((status.st_dev, status.st_ino))
 
 
+def open_any_again() -> None:
+    """End `never_open`, once those files are closed. A new file may get the inode of one that is then deleted."""
+    _never_opened.clear()
+
+
 def may_open(path: str) -> bool:
     """Whether it is a regular file, and none of those to keep off. Raises OSError."""
     return _is_safe_to_open(os.stat(path))

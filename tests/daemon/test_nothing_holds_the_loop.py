@@ -16,6 +16,7 @@ from supervisor.daemon.set_aside import KEEPING, payloads_of
 from supervisor.events import FileEdited, Gap, Prompted
 from supervisor.files.places import Places
 from supervisor.observe import turns
+from supervisor.observe.files import may_open
 from supervisor.pipeline import logged_sessions
 from supervisor.pipeline import sessions as session_stores
 from supervisor.store import removal
@@ -287,3 +288,11 @@ def test_the_real_daemon_outlives_a_poisonous_payload(home, poison):
     assert any(isinstance(record.event, Gap) for record in agent.records)
     assert sum(isinstance(record.event, Prompted) for record in other.records) == backlog.MAX_DEATHS + 2
     assert not list(home.places.state.glob("spool*"))
+
+
+def test_observers_keep_off_the_log_only_while_it_is_open(play, tmp_path):
+    async def story(daemon):
+        assert not may_open(str(daemon.places.database))
+
+    play(story)
+    assert may_open(str(Places.under(tmp_path / "supervisor").database))
