@@ -2,7 +2,8 @@
 
 import time
 
-SECONDS = 2.5  # Within the shim's three.
+SHIM_SECONDS = 3.0  # How long a shim usually waits.
+SECONDS = 2.5  # The rest is for the gates and the reply.
 LEAST_SECONDS = 0.1  # Each wait gets these even when the time is up, since most looks need no more.
 
 
@@ -20,4 +21,7 @@ class Deadline:
 
 
 def deadline_of_hook(seconds_spent: float = 0) -> Deadline:
+    """`seconds_spent` is how long ago its shim was started, by the time of day."""
+    if seconds_spent > SHIM_SECONDS:  # A shim that still waits has more time than usual, or the clock has jumped.
+        return Deadline(SECONDS)
     return Deadline(SECONDS - seconds_spent)

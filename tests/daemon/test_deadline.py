@@ -34,6 +34,7 @@ class SlowWorker(InlineWorker):
 @pytest.fixture
 def shop(home, monkeypatch):
     monkeypatch.setattr(deadline, "SECONDS", AMPLE_SECONDS)
+    monkeypatch.setattr(deadline, "SHIM_SECONDS", 2 * AMPLE_SECONDS)
     monkeypatch.setenv("HOME", str(home.path))
     with open(take_lock(home.places)):
         yield Project(home)

@@ -77,7 +77,8 @@ def test_a_deleted_home_ends_the_daemon_and_the_next_call_starts_anew(home):
     home.policy(RULES)
     project = Project(home)
     agent, first = project.agent(), home.pid()
-    shutil.rmtree(home.places.state)
+    while home.places.state.exists():  # The daemon may put a file there meanwhile.
+        shutil.rmtree(home.places.state, ignore_errors=True)
     assert not agent.prompt("Still there?").refusal
     assert project.agent().change().refusal
     eventually(lambda: subprocess.getoutput(f"ps -o stat= -p {first}").strip()[:1] in ("", "Z"))
