@@ -37,6 +37,9 @@ class HookReply(NamedTuple):
     holds_up: bool = False  # It refuses, or asks the user.
 
 
+NOTHING_TO_PRINT = HookReply()
+
+
 class _Fate(Enum):
     """How far an event has come."""
 
@@ -60,7 +63,7 @@ class _Handling:
 
     request_id: str | None = None
     fate: _Fate = _Fate.UNLOGGED
-    reply: HookReply = field(default_factory=HookReply)
+    reply: HookReply = NOTHING_TO_PRINT
     is_unheard: bool = False  # Its shim had gone by the time of the reply.
     ended: asyncio.Event | None = None  # Made only when a copy has to wait.
 

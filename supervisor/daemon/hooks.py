@@ -16,7 +16,7 @@ from supervisor.clients import CLIENTS
 from supervisor.clients.adapter import Activity, Adapter, BadPayload, Speech
 from supervisor.clients.routing import sender_of
 from supervisor.daemon.carryover import Carryover
-from supervisor.daemon.copies import Copies, HookReply
+from supervisor.daemon.copies import NOTHING_TO_PRINT, Copies, HookReply
 from supervisor.daemon.protocol import InvalidRequest, Request, RunFirst
 from supervisor.daemon.retention import Retention
 from supervisor.daemon.sessionless import SessionlessHooks
@@ -133,7 +133,7 @@ class HookHandler:
         try:
             arrival.time = time.time()  # The spool may have been drained since it was sent.
             if not await self._admits(arrival):
-                return HookReply()
+                return NOTHING_TO_PRINT
             self._carryover.supply_last_message(arrival.activity)
             if arrival.session in self._owed_a_gap:
                 await self._log_gap(arrival.session, "the disk took no more", time.time())
@@ -158,7 +158,7 @@ class HookHandler:
         if client.hint_moments:
             speech = self._carryover.with_hints_due(speech, activity, client.hint_moments)
         if speech is _NOTHING_TO_SAY:
-            return HookReply()
+            return NOTHING_TO_PRINT
         return HookReply(client.reply(activity, speech), holds_up=bool(speech.refusal or speech.question))
 
     async def log_spooled(self, request: Request) -> None:

@@ -35,6 +35,15 @@ class Request:
     fields: dict[str, str]
     body: bytes = b""
     connection: socket.socket | None = None  # Where it came by the socket.
+    id: str | None = field(init=False)  # The shim's name for this request, which its copy in the spool has too.
+    sent_at: float | None = field(init=False)  # When the shim was started, in seconds since the epoch.
+
+    def __post_init__(self) -> None:
+        self.id = self.fields.get("id")
+        self.sent_at = None
+        microseconds = self.fields.get("time", "")
+        if microseconds.isdigit() and len(microseconds) <= MAX_TIME_DIGITS:
+            self.sent_at = int(microseconds) / 1e6
 
     @classmethod
     def from_header(cls, header: bytes) -> "Request":
@@ -55,29 +64,15 @@ class Request:
         return cls(operation, int(length), fields)
 
     @property
-    def id(self) -> str | None:
-        """The shim's name for this request, which its copy in the spool has too."""
-        return self.fields.get("id")
-
-    @property
     def is_unattended(self) -> bool:
         """Whether the user has told us, by a variable, that nobody is there to be asked."""
         return self.fields.get("SUPERVISOR_UNATTENDED", "0") not in ("0", "false")
 
-    @property
-    def sent_at(self) -> float | None:
-        """When the shim was started, in seconds since the epoch."""
-        microseconds = self.fields.get("time", "")
-        if not microseconds.isdigit() or len(microseconds) > MAX_TIME_DIGITS:
-            return None
-        return int(microseconds) / 1e6
-
     def seconds_spent(self) -> float:
         """How much of the shim's usual wait has gone. One that had to wait for the daemon's start waits longer."""
-        sent_at = self.sent_at
-        if sent_at is None or "starting" in self.fields:
+        if self.sent_at is None or "starting" in self.fields:
             return 0
-        return max(time.time() - sent_at, 0)
+        return max(time.time() - self.sent_at, 0)
 
     @property
     def answer_by(self) -> float | None:

@@ -65,11 +65,11 @@ def decide(policy: Policy, state: Session, event: Event, gates: Sequence[Gate] =
 
 def findings_of(gate: Gate, policy: Policy, state: Session, event: Event) -> list[Finding]:
     """What one gate finds, less the violations that the user has let off."""
-    return [
-        finding
-        for finding in gate.judge(policy, state, event)
-        if not (isinstance(finding, Violation) and is_let_off(state, event, gate.name, finding))
-    ]
+    findings = []
+    for finding in gate.judge(policy, state, event):
+        if not (isinstance(finding, Violation) and is_let_off(state, event, gate.name, finding)):
+            findings.append(finding)
+    return findings
 
 
 def is_acting(gate: Gate, state: Session) -> bool:

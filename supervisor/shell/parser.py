@@ -49,6 +49,8 @@ _KEYWORD = re.compile(
 _REDIRECT = re.compile(r"([0-9]{1,4})?(<<<|<<-|<<|&>>|&>|>>|>&|<&|>\||<>|>(?!\()|<(?!\())")
 # `name=`. The second group is set where only a part of the value changes: `name+=`, `name[1]=`.
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\[[^\]\n]{0,200}\]\+?|\+)?=")
+# Blanks, and then a whole word that can be nothing but an argument, such as ` --stat` or ` tests/test_*.py`.
+_PLAIN_ARGUMENT = re.compile(r"[ \t]+([\w./:,@%+*~-]+)(?![^ \t\n;])")
 _FUNCTION_NAME = re.compile(r"([\w:.-]{1,100})[ \t]*\([ \t]*\)")  # `name()`
 _CASE_END = re.compile(r";;&|;;|;&")
 _TEST_OPERATOR = re.compile(r"[&|<>()]+")  # Between `[[` and `]]` these are mere words.
@@ -305,6 +307,9 @@ class _Parser(Lexer):
                 command.assignments.append(assignment)
             elif not self._is_at_closing_brace() and (word := self.read_word()):
                 command.words.append(word)
+                while argument := self.take(_PLAIN_ARGUMENT):  # Most are, and need none of the tests above.
+                    self.spend()
+                    command.words.append([Text(argument[1])])
             elif command.words or command.assignments or command.redirects:
                 return command
             else:
