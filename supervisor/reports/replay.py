@@ -192,7 +192,7 @@ def _unfinished_looks(state: Session) -> Iterator[str]:
 
 
 def _left_open_by_a_transcript(state: Session) -> Iterator[str]:
-    if paths := [state.short(path) for path in state.edits.elsewhere.doubtful]:
+    if paths := [state.short(path) for path in state.edits.unplaced.doubtful]:
         yield f"it changed code outside its project, and no check is known to see that ({listed(paths, limit=2)})"
     if state.unseen_subagent_at and not state.work.subagent_kinds:
         yield "its history lacks what its subagents did"

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 from supervisor.events import ABSENT, UNKNOWN, Bar, FileEdited, Fingerprint
 from supervisor.events.files import NO_BAR
 from supervisor.runners.file_kinds import is_scratch, kind_of
-from supervisor.state.edits_elsewhere import EditsElsewhere
 from supervisor.state.point import SESSION_START, Point
+from supervisor.state.unplaced_edits import UnplacedEdits
 from supervisor.text.paths import relative
 
 # A content that nobody saw gets a name of its own in place of a digest, so that it is never taken for another.
@@ -118,7 +118,7 @@ class Edits:
     last: Point = SESSION_START  # The last edit of anything but prose.
     last_formatted: Point = SESSION_START  # When a formatter last ran, whether or not it changed anything.
     created_elsewhere: set[str] = field(default_factory=set)  # The files that it made outside any project.
-    elsewhere: EditsElsewhere = field(default_factory=EditsElsewhere)  # Only an import has them.
+    unplaced: UnplacedEdits = field(default_factory=UnplacedEdits)  # Only an import has them.
     # The two halves of a move arrive in either order. These wait for their other half, by the content's digest.
     _created: dict[str, Change] = field(default_factory=dict)
     _deleted: dict[str, Change] = field(default_factory=dict)

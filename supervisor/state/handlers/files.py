@@ -47,7 +47,7 @@ def on_file_edited(state: Session, event: events.FileEdited, record: Record) -> 
     if not event.tree:  # A file outside any project is no change.
         state.edits.add_outside_projects(event)
         if record.origin == "import":
-            state.edits.elsewhere.add(event, state.context.home)
+            state.edits.unplaced.add(event, state.context.home)
         return
     point = state.calls.point_of(event.call, event.step, logged_at=record.position)
     state.edits.add(event, point, logged_at=record.position)

@@ -10,7 +10,7 @@ _TEMPORARY = re.compile(r"(?:/private)?(?:/tmp|/var/tmp|/var/folders)/|/dev/|.*/
 
 
 @dataclass(slots=True)
-class EditsElsewhere:
+class UnplacedEdits:
     """Tells code that may be another project's from the scratch files and settings that agents also write."""
 
     _may_be_in_a_project: dict[str, bool] = field(default_factory=dict)  # By path, as its first edit tells.
