@@ -20,12 +20,12 @@ from supervisor.daemon.copies import NOTHING_TO_PRINT, Copies, HookReply
 from supervisor.daemon.protocol import InvalidRequest, Request, RunFirst
 from supervisor.daemon.retention import Retention
 from supervisor.daemon.sessionless import SessionlessHooks
-from supervisor.events import SILENCE, CallStarted, Decided, Gap, Stopping
+from supervisor.events import SILENCE, CallStarted, Decided, Gap, SessionStarted, Stopping
 from supervisor.observe.exclusion import is_excluded
 from supervisor.observe.observation import Observation
 from supervisor.pipeline import Answer, Pipeline
 from supervisor.pipeline.arrivals import Arrival
-from supervisor.pipeline.deadline import deadline_of_hook
+from supervisor.pipeline.deadline import Deadline, deadline_of_hook
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.hook_observers import Briefing, LiveObserver, SpoolObserver
 from supervisor.state.session import Session
@@ -138,7 +138,7 @@ class HookHandler:
             if arrival.session in self._owed_a_gap:
                 await self._log_gap(arrival.session, "the disk took no more", time.time())
                 self._owed_a_gap.discard(arrival.session)
-            arrival.deadline = deadline_of_hook(request.seconds_spent())
+            arrival.deadline = _deadline_for(request, arrival.activity)
             arrival.is_abandoned = request.is_abandoned
             arrival.is_logged = is_logged
             answer = await self._live.run(arrival)
@@ -245,6 +245,11 @@ class HookHandler:
     async def _log_gap(self, session: str, cause: str, when: float, request_id: str | None = None) -> None:
         await self._engine.sessions.state(session)
         self._engine.sessions.append(session, [Gap(cause=cause)], when, id=request_id)
+
+
+def _deadline_for(request: Request, activity: Activity) -> Deadline:
+    starts_a_session = SessionStarted in map(type, activity.happenings)
+    return deadline_of_hook(request.seconds_spent(), waits_long=starts_a_session or request.awaited_the_daemon)
 
 
 async def _parse_again(request: Request, client: Adapter, activity: Activity, until: float) -> Activity:

@@ -68,11 +68,16 @@ class Request:
         """Whether the user has told us, by a variable, that nobody is there to be asked."""
         return self.fields.get("SUPERVISOR_UNATTENDED", "0") not in ("0", "false")
 
+    @property
+    def awaited_the_daemon(self) -> bool:
+        """Whether the shim had to wait for the daemon's start."""
+        return "starting" in self.fields
+
     def seconds_spent(self) -> float:
-        """How much of the shim's usual wait has gone. One that had to wait for the daemon's start waits longer."""
-        if self.sent_at is None or "starting" in self.fields:
+        """How long ago the shim was started."""
+        if self.sent_at is None:
             return 0
-        return max(time.time() - self.sent_at, 0)
+        return time.time() - self.sent_at
 
     @property
     def answer_by(self) -> float | None:

@@ -38,7 +38,7 @@ class SessionlessHooks:
         activity = _call_in(request, client)
         if activity is None or self._is_excluded(activity):
             return b""
-        deadline = deadline_of_hook(request.seconds_spent())
+        deadline = deadline_of_hook(request.seconds_spent(), waits_long=request.awaited_the_daemon)
         answer = await self._judge(Arrival(activity, client, time=time.time(), deadline=deadline))
         if answer is None:
             return b""

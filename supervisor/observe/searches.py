@@ -55,10 +55,10 @@ class DeferredSearches:
             self.pending.append(question)
         return self._results[question]
 
-    def answer(self, questions: list[tuple[str, str]], cpu_seconds: float, deadline: float) -> None:
-        """Answer as many of these searches as the deadline, by `time.monotonic`, allows. It waits for each."""
+    def answer(self, questions: list[tuple[str, str]], cpu_seconds: float, until: float) -> None:
+        """Answer these searches, one by one. None is begun after `until`, by `time.monotonic`."""
         for pattern, text in questions:
-            if time.monotonic() < deadline:
+            if time.monotonic() < until:
                 self._results[pattern, text] = search(pattern, text, cpu_seconds)
 
 

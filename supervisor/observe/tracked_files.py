@@ -37,18 +37,22 @@ class _Question:
     names: Sequence[str]
     index: Signature | None
     asked_at: float
-    overdue_at: float  # From then on, nobody waits for the answer.
     earlier: frozenset[str]
     answer: Future[Tracked]
     is_heard: bool = False  # The answer was given out. It may come just after a hook had to do without it.
+    is_late: bool = False  # A hook has waited for it in vain. One with more time may still wait.
 
     def so_far(self) -> Tracked:
         if self.answer.done():
             self.is_heard = True
             return self.answer.result()
-        if time.monotonic() < self.overdue_at:
-            return Tracked(self.earlier)
-        return Tracked(self.earlier, unknown_because="git is slow to answer")
+        if self.is_late or self.seconds_left() <= 0:
+            return Tracked(self.earlier, unknown_because="git is slow to answer")
+        return Tracked(self.earlier)
+
+    def seconds_left(self) -> float:
+        """For how much longer the answer is worth a wait."""
+        return self.asked_at + MAX_WAIT - time.monotonic()
 
     def is_due_again(self, names: Sequence[str], index: Signature | None) -> bool:
         if not self.answer.done():
@@ -74,22 +78,20 @@ class TrackedFiles:
             earlier: frozenset[str] = frozenset()
             if question:
                 earlier = question.so_far().names
-            now = time.monotonic()
-            question = _Question(names, index, now, now + MAX_WAIT, earlier, Future())
+            question = _Question(names, index, time.monotonic(), earlier, Future())
             self._ask(project, question)
         return question.so_far()
 
     def is_on_its_way(self, project: str) -> bool:
         """Whether there is an answer that nobody has heard yet, and that is worth a wait."""
         question = self._questions.get(project)
-        return question is not None and not question.is_heard and time.monotonic() < question.overdue_at
+        return question is not None and not question.is_heard and question.seconds_left() > 0
 
     async def wait_for(self, project: str, *, at_most: float) -> None:
-        """Wait a moment for an answer that is on its way. If it does not come, git counts as slow."""
+        """Wait a moment for an answer, just after `is_on_its_way` has told of it."""
         question = self._questions[project]
-        now = time.monotonic()
-        question.overdue_at = min(question.overdue_at, now + at_most)
-        await asyncio.wait([asyncio.wrap_future(question.answer)], timeout=question.overdue_at - now)
+        await asyncio.wait([asyncio.wrap_future(question.answer)], timeout=min(question.seconds_left(), at_most))
+        question.is_late = not question.answer.done()
 
     def _ask(self, project: str, question: _Question) -> None:
         if len(self._questions) >= MAX_PROJECTS:

@@ -1,10 +1,13 @@
-"""The time that one hook has for all of its waits. A shim that gets no answer in time lets the call go unasked."""
+"""The time that one hook has for git, searches and scans. A shim that hears nothing in time lets a call go unasked."""
 
 import time
 
-SHIM_SECONDS = 3.0  # How long a shim usually waits.
-SECONDS = 2.5  # The rest is for the gates and the reply.
-LEAST_SECONDS = 0.1  # Each wait gets these even when the time is up, since most looks need no more.
+# In seconds. The first two are how long a shim waits.
+USUAL_WAIT = 3.0
+LONG_WAIT = 8.0  # At a session's start, or where it had to wait for the daemon's.
+KEPT_FOR_THE_ANSWER = 0.5
+MOST_FOR_LOOKS = 2.5
+LEAST_FOR_A_LOOK = 0.1  # Even when the time is up, since most need no more.
 
 
 class Deadline:
@@ -17,11 +20,12 @@ class Deadline:
 
     def seconds_left(self) -> float:
         """How long the next wait may take."""
-        return max(self._ends - time.monotonic(), LEAST_SECONDS)
+        return max(self._ends - time.monotonic(), LEAST_FOR_A_LOOK)
 
 
-def deadline_of_hook(seconds_spent: float = 0) -> Deadline:
+def deadline_of_hook(seconds_spent: float = 0, *, waits_long: bool = False) -> Deadline:
     """`seconds_spent` is how long ago its shim was started, by the time of day."""
-    if seconds_spent > SHIM_SECONDS:  # A shim that still waits has more time than usual, or the clock has jumped.
-        return Deadline(SECONDS)
-    return Deadline(SECONDS - seconds_spent)
+    shims_wait = LONG_WAIT if waits_long else USUAL_WAIT
+    if seconds_spent > shims_wait:  # If that shim is still waiting, the clock has jumped.
+        seconds_spent = 0
+    return Deadline(min(shims_wait - KEPT_FOR_THE_ANSWER - seconds_spent, MOST_FOR_LOOKS))

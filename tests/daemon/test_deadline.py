@@ -1,4 +1,4 @@
-"""All the waits of a hook end before its shim gives up, since the call would then go through unasked."""
+"""A hook's waits for git and searches end before its shim gives up, since the call would then go through unasked."""
 
 import asyncio
 import json
@@ -16,7 +16,7 @@ from tests.memory import InlineWorker
 from tests.rig import RULES, Project
 
 AMPLE_SECONDS = 60
-SLOW_SECONDS = 5  # More than a hook gets once its time is up, and far less than all of that time.
+SLOW_SECONDS = 1.5  # Far more than a look gets once the time is up, and less than it gets otherwise.
 RESET = ("Bash", {"command": "git reset --hard"})
 
 
@@ -33,8 +33,10 @@ class SlowWorker(InlineWorker):
 
 @pytest.fixture
 def shop(home, monkeypatch):
-    monkeypatch.setattr(deadline, "SECONDS", AMPLE_SECONDS)
-    monkeypatch.setattr(deadline, "SHIM_SECONDS", 2 * AMPLE_SECONDS)
+    monkeypatch.setattr(deadline, "MOST_FOR_LOOKS", AMPLE_SECONDS)
+    monkeypatch.setattr(deadline, "KEPT_FOR_THE_ANSWER", AMPLE_SECONDS)
+    monkeypatch.setattr(deadline, "USUAL_WAIT", 2 * AMPLE_SECONDS)
+    monkeypatch.setattr(deadline, "LONG_WAIT", 3 * AMPLE_SECONDS)
     monkeypatch.setenv("HOME", str(home.path))
     with open(take_lock(home.places)):
         yield Project(home)
@@ -80,9 +82,9 @@ def test_a_look_at_unsaved_work_is_not_granted_the_time_again(shop):
     assert "took too long" in reply_to_late_call(shop, *RESET, seconds_per_job=SLOW_SECONDS)
 
 
-def test_the_wait_for_the_daemons_start_does_not_count_since_the_shim_then_waits_longer(shop):
+def test_a_shim_that_had_to_wait_for_the_daemons_start_has_time_left(shop):
     shop.write({"cart.py": "# Mine.\n"})
-    reply = reply_to_late_call(shop, *RESET, seconds_per_job=2 * deadline.LEAST_SECONDS, starting="1")
+    reply = reply_to_late_call(shop, *RESET, seconds_per_job=2 * deadline.LEAST_FOR_A_LOOK, starting="1")
     assert "cart.py" in reply
 
 

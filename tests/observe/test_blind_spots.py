@@ -62,8 +62,8 @@ class FaultyWorker(InlineWorker):
 
 @pytest.fixture
 def shop(monkeypatch):
-    monkeypatch.setattr(deadline, "SECONDS", 0.02)
-    monkeypatch.setattr(deadline, "LEAST_SECONDS", 0.02)
+    monkeypatch.setattr(deadline, "MOST_FOR_LOOKS", 0.02)
+    monkeypatch.setattr(deadline, "LEAST_FOR_A_LOOK", 0.02)
     home = MemoryHome(FaultyWorker(), patience=0.01)
     project = Project(home)
     project.commit({"gen.py": BREAKING_SCRIPT})

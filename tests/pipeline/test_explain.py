@@ -12,8 +12,8 @@ def test_a_worker_that_is_slow_to_start_does_not_change_the_answer(tmp_path, mon
     shop = tmp_path / "shop"
     subprocess.run(["git", "init", "-q", shop], check=True)
     (shop / "notes.txt").write_text("The only copy.\n")
-    monkeypatch.setattr(deadline, "SECONDS", 0.001)
-    monkeypatch.setattr(deadline, "LEAST_SECONDS", 0.001)
+    monkeypatch.setattr(deadline, "MOST_FOR_LOOKS", 0.001)
+    monkeypatch.setattr(deadline, "LEAST_FOR_A_LOOK", 0.001)
 
     explanation = explain_command(
         "git clean -fd",

@@ -1,3 +1,4 @@
+import asyncio
 import shutil
 import threading
 import time
@@ -91,3 +92,17 @@ def test_a_slow_git_holds_up_nobody_and_its_silence_is_not_taken_for_an_answer(p
     assert files.among(str(project.path), ("cart.py", "gone.py")).unknown_because
     may_answer.set()
     eventually(lambda: files.among(str(project.path), ("cart.py", "gone.py")) == Tracked(frozenset({"cart.py"})))
+
+
+def test_a_hook_that_is_out_of_time_leaves_the_others_their_wait_for_git(project, monkeypatch):
+    may_answer = threading.Event()
+    monkeypatch.setattr(git, "tracked_among", lambda *args: may_answer.wait(30) and ())
+    monkeypatch.setattr(tracked_files, "MAX_WAIT", 30)
+    files = TrackedFiles(in_background=True)
+    files.among(str(project.path), ("cart.py",))
+
+    asyncio.run(files.wait_for(str(project.path), at_most=0))
+
+    assert files.among(str(project.path), ("cart.py",)).unknown_because
+    assert files.is_on_its_way(str(project.path))
+    may_answer.set()
