@@ -1,12 +1,14 @@
 """Passing a debt on when the user clears a session, and the client goes on under a new id."""
 
-from supervisor.events import UNKNOWN, DebtTakenOver, FileEdited, Origin, SessionEnded
+from supervisor.events import UNKNOWN, DebtTakenOver, Event, FileEdited, LookFailed, Origin, SessionEnded
 from supervisor.evidence.debt import owed
 from supervisor.evidence.failures import Bearing
 from supervisor.evidence.questions import MAX_FILES
 from supervisor.evidence.sight import run_sees
 from supervisor.evidence.standing import Status, can_owe
+from supervisor.gates.shared.blindness import is_told
 from supervisor.pipeline.engine import Engine
+from supervisor.pipeline.surveys import has_open_questions
 from supervisor.state.edits import Change, Version
 from supervisor.state.session import Session
 
@@ -31,10 +33,29 @@ def cleared_session_in(engine: Engine, project: str, now: float) -> str | None:
     return max(cleared, key=cleared.__getitem__, default=None)
 
 
-def debt_to_take_over(session: str, state: Session) -> DebtTakenOver | None:
+def handover_from(session: str, state: Session) -> list[Event]:
+    """What the next session is to log: the cleared one's debt, and the failed looks that may hide more of it."""
+    events: list[Event] = [*_looks_that_may_hide_edits(state)]
+    if debt := _debt_to_take_over(session, state):
+        events.append(debt)
+    return events
+
+
+def _looks_that_may_hide_edits(state: Session) -> list[LookFailed]:
+    """A cleared session has no further stop, at which the user would hear of these."""
+    omitted = (omission.event for omission in state.looks.omissions)
+    failures = [event for event in omitted if isinstance(event, LookFailed) and not is_told(state, event)]
+    if state.calls.awaiting_scan:  # What that scan finds will come too late to be passed on.
+        failures.append(LookFailed(sought="edits", place=state.context.project, obstacle="slow"))
+    return list(dict.fromkeys(failures))
+
+
+def _debt_to_take_over(session: str, state: Session) -> DebtTakenOver | None:
     """What the gates could still refuse in a session, or None if there is nothing."""
     debt = owed(state)
     changes = debt.having(Status.DUE, Status.UNCLEAR)
+    if has_open_questions(state):  # The project's checks may not be known yet. The next session's survey will tell.
+        changes += debt.having(Status.UNCHECKABLE)
     failures = [failure.run for failure in debt.failures if failure.bearing is Bearing.PRESENT]
     for change in state.edits.changes.values():
         if change not in changes and can_owe(state, change) and any(run_sees(run, change) for run in failures):

@@ -33,7 +33,7 @@ from supervisor.observe.world import Disk
 from supervisor.pipeline.arrivals import Arrival, Observer, without_prompt_text
 from supervisor.pipeline.context import disk_for, log_context_changes
 from supervisor.pipeline.engine import Engine
-from supervisor.pipeline.handover import cleared_session_in, debt_to_take_over, mark_as_cleared
+from supervisor.pipeline.handover import cleared_session_in, handover_from, mark_as_cleared
 from supervisor.pipeline.searching import answer_pending
 from supervisor.pipeline.sessions import is_slow_to_weigh
 from supervisor.pipeline.takeover import rests_on_checks
@@ -137,8 +137,7 @@ class LiveObserver(Observer):
         if cleared is None:
             return []
         await self._engine.scanner.gather_evidence(cleared, Needs(edits=True), arrival.deadline)
-        debt = await self._engine.sessions.consult(cleared, partial(debt_to_take_over, cleared))
-        return [debt] if debt else []
+        return await self._engine.sessions.consult(cleared, partial(handover_from, cleared))
 
     def _look(self, arrival: Arrival, state: Session) -> Observation | None:
         """Take the looks that are quick enough for every hook. If one fails, the gates judge by the payload alone."""

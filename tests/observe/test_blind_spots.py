@@ -102,6 +102,44 @@ def test_a_slow_observer_that(request, shop, job, hangs):
     shop.assert_replays_exactly()
 
 
+def clear(project, agent):
+    agent.send("SessionEnd", reason="clear")
+    return project.agent(source="clear")
+
+
+@pytest.mark.parametrize("hangs", [False, True], ids=["fails", "hangs"])
+def test_an_edit_outlives_clear_though_the_projects_checks_were_not_found_by_then(shop, monkeypatch, hangs):
+    worker = shop.home.engine.worker
+    worker.job, worker.hangs = "describe_project", hangs
+    first = shop.agent()
+    first.break_it()
+    second = clear(shop, first)
+    worker.job = None
+    monkeypatch.setattr(deadline, "MOST_FOR_LOOKS", 30)
+    assert "cart.py" in second.propose("git commit -am x").refusal
+    shop.assert_replays_exactly()
+
+
+@pytest.mark.parametrize("hangs", [False, True], ids=["fails", "hangs"])
+def test_a_scan_that_is_missing_at_a_clear_is_told_in_the_next_session(shop, hangs):
+    worker = shop.home.engine.worker
+    worker.job, worker.hangs = "scan", hangs
+    first = shop.agent()
+    first.run("python gen.py")
+    second = clear(shop, first)
+    heard = second.stop()
+    assert ("may be unverified" in heard.to_user, heard.refusal) == (True, "")
+    assert not second.outcome.is_verified
+
+
+def test_a_failed_scan_that_was_told_is_not_told_again_after_a_clear(shop):
+    shop.home.engine.worker.job = "scan"
+    first = shop.agent()
+    first.run("python gen.py")
+    assert "may be unverified" in first.stop().to_user
+    assert not clear(shop, first).stop()
+
+
 @pytest.mark.parametrize(("module", "name"), ON_THE_LOOP, ids=[name for _, name in ON_THE_LOOP])
 def test_a_quick_observer_that_fails(request, shop, monkeypatch, module, name):
     real = getattr(module, name)

@@ -15,14 +15,22 @@ def name_obstacle(state: Session, failure: LookFailed) -> str:
     return cause_of(failure, state.short(failure.place))
 
 
+def is_told(state: Session, failure: LookFailed) -> bool:
+    """Whether the user has heard of that obstacle at that place."""
+    return _cause_of_notice(failure) in state.told
+
+
+def _cause_of_notice(failure: LookFailed) -> str:
+    return f"blind: {failure.obstacle} at {failure.place}"
+
+
 def notices_of_blindness(state: Session) -> Iterator[Notice]:
-    for (place, obstacle), failure in state.looks.blind_spots.items():
-        cause = f"blind: {obstacle} at {place}"
-        if cause not in state.told:
+    for failure in state.looks.blind_spots.values():
+        if not is_told(state, failure):
             text = f"Some changes may be unverified, as {name_obstacle(state, failure)}."
-            if obstacle != "restart":
+            if failure.obstacle != "restart":
                 text = f"{text} `supervisor doctor` says how to mend that."
-            yield tell_user(text, cause=cause)
+            yield tell_user(text, cause=_cause_of_notice(failure))
     for gap in state.looks.gaps:
         cause = f"gap: {gap}"
         if cause not in state.told:
