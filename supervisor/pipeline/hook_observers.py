@@ -92,7 +92,7 @@ class LiveObserver(Observer):
         if isinstance(observation.subject, SessionStarted) and observation.subject.source == "clear":
             if cleared := observation.subject.follows:
                 await mark_as_cleared(self._engine, cleared, state.context.project, arrival.time, self.origin)
-            observation.evidence += await self._debt_of_cleared_session(state.context.project, arrival)
+            observation.evidence += await self._handover_after_a_clear(state.context.project, arrival)
             state = await self._resume(arrival)
 
         if self._briefing and isinstance(observation.subject, FRESH_STARTS):
@@ -132,7 +132,7 @@ class LiveObserver(Observer):
         arrival.time = self._engine.clock()
         return state
 
-    async def _debt_of_cleared_session(self, project: str, arrival: Arrival) -> list[Event]:
+    async def _handover_after_a_clear(self, project: str, arrival: Arrival) -> list[Event]:
         cleared = cleared_session_in(self._engine, project, arrival.time)
         if cleared is None:
             return []
