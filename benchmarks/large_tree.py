@@ -56,11 +56,11 @@ def _measure_edits(race: Race, agent: Puppet, command: str, *, what: str) -> Ite
     trues: list[_CallSeconds] = []
     stop_seconds = []
     git_seconds = []
-    for value in range(1, _TURNS + 1):
+    for turn in range(_TURNS):
         agent.prompt("Change it.")
         race.home.settle()
         time.sleep(1.5)  # The model thinks, and the look at the tree that a prompt starts is over.
-        agent.run(command.format(value=value))
+        agent.run(command.format(value=_FILES + turn))  # No file holds that number yet.
         calls.append(_CallSeconds(*race.shim_seconds[-2:]))
         trues.append(_CallSeconds(*race.yardstick_seconds[-2:]))
         if not agent.stop().refusal:
