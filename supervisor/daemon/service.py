@@ -14,7 +14,6 @@ from pathlib import Path
 import supervisor
 from supervisor import __version__
 from supervisor.daemon.claim import Claim
-from supervisor.daemon.huge_pages import ask_for_huge_pages
 from supervisor.daemon.operations import Operations
 from supervisor.daemon.protocol import Request
 from supervisor.daemon.scheduler import start_scheduler
@@ -106,7 +105,6 @@ def _warm_up() -> None:
     for event_type in EVENT_TYPES.values():
         event_type.model_rebuild()
     gc.freeze()  # Else each full collection walks all that was imported.
-    ask_for_huge_pages()
 
 
 async def _watch_users_files(operations: Operations) -> None:
