@@ -17,15 +17,15 @@ from supervisor.clients.adapter import Activity, Adapter, BadPayload, Speech
 from supervisor.clients.routing import sender_of
 from supervisor.daemon.carryover import Carryover
 from supervisor.daemon.copies import NOTHING_TO_PRINT, Copies, HookReply
+from supervisor.daemon.patience import deadline_for
 from supervisor.daemon.protocol import InvalidRequest, Request, RunFirst
 from supervisor.daemon.retention import Retention
 from supervisor.daemon.sessionless import SessionlessHooks
-from supervisor.events import SILENCE, CallStarted, Decided, Gap, SessionStarted, Stopping
+from supervisor.events import SILENCE, CallStarted, Decided, Gap, Stopping
 from supervisor.observe.exclusion import is_excluded
 from supervisor.observe.observation import Observation
 from supervisor.pipeline import Answer, Pipeline
 from supervisor.pipeline.arrivals import Arrival
-from supervisor.pipeline.deadline import Deadline, deadline_of_hook
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.hook_observers import Briefing, LiveObserver, SpoolObserver
 from supervisor.state.session import Session
@@ -115,39 +115,46 @@ class HookHandler:
         """The reply for the shim to print, in the client's own format. Raises RunFirst."""
         client = client_of(request)
         try:
-            arrival = await self._parse(request, client, cause_of_gap="a payload could not be read")
+            activity = await self._parse(request, client, cause_of_gap="a payload could not be read")
         except AlreadyLogged:  # Its gap has come in from the spool.
             return NO_REPLY
         except _NoSession:
             if reply := await self.sessionless.reply_of_guards(request, client):
                 return reply
             raise
-        answer = partial(self._answer, request, client, arrival)
-        return await self._copies.answer_once(request, client, arrival.activity, answer)
+        answer = partial(self._answer, request, client, activity)
+        return await self._copies.answer_once(request, client, activity, answer)
 
-    async def _answer(self, request: Request, client: Adapter, arrival: Arrival, is_logged: bool) -> HookReply | None:
+    async def _answer(self, request: Request, client: Adapter, activity: Activity, is_logged: bool) -> HookReply | None:
         """Put a hook to the gates. Return None if it is logged as from the spool instead, with no gate asked.
 
         `is_logged` says that the log has another copy of its event, which no gate saw.
         """
+        arrival = _Hook(
+            activity,
+            client,
+            time=time.time(),  # The spool may have been drained since it was sent.
+            id=request.id,
+            sent_at=request.sent_at,
+            is_abandoned=request.is_abandoned,
+            deadline=deadline_for(request, activity),
+            is_logged=is_logged,
+            request=request,
+        )
         try:
-            arrival.time = time.time()  # The spool may have been drained since it was sent.
             if not await self._admits(arrival):
                 return NOTHING_TO_PRINT
-            self._carryover.supply_last_message(arrival.activity)
+            self._carryover.supply_last_message(activity)
             if arrival.session in self._owed_a_gap:
                 await self._log_gap(arrival.session, "the disk took no more", time.time())
                 self._owed_a_gap.discard(arrival.session)
-            arrival.deadline = _deadline_for(request, arrival.activity)
-            arrival.is_abandoned = request.is_abandoned
-            arrival.is_logged = is_logged
             answer = await self._live.run(arrival)
         except _Abandoned:
             await self._log_abandoned(request, client, arrival.session)
             return None
         except AlreadyLogged:  # The shim gave up waiting, and its copy has come in from the spool.
             return None
-        return self._reply_with(answer, client, arrival.activity)
+        return self._reply_with(answer, client, activity)
 
     def _reply_with(self, answer: Answer | None, client: Adapter, activity: Activity) -> HookReply:
         speech = _NOTHING_TO_SAY
@@ -168,13 +175,14 @@ class HookHandler:
             await self._take_back_decision(request.id, client.session_of(request.body))
             self._copies.note_logged(request, client)
             return
-        arrival = await self._parse(request, client, cause_of_gap=TOO_LARGE)
-        await self._copies.log_once(request, client, arrival.activity, partial(self._log_unjudged, request, arrival))
+        activity = await self._parse(request, client, cause_of_gap=TOO_LARGE)
+        await self._copies.log_once(request, client, activity, partial(self._log_unjudged, request, client, activity))
 
-    async def _log_unjudged(self, request: Request, arrival: Arrival) -> None:
+    async def _log_unjudged(self, request: Request, client: Adapter, activity: Activity) -> None:
+        arrival = Arrival(activity, client, time=request.sent_at or time.time(), id=request.id)
         if not await self._admits(arrival):
             return
-        self._carryover.supply_last_message(arrival.activity)
+        self._carryover.supply_last_message(activity)
         try:
             await self._spooled.run(arrival)
         except AlreadyLogged:  # Its live twin was abandoned, and was logged meanwhile.
@@ -203,7 +211,7 @@ class HookHandler:
 
     async def _log_abandoned(self, request: Request, client: Adapter, session: str) -> None:
         """Log it as its copy in the spool would be. A shim that its client has killed leaves none."""
-        await self._log_unjudged(request, await self._parse(request, client, cause_of_gap=TOO_LARGE))
+        await self._log_unjudged(request, client, await self._parse(request, client, cause_of_gap=TOO_LARGE))
         await self._log_gap(session, TOO_LATE, time.time())
 
     async def _take_back_decision(self, request_id: str, session: str) -> None:
@@ -216,7 +224,7 @@ class HookHandler:
         gap = Gap(agent=decided.agent, cause=TOO_LATE, unheard=decided)
         self._engine.sessions.append(session, [gap], time.time(), id=gap_id)
 
-    async def _parse(self, request: Request, client: Adapter, cause_of_gap: str) -> Arrival:
+    async def _parse(self, request: Request, client: Adapter, cause_of_gap: str) -> Activity:
         sent_at = request.sent_at or time.time()
         try:
             activity = client.parse(request.body, request.fields)
@@ -230,7 +238,7 @@ class HookHandler:
             raise InvalidRequest(str(error)) from None
         if request.is_unattended:
             activity.unattended = True
-        return _Hook(activity, client, time=sent_at, id=request.id, sent_at=request.sent_at, request=request)
+        return activity
 
     async def _admits(self, arrival: Arrival) -> bool:
         patterns = tuple(self._engine.policies.user_policy().log.exclude)
@@ -245,11 +253,6 @@ class HookHandler:
     async def _log_gap(self, session: str, cause: str, when: float, request_id: str | None = None) -> None:
         await self._engine.sessions.state(session)
         self._engine.sessions.append(session, [Gap(cause=cause)], when, id=request_id)
-
-
-def _deadline_for(request: Request, activity: Activity) -> Deadline:
-    starts_a_session = SessionStarted in map(type, activity.happenings)
-    return deadline_of_hook(request.seconds_spent(), waits_long=starts_a_session or request.awaited_the_daemon)
 
 
 async def _parse_again(request: Request, client: Adapter, activity: Activity, until: float) -> Activity:

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from supervisor.clients.adapter import Activity, Adapter, BadPayload, Speech, ToolUse
 from supervisor.clients.payloads import load_payload
+from supervisor.daemon.patience import deadline_for
 from supervisor.daemon.protocol import Request
 from supervisor.events import Decision
 from supervisor.gates import own_guards, protected_paths, shell_guard
 from supervisor.observe.exclusion import is_excluded
 from supervisor.pipeline import Answer, Pipeline
 from supervisor.pipeline.arrivals import Arrival
-from supervisor.pipeline.deadline import deadline_of_hook
 from supervisor.pipeline.engine import Engine
 from supervisor.pipeline.hook_observers import LiveObserver
 from supervisor.store.log import Log
@@ -38,7 +38,7 @@ class SessionlessHooks:
         activity = _call_in(request, client)
         if activity is None or self._is_excluded(activity):
             return b""
-        deadline = deadline_of_hook(request.seconds_spent(), waits_long=request.awaited_the_daemon)
+        deadline = deadline_for(request, activity)
         answer = await self._judge(Arrival(activity, client, time=time.time(), deadline=deadline))
         if answer is None:
             return b""

@@ -90,14 +90,10 @@ def _id_of_anonymous_call(use: ToolUse, state: Session) -> str:
 def _duration(result: ToolResult, opened: Call | None, now: float) -> float | None:
     """The client's own figure is better than ours, which includes any wait for the user's consent."""
     if result.seconds is not None:
-        return _in_whole_milliseconds(result.seconds)
+        return round(result.seconds, 3)
     if opened:
-        return _in_whole_milliseconds(now - opened.began)
+        return round(now - opened.began, 3)
     return None
-
-
-def _in_whole_milliseconds(seconds: float) -> float:
-    return round(seconds * 1000) / 1000  # `round(seconds, 3)` goes by way of decimal text, which is slow.
 
 
 def _end_of_shell_call(

@@ -172,9 +172,9 @@ class LiveObserver(Observer):
     def _with_shared_trees(self, end: CallEnded, state: Session, *, ended: float) -> CallEnded:
         """Note the trees in which another session was at work during a call, so that no replay needs its rows."""
         call = state.calls.open.get(end.call)
-        others = [other for other in self._engine.sessions.loaded.values() if other is not state]
-        if call is None or not others:
+        if call is None:
             return end
+        others = [other for other in self._engine.sessions.loaded.values() if other is not state]
         window = window_of(began=call.began, ended=ended, seconds=end.seconds)
         shared = tuple(tree for tree in end.scan if any(was_at_work(other, tree, window) for other in others))
         if not shared:

@@ -1,8 +1,8 @@
 """The pipeline's second and fourth steps: folding events into a session's state, and committing them."""
 
+import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -124,13 +124,17 @@ class SessionStore(ABC):
         """Call a pure function whose time grows with a session's changes. No event of the session comes meanwhile."""
         return question(self.loaded_state(session))
 
-    def begin(self, session: str, time: float, origin: Origin) -> "_OpenBatch":
-        """Open a batch for a session that is in memory, in a `with`. Do not await before it is committed."""
+    @contextlib.contextmanager
+    def begin(self, session: str, time: float, origin: Origin) -> Iterator[Batch]:
+        """Open a batch for a session that is in memory. Do not await before it is committed."""
         state = self.loaded_state(session)
         redactor = self._redactor_of(session)
         redactor.start_afresh()
-        batch = Batch(session, state, redactor, first_position=self.next_position(), time=time, origin=origin)
-        return _OpenBatch(self, batch)
+        try:
+            yield Batch(session, state, redactor, first_position=self.next_position(), time=time, origin=origin)
+        except BaseException:
+            self.unload(session)  # Its state has taken in what the log has not.
+            raise
 
     @cached_property
     def _redactor_of(self) -> Callable[[str], Redactor]:
@@ -148,18 +152,3 @@ class SessionStore(ABC):
                 batch.fold(event)
             batch.fold(last, id=id)
             self.commit(batch)
-
-
-@dataclass(slots=True)
-class _OpenBatch:
-    """Keeps a state from outliving a batch that has failed. `contextlib` would take several times as long."""
-
-    store: SessionStore
-    batch: Batch
-
-    def __enter__(self) -> Batch:
-        return self.batch
-
-    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        if error_type:
-            self.store.unload(self.batch.session)  # Its state has taken in what the log has not.

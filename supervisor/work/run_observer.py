@@ -50,15 +50,10 @@ def phase_changes(call: CallStarted, state: Session) -> Iterator[PhaseChanged]:
 
 
 def _folders_written(call: CallStarted) -> list[Path]:
-    folders = []
-    for write in call.writes[:MAX_RUNS]:
-        match = RUN_FOLDER.match(write.path)
-        if not match or f"/{WORKTREE_FOLDER}/" in write.path:
-            continue
-        folder = Path(match[0])
-        if folder not in folders and (folder / DEFINITION_FILE).exists():
-            folders.append(folder)
-    return folders
+    paths = [write.path for write in call.writes[:MAX_RUNS] if f"/{WORKTREE_FOLDER}/" not in write.path]
+    matches = [RUN_FOLDER.match(path) for path in paths]
+    folders = dict.fromkeys(Path(match[0]) for match in matches if match)
+    return [folder for folder in folders if (folder / DEFINITION_FILE).exists()]
 
 
 def _folders_driven(call: CallStarted, state: Session) -> list[Path]:
