@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import NamedTuple
 
 from supervisor.cli.project import current_project
-from supervisor.cli.settling import settle
+from supervisor.cli.settling import rows_go_on_waiting, settle
 from supervisor.daemon import control
 from supervisor.events import GLOBAL, Event, Gap, Record
 from supervisor.files.places import Places, tilde
@@ -86,27 +86,30 @@ def _read_local_session(name: str | None) -> RecordedSession:
 
 
 def _unsettled_records(places: Places, log: LogReader, session: str) -> list[Record]:
-    """Read a session that nobody could be asked to settle. A scan gets a moment to end, and a spool is a gap.
+    """Read a session that nobody could be asked to settle. A scan gets a moment to end, and events that wait are a gap.
 
     The results of `supervisor check` that wait for the daemon are taken over in memory.
     """
     from supervisor.daemon.checks.preview import waiting_takeovers
     from supervisor.reports.replay import SessionOutcome
 
-    is_spooled = _is_spooled(places, session)  # First, or events that are drained meanwhile would be missed twice.
+    is_behind = _is_behind(places, session)  # First, or events that are stored meanwhile would be missed twice.
     deadline = time.monotonic() + _SCAN_TIMEOUT_SECONDS
     records = log.records(session)
     while SessionOutcome.after(records).state.calls.awaiting_scan and time.monotonic() < deadline:
         time.sleep(_SCAN_POLL_SECONDS)
         records = log.records(session)
     records += waiting_takeovers(places, session, records)
-    if records and is_spooled:
-        records.append(records[-1]._replace(event=Gap(cause="some of its events wait in the spool")))
+    if records and is_behind:
+        records.append(records[-1]._replace(event=Gap(cause="some of its events are not in the log yet")))
     return records
 
 
-def _is_spooled(places: Places, session: str) -> bool:
-    for file in (places.spool, places.draining_spool):
+def _is_behind(places: Places, session: str) -> bool:
+    files = [places.spool, places.draining_spool]
+    if rows_go_on_waiting(places):
+        files.append(places.waiting_rows)
+    for file in files:
         with suppress(FileNotFoundError):
             if session.encode() in file.read_bytes():
                 return True

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from supervisor.cli.settling import has_spooled_events, settle_if_logged
+from supervisor.cli.settling import has_unstored_events, settle_if_logged
 from supervisor.files.markdown import Document
 from supervisor.files.places import Places, bundled, tilde
 from supervisor.observe import git
@@ -93,7 +93,7 @@ class ProjectEvidence:
 
     def _settle(self) -> None:
         settle_if_logged(self._places)
-        if has_spooled_events(self._places):
+        if has_unstored_events(self._places):
             raise UserError("the log is behind. Advance again, or have the user run `supervisor start`")
 
     def _commits_of_run(self, version: WorkVersion, history: RunHistory) -> CommitRange:

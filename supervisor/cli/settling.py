@@ -1,6 +1,7 @@
 """Having the log take in all that has happened, before a command reads it. This loads no SQLAlchemy."""
 
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from supervisor.files.places import Places
 from supervisor.observe.files import signature_of
 from supervisor.observe.git import enclosing_repository
 from supervisor.text.errors import UserError
+
+_SECONDS_TO_STORE_ROWS = 0.5
 
 
 def settle(ask: control.Ask) -> None:
@@ -23,10 +26,10 @@ def settle(ask: control.Ask) -> None:
 
 def settle_if_logged(places: Places) -> None:
     """For a command that reads only events, and no summaries. Where there is no log, as in CI, none is made."""
-    is_spooled = has_spooled_events(places)
-    if not places.database.exists() and not is_spooled:
+    has_events = has_unstored_events(places)
+    if not places.database.exists() and not has_events:
         return
-    is_behind = is_spooled or bool(_tree_with_waiting_checks())
+    is_behind = has_events or bool(_tree_with_waiting_checks())
     if control.is_out_of_reach(places):
         if is_behind:
             say("Some events are left out, since they cannot be logged from here.", "doubt", to_stderr=True)
@@ -37,8 +40,18 @@ def settle_if_logged(places: Places) -> None:
         settle(ask)
 
 
-def has_spooled_events(places: Places) -> bool:
-    return _holds_events(places.spool) or _holds_events(places.draining_spool)
+def has_unstored_events(places: Places) -> bool:
+    return _holds_events(places.spool) or _holds_events(places.draining_spool) or rows_go_on_waiting(places)
+
+
+def rows_go_on_waiting(places: Places) -> bool:
+    """Whether rows are kept from the database, as by a kill. Those of a hook that was just answered get a moment."""
+    deadline = time.monotonic() + _SECONDS_TO_STORE_ROWS
+    while _holds_events(places.waiting_rows):
+        if time.monotonic() > deadline:
+            return True
+        time.sleep(control.POLL_INTERVAL)
+    return False
 
 
 def _tree_with_waiting_checks() -> str | None:
@@ -49,6 +62,6 @@ def _tree_with_waiting_checks() -> str | None:
     return None
 
 
-def _holds_events(spool: Path) -> bool:
-    signature = signature_of(str(spool))
+def _holds_events(file: Path) -> bool:
+    signature = signature_of(str(file))
     return signature is not None and signature.size > 0

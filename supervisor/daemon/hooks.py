@@ -141,6 +141,8 @@ class HookHandler:
             is_logged=is_logged,
             request=request,
         )
+        if not client.hint_moments:  # Else a hint may be due even where the gates are silent.
+            arrival.let_go = request.reply_with_nothing
         try:
             if not await self._admits(arrival):
                 return NOTHING_TO_PRINT

@@ -12,7 +12,7 @@ from supervisor.daemon.set_aside import set_aside
 from supervisor.daemon.spool import Spool
 from supervisor.daemon.watchdog import LoopHeld, Watchdog
 from supervisor.pipeline.engine import Engine
-from supervisor.store.lending import LendableLog
+from supervisor.store.daemon_log import DaemonLog
 from supervisor.text.errors import UserError
 
 HELD_THE_LOOP = "a payload took too long to read"
@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 class Intake:
     """Takes hooks from the socket and from the spool to the `HookHandler`. It is the spool's `SpoolReceiver`."""
 
-    def __init__(self, engine: Engine, log: LendableLog, retention: Retention, hooks: HookHandler) -> None:
+    def __init__(self, engine: Engine, log: DaemonLog, retention: Retention, hooks: HookHandler) -> None:
         self._engine = engine
         self._log = log
         self._retention = retention
@@ -70,7 +70,7 @@ class Intake:
             return await self._watchdog.watch(work)
         except LoopHeld:
             # It may have been broken off anywhere, even in the middle of an append.
-            self._log.find_position()
+            self._log.recover()
             self._engine.sessions.unload(self.session_of(request))
             await self.give_up_on(request, HELD_THE_LOOP)
             raise

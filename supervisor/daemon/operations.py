@@ -33,8 +33,8 @@ from supervisor.observe.files import never_open, open_any_again
 from supervisor.observe.worker_process import WorkerProcess
 from supervisor.pipeline.engine import Engine
 from supervisor.reports.status_line import status_line
+from supervisor.store.daemon_log import DaemonLog
 from supervisor.store.database import is_damage
-from supervisor.store.lending import LendableLog
 from supervisor.store.rows import Row, decode
 from supervisor.store.salvage import salvage
 from supervisor.store.summaries import Summaries
@@ -56,6 +56,7 @@ class Operations:
         self.places = places
         self.worker = WorkerProcess()
         log, self.engine, self.summaries = _open_or_salvage(places, self.worker)
+        self._log = log
         never_open(places.state.glob(f"{places.database.name}*"))
         self.lifetime = Lifetime(places)
         self.retention = Retention(self.engine, log)
@@ -112,6 +113,8 @@ class Operations:
 
     async def update_summaries(self) -> None:
         """Return once the summaries count all that has happened so far."""
+        if self._log.is_behind:
+            self._log.recover()
         await self.spool.drain()
         goal = self.engine.log.position
         while self.summaries.position < goal and await self.summarise_a_step():
@@ -237,7 +240,7 @@ class Operations:
         return b""
 
 
-def _open_or_salvage(places: Places, worker: WorkerProcess) -> tuple[LendableLog, Engine, Summaries]:
+def _open_or_salvage(places: Places, worker: WorkerProcess) -> tuple[DaemonLog, Engine, Summaries]:
     try:
         return _open(places, worker)
     except Exception as error:
@@ -247,13 +250,13 @@ def _open_or_salvage(places: Places, worker: WorkerProcess) -> tuple[LendableLog
     return _open(places, worker)
 
 
-def _open(places: Places, worker: WorkerProcess) -> tuple[LendableLog, Engine, Summaries]:
+def _open(places: Places, worker: WorkerProcess) -> tuple[DaemonLog, Engine, Summaries]:
     """Damage may show only at the first reads, which the engine and the summaries make."""
     if places.damaged.exists():
         kept_in = salvage(places.database, places.backups)
         places.damaged.unlink()
         logger.error("The log was damaged. It is kept in %s, and what could be read of it is in use.", kept_in)
-    log = LendableLog.at(places.database)
+    log = DaemonLog.at(places.database)
     try:
         engine = Engine(places, log, worker, home=Path.home(), hook_files=hook_files_of_all_clients)
         return log, engine, Summaries(log)

@@ -1,5 +1,6 @@
 """The frames on the socket and in the spool, and what their bodies hold. docs/protocol.md describes them."""
 
+import contextlib
 import json
 import socket
 import time
@@ -35,6 +36,7 @@ class Request:
     fields: dict[str, str]
     body: bytes = b""
     connection: socket.socket | None = None  # Where it came by the socket.
+    is_answered: bool = False  # By `reply_with_nothing`. No other reply may follow.
     id: str | None = field(init=False)  # The shim's name for this request, which its copy in the spool has too.
     sent_at: float | None = field(init=False)  # When the shim was started, in seconds since the epoch.
 
@@ -103,6 +105,14 @@ class Request:
         except ConnectionError:
             return True
         return False
+
+    def reply_with_nothing(self) -> None:
+        """Send an empty reply now, so that its sender need not wait for the rest of our work."""
+        if self.connection is None:
+            return
+        self.is_answered = True
+        with contextlib.suppress(ConnectionError):  # The sender has gone.
+            self.connection.send(reply_frame("ok", b""))
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,9 @@ from supervisor.pipeline.logged_sessions import placed_from
 from supervisor.reports import session_cache
 from supervisor.store import removal
 from supervisor.store.check_rows import checks_run_in
+from supervisor.store.daemon_log import DaemonLog
 from supervisor.store.database import connect, transaction
 from supervisor.store.export import sessions_in
-from supervisor.store.lending import LendableLog
 from supervisor.store.log import Log
 from supervisor.store.queries import sessions_silent_since, tombstone_of
 from supervisor.store.rows import Row
@@ -39,7 +39,7 @@ Outcome = TypeVar("Outcome")
 class Retention:
     """Moves whole sessions out of the log and back. One that has left has a tombstone, which says why."""
 
-    def __init__(self, engine: Engine, log: LendableLog) -> None:
+    def __init__(self, engine: Engine, log: DaemonLog) -> None:
         self.lending = asyncio.Lock()  # Held while the log is lent. Take it to write by any other way than `append`.
         self._engine = engine
         self._places = engine.places

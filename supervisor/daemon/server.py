@@ -116,6 +116,8 @@ class Server:
             else:
                 request.connection = connection
                 reply = await self._answer(request)
+                if request.is_answered:
+                    return
             sent = connection.send(reply)  # Nearly every reply fits at once, with no need for the loop.
             if sent < len(reply):
                 await _get_a_task()

@@ -20,6 +20,8 @@ SHIM_LINK = ".local/share/supervisor/bin"
 # In an environment that the Claude Code plugin has built, this file names the folder of the plugin's own files.
 PLUGIN_ROOT_FILE = "plugin-root"
 
+WAITING_ROWS = "waiting-rows"  # A file beside the database.
+
 
 @dataclass(frozen=True)
 class Places:
@@ -112,6 +114,11 @@ class Places:
     def spool(self) -> Path:
         """The requests that shims saved while the daemon did not answer."""
         return self.state / "spool"
+
+    @property
+    def waiting_rows(self) -> Path:
+        """The rows that are logged, but not yet in the database."""
+        return self.database.with_name(WAITING_ROWS)
 
     @property
     def draining_spool(self) -> Path:

@@ -62,5 +62,6 @@ def probe_reaches_log(places: Places, client: Adapter, plugin: own_plugin.OwnPlu
     command = ["/bin/sh", "-c", line]
     payload = client.probe(PROBE)
     subprocess.run(command, input=payload, env=variables, capture_output=True, timeout=_PROBE_TIMEOUT_SECONDS)
+    control.status(places)  # The daemon has stored the event by the time that it answers another request.
     with LogReader.open(places.database) as log:
         return any(record.origin == "live" for record in log.records(PROBE, after=position_before))

@@ -8,7 +8,7 @@ Everything that an agent does arrives here as an `Arrival`, and takes the same f
 2. **Fold.** The session's state takes in the evidence, and then the subject. Each is redacted on its way in.
 3. **Decide.** The gates judge the subject against that state. A decision other than silence is an event as well, and is
    folded in turn, which is how a gate knows that it has refused twice already.
-4. **Commit.** All of those events go into the log together, before anyone is answered.
+4. **Commit.** All of those events go into the log together. Nobody is answered until they would survive a kill.
 
 Folds and gates are pure, and all that they were given is in the log. So folding a session's rows again gives the same
 state and the same decisions. That is all that a restart, `replay` and `backtest` do.
@@ -81,6 +81,8 @@ class Pipeline:
                 return None
 
             # 4. Commit
+            if decision is SILENCE and not is_slow:
+                batch.once_safe = arrival.let_go
             self._sessions.commit(batch)
 
         if is_slow:

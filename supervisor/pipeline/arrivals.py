@@ -42,6 +42,7 @@ class Arrival:
     id: str | None = None  # The log takes each id once, so nothing that arrives twice is logged twice.
     sent_at: float | None = None  # When the shim was started, where a client is waiting for our answer.
     is_abandoned: Callable[[], bool] | None = None  # Asks whether that client has stopped waiting.
+    let_go: Callable[[], None] | None = None  # Answers that client with silence, ahead of the pipeline's return.
     deadline: Deadline = field(default_factory=deadline_of_hook)
     searches: DeferredSearches = field(default_factory=DeferredSearches)
     is_logged: bool = False  # The log has a copy of it that no gate saw, and needs it again only for a decision.

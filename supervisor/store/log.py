@@ -1,7 +1,7 @@
 """Reading the log, and appending to it."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -127,8 +127,11 @@ class Log(LogReader):
         """Open a log, creating or migrating it as needed. Without a path it is a new one in memory."""
         return cls(open_for_writing(path))
 
-    def append(self, rows: Sequence[Row]) -> None:
-        """Store all of the rows, or none and raise AlreadyLogged. Once it returns, they survive a kill."""
+    def append(self, rows: Sequence[Row], once_safe: Callable[[], None] | None = None) -> None:
+        """Store all of the rows, or none and raise AlreadyLogged. Once it returns, they survive a kill.
+
+        A log in which they do so sooner, as `DaemonLog`, calls `once_safe` then. AlreadyLogged may still follow.
+        """
         try:
             if 0 < len(rows) <= _FEW_ROWS:  # One statement is a transaction by itself, and the quickest.
                 statement = self._insert + _ANOTHER_ROW * (len(rows) - 1)
@@ -140,7 +143,7 @@ class Log(LogReader):
         except sqlite3.IntegrityError:
             raise AlreadyLogged from None
         if rows:
-            self.position = rows[-1].position
+            self.position = max(self.position, rows[-1].position)
 
     def checkpoint(self) -> None:
         """Move what the write-ahead log holds into the main file, without waiting for any reader."""

@@ -5,13 +5,15 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
+from itertools import chain
 from pathlib import Path
 
 from supervisor.events import GLOBAL, NO_SESSIONS, Event, Gap, Record, Tidied
 from supervisor.store.log import AlreadyLogged, Log
 from supervisor.store.rows import Row, decode, encode
+from supervisor.store.waiting_file import WaitingFile
 from supervisor.text.errors import UserError
 
 _MAX_ROWS_PER_READ = 200
@@ -44,7 +46,7 @@ def salvage(path: Path, backups: Path) -> Path:
         with closing(sqlite3.connect(working_copy)) as damaged, Log.open(new_log) as log:
             with suppress(sqlite3.DatabaseError):
                 damaged.execute("PRAGMA writable_schema = ON")  # It then reads a file that was cut short.
-            _copy_events(damaged, log)
+            _copy_events(chain(_readable_rows(damaged), *WaitingFile(path).appends()), log)
             _copy_irreplaceable_rows(damaged, log)
         damaged_folder = _set_aside(path, backups)
         os.rename(new_log, path)
@@ -69,13 +71,13 @@ def _mend_header(database: Path) -> None:
             file.write(header)
 
 
-def _copy_events(damaged: sqlite3.Connection, log: Log) -> None:
+def _copy_events(rows: Iterable[Row], log: Log) -> None:
     """Copy each event that still decodes.
 
     Any session may have lost some, so each gets a gap, and no gate blocks on what is missing.
     """
     last_times: dict[str, float] = {}
-    for row in _readable_rows(damaged):
+    for row in rows:
         # A damaged row may hold anything in any column, or lack a field that an upcast looks for.
         with suppress(AlreadyLogged, UserError, ValueError, TypeError, KeyError):
             decode(row.kind, row.version, row.body)

@@ -3,11 +3,14 @@
 import json
 import shutil
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from supervisor.clients.claude.puppet import shell_result
 from supervisor.daemon.checks.waiting_files import has_waiting
+from supervisor.store.rows import encode
+from supervisor.store.waiting_file import WaitingFile
 from tests.clients import real
 from tests.rig import TEST, Project, need, write
 
@@ -89,7 +92,17 @@ def test_the_lock_tells_whether_the_daemon_runs_and_the_spool_what_the_log_lacks
     home.cli("stop")
     assert "Not running" in sandboxed(home, "status", expect=1)
     agent.break_it()
-    assert "wait in the spool" in sandboxed(home, "verify", "last", expect=1)
+    assert "not in the log yet" in sandboxed(home, "verify", "last", expect=1)
+
+
+def test_rows_that_a_kill_has_left_waiting_are_a_gap(home):
+    home.cli("start")
+    agent = Project(home).agent()
+    last = agent.records[-1]
+    home.kill()
+    with closing(WaitingFile(home.places.database)) as file:
+        file.add([encode(agent.session, last._replace(position=last.position + 100))])
+    assert "not in the log yet" in sandboxed(home, "verify", "last", expect=1)
 
 
 @pytest.mark.parametrize("git_folder", ["writable", "read-only"])

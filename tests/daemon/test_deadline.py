@@ -7,11 +7,10 @@ import time
 
 import pytest
 
-from supervisor.daemon.lock import take_lock
-from supervisor.daemon.operations import Operations
 from supervisor.daemon.protocol import Request
 from supervisor.observe import git, searches, tracked_files
 from supervisor.pipeline import deadline
+from tests.daemon.in_process import play_with_a_daemon
 from tests.memory import InlineWorker
 from tests.rig import RULES, Project
 
@@ -38,8 +37,7 @@ def shop(home, monkeypatch):
     monkeypatch.setattr(deadline, "USUAL_WAIT", 2 * AMPLE_SECONDS)
     monkeypatch.setattr(deadline, "LONG_WAIT", 3 * AMPLE_SECONDS)
     monkeypatch.setenv("HOME", str(home.path))
-    with open(take_lock(home.places)):
-        yield Project(home)
+    return Project(home)
 
 
 @pytest.fixture
@@ -67,15 +65,11 @@ def reply_to_late_call(project, tool, tool_input, *, seconds_per_job=0, **fields
     sent_at = round((time.time() - AMPLE_SECONDS) * 1e6)
     request = Request("hook", len(body), {"client": "claude", "time": str(sent_at), **fields}, body)
 
-    async def answer():
-        operations = Operations(project.home.places)
-        operations.worker.run = SlowWorker(seconds_per_job).run
-        try:
-            return await operations.handle(request)
-        finally:
-            await operations.close()
+    async def answer(daemon):
+        daemon.engine.worker.run = SlowWorker(seconds_per_job).run
+        return await daemon.operations.handle(request)
 
-    return asyncio.run(answer()).decode()
+    return play_with_a_daemon(project.home.places, answer).decode()
 
 
 def test_a_look_at_unsaved_work_is_not_granted_the_time_again(shop):

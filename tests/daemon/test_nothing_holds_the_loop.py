@@ -1,17 +1,13 @@
 """Long work of the daemon leaves other sessions alone. Each test stops that work half way, and then sends a hook."""
 
 import asyncio
-import itertools
-import json
 import signal
 import threading
+from functools import partial
 
 import pytest
 
 from supervisor.daemon import backlog, retention, watchdog
-from supervisor.daemon.lock import take_lock
-from supervisor.daemon.operations import Operations
-from supervisor.daemon.protocol import Request
 from supervisor.daemon.set_aside import KEEPING, payloads_of
 from supervisor.events import FileEdited, Gap, Prompted
 from supervisor.files.places import Places
@@ -20,45 +16,11 @@ from supervisor.observe.files import may_open
 from supervisor.pipeline import logged_sessions
 from supervisor.pipeline import sessions as session_stores
 from supervisor.store import removal
-from supervisor.store.lending import LendableLog
-from supervisor.store.log import AlreadyLogged, LogReader
-from supervisor.store.rows import Row
 from supervisor.text.errors import UserError
-from tests.memory import InlineWorker
+from tests.daemon.in_process import play_with_a_daemon, prompt
 from tests.rig import PATIENCE, Project, eventually, write
 
 TOKEN = "ghp_" + "a1B2" * 9
-IDS = itertools.count()
-
-
-def prompt(session, text, **members):
-    hook = {"session_id": session, "hook_event_name": "UserPromptSubmit", "prompt": text}
-    body = json.dumps(hook | members).encode()
-    return Request("hook", len(body), {"client": "claude", "id": f"id{next(IDS)}"}, body)
-
-
-class Daemon:
-    """The daemon's operations in the test's own process."""
-
-    def __init__(self, places):
-        self.places = places
-        self.operations = Operations(places)
-        self.engine = self.operations.engine
-        self.engine.worker = InlineWorker()
-
-    async def say(self, session, text):
-        await self.operations.handle(prompt(session, text))
-
-    def spool(self, *requests):
-        with self.places.spool.open("ab") as file:
-            for each in requests:
-                file.write(f"supervisor/1 hook {each.length} client=claude id={each.id}\n".encode() + each.body)
-
-    def story_of(self, session):
-        """The session's prompts and gaps, as a command would read them."""
-        with LogReader.open(self.places.database) as log:
-            events = [record.event for record in log.records(session)]
-        return [getattr(event, "text", "gap") for event in events if isinstance(event, Prompted | Gap)]
 
 
 class Turnstile:
@@ -81,20 +43,8 @@ class Turnstile:
 
 @pytest.fixture
 def play(tmp_path, monkeypatch):
-    """A function that plays a story, which is given a `Daemon`."""
     monkeypatch.setenv("HOME", str(tmp_path))
-    places = Places.under(tmp_path / "supervisor")
-    lock = take_lock(places)
-
-    async def with_a_daemon(story):
-        daemon = Daemon(places)
-        try:
-            await asyncio.wait_for(story(daemon), PATIENCE)
-        finally:
-            await daemon.operations.close()
-
-    with open(lock):
-        yield lambda story: asyncio.run(with_a_daemon(story))
+    return partial(play_with_a_daemon, Places.under(tmp_path / "supervisor"))
 
 
 def test_hooks_are_logged_while_a_session_is_forgotten(play, monkeypatch):
@@ -117,24 +67,6 @@ def test_hooks_are_logged_while_a_session_is_forgotten(play, monkeypatch):
         assert removal.tombstones_in(daemon.engine.log) == {"gone": "forgotten", "private": "excluded"}
 
     play(story)
-
-
-def test_rows_that_wait_for_a_lent_log_count_as_logged_and_survive_a_kill(tmp_path):
-    row = Row(1, "s", 1.0, "live", "prompted", 1, '{"text":"One."}', id="a")
-    killed = LendableLog.at(tmp_path / "log.db")
-    killed.is_lent = True
-    killed.append([row])
-    assert [record.event.text for record in killed.records("s")] == ["One."]
-    with pytest.raises(AlreadyLogged):
-        killed.append([row._replace(position=2)])
-    assert killed.rows("s") == []
-    killed.close()
-
-    with (tmp_path / "waiting-rows").open("ab") as file:
-        file.write(b'\n[[2,"s",1.0,"li')
-    with LendableLog.at(tmp_path / "log.db") as log:
-        assert (log.rows("s"), log.position) == ([row], 1)
-    assert not (tmp_path / "waiting-rows").exists()
 
 
 def test_a_session_that_is_resumed_while_it_is_archived_comes_back_whole(play, monkeypatch):

@@ -1,0 +1,137 @@
+"""The daemon's log, whose new rows may wait in a file before they go into the database.
+
+There they survive a kill, and whoever next opens the log for writing stores them. Rows wait for one of two reasons:
+
+- A hook gets silence for an answer. Its shim is let go once they are in the file, which is far quicker to write than
+  the database. They are stored right after that, before the daemon does anything else.
+- A long rewrite, such as `forget`'s, has the right to write the database, which may have only one writer. They are
+  stored when the right comes back.
+"""
+
+import contextlib
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+from sqlalchemy import Connection
+
+from supervisor.events import Record
+from supervisor.store.database import open_for_writing
+from supervisor.store.log import AlreadyLogged, Log
+from supervisor.store.rows import Row, decode
+from supervisor.store.waiting_file import WaitingFile
+
+_NO_LIMIT = 2**31 - 1
+
+
+class DaemonLog(Log):
+    """`records` and `logged_among` count the rows that wait. Other readers see them only once they are stored."""
+
+    def __init__(self, connection: Connection, file: WaitingFile) -> None:
+        super().__init__(connection)
+        self.is_lent = False
+        self._file = file
+        self._waiting: list[Sequence[Row]] = list(file.appends())  # The rows of each append.
+
+    @classmethod
+    def at(cls, database: Path) -> Self:
+        log = cls(open_for_writing(database), WaitingFile(database))
+        log.recover()
+        return log
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+    def recover(self) -> None:
+        """Put the log in order after a kill, a full disk, or an append that was broken off."""
+        if not self.is_lent:
+            with contextlib.suppress(sqlite3.OperationalError):  # While the disk is full, the rows go on waiting.
+                self._store_leftovers()
+        self.position = max([self.last_position(), *(row.position for row in self._waiting_rows())])
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether rows wait though the log is not lent, since the database could not take them."""
+        return bool(self._waiting) and not self.is_lent
+
+    @contextlib.contextmanager
+    def lent(self) -> Iterator[None]:
+        """Leave the writing to another connection. Meanwhile, write through this one only by `append`."""
+        self._store_leftovers()
+        self.is_lent = True
+        try:
+            yield
+        finally:
+            self.is_lent = False
+            self._store_waiting_rows()
+
+    def append(self, rows: Sequence[Row], once_safe: Callable[[], None] | None = None) -> None:
+        if not rows:
+            return
+        if self.is_lent:
+            if self.logged_among(_ids_of(rows)):
+                raise AlreadyLogged
+            self._let_wait(rows)
+            return
+        if self._waiting:
+            self._store_leftovers()
+        if once_safe is None:
+            super().append(rows)
+            return
+
+        self._let_wait(rows)
+        once_safe()
+        try:
+            super().append(rows)
+        except AlreadyLogged:
+            self.recover()
+            raise
+        except sqlite3.OperationalError:
+            return  # They are safe where they are. The next append tries again, and has a shim to tell if that fails.
+        self._clear_waiting_rows()
+
+    def records(self, session: str, after: int = 0, limit: int = _NO_LIMIT) -> list[Record]:
+        records = super().records(session, after, limit)
+        waiting = [row for row in self._waiting_rows() if row.session == session and row.position > after]
+        for row in waiting[: limit - len(records)]:
+            records.append(Record(row.position, row.time, row.origin, decode(row.kind, row.version, row.body)))
+        return records
+
+    def logged_among(self, ids: Sequence[str]) -> set[str]:
+        return super().logged_among(ids) | set(_ids_of(self._waiting_rows())).intersection(ids)
+
+    def checkpoint(self) -> None:
+        if not self.is_lent:
+            super().checkpoint()
+
+    def _waiting_rows(self) -> list[Row]:
+        return list(chain.from_iterable(self._waiting))
+
+    def _let_wait(self, rows: Sequence[Row]) -> None:
+        self._file.add(rows)
+        self._waiting.append(rows)
+        self.position = rows[-1].position
+
+    def _store_leftovers(self) -> None:
+        """Store the appends that did not finish, but for any that was stored after all or that repeats an id."""
+        last_stored = self.last_position()
+        stored_ids = super().logged_among(_ids_of(self._waiting_rows()))
+        self._waiting = [
+            rows for rows in self._waiting if rows[0].position > last_stored and stored_ids.isdisjoint(_ids_of(rows))
+        ]
+        self._store_waiting_rows()
+
+    def _store_waiting_rows(self) -> None:
+        super().append(self._waiting_rows())
+        self._clear_waiting_rows()
+
+    def _clear_waiting_rows(self) -> None:
+        self._waiting = []
+        self._file.clear()
+
+
+def _ids_of(rows: Sequence[Row]) -> list[str]:
+    return [row.id for row in rows if row.id]
