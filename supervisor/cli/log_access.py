@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import NamedTuple
 
 from supervisor.cli.project import current_project
-from supervisor.cli.settling import rows_go_on_waiting, settle
+from supervisor.cli.settling import has_stuck_rows, settle, warn_of_events_out_of_reach
 from supervisor.daemon import control
 from supervisor.events import GLOBAL, Event, Gap, Record
 from supervisor.files.places import Places, tilde
@@ -40,6 +40,7 @@ def settled_log() -> Iterator[LogReader]:
     places = Places.from_environment()
     with control.log_writer(places) as ask:
         settle(ask)
+    warn_of_events_out_of_reach(places)
     with control.open_log(places) as log:
         yield log
 
@@ -107,7 +108,7 @@ def _unsettled_records(places: Places, log: LogReader, session: str) -> list[Rec
 
 def _is_behind(places: Places, session: str) -> bool:
     files = [places.spool, places.draining_spool]
-    if rows_go_on_waiting(places):
+    if has_stuck_rows(places):
         files.append(places.waiting_rows)
     for file in files:
         with suppress(FileNotFoundError):

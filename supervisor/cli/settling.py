@@ -14,6 +14,7 @@ from supervisor.observe.git import enclosing_repository
 from supervisor.text.errors import UserError
 
 _SECONDS_TO_STORE_ROWS = 0.5
+_LEFT_OUT = "Some events are left out, since they cannot be logged from here."
 
 
 def settle(ask: control.Ask) -> None:
@@ -32,7 +33,7 @@ def settle_if_logged(places: Places) -> None:
     is_behind = has_events or bool(_tree_with_waiting_checks())
     if control.is_out_of_reach(places):
         if is_behind:
-            say("Some events are left out, since they cannot be logged from here.", "doubt", to_stderr=True)
+            say(_LEFT_OUT, "doubt", to_stderr=True)
         return
     if not is_behind and not control.status(places):
         return  # To stand in for the daemon would double the command's time, and add nothing.
@@ -40,11 +41,16 @@ def settle_if_logged(places: Places) -> None:
         settle(ask)
 
 
+def warn_of_events_out_of_reach(places: Places) -> None:
+    if control.is_out_of_reach(places) and has_unstored_events(places):
+        say(_LEFT_OUT, "doubt", to_stderr=True)
+
+
 def has_unstored_events(places: Places) -> bool:
-    return _holds_events(places.spool) or _holds_events(places.draining_spool) or rows_go_on_waiting(places)
+    return _holds_events(places.spool) or _holds_events(places.draining_spool) or has_stuck_rows(places)
 
 
-def rows_go_on_waiting(places: Places) -> bool:
+def has_stuck_rows(places: Places) -> bool:
     """Whether rows are kept from the database, as by a kill. Those of a hook that was just answered get a moment."""
     deadline = time.monotonic() + _SECONDS_TO_STORE_ROWS
     while _holds_events(places.waiting_rows):

@@ -17,7 +17,7 @@ from supervisor.clients.adapter import Activity, Adapter, BadPayload, Speech
 from supervisor.clients.routing import sender_of
 from supervisor.daemon.carryover import Carryover
 from supervisor.daemon.copies import NOTHING_TO_PRINT, Copies, HookReply
-from supervisor.daemon.patience import deadline_for
+from supervisor.daemon.hook_deadline import deadline_for
 from supervisor.daemon.protocol import InvalidRequest, Request, RunFirst
 from supervisor.daemon.retention import Retention
 from supervisor.daemon.sessionless import SessionlessHooks
@@ -142,7 +142,7 @@ class HookHandler:
             request=request,
         )
         if not client.hint_moments:  # Else a hint may be due even where the gates are silent.
-            arrival.let_go = request.reply_with_nothing
+            arrival.let_go = request.let_go
         try:
             if not await self._admits(arrival):
                 return NOTHING_TO_PRINT

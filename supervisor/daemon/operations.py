@@ -113,8 +113,7 @@ class Operations:
 
     async def update_summaries(self) -> None:
         """Return once the summaries count all that has happened so far."""
-        if self._log.is_behind:
-            self._log.recover()
+        self._log.store_leftovers()
         await self.spool.drain()
         goal = self.engine.log.position
         while self.summaries.position < goal and await self.summarise_a_step():

@@ -36,7 +36,7 @@ class Request:
     fields: dict[str, str]
     body: bytes = b""
     connection: socket.socket | None = None  # Where it came by the socket.
-    is_answered: bool = False  # By `reply_with_nothing`. No other reply may follow.
+    is_answered: bool = False  # By `let_go`. No other reply may follow.
     id: str | None = field(init=False)  # The shim's name for this request, which its copy in the spool has too.
     sent_at: float | None = field(init=False)  # When the shim was started, in seconds since the epoch.
 
@@ -106,8 +106,8 @@ class Request:
             return True
         return False
 
-    def reply_with_nothing(self) -> None:
-        """Send an empty reply now, so that its sender need not wait for the rest of our work."""
+    def let_go(self) -> None:
+        """Send an empty reply now, so that the sender need not wait for the rest of our work."""
         if self.connection is None:
             return
         self.is_answered = True

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from supervisor.clients.adapter import Activity, Adapter, BadPayload, Speech, ToolUse
 from supervisor.clients.payloads import load_payload
-from supervisor.daemon.patience import deadline_for
+from supervisor.daemon.hook_deadline import deadline_for
 from supervisor.daemon.protocol import Request
 from supervisor.events import Decision
 from supervisor.gates import own_guards, protected_paths, shell_guard

@@ -82,7 +82,7 @@ class Pipeline:
 
             # 4. Commit
             if decision is SILENCE and not is_slow:
-                batch.once_safe = arrival.let_go
+                batch.let_go = arrival.let_go
             self._sessions.commit(batch)
 
         if is_slow:

@@ -100,7 +100,7 @@ class LoggedSessions(SessionStore):
         return self.log.position + 1
 
     def commit(self, batch: Batch) -> None:
-        self.log.append(batch.rows, batch.once_safe)
+        self.log.append(batch.rows, batch.let_go)
 
     def unload(self, session: str) -> None:
         self.loaded.pop(session, None)

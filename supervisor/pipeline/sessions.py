@@ -43,7 +43,7 @@ class Batch:
         self.session = session
         self.state = state
         self.rows: list[Row] = []
-        self.once_safe: Callable[[], None] | None = None  # A commit may call it, once the rows would survive a kill.
+        self.let_go: Callable[[], None] | None = None  # A commit may call it, once the rows would survive a kill.
         self._redactor = redactor
         self._first_position = first_position
         self._time = time

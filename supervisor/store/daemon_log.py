@@ -1,14 +1,16 @@
 """The daemon's log, whose new rows may wait in a file before they go into the database.
 
-There they survive a kill, and whoever next opens the log for writing stores them. Rows wait for one of two reasons:
+There they survive a kill, and whoever next opens the log for writing stores them. Rows wait for these reasons:
 
 - A hook gets silence for an answer. Its shim is let go once they are in the file, which is far quicker to write than
   the database. They are stored right after that, before the daemon does anything else.
-- A long rewrite, such as `forget`'s, has the right to write the database, which may have only one writer. They are
-  stored when the right comes back.
+- The database then fails to take them, as on a full disk. They are stored before any later ones.
+- The log is lent: a long rewrite, such as `forget`'s, has the right to write the database, which may have only one
+  writer. They are stored when the right comes back.
 """
 
 import contextlib
+import logging
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
@@ -25,6 +27,8 @@ from supervisor.store.waiting_file import WaitingFile
 
 _NO_LIMIT = 2**31 - 1
 
+logger = logging.getLogger(__name__)
+
 
 class DaemonLog(Log):
     """`records` and `logged_among` count the rows that wait. Other readers see them only once they are stored."""
@@ -34,6 +38,8 @@ class DaemonLog(Log):
         self.is_lent = False
         self._file = file
         self._waiting: list[Sequence[Row]] = list(file.appends())  # The rows of each append.
+        if not self._waiting:
+            file.clear()  # It may hold the start of a line.
 
     @classmethod
     def at(cls, database: Path) -> Self:
@@ -46,21 +52,28 @@ class DaemonLog(Log):
         super().close()
 
     def recover(self) -> None:
-        """Put the log in order after a kill, a full disk, or an append that was broken off."""
-        if not self.is_lent:
+        """Put the log in order after a kill, or after an append that was broken off."""
+        if not self.is_lent:  # Else the borrower may have been promised positions.
             with contextlib.suppress(sqlite3.OperationalError):  # While the disk is full, the rows go on waiting.
-                self._store_leftovers()
-        self.position = max([self.last_position(), *(row.position for row in self._waiting_rows())])
+                self.store_leftovers()
+            self.position = self.last_position()
+        self.position = max([self.position, *(row.position for row in self._waiting_rows())])
 
-    @property
-    def is_behind(self) -> bool:
-        """Whether rows wait though the log is not lent, since the database could not take them."""
-        return bool(self._waiting) and not self.is_lent
+    def store_leftovers(self) -> None:
+        """Finish the appends that have not reached the database, but for any that repeats an id."""
+        if self.is_lent or not self._waiting:
+            return
+        last_stored = self.last_position()  # One may have been stored just before a kill.
+        stored_ids = super().logged_among(_ids_of(self._waiting_rows()))
+        self._waiting = [
+            rows for rows in self._waiting if rows[0].position > last_stored and stored_ids.isdisjoint(_ids_of(rows))
+        ]
+        self._store_waiting_rows()
 
     @contextlib.contextmanager
     def lent(self) -> Iterator[None]:
         """Leave the writing to another connection. Meanwhile, write through this one only by `append`."""
-        self._store_leftovers()
+        self.store_leftovers()
         self.is_lent = True
         try:
             yield
@@ -68,7 +81,7 @@ class DaemonLog(Log):
             self.is_lent = False
             self._store_waiting_rows()
 
-    def append(self, rows: Sequence[Row], once_safe: Callable[[], None] | None = None) -> None:
+    def append(self, rows: Sequence[Row], let_go: Callable[[], None] | None = None) -> None:
         if not rows:
             return
         if self.is_lent:
@@ -76,22 +89,11 @@ class DaemonLog(Log):
                 raise AlreadyLogged
             self._let_wait(rows)
             return
-        if self._waiting:
-            self._store_leftovers()
-        if once_safe is None:
+        self.store_leftovers()
+        if let_go:
+            self._append_by_way_of_the_file(rows, let_go)
+        else:
             super().append(rows)
-            return
-
-        self._let_wait(rows)
-        once_safe()
-        try:
-            super().append(rows)
-        except AlreadyLogged:
-            self.recover()
-            raise
-        except sqlite3.OperationalError:
-            return  # They are safe where they are. The next append tries again, and has a shim to tell if that fails.
-        self._clear_waiting_rows()
 
     def records(self, session: str, after: int = 0, limit: int = _NO_LIMIT) -> list[Record]:
         records = super().records(session, after, limit)
@@ -110,25 +112,34 @@ class DaemonLog(Log):
     def _waiting_rows(self) -> list[Row]:
         return list(chain.from_iterable(self._waiting))
 
+    def _append_by_way_of_the_file(self, rows: Sequence[Row], let_go: Callable[[], None]) -> None:
+        try:
+            self._let_wait(rows)
+        except sqlite3.OperationalError:  # On a full disk, the database may still have room in its own files.
+            super().append(rows)
+            return
+        let_go()
+        try:
+            self._store_waiting_rows()
+        except (AlreadyLogged, sqlite3.OperationalError) as error:
+            if super().logged_among(_ids_of(rows)):
+                self.recover()
+                raise AlreadyLogged from None
+            # They are safe where they are. The next append tries again, and has a shim to tell if that fails.
+            logger.warning("The database could not take an event, which now waits: %r", error)
+
     def _let_wait(self, rows: Sequence[Row]) -> None:
-        self._file.add(rows)
-        self._waiting.append(rows)
+        self._waiting.append(rows)  # First, so that `recover` knows of all that the file may hold.
+        try:
+            self._file.add(rows)
+        except sqlite3.OperationalError:
+            self._waiting.pop()
+            raise
         self.position = rows[-1].position
 
-    def _store_leftovers(self) -> None:
-        """Store the appends that did not finish, but for any that was stored after all or that repeats an id."""
-        last_stored = self.last_position()
-        stored_ids = super().logged_among(_ids_of(self._waiting_rows()))
-        self._waiting = [
-            rows for rows in self._waiting if rows[0].position > last_stored and stored_ids.isdisjoint(_ids_of(rows))
-        ]
-        self._store_waiting_rows()
-
     def _store_waiting_rows(self) -> None:
-        super().append(self._waiting_rows())
-        self._clear_waiting_rows()
-
-    def _clear_waiting_rows(self) -> None:
+        if self._waiting:
+            super().append(self._waiting_rows())
         self._waiting = []
         self._file.clear()
 

@@ -127,10 +127,10 @@ class Log(LogReader):
         """Open a log, creating or migrating it as needed. Without a path it is a new one in memory."""
         return cls(open_for_writing(path))
 
-    def append(self, rows: Sequence[Row], once_safe: Callable[[], None] | None = None) -> None:
+    def append(self, rows: Sequence[Row], let_go: Callable[[], None] | None = None) -> None:
         """Store all of the rows, or none and raise AlreadyLogged. Once it returns, they survive a kill.
 
-        A log in which they do so sooner, as `DaemonLog`, calls `once_safe` then. AlreadyLogged may still follow.
+        A log in which they do so sooner, as `DaemonLog`, calls `let_go` then. AlreadyLogged may still follow.
         """
         try:
             if 0 < len(rows) <= _FEW_ROWS:  # One statement is a transaction by itself, and the quickest.

@@ -25,21 +25,21 @@ class WaitingFile:
         appends = []
         with contextlib.suppress(FileNotFoundError):
             for line in self._path.read_bytes().splitlines():
-                with contextlib.suppress(ValueError):  # An append that was cut short was never answered.
+                with contextlib.suppress(ValueError, TypeError):  # An append that was cut short was never answered.
                     appends.append([Row(*columns) for columns in from_json(line)])
-        return appends
+        return [rows for rows in appends if rows]
 
     def add(self, rows: Sequence[Row]) -> None:
         """Raises SQLite's OperationalError, which is how a full disk shows at any other write of the log."""
-        line = b"\n" + to_json(rows)  # The line before may have been cut short.
+        line = b"\n" + to_json(rows)  # A kill may have cut the line before short.
         try:
-            if self._descriptor is None:
-                self._descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-            written = os.write(self._descriptor, line)
+            descriptor = self._opened()
+            written = os.write(descriptor, line)
+            if written < len(line):
+                os.ftruncate(descriptor, os.fstat(descriptor).st_size - written)
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         except OSError as error:
             raise sqlite3.OperationalError(error.strerror) from error
-        if written < len(line):
-            raise sqlite3.OperationalError(os.strerror(errno.ENOSPC))
 
     def clear(self) -> None:
         if self._descriptor is None:
@@ -51,3 +51,10 @@ class WaitingFile:
         if self._descriptor is not None:
             os.close(self._descriptor)
             self._descriptor = None
+
+    def _opened(self) -> int:
+        if self._descriptor is not None and os.fstat(self._descriptor).st_nlink == 0:  # Someone has deleted it.
+            self.close()
+        if self._descriptor is None:
+            self._descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        return self._descriptor

@@ -103,6 +103,8 @@ def test_rows_that_a_kill_has_left_waiting_are_a_gap(home):
     with closing(WaitingFile(home.places.database)) as file:
         file.add([encode(agent.session, last._replace(position=last.position + 100))])
     assert "not in the log yet" in sandboxed(home, "verify", "last", expect=1)
+    for command in ("sessions", "export"):
+        assert "Some events are left out" in sandboxed(home, command, expect=0)
 
 
 @pytest.mark.parametrize("git_folder", ["writable", "read-only"])

@@ -2,18 +2,28 @@
 
 import json
 import socket
+import sqlite3
 from contextlib import closing
 
 import pytest
 
+from supervisor import pipeline
+from supervisor.cli import settling
 from supervisor.daemon import control
 from supervisor.daemon.protocol import Request
+from supervisor.daemon.watchdog import LoopHeld
 from supervisor.events import Prompted
 from supervisor.store.log import Log, LogReader
 from supervisor.store.rows import encode
 from supervisor.store.waiting_file import WaitingFile
+from supervisor.text.errors import UserError
 from tests.daemon.in_process import play_with_a_daemon, prompt
-from tests.rig import Project
+from tests.rig import PATIENCE, Project
+
+
+@pytest.fixture(autouse=True)
+def at_home(home, monkeypatch):
+    monkeypatch.setenv("HOME", str(home.path))
 
 
 def shell_call(project, command):
@@ -22,9 +32,12 @@ def shell_call(project, command):
     return Request("hook", len(body), {"client": "claude", "id": "call"}, body.encode())
 
 
-@pytest.mark.parametrize(("command", "goes_ahead"), [("ls", True), ("git push --force", False)])
-def test_only_silence_goes_ahead_of_the_commit(home, monkeypatch, command, goes_ahead):
-    monkeypatch.setenv("HOME", str(home.path))
+@pytest.mark.parametrize(
+    ("command", "is_slow_to_weigh", "goes_ahead"),
+    [("ls", False, True), ("git push --force", False, False), ("git push --force", True, False)],
+)
+def test_only_silence_goes_ahead_of_the_commit(home, monkeypatch, command, is_slow_to_weigh, goes_ahead):
+    monkeypatch.setattr(pipeline, "is_slow_to_weigh", lambda state, subject: is_slow_to_weigh)
     request = shell_call(Project(home), command)
     was_answered_by_id = {}
     append = Log.append
@@ -40,13 +53,13 @@ def test_only_silence_goes_ahead_of_the_commit(home, monkeypatch, command, goes_
     assert (was_answered_by_id["call"], reply == b"") == (goes_ahead, goes_ahead)
 
 
-def test_an_event_that_a_full_disk_kept_waiting_is_stored_for_the_next_reader(home, monkeypatch):
-    monkeypatch.setenv("HOME", str(home.path))
-
+def test_an_event_that_a_full_disk_kept_waiting_is_stored_before_a_command_reads(home):
     async def story(daemon):
         await daemon.say("s", "One.")
         daemon.engine.log.connection.exec_driver_sql("PRAGMA query_only = ON")
         await daemon.say("s", "Two.")
+        with pytest.raises(sqlite3.OperationalError):
+            await daemon.operations.update_summaries()
         daemon.engine.log.connection.exec_driver_sql("PRAGMA query_only = OFF")
         await daemon.operations.update_summaries()
         assert daemon.story_of("s") == ["One.", "Two."]
@@ -54,7 +67,35 @@ def test_an_event_that_a_full_disk_kept_waiting_is_stored_for_the_next_reader(ho
     play_with_a_daemon(home.places, story)
 
 
-def test_there_is_one_reply_and_the_connection_closes_after_the_commit(home):
+def test_an_event_whose_commit_is_broken_off_is_stored_once(home, monkeypatch):
+    append = Log.append
+
+    def append_and_break_off(log, rows):
+        append(log, rows)
+        monkeypatch.setattr(Log, "append", append)
+        raise LoopHeld
+
+    async def story(daemon):
+        await daemon.say("s", "One.")
+        monkeypatch.setattr(Log, "append", append_and_break_off)
+        with pytest.raises(UserError):
+            await daemon.say("s", "Two.")
+        assert daemon.story_of("s") == ["One.", "Two."]
+        with LogReader.open(home.places.database) as stored:
+            assert daemon.engine.log.records("s") == stored.records("s")
+
+    play_with_a_daemon(home.places, story)
+
+
+def test_a_reader_gives_the_daemon_a_moment_to_store_its_rows(home, monkeypatch):
+    home.places.create()
+    home.places.waiting_rows.write_text("[[1]]")
+    monkeypatch.setattr(settling, "_SECONDS_TO_STORE_ROWS", PATIENCE)
+    monkeypatch.setattr(settling.time, "sleep", lambda seconds: home.places.waiting_rows.write_text(""))
+    assert not settling.has_stuck_rows(home.places)
+
+
+def test_there_is_just_one_reply(home):
     home.cli("start")
     body = prompt("s", "One.").body
     with socket.socket(socket.AF_UNIX) as connection:

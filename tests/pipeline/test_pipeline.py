@@ -22,7 +22,7 @@ def test_the_evidence_is_logged_before_its_subject_and_the_decision_after(agent,
 
 
 def test_a_failed_commit_leaves_nothing_in_the_log_or_the_state(agent, memory_home, monkeypatch):
-    def fail(rows, once_safe):
+    def fail(rows, let_go):
         raise sqlite3.OperationalError("database or disk is full")
 
     agent.change()

@@ -1,4 +1,4 @@
-"""How much time a request's shim has left for us."""
+"""The deadline of a hook, from what its request tells of its shim."""
 
 from supervisor.daemon.protocol import Request
 from supervisor.events import SessionStarted
