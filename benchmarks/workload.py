@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from benchmarks.rig import SHIM, TRUE, Home
 from supervisor.clients.claude.puppet import Puppet, shell_result, succeeded
+from supervisor.pipeline.logged_sessions import placed_from
 from supervisor.store.log import Log, LogReader
 from supervisor.store.rows import encode
 
@@ -166,7 +167,7 @@ def fill_log(home: Home, *, source: Home, session: str, events: int, as_one_sess
             name = "copy0" if as_one_session else f"copy{filled}"
             timestamp = time.time() - _FILLED_LOG_SECONDS * (1 - filled / events)
             copies = []
-            for position, row in enumerate(rows, start=filled + 1):
+            for row in rows:
                 body = row.body.replace("toolu_", f"toolu_{filled}")  # Each call needs an id of its own.
-                copies.append(row._replace(position=position, session=name, time=timestamp, body=body))
-            log.append(copies)
+                copies.append(row._replace(session=name, time=timestamp, body=body))
+            log.append(placed_from(filled + 1, copies))
