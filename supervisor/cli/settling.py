@@ -42,7 +42,7 @@ def settle_if_logged(places: Places) -> None:
 
 
 def warn_of_events_out_of_reach(places: Places) -> None:
-    if control.is_out_of_reach(places) and has_unstored_events(places):
+    if has_unstored_events(places) and control.is_out_of_reach(places):
         say(_LEFT_OUT, "doubt", to_stderr=True)
 
 

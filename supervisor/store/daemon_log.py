@@ -21,11 +21,9 @@ from sqlalchemy import Connection
 
 from supervisor.events import Record
 from supervisor.store.database import open_for_writing
-from supervisor.store.log import AlreadyLogged, Log
+from supervisor.store.log import NO_LIMIT, AlreadyLogged, Log
 from supervisor.store.rows import Row, decode
 from supervisor.store.waiting_file import WaitingFile
-
-_NO_LIMIT = 2**31 - 1
 
 logger = logging.getLogger(__name__)
 
@@ -95,7 +93,7 @@ class DaemonLog(Log):
         else:
             super().append(rows)
 
-    def records(self, session: str, after: int = 0, limit: int = _NO_LIMIT) -> list[Record]:
+    def records(self, session: str, after: int = 0, limit: int = NO_LIMIT) -> list[Record]:
         records = super().records(session, after, limit)
         waiting = [row for row in self._waiting_rows() if row.session == session and row.position > after]
         for row in waiting[: limit - len(records)]:

@@ -15,7 +15,7 @@ from supervisor.store.database import connect, open_for_writing
 from supervisor.store.rows import Row, decode
 from supervisor.store.schema import events
 
-_NO_LIMIT = 2**31 - 1
+NO_LIMIT = 2**31 - 1
 _ROWS_PER_READ = 1000
 _FEW_ROWS = 8  # Nearly every hook has fewer.
 _ANOTHER_ROW = f", ({', '.join('?' for _ in events.columns)})"
@@ -68,7 +68,7 @@ class LogReader:
             return ""
         return result
 
-    def records(self, session: str, after: int = 0, limit: int = _NO_LIMIT) -> list[Record]:
+    def records(self, session: str, after: int = 0, limit: int = NO_LIMIT) -> list[Record]:
         """Return a session's events in order: the first `limit` of those beyond the position `after`."""
         rows = self.connection.execute(_SELECT_RECORDS, {"session": session, "after": after, "limit": limit}).all()
         return [

@@ -14,7 +14,7 @@ from supervisor.store.rows import Row
 
 
 class WaitingFile:
-    """It stays open once it has been written, since to make it anew would cost a hook as much as SQLite does."""
+    """It stays open once it has been written, since nearly every hook writes it."""
 
     def __init__(self, database: Path) -> None:
         self._path = database.with_name(WAITING_ROWS)

@@ -196,7 +196,7 @@ def test_a_salvage_keeps_the_rows_that_waited(database, tmp_path):
     assert (prompts, gap.kind) == ([row(1, "a"), row(2, "b")], Gap.kind)
 
 
-def test_rows_that_wait_for_a_lent_log_count_as_logged_and_survive_a_kill(database):
+def test_rows_that_wait_for_a_lent_log_count_as_logged_and_survive_a_kill(database, waiting_file):
     with DaemonLog.at(database) as killed:
         killed.is_lent = True
         killed.append([row(2, "b")])
@@ -204,5 +204,8 @@ def test_rows_that_wait_for_a_lent_log_count_as_logged_and_survive_a_kill(databa
         with pytest.raises(AlreadyLogged):
             killed.append([row(3, "b")])
 
+    with waiting_file.open("ab") as file:
+        file.write(b'\n[[3,"s",1.0,"li')
     with DaemonLog.at(database) as log:
         assert (log.rows("s"), log.position) == ([row(1, "a"), row(2, "b")], 2)
+    assert not waiting_file.exists()
